@@ -1,0 +1,1 @@
+"""The domain: data, text, models, evaluation, explanation and the cache format."""

@@ -1,0 +1,12 @@
+"""Names for the array types that cross module boundaries."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.floating[Any]]
+Ints: TypeAlias = NDArray[np.integer[Any]]
+Mask: TypeAlias = NDArray[np.bool_]
+# A SciPy sparse array; SciPy ships no type information.
+Sparse: TypeAlias = Any

@@ -1,0 +1,1 @@
+"""Users' files in, a Dataset out."""

@@ -1,0 +1,84 @@
+"""Videos with their captions, human scores, splits and folds."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import Floats, Ints, Mask
+from core.errors import UserError
+from core.limits import MIN_SCORED_VIDEOS
+
+FOLDS = 6
+NO_FOLD = -1
+TARGET_LABELS = {
+    "short": "short-term memorability",
+    "short_norm": "normalised short-term memorability",
+    "long": "long-term memorability",
+    "score": "score",
+}
+
+
+@dataclass(frozen=True)
+class Dataset:
+    videos: pd.DataFrame
+    """One row a video: id, captions, split, fold, url, action, file, and for each target a
+    column of scores and, where known, `annotations_<target>`."""
+    ranges: dict[str, tuple[float, float]]
+    """The lowest and highest possible score of each target. The first is the default."""
+    folds_note: str
+    source: str = ""
+    """Credit and terms."""
+    notes: list[str] = field(default_factory=list)
+    media_folder: str = ""
+
+    @cached_property
+    def ids(self) -> list[str]:
+        return self.videos["id"].tolist()
+
+    @cached_property
+    def captions(self) -> list[list[str]]:
+        return [list(captions) for captions in self.videos["captions"]]
+
+    @property
+    def folds(self) -> Ints:
+        return self.videos["fold"].to_numpy()
+
+    def scores(self, target: str) -> Floats:
+        return self.videos[target].to_numpy(float)
+
+    def in_split(self, split: str) -> Mask:
+        """`oof` is the train split, seen through its fold models."""
+        return (self.videos["split"] == ("train" if split == "oof" else split)).to_numpy()
+
+    def choose_target(self, target: str | None) -> str:
+        if target is not None and target not in self.ranges:
+            raise UserError(
+                f"There is no target '{target}'. Choose from: {', '.join(self.ranges)}."
+            )
+        return target or next(iter(self.ranges))
+
+
+def assemble_videos(columns: dict[str, object]) -> pd.DataFrame:
+    return pd.DataFrame({"url": "", "action": "", "file": "", "fold": NO_FOLD} | columns)
+
+
+def check_trainable(scores: Floats, place: str) -> None:
+    known = scores[np.isfinite(scores)]
+    if len(known) < MIN_SCORED_VIDEOS:
+        raise UserError(
+            f"{place} has {len(known)} scored training items, too few to cross-validate. "
+            f"At least {MIN_SCORED_VIDEOS} are needed."
+        )
+    if np.ptp(known) == 0:
+        raise UserError(
+            f"Every training score in {place} is {known[0]:g}. Constant scores leave nothing "
+            "to learn: check that this is the right column."
+        )
+
+
+def score_range(scores: Floats) -> tuple[float, float]:
+    """Proportions span 0 to 1. Any other scale spans the training scores."""
+    low, high = float(np.nanmin(scores)), float(np.nanmax(scores))
+    return (0.0, 1.0) if low >= 0 and high <= 1 else (low, high)

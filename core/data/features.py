@@ -1,0 +1,122 @@
+"""Visual and audio vectors from files."""
+
+import json
+import struct
+import zipfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import Floats
+from core.data import columns
+from core.data.tables import LIST_SEPARATOR, check_file, read_table, read_text
+from core.errors import UserError, name_some
+from core.limits import MAX_FEATURE_FILE_MB
+
+KINDS = ("visual", "audio")
+_PICSOM_HEADER = struct.Struct("<4sf7Q")
+
+
+@dataclass(frozen=True)
+class Features:
+    label: str
+    """The model that made them, where the file says so, else the file's name."""
+    ids: list[str]
+    vectors: Floats
+
+    def for_videos(self, video_ids: list[str]) -> Floats:
+        """One row a video. A video without a vector gets NaN, never zeros."""
+        rows = pd.Index(self.ids).get_indexer(pd.Index(video_ids))
+        return np.where(rows[:, None] >= 0, self.vectors[rows], np.float32(np.nan))
+
+
+def read_features(path: Path, video_ids: list[str], files: list[str]) -> Features:
+    """Keeps the vectors of the given videos, which the file may name by id or by file name."""
+    if not path.is_dir():
+        check_file(path, MAX_FEATURE_FILE_MB)
+    readers = {".bin": _read_picsom, ".npz": _read_npz}
+    try:
+        found = (_read_folder if path.is_dir() else readers.get(path.suffix.lower(), _read_rows))(
+            path
+        )
+    except (ValueError, KeyError, EOFError, struct.error, zipfile.BadZipFile) as error:
+        raise UserError(
+            f"{path.name} cannot be read as features ({error}). See docs/data.md for the formats."
+        ) from error
+    if found.vectors.ndim != 2 or len(found.vectors) != len(found.ids):
+        raise UserError(
+            f"{path.name} has {len(found.ids):,} ids and vectors of shape {found.vectors.shape}. "
+            "It needs one row for each id."
+        )
+    aliases = {Path(file).stem: item for item, file in zip(video_ids, files, strict=True) if file}
+    if path.suffix.lower() == ".bin":  # PicSOM pads ids with zeros.
+        aliases |= {label: label.lstrip("0") or "0" for label in found.ids}
+    known = set(video_ids)
+    ids = pd.Index([name if name in known else aliases.get(name, name) for name in found.ids])
+    if ids.has_duplicates:
+        repeated = name_some(ids[ids.duplicated()].tolist())
+        raise UserError(f"{path.name} has several vectors for: {repeated}. Keep one a video.")
+    keep = ids.isin(known) & np.isfinite(found.vectors).all(axis=1)
+    if not keep.any():
+        raise UserError(
+            f"None of the {len(ids):,} ids in {path.name} ({name_some(found.ids, 3)}) is a video "
+            f"of this data set ({name_some(video_ids, 3)}). Check that they belong together."
+        )
+    return Features(found.label, ids[keep].tolist(), found.vectors[keep].astype(np.float32))
+
+
+def _read_picsom(path: Path) -> Features:
+    with path.open("rb") as stream:
+        header = _PICSOM_HEADER.unpack(stream.read(_PICSOM_HEADER.size))
+    magic, _, header_size, _, dimension, number_format, *_ = header
+    if magic != b"PSBD" or number_format != 1:
+        raise ValueError("it is not a float32 PicSOM file")
+    labels = path.resolve().parent.parent / "meta" / "labels.txt"
+    check_file(labels)
+    ids = [line.partition("<")[2].rstrip("> \t") for line in read_text(labels).splitlines()]
+    vectors = np.fromfile(path, "<f4", offset=header_size).reshape(-1, dimension)
+    return Features(path.stem, list(filter(None, ids)), vectors)
+
+
+def _read_npz(path: Path) -> Features:
+    with np.load(path) as arrays:
+        if "ids" not in arrays:
+            return Features(path.stem, list(arrays), np.stack([_pool(v) for v in arrays.values()]))
+        others = [name for name in arrays if name not in ("ids", "model")]
+        if len(others) != 1:
+            raise ValueError(f"it needs one array beside 'ids', and has {others}")
+        label = str(arrays["model"]) if "model" in arrays else path.stem
+        return Features(
+            label, [str(item) for item in arrays["ids"]], arrays[others[0]].astype(float)
+        )
+
+
+def _read_rows(path: Path) -> Features:
+    table = read_table(path, max_mb=MAX_FEATURE_FILE_MB)
+    id_column = columns.optional_column(table, "id") or table.columns[0]
+    values = [column for column in table.columns if column != id_column]
+    if len(values) == 1:
+        vectors = np.array([cell.split(LIST_SEPARATOR) for cell in table.texts(values[0])], float)
+    else:
+        vectors = np.column_stack([columns.read_numbers(table, column) for column in values])
+    return Features(path.stem, table.texts(id_column), vectors)
+
+
+def _read_folder(folder: Path) -> Features:
+    loaders = {
+        ".npy": np.load,
+        ".json": lambda file: json.loads(read_text(file)),
+        ".csv": lambda file: np.loadtxt(read_text(file).splitlines(), delimiter=","),
+        ".txt": lambda file: np.loadtxt(read_text(file).replace(",", " ").splitlines()),
+    }
+    files = sorted(file for file in folder.iterdir() if file.suffix.lower() in loaders)
+    vectors = [_pool(np.asarray(loaders[file.suffix.lower()](file), float)) for file in files]
+    return Features(folder.name, [file.stem for file in files], np.stack(vectors))
+
+
+def _pool(array: Floats) -> Floats:
+    """Averages a video's rows, one a frame or segment."""
+    squeezed = np.atleast_1d(array.squeeze())
+    return np.asarray(squeezed.reshape(-1, squeezed.shape[-1]).mean(axis=0))

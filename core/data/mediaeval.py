@@ -1,0 +1,145 @@
+"""The MediaEval 2021 folders of TRECVid and Memento10k, and Memento10k's own JSON release."""
+
+import re
+from pathlib import Path
+from urllib.parse import unquote_plus
+
+import numpy as np
+import pandas as pd
+
+from core.data import columns
+from core.data.dataset import Dataset, assemble_videos, check_trainable, score_range
+from core.data.folds import folds_in_order
+from core.data.plain import collect_captions, collect_scores
+from core.data.tables import LIST_SEPARATOR, SUFFIXES, Table, read_table
+from core.errors import UserError, name_some
+
+MEMENTO_SOURCE = "Memento10k (Newman et al. 2020). For non-commercial research and education."
+TRECVID_SOURCE = (
+    "TRECVid 2019 Video-to-Text (Awad et al. 2019), "
+    "scored by the MediaEval task (Kiziltepe et al. 2021)."
+)
+NUMBER_COLUMNS = {
+    "short": "scores_raw_short_term",
+    "short_norm": "scores_normalized_short_term",
+    "long": "scores_raw_long_term",
+    "annotations_short": "annotations_short_term",
+    "annotations_long": "annotations_long_term",
+}
+SPLITS = ("train", "dev", "test")
+
+
+def find_files(folder: Path, pattern: str) -> list[Path]:
+    """Tables in `folder`, or up to two levels below, whose name matches whatever its case."""
+    return sorted(
+        path
+        for depth in ("*", "*/*", "*/*/*")
+        for path in folder.glob(depth)
+        if re.fullmatch(pattern, path.stem, re.IGNORECASE) and path.suffix.lower() in SUFFIXES
+    )
+
+
+def read_mediaeval(folder: Path) -> Dataset:
+    notes: list[str] = []
+    parts = []
+    for split in SPLITS:
+        texts = _only_table(folder, f"{split}_text_descriptions")
+        scores = _only_table(folder, f"{split}_scores")
+        if texts is None and (scores is not None or split == "train"):
+            raise UserError(f"{folder} has no {split}_text_descriptions.csv. Add it.")
+        if scores is None and split == "train":
+            raise UserError(f"{folder} has no train_scores.csv. Add it.")
+        if texts is not None:
+            parts.append(_read_split(split, texts, scores, notes))
+    videos = pd.concat(parts, ignore_index=True)
+    memento = videos["url"].str.contains("csail.mit.edu", regex=False)
+    videos.loc[memento, "action"] = [
+        unquote_plus(url.split("/")[-2]) for url in videos["url"][memento]
+    ]
+    trecvid = videos["url"].str.contains("vine.co", regex=False).any()
+    source = MEMENTO_SOURCE if memento.any() else TRECVID_SOURCE if trecvid else ""
+    return _finish(folder, videos, "The six folds of the paper's authors.", source, notes)
+
+
+def read_memento_release(folder: Path) -> Dataset:
+    notes: list[str] = []
+    parts = []
+    for split in SPLITS:
+        table = _only_table(folder, f"memento_{'(?:val|dev)' if split == 'dev' else split}_data")
+        if table is None:
+            continue
+        ids = table.texts(columns.require_column(table, "filename"))
+        captions = collect_captions(table, ids, [columns.require_column(table, "captions")], notes)
+        part = assemble_videos({"id": list(captions), "captions": list(captions.values())})
+        part = part.assign(split=split, file=part["id"])
+        for name, given in (("url", "url"), ("action", "action_labels")):
+            if column := columns.find_column(table, given):
+                firsts = (cell.partition(LIST_SEPARATOR)[0] for cell in table.texts(column))
+                part[name] = part["id"].map(dict(zip(ids, firsts, strict=True)))
+        if column := columns.find_column(table, "mem_score"):
+            part["short_norm"] = part["id"].map(collect_scores(table, ids, column))
+        if split == "train":
+            part["fold"] = folds_in_order(len(part))
+        parts.append(part)
+    folds_note = "Six folds that are not the authors': this release lacks their ids and row order."
+    return _finish(folder, pd.concat(parts, ignore_index=True), folds_note, MEMENTO_SOURCE, notes)
+
+
+def _only_table(folder: Path, pattern: str) -> Table | None:
+    files = find_files(folder, pattern)
+    if len(files) > 1:
+        found = name_some([str(file.relative_to(folder)) for file in files])
+        raise UserError(f"{folder} holds several data sets ({found}). Name the folder of one.")
+    return read_table(files[0]) if files else None
+
+
+def _read_split(split: str, texts: Table, scores: Table | None, notes: list[str]) -> pd.DataFrame:
+    text_ids = texts.texts(columns.require_column(texts, "video_id"))
+    captions = collect_captions(texts, text_ids, columns.text_columns(texts), notes)
+    scored_ids = scores.texts(columns.require_column(scores, "video_id")) if scores else []
+    in_order = list(dict.fromkeys(filter(None, scored_ids)))
+    part = assemble_videos({"id": list(dict.fromkeys([*in_order, *captions])), "split": split})
+    part["captions"] = part["id"].map(captions)
+    for table, ids in ((texts, text_ids), (scores, scored_ids)):
+        if table and (column := columns.find_column(table, "video_url")):
+            urls = part["id"].map(dict(zip(ids, table.texts(column), strict=True)))
+            part["url"] = urls.fillna(part["url"])
+    for name, given in NUMBER_COLUMNS.items():
+        if scores and (column := columns.find_column(scores, given)):
+            part[name] = part["id"].map(collect_scores(scores, scored_ids, column))
+    if split == "train":
+        part.loc[: len(in_order) - 1, "fold"] = (
+            folds_in_order(len(in_order)) if len(in_order) > 5 else 0
+        )
+        if unscored := part["id"][len(in_order) :].tolist():
+            part.loc[len(in_order) :, "split"] = "test"
+            notes.append(
+                f"{len(unscored):,} train videos have no score, so they are only predicted: "
+                f"{name_some(unscored)}."
+            )
+    if bare := part["id"][part["captions"].isna()].tolist():
+        notes.append(f"Left out {len(bare):,} {split} videos with no caption: {name_some(bare)}.")
+    return part[part["captions"].notna()]
+
+
+def _finish(
+    folder: Path, videos: pd.DataFrame, folds_note: str, source: str, notes: list[str]
+) -> Dataset:
+    if repeated := videos["id"][videos["id"].duplicated()].tolist():
+        raise UserError(
+            f"In {folder}, {len(repeated):,} videos are in two splits: {name_some(repeated)}. "
+            "Keep each in one."
+        )
+    train = videos[videos["split"] == "train"]
+    ranges = {}
+    for target in ("short", "short_norm", "long"):
+        if target in train and train[target].notna().any():
+            scores = train[target].to_numpy(np.float64)
+            check_trainable(scores, f"{folder.name}, target '{target}',")
+            ranges[target] = score_range(scores)
+    if not ranges:
+        raise UserError(
+            f"{folder} has no training scores. It needs train_scores.csv with the column "
+            f"{NUMBER_COLUMNS['short']}, or memento_train_data.json."
+        )
+    return Dataset(videos, ranges, folds_note, source, notes, str(folder.resolve()))

@@ -1,0 +1,43 @@
+"""From the path that a user gives to a data set."""
+
+from pathlib import Path
+
+from core.data import columns
+from core.data.dataset import Dataset
+from core.data.mediaeval import find_files, read_mediaeval, read_memento_release
+from core.data.plain import ColumnChoice, read_plain
+from core.data.tables import SUFFIXES, read_table
+from core.errors import UserError, name_some
+
+
+def read_dataset(
+    path: Path,
+    scores_path: Path | None = None,
+    choice: ColumnChoice = ColumnChoice(),
+    limits: tuple[float, float] | None = None,
+) -> Dataset:
+    if not path.is_dir():
+        return read_plain(path, scores_path, choice, limits)
+    if find_files(path, "train_(scores|text_descriptions)"):
+        return read_mediaeval(path)
+    if find_files(path, "memento_(train|val|dev|test)_data"):
+        return read_memento_release(path)
+    tables = sorted(file for file in path.iterdir() if file.suffix.lower() in SUFFIXES)
+    if len(tables) == 1:
+        return read_plain(tables[0], scores_path, choice, limits)
+    found = name_some([file.name for file in tables]) or "no table"
+    raise UserError(
+        f"{path} is not a MediaEval or Memento10k folder, and holds {found}. Name the table of "
+        "captions itself, and add --scores FILE if the scores are in another."
+    )
+
+
+def read_caption_file(path: Path, text_column: str | None = None) -> tuple[list[str], list[str]]:
+    """The captions to score, in file order, and a note on rows that have none."""
+    table = read_table(path, [text_column or ""])
+    single = len(table.columns) == 1 and not text_column
+    chosen = table.columns if single else columns.text_columns(table, text_column)
+    rows = columns.read_captions(table, chosen)
+    empty = [str(number) for number, row in zip(table.cells.index, rows, strict=True) if not row]
+    note = f"Left out {len(empty):,} rows of {table.name} with no caption: {name_some(empty, 20)}."
+    return [caption for row in rows for caption in row], [note] if empty else []

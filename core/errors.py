@@ -1,0 +1,34 @@
+"""The errors that users are meant to read."""
+
+from importlib.util import find_spec
+
+EXTRA_MODULES = {
+    "neural": ("torch", "transformers", "sentence_transformers", "av", "wordfreq", "simplemma"),
+    "cluster": ("distributed",),
+}
+
+
+class UserError(Exception):
+    """Something the user can put right. The message names the cause and the remedy."""
+
+
+class DamagedCacheError(UserError):
+    """A file in the cache cannot be read."""
+
+
+def has_extra(extra: str) -> bool:
+    return all(find_spec(module) for module in EXTRA_MODULES[extra])
+
+
+def require_extra(extra: str, feature: str) -> None:
+    if not has_extra(extra):
+        raise UserError(
+            f"{feature} needs the '{extra}' extra. "
+            f'In the memlens checkout, run: pip install ".[{extra}]"'
+        )
+
+
+def name_some(items: list[str], most: int = 5) -> str:
+    """Lists the first few items for a message, and counts the rest."""
+    rest = f" and {len(items) - most:,} more" if len(items) > most else ""
+    return ", ".join(items[:most]) + rest

@@ -1,0 +1,1 @@
+"""Correlations with their uncertainty, and comparisons of runs."""

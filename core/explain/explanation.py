@@ -1,0 +1,94 @@
+"""A score, with the reasons for it and how far to trust it."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+Status = Literal["observed", "inferred", "ignored", "unknown"]
+KNOWN = ("observed", "inferred")
+
+
+class Word(NamedTuple):
+    text: str
+    start: int
+    end: int
+    contribution: float
+    """Includes the word's half of each phrase that it is in."""
+    term: str
+    status: Status
+
+    @property
+    def known(self) -> bool:
+        return self.status in KNOWN
+
+
+class Phrase(NamedTuple):
+    term: str
+    contribution: float
+
+
+class SimilarVideo(NamedTuple):
+    id: str
+    caption: str
+    human: float
+
+
+@dataclass(frozen=True)
+class ModelFacts:
+    """What a score was fitted on, and the model's out-of-fold accuracy on such input."""
+
+    dataset: str
+    target: str
+    run: str
+    captions: int
+    n: int
+    spearman: float | None
+    ci_low: float | None
+    ci_high: float | None
+    limits: tuple[float, float]
+    step: float
+    """A large contribution. It sets the colour scale."""
+    terms_of_use: str
+
+
+@dataclass(frozen=True)
+class Explanation:
+    text: str
+    """The captions as typed, one a line. The words' offsets point into it."""
+    score: float | None
+    """None if the model knows none of the words."""
+    low: float | None
+    high: float | None
+    """`low` and `high` bound an 80% prediction interval."""
+    percentile: float | None
+    baseline: float
+    words: list[Word]
+    phrases: list[Phrase]
+    exact: bool
+    """Whether the baseline and the words' contributions add up to the score."""
+    flags: list[str]
+    model: ModelFacts
+    similar: list[SimilarVideo] = field(default_factory=list)
+
+    def to_dict(self) -> dict[str, Any]:
+        words = [
+            {
+                "text": text,
+                "start": start,
+                "end": end,
+                "contribution": contribution,
+                "known": status in KNOWN,
+                "status": status,
+            }
+            for text, start, end, contribution, _, status in self.words
+        ]
+        return vars(self) | {
+            "words": words,
+            "phrases": [phrase._asdict() for phrase in self.phrases],
+            "model": vars(self.model),
+            "similar": [video._asdict() for video in self.similar],
+        }
+
+    def _repr_html_(self) -> str:
+        from core.explain.html import render_card
+
+        return render_card(self)

@@ -1,0 +1,1 @@
+"""Regressors, and the nested cross-validation that tunes them."""

@@ -1,0 +1,112 @@
+"""From a model's raw output to a score, an interval, a percentile and a chance of winning."""
+
+import math
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.arrays import Floats, Mask
+
+COVERAGE = 0.8
+# One to five captions each have a level. The sixth serves any larger number.
+MOST_LEVELS = 6
+# With fewer videos than this at a level, those with fewer captions calibrate it too.
+ENOUGH_VIDEOS = 500
+# A slope at or below zero would flatten or reverse every explanation.
+LEAST_SCALE = 0.1
+PAIRS = 4000
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """For one number of captions. Fitted on predictions of videos that their model never saw."""
+
+    offset: float
+    scale: float
+    limits: Sequence[float]
+    spread: Sequence[float]
+    """The expected size of an error: its intercept and slope on the score, and its floor."""
+    tails: Sequence[float]
+    """Conformal quantiles of the error, in units of its expected size."""
+    quantiles: Sequence[float]
+    """Of predicted scores, at 0.5%, 1.5% and so on."""
+    decisiveness: float
+    """The log odds that one video beats another, for each unit of difference in score."""
+
+    def scores(self, raw: Floats) -> Floats:
+        return np.clip(self.offset + self.scale * raw, self.limits[0], self.limits[1])
+
+    def interval(self, score: float) -> tuple[float, float]:
+        size = max(self.spread[0] + self.spread[1] * score, self.spread[2])
+        return (
+            max(score + self.tails[0] * size, self.limits[0]),
+            min(score + self.tails[1] * size, self.limits[1]),
+        )
+
+    def percentile(self, score: float) -> float:
+        return float(bisect_left(self.quantiles, score))
+
+    def chance_of_winning(self, difference: float) -> float:
+        return 0.5 + math.tanh(self.decisiveness * difference / 2) / 2
+
+
+def for_captions(calibrations: Sequence[Calibration], captions: int) -> Calibration:
+    return calibrations[min(captions, len(calibrations)) - 1]
+
+
+def calibrate(
+    raw: Floats, human: Floats, typical: Mask, limits: tuple[float, float]
+) -> Calibration:
+    """`typical` marks the videos that really have this many captions."""
+    if typical.sum() >= ENOUGH_VIDEOS:
+        raw, human = raw[typical], human[typical]
+    scale = max(_slope(raw, human, doubt=True), LEAST_SCALE)
+    offset = float(human.mean() - scale * raw.mean())
+    predicted = np.clip(offset + scale * raw, *limits)
+    errors = human - predicted
+    sizes = np.abs(errors)
+    size_slope = _slope(predicted, sizes)
+    floor = max(float(sizes.mean()) / 4, 1e-9 * (limits[1] - limits[0]))
+    spread = [float(sizes.mean() - size_slope * predicted.mean()), size_slope, floor]
+    ordered = np.sort(errors / np.maximum(spread[0] + spread[1] * predicted, floor))
+    outside = max(math.floor((len(ordered) + 1) * (1 - COVERAGE) / 2), 1)
+    return Calibration(
+        offset,
+        scale,
+        list(limits),
+        spread,
+        [min(float(ordered[outside - 1]), 0.0), max(float(ordered[-outside]), 0.0)],
+        np.quantile(predicted, np.linspace(0.005, 0.995, 100)).tolist(),
+        _decisiveness(predicted, human),
+    )
+
+
+def pair_outcomes(predicted: Floats, human: Floats) -> tuple[Floats, Mask]:
+    """For seeded pairs with unequal human scores: the predicted lead, and whether the first won."""
+    first, second = np.random.default_rng(0).integers(
+        len(human), size=(2, max(PAIRS, 3 * len(human)))
+    )
+    decided = human[first] != human[second]
+    return (predicted[first] - predicted[second])[decided], (human[first] > human[second])[decided]
+
+
+def _slope(x: Floats, y: Floats, doubt: bool = False) -> float:
+    """With `doubt`, a slope that few videos support stays near 1, the model's own scale."""
+    centred = x - x.mean()
+    prior = 4 * y.var() if doubt else 0.0
+    spread = centred @ centred + prior
+    return float((centred @ y + prior) / spread) if spread > 0 else 0.0
+
+
+def _decisiveness(predicted: Floats, human: Floats) -> float:
+    from scipy.optimize import minimize_scalar
+
+    leads, won = pair_outcomes(predicted, human)
+    if not leads.any():
+        return 0.0
+    unit = float(leads.std())
+    margins = np.where(won, leads, -leads) / unit
+    best = minimize_scalar(lambda odds: np.logaddexp(0, -odds * margins).mean(), bounds=(0, 20))
+    return float(best.x) / unit

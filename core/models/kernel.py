@@ -1,0 +1,123 @@
+"""Kernel ridge regression on caption vectors: the `semantic` run, and the lexicon's teacher."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import linalg
+
+from core.arrays import Floats, Ints
+from core.models.scaling import BlockScaler, unit_rows
+from core.models.validation import Setting
+from core.text.counts import CaptionRows
+
+# Past this many videos, the solution is sought among a fixed number of them (Nyström).
+EXACT_UP_TO = 10_000
+LANDMARKS = 4_000
+CHUNK = 2_000
+
+
+@dataclass(frozen=True)
+class CaptionVectors:
+    blocks: Sequence[Floats]
+    """For each encoder, one row a caption."""
+    shares: Sequence[float]
+    rows: CaptionRows
+
+    def of_videos(self, videos: Ints, first: int | None = None) -> list[Floats]:
+        pool = self.rows.pool(first, mean=True)[videos].astype(np.float32)
+        return [pool @ block for block in self.blocks]
+
+
+@dataclass(frozen=True)
+class KernelModel:
+    scaler: BlockScaler
+    support: Floats
+    coefficients: Floats
+    """(support, models)"""
+    means: Floats
+
+    def predict(self, blocks: Sequence[Floats]) -> Floats:
+        chunks = []
+        for start in range(0, len(blocks[0]), CHUNK):
+            points = self.scaler.transform([unit_rows(b[start : start + CHUNK]) for b in blocks])
+            chunks.append(_kernel(points, self.support) @ self.coefficients)
+        return np.concatenate(chunks) + self.means
+
+
+def fit_kernel(
+    blocks: Sequence[Floats],
+    shares: Sequence[float],
+    scores: Floats,
+    jobs: Iterable[tuple[float, Floats]],
+) -> KernelModel:
+    """One model for each job: a penalty, and how often each video counts."""
+    directions = [unit_rows(block) for block in blocks]
+    scaler = BlockScaler.fit(directions, shares)
+    points = scaler.transform(directions)
+    exact = len(points) <= EXACT_UP_TO
+    support = points if exact else np.random.default_rng(0).permutation(points)[:LANDMARKS].copy()
+    gram = _kernel(support, support)
+    coefficients, means = [], []
+    for penalty, counts in jobs:
+        means.append(np.average(scores, weights=counts))
+        centred = (scores - means[-1]).astype(np.float32)
+        coefficients.append(
+            _solve_exactly(gram, centred, penalty, counts)
+            if exact
+            else _solve_on_landmarks(points, support, penalty * gram, centred, counts)
+        )
+    return KernelModel(
+        scaler, support, np.column_stack(coefficients).astype(np.float32), np.array(means)
+    )
+
+
+def _kernel(left: Floats, right: Floats) -> Floats:
+    values = left @ right.T.copy()
+    values -= np.einsum("ij,ij->i", left, left)[:, None] / 2
+    values -= np.einsum("ij,ij->i", right, right) / 2
+    return np.asarray(np.exp(values, out=values))
+
+
+def _solve_exactly(gram: Floats, centred: Floats, penalty: float, counts: Floats) -> Floats:
+    drawn = np.flatnonzero(counts)
+    system = gram.take(drawn, axis=0).take(drawn, axis=1)
+    system[np.diag_indices(len(drawn))] += penalty / counts[drawn]
+    factor = linalg.cho_factor(system.T, overwrite_a=True, check_finite=False)
+    solution = np.zeros(len(gram))
+    solution[drawn] = linalg.cho_solve(factor, centred[drawn], check_finite=False)
+    return solution
+
+
+def _solve_on_landmarks(
+    points: Floats, support: Floats, regulariser: Floats, centred: Floats, counts: Floats
+) -> Floats:
+    # The small ridge keeps duplicate landmarks from making the system singular.
+    system, moment = regulariser + 1e-3 * np.eye(len(support)), np.zeros(len(support))
+    for start in range(0, len(points), CHUNK):
+        rows = slice(start, start + CHUNK)
+        root = np.sqrt(counts[rows])
+        similarities = _kernel(points[rows], support) * root[:, None]
+        system += similarities.T @ similarities
+        moment += similarities.T @ (centred[rows] * root)
+    return np.asarray(linalg.solve(system, moment, assume_a="sym"))
+
+
+@dataclass(frozen=True)
+class FittedKernel:
+    vectors: CaptionVectors
+    model: KernelModel
+
+    def predict(self, videos: Ints, first: int | None = None) -> Floats:
+        return self.model.predict(self.vectors.of_videos(videos, first))
+
+
+@dataclass(frozen=True)
+class KernelLearner:
+    vectors: CaptionVectors
+    settings: Sequence[Setting] = tuple({"penalty": value} for value in (0.4, 1, 3))
+
+    def fit(self, videos: Ints, scores: Floats, settings: Sequence[Setting]) -> FittedKernel:
+        jobs = [(setting["penalty"], np.ones(len(videos))) for setting in settings]
+        blocks = self.vectors.of_videos(videos)
+        return FittedKernel(self.vectors, fit_kernel(blocks, self.vectors.shares, scores, jobs))

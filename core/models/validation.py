@@ -1,0 +1,158 @@
+"""Nested cross-validation. A fold's own scores never shape its model, setting or calibration."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Generic, Protocol, TypeVar
+
+import numpy as np
+
+from core.arrays import Floats, Ints, Mask
+from core.errors import UserError
+from core.evaluation.correlation import spearman
+from core.limits import MIN_SCORED_VIDEOS
+from core.models.calibration import MOST_LEVELS, Calibration, calibrate
+from core.progress import Progress, silent
+
+Setting = Mapping[str, float]
+# Up to this many videos, each fold is tuned on all the others. Past it, two are plenty.
+SMALL = 3000
+
+
+class Fitted(Protocol):
+    def predict(self, videos: Ints, first: int | None = None) -> Floats:
+        """Returns (videos, settings), from each video's `first` captions or from all."""
+
+
+FittedT = TypeVar("FittedT", bound=Fitted)
+FittedT_co = TypeVar("FittedT_co", bound=Fitted, covariant=True)
+
+
+class Learner(Protocol[FittedT_co]):
+    @property
+    def settings(self) -> Sequence[Setting]: ...
+
+    def fit(self, videos: Ints, scores: Floats, settings: Sequence[Setting]) -> FittedT_co:
+        """Fits all `settings` at once, since they share most of the work."""
+
+
+@dataclass(frozen=True)
+class Problem:
+    scores: Floats
+    """NaN for videos that must not be trained on."""
+    folds: Ints
+    """A scored video with a negative fold is always trained on."""
+    captions: Ints
+    """How many captions each video has."""
+    limits: tuple[float, float]
+
+    @property
+    def trainable(self) -> Mask:
+        return np.isfinite(self.scores)
+
+    @property
+    def levels(self) -> range:
+        """The numbers of captions that get a calibration of their own."""
+        return range(1, min(int(self.captions[self.trainable].max()), MOST_LEVELS) + 1)
+
+    def videos_in(self, folds: Sequence[int]) -> Ints:
+        return np.flatnonzero(self.trainable & np.isin(self.folds, folds))
+
+    def videos_outside(self, folds: Sequence[int]) -> Ints:
+        return np.flatnonzero(self.trainable & ~np.isin(self.folds, folds))
+
+
+@dataclass(frozen=True)
+class Tuned(Generic[FittedT]):
+    fitted: FittedT
+    column: int
+    setting: Setting
+    calibrations: list[Calibration]
+
+    def predict(self, videos: Ints, level: int = MOST_LEVELS) -> Floats:
+        return self.fitted.predict(videos, first_captions(level))[:, self.column]
+
+
+@dataclass(frozen=True)
+class Validated(Generic[FittedT]):
+    by_fold: dict[int, Tuned[FittedT]]
+    full: Tuned[FittedT]
+
+
+def first_captions(level: int) -> int | None:
+    return level if level < MOST_LEVELS else None
+
+
+def cross_validate(
+    learner: Learner[FittedT],
+    problem: Problem,
+    calibrated: bool = False,
+    fold_models: bool = True,
+    progress: Progress = silent,
+) -> Validated[FittedT]:
+    """A model fitted without folds i and j tunes fold i on fold j, and fold j on fold i."""
+    folds = np.unique(problem.folds[problem.trainable & (problem.folds >= 0)]).tolist()
+    if problem.trainable.sum() < MIN_SCORED_VIDEOS or len(folds) < 3:
+        raise UserError(
+            f"Only {problem.trainable.sum()} scored training videos, in {len(folds)} folds, have "
+            f"every input of this run. Cross-validation needs {MIN_SCORED_VIDEOS}, in 3 or more."
+        )
+    pairs = list(combinations(folds, 2))
+    if problem.trainable.sum() > SMALL:
+        pairs = list(zip(folds, np.roll(folds, -1).tolist(), strict=True))
+    if not fold_models or not (calibrated or len(learner.settings) > 1):
+        pairs = []
+    levels = list(problem.levels) if calibrated else [MOST_LEVELS]
+    # held_out[outer][inner] has the shape (levels, videos of inner, settings). None is the full model.
+    held_out: dict[int | None, dict[int, Floats]] = {outer: {} for outer in [None, *folds]}
+    fits: dict[int, FittedT] = {}
+    left_out: list[tuple[int, ...]] = [*pairs, *((fold,) for fold in folds)]
+    for done, excluded in enumerate(left_out):
+        progress("cross-validating", done / (len(left_out) + 1))
+        videos = problem.videos_outside(excluded)
+        fitted = learner.fit(videos, problem.scores[videos], learner.settings)
+        for inner in excluded:
+            outer = next((fold for fold in excluded if fold != inner), None)
+            unseen = problem.videos_in([inner])
+            held_out[outer][inner] = np.stack(
+                [fitted.predict(unseen, first_captions(level)) for level in levels]
+            )
+        if len(excluded) == 1 and fold_models:
+            fits[excluded[0]] = fitted
+
+    def tune(outer: int | None) -> tuple[int, list[Calibration]]:
+        column = _best_setting(problem, held_out[outer])
+        return column, _calibrations(problem, held_out[outer], column) if calibrated else []
+
+    by_fold = {}
+    for fold, fitted in fits.items():
+        column, calibrations = tune(fold)
+        by_fold[fold] = Tuned(fitted, column, learner.settings[column], calibrations)
+    column, calibrations = tune(None)
+    videos, setting = problem.videos_outside([]), learner.settings[column]
+    full = Tuned(learner.fit(videos, problem.scores[videos], [setting]), 0, setting, calibrations)
+    return Validated(by_fold, full)
+
+
+def _best_setting(problem: Problem, held_out: dict[int, Floats]) -> int:
+    if not held_out:
+        return 0
+    by_fold = [
+        [spearman(problem.scores[problem.videos_in([fold])], column) for column in values[-1].T]
+        for fold, values in held_out.items()
+    ]
+    return int(np.nan_to_num(by_fold).mean(axis=0).argmax())
+
+
+def _calibrations(problem: Problem, held_out: dict[int, Floats], column: int) -> list[Calibration]:
+    videos = np.concatenate([problem.videos_in([fold]) for fold in held_out])
+    raw = np.concatenate([values[:, :, column] for values in held_out.values()], axis=1)
+    return [
+        calibrate(
+            raw[level - 1],
+            problem.scores[videos],
+            problem.captions[videos] >= level,
+            problem.limits,
+        )
+        for level in problem.levels
+    ]

@@ -1,0 +1,12 @@
+"""How long steps say where they are."""
+
+from typing import Protocol
+
+
+class Progress(Protocol):
+    def __call__(self, message: str, fraction: float) -> None:
+        """Reports that `fraction` of the step that `message` describes is done."""
+
+
+def silent(message: str, fraction: float) -> None:
+    """Reports to nobody."""

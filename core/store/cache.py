@@ -1,0 +1,80 @@
+"""The cache folder: one subfolder a data set, each with a manifest of its current entries."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from core.errors import DamagedCacheError, UserError
+from core.store.built import BuiltDataset
+from core.store.manifest import MANIFEST, read_manifest
+
+STARTER = "starter"
+STARTER_FOLDER = Path(__file__).parent.parent / "starter"
+_NAME = re.compile(r"\w[\w.+@-]{0,79}(?<!\.)")
+
+
+def check_name(name: str, kind: str) -> str:
+    if not _NAME.fullmatch(name):
+        raise UserError(
+            f"'{name}' cannot name a {kind}. Use up to 80 letters, digits, '_', '-' and '.', "
+            "and start with a letter or digit."
+        )
+    return name
+
+
+def suggest_name(path: Path) -> str:
+    stem = (path.resolve().name if path.is_dir() else path.stem).lower().removesuffix(" data")
+    name = re.sub(r"\W+", "-", stem).strip("-")[:60] or "data"
+    return f"my-{name}" if name == STARTER else name
+
+
+@dataclass(frozen=True)
+class Cache:
+    root: Path
+
+    @classmethod
+    def locate(cls, folder: str | Path | None = None) -> "Cache":
+        return cls(
+            Path(folder or os.environ.get("MEMLENS_CACHE") or "cache").expanduser().resolve()
+        )
+
+    def folder(self, name: str) -> Path:
+        """Where the user's data set `name` is, or will be."""
+        if check_name(name, "data set").lower() == STARTER:
+            raise UserError(
+                "The starter ships with memlens and is never changed. Use another name."
+            )
+        return self.root / "datasets" / name
+
+    def names(self) -> list[str]:
+        """The most recently built first, and the starter last."""
+        manifests = (self.root / "datasets").glob(f"[!.]*/{MANIFEST}")
+        newest_first = sorted(manifests, key=lambda path: -path.stat().st_mtime_ns)
+        return [path.parent.name for path in newest_first] + [STARTER]
+
+    def open(self, name: str | None = None) -> BuiltDataset:
+        names = self.names()
+        name = name or names[0]
+        if name not in names:
+            raise UserError(
+                f"There is no data set '{name}' in {self.root}. Choose from: {', '.join(names)}; "
+                "or add it with `memlens build`."
+            )
+        folder = STARTER_FOLDER if name == STARTER else self.folder(name)
+        manifest = read_manifest(folder)
+        return BuiltDataset(name, folder, manifest, self._inputs_elsewhere(manifest.borrowed))
+
+    def _inputs_elsewhere(self, names: list[str]) -> dict[str, str]:
+        """The present state of other data sets that runs were trained on, where they are here."""
+        inputs = {}
+        for name in names:
+            try:
+                manifest = read_manifest(self.folder(name))
+            except DamagedCacheError:
+                continue
+            inputs |= {
+                f"{name}/{part}": value
+                for part, value in (manifest.inputs | manifest.slots).items()
+            }
+        return inputs

@@ -1,0 +1,93 @@
+"""An entry is a folder of tables, arrays and facts that appears whole or not at all."""
+
+import shutil
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from core.errors import DamagedCacheError
+from core.store.files import (
+    digest_files,
+    flush_to_disk,
+    read_json,
+    reading,
+    unfinished_beside,
+    write_json,
+)
+
+RECORD = "entry.json"
+
+
+@dataclass(frozen=True)
+class Content:
+    facts: dict[str, Any] = field(default_factory=dict)
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+    arrays: dict[str, Mapping[str, NDArray[Any]]] = field(default_factory=dict)
+
+    def __or__(self, other: "Content") -> "Content":
+        return Content(
+            self.facts | other.facts, self.tables | other.tables, self.arrays | other.arrays
+        )
+
+
+@dataclass(frozen=True)
+class Entry:
+    folder: Path
+
+    @property
+    def key(self) -> str:
+        return self.folder.name
+
+    @cached_property
+    def record(self) -> dict[str, Any]:
+        return dict(read_json(self.folder / RECORD))
+
+    @property
+    def facts(self) -> dict[str, Any]:
+        return dict(self.record["facts"])
+
+    def has(self, name: str) -> bool:
+        return any(Path(file).stem == name for file in self.record["files"])
+
+    def table(self, name: str) -> pd.DataFrame:
+        with reading(path := self.folder / f"{name}.parquet"):
+            return pd.read_parquet(path)
+
+    def arrays(self, name: str) -> dict[str, NDArray[Any]]:
+        path = self.folder / f"{name}.npz"
+        with reading(path), path.open("rb") as stream, np.load(stream) as arrays:
+            return dict(arrays)
+
+    def is_whole(self) -> bool:
+        try:
+            files = self.record["files"]
+        except DamagedCacheError:
+            return False
+        return all(digest_files(self.folder / name) == known for name, known in files.items())
+
+
+def write_entry(folder: Path, slot: str, inputs: Mapping[str, str], content: Content) -> Entry:
+    """`inputs` names what the entry was made from, so that readers can tell when it is stale."""
+    draft = unfinished_beside(folder)
+    draft.mkdir()
+    try:
+        for name, table in content.tables.items():
+            table.to_parquet(draft / f"{name}.parquet", index=False, compression="zstd")
+        for name, arrays in content.arrays.items():
+            np.savez(draft / f"{name}.npz", allow_pickle=False, **arrays)
+        files = {file.name: digest_files(file) for file in sorted(draft.iterdir())}
+        for name in files:
+            flush_to_disk(draft / name)
+        record = {"slot": slot, "inputs": dict(inputs), "files": files, "facts": content.facts}
+        write_json(draft / RECORD, record)
+        shutil.rmtree(folder, ignore_errors=True)  # Only a damaged entry is ever in the way.
+        draft.rename(folder)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+    return Entry(folder)

@@ -1,0 +1,42 @@
+"""What a pretrained model made of each text, shared by all data sets in a cache."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from core.arrays import Floats
+from core.store.files import digest, digest_files, replacing
+
+
+def model_key(model: str) -> str:
+    """A hub model is known by its name, a local one by its content."""
+    return digest_files(Path(model)) if Path(model).exists() else digest(model)
+
+
+class TextStore:
+    """Maps texts to float32 rows. Each batch is a file, so an interrupted job loses none."""
+
+    def __init__(self, cache: Path, kind: str, model: str) -> None:
+        self.folder = cache / "texts" / f"{kind}-{model_key(model)}"
+
+    def get(self, texts: Sequence[str]) -> dict[str, Floats]:
+        wanted = pa.array(texts, pa.string())
+        found: dict[str, Floats] = {}
+        for file in sorted(self.folder.glob("*.parquet")):
+            try:
+                table = pq.read_table(file)
+            except (pa.ArrowInvalid, OSError):
+                continue  # A damaged batch counts as not done, and is computed again.
+            table = table.filter(pc.is_in(table["text"], wanted))
+            rows = table["values"].to_numpy(zero_copy_only=False)
+            found.update(zip(table["text"].to_pylist(), rows, strict=True))
+        return found
+
+    def put(self, texts: Sequence[str], rows: Sequence[Floats]) -> None:
+        values = pa.array([np.asarray(row, np.float32) for row in rows], pa.list_(pa.float32()))
+        with replacing(self.folder / f"{digest(list(texts))}.parquet") as draft:
+            pq.write_table(pa.table({"text": texts, "values": values}), draft, use_dictionary=False)

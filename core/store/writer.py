@@ -1,0 +1,98 @@
+"""Changes to one data set: one writer at a time, and readers never see half of one."""
+
+import shutil
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from copy import deepcopy
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from core.errors import DamagedCacheError, UserError
+from core.store.built import BuiltDataset
+from core.store.cache import Cache
+from core.store.entries import RECORD, Content, Entry, write_entry
+from core.store.files import digest, unfinished_beside
+from core.store.manifest import ENTRIES, MANIFEST, Manifest, read_manifest, write_manifest
+
+
+class Writer:
+    def __init__(self, cache: Cache, name: str) -> None:
+        self.cache, self.name, self.folder = cache, name, cache.folder(name)
+        self.manifest = self._last_manifest()
+        self._at_start = deepcopy(self.manifest)
+
+    def view(self) -> BuiltDataset:
+        """The data set as it would be if published. It sees slots that are filled later."""
+        return BuiltDataset(self.name, self.folder, self.manifest, {})
+
+    def ensure(
+        self, slot: str, inputs: Mapping[str, str], settings: object, make: Callable[[], Content]
+    ) -> Entry:
+        """Fills `slot`, and calls `make` only if no whole entry has these inputs and settings."""
+        entry = Entry(self.folder / ENTRIES / digest(slot, inputs, settings))
+        if not entry.is_whole():
+            entry = write_entry(entry.folder, slot, inputs, make())
+        self.manifest.slots[slot] = entry.key
+        return entry
+
+    def publish(self) -> None:
+        write_manifest(self.folder, self.manifest)
+
+    def checkpoint(self) -> None:
+        """Publishes finished runs early, unless that would make earlier results stale."""
+        earlier = self._at_start.inputs
+        if all(self.manifest.inputs.get(part) == value for part, value in earlier.items()):
+            self.publish()
+
+    def tidy(self, keep_previous: bool = True) -> None:
+        """Deletes unused entries. An open dashboard may still be reading the previous build's."""
+        keep = set(self.manifest.slots.values())
+        if keep_previous:
+            keep |= set(self._at_start.slots.values())
+        for folder in (self.folder / ENTRIES).iterdir():
+            if folder.name not in keep:
+                shutil.rmtree(folder, ignore_errors=True)
+
+    def _last_manifest(self) -> Manifest:
+        if not (self.folder / MANIFEST).exists():
+            return Manifest()
+        try:
+            return read_manifest(self.folder)
+        except DamagedCacheError:
+            # Entries know their slots, so a damaged manifest loses no run.
+            records = (self.folder / ENTRIES).glob(f"[!.]*/{RECORD}")
+            entries = [Entry(r.parent) for r in sorted(records, key=lambda r: r.stat().st_mtime_ns)]
+            return Manifest({e.record["slot"]: e.key for e in entries if e.is_whole()})
+
+
+@contextmanager
+def writing(cache: Cache, name: str) -> Iterator[Writer]:
+    with _locked(cache, name):
+        yield Writer(cache, name)
+
+
+def remove_dataset(cache: Cache, name: str) -> None:
+    folder = cache.folder(name)
+    if not folder.is_dir():
+        raise UserError(f"There is no data set '{name}' in {cache.root}. See `memlens datasets`.")
+    with _locked(cache, name):
+        shutil.rmtree(folder.rename(unfinished_beside(folder)))
+
+
+@contextmanager
+def _locked(cache: Cache, name: str) -> Iterator[None]:
+    lock: Path = cache.root / "locks" / f"{cache.folder(name).name}.lock"
+    try:
+        lock.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(lock, timeout=0):
+            yield
+    except Timeout as error:
+        raise UserError(
+            f"Another build of '{name}' is running. Wait for it to finish, then try again."
+        ) from error
+    except OSError as error:
+        raise UserError(
+            f"Work on '{name}' in the cache {cache.root} stopped: {error}. Earlier results are "
+            "kept. Free some space, check permissions, or use another --cache."
+        ) from error

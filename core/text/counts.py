@@ -1,0 +1,85 @@
+"""How often each word and phrase occurs in each caption."""
+
+from array import array
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import compress, count
+
+import numpy as np
+from scipy import sparse
+
+from core.arrays import Ints, Mask, Sparse
+from core.text.tokens import caption_terms
+from core.text.wordlists import FUNCTION_WORDS
+
+
+@dataclass(frozen=True)
+class CaptionRows:
+    """Lays out videos' captions as rows, video after video."""
+
+    per_video: Ints
+
+    @cached_property
+    def video(self) -> Ints:
+        return np.repeat(np.arange(len(self.per_video)), self.per_video)
+
+    @cached_property
+    def position(self) -> Ints:
+        return np.arange(len(self.video)) - (np.cumsum(self.per_video) - self.per_video)[self.video]
+
+    def pool(self, first: int | None = None, mean: bool = False) -> Sparse:
+        """A (videos, captions) matrix that sums or averages each video's first captions."""
+        most = first or int(self.per_video.max())
+        rows = np.flatnonzero(self.position < most)
+        shares = 1 / np.minimum(self.per_video, most)[self.video[rows]]
+        values = shares if mean else np.ones(len(rows))
+        shape = (len(self.per_video), len(self.video))
+        return sparse.csr_array(
+            (values, (self.video[rows].astype(np.int32), rows.astype(np.int32))), shape
+        )
+
+
+@dataclass(frozen=True)
+class TermCounts:
+    terms: list[str]
+    by_caption: Sparse
+    rows: CaptionRows
+
+    @cached_property
+    def by_video(self) -> Sparse:
+        return self.rows.pool() @ self.by_caption
+
+    @cached_property
+    def is_phrase(self) -> Mask:
+        return np.array([" " in term for term in self.terms], bool)
+
+    @cached_property
+    def is_function_word(self) -> Mask:
+        return np.array([term in FUNCTION_WORDS for term in self.terms], bool)
+
+    def videos_with(self, videos: Ints | Mask) -> Ints:
+        """For each term, how many of `videos` use it."""
+        return np.bincount(self.by_video[videos].indices, minlength=len(self.terms))
+
+    def restricted(self, keep: Mask, extra_terms: Sequence[str] = ()) -> "TermCounts":
+        """Only the `keep` columns, followed by terms that no caption holds."""
+        matrix = self.by_caption[:, np.flatnonzero(keep)]
+        matrix.resize(matrix.shape[0], matrix.shape[1] + len(extra_terms))
+        return TermCounts([*compress(self.terms, keep), *extra_terms], matrix, self.rows)
+
+
+def count_terms(captions: Sequence[Sequence[str]]) -> TermCounts:
+    columns: dict[str, int] = defaultdict(count().__next__)
+    indices, row_starts = array("i"), array("i", [0])
+    for video in captions:
+        for caption in video:
+            indices.extend(map(columns.__getitem__, caption_terms(caption)))
+            row_starts.append(len(indices))
+    matrix = sparse.csr_array(
+        (np.ones(len(indices)), np.array(indices), np.array(row_starts)),
+        shape=(len(row_starts) - 1, len(columns)),
+    )
+    matrix.sum_duplicates()
+    return TermCounts(list(columns), matrix, CaptionRows(np.array([len(v) for v in captions])))

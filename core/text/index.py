@@ -1,0 +1,71 @@
+"""Which videos use which terms: for evidence, search, similar videos and slices."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from core.arrays import Floats, Ints, Mask, Sparse
+from core.limits import MIN_VIDEOS
+from core.store.entries import Content, Entry
+from core.text.counts import TermCounts
+from core.text.tokens import caption_terms
+from core.text.wordlists import FUNCTION_WORDS
+
+
+@dataclass(frozen=True)
+class VideoIndex:
+    terms: list[str]
+    values: Sparse
+    """(videos, terms) by column: unit TF-IDF rows, in which function words are tiny."""
+    idf: Floats
+
+    @classmethod
+    def build(cls, counts: TermCounts) -> "VideoIndex":
+        videos = len(counts.rows.per_video)
+        videos_with = counts.videos_with(np.arange(videos))
+        keep = ~counts.is_phrase | (videos_with >= MIN_VIDEOS)
+        counts = counts.restricted(keep)
+        idf = np.log1p(videos / videos_with[keep]) * np.where(counts.is_function_word, 1e-3, 1)
+        idf[counts.is_phrase] /= 2
+        values = counts.by_video.copy()
+        values.data = (1 + np.log(values.data)) * idf[values.indices]
+        values.data /= np.repeat(np.sqrt((values**2).sum(axis=1)), np.diff(values.indptr))
+        return cls(counts.terms, values.tocsc().astype(np.float32), idf)
+
+    def content(self) -> Content:
+        parts = {name: getattr(self.values, name) for name in ("data", "indices", "indptr")}
+        return Content(
+            {"shape": list(self.values.shape)},
+            {"terms": pd.DataFrame({"term": self.terms, "idf": self.idf})},
+            {"values": parts},
+        )
+
+    @classmethod
+    def load(cls, entry: Entry) -> "VideoIndex":
+        terms, parts = entry.table("terms"), entry.arrays("values")
+        values = sparse.csc_array(
+            (parts["data"], parts["indices"], parts["indptr"]), tuple(entry.facts["shape"])
+        )
+        return cls(terms["term"].tolist(), values, terms["idf"].to_numpy())
+
+    @cached_property
+    def columns(self) -> dict[str, int]:
+        return {term: column for column, term in enumerate(self.terms)}
+
+    def videos_with(self, term: str) -> Ints:
+        if (column := self.columns.get(term)) is None:
+            return np.empty(0, int)
+        return np.asarray(
+            self.values.indices[self.values.indptr[column] : self.values.indptr[column + 1]]
+        )
+
+    def similar(self, captions: list[str], among: Mask, most: int) -> Ints:
+        """The videos that share most of the captions' telling words, best first."""
+        terms = {term for caption in captions for term in caption_terms(caption)} - FUNCTION_WORDS
+        columns = sorted(self.columns[term] for term in terms if term in self.columns)
+        similarity = (self.values[:, columns] @ self.idf[columns]) * among
+        candidates = np.flatnonzero(similarity)
+        return candidates[np.argsort(-similarity[candidates], kind="stable")[:most]]

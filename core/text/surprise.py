@@ -1,0 +1,22 @@
+"""How unexpected a caption is to a masked language model."""
+
+from dataclasses import dataclass
+
+PAPER_MODEL = "roberta-large"
+
+
+@dataclass(frozen=True)
+class WordSurprise:
+    text: str
+    start: int
+    end: int
+    surprise: float
+    """The negated log probability of the word, in nats."""
+
+
+@dataclass(frozen=True)
+class Surprise:
+    text: str
+    log_probability: float
+    model: str
+    words: list[WordSurprise]

@@ -9,6 +9,9 @@ from core.data.plain import ColumnChoice, read_plain
 from core.data.tables import SUFFIXES, read_table
 from core.errors import UserError, name_some
 
+_MEDIAEVAL = "train_(scores|text_descriptions)"
+_MEMENTO = "memento_(train|val|dev|test)_data"
+
 
 def read_dataset(
     path: Path,
@@ -16,15 +19,20 @@ def read_dataset(
     choice: ColumnChoice = ColumnChoice(),
     limits: tuple[float, float] | None = None,
 ) -> Dataset:
+    if table := only_table(path):
+        return read_plain(table, scores_path, choice, limits)
+    return read_mediaeval(path) if find_files(path, _MEDIAEVAL) else read_memento_release(path)
+
+
+def only_table(path: Path) -> Path | None:
+    """The user's own table that `path` means. None if it is a folder in a published layout."""
     if not path.is_dir():
-        return read_plain(path, scores_path, choice, limits)
-    if find_files(path, "train_(scores|text_descriptions)"):
-        return read_mediaeval(path)
-    if find_files(path, "memento_(train|val|dev|test)_data"):
-        return read_memento_release(path)
+        return path
+    if find_files(path, f"{_MEDIAEVAL}|{_MEMENTO}"):
+        return None
     tables = sorted(file for file in path.iterdir() if file.suffix.lower() in SUFFIXES)
     if len(tables) == 1:
-        return read_plain(tables[0], scores_path, choice, limits)
+        return tables[0]
     found = name_some([file.name for file in tables]) or "no table"
     raise UserError(
         f"{path} is not a MediaEval or Memento10k folder, and holds {found}. Name the table of "

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
+from functools import cached_property
 
 from core.explain.explanation import Phrase
 from core.explain.scorer import FULL, Scorer
@@ -31,6 +32,13 @@ class AdditiveScorer(Scorer):
         self.gain: float | None = run.facts["reference_norm"]
         self.weights: dict[str, float] = dict(
             zip(terms, table[f"weight{suffix}"].tolist(), strict=True)
+        )
+
+    @cached_property
+    def errors(self) -> dict[str, float]:
+        """The standard error of each weight of the full model."""
+        return dict(
+            zip(self.run.terms["term"].tolist(), self.run.terms["error"].tolist(), strict=True)
         )
 
     def factors(self, terms: Sequence[str]) -> dict[str, float]:

@@ -20,19 +20,17 @@ def predict_all(
     for tuned, wanted in [*parts, (validated.full, ~in_a_fold)]:
         videos = np.flatnonzero(wanted & covered)
         values[videos] = predict_with(tuned, problem, videos, level)
-    table = pd.DataFrame(values, columns=["score", "low", "high"])
-    return table if validated.full.calibrations else table[["score"]]
+    return pd.DataFrame(values, columns=["score", "low", "high"])
 
 
 def predict_with(
     tuned: Tuned[Any], problem: Problem, videos: Ints, level: int = MOST_LEVELS
 ) -> Floats:
-    """Returns (videos, 3): the score and, for a calibrated model, its interval."""
+    """Returns (videos, 3): the score and its interval."""
     values = np.full((len(videos), 3), np.nan)
     if not len(videos):
         return values
     raw = tuned.predict(videos, level)
-    values[:, 0] = np.clip(raw, *problem.limits)
     levels = np.minimum(problem.captions[videos], min(level, len(tuned.calibrations)))
     for own_level, calibration in enumerate(tuned.calibrations, 1):
         if (rows := levels == own_level).any():

@@ -86,11 +86,14 @@ def first_captions(level: int) -> int | None:
 def cross_validate(
     learner: Learner[FittedT],
     problem: Problem,
-    calibrated: bool = False,
+    levels: Sequence[int] = (MOST_LEVELS,),
     fold_models: bool = True,
     progress: Progress = silent,
 ) -> Validated[FittedT]:
-    """A model fitted without folds i and j tunes fold i on fold j, and fold j on fold i."""
+    """A model fitted without folds i and j tunes fold i on fold j, and fold j on fold i.
+
+    Each of `levels`, a number of captions, is calibrated on those same inner predictions.
+    """
     folds = np.unique(problem.folds[problem.trainable & (problem.folds >= 0)]).tolist()
     if problem.trainable.sum() < MIN_SCORED_VIDEOS or len(folds) < 3:
         raise UserError(
@@ -100,9 +103,8 @@ def cross_validate(
     pairs = list(combinations(folds, 2))
     if problem.trainable.sum() > SMALL:
         pairs = list(zip(folds, np.roll(folds, -1).tolist(), strict=True))
-    if not fold_models or not (calibrated or len(learner.settings) > 1):
+    if not fold_models:
         pairs = []
-    levels = list(problem.levels) if calibrated else [MOST_LEVELS]
     # held_out[outer][inner] has the shape (levels, videos of inner, settings). None is the full model.
     held_out: dict[int | None, dict[int, Floats]] = {outer: {} for outer in [None, *folds]}
     fits: dict[int, FittedT] = {}
@@ -122,7 +124,7 @@ def cross_validate(
 
     def tune(outer: int | None) -> tuple[int, list[Calibration]]:
         column = _best_setting(problem, held_out[outer])
-        return column, _calibrations(problem, held_out[outer], column) if calibrated else []
+        return column, _calibrations(problem, held_out[outer], column)
 
     by_fold = {}
     for fold, fitted in fits.items():
@@ -135,8 +137,6 @@ def cross_validate(
 
 
 def _best_setting(problem: Problem, held_out: dict[int, Floats]) -> int:
-    if not held_out:
-        return 0
     by_fold = [
         [spearman(problem.scores[problem.videos_in([fold])], column) for column in values[-1].T]
         for fold, values in held_out.items()
@@ -148,11 +148,6 @@ def _calibrations(problem: Problem, held_out: dict[int, Floats], column: int) ->
     videos = np.concatenate([problem.videos_in([fold]) for fold in held_out])
     raw = np.concatenate([values[:, :, column] for values in held_out.values()], axis=1)
     return [
-        calibrate(
-            raw[level - 1],
-            problem.scores[videos],
-            problem.captions[videos] >= level,
-            problem.limits,
-        )
-        for level in problem.levels
+        calibrate(values, problem.scores[videos], problem.captions[videos] >= least, problem.limits)
+        for least, values in enumerate(raw, 1)
     ]

@@ -147,7 +147,7 @@ class BuiltDataset:
             {"run": run.name, "target": run.target, "split": split}
             | {name: metrics[name] for name in METRIC_COLUMNS}
             | {"note": " ".join(filter(None, [run.note(split), metrics["undefined"]]))}
-            | {"models": ", ".join(run.facts["models"])}
+            | {"models": ", ".join(run.facts["models"]), "comparable": run.is_comparable(split)}
             for run in self.runs
             for split, metrics in run.facts["metrics"].items()
         ]
@@ -155,6 +155,7 @@ class BuiltDataset:
             key=lambda row: (
                 self.targets.index(row["target"]),
                 row["split"] != "oof",
+                not row["comparable"],
                 2 if row["spearman"] is None else -row["spearman"],
             )
         )

@@ -48,6 +48,11 @@ class StoredRun:
             raise UserError(f"The run '{self.name}' has no word weights. Choose a word model.")
         return self.entry.table("terms")
 
+    def is_comparable(self, split: str) -> bool:
+        """Whether its figure covers every video of the split, and each one held out."""
+        metrics = self.facts["metrics"][split]
+        return metrics["n"] == metrics["of"] and (split != "oof" or self.facts["out_of_fold"])
+
     def note(self, split: str) -> str:
         """What a reader must know before trusting this run's figure."""
         metrics = self.facts["metrics"][split]

@@ -1,0 +1,66 @@
+"""What lies behind one term's weight."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from core.limits import MIN_VIDEOS
+from core.store.runs import StoredRun
+from core.text.people import people_group
+
+RELATED = 10
+
+
+@dataclass(frozen=True)
+class Evidence:
+    term: str
+    weight: float
+    videos: int | None
+    """None for an inferred term, which has none of the figures below."""
+    low: float
+    high: float
+    stable: bool
+    mean_with: float
+    mean_without: float
+
+    @property
+    def verdict(self) -> str:
+        return "inferred" if self.videos is None else "stable" if self.stable else "unstable"
+
+    @property
+    def sentence(self) -> str:
+        if self.videos is None:
+            return (
+                f"Fewer than {MIN_VIDEOS} training videos use this word. Its weight is inferred "
+                "from words of similar meaning, not observed."
+            )
+        direction = "higher" if self.weight > 0 else "lower"
+        if self.stable:
+            return f"Other words being equal, videos described with this score {direction}. The pattern is stable, and rests on {self.videos:,} videos."
+        return f"It leans {direction} in {self.videos:,} videos, but that could be chance: the weight is unstable."
+
+
+def evidence_for(run: StoredRun, terms: list[str]) -> list[Evidence]:
+    """In the order asked for, leaving out terms that have no weight."""
+    rows: dict[Any, Any] = (
+        run.terms[run.terms["term"].isin(terms)].set_index("term").to_dict("index")
+    )
+    return [
+        Evidence(
+            term,
+            row["weight"],
+            int(row["videos"]) if pd.notna(row["videos"]) and row["videos"] >= MIN_VIDEOS else None,
+            *(row[name] for name in ("low", "high", "stable", "mean_with", "mean_without")),
+        )
+        for term in terms
+        if (row := rows.get(term))
+    ]
+
+
+def related_evidence(run: StoredRun, term: str) -> list[Evidence]:
+    """For a word for people, its kin by weight. Empty for any other word."""
+    if not (group := people_group(term)):
+        return []
+    related = list(dict.fromkeys([term, *group]))[:RELATED]
+    return sorted(evidence_for(run, related), key=lambda evidence: -evidence.weight)

@@ -1,0 +1,70 @@
+"""The Python API, for notebooks and scripts."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from core.errors import UserError
+from core.explain.explanation import Explanation, Word
+from core.explain.loading import load_scorer, with_similar
+from core.explain.tables import score_table
+from core.explain.terms import COLUMNS, all_terms
+from core.store.built import BuiltDataset
+from core.store.cache import Cache
+from core.store.runs import StoredRun
+
+
+class Model:
+    """A run that scores text. Get one from `load`."""
+
+    def __init__(self, built: BuiltDataset, run: StoredRun) -> None:
+        self._built, self._run, self._scorer = built, run, load_scorer(built, run)
+
+    def __repr__(self) -> str:
+        return f"<memlens.Model {self._run.name}: {self._built.title}, {self._run.target}>"
+
+    def explain(self, captions: str | Sequence[str]) -> Explanation:
+        """Explains one video, from one caption or several. A notebook draws the result."""
+        return with_similar(self._scorer.explain(_texts(captions)), self._built)
+
+    def score(self, captions: str | Iterable[str]) -> pd.DataFrame:
+        """One row a caption, in order. A pandas Series keeps its index."""
+        table = score_table(map(self._scorer.explain, _texts(captions)))
+        return table.set_axis(captions.index) if isinstance(captions, pd.Series) else table
+
+    def contributions(self, captions: str | Sequence[str]) -> pd.DataFrame:
+        """One row for each word of one video's captions."""
+        return pd.DataFrame(
+            self._scorer.explain(_texts(captions)).words, columns=list(Word._fields)
+        )
+
+    def words(self) -> pd.DataFrame:
+        """Every term with a weight, highest first."""
+        return all_terms(self._run)[COLUMNS].reset_index(drop=True)
+
+
+def load(
+    dataset: str | None = None,
+    run: str | None = None,
+    target: str | None = None,
+    cache: str | Path | None = None,
+) -> Model:
+    """By default: the newest data set, else the starter, and its best exact model."""
+    built = Cache.locate(cache).open(dataset)
+    return Model(built, built.model(run, target))
+
+
+def leaderboard(dataset: str | None = None, cache: str | Path | None = None) -> pd.DataFrame:
+    """One row for each run, target and split."""
+    return Cache.locate(cache).open(dataset).leaderboard()
+
+
+def _texts(captions: str | Iterable[str]) -> list[str]:
+    texts: list[object] = [captions] if isinstance(captions, str) else list(captions)
+    for position, text in enumerate(texts):
+        if not isinstance(text, str):
+            raise UserError(
+                f"Caption {position} is {text!r}, not text. Drop it, or make it a string."
+            )
+    return list(map(str, texts))

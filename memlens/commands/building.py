@@ -1,0 +1,196 @@
+"""Commands that change the cache or write feature files."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+from core.errors import UserError
+from core.store.cache import Cache, suggest_name
+from core.text.surprise import PAPER_MODEL
+from core.text.vectors import ENCODERS
+from memlens.commands.options import (
+    CacheOption,
+    FormatOption,
+    IdColumn,
+    ScoreColumn,
+    TargetOption,
+    TextColumn,
+    split_list,
+)
+from memlens.commands.results import print_leaderboard
+from memlens.output import Format, progress_bar, say
+
+AST = "MIT/ast-finetuned-audioset-10-10-0.4593"
+
+
+def build(
+    path: Annotated[
+        Path | None, Argument(help="A folder or table. Omit it to add runs to --name.")
+    ] = None,
+    name: Annotated[str | None, Option(help="Default: from the path.")] = None,
+    runs: Annotated[
+        str | None, Option(help="A,B. Default: those that need no neural model.")
+    ] = None,
+    target: TargetOption = None,
+    scores: Annotated[
+        Path | None, Option(help="A second table with the scores, joined by id.")
+    ] = None,
+    text_column: TextColumn = None,
+    score_column: ScoreColumn = None,
+    id_column: IdColumn = None,
+    group_column: Annotated[str | None, Option(help="Items of one group share a fold.")] = None,
+    score_range: Annotated[
+        tuple[float, float] | None, Option(help="The scale's lowest and highest score.")
+    ] = None,
+    media: Annotated[
+        Path | None, Option(help="The folder of video files.", exists=True, file_okay=False)
+    ] = None,
+    features: Annotated[
+        list[str] | None, Option(help="visual=FILE or audio=FILE. Repeatable.")
+    ] = None,
+    train_on: Annotated[str | None, Option(help="A[,B]: built data sets to train on.")] = None,
+    blend: Annotated[str | None, Option(help="R1,R2: runs to blend.")] = None,
+    fit_on: Annotated[
+        Literal["train", "train+dev"], Option(help="For final weights and test predictions.")
+    ] = "train",
+    text_model: Annotated[
+        str | None, Option(help="M[,M]: hub names, folders or a GloVe file.")
+    ] = None,
+    perplexity_model: Annotated[str, Option(help="Any masked language model.")] = PAPER_MODEL,
+    time_budget: Annotated[float | None, Option(help="Seconds for perplexity.", min=0)] = None,
+    max_videos: Annotated[int | None, Option(help="Videos for perplexity.", min=1)] = None,
+    scheduler: Annotated[str | None, Option(help="The address of a Dask scheduler.")] = None,
+    cache: CacheOption = None,
+    form: FormatOption = Format.TABLE,
+) -> None:
+    """Read a folder or a table, and compute runs."""
+    from core.data.plain import ColumnChoice
+    from core.data.sources import read_dataset
+    from precompute.build import build as run_build
+    from precompute.catalogue import DEFAULT_RUNS
+    from precompute.options import BuildOptions
+
+    store = Cache.locate(cache)
+    if not (name := name or (suggest_name(path) if path else None)):
+        raise UserError("Give the path of a folder or table, or the --name of a built data set.")
+    store.folder(name)
+    choice = ColumnChoice(text_column, score_column, id_column, group_column)
+    dataset = read_dataset(path, scores, choice, score_range) if path else store.open(name).dataset
+    options = BuildOptions(
+        runs=split_list(runs) + ("blend",) * bool(blend) or DEFAULT_RUNS,
+        target=target,
+        features=_feature_files(features or []),
+        train_on=split_list(train_on),
+        blend=split_list(blend),
+        fit_on_dev=fit_on == "train+dev",
+        text_models=split_list(text_model),
+        perplexity_model=perplexity_model,
+        time_budget=time_budget,
+        max_videos=max_videos,
+        scheduler=scheduler,
+    )
+    if media:
+        dataset = replace(dataset, media_folder=str(media.resolve()))
+    with progress_bar() as progress:
+        notes = run_build(store, name, dataset, options, progress)
+    say(*notes, f"Built '{name}' in {store.root}.")
+    print_leaderboard(store.open(name), form, target)
+
+
+def fetch(
+    name: Annotated[str, Argument(help="trecvid or sentences.")],
+    mirror: Annotated[str | None, Option(help="Another URL for the same files.")] = None,
+    cache: CacheOption = None,
+    form: FormatOption = Format.TABLE,
+) -> None:
+    """Download a public data set, check it, and build it."""
+    from precompute.fetch import fetch as run_fetch
+    from precompute.fetch import find_public
+
+    public, store = find_public(name), Cache.locate(cache)
+    say(
+        f"Source: github.com/{public.repository} at {public.commit}",
+        f"Please cite: {public.citation}",
+    )
+    with progress_bar() as progress:
+        notes = run_fetch(store, name, progress, mirror)
+    say(*notes)
+    print_leaderboard(store.open(name), form)
+
+
+def import_run(
+    file: Annotated[Path, Argument(help="Rows of video_id,score.")],
+    dataset: Annotated[str, Option()],
+    run: Annotated[str, Option(help="A name for the run.")],
+    target: TargetOption = None,
+    out_of_fold: Annotated[
+        bool, Option(help="Each train prediction comes from a model that did not see its fold.")
+    ] = False,
+    id_offset: Annotated[int, Option(help="Subtract this from each id.")] = 0,
+    id_column: IdColumn = None,
+    score_column: ScoreColumn = None,
+    overwrite: Annotated[
+        bool, Option("--replace", help="Overwrite an import of this name.")
+    ] = False,
+    cache: CacheOption = None,
+    form: FormatOption = Format.TABLE,
+) -> None:
+    """Add someone else's predictions to the leaderboard."""
+    from core.data.plain import ColumnChoice
+    from precompute.imports import import_run as run_import
+
+    store, choice = Cache.locate(cache), ColumnChoice(score=score_column, id=id_column)
+    target = run_import(
+        store, dataset, run, file, target, out_of_fold, id_offset, choice, overwrite
+    )
+    print_leaderboard(store.open(dataset), form, target, run)
+
+
+def extract(
+    folder: Annotated[Path, Argument(help="Video files, named by id.")],
+    out: Annotated[Path, Option(help="The folder for visual.npz, audio.npz and thumbnails.")],
+    visual_model: Annotated[str, Option(help="A Kinetics-trained video model.")] = ENCODERS[
+        "xclip"
+    ],
+    audio_model: Annotated[str, Option(help="An AudioSet classifier.")] = AST,
+    audio: bool = True,
+    cache: CacheOption = None,  # noqa: ARG001 - every command accepts it
+) -> None:
+    """Compute visual and audio features of video files."""
+    from precompute.extract import extract as run_extract
+
+    with progress_bar() as progress:
+        notes = run_extract(folder, out, visual_model, audio_model if audio else None, progress)
+    say(*notes)
+
+
+def remove(
+    dataset: str,
+    run: Annotated[str | None, Option(help="Remove only this run.")] = None,
+    cache: CacheOption = None,
+) -> None:
+    """Delete a data set or one of its runs from the cache. Your own files stay."""
+    from core.store.writer import remove_dataset
+    from precompute.imports import remove_run
+
+    if run is None:
+        remove_dataset(Cache.locate(cache), dataset)
+    else:
+        remove_run(Cache.locate(cache), dataset, run)
+    say(f"Removed {run} from {dataset}." if run else f"Removed {dataset}.")
+
+
+def _feature_files(pairs: list[str]) -> dict[str, Path]:
+    from core.data.features import KINDS
+
+    files = {}
+    for pair in pairs:
+        kind, _, file = pair.partition("=")
+        if kind not in KINDS or not file or kind in files:
+            raise UserError(
+                f"--features {pair} is not understood. Give visual=FILE or audio=FILE, once each."
+            )
+        files[kind] = Path(file).expanduser()
+    return files

@@ -1,0 +1,25 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from memlens.output import Format
+
+CacheOption = Annotated[
+    Path | None, Option("--cache", help="The cache. Default: MEMLENS_CACHE, else ./cache.")
+]
+DatasetOption = Annotated[
+    str | None, Option("--dataset", help="Default: the last built, else the starter.")
+]
+RunOption = Annotated[str | None, Option("--run", help="Default: the best exact word model.")]
+TargetOption = Annotated[str | None, Option("--target", help="short, short_norm, long or score.")]
+FormatOption = Annotated[Format, Option("--format", case_sensitive=False)]
+TextColumn = Annotated[str | None, Option("--text-column", help="The column of captions.")]
+ScoreColumn = Annotated[str | None, Option("--score-column", help="The column of scores.")]
+IdColumn = Annotated[str | None, Option("--id-column", help="The column of ids.")]
+
+
+def split_list(text: str | None) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, (part.strip() for part in (text or "").split(",")))))

@@ -1,0 +1,134 @@
+"""Commands that read results."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+import pandas as pd
+from typer import Option
+
+from core.errors import UserError
+from core.evaluation.export import folds_csv, submission
+from core.explain.terms import COLUMNS, all_terms, headline_terms, search_terms
+from core.store.built import BuiltDataset
+from core.store.cache import Cache
+from core.store.files import replacing
+from memlens.commands.options import (
+    CacheOption,
+    DatasetOption,
+    FormatOption,
+    RunOption,
+    TargetOption,
+)
+from memlens.output import Format, print_table, say
+
+READABLE = [
+    "run",
+    "target",
+    "split",
+    "n",
+    "spearman",
+    "ci_low",
+    "ci_high",
+    "mean_fold_spearman",
+    "pearson",
+    "mse",
+    "note",
+]
+
+
+def print_leaderboard(
+    built: BuiltDataset, form: Format, target: str | None = None, run: str | None = None
+) -> None:
+    table = built.leaderboard()
+    if target:
+        table = table[table["target"] == built.choose_target(target)]
+    print_table(table[table["run"] == run] if run else table, form, READABLE)
+
+
+def datasets(cache: CacheOption = None, form: FormatOption = Format.TABLE) -> None:
+    """List the data sets and their runs, the default first."""
+    store, rows = Cache.locate(cache), []
+    for name in store.names():
+        try:
+            built = store.open(name)
+            names = ", ".join(dict.fromkeys(run.name for run in built.runs))
+            note = " ".join(built.unusable_runs.values())
+            rows.append(
+                (name, sum(built.facts["splits"].values()), ", ".join(built.targets), names, note)
+            )
+        except UserError as error:
+            rows.append((name, None, "", "", str(error)))
+    table = pd.DataFrame(rows, columns=["dataset", "videos", "targets", "runs", "note"])
+    print_table(table.astype({"videos": "Int64"}), form)
+
+
+def runs(
+    dataset: DatasetOption = None,
+    target: TargetOption = None,
+    cache: CacheOption = None,
+    form: FormatOption = Format.TABLE,
+) -> None:
+    """Show the leaderboard."""
+    built = Cache.locate(cache).open(dataset)
+    say(f"{built.title}. {built.facts['folds_note']}", *built.unusable_runs.values())
+    for name in [built.choose_target(target)] if target else built.targets:
+        if ceiling := built.facts["ceilings"][name]["oof"]:
+            say(f"Noise ceiling for {name} on train: {ceiling:.2f}")
+    print_leaderboard(built, form, target)
+
+
+def words(
+    dataset: DatasetOption = None,
+    run: RunOption = None,
+    target: TargetOption = None,
+    top: Annotated[
+        int | None, Option(help="Only the K highest. A table shows 20 by default.", min=1)
+    ] = None,
+    bottom: Annotated[int | None, Option(help="Only the K lowest.", min=1)] = None,
+    search: Annotated[str | None, Option(help="Any term that holds this text.")] = None,
+    everything: Annotated[
+        bool, Option("--all", help="Include inferred and function words.")
+    ] = False,
+    cache: CacheOption = None,
+    form: FormatOption = Format.TABLE,
+) -> None:
+    """List terms by weight, highest first."""
+    built = Cache.locate(cache).open(dataset)
+    model = built.model(run, target)
+    terms = all_terms(model)
+    terms = (
+        search_terms(terms, search) if search else terms if everything else headline_terms(terms)
+    )
+    if not (top or bottom) and form is Format.TABLE:
+        top = 20
+    if top or bottom:
+        terms = pd.concat([terms.head(top or 0), terms.tail(bottom or 0)]).drop_duplicates("term")
+    say(f"{model.name}, fitted on {built.title} ({model.target}, {model.facts['final_fit']}).")
+    print_table(terms[COLUMNS], form)
+
+
+def export(
+    dataset: DatasetOption = None,
+    run: RunOption = None,
+    target: TargetOption = None,
+    split: Literal["test", "dev", "oof", "train"] = "test",
+    folds: Annotated[
+        bool, Option("--folds", help="Write each training video's fold instead.")
+    ] = False,
+    out: Annotated[Path | None, Option(help="Default: standard output.")] = None,
+    cache: CacheOption = None,
+) -> None:
+    """Write a MediaEval submission, or the folds."""
+    built = Cache.locate(cache).open(dataset)
+    if folds:
+        text = folds_csv(built)
+    else:
+        text = submission(
+            built, built.run(run, target) if run else built.model(None, target), split
+        )
+    if out is None:
+        sys.stdout.write(text)
+        return
+    with replacing(out) as draft:
+        draft.write_text(text, encoding="utf-8")

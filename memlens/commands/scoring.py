@@ -1,0 +1,165 @@
+"""Commands that take captions."""
+
+from collections.abc import Iterable
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import pandas as pd
+from typer import Argument, Option
+
+from core.errors import UserError, require_extra
+from core.explain.explanation import Explanation
+from core.explain.loading import load_scorer, with_similar
+from core.explain.tables import score_table
+from core.explain.wording import accuracy_sentence, ordinal
+from core.limits import check_caption_length
+from core.store.cache import Cache
+from core.store.files import replacing
+from core.text.surprise import PAPER_MODEL
+from memlens.commands.options import (
+    CacheOption,
+    DatasetOption,
+    FormatOption,
+    RunOption,
+    TargetOption,
+    TextColumn,
+)
+from memlens.output import Format, print_json, print_table, printable, progress_bar, say
+
+Texts = Annotated[list[str] | None, Argument(help="Captions.", metavar="[TEXT]...")]
+FileOption = Annotated[
+    Path | None, Option("--file", help="A table of captions, or one caption a line.")
+]
+# Past this many captions, the table has one line each, and similar videos are left out.
+FEW = 10
+MOST_WITH_SIMILAR = 1000
+
+
+def score(
+    texts: Texts = None,
+    file: FileOption = None,
+    text_column: TextColumn = None,
+    together: Annotated[
+        bool, Option("--together", help="Read all captions as one video's.")
+    ] = False,
+    dataset: DatasetOption = None,
+    run: RunOption = None,
+    target: TargetOption = None,
+    cache: CacheOption = None,
+    form: FormatOption = Format.TABLE,
+) -> None:
+    """Score and explain captions, in input order."""
+    captions = _captions(texts, file, text_column)
+    if not captions:
+        raise UserError('There is nothing to score. Give a "caption in quotes", or --file.')
+    built = Cache.locate(cache).open(dataset)
+    scorer = load_scorer(built, built.model(run, target))
+    explanations: Iterable[Explanation] = (
+        [scorer.explain(captions)] if together else map(scorer.explain, captions)
+    )
+    if len(captions) <= MOST_WITH_SIMILAR:
+        explanations = (with_similar(explanation, built) for explanation in explanations)
+    if form is Format.JSON:
+        print_json(explanation.to_dict() for explanation in explanations)
+    elif form is Format.TABLE and (together or len(captions) <= FEW):
+        for explanation in explanations:
+            _print_explanation(explanation)
+    else:
+        say(accuracy_sentence(scorer.facts[0]))
+        print_table(
+            score_table(explanations), form, ["score", "low", "high", "percentile", "text", "flags"]
+        )
+
+
+def report(
+    out: Annotated[Path, Option(help="The HTML file to write.")],
+    texts: Texts = None,
+    file: FileOption = None,
+    text_column: TextColumn = None,
+    include_captions: Annotated[
+        bool,
+        Option("--include-captions", help="Show similar training videos. Check the data's terms."),
+    ] = False,
+    dataset: DatasetOption = None,
+    run: RunOption = None,
+    target: TargetOption = None,
+    cache: CacheOption = None,
+) -> None:
+    """Write one self-contained page for stakeholders."""
+    from core.explain.report import render_report
+
+    if out.suffix.lower() not in (".html", ".htm"):
+        raise UserError(
+            f"A report is a web page, and {out.name} does not end in .html. Choose such a name."
+        )
+    built = Cache.locate(cache).open(dataset)
+    scorer = load_scorer(built, built.model(run, target))
+    page = render_report(
+        built, scorer, [[text] for text in _captions(texts, file, text_column)], include_captions
+    )
+    with replacing(out) as draft:
+        draft.write_text(page, encoding="utf-8", errors="replace")
+    say(f"Wrote {out}.")
+
+
+def perplexity(
+    texts: Annotated[list[str], Argument(help="Captions.", metavar="TEXT...")],
+    model: Annotated[str, Option(help="Any masked language model.")] = PAPER_MODEL,
+    cache: CacheOption = None,  # noqa: ARG001 - every command accepts it
+    form: FormatOption = Format.TABLE,
+) -> None:
+    """Show each caption's pseudo-log-likelihood, and its surprise by word."""
+    for text in texts:
+        check_caption_length(text)
+    require_extra("neural", "memlens perplexity")
+    from core.neural.masked import load_masked_model
+
+    results = []
+    with progress_bar() as progress:
+        for done, text in enumerate(texts):
+            progress(f"reading with {model}", done / len(texts))
+            results.append(load_masked_model(model).surprise(text))
+    if form is Format.JSON:
+        print_json(map(asdict, results))
+        return
+    rows = [
+        (
+            one.text,
+            one.log_probability,
+            " ".join(f"{word.text}={word.surprise:.1f}" for word in one.words),
+            model,
+        )
+        for one in results
+    ]
+    print_table(pd.DataFrame(rows, columns=["text", "log_probability", "words", "model"]), form)
+
+
+def _captions(texts: list[str] | None, file: Path | None, text_column: str | None) -> list[str]:
+    if file is None:
+        return texts or []
+    from core.data.sources import read_caption_file
+
+    captions, notes = read_caption_file(file, text_column)
+    say(*notes)
+    return (texts or []) + captions
+
+
+def _print_explanation(one: Explanation) -> None:
+    lines = [one.text, *one.flags]
+    if one.score is not None and one.percentile is not None:
+        lines += [
+            f"Score {one.score:.3f} (80% interval {one.low:.3f} to {one.high:.3f}), {ordinal(one.percentile)} percentile",
+            f"  {one.baseline:7.4f}  baseline"
+            + ("" if one.exact else " (contributions are approximate)"),
+            *(
+                f"  {w.contribution:+.4f}  {w.text}" + f" ({w.status})" * (w.status != "observed")
+                for w in one.words
+            ),
+            accuracy_sentence(one.model),
+            *(
+                f"Similar: {video.human:.3f}  {video.caption} (video {video.id})"
+                for video in one.similar[:3]
+            ),
+        ]
+    print(printable("\n".join(lines)), end="\n\n")

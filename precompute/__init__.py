@@ -1,0 +1,1 @@
+"""The catalogue of runs and the stages that fill the cache."""

@@ -1,0 +1,62 @@
+"""Feature files and thumbnails from a folder of videos."""
+
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+
+from core.arrays import Floats
+from core.data.media import THUMBNAILS, VIDEO_SUFFIXES
+from core.errors import UserError, name_some, require_extra
+from core.progress import Progress
+from core.store.files import replacing
+
+
+def extract(
+    folder: Path, out: Path, visual_model: str, audio_model: str | None, progress: Progress
+) -> list[str]:
+    """A video's id is its file name without the suffix. Returns notes for the user."""
+    clips = sorted(path for path in folder.rglob("*") if path.suffix.lower() in VIDEO_SUFFIXES)
+    if not clips:
+        raise UserError(
+            f"{folder} holds no video files ({', '.join(VIDEO_SUFFIXES)}). Check the path."
+        )
+    if twins := [stem for stem, uses in Counter(clip.stem for clip in clips).items() if uses > 1]:
+        raise UserError(
+            f"Several videos in {folder} are named {name_some(twins)}. Give each its own name."
+        )
+    require_extra("neural", "memlens extract")
+    from core.neural.media import AudioModel, BrokenClipError, VisualModel
+
+    try:
+        hearing = AudioModel(audio_model) if audio_model else None
+    except UserError as error:
+        raise UserError(f"{error} For visual features alone, add --no-audio.") from error
+    sight = VisualModel(visual_model)
+    visual, audio, notes = {}, {}, []
+    for done, clip in enumerate(clips):
+        progress(clip.name, done / len(clips))
+        try:
+            seen, heard = sight.describe(clip), hearing.describe(clip) if hearing else None
+        except BrokenClipError as error:
+            notes.append(f"Skipped {clip.name}, which is broken: {error}.")
+            continue
+        visual[clip.stem] = seen.vector
+        with replacing(out / THUMBNAILS / f"{clip.stem}.jpg") as draft:
+            seen.thumbnail.save(draft, "JPEG")
+        if heard is not None:
+            audio[clip.stem] = heard
+        elif hearing:
+            notes.append(f"{clip.name} has no audio track, so it has visual features only.")
+    if not visual:
+        raise UserError(f"No video in {folder} could be read. {' '.join(notes[:5])}")
+    notes.append(_save(out / "visual.npz", visual, visual_model, len(clips)))
+    if audio and audio_model:
+        notes.append(_save(out / "audio.npz", audio, audio_model, len(clips)))
+    return notes
+
+
+def _save(path: Path, vectors: dict[str, Floats], model: str, clips: int) -> str:
+    with replacing(path) as draft, draft.open("wb") as stream:
+        np.savez(stream, ids=list(vectors), vectors=np.stack(list(vectors.values())), model=model)
+    return f"Wrote {path}: {len(vectors):,} of {clips:,} videos, from {model}."

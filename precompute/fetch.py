@@ -1,0 +1,99 @@
+"""Public data sets, from pinned commits and with checksums. Memento10k is never downloaded."""
+
+import json
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+from urllib.parse import quote
+
+import pooch
+
+from core.data.mediaeval import TRECVID_SOURCE
+from core.data.plain import ColumnChoice
+from core.data.sources import read_dataset
+from core.errors import UserError
+from core.progress import Progress
+from core.store.cache import Cache
+from precompute.build import build
+from precompute.imports import import_run
+from precompute.options import BuildOptions
+
+CHECKSUMS: dict[str, dict[str, str]] = json.loads(
+    Path(__file__).with_name("checksums.json").read_bytes()
+)
+_AUTHORS_FILE = re.compile(r"trecvid_(short|norm|long)_\d+_(.+)--\d+\.csv")
+_AUTHORS_RUNS = {
+    "i3d-25-128-avg": "authors-i3d",
+    "audioset-527": "authors-audio",
+    "i3d-25-128-avg+audioset-527": "authors-i3d-audio",
+    "bert3": "authors-bert",
+}
+
+
+@dataclass(frozen=True)
+class PublicData:
+    repository: str
+    commit: str
+    citation: str
+    path: str
+    score_column: str | None = None
+    features: tuple[tuple[str, str], ...] = ()
+
+
+PUBLIC = {
+    "trecvid": PublicData(
+        "MeMAD-project/media-memorability",
+        "4799a0cfe87a776b147d7eec8aa1b108209273a9",
+        f"{TRECVID_SOURCE} Features and predictions: Reboud, Harrando, Laaksonen and Troncy (2021).",
+        "textual_scores/data_2021/TRECVid Data",
+        features=(
+            ("visual", "PicSOM_prediction/picsom/2020/features/c3d-rn18-s1m-pool5-a.bin"),
+            ("audio", "PicSOM_prediction/picsom/2020b/features/audioset-527.bin"),
+        ),
+    ),
+    "sentences": PublicData(
+        "thomashikaru/sentence_memorability_share",
+        "c7e8555e62162be6c5aafc771329f9047ba72d87",
+        "Sentence memorability data from thomashikaru/sentence_memorability_share (MIT licence).",
+        "sentence_memorability_data.csv",
+        score_column="acc",
+    ),
+}
+
+
+def find_public(name: str) -> PublicData:
+    if name not in PUBLIC:
+        raise UserError(
+            f"'{name}' cannot be fetched. Choose from: {', '.join(PUBLIC)}. For Memento10k, get a "
+            "copy from memento.csail.mit.edu and run `memlens build` on its folder."
+        )
+    return PUBLIC[name]
+
+
+def fetch(cache: Cache, name: str, progress: Progress, mirror: str | None = None) -> list[str]:
+    """Downloads and builds. `mirror` is a URL that holds the repository's files."""
+    public = find_public(name)
+    base = mirror or f"https://raw.githubusercontent.com/{public.repository}/{public.commit}"
+    folder = cache.root / "downloads" / name
+    pooch.get_logger().setLevel("ERROR")
+    for done, (path, checksum) in enumerate(CHECKSUMS[name].items()):
+        url, file = f"{base.rstrip('/')}/{quote(path)}", folder / path
+        progress(f"downloading {file.name}", done / len(CHECKSUMS[name]))
+        try:
+            pooch.retrieve(url, checksum, file.name, file.parent)
+        except (OSError, ValueError) as error:
+            cause = "its checksum is wrong" if "hash" in str(error) else str(error)[:200]
+            raise UserError(
+                f"The download of {url} failed: {cause}. Finished files are kept. "
+                "Check your connection and the cache folder, and fetch again."
+            ) from error
+    dataset = read_dataset(folder / public.path, choice=ColumnChoice(score=public.score_column))
+    options = BuildOptions(features={kind: folder / path for kind, path in public.features})
+    notes = build(cache, name, replace(dataset, source=public.citation), options, progress)
+    for path in CHECKSUMS[name]:
+        if match := _AUTHORS_FILE.fullmatch(Path(path).name):
+            target = "short_norm" if match[1] == "norm" else match[1]
+            import_run(
+                cache, name, _AUTHORS_RUNS[match[2]], folder / path, target, out_of_fold=True
+            )
+    return notes

@@ -1,0 +1,108 @@
+"""LDA topics, their names, their effect on scores, and a map of the videos."""
+
+import numpy as np
+import pandas as pd
+from gensim import corpora, matutils, models
+from sklearn.manifold import TSNE
+
+from core.arrays import Floats, Ints
+from core.data.dataset import Dataset
+from core.errors import UserError
+from core.evaluation.discoveries import judge
+from core.limits import MIN_VIDEOS
+from core.models.topics import TopicModel
+from core.store.entries import Content
+from core.text.counts import TermCounts
+
+MOST_TOPICS = 40
+VIDEOS_A_TOPIC = 30
+# LDA gains little from more videos than this; the rest are only given their mix.
+MOST_VIDEOS = 10_000
+PASSES = 5
+TOP_WORDS = 10
+
+
+def fit_topics(dataset: Dataset, counts: TermCounts) -> Content:
+    rng = np.random.default_rng(0)
+    videos = rng.permutation(np.flatnonzero(dataset.in_split("train")))[:MOST_VIDEOS]
+    keep = (counts.videos_with(videos) >= MIN_VIDEOS) & ~counts.is_phrase & ~counts.is_function_word
+    if keep.sum() < 2:
+        raise UserError(
+            f"Fewer than two words occur in {MIN_VIDEOS} or more items, so there is nothing to "
+            "learn from. Check the text column, or add items."
+        )
+    counts = counts.restricted(keep)
+    documents = list(matutils.Sparse2Corpus(counts.by_video[videos], documents_columns=False))
+    dictionary = corpora.Dictionary.from_corpus(documents, dict(enumerate(counts.terms)))
+    topics = int(np.clip(len(videos) // VIDEOS_A_TOPIC, 3, MOST_TOPICS))
+    lda = models.LdaModel(
+        documents,
+        topics,
+        dictionary,
+        chunksize=min(1000, len(videos) // 4),
+        passes=max(PASSES, min(20, 12_000 // len(videos))),
+        iterations=30,
+        eval_every=None,
+        random_state=0,
+    )
+    model = TopicModel(counts.terms, np.ascontiguousarray(lda.expElogbeta.T), float(lda.alpha[0]))
+    mix, probabilities = model.mix(counts.by_video), lda.get_topics()
+    # Plain probability would name every topic after the words that all captions use.
+    overall = mix.mean(axis=0) @ probabilities
+    telling = np.argsort(-probabilities * np.log(probabilities / overall), axis=1)[:, :TOP_WORDS]
+    words = [[counts.terms[column] for column in row] for row in telling]
+    coherence = models.CoherenceModel(
+        topics=words, corpus=documents, dictionary=dictionary, coherence="u_mass"
+    )
+    table = pd.DataFrame(
+        {
+            "name": [", ".join(own[:3]) for own in words],
+            "words": words,
+            "probabilities": list(np.take_along_axis(probabilities, telling, axis=1)),
+            "coherence": coherence.get_coherence_per_topic(),
+        }
+    )
+    main = np.where(np.diff(counts.by_video.indptr) > 0, mix.argmax(axis=1), -1)
+    return Content(
+        {"prior": model.prior},
+        {"topics": table, "words": pd.DataFrame({"word": counts.terms})},
+        {
+            "model": {"emissions": model.emissions},
+            "videos": {"mix": mix, "main": main, "map": _map(mix)},
+        },
+    )
+
+
+def topic_effects(dataset: Dataset, target: str, main: Ints, topics: int) -> Content:
+    """The mean score of a topic's training videos, less that of the others (Welch's interval)."""
+    scores = dataset.scores(target)
+    train = dataset.in_split("train") & np.isfinite(scores)
+    rows = []
+    for topic in range(topics):
+        inside, outside = scores[train & (main == topic)], scores[train & (main != topic)]
+        if min(len(inside), len(outside)) >= MIN_VIDEOS:
+            error = np.sqrt(inside.var(ddof=1) / len(inside) + outside.var(ddof=1) / len(outside))
+            rows.append((topic, len(inside), inside.mean() - outside.mean(), error))
+    table = pd.DataFrame(rows, columns=["topic", "videos", "effect", "error"])
+    effects = table["effect"].to_numpy(float)
+    margins, clear = judge(
+        effects, table["error"].to_numpy(float), table["videos"].to_numpy(int) - 1
+    )
+    return Content(
+        tables={"effects": table.assign(low=effects - margins, high=effects + margins, clear=clear)}
+    )
+
+
+def _map(mix: Floats) -> Floats:
+    """Lays out topics by how they co-occur, and puts each video among its own topics."""
+    layout = TSNE(
+        perplexity=min(6, mix.shape[1] - 1),
+        metric="cosine",
+        method="exact",
+        init="random",
+        random_state=0,
+    )
+    anchors = layout.fit_transform(np.sqrt(mix.T))
+    pull = mix**3
+    jitter = np.random.default_rng(0).normal(0, 0.025 * anchors.std(), (len(mix), 2))
+    return np.asarray(pull / pull.sum(axis=1, keepdims=True) @ anchors + jitter, np.float32)

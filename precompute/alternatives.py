@@ -12,7 +12,7 @@ import pandas as pd
 import simplemma
 from sklearn.feature_extraction import DictVectorizer
 
-from core.arrays import Floats, Mask
+from core.arrays import Floats, Ints, Mask
 from core.limits import MIN_VIDEOS
 from core.models.scaling import unit_rows
 from core.text.counts import TermCounts
@@ -23,9 +23,10 @@ from core.text.wordlists import FUNCTION_WORDS
 MOST = 8
 CANDIDATE_VIDEOS = 12
 # Limits on the cosine of word vectors, and on the share of a word's videos that use the other.
-LEAST_RELATED, MOST_RELATED, MOST_SHARED_VIDEOS = 0.22, 0.72, 0.1
-LEAST_SLOT_MATCH = 0.08
-LEAST_ANCHOR = 0.45
+LEAST_RELATED, MOST_RELATED, MOST_SHARED_VIDEOS = 0.18, 0.72, 0.08
+LEAST_SLOT_MATCH = 0.05
+ANCHORS = 4
+PEOPLE_NEIGHBOURS = 5
 # Words that say where, when or how many, or that only frame the shot, show nothing to swap.
 NOT_THINGS = frozenset(
     """up down out off over under around through across along behind front back near next between
@@ -35,62 +36,66 @@ NOT_THINGS = frozenset(
     few multiple various different same before after during again only still even without how
     side top bottom left right forth past beside inside outside outdoors indoors very can""".split()
 )
+# A category is no alternative to one of its members.
+CATEGORIES = frozenset(
+    """animal animals creature pet pets vehicle vehicles sport sports clothes clothing outfit outfits
+    attire color colorful multicolored food meal instrument instruments device contraption structure
+    area areas place venue ground surface landscape scenery terrain environment nature event
+    activity act performer performers musician musicians material product aircraft moving""".split()
+)
 
 
 def find_alternatives(
-    captions: Sequence[Sequence[str]], counts: TermCounts, words: list[str], vectors: Floats
+    captions: Sequence[Sequence[str]], counts: TermCounts, vectors: Floats
 ) -> pd.DataFrame:
-    """`counts` has one column for each of `words`, and `vectors` one unit row."""
-    support = counts.videos_with(np.arange(len(captions)))
-    about_people = _about_people(words, vectors)
-    usable = np.array(
-        [w.isalpha() and len(w) > 2 and w not in FUNCTION_WORDS | NOT_THINGS for w in words]
-    )
+    """`counts` has words only, and `vectors` one unit row for each."""
+    words, support = counts.terms, counts.videos_with(np.arange(len(captions)))
+    skipped = FUNCTION_WORDS | NOT_THINGS
+    usable = np.array([len(word) > 2 and word not in skipped for word in words])
     common = np.flatnonzero(usable & (support >= MIN_VIDEOS))
     names = [words[column] for column in common]
-    related = vectors[common] @ vectors[common].T
+    nearness = vectors @ vectors[common].T
+    about_people = _about_people(words, common, nearness)
     slots = _slot_vectors(captions, names)
     same_slot = slots @ slots.T
     used = (counts.by_video[:, common] > 0).astype(float)
     shared = (used.T @ used).toarray() / np.minimum.outer(support[common], support[common])
-    forms, stems = np.array(list(map(_form, names))), np.array([_stem(name) for name in names])
-    allowed = (
-        (related > LEAST_RELATED)
-        & (related < MOST_RELATED)
-        & (shared < MOST_SHARED_VIDEOS)
-        & (same_slot > LEAST_SLOT_MATCH)
-        & (forms[:, None] == forms)
-        & (stems[:, None] != stems)
-        & (~about_people[common] & (support[common] >= CANDIDATE_VIDEOS))
-    )
-    merit = np.where(allowed, related + same_slot, -np.inf)
+    # Frequent words, such as colours, meet in videos by chance.
+    shared -= 2 * np.maximum.outer(support[common], support[common]) / len(captions)
+    forms, stems = np.array(list(map(_form, names))), np.array(list(map(_stem, names)))
+    offered = ~about_people[common] & (support[common] >= CANDIDATE_VIDEOS)
+    offered &= ~np.isin(names, list(CATEGORIES))
 
     rows = []
     for column in np.flatnonzero(usable & ~about_people):
-        # A word that no video uses borrows from the nearest one of the same form that some do.
-        nearness = np.where(forms == _form(words[column]), vectors[common] @ vectors[column], -1)
-        anchor, stem = int(nearness.argmax()), _stem(words[column])
-        if nearness[anchor] < LEAST_ANCHOR or about_people[common[anchor]]:
-            continue
+        related, same_form = nearness[column], forms == _form(words[column])
+        # Rare and unseen words borrow their slot from the nearest words of the same form.
+        anchors = np.argsort(-np.where(same_form, related, -1))[:ANCHORS]
+        fit = np.average(same_slot[anchors], axis=0, weights=related[anchors] ** 4 + 1e-9)
+        allowed = (
+            offered
+            & same_form
+            & (stems != _stem(words[column]))
+            & (related > LEAST_RELATED)
+            & (related < MOST_RELATED)
+            & (fit > LEAST_SLOT_MATCH)
+            & (shared[anchors[0]] < MOST_SHARED_VIDEOS)
+        )
         chosen: list[int] = []
-        for other in np.argsort(-merit[anchor])[: 3 * MOST]:
-            distinct = stems[other] != stem and nearness[other] < MOST_RELATED
-            if (
-                allowed[anchor, other]
-                and distinct
-                and not (related[other, chosen] > MOST_RELATED).any()
-            ):
+        for other in sorted(np.flatnonzero(allowed), key=(-related - 1.5 * fit).__getitem__)[: 3 * MOST]:
+            if not (nearness[common[other], chosen] > MOST_RELATED).any():
                 chosen.append(other)
         if chosen:
             rows.append((words[column], " ".join(names[other] for other in chosen[:MOST])))
     return pd.DataFrame(sorted(rows), columns=["word", "alternatives"])
 
 
-def _about_people(words: list[str], vectors: Floats) -> Mask:
-    """The listed words, and words that lie close to them: no list names every such word."""
-    listed = np.array([word in PEOPLE_WORDS for word in words])
-    nearest = np.sort(vectors @ vectors[listed].T, axis=1)[:, -2:].mean(axis=1)
-    return np.asarray(listed | (nearest > 0.42) | np.isin(words, list(APPEARANCE_WORDS)))
+def _about_people(words: list[str], common: Ints, nearness: Floats) -> Mask:
+    """The listed words, and words that lie among them: no list names every such word."""
+    listed = np.isin(words, list(PEOPLE_WORDS))
+    neighbours = listed[common][np.argsort(-nearness, axis=1)[:, :PEOPLE_NEIGHBOURS]]
+    among = neighbours[:, 0] | (neighbours.sum(axis=1) >= 2)
+    return np.asarray(listed | among | np.isin(words, list(APPEARANCE_WORDS)))
 
 
 def _slot_vectors(captions: Sequence[Sequence[str]], names: list[str]) -> Floats:

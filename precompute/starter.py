@@ -97,7 +97,7 @@ def _alternatives(cache: Cache, built: BuiltDataset) -> pd.DataFrame:
     counts = counts.restricted(is_english)
     blocks = [embed(cache.root, model, counts.terms, None, silent) for model in DEFAULT_SHARES]
     used = counts.videos_with(np.arange(len(captions))) > 0
-    return find_alternatives(captions, counts, counts.terms, word_space(blocks, [0.5, 0.5], used))
+    return find_alternatives(captions, counts, word_space(blocks, [0.65, 0.35], used))
 
 
 def _surprise(model: str, examples: list[str]) -> Content:

@@ -1,11 +1,17 @@
 """LDA topics, their names, their effect on scores, and a map of the videos."""
 
+import warnings
+
 import numpy as np
 import pandas as pd
 from gensim import corpora, matutils, models
+from sklearn.decomposition import NMF
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.manifold import TSNE
+from sklearn.preprocessing import normalize
 
-from core.arrays import Floats, Ints
+from core.arrays import Floats, Ints, Sparse
 from core.data.dataset import Dataset
 from core.errors import UserError
 from core.evaluation.discoveries import judge
@@ -18,7 +24,10 @@ MOST_TOPICS = 40
 VIDEOS_A_TOPIC = 30
 # LDA gains little from more videos than this; the rest are only given their mix.
 MOST_VIDEOS = 10_000
-PASSES = 5
+PASSES = 3
+ALPHA = 0.1
+# The seeds count for this share of the words in the captions.
+SEED_STRENGTH = 0.2
 TOP_WORDS = 10
 
 
@@ -34,14 +43,15 @@ def fit_topics(dataset: Dataset, counts: TermCounts) -> Content:
     counts = counts.restricted(keep)
     documents = list(matutils.Sparse2Corpus(counts.by_video[videos], documents_columns=False))
     dictionary = corpora.Dictionary.from_corpus(documents, dict(enumerate(counts.terms)))
-    topics = int(np.clip(len(videos) // VIDEOS_A_TOPIC, 3, MOST_TOPICS))
+    topics = min(int(np.clip(len(videos) // VIDEOS_A_TOPIC, 3, MOST_TOPICS)), len(counts.terms))
     lda = models.LdaModel(
         documents,
         topics,
         dictionary,
         chunksize=min(1000, len(videos) // 4),
-        passes=max(PASSES, min(20, 12_000 // len(videos))),
-        iterations=30,
+        passes=PASSES,
+        alpha=ALPHA,
+        eta=_seeded_prior(counts.by_video[videos], topics),
         eval_every=None,
         random_state=0,
     )
@@ -91,6 +101,15 @@ def topic_effects(dataset: Dataset, target: str, main: Ints, topics: int) -> Con
     return Content(
         tables={"effects": table.assign(low=effects - margins, high=effects + margins, clear=clear)}
     )
+
+
+def _seeded_prior(counts: Sparse, topics: int) -> Floats:
+    """From a random start, LDA on texts this short settles on muddled topics. NMF seeds it."""
+    with warnings.catch_warnings(category=ConvergenceWarning, action="ignore"):
+        seeds = NMF(topics, init="nndsvd", max_iter=100, random_state=0)
+        seeds.fit(TfidfTransformer(sublinear_tf=True).fit_transform(counts))
+    shares = normalize(seeds.components_, "l1")
+    return np.asarray(1 / topics + shares * SEED_STRENGTH * counts.sum() / topics)
 
 
 def _map(mix: Floats) -> Floats:

@@ -11,6 +11,9 @@ PEOPLE_GROUPS = {
         "family": """mother father mom dad son daughter wife husband bride groom sister brother
             grandmother grandfather grandma grandpa parent parents family girlfriend boyfriend mum
             mommy daddy aunt uncle niece nephew twins siblings""",
+        "roles": """actor actress waiter waitress businessman businesswoman fisherman fireman policeman
+            policewoman cameraman salesman saleswoman cowboy cowgirl king queen prince princess nun
+            monk priest ballerina hostess maid""",
         "age": "young old older younger elderly aged teenage teenaged little middle mature youthful",
         "origin": """asian african caucasian hispanic latino latina indian chinese japanese korean
             arab arabic american european mexican oriental native ethnic tribal foreign spanish
@@ -23,7 +26,7 @@ PEOPLE_GROUPS = {
             cheek cheeks eyebrow eyebrows eyelashes forehead neck shoulder shoulders arm arms hand
             hands finger fingers thumb wrist chest breast breasts belly stomach waist hips butt leg
             legs thigh knee knees foot feet toe toes muscles dreadlocks braids ponytail afro curly
-            facial pretty beautiful handsome ugly attractive sexy cute""",
+            facial wrinkled husky buff pretty beautiful handsome ugly attractive sexy cute""",
     }.items()
 }
 # These often describe things, but may describe a person's skin, build or age.

@@ -1,0 +1,1 @@
+"""Pages and charts. Reads the cache, draws, and fits nothing."""

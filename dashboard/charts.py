@@ -1,0 +1,256 @@
+"""Plotly figures. Plotly reads labels as HTML, so every label is escaped here."""
+
+import html
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from core.arrays import Floats
+from core.explain.html import ACCENT, LOWERS, NEUTRAL, RAISES
+
+DIVERGING = [[0, LOWERS], [0.5, "#b9bcc2"], [1, RAISES]]
+MOST_POINTS = 10_000
+
+
+def escaped(labels: Iterable[object]) -> list[str]:
+    return [html.escape(str(label), quote=False) for label in labels]
+
+
+def draw(figure: go.Figure, key: str, **options: Any) -> Any:
+    tools = {"displaylogo": False, "modeBarButtonsToRemove": ["sendChartToCloud"]}
+    return st.plotly_chart(figure, key=key, config=tools, **options)
+
+
+def _figure(
+    traces: Sequence[Mapping[str, Any]], x: str, y: str, height: int = 400, **layout: Any
+) -> go.Figure:
+    x_title, y_title = escaped([x, y])
+    return go.Figure(
+        list(traces),
+        {
+            "height": height,
+            "margin": {"l": 10, "r": 10, "t": 30, "b": 10},
+            "xaxis": {"title": {"text": x_title}, "showgrid": True} | layout.pop("xaxis", {}),
+            "yaxis": {"title": {"text": y_title}} | layout.pop("yaxis", {}),
+            "legend": {"orientation": "h", "y": 1, "yanchor": "bottom"},
+            "template": {},
+            **layout,
+        },
+    )
+
+
+def _line(x: float, label: str = "") -> dict[str, Any]:
+    text = {
+        "text": label,
+        "textposition": "end",
+        "textangle": 0,
+        "yanchor": "bottom",
+        "xanchor": "right",
+    }
+    return {
+        "type": "line",
+        "x0": x,
+        "x1": x,
+        "yref": "paper",
+        "y0": 0,
+        "y1": 1,
+        "line": {"color": NEUTRAL, "dash": "dot"},
+        "label": text,
+    }
+
+
+def forest(
+    rows: pd.DataFrame,
+    title: str,
+    legend: tuple[str, str],
+    ceiling: float | None = None,
+    signed: bool = False,
+) -> go.Figure:
+    """`rows` has label, value, low, high and solid. Filled and hollow marks carry `legend`."""
+    rows = rows.assign(place=np.arange(len(rows)))
+    traces = []
+    for solid, name in zip((True, False), legend, strict=True):
+        own = rows[rows["solid"] == solid]
+        traces.append(
+            {
+                "type": "scatter",
+                "mode": "markers",
+                "name": name,
+                "x": own["value"],
+                "y": own["place"],
+                "text": escaped(own["label"]),
+                "hovertemplate": "%{text}: %{x:.3f}<extra></extra>",
+                "marker": {
+                    "size": 10,
+                    "symbol": "circle" if solid else "circle-open",
+                    "color": np.where(own["value"] > 0, RAISES, LOWERS) if signed else ACCENT,
+                },
+                "error_x": {
+                    "array": own["high"] - own["value"],
+                    "arrayminus": own["value"] - own["low"],
+                    "color": NEUTRAL,
+                    "width": 0,
+                },
+            }
+        )
+    axis = {
+        "tickvals": rows["place"],
+        "ticktext": escaped(rows["label"]),
+        "range": [len(rows) - 0.4, -0.6],
+        "zeroline": False,
+        "showgrid": False,
+    }
+    shapes = [_line(0)] + ([_line(ceiling, f"noise ceiling {ceiling:.2f}")] if ceiling else [])
+    return _figure(
+        traces,
+        title,
+        "",
+        110 + 24 * len(rows),
+        yaxis=axis,
+        shapes=shapes,
+        showlegend=not rows["solid"].all(),
+    )
+
+
+def scatter(
+    x: Floats, y: Floats, labels: Iterable[str], titles: tuple[str, str], diagonal: bool = False
+) -> go.Figure:
+    marker = {"size": 5, "color": ACCENT, "opacity": 0.35 if len(x) > 2000 else 0.6}
+    trace = {"type": "scattergl", "mode": "markers", "x": x, "y": y, "marker": marker}
+    hover = {
+        "text": np.array(escaped(labels), object),
+        "hovertemplate": "%{text}<br>%{x:.3g}, %{y:.3g}<extra></extra>",
+    }
+    shapes = []
+    if diagonal and len(x):
+        ends = {"x0": x.min(), "y0": x.min(), "x1": x.max(), "y1": x.max()}
+        shapes.append({"type": "line", "line": {"color": NEUTRAL, "dash": "dot"}} | ends)
+    return _figure([trace | hover], *titles, shapes=shapes, dragmode="select")
+
+
+def video_map(
+    places: Floats, scores: Floats, labels: Iterable[str], landmarks: Mapping[str, Floats]
+) -> go.Figure:
+    known = scores[np.isfinite(scores)]
+    low, high = np.quantile(known, [0.05, 0.95]) if len(known) else (0, 1)
+    marker = {
+        "size": 5,
+        "color": scores,
+        "colorscale": DIVERGING,
+        "cmin": low,
+        "cmax": high,
+        "opacity": 0.8,
+    }
+    trace = {
+        "type": "scattergl",
+        "mode": "markers",
+        "x": places[:, 0],
+        "y": places[:, 1],
+        "text": np.array(escaped(labels), object),
+        "hovertemplate": "%{text}<br>human score %{marker.color:.3g}<extra></extra>",
+        "marker": marker | {"colorbar": {"title": {"text": "human"}, "thickness": 10}},
+    }
+    names = [
+        {"text": text, "x": place[0], "y": place[1], "showarrow": False, "font": {"size": 11}}
+        for text, place in zip(escaped(landmarks), landmarks.values(), strict=True)
+    ]
+    hidden = {"visible": False}
+    return _figure(
+        [trace], "", "", xaxis=hidden, yaxis=hidden, annotations=names, dragmode="select"
+    )
+
+
+def weights_by_frequency(groups: Mapping[str, pd.DataFrame]) -> go.Figure:
+    """The first group is drawn faint and hollow, the second solid."""
+    traces = [
+        {
+            "type": "scattergl",
+            "mode": "markers",
+            "name": name,
+            "x": terms["videos"].to_numpy(float),
+            "y": terms["weight"],
+            "text": np.array(escaped(terms["term"]), object),
+            "hovertemplate": "%{text}<br>weight %{y:.3g}, %{x} videos<extra></extra>",
+            "marker": {
+                "size": 6,
+                "color": terms["weight"].gt(0).astype(int),
+                "colorscale": [[0, LOWERS], [1, RAISES]],
+                "cmin": 0,
+                "cmax": 1,
+            }
+            if solid
+            else {"size": 4, "color": NEUTRAL, "opacity": 0.4, "symbol": "circle-open"},
+        }
+        for solid, (name, terms) in enumerate(groups.items())
+    ]
+    return _figure(
+        traces,
+        "Training videos that use the term",
+        "Weight",
+        440,
+        xaxis={"type": "log", "dtick": 1},
+        showlegend=True,
+    )
+
+
+def histograms(groups: Mapping[str, Floats], title: str) -> go.Figure:
+    edges = np.histogram_bin_edges(np.concatenate(list(groups.values())), 16)
+    traces = [
+        {
+            "type": "bar",
+            "name": name,
+            "x": (edges[1:] + edges[:-1]) / 2,
+            "y": np.histogram(values, edges)[0] / max(len(values), 1),
+            "marker": {"color": colour, "pattern": {"shape": shape}},
+        }
+        for name, values, colour, shape in zip(
+            escaped(groups), groups.values(), (ACCENT, NEUTRAL), ("", "/"), strict=True
+        )
+    ]
+    return _figure(traces, title, "Share of videos", 280, yaxis={"tickformat": ".0%"})
+
+
+def heatmap(table: pd.DataFrame) -> go.Figure:
+    """Correlations, with each figure written in its cell."""
+    trace = {
+        "type": "heatmap",
+        "z": table.to_numpy(float),
+        "x": escaped(table.columns),
+        "y": escaped(table.index),
+        "colorscale": DIVERGING,
+        "zmin": -1,
+        "zmax": 1,
+        "texttemplate": "%{z:.2f}",
+        "xgap": 2,
+        "ygap": 2,
+    }
+    names = {"type": "category", "showgrid": False}
+    return _figure(
+        [trace], "", "", 170 + 30 * len(table), xaxis=names, yaxis=names | {"autorange": "reversed"}
+    )
+
+
+def means_with_margins(
+    x: Sequence[float], y: Sequence[float], margins: Sequence[float], titles: tuple[str, str]
+) -> go.Figure:
+    trace = {
+        "type": "scatter",
+        "x": x,
+        "y": y,
+        "line": {"color": ACCENT},
+        "error_y": {"array": margins, "color": NEUTRAL},
+    }
+    return _figure([trace], *titles)
+
+
+def sample_rows(rows: np.ndarray) -> np.ndarray:
+    """The same rows each time, and few enough for a browser to draw."""
+    return (
+        rows
+        if len(rows) <= MOST_POINTS
+        else np.sort(np.random.default_rng(0).choice(rows, MOST_POINTS, replace=False))
+    )

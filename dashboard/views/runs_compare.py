@@ -1,0 +1,128 @@
+"""Two runs, paired on their common videos; and how all runs agree."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from core.evaluation import comparison
+from core.evaluation.correlation import ranks
+from core.evaluation.slices import Slices, make_slices
+from core.store.built import BuiltDataset
+from core.store.runs import StoredRun
+from dashboard import charts, state, store, ui
+from dashboard.store import Context
+
+LISTED = 8
+
+
+def show(context: Context, ranked: list[StoredRun], split: str) -> None:
+    built, runs = context.built, {run.name: run for run in ranked}
+    if len(runs) < 2:
+        ui.warn("There is only one run here. Add or build another to compare.")
+        return
+    left, right = st.columns(2)
+    with left:
+        first = runs.pop(state.select("This run", "first", list(runs)))
+    with right:
+        models = [run.name for run in built.models(context.target) if run.name in runs]
+        second = runs[state.select("Against", "second", list(runs), next(iter(models), None))]
+    if not built.has_videos:
+        if stored := comparison.compare_stored(first, second, split):
+            ui.note(stored.verdict, tone="verdict")
+        ui.section("Common videos, slices and disagreements")
+        ui.needs_videos()
+        return
+    result, slices, disputed = _compare(built, first, second, split)
+    ui.note(result.verdict, tone="verdict")
+    ui.warn(*(f"{run.name}: {run.note(split)}" for run in (first, second) if run.note(split)))
+    ui.section("Where one run wins")
+    clear = slices[slices["clear"]]
+    ui.say(
+        f"Of {len(slices):,} slices with {comparison.MIN_SLICE} or more videos, {len(clear):,} show a lead that survives a correction for testing so many."
+    )
+    for column, run, sign in zip(st.columns(2, gap="large"), (first, second), (1, -1), strict=True):
+        with column:
+            _wins(
+                run.name,
+                clear.assign(**{name: sign * clear[name] for name in ("lead", "low", "high")}),
+            )
+    ui.note(
+        "A lead is how many percentile points closer to the human ranking the run puts those videos."
+    )
+    ui.section("Where they disagree most")
+    rows = [
+        (
+            ui.video_link(built.dataset.ids[row]),
+            built.dataset.captions[row][0],
+            *(ui.figure(v, 0) for v in values),
+        )
+        for row, *values in disputed.itertuples(name=None)
+    ]
+    ui.table(["Video", "Caption", "#Human percentile", f"#{first.name}", f"#{second.name}"], rows)
+
+
+def _wins(name: str, slices: pd.DataFrame) -> None:
+    wins = slices[slices["lead"] > 0].nlargest(LISTED, "lead")
+    if wins.empty:
+        ui.note(f"{name} clearly wins in no slice.")
+        return
+    targets = {
+        "word": ui.word_url,
+        "topic": lambda key: state.link("topics", topic=key),
+        "action": lambda key: state.link("videos", action=key, video=""),
+    }
+    rows = [
+        (
+            ui.Link(row["name"], targets[row["kind"]](row["key"])) if row["key"] else row["name"],
+            row["kind"],
+            row["videos"],
+            ui.figure(row["lead"], 1),
+            ui.between(*sorted([row["low"], row["high"]]), digits=1),
+        )
+        for row in wins.to_dict("records")
+    ]
+    ui.table([f"{name} wins in", "Kind", "#Videos", "#Lead", "#95% interval"], rows)
+
+
+@store.cached
+def _slices(built: BuiltDataset) -> Slices:
+    return make_slices(
+        built.dataset, built.index, store.video_topics(built)["main"], store.topic_names(built)
+    )
+
+
+@store.cached
+def _compare(
+    built: BuiltDataset, first: StoredRun, second: StoredRun, split: str
+) -> tuple[comparison.Comparison, pd.DataFrame, pd.DataFrame]:
+    return (
+        comparison.compare(built.dataset, first, second, split),
+        comparison.compare_slices(built.dataset, _slices(built), first, second, split),
+        comparison.disagreements(built.dataset, first, second, split).head(10),
+    )
+
+
+def show_agreement(context: Context, ranked: list[StoredRun], split: str) -> None:
+    ui.section("How the runs' predictions correlate")
+    if not context.built.has_videos:
+        ui.needs_videos()
+        return
+    complete = [
+        run
+        for run in ranked
+        if run.facts["metrics"][split]["n"] == run.facts["metrics"][split]["of"]
+    ]
+    if len(complete) < 2:
+        ui.note("This needs two runs that cover every video.")
+        return
+    charts.draw(charts.heatmap(_agreement(context.built, complete, split)), "agreement")
+    videos = complete[0].facts["metrics"][split]["n"]
+    ui.note(
+        f"Spearman on {videos:,} videos, for the runs that cover them all. Good runs that agree little blend well."
+    )
+
+
+@store.cached
+def _agreement(built: BuiltDataset, runs: list[StoredRun], split: str) -> pd.DataFrame:
+    rows = np.flatnonzero(comparison.common_videos(built.dataset, runs, split))
+    return pd.DataFrame({run.name: ranks(run.predictions[rows]) for run in runs}).corr()

@@ -1,0 +1,52 @@
+"""Adding someone's predictions as a run."""
+
+import streamlit as st
+
+from core.data.tables import SUFFIXES
+from core.evaluation.export import folds_csv
+from core.store.cache import suggest_name
+from dashboard import commands, state, ui
+from dashboard.store import Context
+
+
+def show(context: Context) -> None:
+    built = context.built
+    if not built.has_videos:
+        ui.needs_videos()
+        return
+    ui.say("Upload a video id and a predicted score in each row. A header is optional.")
+    upload = st.file_uploader("Predictions", list(SUFFIXES))
+    st.download_button("Download the folds", lambda: folds_csv(built), "folds.csv", "text/csv")
+    if upload is None:
+        return
+    path = commands.save_upload(upload)
+    left, right = st.columns(2)
+    name = left.text_input("Name of the run", suggest_name(path))
+    offset = right.number_input(
+        "Subtract from each id", value=0, step=1, help="The paper's Memento10k files need 100000."
+    )
+    out_of_fold = st.checkbox(
+        "These are out-of-fold on the folds above",
+        help="Each training video was predicted by a model that never saw its fold. Otherwise the run is marked, and never blended.",
+    )
+    overwrite = st.checkbox("Replace an import of this name")
+    if st.button("Import and compare", type="primary"):
+        options = {
+            "dataset": built.name,
+            "run": name,
+            "target": context.target,
+            "id_offset": offset,
+        }
+        with st.spinner("Importing"):
+            commands.wait_for(
+                commands.start(
+                    built.name,
+                    "import-run",
+                    path,
+                    out_of_fold=out_of_fold,
+                    replace=overwrite,
+                    **options,
+                )
+            )
+        state.follow(state.link("runs", runs_view="Compare two", first=name))
+        st.rerun()

@@ -1,0 +1,165 @@
+"""Surprise: are unexpected captions more memorable?"""
+
+import streamlit as st
+
+from core.errors import require_extra
+from core.explain.html import render
+from core.limits import check_caption_length
+from core.store.built import BuiltDataset
+from core.store.cache import STARTER
+from core.store.runs import StoredRun
+from core.text.surprise import Surprise, WordSurprise
+from dashboard import charts, state, store, ui
+from dashboard.store import Context
+
+LISTED = 5
+
+
+def show(context: Context) -> None:
+    starter = store.open_dataset(STARTER)
+    own = _perplexity_run(context)
+    ui.say(
+        "A language model reads a caption with one word hidden at a time. The harder a word is to guess, the more surprising it is."
+    )
+    _by_word(starter, own.facts["models"][0] if own else None)
+    if own is None:
+        ui.note(
+            "This data set has no perplexity run yet, so the result below is the starter's. To measure your own:",
+            tone="verdict",
+        )
+        st.code(
+            f"memlens build --name {context.built.name} --runs perplexity --perplexity-model roberta-base --time-budget 600",
+            "bash",
+            wrap_lines=True,
+        )
+        context = Context(starter, starter.targets[0])
+    if run := own or _perplexity_run(context):
+        _against_memorability(context, run)
+
+
+def _perplexity_run(context: Context) -> StoredRun | None:
+    return next(
+        (run for run in context.built.runs_for(context.target) if "surprise" in run.facts), None
+    )
+
+
+@store.cached
+def _examples(starter: BuiltDataset) -> dict[str, Surprise]:
+    return {
+        row["text"]: Surprise(
+            row["text"],
+            row["log_probability"],
+            row["model"],
+            [WordSurprise(**word) for word in row["words"]],
+        )
+        for row in store.table(starter, "surprise", "examples").to_dict("records")
+    }
+
+
+def _by_word(starter: BuiltDataset, model: str | None) -> None:
+    examples = _examples(starter)
+    texts = list(examples)
+    typed = state.text("Describe what is seen in a video", "caption", texts[0])
+    model = model or examples[texts[0]].model
+    following = texts[(texts.index(typed) + 1) % len(texts) if typed in examples else 0]
+    result = examples.get(typed) or st.session_state.get("surprises", {}).get((model, typed))
+    with st.container(horizontal=True):
+        st.button("Another example", on_click=state.put, args=("caption", following))
+        if result is None and typed.strip() and st.button("Measure its surprise", type="primary"):
+            result = _measure(model, typed)
+    if result:
+        ui.html(render("surprise", result))
+    else:
+        ui.note(
+            f"Your own caption needs the language model {model}, which is downloaded on first use."
+        )
+
+
+def _measure(model: str, text: str) -> Surprise:
+    check_caption_length(text)
+    require_extra("neural", "Measuring your own caption")
+    with st.spinner("Reading"):
+        from core.neural.masked import load_masked_model
+
+        result = load_masked_model(model).surprise(text)
+    st.session_state["surprises"] = {(model, text): result}
+    return result
+
+
+def _against_memorability(context: Context, run: StoredRun) -> None:
+    ui.section("Surprise against memorability")
+    if (summary := run.facts["surprise"]) is None:
+        ui.warn(
+            "Too few training videos are measured to say anything. Build the run again with more time; it resumes."
+        )
+        return
+    plain = run.facts["metrics"]["oof"]
+    finding = "no clear link" if plain["ci_low"] <= 0 <= plain["ci_high"] else "a link"
+    ui.note(
+        f"In {plain['n']:,} random training videos of {context.built.title}, there is {finding} between surprise and human "
+        f"scores: Spearman {ui.figure(plain['spearman'], 2)} (95% interval {ui.between(plain['ci_low'], plain['ci_high'], 2)}). "
+        f"With caption length held fixed it is {ui.figure(summary['length_fixed'], 2)} ({ui.between(summary['ci_low'], summary['ci_high'], 2)}).",
+        tone="verdict",
+    )
+    ui.note(
+        f"A video's surprise is that of its most perplexing caption, summed over tokens by {run.facts['models'][0]}. A sum grows with length."
+    )
+    left, right = st.columns(2, gap="large")
+    with left:
+        x, y, margins = (
+            [band[name] for band in summary["bands"]] for name in ("surprise", "human", "margin")
+        )
+        charts.draw(
+            charts.means_with_margins(
+                x, y, margins, ("Surprise in nats, by fifths of the videos", "Mean human score")
+            ),
+            "surprise_bands",
+        )
+    if not context.built.has_videos:
+        with right:
+            ordered = sorted(_examples(context.built).values(), key=lambda one: one.log_probability)
+            rows = [
+                (
+                    ui.Link(one.text, state.link("surprise", caption=one.text)),
+                    ui.figure(-one.log_probability, 1),
+                )
+                for one in ordered[:LISTED] + ordered[-LISTED:]
+            ]
+            ui.table(["Most and least surprising model-written examples", "#Surprise"], rows)
+        return
+    dataset, measured = (
+        context.built.dataset,
+        store.table(context.built, run.entry.record["slot"], "surprise"),
+    )
+    human = dataset.scores(context.target)
+    with right:
+        shown = measured.head(charts.MOST_POINTS)
+        labels = [
+            dataset.captions[row][caption][:70]
+            for row, caption in zip(shown["row"], shown["caption"], strict=True)
+        ]
+        charts.draw(
+            charts.scatter(
+                shown["surprise"].to_numpy(),
+                human[shown["row"]],
+                labels,
+                ("Surprise in nats", "Human score"),
+            ),
+            "surprise_scatter",
+        )
+    ends = {
+        "Most surprising": measured.nlargest(LISTED, "surprise"),
+        "Least surprising": measured.nsmallest(LISTED, "surprise"),
+    }
+    for column, (title, videos) in zip(st.columns(2, gap="large"), ends.items(), strict=True):
+        with column:
+            cells = [
+                (
+                    ui.video_link(dataset.ids[row]),
+                    dataset.captions[row][caption],
+                    ui.figure(value, 1),
+                    ui.figure(human[row], context.digits),
+                )
+                for row, value, caption, _ in videos.itertuples(index=False, name=None)
+            ]
+            ui.table(["Video", title, "#Surprise", "#Human"], cells)

@@ -1,0 +1,95 @@
+"""Topics: which themes are remembered?"""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from dashboard import charts, state, store, ui
+from dashboard.store import Context
+
+EXAMPLES = 6
+
+
+def show(context: Context) -> None:
+    built = context.built
+    names = store.topic_names(built)
+    effects = store.table(built, f"effects/{context.target}", "effects").sort_values(
+        "effect", ascending=False
+    )
+    ui.say(
+        "Topics are groups of words that tend to describe the same videos. They are found by LDA, which sees no scores."
+    )
+    left, right = st.columns(2, gap="large")
+    with left:
+        rows = effects.assign(
+            label=[names[topic] for topic in effects["topic"]],
+            value=effects["effect"],
+            solid=effects["clear"],
+        )
+        figure = charts.forest(
+            rows,
+            "Mean human score, against all other videos",
+            ("clear effect", "could be chance"),
+            signed=True,
+        )
+        charts.draw(
+            figure, "topic_chart", on_select=lambda: _open_clicked(effects), selection_mode="points"
+        )
+        ui.note(
+            "Each video counts for its main topic. Lines are 95% intervals. Click a point to open its topic."
+        )
+    with right:
+        numbers = [str(number) for number in range(1, len(names) + 1)]
+        default = str(effects["topic"].iloc[0] + 1) if len(effects) else None
+        _topic(
+            context,
+            int(state.select("Topic", "topic", numbers, default, lambda n: names[int(n) - 1])) - 1,
+            effects,
+        )
+        ui.section("The topics of a caption")
+        if typed := state.text("Describe what is seen in a video", "caption", store.examples()[0]):
+            ui.topic_mix(built, store.topic_model(built).mix_of([typed])[0])
+
+
+def _open_clicked(effects: pd.DataFrame) -> None:
+    for point in st.session_state["topic_chart"]["selection"]["points"][:1]:
+        state.put("topic", effects["topic"].iloc[int(point["y"])] + 1)
+
+
+def _topic(context: Context, topic: int, effects: pd.DataFrame) -> None:
+    built, digits = context.built, context.digits
+    table = store.table(built, "topics", "topics")
+    sentences = [
+        f"Its {one['videos']:,} training videos score {ui.figure(one['effect'], digits, True)} against the rest "
+        f"(95% interval {ui.between(one['low'], one['high'], digits, True)})"
+        + ("." if one["clear"] else ", which could be chance.")
+        for one in effects[effects["topic"] == topic].to_dict("records")
+    ]
+    ui.note(
+        *sentences
+        or [
+            "It is the main topic of fewer than four training videos, so it has no effect to show."
+        ],
+        tone="verdict",
+    )
+    own = table.iloc[topic]
+    rank = int((table["coherence"] > own["coherence"]).sum()) + 1
+    ui.note(
+        f"Coherence {ui.figure(own['coherence'], 2)} (UMass; nearer zero is tighter), rank {rank} of {len(table)}."
+    )
+    words = [
+        (ui.Link(word, ui.word_url(word)), f"{share:.1%}")
+        for word, share in zip(own["words"], own["probabilities"], strict=True)
+    ]
+    half = len(words) // 2
+    ui.table(
+        ["Word", "#Share", "Word", "#Share"],
+        [(*a, *b) for a, b in zip(words[:half], words[half:], strict=False)],
+    )
+    if built.has_videos:
+        ui.video_table(context, np.argsort(-store.video_topics(built)["mix"][:, topic])[:EXAMPLES])
+        ui.go_button("Browse its videos", "videos", topic_filter=topic + 1, video="", page=1)
+        return
+    examples = store.table(built, "data", "examples")
+    if captions := examples["caption"][examples["topic"] == topic].head(EXAMPLES).tolist():
+        ui.table(["Model-written examples"], [[ui.caption_link(caption)] for caption in captions])

@@ -1,5 +1,6 @@
 """The command line. A user's mistake exits with 2 and one message."""
 
+import io
 import sys
 
 import typer
@@ -34,6 +35,8 @@ for command in (
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     try:
         app(prog_name="memlens")
     except UserError as error:

@@ -82,7 +82,9 @@ def find_alternatives(
             & (shared[anchors[0]] < MOST_SHARED_VIDEOS)
         )
         chosen: list[int] = []
-        for other in sorted(np.flatnonzero(allowed), key=(-related - 1.5 * fit).__getitem__)[: 3 * MOST]:
+        for other in sorted(np.flatnonzero(allowed), key=(-related - 1.5 * fit).__getitem__)[
+            : 3 * MOST
+        ]:
             if not (nearness[common[other], chosen] > MOST_RELATED).any():
                 chosen.append(other)
         if chosen:

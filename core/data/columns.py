@@ -107,6 +107,8 @@ def read_numbers(table: Table, column: str) -> Floats:
     """Empty and NA cells give NaN. `0,75` is 0.75, and `75%` is 75."""
     cells = table.cells[column].astype(str)
     filled = cells[~cells.str.casefold().isin(MISSING)]
+    if filled.empty:
+        return np.full(len(cells), np.nan)
 
     def refuse(wrong: "pd.Series[str]", problem: str) -> None:
         if len(wrong):

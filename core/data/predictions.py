@@ -1,11 +1,12 @@
 """Someone else's predictions: `video_id,score`, with or without a header."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from core.data import columns
 from core.data.headers import looks_numeric
 from core.data.plain import ColumnChoice, collect_scores
-from core.data.tables import Table, read_table
+from core.data.tables import read_table
 from core.errors import UserError, name_some
 
 
@@ -20,7 +21,12 @@ def read_predictions(
         score_column = columns.score_column(table, choice.score, [id_column])
     else:
         id_column, score_column = table.columns[:2]
-        table = _without_title(table, score_column)
+        cells = table.cells
+        # A title is text with no score beside it, above the first row of data.
+        titles = (cells[score_column] == "") & ~cells[id_column].isin(video_ids)
+        table = replace(
+            table, cells=cells[~(titles & ~cells[id_column].map(looks_numeric)).cummin()]
+        )
     ids = table.texts(id_column)
     if id_offset:
         ids = [str(int(item) - id_offset) if item.isdecimal() else item for item in ids]
@@ -38,9 +44,3 @@ def read_predictions(
             "Nothing was imported. Fill or remove those rows."
         )
     return predictions
-
-
-def _without_title(table: Table, score_column: str) -> Table:
-    first = next((n for n, cell in enumerate(table.texts(score_column)) if looks_numeric(cell)), 0)
-    titled = not any(table.texts(score_column)[:first])
-    return Table(table.name, table.cells.iloc[first if titled else 0 :], False, table.separator)

@@ -22,7 +22,8 @@ from core.limits import MAX_FILE_MB, MAX_ROWS
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".json", ".jsonl", ".ndjson", ".parquet")
 SEPARATORS = "\t;,|"
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+# In order of trust: text that is valid UTF-8 is almost never anything else.
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 # Joins the items of a JSON or Parquet list inside one cell.
 LIST_SEPARATOR = "\x1f"
 
@@ -76,10 +77,10 @@ def check_file(path: Path, max_mb: int = MAX_FILE_MB) -> None:
 
 
 def read_text(path: Path) -> str:
-    decoded = charset_normalizer.from_path(path, cp_isolation=ENCODINGS).best()
-    if decoded is None:
+    readings = charset_normalizer.from_path(path, cp_isolation=ENCODINGS, threshold=1)
+    if not readings:
         raise UserError(f"{path.name} is not UTF-8, UTF-16 or Windows-1252 text. Save it as UTF-8.")
-    return str(decoded)
+    return str(min(readings, key=lambda reading: ENCODINGS.index(reading.encoding)))
 
 
 def _check_rows(path: Path, rows: int) -> None:
@@ -178,7 +179,7 @@ def _find_separator(lines: list[str], names: list[str], plain: bool) -> str:
         header = find_header(rows, names)
         if header is not None and header.known and (len(rows[header.row]) > 1 or not separator):
             ratings[separator] = (1, float(header.known))
-        elif separator and width > 1 and not plain and count >= len(rows) / 2:
+        elif separator and width > 1 and not plain and count > len(rows) / 2:
             ratings[separator] = (0, count / len(rows))
     return max(ratings, key=lambda separator: ratings[separator], default="")
 

@@ -48,8 +48,8 @@ class TopicModel:
     def _infer(self, counts: Sparse) -> Floats:
         """Variational inference from an even start. gensim's own starts at random."""
         shares = counts.astype(np.float32)
-        occurrences, emitted = shares.data.copy(), self.emissions[counts.indices]
-        lengths = np.diff(counts.indptr)
+        occurrences, emitted = shares.data.copy(), self.emissions[shares.indices]
+        lengths = np.diff(shares.indptr)
         mix = np.ones((counts.shape[0], self.emissions.shape[1]), np.float32)
         for _ in range(ITERATIONS):
             expected = np.exp(digamma(mix))

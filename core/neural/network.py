@@ -72,10 +72,12 @@ class NetworkLearner:
 def _train(
     inputs: torch.Tensor, targets: torch.Tensor, hidden: int, epochs: int
 ) -> Iterator[nn.Module]:
+    """Yields after each epoch the mean of the epochs' weights, which is steadier than the last."""
     network = build_network(inputs.shape[1], hidden)
     # Starting at the mean score spends no epochs on finding it.
     nn.init.constant_(network.get_parameter("3.bias"), float(targets.mean().logit(1e-3)))
     optimiser = torch.optim.Adam(network.parameters(), LEARNING_RATE, fused=True)
+    average = torch.optim.swa_utils.AveragedModel(network)
     batch = int(np.clip(len(inputs) // LEAST_STEPS, 1, BATCH))
     for _ in range(epochs):
         for rows in torch.randperm(len(inputs)).split(batch):
@@ -84,4 +86,5 @@ def _train(
                 nn.functional.mse_loss(network(inputs[rows])[:, 0], targets[rows])
             )
             optimiser.step()
-        yield network
+        average.update_parameters(network)
+        yield average.module

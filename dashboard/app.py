@@ -38,8 +38,8 @@ def run() -> None:
         for name in [*PAGES, "data"]
     }
     current = st.navigation(list(pages.values()), position="top")
-    if destination := state.take_destination():
-        st.switch_page(pages[destination])
+    if (destination := state.take_destination()) and destination[0] != current.title.lower():
+        st.switch_page(pages[destination[0]], query_params=destination[1])
     current.run()
 
 

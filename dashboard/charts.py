@@ -155,7 +155,14 @@ def video_map(
         "marker": marker | {"colorbar": {"title": {"text": "human"}, "thickness": 10}},
     }
     names = [
-        {"text": text, "x": place[0], "y": place[1], "showarrow": False, "font": {"size": 11}}
+        {
+            "text": text,
+            "x": place[0],
+            "y": place[1],
+            "showarrow": False,
+            "font": {"size": 11, "color": "#ffffff"},
+            "bgcolor": "rgba(30,30,36,0.72)",
+        }
         for text, place in zip(escaped(landmarks), landmarks.values(), strict=True)
     ]
     hidden = {"visible": False}

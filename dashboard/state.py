@@ -23,12 +23,16 @@ def begin(page: str) -> None:
         if page == last_page:
             forget(*written)
         _choices().update(url)
+    # Rewriting a URL that the back button just reached would trap the user on this page.
+    st.session_state["went_back"] = page == last_page and url != written
     st.session_state["written"] = (page, url)
     st.session_state["used"] = set()
     st.session_state["blocks"] = 0
 
 
 def finish() -> None:
+    if st.session_state["went_back"]:
+        return
     wanted = {
         key: values
         for key, values in _choices().items()
@@ -67,11 +71,11 @@ def link(page: str, /, **choices: object) -> str:
 def follow(url: str) -> None:
     page, _, query = url.removeprefix("./").partition("?")
     _choices().update(parse_qs(query, keep_blank_values=True))
-    st.session_state["destination"] = page or "score"
+    st.session_state["destination"] = (page or "score", parse_qs(query))
 
 
-def take_destination() -> str | None:
-    destination: str | None = st.session_state.pop("destination", None)
+def take_destination() -> tuple[str, dict[str, list[str]]] | None:
+    destination: tuple[str, dict[str, list[str]]] | None = st.session_state.pop("destination", None)
     return destination
 
 

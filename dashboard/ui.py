@@ -1,5 +1,6 @@
 """Blocks of HTML. Users' text goes through these, never through Streamlit's Markdown."""
 
+import mimetypes
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
@@ -7,6 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from core.arrays import Floats, Ints
+from core.data.spreadsheet import to_csv
 from core.explain.html import render, signed
 from core.store.built import BuiltDataset
 from dashboard import state, store
@@ -112,6 +114,16 @@ def between(low: float | None, high: float | None, digits: int = 3, sign: bool =
 
 def go_button(label: str, page: str, /, **choices: object) -> None:
     st.button(label, on_click=state.follow, args=(state.link(page, **choices),))
+
+
+def download(label: str, name: str, make: Callable[[], str | pd.DataFrame]) -> None:
+    """The file is made on the click. A table gets the byte-order mark that Excel needs."""
+
+    def content() -> bytes:
+        made = make()
+        return made.encode() if isinstance(made, str) else to_csv(made).encode("utf-8-sig")
+
+    st.download_button(label, content, name, mimetypes.guess_type(name)[0], on_click="ignore")
 
 
 def needs_videos() -> None:

@@ -29,19 +29,21 @@ ANCHORS = 4
 PEOPLE_NEIGHBOURS = 5
 # Words that say where, when or how many, or that only frame the shot, show nothing to swap.
 NOT_THINGS = frozenset(
-    """up down out off over under around through across along behind front back near next between
-    toward towards against above below away together another other others each both all one no
-    not something somewhere anything thing things object objects item items kind sort type way
-    camera video clip shot view scene seen shown being appears seems like more most many several
-    few multiple various different same before after during again only still even without how
-    side top bottom left right forth past beside inside outside outdoors indoors very can""".split()
+    """up down out off over under around through across along behind front back near
+    next between toward towards against above below away together another other others
+    each both all one no not something somewhere anything thing things object objects
+    item items kind sort type way camera video clip shot view scene seen shown being
+    appears seems like more most many several few multiple various different same before
+    after during again only still even without how side top bottom left right forth past
+    beside inside outside outdoors indoors very can""".split()
 )
 # A category is no alternative to one of its members.
 CATEGORIES = frozenset(
-    """animal animals creature pet pets vehicle vehicles sport sports clothes clothing outfit outfits
-    attire color colorful multicolored food meal instrument instruments device contraption structure
-    area areas place venue ground surface landscape scenery terrain environment nature event
-    activity act performer performers musician musicians material product aircraft moving""".split()
+    """animal animals creature pet pets vehicle vehicles sport sports clothes clothing
+    outfit outfits attire color colorful multicolored food meal instrument instruments
+    device contraption structure area areas place venue ground surface landscape scenery
+    terrain environment nature event activity act performer performers musician
+    musicians material product aircraft moving""".split()
 )
 
 
@@ -86,7 +88,7 @@ def find_alternatives(
             : 3 * MOST
         ]:
             if not (nearness[common[other], chosen] > MOST_RELATED).any():
-                chosen.append(other)
+                chosen.append(int(other))
         if chosen:
             rows.append((words[column], " ".join(names[other] for other in chosen[:MOST])))
     return pd.DataFrame(sorted(rows), columns=["word", "alternatives"])

@@ -11,7 +11,7 @@ from core.store.cache import Cache
 from core.store.entries import Content
 from core.store.writer import Writer, writing
 from core.text.index import VideoIndex
-from precompute.catalogue import find_run
+from precompute.catalogue import CATALOGUE, find_run
 from precompute.corpus import Corpus
 from precompute.imports import refresh_imports
 from precompute.inputs import store_dataset, store_features
@@ -56,6 +56,8 @@ def build(
             store_features(writer, dataset, kind, path) for kind, path in options.features.items()
         ]
         notes += refresh_imports(writer)
+        unbuilt = set(options.blend) - {run.name for run in [*runs, *writer.view().runs]}
+        runs += [CATALOGUE[member] for member in sorted(unbuilt & CATALOGUE.keys())]
         step_progress = _StepProgress(progress)
         own = Corpus(cache, writer.view(), [], True, options.scheduler, step_progress)
         corpus = (

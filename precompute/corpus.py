@@ -77,8 +77,10 @@ class Corpus:
             built.name for built in datasets if f"features/{kind}" not in built.manifest.slots
         ]:
             raise UserError(
-                f"The run {run} needs {kind} features, and {' and '.join(lacking)} has none. Add them "
-                f"with: memlens build --name {lacking[0]} --features {kind}=FILE. `memlens extract` "
+                f"The run {run} needs {kind} features, and {' and '.join(lacking)} has none. Add "
+                "them "
+                f"with: memlens build --name {lacking[0]} --features {kind}=FILE. `memlens "
+                "extract` "
                 "makes them from video files, and fusion-text needs captions only."
             )
         facts = {built.name: built.entry(f"features/{kind}").facts for built in datasets}

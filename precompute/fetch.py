@@ -44,7 +44,8 @@ PUBLIC = {
     "trecvid": PublicData(
         "MeMAD-project/media-memorability",
         "4799a0cfe87a776b147d7eec8aa1b108209273a9",
-        f"{TRECVID_SOURCE} Features and predictions: Reboud, Harrando, Laaksonen and Troncy (2021).",
+        f"{TRECVID_SOURCE} Features and predictions: Reboud, Harrando, Laaksonen and Troncy "
+        "(2021).",
         "textual_scores/data_2021/TRECVid Data",
         features=(
             ("visual", "PicSOM_prediction/picsom/2020/features/c3d-rn18-s1m-pool5-a.bin"),

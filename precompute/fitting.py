@@ -90,7 +90,7 @@ def _learner(
         members = np.column_stack(
             [corpus.own.run(name, target).predictions for name in options.blend]
         )
-        return BlendLearner(members), np.isfinite(members).all(axis=1)
+        return BlendLearner(members), np.asarray(np.isfinite(members).all(axis=1))
     encoders = options.encoders(run)
     vectors = CaptionVectors(
         list(map(corpus.text_vectors, encoders)), list(encoders.values()), corpus.rows

@@ -40,7 +40,8 @@ def import_run(
         file = _file(writer, run, target)
         if file.exists() and not overwrite and not _read(file).equals(table):
             raise UserError(
-                f"{name} already has other predictions named '{run}'. Use another name, or --replace."
+                f"{name} already has other predictions named '{run}'. Use another name, or "
+                "--replace."
             )
         folds = writer.manifest.inputs["folds"] if out_of_fold else None
         table.attrs = {"run": run, "target": target, "folds": folds, "file": path.name}

@@ -54,7 +54,10 @@ def store_features(writer: Writer, dataset: Dataset, kind: str, path: Path) -> s
     )
     state = [facts, features.ids, digest(features.vectors.tobytes())]
     writer.ensure(f"features/{kind}", {}, state, lambda: content)
-    return f"The {kind} features ({features.label}) cover {len(features.ids):,} of {len(dataset.ids):,} videos."
+    return (
+        f"The {kind} features ({features.label}) cover {len(features.ids):,} of "
+        f"{len(dataset.ids):,} videos."
+    )
 
 
 def _check_same_videos(writer: Writer, dataset: Dataset) -> None:
@@ -78,5 +81,6 @@ def _check_same_videos(writer: Writer, dataset: Dataset) -> None:
     if sum(set(before).isdisjoint(after) for before, after in shared) > len(shared) / 2:
         raise UserError(
             f"'{writer.name}' has imported runs or features, and most of its ids mean other videos "
-            f"in this data. Nothing was changed. Use another --name, or: memlens remove {writer.name}"
+            "in this data. Nothing was changed. Use another --name, or: memlens remove "
+            f"{writer.name}"
         )

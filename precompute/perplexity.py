@@ -38,10 +38,7 @@ def measure_surprise(
         from core.neural.masked import load_masked_model
 
         minutes = load_masked_model(model).estimate_seconds(missing) / 60
-        label = (
-            f"{len(missing):,} captions left for {model}, about {minutes:,.0f} min on this "
-            "machine; it is safe to stop, and resumes"
-        )
+        label = f"about {minutes:,.0f} min on this machine for {len(missing):,} captions left"
         batches = [
             missing[start : start + BATCH_CAPTIONS]
             for start in range(0, len(missing), BATCH_CAPTIONS)

@@ -42,7 +42,8 @@ class RunPlanner:
         """Refuses, before any long work, a run that cannot be built."""
         if run.needs_two_datasets and len(self.corpus.teachers) < 2:
             raise UserError(
-                f"{run.name} trains on two data sets. Name them: --train-on {self.writer.name},OTHER"
+                f"{run.name} trains on two data sets. Name them: --train-on "
+                f"{self.writer.name},OTHER"
             )
         if self.corpus.others and run.regressor in ("blend", "none"):
             raise UserError(f"{run.name} is not trained on videos, so it cannot take --train-on.")
@@ -111,7 +112,7 @@ class RunPlanner:
         )
 
     def _inputs(self, run: Run, target: str) -> dict[str, str]:
-        inputs = {}
+        inputs: dict[str, str] = {}
         for built in [self.corpus.own, *self.corpus.others]:
             now = built.manifest.inputs | built.manifest.slots
             parts = ["captions", "folds", f"scores/{matching_target(built, target)}"]

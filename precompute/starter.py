@@ -76,7 +76,9 @@ def _aggregate(run: StoredRun) -> Content:
         facts = {name: value for name, value in run.facts.items() if name != "calibrations"}
         return Content(facts, arrays={"replicates": replicates})
     terms = run.terms.copy()
-    for fold in [name.removeprefix("videos_") for name in terms if str(name).startswith("videos_")]:
+    for fold in [
+        str(name).removeprefix("videos_") for name in terms if str(name).startswith("videos_")
+    ]:
         terms[f"weight_{fold}"] = terms[f"weight_{fold}"].where(
             terms[f"videos_{fold}"] >= MIN_VIDEOS
         )

@@ -76,10 +76,12 @@ def text_columns(table: Table, chosen: str | None = None) -> list[str]:
     return candidates
 
 
-def score_column(table: Table, chosen: str | None, taken: list[str]) -> str:
+def score_column(
+    table: Table, chosen: str | None, taken: list[str], roles: tuple[str, ...] = ("score",)
+) -> str:
     if chosen:
         return require_column(table, chosen)
-    candidates = named_for(table, "score") or [
+    candidates = [column for role in roles for column in named_for(table, role)] or [
         column for column in table.columns if column not in taken and is_numeric(table, column)
     ]
     if len(candidates) != 1:

@@ -3,8 +3,10 @@
 import json
 import struct
 import zipfile
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -105,14 +107,14 @@ def _read_rows(path: Path) -> Features:
 
 
 def _read_folder(folder: Path) -> Features:
-    loaders = {
+    loaders: dict[str, Callable[[Path], Any]] = {
         ".npy": np.load,
         ".json": lambda file: json.loads(read_text(file)),
         ".csv": lambda file: np.loadtxt(read_text(file).splitlines(), delimiter=","),
         ".txt": lambda file: np.loadtxt(read_text(file).replace(",", " ").splitlines()),
     }
     files = sorted(file for file in folder.iterdir() if file.suffix.lower() in loaders)
-    vectors = [_pool(np.asarray(loaders[file.suffix.lower()](file), float)) for file in files]
+    vectors = [_pool(np.asarray(loaders[file.suffix.lower()](file), np.float64)) for file in files]
     return Features(folder.name, [file.stem for file in files], np.stack(vectors))
 
 

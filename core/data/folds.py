@@ -37,7 +37,8 @@ def grouped_folds(captions: Sequence[Sequence[str]], groups: Sequence[str], plac
     if related.n_subsets < FOLDS:
         raise UserError(
             f"The rows of {place} form {related.n_subsets} independent groups, too few to "
-            f"cross-validate; {FOLDS} are needed. Rows that share a group or a caption count as one."
+            f"cross-validate; {FOLDS} are needed. Rows that share a group or a caption count as "
+            "one. If a column named 'group' means something else, rename it."
         )
     labels = np.array([related[item] for item in range(len(captions))])
     # Shuffling keeps a sorted file from shaping the folds; GroupKFold balances their sizes.

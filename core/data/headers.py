@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 ROLE_NAMES = {
     "text": "caption captions description descriptions text sentence headline slogan title",
-    "score": "score scores memorability memscore memorabilityscore prediction predicted",
+    "score": "score scores memorability memscore memorabilityscore",
+    "prediction": "prediction predictions predicted pred",
     "id": "id videoid itemid clipid",
     "group": "group groupid",
     "split": "split",
@@ -39,15 +40,18 @@ def find_header(rows: Sequence[Sequence[str]], names: Sequence[str] = ()) -> Hea
     """None means that the rows are all data."""
     if not rows:
         return None
-    expected = _KNOWN | {name_key(name) for name in names if name}
+    expected = {*_KNOWN, *map(name_key, filter(None, names))}
     filled = [[cell for cell in row if cell.strip()] for row in rows]
     usual = Counter(map(len, filled)).most_common(1)[0][0]
-    candidates = []
+    if usual == 1 and max(map(len, filled)) == 1:
+        # In a list of captions, a line that reads "action" or "score" is a caption.
+        expected = {*ROLE_NAMES["text"].split(), *map(name_key, filter(None, names))}
+    candidates: list[Header] = []
     for index, row in enumerate(filled[:TITLE_ROWS]):
         wide = len(row) >= min(usual, 2)
         known = sum(name_key(cell) in expected for cell in row)
         numeric = any(map(looks_numeric, row))
-        if wide and numeric and len(row) >= usual and not known:
+        if wide and numeric and len(row) >= usual and (candidates or not known):
             break
         if wide and (known or (len(row) >= max(usual - 1, 2) and not numeric)):
             candidates.append(Header(index, known))

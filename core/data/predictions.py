@@ -18,7 +18,9 @@ def read_predictions(
         raise UserError(f"{path.name} has one column. It needs a video id and a score in each row.")
     if table.has_header:
         id_column = columns.optional_column(table, "id", choice.id) or table.columns[0]
-        score_column = columns.score_column(table, choice.score, [id_column])
+        score_column = columns.score_column(
+            table, choice.score, [id_column], ("score", "prediction")
+        )
     else:
         id_column, score_column = table.columns[:2]
         cells = table.cells

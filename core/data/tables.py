@@ -188,6 +188,8 @@ def _from_rows(path: Path, rows: Rows, names: list[str], separator: str = "") ->
     rows = {number: row for number, row in rows.items() if any(row)}
     numbers = list(rows)
     header = find_header([rows[number] for number in numbers[:60]], names)
+    if header and header.row and not separator and path.suffix.lower() == ".txt":
+        header = None  # Lines above it would be captions, not a title.
     if header is None:
         width = max(map(len, rows.values()), default=0)
         columns = [f"column {index + 1}" for index in range(width)]

@@ -14,7 +14,6 @@ from core.evaluation.discoveries import judge
 from core.evaluation.slices import Slices
 from core.store.runs import StoredRun
 
-
 MIN_SLICE = 30
 
 

@@ -37,8 +37,14 @@ class Evidence:
             )
         direction = "higher" if self.weight > 0 else "lower"
         if self.stable:
-            return f"Other words being equal, videos described with this score {direction}. The pattern is stable, and rests on {self.videos:,} videos."
-        return f"It leans {direction} in {self.videos:,} videos, but that could be chance: the weight is unstable."
+            return (
+                f"Other words being equal, videos described with it have {direction} scores. "
+                f"The pattern is stable, and rests on {self.videos:,} videos."
+            )
+        return (
+            f"It leans {direction} in {self.videos:,} videos, but that could be chance: the "
+            "weight is unstable."
+        )
 
 
 def evidence_for(run: StoredRun, terms: list[str]) -> list[Evidence]:

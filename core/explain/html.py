@@ -10,10 +10,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from core.explain import wording
 from core.explain.explanation import Explanation
-from core.explain.tables import strongest_words
-from core.text.wordlists import FUNCTION_WORDS
+from core.explain.tables import strongest_words, word_totals
 
-# Okabe and Ito's orange and blue stay apart under every common kind of colour blindness.
+# Orange and blue stay apart under every common kind of colour blindness.
 RAISES, LOWERS, NEUTRAL, ACCENT = "#e08214", "#2b8cde", "#8a8f98", "#8a63d2"
 MOST_STEPS = 8
 
@@ -55,17 +54,12 @@ def split_around(text: str, spans: Sequence[SpanT]) -> list[tuple[str, SpanT | N
 
 def waterfall(explanation: Explanation) -> Waterfall:
     assert explanation.score is not None
-    totals: dict[str, float] = {}
-    labels: dict[str, str] = {}
-    for word in explanation.words:
-        if word.contribution and word.term not in FUNCTION_WORDS:
-            totals[word.term] = totals.get(word.term, 0) + word.contribution
-            labels.setdefault(word.term, word.text)
-    largest = sorted(totals, key=lambda term: -abs(totals[term]))[:MOST_STEPS]
-    values = sorted(((labels[term], totals[term]) for term in largest), key=lambda pair: -pair[1])
-    others = sum(word.contribution for word in explanation.words if word.term not in largest)
-    if others:
-        values.append(("other words", others))
+    totals = word_totals(explanation)
+    largest = sorted(totals, key=lambda pair: -abs(pair[1]))[:MOST_STEPS]
+    values = [pair for pair in totals if pair in largest]
+    if sum(word.contribution != 0 for word in explanation.words) > len(values):
+        rest = sum(word.contribution for word in explanation.words) - sum(v for _, v in values)
+        values.append(("other words", rest))
     if not explanation.exact:
         values.append(
             ("words together", explanation.score - explanation.baseline - sum(v for _, v in values))

@@ -1,7 +1,7 @@
 """Many explanations as one table."""
 
 from collections.abc import Iterable
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 
 import pandas as pd
 
@@ -12,15 +12,23 @@ NUMBERS = ["score", "low", "high", "percentile", "baseline"]
 COLUMNS = ["text", *NUMBERS, "raises", "lowers", "flags", "dataset", "target", "run"]
 
 
+def word_totals(explanation: Explanation) -> list[tuple[str, float]]:
+    """Each content word as first typed, with all that it contributes, highest first."""
+    totals: dict[str, tuple[str, float]] = {}
+    for word in explanation.words:
+        if word.contribution and word.term not in FUNCTION_WORDS:
+            text, total = totals.get(word.term, (word.text, 0.0))
+            totals[word.term] = text, total + word.contribution
+    return sorted(totals.values(), key=itemgetter(1), reverse=True)
+
+
 def strongest_words(explanation: Explanation, most: int = 3) -> tuple[list[str], list[str]]:
-    """The content words that raise the score most, and those that lower it most."""
-    words = sorted(
-        (w for w in explanation.words if w.term not in FUNCTION_WORDS),
-        key=attrgetter("contribution"),
+    """The words that raise the score most, and those that lower it most."""
+    totals = word_totals(explanation)
+    return (
+        [text for text, total in totals[:most] if total > 0],
+        [text for text, total in totals[::-1][:most] if total < 0],
     )
-    raising = dict.fromkeys(word.text for word in reversed(words) if word.contribution > 0)
-    lowering = dict.fromkeys(word.text for word in words if word.contribution < 0)
-    return list(raising)[:most], list(lowering)[:most]
 
 
 def score_table(explanations: Iterable[Explanation]) -> pd.DataFrame:

@@ -77,7 +77,7 @@ def what_ifs(scorer: AdditiveScorer, explanation: Explanation, position: int) ->
 
 
 def _swap(text: str, word: Word, other: str) -> str:
-    before = _ARTICLE.sub(r"\1n\2" if other[0] in "aeiou" else r"\1\2", text[: word.start])
+    before: str = _ARTICLE.sub(r"\1n\2" if other[0] in "aeiou" else r"\1\2", text[: word.start])
     return before + (other.capitalize() if word.text[0].isupper() else other) + text[word.end :]
 
 

@@ -15,7 +15,10 @@ def meaning_sentence(target: str) -> str:
     if target == "score":
         return "The score predicts the value in this data set's score column from an item's text."
     delay = "days" if target == "long" else "minutes"
-    return f"A memorability score is the share of people who recognise a video when they see it again {delay} later."
+    return (
+        "A memorability score is the share of people who recognise a video when they see it "
+        f"again {delay} later."
+    )
 
 
 def accuracy_sentence(model: ModelFacts) -> str:

@@ -78,7 +78,7 @@ class LexiconLearner:
         return (weights for weights, _ in self._distil(_Student(self, videos), scores, jobs))
 
     def _distil(
-        self, student: "_Student", scores: Floats, jobs: list[tuple[Setting, Floats]]
+        self, student: "_Student", scores: Floats, jobs: Sequence[tuple[Setting, Floats]]
     ) -> Iterator[tuple[Floats, float]]:
         of_videos = self.vectors.of_videos(student.videos)
         lessons = [(setting["teacher_penalty"], counts) for setting, counts in jobs]

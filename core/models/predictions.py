@@ -13,7 +13,7 @@ from core.models.validation import Problem, Tuned, Validated
 def predict_all(
     validated: Validated[Any], problem: Problem, covered: Mask, level: int = MOST_LEVELS
 ) -> pd.DataFrame:
-    """A video in a fold gets that fold's model, and any other the full model. NaN if not covered."""
+    """A video in a fold gets that fold's model, and any other the full one. NaN if uncovered."""
     values = np.full((len(covered), 3), np.nan)
     in_a_fold = np.isin(problem.folds, list(validated.by_fold))
     parts = [(tuned, problem.folds == fold) for fold, tuned in validated.by_fold.items()]

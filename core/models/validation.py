@@ -105,7 +105,7 @@ def cross_validate(
         pairs = list(zip(folds, np.roll(folds, -1).tolist(), strict=True))
     if not fold_models:
         pairs = []
-    # held_out[outer][inner] has the shape (levels, videos of inner, settings). None is the full model.
+    # held_out[outer][inner] is (levels, videos of inner, settings). The full model's outer is None.
     held_out: dict[int | None, dict[int, Floats]] = {outer: {} for outer in [None, *folds]}
     fits: dict[int, FittedT] = {}
     left_out: list[tuple[int, ...]] = [*pairs, *((fold,) for fold in folds)]

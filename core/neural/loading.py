@@ -16,8 +16,8 @@ def device() -> torch.device:
 @contextmanager
 def loading(model: str) -> Iterator[None]:
     """Turns a failure to load `model` into a message. No other model stands in."""
-    transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-    transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
     try:
         yield
     except (OSError, ValueError) as error:

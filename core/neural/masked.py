@@ -47,7 +47,7 @@ class MaskedModel:
         """The paper's measure: one value a token, with only that token masked."""
         with _LOCK:
             pieces = [self._pieces(text) for text in texts]
-            values = self._answer([Query(ids, at, at + 1) for ids, spans in pieces for at in spans])
+            values = self.answer([Query(ids, at, at + 1) for ids, spans in pieces for at in spans])
         return np.split(values, np.cumsum([len(spans) for _, spans in pieces], dtype=int))[:-1]
 
     def can_read(self, text: str) -> bool:
@@ -64,7 +64,7 @@ class MaskedModel:
                 [at for at, (start, end) in spans.items() if start < word.end and end > word.start]
                 for word in words
             ]
-            values = self._answer([Query(ids, at, own[-1] + 1) for own in positions for at in own])
+            values = self.answer([Query(ids, at, own[-1] + 1) for own in positions for at in own])
         by_word = np.split(values, np.cumsum([len(own) for own in positions], dtype=int))[:-1]
         return Surprise(
             text,
@@ -83,9 +83,9 @@ class MaskedModel:
                 len(ids) * (len(ids) - 2) for ids in self.tokenizer(list(texts))["input_ids"]
             )
             probe = [Query([self.tokenizer.mask_token_id] * 16, 1, 2)] * (BATCH_TOKENS // 16)
-            self._answer(probe[:1])  # The first pass also reads the weights from disk.
+            self.answer(probe[:1])  # The first pass also reads the weights from disk.
             start = time.perf_counter()
-            self._answer(probe)
+            self.answer(probe)
         return (time.perf_counter() - start) * work / BATCH_TOKENS
 
     def _pieces(self, text: str) -> tuple[list[int], dict[int, tuple[int, int]]]:
@@ -101,7 +101,8 @@ class MaskedModel:
         return encoded["input_ids"], spans
 
     @torch.inference_mode()
-    def _answer(self, queries: list[Query]) -> Floats:
+    def answer(self, queries: list[Query]) -> Floats:
+        """The log probability of each query's token."""
         # Equal lengths share a batch, across captions, so there is no padding to compute.
         by_length = defaultdict(list)
         for index, query in enumerate(queries):

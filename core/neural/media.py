@@ -69,7 +69,8 @@ class AudioModel:
             )
         if (classes := self.model.config.num_labels) != AUDIOSET_CLASSES:
             raise UserError(
-                f"'{name}' has {classes} classes, and AudioSet has {AUDIOSET_CLASSES}. Choose an AudioSet classifier."
+                f"'{name}' has {classes} classes, and AudioSet has {AUDIOSET_CLASSES}. Choose an "
+                "AudioSet classifier."
             )
 
     @torch.inference_mode()

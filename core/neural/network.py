@@ -39,7 +39,7 @@ class FittedNetworks:
         inputs = torch.from_numpy(features).to(device())
         outputs = torch.cat([network(inputs) for network in self.networks], dim=1)
         low, high = self.learner.limits
-        return low + (high - low) * outputs.cpu().numpy().astype(float)
+        return np.asarray(low + (high - low) * outputs.cpu().double().numpy())
 
 
 @dataclass(frozen=True)

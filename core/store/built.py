@@ -143,7 +143,7 @@ class BuiltDataset:
         return run
 
     def leaderboard(self) -> pd.DataFrame:
-        rows = [
+        rows: list[dict[str, Any]] = [
             {"run": run.name, "target": run.target, "split": split}
             | {name: metrics[name] for name in METRIC_COLUMNS}
             | {"note": " ".join(filter(None, [run.note(split), metrics["undefined"]]))}

@@ -67,7 +67,7 @@ class Cache:
 
     def _inputs_elsewhere(self, names: list[str]) -> dict[str, str]:
         """The present state of other data sets that runs were trained on, where they are here."""
-        inputs = {}
+        inputs: dict[str, str] = {}
         for name in names:
             try:
                 manifest = read_manifest(self.folder(name))

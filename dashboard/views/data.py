@@ -115,7 +115,10 @@ def _describe(built: BuiltDataset) -> None:
     runs = left.text_input(
         "Runs to add, separated by commas",
         "lexicon,semantic" if has_extra("neural") else "explainable",
-        help="Neural runs download their models on first use, and take minutes. docs/models.md lists every run.",
+        help=(
+            "Neural runs download their models on first use, and take minutes. docs/models.md "
+            "lists every run."
+        ),
     )
     if right.button("Add runs", disabled="job" in st.session_state):
         data_add.launch(built.name, "build", name=built.name, runs=runs)

@@ -19,11 +19,13 @@ from dashboard import commands, state, store, ui
 PUBLIC = {
     "trecvid": (
         "Fetch TRECVid",
-        f"2,204 short videos with captions, from github.com/MeMAD-project/media-memorability. Please cite: {TRECVID_SOURCE}",
+        "2,204 short videos with captions, from github.com/MeMAD-project/media-memorability. "
+        f"Please cite: {TRECVID_SOURCE}",
     ),
     "sentences": (
         "Fetch sentences",
-        "2,500 sentences with recognition accuracy, from github.com/thomashikaru/sentence_memorability_share (MIT licence).",
+        "2,500 sentences with recognition accuracy, from "
+        "github.com/thomashikaru/sentence_memorability_share (MIT licence).",
     ),
 }
 PREVIEW = 5
@@ -66,7 +68,8 @@ def _public() -> None:
         if left.button(label, width="stretch", disabled="job" in st.session_state):
             launch(name, "fetch", name)
     ui.note(
-        "Memento10k may not be passed on. Get it from memento.csail.mit.edu, then name its folder here."
+        "Memento10k may not be passed on. Get it from memento.csail.mit.edu, then name its "
+        "folder here."
     )
 
 
@@ -112,10 +115,8 @@ def _choose_columns(table: Table, scored: Table) -> ColumnChoice | None:
             return None
 
     text = suggestion(lambda: ", ".join(columns.text_columns(table)))
-    item, group = (
-        suggestion(lambda role=role: columns.optional_column(table, role))
-        for role in ("id", "group")
-    )  # type: ignore[misc]
+    item = suggestion(lambda: columns.optional_column(table, "id"))
+    group = suggestion(lambda: columns.optional_column(table, "group"))
     score = suggestion(
         lambda: columns.score_column(scored, None, [name for name in (text, item, group) if name])
     )

@@ -5,7 +5,6 @@ import pandas as pd
 import streamlit as st
 
 from core.data.dataset import FOLDS
-from core.data.spreadsheet import to_csv
 from core.evaluation.export import submission, to_latex
 from core.store.runs import StoredRun
 from dashboard import charts, state, ui
@@ -55,7 +54,8 @@ def _leaderboard(
     context: Context, board: pd.DataFrame, ranked: list[StoredRun], split: str
 ) -> None:
     ui.say(
-        "Spearman's correlation says how well a run ranks videos: 1 is perfect and 0 is chance. Lines are 95% intervals."
+        "Spearman's correlation says how well a run ranks videos: 1 is perfect and 0 is chance. "
+        "Lines are 95% intervals."
     )
     rows = board.rename(
         columns={"run": "label", "spearman": "value", "ci_low": "low", "ci_high": "high"}
@@ -67,7 +67,8 @@ def _leaderboard(
         charts.forest(rows, "Spearman correlation with human scores", legend, ceiling), "forest"
     )
     ui.note(
-        "The noise ceiling is what a perfect model could reach, given how few people saw each video."
+        "The noise ceiling is what a perfect model could reach, given how few people saw each "
+        "video."
         if ceiling
         else "There is no noise ceiling: it needs raw hit rates and enough viewers for each video.",
         context.built.facts["folds_note"],
@@ -90,10 +91,8 @@ def _leaderboard(
         cells,
     )
     with st.container(horizontal=True):
-        st.download_button("Download CSV", lambda: to_csv(board), "memlens-runs.csv", "text/csv")
-        st.download_button(
-            "Download LaTeX", lambda: to_latex(board), "memlens-runs.tex", "text/plain"
-        )
+        ui.download("Download CSV", "memlens-runs.csv", lambda: board)
+        ui.download("Download LaTeX", "memlens-runs.tex", lambda: to_latex(board))
 
 
 def _folds(runs: list[StoredRun]) -> None:
@@ -108,7 +107,8 @@ def _folds(runs: list[StoredRun]) -> None:
     ]
     ui.table(["Run", *(f"#Fold {fold + 1}" for fold in range(FOLDS)), "#Mean", "#Pooled"], rows)
     ui.note(
-        "On small data the pooled figure is biased low, because each fold's model has its own baseline."
+        "On small data the pooled figure is biased low, because each fold's model has its own "
+        "baseline."
     )
 
 
@@ -121,7 +121,8 @@ def _one_run(context: Context, ranked: list[StoredRun], split: str) -> None:
         ui.say(
             f"{facts['summary']}.",
             figures["undefined"]
-            or f"Spearman {ui.figure(figures['spearman'])} (95% interval {ui.between(figures['ci_low'], figures['ci_high'])}) on {figures['n']:,} videos.",
+            or f"Spearman {ui.figure(figures['spearman'])} (95% interval "
+            f"{ui.between(figures['ci_low'], figures['ci_high'])}) on {figures['n']:,} videos.",
         )
         settings = ", ".join(
             f"{name.replace('_', ' ')} {value:g}"
@@ -183,11 +184,8 @@ def _by_captions(run: StoredRun, split: str) -> None:
 def _submission(context: Context, run: StoredRun) -> None:
     test = context.built.dataset.in_split("test")
     if test.any() and np.isfinite(run.predictions[test]).all():
-        st.download_button(
-            "Download the submission file",
-            lambda: submission(context.built, run),
-            "submission.csv",
-            "text/csv",
+        ui.download(
+            "Download the submission file", "submission.csv", lambda: submission(context.built, run)
         )
     else:
         ui.note("There is no submission file: it needs test videos, and a prediction for each.")

@@ -1,5 +1,7 @@
 """Two runs, paired on their common videos; and how all runs agree."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 import streamlit as st
@@ -38,7 +40,8 @@ def show(context: Context, ranked: list[StoredRun], split: str) -> None:
     ui.section("Where one run wins")
     clear = slices[slices["clear"]]
     ui.say(
-        f"Of {len(slices):,} slices with {comparison.MIN_SLICE} or more videos, {len(clear):,} show a lead that survives a correction for testing so many."
+        f"Of {len(slices):,} slices with {comparison.MIN_SLICE} or more videos, {len(clear):,} "
+        "show a lead that survives a correction for testing so many."
     )
     for column, run, sign in zip(st.columns(2, gap="large"), (first, second), (1, -1), strict=True):
         with column:
@@ -47,7 +50,8 @@ def show(context: Context, ranked: list[StoredRun], split: str) -> None:
                 clear.assign(**{name: sign * clear[name] for name in ("lead", "low", "high")}),
             )
     ui.note(
-        "A lead is how many percentile points closer to the human ranking the run puts those videos."
+        "A lead is how many percentile points closer to the human ranking the run puts those "
+        "videos."
     )
     ui.section("Where they disagree most")
     rows = [
@@ -66,7 +70,7 @@ def _wins(name: str, slices: pd.DataFrame) -> None:
     if wins.empty:
         ui.note(f"{name} clearly wins in no slice.")
         return
-    targets = {
+    targets: dict[str, Callable[[str], str]] = {
         "word": ui.word_url,
         "topic": lambda key: state.link("topics", topic=key),
         "action": lambda key: state.link("videos", action=key, video=""),
@@ -77,7 +81,7 @@ def _wins(name: str, slices: pd.DataFrame) -> None:
             row["kind"],
             row["videos"],
             ui.figure(row["lead"], 1),
-            ui.between(*sorted([row["low"], row["high"]]), digits=1),
+            ui.between(min(row["low"], row["high"]), max(row["low"], row["high"]), 1),
         )
         for row in wins.to_dict("records")
     ]
@@ -118,7 +122,8 @@ def show_agreement(context: Context, ranked: list[StoredRun], split: str) -> Non
     charts.draw(charts.heatmap(_agreement(context.built, complete, split)), "agreement")
     videos = complete[0].facts["metrics"][split]["n"]
     ui.note(
-        f"Spearman on {videos:,} videos, for the runs that cover them all. Good runs that agree little blend well."
+        f"Spearman on {videos:,} videos, for the runs that cover them all. Good runs that agree "
+        "little blend well."
     )
 
 

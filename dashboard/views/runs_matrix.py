@@ -24,7 +24,8 @@ def show(context: Context, split: str) -> None:
                 trained = " + ".join(run.facts["trained_on"]) or tested
                 cells[run.facts["base"]][trained][tested] = (
                     one["undefined"]
-                    or f"{ui.figure(one['spearman'])} ({ui.between(one['ci_low'], one['ci_high'])}, n = {one['n']:,})"
+                    or f"{ui.figure(one['spearman'])} "
+                    f"({ui.between(one['ci_low'], one['ci_high'])}, n = {one['n']:,})"
                 )
     crossed = [
         name
@@ -42,7 +43,8 @@ def show(context: Context, split: str) -> None:
             ],
         )
         ui.note(
-            "Spearman with its 95% interval. No video is ever predicted by a model that was trained on it."
+            "Spearman with its 95% interval. No video is ever predicted by a model that was "
+            "trained on it."
         )
     ui.say("To fill a cell, build two data sets, then train on one or both:")
     st.code("memlens build --name TESTED --runs explainable --train-on TRAINED", "bash")

@@ -16,7 +16,7 @@ def show(context: Context) -> None:
         return
     ui.say("Upload a video id and a predicted score in each row. A header is optional.")
     upload = st.file_uploader("Predictions", list(SUFFIXES))
-    st.download_button("Download the folds", lambda: folds_csv(built), "folds.csv", "text/csv")
+    ui.download("Download the folds", "folds.csv", lambda: folds_csv(built))
     if upload is None:
         return
     path = commands.save_upload(upload)
@@ -27,7 +27,10 @@ def show(context: Context) -> None:
     )
     out_of_fold = st.checkbox(
         "These are out-of-fold on the folds above",
-        help="Each training video was predicted by a model that never saw its fold. Otherwise the run is marked, and never blended.",
+        help=(
+            "Each training video was predicted by a model that never saw its fold. Otherwise the "
+            "run is marked, and never blended."
+        ),
     )
     overwrite = st.checkbox("Replace an import of this name")
     if st.button("Import and compare", type="primary"):

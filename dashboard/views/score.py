@@ -1,6 +1,7 @@
 """Score: how memorable is this, and why?"""
 
 from difflib import SequenceMatcher
+from heapq import nlargest
 
 import streamlit as st
 
@@ -11,8 +12,10 @@ from core.explain.html import render
 from core.explain.loading import with_similar
 from core.explain.report import EXAMPLES, render_report
 from core.explain.scorer import Scorer
+from core.explain.vocabulary import MOSTLY_UNKNOWN, NO_SCORE
 from core.limits import MAX_CAPTION_CHARACTERS
 from core.store.cache import STARTER
+from core.text.wordlists import FUNCTION_WORDS
 from dashboard import state, store, ui
 from dashboard.store import Context
 from dashboard.views import score_compare, score_word
@@ -40,7 +43,12 @@ def _explain(context: Context, scorer: Scorer) -> None:
     several = state.get("several") == "True"
     prompt = "Describe what is seen in the video" + (", one caption a line" if several else "")
     typed = state.text(
-        prompt, "caption", EXAMPLES[0], ["word"], several, max_chars=MAX_CAPTION_CHARACTERS
+        prompt,
+        "caption",
+        _opening_caption(scorer),
+        ["word"],
+        several,
+        max_chars=MAX_CAPTION_CHARACTERS,
     )
     captions = score_compare.split_captions(typed)
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -57,11 +65,10 @@ def _explain(context: Context, scorer: Scorer) -> None:
             for text in dict.fromkeys([typed, *pins])
             if text.strip()
         ]
-        st.download_button(
+        ui.download(
             "Download report",
-            lambda: render_report(context.built, scorer, videos),
             "memlens-report.html",
-            "text/html",
+            lambda: render_report(context.built, scorer, videos),
         )
         state.toggle("Several captions of one video", "several")
     if not captions:
@@ -83,7 +90,8 @@ def _explain(context: Context, scorer: Scorer) -> None:
         ui.note(wording.accuracy_sentence(explanation.model))
         if context.built.name == STARTER:
             ui.note(
-                "The starter was fitted on plain descriptions of short videos, not on slogans or other prose."
+                "The starter was fitted on plain descriptions of short videos, not on slogans or "
+                "other prose."
             )
     with right, st.container(border=True):
         score_word.show(context, scorer, explanation, position)
@@ -91,6 +99,15 @@ def _explain(context: Context, scorer: Scorer) -> None:
         _neighbourhood(context, explanation)
         _second_opinion(context, scorer, captions)
         _statistics(context, scorer, explanation)
+
+
+def _opening_caption(scorer: Scorer) -> str:
+    """For a model of other text, such as slogans, its commonest words stand in for the example."""
+    if not {NO_SCORE, MOSTLY_UNKNOWN} & set(scorer.explain(EXAMPLES[0]).flags):
+        return EXAMPLES[0]
+    videos = scorer.vocabulary.videos
+    words = (term for term in videos if " " not in term and term not in FUNCTION_WORDS)
+    return " ".join(nlargest(5, words, key=videos.__getitem__))
 
 
 def _next_example(current: str) -> None:
@@ -162,11 +179,13 @@ def _statistics(context: Context, scorer: Scorer, explanation: Explanation) -> N
     with st.expander("The statistics behind this score"):
         level = scorer.run.facts["by_captions"][explanation.model.captions - 1]
         ui.say(
-            "The baseline and the words' contributions add up to the score exactly."
+            "The baseline is the score before any word counts, which need not be the average. "
+            "It and the words' contributions add up to the score exactly."
             if explanation.exact
             else "Contributions come from leaving each word out, and are approximate.",
             *(
-                f"On {split} ({figures['n']:,} videos), the 80% prediction interval held {figures['coverage']:.0%} of human scores."
+                f"On {split} ({figures['n']:,} videos), the 80% prediction interval held "
+                f"{figures['coverage']:.0%} of human scores."
                 for split, figures in level.items()
             ),
         )

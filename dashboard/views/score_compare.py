@@ -8,7 +8,6 @@ import streamlit as st
 
 from core.data.columns import text_columns
 from core.data.sources import read_caption_file
-from core.data.spreadsheet import to_csv
 from core.data.tables import SUFFIXES, read_table
 from core.errors import UserError
 from core.explain.html import render
@@ -72,11 +71,10 @@ def show_pinned(context: Context, scorer: Scorer) -> None:
         "Chances are calibrated on pairs of held-out videos.", accuracy_sentence(scorer.facts[0])
     )
     videos = list(map(split_captions, pins))
-    st.download_button(
+    ui.download(
         "Download report",
-        lambda: render_report(context.built, scorer, videos),
         "memlens-report.html",
-        "text/html",
+        lambda: render_report(context.built, scorer, videos),
     )
 
 
@@ -105,12 +103,7 @@ def show_file(context: Context, scorer: Scorer) -> None:
         + f" The top {SHOWN} are shown." * (len(ranked) > SHOWN)
     )
     ui.warn(*notes)
-    st.download_button(
-        "Download scores",
-        lambda: to_csv(ranked).encode("utf-8-sig"),
-        "memlens-scores.csv",
-        "text/csv",
-    )
+    ui.download("Download scores", "memlens-scores.csv", lambda: ranked)
     rows = [
         (
             ui.caption_link(row["text"]),

@@ -29,7 +29,8 @@ def show(context: Context, scorer: Scorer, explanation: Explanation, position: i
     ui.heading(f"“{word.text}”")
     if not isinstance(scorer, AdditiveScorer):
         ui.say(
-            "A black box has no weight for a word. Choose a word model to see evidence and what-ifs."
+            "A black box has no weight for a word. Choose a word model to see evidence and "
+            "what-ifs."
         )
         return
     if not word.known:
@@ -47,7 +48,8 @@ def show(context: Context, scorer: Scorer, explanation: Explanation, position: i
     ui.section("What if the video showed something else?")
     if not (options := what_ifs(scorer, explanation, position)):
         ui.note(
-            "No related thing is common enough in the training videos. Edit the caption to try your own."
+            "No related thing is common enough in the training videos. Edit the caption to try "
+            "your own."
         )
         return
     rows = [

@@ -19,16 +19,19 @@ def show(context: Context) -> None:
     starter = store.open_dataset(STARTER)
     own = _perplexity_run(context)
     ui.say(
-        "A language model reads a caption with one word hidden at a time. The harder a word is to guess, the more surprising it is."
+        "A language model reads a caption with one word hidden at a time. The harder a word is "
+        "to guess, the more surprising it is."
     )
     _by_word(starter, own.facts["models"][0] if own else None)
     if own is None:
         ui.note(
-            "This data set has no perplexity run yet, so the result below is the starter's. To measure your own:",
+            "This data set has no perplexity run yet, so the result below is the starter's. To "
+            "measure your own:",
             tone="verdict",
         )
         st.code(
-            f"memlens build --name {context.built.name} --runs perplexity --perplexity-model roberta-base --time-budget 600",
+            f"memlens build --name {context.built.name} --runs perplexity --perplexity-model "
+            "roberta-base --time-budget 600",
             "bash",
             wrap_lines=True,
         )
@@ -90,19 +93,24 @@ def _against_memorability(context: Context, run: StoredRun) -> None:
     ui.section("Surprise against memorability")
     if (summary := run.facts["surprise"]) is None:
         ui.warn(
-            "Too few training videos are measured to say anything. Build the run again with more time; it resumes."
+            "Too few training videos are measured to say anything. Build the run again with more "
+            "time; it resumes."
         )
         return
     plain = run.facts["metrics"]["oof"]
     finding = "no clear link" if plain["ci_low"] <= 0 <= plain["ci_high"] else "a link"
     ui.note(
-        f"In {plain['n']:,} random training videos of {context.built.title}, there is {finding} between surprise and human "
-        f"scores: Spearman {ui.figure(plain['spearman'], 2)} (95% interval {ui.between(plain['ci_low'], plain['ci_high'], 2)}). "
-        f"With caption length held fixed it is {ui.figure(summary['length_fixed'], 2)} ({ui.between(summary['ci_low'], summary['ci_high'], 2)}).",
+        f"In {plain['n']:,} random training videos of {context.built.title}, there is {finding} "
+        "between surprise and human "
+        f"scores: Spearman {ui.figure(plain['spearman'], 2)} (95% interval "
+        f"{ui.between(plain['ci_low'], plain['ci_high'], 2)}). "
+        f"With caption length held fixed it is {ui.figure(summary['length_fixed'], 2)} "
+        f"({ui.between(summary['ci_low'], summary['ci_high'], 2)}).",
         tone="verdict",
     )
     ui.note(
-        f"A video's surprise is that of its most perplexing caption, summed over tokens by {run.facts['models'][0]}. A sum grows with length."
+        "A video's surprise is that of its most perplexing caption, summed over tokens by "
+        f"{run.facts['models'][0]}. A sum grows with length."
     )
     left, right = st.columns(2, gap="large")
     with left:

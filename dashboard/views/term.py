@@ -25,14 +25,16 @@ def show(context: Context, scorer: AdditiveScorer, term: str) -> None:
         show_evidence(scorer, term)
         if evidence.videos:
             ui.note(
-                f"Weight {ui.figure(evidence.weight, digits, True)}, 95% interval {ui.between(evidence.low, evidence.high, digits, True)}."
+                f"Weight {ui.figure(evidence.weight, digits, True)}, 95% interval "
+                f"{ui.between(evidence.low, evidence.high, digits, True)}."
             )
         ui.section("In each fold")
         row = terms[terms["term"] == term].iloc[0]
         weights = [ui.figure(row.get(f"weight_{fold}"), digits, sign=True) for fold in range(FOLDS)]
         ui.table([f"#Fold {fold + 1}" for fold in range(FOLDS)], [weights])
         ui.note(
-            "Folds share most of their videos, so their agreement is no proof. A dash means too few videos."
+            "Folds share most of their videos, so their agreement is no proof. A dash means too "
+            "few videos."
         )
         phrases = terms[
             terms["term"].str.startswith(f"{term} ") | terms["term"].str.endswith(f" {term}")

@@ -17,7 +17,8 @@ def show(context: Context) -> None:
         "effect", ascending=False
     )
     ui.say(
-        "Topics are groups of words that tend to describe the same videos. They are found by LDA, which sees no scores."
+        "Topics are groups of words that tend to describe the same videos. They are found by "
+        "LDA, which sees no scores."
     )
     left, right = st.columns(2, gap="large")
     with left:
@@ -36,7 +37,8 @@ def show(context: Context) -> None:
             figure, "topic_chart", on_select=lambda: _open_clicked(effects), selection_mode="points"
         )
         ui.note(
-            "Each video counts for its main topic. Lines are 95% intervals. Click a point to open its topic."
+            "Each video counts for its main topic. Lines are 95% intervals. Click a point to "
+            "open its topic."
         )
     with right:
         numbers = [str(number) for number in range(1, len(names) + 1)]
@@ -60,7 +62,8 @@ def _topic(context: Context, topic: int, effects: pd.DataFrame) -> None:
     built, digits = context.built, context.digits
     table = store.table(built, "topics", "topics")
     sentences = [
-        f"Its {one['videos']:,} training videos score {ui.figure(one['effect'], digits, True)} against the rest "
+        f"Its {one['videos']:,} training videos score {ui.figure(one['effect'], digits, True)} "
+        "against the rest "
         f"(95% interval {ui.between(one['low'], one['high'], digits, True)})"
         + ("." if one["clear"] else ", which could be chance.")
         for one in effects[effects["topic"] == topic].to_dict("records")
@@ -75,7 +78,8 @@ def _topic(context: Context, topic: int, effects: pd.DataFrame) -> None:
     own = table.iloc[topic]
     rank = int((table["coherence"] > own["coherence"]).sum()) + 1
     ui.note(
-        f"Coherence {ui.figure(own['coherence'], 2)} (UMass; nearer zero is tighter), rank {rank} of {len(table)}."
+        f"Coherence {ui.figure(own['coherence'], 2)} (UMass; nearer zero is tighter), rank {rank} "
+        f"of {len(table)}."
     )
     words = [
         (ui.Link(word, ui.word_url(word)), f"{share:.1%}")

@@ -94,7 +94,7 @@ def _predictions(context: Context, row: int) -> None:
         value = run.predictions[row]
         if "surprise" in run.facts and np.isfinite(value):
             share = 100 * np.mean(run.predictions[np.isfinite(run.predictions)] < value)
-            surprise = f"Surprise: {value:.1f} nats, the {ordinal(share)} percentile of the measured videos."
+            surprise = f"Surprise: {value:.1f} nats, the {ordinal(share)} percentile."
         error = value - human if run.facts["on_scale"] else None
         cells.append(
             (

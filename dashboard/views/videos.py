@@ -7,7 +7,6 @@ import pandas as pd
 import streamlit as st
 
 from core.arrays import Floats, Ints
-from core.data.spreadsheet import to_csv
 from core.explain.tables import score_table
 from core.store.built import BuiltDataset
 from core.store.runs import StoredRun
@@ -155,7 +154,8 @@ def _plot(context: Context, run: StoredRun, videos: pd.DataFrame) -> None:
         len(shown) < len(videos)
     )
     ui.note(
-        f"Drag over the plot to list those videos.{sampled} Training videos are predicted by the fold model that did not see them."
+        f"Drag over the plot to list those videos.{sampled} Training videos are predicted by the "
+        "fold model that did not see them."
     )
 
 
@@ -192,12 +192,7 @@ def _table(context: Context, videos: pd.DataFrame) -> None:
         st.button("Previous", on_click=state.put, args=("page", page - 1), disabled=page == 1)
         st.button("Next", on_click=state.put, args=("page", page + 1), disabled=page == pages)
         export = videos.drop(columns="size").assign(topic=videos["topic"] + 1)
-        st.download_button(
-            "Download rows",
-            lambda: to_csv(export).encode("utf-8-sig"),
-            "memlens-videos.csv",
-            "text/csv",
-        )
+        ui.download("Download rows", "memlens-videos.csv", lambda: export)
     rows = [
         (
             ui.video_link(row["id"]),

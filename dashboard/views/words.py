@@ -5,7 +5,6 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from core.data.spreadsheet import to_csv
 from core.explain.additive import AdditiveScorer
 from core.explain.evidence import evidence_for
 from core.explain.html import render
@@ -59,14 +58,19 @@ def _overview(scorer: AdditiveScorer) -> None:
     run, terms = scorer.run, _observed(scorer.run)
     stable = terms[terms["stable"]]
     ui.say(
-        f"Of {len(terms):,} terms seen in four or more videos, {len(stable):,} have a stable weight. "
+        f"Of {len(terms):,} terms seen in four or more videos, {len(stable):,} have a stable "
+        "weight. "
         "At most about one in twenty of those is expected to be chance."
     )
     only_stable = state.toggle("Stable terms only", "stable", default=len(stable) >= 2 * LISTED)
     listed = stable if only_stable else terms
     ends = {
-        "Videos described with these score higher": listed[listed["weight"] > 0].head(LISTED),
-        "Videos described with these score lower": listed[listed["weight"] < 0].tail(LISTED)[::-1],
+        "Videos described with these are remembered more": listed[listed["weight"] > 0].head(
+            LISTED
+        ),
+        "Videos described with these are remembered less": listed[listed["weight"] < 0].tail(
+            LISTED
+        )[::-1],
     }
     for column, (title, rows) in zip(st.columns(2, gap="large"), ends.items(), strict=True):
         with column:
@@ -84,7 +88,8 @@ def _overview(scorer: AdditiveScorer) -> None:
                     )
                 )
     ui.note(
-        "Lines are 95% intervals from resampling videos. Words describe a video; they do not cause memory."
+        "Lines are 95% intervals from resampling videos. Words describe a video; they do not "
+        "cause memory."
     )
     ui.section("Weight against frequency")
     groups = {
@@ -98,14 +103,10 @@ def _overview(scorer: AdditiveScorer) -> None:
         selection_mode="points",
     )
     ui.note(
-        f"Click a point to open its term. Each kind shows at most its {PLOTTED:,} most frequent terms."
+        f"Click a point to open its term. Each kind shows at most its {PLOTTED:,} most frequent "
+        "terms."
     )
-    st.download_button(
-        "Download all weights",
-        lambda: to_csv(all_terms(run)[COLUMNS]).encode("utf-8-sig"),
-        "memlens-words.csv",
-        "text/csv",
-    )
+    ui.download("Download all weights", "memlens-words.csv", lambda: all_terms(run)[COLUMNS])
 
 
 def _open_clicked(groups: dict[str, pd.DataFrame]) -> None:

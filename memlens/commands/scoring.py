@@ -149,7 +149,8 @@ def _print_explanation(one: Explanation) -> None:
     lines = [one.text, *one.flags]
     if one.score is not None and one.percentile is not None:
         lines += [
-            f"Score {one.score:.3f} (80% interval {one.low:.3f} to {one.high:.3f}), {ordinal(one.percentile)} percentile",
+            f"Score {one.score:.3f} (80% interval {one.low:.3f} to {one.high:.3f}), "
+            f"{ordinal(one.percentile)} percentile",
             f"  {one.baseline:7.4f}  baseline"
             + ("" if one.exact else " (contributions are approximate)"),
             *(

@@ -1,0 +1,130 @@
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from dataclasses import dataclass
+from urllib.parse import urlencode, urlsplit
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from core.store.cache import Cache
+
+expect.set_options(timeout=40_000)
+SERVE = [sys.executable, "-m", "memlens", "serve", "--no-browser", "--port"]
+
+
+@dataclass
+class Server:
+    port: int
+    process: subprocess.Popen
+    cache: Cache
+
+    def url(self, page="", /, **choices):
+        return f"http://localhost:{self.port}/{page}?{urlencode(choices, doseq=True)}"
+
+
+@contextmanager
+def serving(command, cache, folder):
+    """`command` ends with the flag that takes the port."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    environment = os.environ | {"MEMLENS_CACHE": str(cache.root)}
+    with subprocess.Popen([*map(str, command), str(port)], cwd=folder, env=environment) as process:
+        try:
+            for _ in range(600):
+                with socket.socket() as client:
+                    if process.poll() is not None or not client.connect_ex(("127.0.0.1", port)):
+                        break
+                time.sleep(0.1)
+            assert process.poll() is None
+            yield Server(port, process, cache)
+        finally:
+            process.kill()
+
+
+@pytest.fixture(scope="package")
+def server(demo_cache, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("served")
+    with serving(
+        SERVE, Cache(shutil.copytree(demo_cache.root, folder / "cache")), folder
+    ) as running:
+        yield running
+
+
+@pytest.fixture(scope="package")
+def browser():
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("chromium is not on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=chromium, args=["--enable-unsafe-swiftshader"]
+        )
+
+
+@pytest.fixture
+def page(browser):
+    """Every test also checks that the page raised nothing and asked for no other host."""
+    strangers = []
+
+    def block(route):
+        strangers.append(route.request.url)
+        route.abort()
+
+    with browser.new_context(viewport={"width": 1400, "height": 1600}) as context:
+        context.route(lambda url: urlsplit(url).hostname != "localhost", block)
+        tab = context.new_page()
+        yield tab
+        assert tab.get_by_test_id("stException").all_inner_texts() == []
+    assert strangers == []
+
+
+def settle(page):
+    """Waits until the script has run and no rerun has begun for a moment."""
+    expect(page.locator("h2")).to_be_visible()
+    for _ in range(2):
+        page.wait_for_timeout(300)
+        page.wait_for_selector('[data-test-script-state="notRunning"]')
+    assert page.get_by_test_id("stException").all_inner_texts() == []
+
+
+def visit(page, url):
+    page.goto(url)
+    settle(page)
+
+
+def enter(page, label, text):
+    box = page.get_by_role("textbox", name=label)
+    box.fill(text)
+    box.press("Enter")
+    settle(page)
+
+
+def press(page, name):
+    page.get_by_role("button", name=name).or_(page.get_by_role("radio", name=name)).first.click()
+    settle(page)
+
+
+def choose(page, label, option):
+    page.get_by_role("combobox", name=label).click()
+    page.get_by_role("option", name=option, exact=True).click()
+    settle(page)
+
+
+def navigate(page, name):
+    page.get_by_test_id("stTopNavLink").filter(has_text=name).first.click()
+    settle(page)
+
+
+def upload(page, path):
+    page.locator("input[type=file]").first.set_input_files(path)
+    settle(page)
+
+
+def download(page, name):
+    with page.expect_download() as started:
+        page.get_by_role("button", name=name).click()
+    return started.value.path().read_text("utf-8-sig")

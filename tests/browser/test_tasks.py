@@ -1,0 +1,164 @@
+"""One test for each task in docs/guide.md."""
+
+import re
+
+from playwright.sync_api import expect
+
+import memlens as api
+from tests import synthetic
+from tests.browser.conftest import choose, download, enter, navigate, press, settle, upload, visit
+from tests.conftest import quick_build
+
+
+def test_a_stakeholder_demo(page, server, tmp_path):
+    model = api.load("starter")
+    visit(page, server.url(dataset="starter"))
+    expect(page.get_by_text("A memorability score is the share of people")).to_be_visible()
+    expect(page.get_by_text("not on slogans")).to_be_visible()
+    expect(page.locator(".ml-score")).to_have_text(re.compile(r"0\.\d{3}"))
+
+    enter(page, "Describe what is seen", "A woman feeds a dog.")
+    expect(page.locator(".ml-score")).to_have_text(
+        f"{model.explain('A woman feeds a dog.').score:.3f}"
+    )
+    press(page, "Pin to compare")
+    press(page, "woman")
+    expect(page.get_by_text("do not show that casting changes recall")).to_be_visible()
+    expect(page.get_by_role("link", name="man", exact=True)).to_be_visible()
+    press(page, "dog")
+    page.get_by_role("link", name="horse", exact=True).click()
+    expect(
+        page.get_by_text(re.compile("Your edit moved the score by .*“dog” → “horse”"))
+    ).to_be_visible()
+    press(page, "Pin to compare")
+    assert "A woman feeds a dog." in download(page, "Download report")
+
+    press(page, "Compare")
+    expect(
+        page.get_by_text(re.compile(r"has a \d+% chance of being remembered better"))
+    ).to_be_visible()
+    visit(page, page.url)
+    expect(page.locator(".ml-score")).to_have_count(2)
+
+    press(page, "Score a file")
+    (tmp_path / "ideas.txt").write_text("Clouds over mountains\n=A frog on a spoon\n")
+    upload(page, tmp_path / "ideas.txt")
+    expect(page.locator(".ml-table a")).to_have_text(
+        ["=A frog on a spoon", "Clouds over mountains"]
+    )
+    assert download(page, "Download scores").splitlines()[1].startswith("2,'=A frog")
+
+
+def test_is_my_run_better(page, server, tmp_path):
+    synthetic.videos()[["id", "score"]].to_csv(tmp_path / "mine.csv", index=False)
+    visit(page, server.url("runs", dataset="demo"))
+    expect(page.get_by_text(re.compile(r"noise ceiling 0\.\d\d"))).to_be_visible()
+    press(page, "Add a run")
+    upload(page, tmp_path / "mine.csv")
+    page.get_by_text("These are out-of-fold").click()
+    settle(page)
+    press(page, "Import and compare")
+    expect(page.get_by_text(re.compile("mine is better: .* on 120 common videos"))).to_be_visible()
+    expect(page.get_by_text("Where they disagree most")).to_be_visible()
+    press(page, "Leaderboard")
+    assert download(page, "Download CSV").splitlines()[1].startswith("mine,short,oof,120,")
+    assert r"mine & short & oof & 120 & $1.000$" in download(page, "Download LaTeX")
+    page.get_by_role("link", name="mine").click()
+    assert len(download(page, "Download the submission file").splitlines()) == 30
+    press(page, "Folds and agreement")
+    expect(page.get_by_text("Spearman on 120 videos")).to_be_visible()
+
+
+def test_why_is_the_model_wrong_here(page, server):
+    visit(page, server.url("videos", dataset="demo"))
+    choose(page, "Split", "train")
+    expect(page.get_by_text("120 videos, page 1 of 5")).to_be_visible()
+    area = page.locator(".nsewdrag").bounding_box()
+    page.mouse.move(area["x"] + area["width"] * 0.8, area["y"] + 25)
+    page.mouse.down()
+    page.mouse.move(area["x"] + area["width"] * 0.97, area["y"] + area["height"] - 25, steps=8)
+    page.mouse.up()
+    expect(page.get_by_role("button", name="Clear the selection")).to_be_visible()
+    settle(page)
+    captions = page.locator(".ml-table td:nth-child(2)").all_inner_texts()
+    assert captions
+    assert all("clown" in text or "tattoo" in text for text in captions)
+
+    first = page.locator(".ml-table td a").first
+    built = server.cache.open("demo")
+    row = built.dataset.ids.index(first.inner_text())
+    first.click()
+    expect(
+        page.get_by_text(f"fold {built.dataset.folds[row] + 1}, which never saw this video")
+    ).to_be_visible()
+    expect(page.locator(".ml-score")).to_have_text(f"{built.run('lexicon').predictions[row]:.3f}")
+    expect(page.get_by_role("button", name="Play from the web")).to_be_visible()
+    navigate(page, "Words")
+    navigate(page, "Videos")
+    press(page, "Back to all videos")
+    press(page, "Clear the selection")
+    expect(page.get_by_text("120 videos, page 1 of 5")).to_be_visible()
+
+
+def test_which_words_matter(page, server):
+    visit(page, server.url("words", dataset="demo"))
+    page.get_by_role("link", name="clown", exact=True).click()
+    expect(page.get_by_text("The pattern is stable")).to_be_visible()
+    expect(page.get_by_role("link", name="demo, long-term")).to_be_visible()
+    expect(page).to_have_url(re.compile("term=clown"))
+    page.go_back()
+    expect(page.get_by_text("Weight against frequency")).to_be_visible()
+    enter(page, "Find a word", "CLOWN")
+    press(page, "Browse all")
+    expect(page.get_by_text("Only videos described with “clown”")).to_be_visible()
+    navigate(page, "Topics")
+    expect(page.get_by_text(re.compile(r"Coherence −\d"))).to_be_visible()
+    enter(page, "Describe what is seen", "clown clown clown")
+    expect(page.get_by_role("columnheader", name="Topic")).to_be_visible()
+
+
+def test_use_my_own_data(page, server, tmp_path):
+    frame = synthetic.table().rename(columns={"score": "recall %"})
+    frame.assign(**{"recall %": frame["recall %"] * 100, "budget": 5}).to_csv(
+        tmp_path / "ads.csv", sep=";", decimal=",", index=False
+    )
+    visit(page, server.url("data", dataset="demo"))
+    enter(page, "Runs to add", "nonsense")
+    press(page, "Add runs")
+    expect(page.get_by_text("That did not work: There is no run 'nonsense'")).to_be_visible()
+
+    upload(page, tmp_path / "ads.csv")
+    expect(page.get_by_text("Choose the columns that hold")).to_be_visible()
+    choose(page, "Score column", "budget")
+    expect(page.get_by_text("Constant scores")).to_be_visible()
+    choose(page, "Score column", "recall %")
+    page.get_by_role("button", name="Build", exact=True).click()
+    expect(page.get_by_role("progressbar")).to_be_visible()
+    expect(page).to_have_url(re.compile("/runs.*dataset=ads"))
+    expect(page.get_by_role("link", name="explainable")).to_be_visible()
+    navigate(page, "Score")
+    enter(page, "Describe what is seen", "A clown by a dog")
+    expect(page.locator(".ml-score")).to_have_text(re.compile(r"^[6-9]\d\.\d+$"))
+
+
+def test_a_build_shows_up_without_a_restart(page, server, tmp_path):
+    visit(page, server.url("data", dataset="starter"))
+    quick_build(server.cache, "latecomer", synthetic.write_table(tmp_path / "late.csv"))
+    expect(page.get_by_role("link", name="latecomer")).to_be_visible()
+
+
+def test_ten_sessions_get_their_own_results(page, server):
+    captions = [f"A {thing} waits" for thing in synthetic.THINGS[:10]]
+    tabs = [page.context.new_page() for _ in captions]
+    for number, tab in enumerate(tabs):
+        tab.goto(server.url(dataset=["demo", "starter"][number % 2]), wait_until="commit")
+    for tab, caption in zip(tabs, captions, strict=True):
+        tab.get_by_role("textbox", name="Describe").fill(caption, timeout=90_000)
+    for tab in tabs:
+        tab.get_by_role("textbox", name="Describe").press("Enter")
+    models = [api.load(name, cache=server.cache.root) for name in ("demo", "starter")]
+    for number, (tab, caption) in enumerate(zip(tabs, captions, strict=True)):
+        expect(tab.locator(".ml-caption")).to_have_text(caption)
+        expect(tab.locator(".ml-score")).to_have_text(
+            f"{models[number % 2].explain(caption).score:.3f}"
+        )

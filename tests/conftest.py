@@ -1,0 +1,105 @@
+import contextlib
+import io
+import json
+import shutil
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from unittest import mock
+
+import pytest
+from hypothesis import settings
+
+from core.data.sources import read_dataset
+from core.store.cache import Cache
+from memlens.cli import main
+from precompute.build import build
+from precompute.catalogue import DEFAULT_RUNS
+from precompute.options import BuildOptions
+from tests import synthetic
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=150, database=None
+)
+settings.load_profile("seeded")
+ROOT = Path(__file__).parent.parent
+
+
+@dataclass
+class Result:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.code == 0, self.err
+        return json.loads(self.out)
+
+
+def memlens(cache, *arguments):
+    """Runs the command line in this process."""
+    out, err = io.StringIO(), io.StringIO()
+    line = ["memlens", *map(str, arguments), "--cache", str(cache.root)]
+    with (
+        mock.patch.object(sys, "argv", line),
+        contextlib.redirect_stdout(out),
+        contextlib.redirect_stderr(err),
+        pytest.raises(SystemExit) as stop,
+    ):
+        main()
+    return Result(stop.value.code, out.getvalue(), err.getvalue())
+
+
+def quick_build(cache, name, path, runs=("explainable",), **options):
+    build(cache, name, read_dataset(path), BuildOptions(runs=runs, **options))
+    return cache.open(name)
+
+
+@pytest.fixture
+def cache(tmp_path):
+    return Cache(tmp_path / "cache")
+
+
+@pytest.fixture(scope="session")
+def layout(tmp_path_factory):
+    return synthetic.write_mediaeval(tmp_path_factory.mktemp("layout"))
+
+
+@pytest.fixture(scope="session")
+def word_vectors(tmp_path_factory):
+    return synthetic.write_word_vectors(tmp_path_factory.mktemp("glove") / "vectors.txt")
+
+
+@pytest.fixture(scope="session")
+def demo_cache(tmp_path_factory, layout, word_vectors):
+    """Read-only for tests. Those that change it take `own_cache`."""
+    cache = Cache(tmp_path_factory.mktemp("cache"))
+    quick_build(cache, "demo", layout, DEFAULT_RUNS)
+    quick_build(
+        cache,
+        "demo",
+        layout,
+        ("lexicon", "semantic"),
+        target="short",
+        text_models=(str(word_vectors),),
+    )
+    return cache
+
+
+@pytest.fixture(scope="session")
+def demo(demo_cache):
+    return demo_cache.open("demo")
+
+
+@pytest.fixture
+def own_cache(demo_cache, cache):
+    shutil.copytree(demo_cache.root, cache.root)
+    return cache
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    if not (folder := ROOT.parent / "shared" / "data").is_dir():
+        pytest.skip("the real data is not in ../shared/data")
+    return folder

@@ -1,0 +1,245 @@
+"""Rebuilds, and what happens when things break. Nothing may be lost."""
+
+import errno
+import json
+import os
+import random
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import memlens as api
+from core.store.cache import Cache
+from core.store.writer import writing
+from tests import synthetic
+from tests.conftest import memlens, quick_build
+
+FORMAT_1 = Path(__file__).parent / "fixtures" / "cache-format-1"
+
+
+@pytest.fixture
+def table(tmp_path, cache):
+    """The source of the built data set `d`, which also has the imported run `theirs`."""
+    path = synthetic.write_table(tmp_path / "d.csv")
+    quick_build(cache, "d", path)
+    synthetic.table()[["id", "score"]].to_csv(tmp_path / "p.csv", index=False)
+    assert (
+        memlens(
+            cache,
+            "import-run",
+            tmp_path / "p.csv",
+            "--dataset",
+            "d",
+            "--run",
+            "theirs",
+            "--out-of-fold",
+        ).code
+        == 0
+    )
+    return path
+
+
+def board(cache):
+    return memlens(cache, "runs", "--format", "json").json
+
+
+def rebuild(cache, table):
+    return memlens(cache, "build", table, "--runs", "explainable")
+
+
+def test_a_change_rebuilds_only_what_depends_on_it(own_cache, tmp_path, layout):
+    before = own_cache.open("demo").manifest.slots
+    stamps = {path: path.stat().st_mtime_ns for path in own_cache.root.rglob("entries/*/*")}
+    memlens(own_cache, "build", layout, "--name", "demo")
+    assert {path: path.stat().st_mtime_ns for path in stamps} == stamps
+
+    scores = shutil.copytree(layout, tmp_path / "copy") / "training_set/train_scores.csv"
+    frame = pd.read_csv(scores)
+    frame.loc[0, "scores_raw_short_term"] = 0.5
+    frame.to_csv(scores, index=False)
+    result = memlens(
+        own_cache, "build", tmp_path / "copy", "--name", "demo", "--runs", "explainable"
+    )
+    after = own_cache.open("demo").manifest.slots
+    assert {slot for slot in before if before[slot] != after[slot]} == {
+        "data",
+        "effects/short",
+        "run/explainable/short",
+    }
+    assert "lexicon (short) is out of date" in result.err
+    assert [row["run"] for row in board(own_cache) if row["target"] == "short"] == [
+        "explainable"
+    ] * 2
+    assert "out of date" in memlens(own_cache, "score", "a", "--run", "lexicon").err
+
+
+def test_a_rebuild_keeps_imports_and_judges_them_anew(cache, table):
+    synthetic.table(130, noise=0.06).to_csv(table, index=False)
+    rebuild(cache, table)
+    theirs = next(row for row in board(cache) if row["run"] == "theirs")
+    assert theirs["n"] == 120
+    assert theirs["spearman"] < 0.999
+    assert "Not out-of-fold" in theirs["note"]
+
+
+def test_imports_are_never_attached_to_other_videos(cache, table):
+    before = board(cache)
+    assert "mean other videos" in rebuild(cache, synthetic.write_table(table, seed=5)).err
+    assert board(cache) == before
+
+
+# Forks a build from a warm process, and kills it at a random one of its file operations.
+KILLER = """
+import os, signal, sys
+from memlens.cli import main
+import precompute.build, precompute.fitting, precompute.topics
+for line in sys.stdin:
+    left = int(line)
+    if not (child := os.fork()):
+        def count(event, arguments):
+            global left
+            on_file = event in ("open", "os.rename", "os.mkdir", "os.remove")
+            if on_file and sys.argv[-1] in str(arguments[0]):
+                left -= 1
+                if not left:
+                    os.kill(os.getpid(), signal.SIGKILL)
+        sys.addaudithook(count)
+        sys.stdout = sys.stderr
+        main()
+    print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), flush=True)
+"""
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="it needs fork")
+def test_twenty_kills_lose_nothing(cache, table, tmp_path):
+    before, saved = board(cache), shutil.copytree(cache.root, tmp_path / "saved")
+    frame = synthetic.table()
+    frame.assign(
+        score=frame["score"] ** 2,
+        caption=frame["caption"].mask(frame.index < 9, frame["caption"] + " Wow"),
+    ).to_csv(table, index=False)
+    rebuild(cache, table)
+    after = board(cache)
+    assert after != before
+    line = [
+        sys.executable,
+        "-c",
+        KILLER,
+        "build",
+        table,
+        "--runs",
+        "explainable",
+        "--cache",
+        cache.root,
+    ]
+    seen = []
+    with subprocess.Popen(
+        line,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        text=True,
+        env=os.environ | {"OMP_NUM_THREADS": "1"},
+    ) as killer:
+        for moment in random.Random(0).sample(range(1, 90), 20):
+            shutil.rmtree(cache.root)
+            shutil.copytree(saved, cache.root)
+            print(moment, file=killer.stdin, flush=True)
+            assert int(killer.stdout.readline()) == -signal.SIGKILL
+            seen.append(board(cache))
+            assert seen[-1] in (before, after)
+            assert memlens(cache, "score", "clown").code == 0
+            assert rebuild(cache, table).code == 0
+            assert board(cache) == after
+            assert not list(cache.root.rglob("entries/.unfinished*"))
+    assert before in seen
+
+
+def test_two_builds_at_once(cache, table):
+    with writing(cache, "d"):
+        result = subprocess.run(
+            [sys.executable, "-m", "memlens", "build", table, "--cache", cache.root],
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+        assert len(board(cache)) == 2
+    assert result.returncode == 2
+    assert "Another build of 'd' is running" in result.stderr
+
+
+@pytest.mark.parametrize(("call", "code"), [("os.fsync", errno.ENOSPC), ("os.mkdir", errno.EROFS)])
+def test_a_full_or_read_only_disk(cache, table, monkeypatch, call, code):
+    def fail(*arguments):
+        raise OSError(code, os.strerror(code))
+
+    before = board(cache)
+    monkeypatch.setattr(call, fail)
+    result = memlens(cache, "build", table, "--runs", "bow-ridge")
+    assert result.code == 2
+    assert os.strerror(code) in result.err
+    assert board(cache) == before
+    assert not list(cache.root.rglob(".unfinished*"))
+
+
+@pytest.mark.parametrize(
+    "name", ["manifest.json", "entry.json", "terms.parquet", "videos.parquet", "values.npz"]
+)
+def test_a_truncated_file_is_named_and_repaired(cache, table, name):
+    before = board(cache)
+    for path in cache.root.rglob(name):
+        os.truncate(path, path.stat().st_size // 2)
+    result = memlens(cache, "score", "clown")
+    assert result.code == 2
+    assert f"{name} is damaged" in result.err
+    assert rebuild(cache, table).code == 0
+    assert board(cache) == before
+    assert memlens(cache, "score", "clown").code == 0
+
+
+def test_a_newer_format_is_left_alone(cache, table):
+    manifest = cache.folder("d") / "manifest.json"
+    manifest.write_text(newer := json.dumps({"format": 2, "anything": "else"}))
+    for result in (memlens(cache, "runs"), rebuild(cache, table)):
+        assert result.code == 2
+        assert "Upgrade memlens" in result.err
+    assert manifest.read_text() == newer
+    assert memlens(cache, "score", "a dog", "--dataset", "starter").code == 0
+
+
+def test_a_missing_model_keeps_finished_runs(cache, table, tmp_path):
+    (tmp_path / "empty").mkdir()
+    result = memlens(
+        cache, "build", table, "--runs", "bow-ridge,semantic", "--text-model", tmp_path / "empty"
+    )
+    assert result.code == 2
+    assert "could not be loaded" in result.err
+    assert {row["run"] for row in board(cache)} == {"explainable", "theirs", "bow-ridge"}
+
+
+def test_the_cache_holds_data_only(demo_cache):
+    files = [path for path in (demo_cache.root / "datasets").rglob("*") if path.is_file()]
+    assert {path.suffix for path in files} == {".json", ".parquet", ".npz"}
+
+
+def test_format_1_opens_whole(tmp_path):
+    """The fixture is a released cache. Never regenerate it; migrate instead."""
+    cache = Cache(shutil.copytree(FORMAT_1, tmp_path / "moved"))
+    expected = json.loads((FORMAT_1 / "expected.json").read_text())
+    built = cache.open("old")
+    assert (len(built.dataset.ids), built.unusable_runs) == (60, {})
+    assert {run.name: run.facts["metrics"]["oof"]["spearman"] for run in built.runs} == expected[
+        "spearman"
+    ]
+    assert all(np.isfinite(run.predictions).all() and run.replicates for run in built.runs)
+    for run, score in expected["scores"].items():
+        explanation = api.load("old", run, cache=cache.root).explain(expected["caption"])
+        assert explanation.score == pytest.approx(score)
+        assert explanation.similar
+    assert memlens(cache, "build", "--name", "old", "--runs", "visual-ridge").code == 0
+    assert cache.open("old").run("theirs").is_comparable("oof")

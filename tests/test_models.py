@@ -1,0 +1,201 @@
+"""Planted effects are found, chance is not, and held-out scores teach nothing."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+from core.data.sources import read_dataset
+from core.evaluation import comparison
+from core.evaluation.correlation import draws, spearman, spearman_replicates
+from core.evaluation.metrics import correlate, noise_ceiling
+from core.evaluation.slices import make_slices
+from core.evaluation.surprise import describe_surprise
+from core.explain.terms import all_terms, headline_terms
+from core.models import kernel
+from core.models.calibration import calibrate, pair_outcomes
+from core.models.topics import TopicModel
+from tests import synthetic
+from tests.conftest import memlens, quick_build
+
+
+@pytest.mark.parametrize("name", ["explainable", "tfidf-ridge", "bow-svr", "lexicon"])
+def test_planted_effects_are_recovered(demo, name):
+    terms = headline_terms(all_terms(demo.run(name))).set_index("term")
+    assert set(terms.index[:2]) == {"clown", "tattoo"}
+    assert set(terms.index[-2:]) == {"fog", "mountain"}
+    assert terms.loc[["clown", "fog"], "stable"].all()
+    assert terms.loc["clown", "low"] > 0 > terms.loc["fog", "high"]
+
+
+def test_shuffled_scores_give_nothing(tmp_path, cache, word_vectors):
+    frame = synthetic.videos(2400, captions=2)
+    frame["score"] = np.random.default_rng(1).permutation(frame["score"])
+    runs = ("explainable", "lexicon", "semantic")
+    built = quick_build(
+        cache,
+        "noise",
+        synthetic.write_mediaeval(tmp_path, frame),
+        runs,
+        target="short",
+        text_models=(str(word_vectors),),
+    )
+    for name in runs:
+        assert abs(built.run(name).facts["metrics"]["oof"]["mean_fold_spearman"]) < 0.1
+    assert [built.run(name).terms["stable"].sum() <= 2 for name in runs[:2]] == [True, True]
+
+
+def test_a_folds_own_scores_and_dev_scores_shape_no_prediction(tmp_path, cache, demo, word_vectors):
+    frame = synthetic.videos()
+    changed = demo.dataset.folds[: len(frame)] == 0
+    frame.loc[changed | (frame.index >= 120), "score"] = np.linspace(0.2, 0.9, changed.sum() + 60)
+    runs = ("explainable", "lda-ridge", "lexicon", "semantic")
+    other = quick_build(
+        cache,
+        "x",
+        synthetic.write_mediaeval(tmp_path / "a", frame),
+        runs,
+        target="short",
+        text_models=(str(word_vectors),),
+    )
+    for name in runs:
+        before, after = (built.run(name).entry.table("predictions") for built in (demo, other))
+        np.testing.assert_allclose(after[changed], before[changed], atol=1e-9)
+        assert not np.allclose(after[~changed], before[~changed])
+    frame.loc[changed, "score"] = synthetic.videos()["score"]
+    other = quick_build(
+        cache, "x", synthetic.write_mediaeval(tmp_path / "b", frame), target="short"
+    )
+    np.testing.assert_array_equal(
+        other.run("explainable").predictions, demo.run("explainable").predictions
+    )
+
+
+def test_fitting_on_dev_changes_only_weights_and_test_predictions(own_cache, demo):
+    assert (
+        memlens(
+            own_cache, "build", "--name", "demo", "--runs", "explainable", "--fit-on", "train+dev"
+        ).code
+        == 0
+    )
+    before, after = demo.run("explainable"), own_cache.open("demo").run("explainable")
+    assert after.facts["metrics"] == before.facts["metrics"]
+    assert after.terms["videos"].max() > before.terms["videos"].max()
+    np.testing.assert_array_equal(
+        after.predictions != before.predictions, demo.dataset.in_split("test")
+    )
+
+
+def test_any_scale_gives_the_same_model(tmp_path, cache):
+    frame, predictions = synthetic.table(), []
+    for name, scores in {
+        "percent": frame["score"] * 100,
+        "dprime": frame["score"] * 5 - 3.5,
+    }.items():
+        frame.assign(score=scores).to_csv(tmp_path / "data.csv", index=False)
+        predictions.append(
+            quick_build(cache, name, tmp_path / "data.csv")
+            .run("explainable")
+            .entry.table("predictions")
+        )
+    np.testing.assert_allclose(predictions[0] / 100, (predictions[1] + 3.5) / 5, atol=1e-6)
+
+
+def test_calibration_on_fresh_data():
+    rng = np.random.default_rng(0)
+    truth = rng.uniform(0.3, 0.8, 12_000)
+    human, raw = truth + rng.normal(0, 0.12 - 0.12 * truth), truth / 2
+    fitted = calibrate(raw[:6000], human[:6000], np.ones(6000, bool), (0, 1))
+    scores, human = fitted.scores(raw[6000:]), human[6000:]
+    low, high = np.array([fitted.interval(score) for score in scores]).T
+    inside = (low <= human) & (human <= high)
+    assert fitted.scale == pytest.approx(2, abs=0.05)
+    assert [inside[scores < 0.45].mean(), inside[scores > 0.65].mean()] == pytest.approx(
+        [0.8, 0.8], abs=0.03
+    )
+    leads, won = pair_outcomes(scores, human)
+    chances = np.array([fitted.chance_of_winning(lead) for lead in leads])
+    band = (chances > 0.6) & (chances < 0.8)
+    assert won[band].mean() == pytest.approx(chances[band].mean(), abs=0.03)
+
+
+def test_landmarks_approach_the_exact_kernel(monkeypatch):
+    rng = np.random.default_rng(0)
+    points = rng.normal(size=(900, 6)).astype(np.float32)
+    scores, jobs = np.sin(points[:, 0]), [(1.0, np.ones(900))]
+    exact = kernel.fit_kernel([points], [1], scores, jobs)
+    for name, value in {"EXACT_UP_TO": 500, "LANDMARKS": 200, "CHUNK": 256}.items():
+        monkeypatch.setattr(kernel, name, value)
+    rough = kernel.fit_kernel([points], [1], scores, jobs)
+    assert len(rough.support) == 200
+    np.testing.assert_allclose(rough.predict([points]), exact.predict([points]), atol=0.02)
+
+
+def test_a_text_always_gets_its_videos_topics(demo):
+    model, text = TopicModel.load(demo.entry("topics")), " ".join(demo.dataset.captions[3])
+    mixes = model.mix_of([text, "fog", text, "zzz"])
+    np.testing.assert_allclose(
+        mixes[[0, 2]], [demo.entry("topics").arrays("videos")["mix"][3]] * 2, atol=1e-5
+    )
+    assert np.isnan(mixes[3]).all()
+
+
+@pytest.mark.filterwarnings("ignore:An input array is constant")
+@given(st.lists(st.tuples(st.integers(0, 5), st.integers(0, 5)), min_size=5, max_size=30))
+def test_replicates_equal_scipy_on_the_resampled_videos(pairs):
+    first, second = np.array(pairs, float).T
+    resamples = [
+        np.repeat(np.arange(len(pairs)), counts.astype(int)) for counts in draws(len(pairs), 3)
+    ]
+    expected = [stats.spearmanr(first[rows], second[rows])[0] for rows in resamples]
+    np.testing.assert_allclose(spearman_replicates(first, second, 3), expected, atol=1e-12)
+
+
+def test_an_undefined_correlation_says_why():
+    assert "predictions are all equal" in correlate(np.arange(9.0), np.ones(9), 10)[0]["undefined"]
+
+
+def test_noise_ceiling_matches_a_simulation(tmp_path):
+    frame = synthetic.videos(3000, captions=1)
+    observed = np.random.default_rng(0).binomial(200, frame["score"]) / 200
+    dataset = read_dataset(synthetic.write_mediaeval(tmp_path, frame.assign(score=observed)))
+    assert noise_ceiling(dataset, "short", "oof") == pytest.approx(
+        np.corrcoef(observed, frame["score"])[0, 1], abs=0.01
+    )
+
+
+def test_holding_length_fixed_removes_its_effect():
+    rng = np.random.default_rng(0)
+    words = rng.uniform(5, 20, 300)
+    surprise, human = words + rng.normal(0, 2, 300), words + rng.normal(0, 2, 300)
+    summary = describe_surprise(surprise, words, human)
+    assert spearman(surprise, human) > 0.7
+    assert summary["ci_low"] < 0 < summary["ci_high"]
+
+
+def test_comparisons_and_slices(tmp_path, cache):
+    frame = synthetic.table(900)
+    frame.to_csv(tmp_path / "data.csv", index=False)
+    quick_build(cache, "d", tmp_path / "data.csv")
+    rng, in_park = np.random.default_rng(0), frame["caption"].str.contains("park")
+    noise = {"one": 0.03, "twin": 0.03, "lost": np.where(in_park, 0.5, 0.03)}
+    for name, spread in noise.items():
+        rows = frame[["id"]].assign(score=frame["score"] + rng.normal(0, spread, 900))[
+            : 800 if name == "lost" else 900
+        ]
+        rows.to_csv(tmp_path / "run.csv", index=False)
+        assert (
+            memlens(cache, "import-run", tmp_path / "run.csv", "--dataset", "d", "--run", name).code
+            == 0
+        )
+    built = cache.open("d")
+    one, twin, lost = map(built.run, noise)
+    assert comparison.compare(built.dataset, one, twin, "oof").verdict.startswith("No clear winner")
+    result = comparison.compare(built.dataset, lost, one, "oof")
+    assert (result.n, result.verdict[:13]) == (800, "one is better")
+    slices = make_slices(built.dataset, built.index, np.zeros(900), ["all"])
+    assert comparison.compare_slices(built.dataset, slices, one, lost, "oof").nlargest(1, "lead")[
+        ["name", "clear"]
+    ].to_numpy().tolist() == [["park", True]]
+    assert not comparison.compare_slices(built.dataset, slices, one, twin, "oof")["clear"].any()

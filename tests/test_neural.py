@@ -1,0 +1,329 @@
+"""Encoders, fusion, generalisation, perplexity, clusters and extraction."""
+
+import shutil
+import time
+from functools import partial
+
+import av
+import numpy as np
+import pytest
+import torch
+from distributed import LocalCluster
+
+from core.errors import UserError
+from core.neural import masked
+from core.progress import silent
+from core.store.cache import Cache
+from core.store.texts import TextStore
+from core.text.vectors import encode_texts
+from precompute import batches, embeddings
+from tests import synthetic, tiny_models
+from tests.conftest import memlens, quick_build
+
+VIDEOS = synthetic.videos()
+TEXTS = ["A dog jumps.", "A clown waits by the dogfish in a park.", "fog", "", "A cat spins."]
+
+
+@pytest.fixture(scope="module")
+def bert(tmp_path_factory):
+    return tiny_models.masked(tmp_path_factory.mktemp("bert"))
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    with LocalCluster(
+        n_workers=2,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address=None,
+        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+    ) as running:
+        yield running
+
+
+@torch.inference_mode()
+def one_mask_at_a_time(model, text):
+    ids, values = model.tokenizer(text, return_tensors="pt")["input_ids"], []
+    for position in range(1, ids.shape[1] - 1):
+        hidden = ids.clone()
+        hidden[0, position] = model.tokenizer.mask_token_id
+        values.append(
+            model.model(hidden).logits[0, position].log_softmax(0)[ids[0, position]].item()
+        )
+    return values
+
+
+@pytest.mark.parametrize("family", ["bert", "roberta", "electra"])
+def test_batches_equal_a_plain_loop(tmp_path, monkeypatch, family):
+    monkeypatch.setattr(masked, "BATCH_TOKENS", 40)
+    monkeypatch.setattr(masked, "HEAD_ROWS", 7)
+    model = masked.MaskedModel(tiny_models.masked(tmp_path, family))
+    for text, values in zip(TEXTS, model.token_log_probabilities(TEXTS), strict=True):
+        np.testing.assert_allclose(values, one_mask_at_a_time(model, text), atol=1e-3)
+
+
+def test_roberta_base_gives_the_reference_sums():
+    try:
+        model = masked.MaskedModel("roberta-base")
+    except UserError:
+        pytest.skip("roberta-base cannot be downloaded")
+    texts = ["A man is eating a sandwich.", "A man is eating a car."]
+    values = model.token_log_probabilities(texts)
+    assert [own.sum() for own in values] == pytest.approx([-6.383, -22.727], abs=0.01)
+    np.testing.assert_allclose(values[1], one_mask_at_a_time(model, texts[1]), atol=1e-3)
+    split_word = model.surprise("A zeppelin flies.").words[1]
+    assert (
+        split_word.surprise
+        > -model.token_log_probabilities(["A zeppelin flies."])[0][1:-2].sum() + 3
+    )
+
+
+def test_perplexity_command(cache, bert):
+    one = memlens(cache, "perplexity", "A dog", "--model", bert, "--format", "json").json[0]
+    assert [word["text"] for word in one["words"]] == ["A", "dog"]
+    assert sum(word["surprise"] for word in one["words"]) == pytest.approx(
+        -one["log_probability"], abs=1e-4
+    )
+    assert "reads at most 64" in memlens(cache, "perplexity", "dog " * 70, "--model", bert).err
+
+
+def test_perplexity_stops_resumes_and_reports_its_n(own_cache, bert):
+    command = [
+        "build",
+        "--name",
+        "demo",
+        "--runs",
+        "perplexity",
+        "--perplexity-model",
+        bert,
+        "--format",
+        "json",
+    ]
+    assert "larger --time-budget" in memlens(own_cache, *command, "--time-budget", "0").err
+    first = memlens(own_cache, *command, "--max-videos", "40")
+    row = next(row for row in first.json if row["run"] == "perplexity")
+    assert (row["n"], row["mse"], row["note"], row["models"]) == (
+        40,
+        None,
+        "Covers 40 of 120 videos.",
+        bert,
+    )
+    assert "min on this machine" in first.err
+    partial_run = own_cache.open("demo").run("perplexity").predictions
+    assert "captions left" not in memlens(own_cache, *command, "--max-videos", "40").err
+    memlens(own_cache, *command)
+    built = own_cache.open("demo")
+    whole, done = built.run("perplexity").predictions, np.isfinite(partial_run)
+    np.testing.assert_array_equal(whole[done], partial_run[done])
+    sums = [
+        -sum(one_mask_at_a_time(masked.load_masked_model(bert), text))
+        for text in built.dataset.captions[0]
+    ]
+    assert whole[0] == pytest.approx(max(sums), abs=1e-3)
+
+
+def test_mean_glove_skips_function_words(tmp_path):
+    (tmp_path / "v.txt").write_text("the 9 9\ndog 1 0\ncat 0 3\n")
+    np.testing.assert_allclose(
+        encode_texts(str(tmp_path / "v.txt"), ["The dog, the CAT", "zzz"]), [[0.5, 1.5], [0, 0]]
+    )
+
+
+def test_glove_by_name_asks_gensim_for_a_path_only(tmp_path, monkeypatch):
+    (tmp_path / "v.txt").write_text("1 2\ndog 1 2\n")
+    monkeypatch.setattr(
+        "gensim.downloader.load", lambda name, return_path: return_path and str(tmp_path / "v.txt")
+    )
+    np.testing.assert_allclose(encode_texts("glove-test-2", ["dog"]), [[1, 2]])
+
+
+def test_an_interrupted_embedding_resumes(cache, monkeypatch):
+    encoded = []
+
+    def encode(model, texts):
+        if len(encoded) == 2:
+            encoded.append("stop")
+            raise KeyboardInterrupt
+        encoded.extend(texts)
+        return np.array([[len(text)] for text in texts])
+
+    monkeypatch.setattr(embeddings, "BATCH", 2)
+    monkeypatch.setattr(embeddings, "encode_texts", encode)
+    with pytest.raises(KeyboardInterrupt):
+        embeddings.embed(cache.root, "m", TEXTS, None, silent)
+    assert embeddings.embed(cache.root, "m", TEXTS, None, silent)[:, 0].tolist() == list(
+        map(len, TEXTS)
+    )
+    assert sorted(encoded) == sorted([*TEXTS, "stop"])
+
+
+def test_fusion_says_which_videos_it_covers(own_cache, tmp_path, bert):
+    visual = synthetic.write_features(tmp_path / "c3d.npz", VIDEOS[10:])
+    audio = synthetic.write_features(tmp_path / "sound.npz", VIDEOS[:150], seed=1)
+    features = ["--features", f"visual={visual}", "--features", f"audio={audio}"]
+    assert (
+        memlens(
+            own_cache,
+            "build",
+            "--name",
+            "demo",
+            "--runs",
+            "fusion-tva,text-svr",
+            "--text-model",
+            bert,
+            *features,
+        ).code
+        == 0
+    )
+    short, long = (own_cache.open("demo").run("fusion-tva", target) for target in ("short", "long"))
+    assert short.facts["models"] == [bert, "c3d", "sound"]
+    assert short.note("oof") == "Covers 110 of 120 videos."
+    assert short.facts["metrics"]["oof"]["spearman"] > 0.7
+    np.testing.assert_array_equal(long.predictions, short.predictions)
+    assert long.facts["metrics"]["oof"]["mse"] is None
+    assert (
+        "no prediction for 30 of the 30 test"
+        in memlens(own_cache, "export", "--run", "fusion-tva").err
+    )
+
+
+def test_other_data_sets_with_the_same_ids(own_cache, tmp_path, word_vectors):
+    other = synthetic.videos(seed=7)
+    quick_build(
+        own_cache,
+        "other",
+        synthetic.write_mediaeval(tmp_path / "o", other),
+        target="short",
+        features={"visual": synthetic.write_features(tmp_path / "o.npz", other)},
+    )
+    command = ["build", "--name", "demo", "--target", "short", "--text-model", word_vectors]
+    combined = [*command, "--runs", "fusion-combined", "--train-on", "demo,other"]
+    assert "needs visual features, and demo has none" in memlens(own_cache, *combined).err
+    assert (
+        memlens(
+            own_cache,
+            *combined,
+            "--features",
+            f"visual={synthetic.write_features(tmp_path / 'd.npz', VIDEOS)}",
+        ).code
+        == 0
+    )
+    assert (
+        memlens(
+            own_cache, *command, "--runs", "explainable,lda-ridge,semantic", "--train-on", "other"
+        ).code
+        == 0
+    )
+    built = own_cache.open("demo")
+    crossed = built.run("explainable@other").facts["metrics"]["oof"]
+    assert (crossed["n"], crossed["mse"]) == (120, None)
+    assert crossed["spearman"] > 0.6
+    assert built.run("fusion-combined").facts["metrics"]["oof"]["spearman"] > 0.8
+
+    memlens(
+        own_cache,
+        "build",
+        synthetic.write_mediaeval(tmp_path / "o", other.assign(score=1 - other["score"])),
+        "--name",
+        "other",
+        "--runs",
+        "explainable",
+    )
+    assert "run/explainable@other/short" in own_cache.open("demo").unusable_runs
+
+
+def test_a_cluster_gives_the_same_results(own_cache, tmp_path, cluster, bert):
+    second = Cache(shutil.copytree(own_cache.root, tmp_path / "second"))
+    command = [
+        "build",
+        "--name",
+        "demo",
+        "--target",
+        "short",
+        "--runs",
+        "perplexity,text-ridge",
+        "--perplexity-model",
+        bert,
+        "--text-model",
+        bert,
+    ]
+    assert memlens(own_cache, *command).code == 0
+    assert memlens(second, *command, "--scheduler", cluster.scheduler_address).code == 0
+    for name in ("perplexity", "text-ridge"):
+        np.testing.assert_allclose(
+            *(cache.open("demo").run(name).predictions for cache in (own_cache, second)), rtol=1e-5
+        )
+
+
+def test_losing_a_worker_loses_no_batch(cache, tmp_path, cluster):
+    def work(log, texts):
+        import os
+
+        with log.open("a") as stream:
+            stream.write(f"{texts[0]}\n")
+        if texts == ["9"] and log.read_text().split().count("9") == 1:
+            os._exit(1)
+        time.sleep(0.1)
+        return np.array([[float(texts[0])]])
+
+    texts, store = [str(number) for number in range(14)], TextStore(cache.root, "vectors", "m")
+    batches.fill_store(
+        store,
+        partial(work, tmp_path / "log"),
+        [[text] for text in texts],
+        cluster.scheduler_address,
+        silent,
+        "",
+    )
+    assert {text: row[0] for text, row in store.get(texts).items()} == {
+        text: float(text) for text in texts
+    }
+    started = (tmp_path / "log").read_text().split()
+    assert started.count("9") == 2
+    assert started.count("0") == 1
+
+
+def write_clip(path, sound):
+    with av.open(path, "w") as clip:
+        video = clip.add_stream("mpeg4", 5, width=48, height=48)
+        if sound is not None:
+            audio = clip.add_stream("aac", 16_000, layout="mono")
+            frame = av.AudioFrame.from_ndarray(sound[None].astype(np.float32), "fltp", "mono")
+            frame.sample_rate = 16_000
+            clip.mux(audio.encode(frame) + audio.encode())
+        for shade in (0, 90, 200):
+            clip.mux(
+                video.encode(av.VideoFrame.from_ndarray(np.full((48, 48, 3), shade, np.uint8)))
+            )
+        clip.mux(video.encode())
+
+
+def test_extract(tmp_path, cache):
+    (clips := tmp_path / "clips").mkdir()
+    for name, sound in {
+        "tone": np.sin(np.arange(8000) / 5),
+        "silent": np.zeros(8000),
+        "mute": None,
+    }.items():
+        write_clip(clips / f"{name}.mp4", sound)
+    (clips / "broken.mp4").write_bytes(b"not a video")
+    models = [
+        "--visual-model",
+        tiny_models.xclip(tmp_path / "v"),
+        "--audio-model",
+        tiny_models.audioset(tmp_path / "a"),
+    ]
+    result = memlens(cache, "extract", clips, "--out", tmp_path / "out", *models)
+    assert "Skipped broken.mp4" in result.err
+    assert "mute.mp4 has no audio track" in result.err
+    with (
+        np.load(tmp_path / "out/visual.npz") as visual,
+        np.load(tmp_path / "out/audio.npz") as audio,
+    ):
+        assert (visual["ids"].tolist(), visual["vectors"].shape) == (
+            ["mute", "silent", "tone"],
+            (3, 16),
+        )
+        assert (audio["ids"].tolist(), audio["vectors"].shape) == (["silent", "tone"], (2, 527))
+        assert ((audio["vectors"] > 0) & (audio["vectors"] < 1)).all()
+    assert (tmp_path / "out/thumbnails/tone.jpg").read_bytes().startswith(b"\xff\xd8")

@@ -1,0 +1,45 @@
+"""What ships: real weights, and nothing that rests on fewer than four videos."""
+
+import tomllib
+
+import pytest
+
+from core.store.cache import STARTER, STARTER_FOLDER, Cache
+from tests.conftest import ROOT, memlens
+
+
+@pytest.fixture(scope="module")
+def starter():
+    return Cache.locate().open(STARTER)
+
+
+def test_it_is_small_whole_and_holds_no_video(starter):
+    files = list(STARTER_FOLDER.rglob("*.*"))
+    assert sum(file.stat().st_size for file in files) <= 6_000_000
+    assert all(starter.entry(slot).is_whole() for slot in starter.manifest.slots)
+    assert {file.stem for file in files}.isdisjoint(
+        {"videos", "predictions", "kernel", "values", "surprise"}
+    )
+    assert "non-commercial research and education" in starter.facts["source"]
+
+
+@pytest.mark.parametrize("name", ["lexicon", "explainable"])
+def test_no_statistic_rests_on_fewer_than_four_videos(starter, name):
+    terms = starter.run(name).terms
+    assert terms["videos"].min() >= 4
+    assert terms[terms["videos"].isna()][["mean_with", "low", "weight_0"]].isna().all(axis=None)
+
+
+def test_it_is_the_default_and_knows_rare_words(cache):
+    one = memlens(cache, "score", "A zeppelin lands", "--format", "json").json[0]
+    assert (one["model"]["run"], one["words"][1]["status"]) == ("lexicon", "inferred")
+    top = memlens(cache, "words", "--run", "explainable", "--top", "5", "--format", "json").json
+    assert "woman" in [row["term"] for row in top]
+
+
+def test_both_ways_of_serving_have_the_same_settings():
+    root, packaged = (
+        tomllib.loads((ROOT / path).read_text())
+        for path in (".streamlit/config.toml", "dashboard/config.toml")
+    )
+    assert root == packaged

@@ -167,7 +167,7 @@ def video_map(
     ]
     hidden = {"visible": False}
     return _figure(
-        [trace], "", "", xaxis=hidden, yaxis=hidden, annotations=names, dragmode="select"
+        [trace], "", "", 520, xaxis=hidden, yaxis=hidden, annotations=names, dragmode="select"
     )
 
 

@@ -14,6 +14,8 @@ from core.store.built import BuiltDataset
 from core.store.cache import Cache
 from core.store.runs import StoredRun
 
+__all__ = ["Explanation", "Model", "UserError", "leaderboard", "load"]
+
 
 class Model:
     """A run that scores text. Get one from `load`."""

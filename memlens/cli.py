@@ -2,43 +2,50 @@
 
 import io
 import sys
+from importlib import import_module
 
 import typer
 
 from core.errors import UserError
-from memlens.commands import building, results, scoring, serving
-from memlens.output import say
+from memlens.terminal import say
 
-app = typer.Typer(
-    help="Predict how memorable a video is from its captions, and see why.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-)
-for command in (
-    serving.serve,
-    building.fetch,
-    building.build,
-    results.datasets,
-    results.runs,
-    results.words,
-    scoring.score,
-    scoring.report,
-    scoring.perplexity,
-    building.import_run,
-    results.export,
-    building.extract,
-    building.remove,
-):
-    app.command()(command)
+COMMANDS = {
+    "serve": "serving",
+    "fetch": "building",
+    "build": "building",
+    "datasets": "results",
+    "runs": "results",
+    "words": "results",
+    "score": "scoring",
+    "report": "scoring",
+    "perplexity": "scoring",
+    "import-run": "building",
+    "export": "results",
+    "extract": "building",
+    "remove": "building",
+}
+
+
+def _app() -> typer.Typer:
+    """Imports only the command that was asked for, since imports are most of a start."""
+    app = typer.Typer(
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+    app.callback(help="Predict how memorable a video is from its captions.")(lambda: None)
+    for name in [name for name in sys.argv[1:2] if name in COMMANDS] or COMMANDS:
+        module = import_module(f"memlens.commands.{COMMANDS[name]}")
+        app.command(name)(getattr(module, name.replace("-", "_")))
+    return app
 
 
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     try:
-        app(prog_name="memlens")
+        _app()(prog_name="memlens")
     except UserError as error:
         say(f"Error: {error}")
         sys.exit(2)

@@ -1,40 +1,20 @@
-"""Results to standard output; progress and notes to standard error."""
+"""Results, on standard output."""
 
-import json
-import re
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from enum import StrEnum
+from collections.abc import Iterable
 from typing import Any
 
+import orjson
 import pandas as pd
 
 from core.data.spreadsheet import to_csv
-from core.progress import Progress
-
-# Control characters in a caption would otherwise drive the terminal.
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
-
-
-class Format(StrEnum):
-    TABLE = "table"
-    JSON = "json"
-    CSV = "csv"
-
-
-def printable(text: str) -> str:
-    return _CONTROL.sub("\ufffd", text)
-
-
-def say(*messages: str) -> None:
-    for message in messages:
-        print(printable(message), file=sys.stderr, flush=True)
+from memlens.commands.options import Format
+from memlens.terminal import printable
 
 
 def print_json(records: Iterable[dict[str, Any]]) -> None:
-    lines = [json.dumps(record, allow_nan=False) for record in records]
-    print("[" + ",\n".join(lines) + "]")
+    lines = [orjson.dumps(record, option=orjson.OPT_SERIALIZE_NUMPY) for record in records]
+    print("[", b",\n".join(lines).decode(), "]", sep="")
 
 
 def print_table(table: pd.DataFrame, form: Format, shown: list[str] | None = None) -> None:
@@ -66,29 +46,3 @@ def _aligned(name: str, values: "pd.Series[Any]") -> list[str]:
         cell.rjust(width) if pd.api.types.is_numeric_dtype(values) else cell.ljust(width)
         for cell in cells
     ]
-
-
-@contextmanager
-def progress_bar() -> Iterator[Progress]:
-    """A bar on a terminal. Elsewhere, lines like `[ 40%] step`, which the dashboard reads."""
-    if not sys.stderr.isatty():
-        last = [""]
-
-        def report(message: str, fraction: float) -> None:
-            if (line := f"[{int(fraction * 50) * 2:3d}%] {message}") != last[0]:
-                say(line)
-                last[0] = line
-
-        yield report
-        return
-    from rich import console, progress
-
-    columns = progress.BarColumn(20), progress.TaskProgressColumn(), progress.TimeElapsedColumn()
-    label = progress.TextColumn("{task.description}", markup=False)
-    with progress.Progress(
-        *columns, label, console=console.Console(stderr=True), transient=True
-    ) as bar:
-        task = bar.add_task("reading", total=1)
-        yield lambda message, fraction: bar.update(
-            task, description=printable(message), completed=fraction
-        )

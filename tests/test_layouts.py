@@ -6,8 +6,10 @@ import struct
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.model_selection import KFold
 
 from core.data.features import read_features
+from core.data.folds import folds_in_order
 from core.data.media import local_video
 from core.data.sources import read_dataset
 from core.errors import UserError
@@ -28,6 +30,13 @@ def test_mediaeval_is_joined_by_id(tmp_path, wide):
     assert dataset.scores("short")[:150].tolist() == VIDEOS["score"][:150].tolist()
     assert dataset.videos["split"].value_counts().to_dict() == {"train": 120, "dev": 30, "test": 30}
     assert dataset.videos["url"][0] == "https://clips.invalid/1.mp4"
+
+
+@pytest.mark.parametrize("count", [31, 588, 7000])
+def test_folds_are_those_of_the_papers_kfold(count):
+    folds = folds_in_order(count)
+    for fold, (_, held_out) in enumerate(KFold(6, shuffle=True, random_state=42).split(folds)):
+        assert np.flatnonzero(folds == fold).tolist() == held_out.tolist()
 
 
 def test_memento_release_works_end_to_end(tmp_path, cache):

@@ -32,6 +32,11 @@ def test_offsets_point_at_the_words_in_order(text):
     assert all(" " not in token.word for token in tokens)
 
 
+@given(st.text(st.characters(codec="ascii")) | st.text("aB1'`_- "))
+def test_ascii_text_is_split_like_any_other(text):
+    assert tokenize(text) == tokenize(text + " é")[:-1]
+
+
 def test_phrases_skip_function_words_and_keep_fire():
     assert caption_terms("fire on the top") == ["fire", "on", "the", "top", "fire top"]
 

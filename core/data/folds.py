@@ -13,12 +13,13 @@ SEED = 42
 
 
 def folds_in_order(count: int) -> Ints:
-    """The paper's folds, when the rows are in the order of its `train_scores.csv`."""
-    from sklearn.model_selection import KFold
+    """The paper's folds, when the rows are in the order of its `train_scores.csv`.
 
+    This equals scikit-learn's shuffled KFold, whose import would be a third of a rebuild's time.
+    """
     folds = np.empty(count, int)
-    splitter = KFold(FOLDS, shuffle=True, random_state=SEED)
-    for fold, (_, held_out) in enumerate(splitter.split(folds)):
+    shuffled = np.random.RandomState(SEED).permutation(count)
+    for fold, held_out in enumerate(np.array_split(shuffled, FOLDS)):
         folds[held_out] = fold
     return folds
 

@@ -108,9 +108,7 @@ def _read_split(split: str, texts: Table, scores: Table | None, notes: list[str]
         if scores and (column := columns.find_column(scores, given)):
             part[name] = part["id"].map(collect_scores(scores, scored_ids, column))
     if split == "train":
-        part.loc[: len(in_order) - 1, "fold"] = (
-            folds_in_order(len(in_order)) if len(in_order) > 5 else 0
-        )
+        part.loc[: len(in_order) - 1, "fold"] = folds_in_order(len(in_order))
         if unscored := part["id"][len(in_order) :].tolist():
             part.loc[len(in_order) :, "split"] = "test"
             notes.append(

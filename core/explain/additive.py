@@ -43,15 +43,17 @@ class AdditiveScorer(Scorer):
 
     def factors(self, terms: Sequence[str]) -> dict[str, float]:
         """What each known term's weight is multiplied by, for each of its occurrences."""
-        counts = Counter(filter(self.idf.__contains__, terms))
-        amounts: dict[str, float] = dict(counts)
-        if self.recipe.per_caption:
-            amounts = {term: 1 + math.log(count) for term, count in counts.items()}
+        idf = self.idf
+        known = [term for term in terms if term in idf]
+        amounts = dict.fromkeys(known, 1.0)
+        repeats: dict[str, int] = Counter(known) if len(amounts) < len(known) else {}
+        for term, count in repeats.items():
+            amounts[term] = 1 + math.log(count) if self.recipe.per_caption else count
         norm = 1.0
         if self.recipe.normalised:
-            norm = math.hypot(*[amount * self.idf[term] for term, amount in amounts.items()])
+            norm = math.hypot(*[amount * idf[term] for term, amount in amounts.items()])
         return {
-            term: amount / counts[term] * (self.gain or self.idf[term]) / norm
+            term: amount / repeats.get(term, 1) * (self.gain or idf[term]) / norm
             for term, amount in amounts.items()
         }
 

@@ -12,6 +12,7 @@ from core.text.surprise import PAPER_MODEL
 from core.text.vectors import ENCODERS
 from memlens.commands.options import (
     CacheOption,
+    Format,
     FormatOption,
     IdColumn,
     ScoreColumn,
@@ -20,7 +21,7 @@ from memlens.commands.options import (
     split_list,
 )
 from memlens.commands.results import print_leaderboard
-from memlens.output import Format, progress_bar, say
+from memlens.terminal import progress_bar, say
 
 AST = "MIT/ast-finetuned-audioset-10-10-0.4593"
 

@@ -1,11 +1,17 @@
 """Options that several commands share."""
 
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
-from memlens.output import Format
+
+class Format(StrEnum):
+    TABLE = "table"
+    JSON = "json"
+    CSV = "csv"
+
 
 CacheOption = Annotated[
     Path | None, Option("--cache", help="The cache. Default: MEMLENS_CACHE, else ./cache.")

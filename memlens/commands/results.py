@@ -13,28 +13,19 @@ from core.explain.terms import COLUMNS, all_terms, headline_terms, search_terms
 from core.store.built import BuiltDataset
 from core.store.cache import Cache
 from core.store.files import replacing
+from core.store.runs import METRIC_COLUMNS
 from memlens.commands.options import (
     CacheOption,
     DatasetOption,
+    Format,
     FormatOption,
     RunOption,
     TargetOption,
 )
-from memlens.output import Format, print_table, say
+from memlens.output import print_table
+from memlens.terminal import say
 
-READABLE = [
-    "run",
-    "target",
-    "split",
-    "n",
-    "spearman",
-    "ci_low",
-    "ci_high",
-    "mean_fold_spearman",
-    "pearson",
-    "mse",
-    "note",
-]
+READABLE = ["run", "target", "split", *METRIC_COLUMNS, "note"]
 
 
 def print_leaderboard(

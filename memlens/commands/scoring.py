@@ -20,12 +20,14 @@ from core.text.surprise import PAPER_MODEL
 from memlens.commands.options import (
     CacheOption,
     DatasetOption,
+    Format,
     FormatOption,
     RunOption,
     TargetOption,
     TextColumn,
 )
-from memlens.output import Format, print_json, print_table, printable, progress_bar, say
+from memlens.output import print_json, print_table
+from memlens.terminal import printable, progress_bar, say
 
 Texts = Annotated[list[str] | None, Argument(help="Captions.", metavar="[TEXT]...")]
 FileOption = Annotated[
@@ -99,7 +101,7 @@ def report(
         built, scorer, [[text] for text in _captions(texts, file, text_column)], include_captions
     )
     with replacing(out) as draft:
-        draft.write_text(page, encoding="utf-8", errors="replace")
+        draft.write_text(page, encoding="utf-8")
     say(f"Wrote {out}.")
 
 
@@ -110,6 +112,7 @@ def perplexity(
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Show each caption's pseudo-log-likelihood, and its surprise by word."""
+    texts = _captions(texts, None, None)
     for text in texts:
         check_caption_length(text)
     require_extra("neural", "memlens perplexity")
@@ -136,13 +139,15 @@ def perplexity(
 
 
 def _captions(texts: list[str] | None, file: Path | None, text_column: str | None) -> list[str]:
+    # Bytes of the command line that are not UTF-8 arrive as surrogates, which no output can hold.
+    typed = [text.encode(errors="replace").decode() for text in texts or []]
     if file is None:
-        return texts or []
+        return typed
     from core.data.sources import read_caption_file
 
     captions, notes = read_caption_file(file, text_column)
     say(*notes)
-    return (texts or []) + captions
+    return typed + captions
 
 
 def _print_explanation(one: Explanation) -> None:

@@ -28,10 +28,12 @@ def extract(
     require_extra("neural", "memlens extract")
     from core.neural.media import AudioModel, BrokenClipError, VisualModel
 
+    hearing, audio_failure = None, None
     try:
         hearing = AudioModel(audio_model) if audio_model else None
     except UserError as error:
-        raise UserError(f"{error} For visual features alone, add --no-audio.") from error
+        audio_failure = error
+        progress(f"{audio_model} could not be loaded; computing visual features only", 0)
     sight = VisualModel(visual_model)
     visual, audio, notes = {}, {}, []
     for done, clip in enumerate(clips):
@@ -53,6 +55,8 @@ def extract(
     notes.append(_save(out / "visual.npz", visual, visual_model, len(clips)))
     if audio and audio_model:
         notes.append(_save(out / "audio.npz", audio, audio_model, len(clips)))
+    if audio_failure:
+        raise UserError(f"There are no audio features. {audio_failure} {' '.join(notes)}")
     return notes
 
 

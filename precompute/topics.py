@@ -34,12 +34,11 @@ TOP_WORDS = 10
 def fit_topics(dataset: Dataset, counts: TermCounts) -> Content:
     rng = np.random.default_rng(0)
     videos = rng.permutation(np.flatnonzero(dataset.in_split("train")))[:MOST_VIDEOS]
-    keep = (counts.videos_with(videos) >= MIN_VIDEOS) & ~counts.is_phrase & ~counts.is_function_word
+    support = counts.videos_with(videos) * (~counts.is_phrase & ~counts.is_function_word)
+    # A few dozen headlines share almost no words, and get topics from rarer ones.
+    keep = support >= (MIN_VIDEOS if (support >= MIN_VIDEOS).sum() >= TOP_WORDS else 1)
     if keep.sum() < 2:
-        raise UserError(
-            f"Fewer than two words occur in {MIN_VIDEOS} or more items, so there is nothing to "
-            "learn from. Check the text column, or add items."
-        )
+        raise UserError("The captions hold fewer than two different words. Check the text column.")
     counts = counts.restricted(keep)
     documents = list(matutils.Sparse2Corpus(counts.by_video[videos], documents_columns=False))
     dictionary = corpora.Dictionary.from_corpus(documents, dict(enumerate(counts.terms)))

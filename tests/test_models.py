@@ -102,6 +102,17 @@ def test_any_scale_gives_the_same_model(tmp_path, cache):
     np.testing.assert_allclose(predictions[0] / 100, (predictions[1] + 3.5) / 5, atol=1e-6)
 
 
+def test_captions_that_share_no_words(tmp_path, cache, word_vectors):
+    words = synthetic.THINGS + synthetic.PLACES + synthetic.ACTIONS
+    frame = synthetic.table(30).assign(caption=words[:30])
+    frame.to_csv(path := tmp_path / "few.csv", index=False)
+    assert "build the run `lexicon`" in memlens(cache, "build", path).err
+    assert (
+        memlens(cache, "build", path, "--runs", "lexicon", "--text-model", word_vectors).code == 0
+    )
+    assert memlens(cache, "score", "clown", "--format", "json").json[0]["model"]["dataset"] == "few"
+
+
 def test_calibration_on_fresh_data():
     rng = np.random.default_rng(0)
     truth = rng.uniform(0.3, 0.8, 12_000)

@@ -326,4 +326,9 @@ def test_extract(tmp_path, cache):
         )
         assert (audio["ids"].tolist(), audio["vectors"].shape) == (["silent", "tone"], (2, 527))
         assert ((audio["vectors"] > 0) & (audio["vectors"] < 1)).all()
+    result = memlens(cache, "extract", clips, "--out", tmp_path / "deaf", *models[:3], clips)
+    assert (result.code, [file.name for file in (tmp_path / "deaf").glob("*.npz")]) == (
+        2,
+        ["visual.npz"],
+    )
     assert (tmp_path / "out/thumbnails/tone.jpg").read_bytes().startswith(b"\xff\xd8")

@@ -56,5 +56,9 @@ class StoredRun:
     def note(self, split: str) -> str:
         """What a reader must know before trusting this run's figure."""
         metrics = self.facts["metrics"][split]
-        partial = f"Covers {metrics['n']:,} of {metrics['of']:,} videos."
-        return " ".join(self.facts["notes"] + ([partial] if metrics["n"] < metrics["of"] else []))
+        notes = list(self.facts["notes"])
+        if metrics["n"] < metrics["of"]:
+            notes.append(f"Covers {metrics['n']:,} of {metrics['of']:,} videos.")
+        if None in metrics.get("folds", []) and not metrics["undefined"]:
+            notes.append("Some fold has no variation to rank, so the pooled figure is unreliable.")
+        return " ".join(notes)

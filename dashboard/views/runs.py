@@ -82,7 +82,7 @@ def _leaderboard(
             ui.figure(row["mean_fold_spearman"]),
             ui.figure(row["pearson"]),
             "–" if pd.isna(row["mse"]) else f"{row['mse']:.3g}",
-            " ".join(filter(None, [f"{run.facts['summary']}.", row["note"]])),
+            run.facts["summary"] + f" ({row['models']})" * bool(row["models"]) + f". {row['note']}",
         )
         for row, run in zip(board.to_dict("records"), ranked, strict=True)
     ]

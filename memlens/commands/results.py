@@ -25,7 +25,7 @@ from memlens.commands.options import (
 from memlens.output import print_table
 from memlens.terminal import say
 
-READABLE = ["run", "target", "split", *METRIC_COLUMNS, "note"]
+READABLE = ["run", "target", "split", *METRIC_COLUMNS, "note", "models"]
 
 
 def print_leaderboard(

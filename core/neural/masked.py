@@ -2,9 +2,9 @@
 
 import threading
 import time
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import chain, groupby
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,6 +23,9 @@ BATCH_TOKENS = 1536
 HEAD_ROWS = 256
 _OUTPUT_LAYERS = {"roberta": "lm_head", "xlm-roberta": "lm_head", "bert": "cls"}
 _LOCK = threading.Lock()
+
+# Masked token ids of one length, and the position that each row asks about.
+Block = tuple[torch.Tensor, torch.Tensor]
 
 
 class Query(NamedTuple):
@@ -103,27 +106,18 @@ class MaskedModel:
     @torch.inference_mode()
     def answer(self, queries: list[Query]) -> Floats:
         """The log probability of each query's token."""
-        # Equal lengths share a batch, across captions, so there is no padding to compute.
-        by_length = defaultdict(list)
-        for index, query in enumerate(queries):
-            by_length[len(query.ids)].append(index)
-        batches = [
-            batch.tolist()
-            for length, indices in by_length.items()
-            for batch in np.array_split(indices, -(-len(indices) * length // BATCH_TOKENS))
-            if len(batch)
-        ]
         values = np.zeros(len(queries), np.float32)
         if not queries:
             return values
-        order = [index for batch in batches for index in batch]
-        truth = torch.tensor([queries[i].ids[queries[i].position] for i in order], device=device())
-        inputs = (self._masked([queries[index] for index in batch]) for batch in batches)
+        order = sorted(range(len(queries)), key=lambda index: len(queries[index].ids))
+        ordered = [queries[index] for index in order]
+        truth = torch.tensor([query.ids[query.position] for query in ordered], device=device())
+        batches = self._batches(ordered)
         if head := _OUTPUT_LAYERS.get(self.model.config.model_type):
-            states = torch.cat([self._state_at_mask(ids, at) for ids, at in inputs])
+            states = torch.cat([self._states_at_masks(batch) for batch in batches])
             logits = map(getattr(self.model, head), states.split(HEAD_ROWS))
         else:
-            logits = map(self._logits_at_mask, inputs)
+            logits = map(self._logits_at_mask, chain.from_iterable(batches))
         done = 0
         for block in logits:
             rows = slice(done, done + len(block))
@@ -132,7 +126,14 @@ class MaskedModel:
             done += len(block)
         return values
 
-    def _masked(self, queries: list[Query]) -> tuple[torch.Tensor, torch.Tensor]:
+    def _batches(self, queries: list[Query]) -> Iterator[list[Block]]:
+        """Fills each batch across captions, in blocks of one length, so nothing is padded."""
+        numbers = np.cumsum([len(query.ids) for query in queries]) // BATCH_TOKENS
+        for rows in np.split(np.arange(len(queries)), np.flatnonzero(np.diff(numbers)) + 1):
+            blocks = groupby((queries[row] for row in rows), lambda query: len(query.ids))
+            yield [self._masked(list(block)) for _, block in blocks]
+
+    def _masked(self, queries: list[Query]) -> Block:
         ids, position, stop = (
             torch.tensor(column, device=device()) for column in zip(*queries, strict=True)
         )
@@ -140,26 +141,50 @@ class MaskedModel:
         hidden = (places >= position[:, None]) & (places < stop[:, None])
         return ids.masked_fill(hidden, self.tokenizer.mask_token_id), position
 
-    def _logits_at_mask(self, batch: tuple[torch.Tensor, torch.Tensor]) -> Any:
-        ids, position = batch
+    def _logits_at_mask(self, block: Block) -> Any:
+        ids, position = block
         return self.model(input_ids=ids).logits[torch.arange(len(ids)), position]
 
-    def _state_at_mask(self, ids: torch.Tensor, position: torch.Tensor) -> Any:
-        """For BERT's family. In the last layer, other positions supply only keys and values."""
+    def _states_at_masks(self, batch: list[Block]) -> Any:
+        """For BERT's family. All tokens form one tall matrix, which multiplies fastest."""
         base = self.model.base_model
         *layers, last = base.encoder.layer
-        states = base.embeddings(input_ids=ids)
+        states = torch.cat([base.embeddings(input_ids=ids).flatten(0, 1) for ids, _ in batch])
+        rows, lengths = [len(ids) for ids, _ in batch], [ids.shape[1] for ids, _ in batch]
         for layer in layers:
-            states = layer(states)
-        own = states[torch.arange(len(ids)), position][:, None]
-        attention = last.attention.self
-        query, key, value = (
-            projected.unflatten(-1, (attention.num_attention_heads, -1)).transpose(1, 2)
-            for projected in (attention.query(own), attention.key(states), attention.value(states))
-        )
-        context = torch.nn.functional.scaled_dot_product_attention(query, key, value)
-        attended = last.attention.output(context.transpose(1, 2).flatten(2), own)
-        return last.feed_forward_chunk(attended)[:, 0]
+            states = _apply_layer(layer, states, lengths, states, lengths, rows)
+        # In the last layer, positions other than the masked one supply only keys and values.
+        sizes = torch.tensor(np.repeat(lengths, rows), device=device())
+        own = states[sizes.cumsum(0) - sizes + torch.cat([position for _, position in batch])]
+        return _apply_layer(last, own, [1] * len(batch), states, lengths, rows)
+
+
+def _apply_layer(
+    layer: Any,
+    asking: torch.Tensor,
+    asking_lengths: list[int],
+    states: torch.Tensor,
+    lengths: list[int],
+    rows: list[int],
+) -> Any:
+    """The layer's output for the `asking` tokens. Only attention needs the blocks apart."""
+    attention = layer.attention.self
+
+    def by_head(tokens: torch.Tensor, widths: list[int]) -> list[torch.Tensor]:
+        parts = tokens.split([count * width for count, width in zip(rows, widths, strict=True)])
+        return [
+            part.view(count, width, attention.num_attention_heads, -1).transpose(1, 2)
+            for part, count, width in zip(parts, rows, widths, strict=True)
+        ]
+
+    contexts = map(
+        torch.nn.functional.scaled_dot_product_attention,
+        by_head(attention.query(asking), asking_lengths),
+        by_head(attention.key(states), lengths),
+        by_head(attention.value(states), lengths),
+    )
+    context = torch.cat([part.transpose(1, 2).reshape(-1, asking.shape[1]) for part in contexts])
+    return layer.feed_forward_chunk(layer.attention.output(context, asking))
 
 
 @cache

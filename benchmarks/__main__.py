@@ -1,0 +1,40 @@
+"""Reruns the benchmarks, and rewrites the tables of docs/performance.md."""
+
+import tempfile
+from importlib import import_module
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from benchmarks.inputs import Inputs
+from benchmarks.measuring import write_table
+from core.store.cache import Cache
+
+# Imported late and in this order: a child's peak memory counts its parent's.
+MODULES = {
+    "build": "building",
+    "scale": "building",
+    "perplexity": "neural",
+    "network": "neural",
+    "scoring": "scoring",
+    "pages": "pages",
+}
+
+
+def main(
+    memento: Path, cache: Path, only: Annotated[list[str] | None, typer.Option()] = None
+) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        inputs = Inputs(memento, Cache.locate(cache), Path(scratch))
+        for name in only or MODULES:
+            figures = getattr(import_module(f"benchmarks.{MODULES[name]}"), name)(inputs)
+            write_table(
+                "performance.md",
+                name,
+                ["", "Measured", "Target"],
+                [figure.cells() for figure in figures],
+            )
+
+
+typer.run(main)

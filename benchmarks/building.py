@@ -1,0 +1,34 @@
+"""Builds, at real size and at ten times that."""
+
+from collections.abc import Iterator
+
+from benchmarks.inputs import Inputs
+from benchmarks.measuring import Figure, memlens, python
+
+_KERNEL = """
+import sys, numpy as np
+from core.models.kernel import fit_kernel
+videos, rng = int(sys.argv[1]), np.random.default_rng(0)
+points = rng.standard_normal((videos, 896), np.float32)
+fit_kernel([points], [1], rng.random(videos), [(1, np.ones(videos))])
+"""
+
+
+def build(inputs: Inputs) -> Iterator[Figure]:
+    first, again = (memlens(inputs.scratch / "cache", "build", inputs.memento) for _ in range(2))
+    yield Figure("Default Memento10k build", first.seconds, "s", at_most=90)
+    yield Figure("its peak memory", first.gigabytes, "GB", at_most=1.5)
+    yield Figure("The same build again", again.seconds, "s", at_most=3)
+
+
+def scale(inputs: Inputs) -> Iterator[Figure]:
+    small, large = map(inputs.build_simulated, (10_000, 100_000))
+    yield Figure("Default build, 10,000 videos", small.seconds, "s")
+    yield Figure("Default build, 100,000 videos", large.seconds, "s")
+    yield Figure("growth in time", large.seconds / small.seconds, "times", at_most=12)
+    yield Figure("Peak memory, 100,000 videos", large.gigabytes, "GB", at_most=6)
+    yield Figure("growth in memory", large.gigabytes / small.gigabytes, "times", at_most=12)
+    for videos in (10_000, 40_000):
+        yield Figure(
+            f"One `semantic` fit, {videos:,} videos", python("-c", _KERNEL, videos).gigabytes, "GB"
+        )

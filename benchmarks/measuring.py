@@ -1,0 +1,66 @@
+"""Timing, memory, and writing tables into the docs."""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+DOCS = Path(__file__).parent.parent / "docs"
+
+
+class Figure(NamedTuple):
+    what: str
+    value: float
+    unit: str = ""
+    at_most: float | None = None
+    at_least: float | None = None
+
+    def cells(self) -> list[str]:
+        missed = self.value > (self.at_most or self.value) or self.value < (
+            self.at_least or self.value
+        )
+        target = (
+            f"≤ {self.at_most:g}"
+            if self.at_most
+            else f"≥ {self.at_least:g}"
+            if self.at_least
+            else ""
+        )
+        value = f"{self.value:,.0f}" if self.value >= 100 else f"{self.value:.3g}"
+        return [self.what, f"{value} {self.unit}".strip(), target + " **missed**" * missed]
+
+
+class Cost(NamedTuple):
+    seconds: float
+    gigabytes: float
+
+
+def seconds(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def python(*arguments: object) -> Cost:
+    """Wall time and peak resident memory of a fresh process, on Linux."""
+    start = time.perf_counter()
+    process = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise RuntimeError(f"{arguments} failed")
+    return Cost(time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e9)
+
+
+def memlens(cache: Path, *arguments: object) -> Cost:
+    return python("-m", "memlens", *arguments, "--cache", cache)
+
+
+def write_table(page: str, name: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """Replaces the lines between `<!-- name -->` and `<!-- end -->` in a page of the docs."""
+    table = "".join(f"| {' | '.join(row)} |\n" for row in [header, ["---"] * len(header), *rows])
+    print(table)
+    before, start, rest = (DOCS / page).read_text("utf-8").partition(f"<!-- {name} -->\n")
+    (DOCS / page).write_text(before + start + table + rest[rest.index("<!-- end -->") :], "utf-8")

@@ -1,0 +1,51 @@
+"""The builds behind docs/results.md and the starter. Finished ones are not repeated."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+PERPLEXITY = "--runs perplexity --perplexity-model roberta-base --max-videos 300"
+AUTHORS = {
+    "authors-i3d": "memento_short_600_i3d-25-128-avg--780.csv",
+    "authors-i3d-audio": "memento_short_630_i3d-25-128-avg+audioset-527--680.csv",
+    "authors-audio": "memento_short_1000_audioset-527--800.csv",
+}
+
+
+def _with_each_regressor(*features: str) -> str:
+    return ",".join(f"{name}-{kind}" for name in features for kind in ("ridge", "svr", "network"))
+
+
+BUILDS = [
+    "memento10k --target short --runs lexicon,semantic,fusion-text --blend semantic,authors-i3d",
+    f"memento10k {PERPLEXITY}",
+    f"trecvid {PERPLEXITY}",
+    "trecvid --target long --runs lexicon,semantic,fusion-text,fusion-tv,fusion-tva",
+    "trecvid --target short --runs lexicon,semantic --blend semantic,authors-i3d",
+    "sentences --runs lexicon,semantic,fusion-text",
+    "trecvid --target short --runs explainable,semantic,fusion-text --train-on memento10k",
+    "memento10k --target short --runs explainable,semantic,fusion-text --train-on trecvid",
+    "trecvid --target short --runs fusion-text --train-on memento10k,trecvid",
+    "memento10k --target short --runs fusion-text --train-on memento10k,trecvid",
+    "trecvid --target short --runs "
+    + _with_each_regressor("visual", "audio", "minilm", "xclip", "sts", "bert"),
+    *(
+        f"memento10k --target short --runs {_with_each_regressor(encoder)}"
+        for encoder in ("minilm", "xclip", "sts")
+    ),
+]
+
+
+def build_all(cache: Path, memento: Path, predictions: Path) -> None:
+    def memlens(*arguments: object) -> None:
+        line = [sys.executable, "-m", "memlens", *map(str, arguments), "--cache", str(cache)]
+        subprocess.run(line, check=True, stdout=subprocess.DEVNULL)
+
+    memlens("build", memento, "--name", "memento10k")
+    for run, file in AUTHORS.items():
+        options = f"--dataset memento10k --run {run} --id-offset 100000 --out-of-fold"
+        memlens("import-run", predictions / file, *options.split())
+    memlens("fetch", "trecvid")
+    memlens("fetch", "sentences")
+    for options in BUILDS:
+        memlens("build", "--name", *options.split())

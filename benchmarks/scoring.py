@@ -1,0 +1,46 @@
+"""Scoring with the starter's lexicon, against SHAP on the same model."""
+
+from collections.abc import Iterator
+from functools import partial
+from statistics import median
+
+import numpy as np
+import shap
+
+from benchmarks.inputs import CAPTIONS, Inputs, simulated
+from benchmarks.measuring import Figure, memlens, seconds
+from core.explain.loading import load_scorer
+from core.store.cache import STARTER
+
+
+def scoring(inputs: Inputs) -> Iterator[Figure]:
+    for name in (STARTER, "memento10k"):
+        command = ["score", "A woman feeds a dog.", "--dataset", name]
+        cold = median(memlens(inputs.cache.root, *command).seconds for _ in range(5))
+        yield Figure(f"`memlens score`, cold process, {name}", cold, "s", at_most=1.5)
+
+    simulated(100_000 // CAPTIONS)[["caption"]].to_csv(
+        file := inputs.scratch / "captions.csv", index=False
+    )
+    for form in ("csv", "json"):
+        cost = memlens(
+            inputs.cache.root, "score", "--file", file, "--dataset", STARTER, "--format", form
+        )
+        yield Figure(
+            f"100,000 captions from a file, to {form.upper()}", cost.seconds, "s", at_most=20
+        )
+
+    starter = inputs.cache.open(STARTER)
+    scorer = load_scorer(starter, starter.model())
+    captions = starter.entry("data").table("examples")["caption"].head(40).tolist()
+
+    def predict(texts: list[str]) -> np.ndarray:
+        return np.array([one.score or one.baseline for one in map(scorer.explain, map(str, texts))])
+
+    explainer = shap.Explainer(predict, shap.maskers.Text(r"\W+"), silent=True)
+    explainer(captions[:2])  # Its first call compiles code.
+    theirs = median(seconds(partial(explainer, [text])) for text in captions)
+    ours = median(seconds(partial(scorer.explain, text)) for text in captions)
+    yield Figure("One caption scored and explained", 1000 * ours, "ms")
+    yield Figure("the same with SHAP's text explainer", 1000 * theirs, "ms")
+    yield Figure("speed-up", theirs / ours, "times", at_least=100)

@@ -197,4 +197,5 @@ def _checks(cache: Cache, built: Datasets) -> Iterator[list[str]]:
             ]
 
 
-typer.run(main)
+if __name__ == "__main__":
+    typer.run(main)

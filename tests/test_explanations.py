@@ -133,6 +133,7 @@ def test_chances_are_complementary_and_follow_the_scores(scorers):
     [
         ("A dog runs across a field.", []),
         ("A zeppelin floats above a crowded football stadium.", []),
+        ("Clouds drift slowly over a distant mountain range.", []),
         ("qwzx vbnmk", [vocabulary.NO_SCORE]),
         ("Ein kleiner Hund springt in den kalten Fluss", [vocabulary.MOSTLY_UNKNOWN]),
         ("We believe our quarterly revenue reflects strong demand", [vocabulary.UNFAMILIAR]),

@@ -55,7 +55,10 @@ class Vocabulary:
         flags = [TOO_LONG] if longest > self.most_words else []
         if statuses.count("unknown") >= known:
             return [MOSTLY_UNKNOWN, *flags]
-        return [UNFAMILIAR, *flags] if self.familiarity(words) < self.least_familiarity else flags
+        # Rare words alone make a vivid caption; many unseen ones make another kind of text.
+        unseen = statuses.count("inferred") + statuses.count("unknown")
+        unfamiliar = 3 * unseen >= len(words) and self.familiarity(words) < self.least_familiarity
+        return [UNFAMILIAR, *flags] if unfamiliar else flags
 
     def bounds(self, captions: Iterable[str]) -> dict[str, float]:
         """Bounds that about one training caption in a hundred falls outside."""

@@ -48,7 +48,7 @@ def show_pinned(context: Context, scorer: Scorer) -> None:
         columns = st.columns(min(max(len(pins), 2), SIDE_BY_SIDE))
         for index, column in zip(range(start, len(pins)), columns, strict=False):
             with column, st.container(border=True, height="stretch"):
-                ui.section(f"Caption {index + 1}")
+                ui.section(f"Video {index + 1}")
                 ui.html(
                     render("caption", explanations[index], compact=True)
                     + render("headline", explanations[index])

@@ -56,7 +56,7 @@ def build(
             store_features(writer, dataset, kind, path) for kind, path in options.features.items()
         ]
         notes += refresh_imports(writer)
-        unbuilt = set(options.blend) - {run.name for run in [*runs, *writer.view().runs]}
+        unbuilt = set(options.blend) - {*options.runs, *(run.name for run in writer.view().runs)}
         runs += [CATALOGUE[member] for member in sorted(unbuilt & CATALOGUE.keys())]
         step_progress = _StepProgress(progress)
         own = Corpus(cache, writer.view(), [], True, options.scheduler, step_progress)

@@ -55,7 +55,7 @@ def draw(page: str) -> None:
         if page in PAGES:
             PAGES[page][1](context)
     except UserError as error:
-        ui.warn(str(error))
+        ui.problem(error)
     # This page must work when the chosen data set does not, for it is where to mend that.
     if page == "data":
         data.show()

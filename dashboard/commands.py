@@ -41,11 +41,7 @@ class Job:
 def start(dataset: str, command: str, /, *arguments: object, **options: object) -> Job:
     """Each value is one argument and no shell reads it, so users' text stays text."""
     options |= {"cache": store.cache().root}
-    flags = [
-        f"--{name.replace('_', '-')}" + ("" if value is True else f"={value}")
-        for name, value in options.items()
-        if value
-    ]
+    flags = [part for name, value in options.items() for part in _flag(name, value)]
     line = [
         sys.executable,
         "-P",
@@ -64,6 +60,17 @@ def start(dataset: str, command: str, /, *arguments: object, **options: object) 
             line, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=stream
         )
     return Job(dataset, process, log)
+
+
+def _flag(name: str, value: object) -> list[str]:
+    option = name.replace("_", "-")
+    if value is None:
+        return []
+    if isinstance(value, bool):
+        return [f"--{option}" if value else f"--no-{option}"]
+    if isinstance(value, tuple):
+        return [f"--{option}", *map(str, value)]
+    return [f"--{option}={value}"]
 
 
 def wait_for(job: Job) -> None:

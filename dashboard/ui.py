@@ -9,6 +9,7 @@ import streamlit as st
 
 from core.arrays import Floats, Ints
 from core.data.spreadsheet import to_csv
+from core.errors import UserError
 from core.explain.html import render, signed
 from core.store.built import BuiltDataset
 from dashboard import state, store
@@ -41,6 +42,24 @@ HOW_TO_GET_SCORES = (
     "This view needs videos with human scores, which the starter may not pass on. "
     "Fetch TRECVid with one click, or add Memento10k or your own table."
 )
+CONTROLS = {
+    "--header or --no-header": "“Header”",
+    "--header": "“Header”",
+    "--encoding": "“Encoding”",
+    "--scores-sheet": "“Sheet of scores”",
+    "--sheet": "“Sheet”",
+    "--text-column": "“Caption column”",
+    "--score-column": "“Score column”",
+    "--id-column": "“Id column”",
+    "say --group-column none": "set “Group column” to none",
+    "--group-column": "“Group column”",
+    "--score-range LOW HIGH": "the lowest and highest possible score",
+    "--score-range": "the lowest and highest possible score",
+    "--id-offset 100000": "100000",
+    "--id-offset": "“Subtract from each id”",
+    "--name": "“Name”",
+    "--replace": "“Replace”",
+}
 
 
 class Link(NamedTuple):
@@ -76,6 +95,17 @@ def say(*texts: str) -> None:
 
 def warn(*texts: str) -> None:
     note(*texts, tone="warning")
+
+
+def naming_controls(message: str) -> str:
+    """A message of the command line, with each flag replaced by the control that stands for it."""
+    for flag, control in CONTROLS.items():
+        message = message.replace(flag, control)
+    return message
+
+
+def problem(error: UserError) -> None:
+    warn(naming_controls(str(error)))
 
 
 def heading(text: str) -> None:

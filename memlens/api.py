@@ -1,14 +1,16 @@
 """The Python API, for notebooks and scripts."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import pandas as pd
 
+from core.data.caption_file import captions_of_table
+from core.data.tables import from_frame
 from core.errors import UserError
 from core.explain.explanation import Explanation, Word
 from core.explain.loading import load_scorer, with_similar
-from core.explain.tables import score_table
+from core.explain.tables import beside_input, score_table
 from core.explain.terms import COLUMNS, all_terms
 from core.store.built import BuiltDataset
 from core.store.cache import Cache
@@ -30,8 +32,17 @@ class Model:
         """Explains one video, from one caption or several. A notebook draws the result."""
         return with_similar(self._scorer.explain(_texts(captions)), self._built)
 
-    def score(self, captions: str | Iterable[str]) -> pd.DataFrame:
-        """One row a caption, in order. A pandas Series keeps its index."""
+    def score(
+        self, captions: str | Iterable[str] | pd.DataFrame, text_column: str | None = None
+    ) -> pd.DataFrame:
+        """One row a caption, in order. A Series or DataFrame keeps its index.
+
+        A DataFrame is read as `score --file` reads a table, and its columns come first.
+        """
+        if isinstance(captions, pd.DataFrame):
+            videos = captions_of_table(from_frame(captions), text_column).captions
+            table = score_table(self._scorer.explain(video or "") for video in videos)
+            return beside_input(captions, table)
         table = score_table(map(self._scorer.explain, _texts(captions)))
         return table.set_axis(captions.index) if isinstance(captions, pd.Series) else table
 
@@ -63,6 +74,8 @@ def leaderboard(dataset: str | None = None, cache: str | Path | None = None) -> 
 
 
 def _texts(captions: str | Iterable[str]) -> list[str]:
+    if isinstance(captions, pd.DataFrame | Mapping):
+        raise UserError("Give one caption, or a list or Series of them, not a table or a dict.")
     texts: list[object] = [captions] if isinstance(captions, str) else list(captions)
     for position, text in enumerate(texts):
         if not isinstance(text, str):

@@ -7,6 +7,7 @@ import numpy as np
 
 from core.arrays import Floats
 from core.data.media import THUMBNAILS, VIDEO_SUFFIXES
+from core.data.tables import is_users_file
 from core.errors import UserError, name_some, require_extra
 from core.progress import Progress
 from core.store.files import replacing
@@ -16,7 +17,8 @@ def extract(
     folder: Path, out: Path, visual_model: str, audio_model: str | None, progress: Progress
 ) -> list[str]:
     """A video's id is its file name without the suffix. Returns notes for the user."""
-    clips = sorted(path for path in folder.rglob("*") if path.suffix.lower() in VIDEO_SUFFIXES)
+    files = filter(is_users_file, folder.rglob("*"))
+    clips = sorted(path for path in files if path.suffix.lower() in VIDEO_SUFFIXES)
     if not clips:
         raise UserError(
             f"{folder} holds no video files ({', '.join(VIDEO_SUFFIXES)}). Check the path."

@@ -8,8 +8,8 @@ from urllib.parse import quote
 
 import pooch
 
+from core.data.choices import Choices
 from core.data.mediaeval import TRECVID_SOURCE
-from core.data.plain import ColumnChoice
 from core.data.sources import read_dataset
 from core.errors import UserError
 from core.progress import Progress
@@ -88,7 +88,7 @@ def fetch(cache: Cache, name: str, progress: Progress, mirror: str | None = None
                 f"The download of {url} failed: {cause}. Finished files are kept. "
                 "Check your connection and the cache folder, and fetch again."
             ) from error
-    dataset = read_dataset(folder / public.path, choice=ColumnChoice(score=public.score_column))
+    dataset = read_dataset(folder / public.path, choices=Choices(score_column=public.score_column))
     options = BuildOptions(features={kind: folder / path for kind, path in public.features})
     notes = build(cache, name, replace(dataset, source=public.citation), options, progress)
     for path in CHECKSUMS[name]:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from core.data.plain import ColumnChoice
+from core.data.choices import Choices
 from core.data.predictions import read_predictions
 from core.errors import DamagedCacheError, UserError
 from core.evaluation.metrics import evaluate
@@ -26,15 +26,16 @@ def import_run(
     target: str | None = None,
     out_of_fold: bool = False,
     id_offset: int = 0,
-    choice: ColumnChoice = ColumnChoice(),
+    choices: Choices = Choices(),
     overwrite: bool = False,
-) -> str:
-    """Returns the target that the run was imported for."""
+) -> list[str]:
+    """Returns notes for the user."""
     if check_name(run, "run").partition("@")[0] in CATALOGUE:
         raise UserError(f"'{run}' is the name of a built-in run. Import under another name.")
     dataset = cache.open(name).dataset
     target = dataset.choose_target(target)
-    predictions = read_predictions(path, dataset.ids, id_offset, choice)
+    read = read_predictions(path, dataset.videos.set_index("id")[target], id_offset, choices)
+    predictions = read.by_id
     with writing(cache, name) as writer:
         table = pd.DataFrame({"id": list(predictions), "score": list(predictions.values())})
         file = _file(writer, run, target)
@@ -49,7 +50,7 @@ def import_run(
             table.to_parquet(draft, index=False)
         _evaluate(writer, file)
         writer.publish()
-    return target
+    return read.notes
 
 
 def refresh_imports(writer: Writer) -> list[str]:

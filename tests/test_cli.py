@@ -67,7 +67,7 @@ def test_control_characters_do_not_reach_the_terminal(demo_cache):
     ("arguments", "message"),
     [
         (["score"], "nothing to score"),
-        (["score", "x" * 5001], "the limit is 5,000"),
+        (["score", "x" * 50_001], "the limit is 50,000"),
         (["score", "a", "--dataset", "nope"], "Choose from: demo, starter"),
         (["score", "a", "--run", "lda-svr"], "cannot score new text"),
         (["words", "--run", "semantic"], "no word weights"),

@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 
 from core import limits
 from core.data import tables
-from core.data.plain import ColumnChoice
-from core.data.sources import read_caption_file, read_dataset
+from core.data.caption_file import read_caption_file
+from core.data.choices import Choices
+from core.data.sources import read_dataset
 from core.data.spreadsheet import to_csv
 from core.errors import UserError
 from tests import synthetic
@@ -57,7 +58,7 @@ VARIANTS = {
 
 def read(tmp_path, frame, **choice):
     frame.to_csv(tmp_path / "data.csv", index=False)
-    return read_dataset(tmp_path / "data.csv", choice=ColumnChoice(**choice))
+    return read_dataset(tmp_path / "data.csv", choices=Choices(**choice))
 
 
 @pytest.mark.parametrize("name", VARIANTS)
@@ -74,7 +75,7 @@ def test_variant_equals_the_clean_file(tmp_path, name):
 def test_any_utf8_captions_come_back(tmp_path_factory, captions):
     path = tmp_path_factory.getbasetemp() / "any.csv"
     pd.DataFrame({"id": range(len(captions)), "caption": captions}).to_csv(path, index=False)
-    assert read_caption_file(path)[0] == captions
+    assert read_caption_file(path).captions == [[caption] for caption in captions]
 
 
 @pytest.mark.parametrize("name", ["lines.txt", "lines.csv"])
@@ -82,7 +83,7 @@ def test_any_utf8_captions_come_back(tmp_path_factory, captions):
 def test_one_caption_a_line(tmp_path, name, header):
     captions = ["A dog runs, then sits", "NA", "A cat; a mat", "action", "A hat"]
     (tmp_path / name).write_text(header + "\n\n".join(captions))
-    assert read_caption_file(tmp_path / name)[0] == captions
+    assert read_caption_file(tmp_path / name).captions == [[caption] for caption in captions]
 
 
 def test_a_caption_that_reads_like_a_header_is_a_caption(tmp_path):
@@ -112,7 +113,7 @@ def test_rows_with_one_id_are_one_item(tmp_path):
 def test_identical_texts_and_groups_share_a_fold(tmp_path):
     frame = synthetic.table(90).assign(campaign=[f"c{row // 3}" for row in range(90)])
     frame.loc[[0, 40, 80], "caption"] = ["Same words!", "same WORDS", "Same, words."]
-    frame["fold"] = read(tmp_path, frame, group="Campaign").folds
+    frame["fold"] = read(tmp_path, frame, group_column="Campaign").folds
     assert frame.groupby("campaign")["fold"].nunique().max() == 1
     assert frame.loc[[0, 40, 80], "fold"].nunique() == 1
     assert frame["fold"].nunique() == 6
@@ -160,7 +161,7 @@ def test_percentages_keep_their_scale(tmp_path):
         (CLEAN.assign(score=["inf", *CLEAN["score"][1:]]), "'inf' is not a number"),
         (
             CLEAN.assign(caption="x" * (limits.MAX_CAPTION_CHARACTERS + 1)),
-            "row 2 has 5,001 characters",
+            "row 2 has 50,001 characters",
         ),
         (CLEAN[:0], "no rows of data"),
     ],
@@ -199,7 +200,7 @@ def test_limits(tmp_path):
 
 
 def test_formulas_stay_text_and_numbers_stay_numbers():
-    frame = pd.DataFrame({"=text": ["=A1", "+1", "-x", "@y", " =z", "plain"], "number": -1.5})
+    frame = pd.DataFrame({"=text": ["=A1", "+1+1", "-x", "@y", " =z", "plain"], "number": -1.5})
     rows = list(csv.reader(io.StringIO(to_csv(frame))))
-    assert [row[0] for row in rows] == ["'=text", "'=A1", "'+1", "'-x", "'@y", "' =z", "plain"]
+    assert [row[0] for row in rows] == ["'=text", "'=A1", "'+1+1", "'-x", "'@y", "' =z", "plain"]
     assert rows[1][1] == "-1.5"

@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Floats, Ints, Mask
+from core.data.choices import Choices
+from core.data.units import units_by_split
 from core.errors import UserError
 from core.limits import MIN_SCORED_VIDEOS
 
@@ -23,8 +25,8 @@ TARGET_LABELS = {
 @dataclass(frozen=True)
 class Dataset:
     videos: pd.DataFrame
-    """One row a video: id, captions, split, fold, url, action, file, and for each target a
-    column of scores and, where known, `annotations_<target>`."""
+    """One row a video: id, captions, split, fold, group, unit, url, action, file, and for each
+    target a column of scores and, where known, `annotations_<target>`."""
     ranges: dict[str, tuple[float, float]]
     """The lowest and highest possible score of each target. The first is the default."""
     folds_note: str
@@ -32,6 +34,10 @@ class Dataset:
     """Credit and terms."""
     notes: list[str] = field(default_factory=list)
     media_folder: str = ""
+    others: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """The user's other columns, as text, in the order of `videos`."""
+    choices: Choices = field(default_factory=Choices)
+    """What the user said about the table. A rebuild says it again."""
 
     @cached_property
     def ids(self) -> list[str]:
@@ -44,6 +50,12 @@ class Dataset:
     @property
     def folds(self) -> Ints:
         return self.videos["fold"].to_numpy()
+
+    @cached_property
+    def units(self) -> Ints:
+        """Videos with one value here are not independent, and are resampled together."""
+        stored = "unit" in self.videos  # Cache format 1 has none.
+        return self.videos["unit"].to_numpy() if stored else units_by_split(self.videos)
 
     def scores(self, target: str) -> Floats:
         return self.videos[target].to_numpy(float)
@@ -61,7 +73,9 @@ class Dataset:
 
 
 def assemble_videos(columns: dict[str, object]) -> pd.DataFrame:
-    return pd.DataFrame({"url": "", "action": "", "file": "", "fold": NO_FOLD} | columns)
+    return pd.DataFrame(
+        {"group": "", "url": "", "action": "", "file": "", "fold": NO_FOLD} | columns
+    )
 
 
 def check_trainable(scores: Floats, place: str) -> None:

@@ -1,8 +1,10 @@
 """Visual and audio vectors from files."""
 
+import glob
 import json
 import struct
 import zipfile
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +15,10 @@ import pandas as pd
 
 from core.arrays import Floats
 from core.data import columns
-from core.data.tables import LIST_SEPARATOR, check_file, read_table, read_text
+from core.data.cells import unpack
+from core.data.media import bare_id
+from core.data.tables import check_file, is_users_file, read_table
+from core.data.values import match_ids, read_numbers
 from core.errors import UserError, name_some
 from core.limits import MAX_FEATURE_FILE_MB
 
@@ -43,7 +48,7 @@ def read_features(path: Path, video_ids: list[str], files: list[str]) -> Feature
         found = (_read_folder if path.is_dir() else readers.get(path.suffix.lower(), _read_rows))(
             path
         )
-    except (ValueError, KeyError, EOFError, struct.error, zipfile.BadZipFile) as error:
+    except (ValueError, TypeError, KeyError, EOFError, struct.error, zipfile.BadZipFile) as error:
         raise UserError(
             f"{path.name} cannot be read as features ({error}). See docs/data.md for the formats."
         ) from error
@@ -52,21 +57,28 @@ def read_features(path: Path, video_ids: list[str], files: list[str]) -> Feature
             f"{path.name} has {len(found.ids):,} ids and vectors of shape {found.vectors.shape}. "
             "It needs one row for each id."
         )
-    aliases = {Path(file).stem: item for item, file in zip(video_ids, files, strict=True) if file}
-    if path.suffix.lower() == ".bin":  # PicSOM pads ids with zeros.
-        aliases |= {label: label.lstrip("0") or "0" for label in found.ids}
-    known = set(video_ids)
-    ids = pd.Index([name if name in known else aliases.get(name, name) for name in found.ids])
+    ids = pd.Index(_video_ids(found.ids, video_ids, files))
     if ids.has_duplicates:
         repeated = name_some(ids[ids.duplicated()].tolist())
         raise UserError(f"{path.name} has several vectors for: {repeated}. Keep one a video.")
-    keep = ids.isin(known) & np.isfinite(found.vectors).all(axis=1)
+    keep = ids.isin(video_ids) & np.isfinite(found.vectors).all(axis=1)
     if not keep.any():
         raise UserError(
             f"None of the {len(ids):,} ids in {path.name} ({name_some(found.ids, 3)}) is a video "
             f"of this data set ({name_some(video_ids, 3)}). Check that they belong together."
         )
     return Features(found.label, ids[keep].tolist(), found.vectors[keep].astype(np.float32))
+
+
+def _video_ids(names: list[str], video_ids: list[str], files: list[str]) -> list[str]:
+    """A vector may be named by its video's id or file, and PicSOM and MediaEval pad with zeros."""
+    aliases: dict[str, set[str]] = defaultdict(set)
+    for item, file in zip(video_ids, files, strict=True):
+        aliases[bare_id(Path(file).name or item)].add(item)
+        aliases[bare_id(item)].add(item)
+    sole = {alias: next(iter(items)) for alias, items in aliases.items() if len(items) == 1}
+    known = set(video_ids)
+    return [n if n in known else sole.get(bare_id(n), n) for n in match_ids(names, known)]
 
 
 def _read_picsom(path: Path) -> Features:
@@ -77,7 +89,7 @@ def _read_picsom(path: Path) -> Features:
         raise ValueError("it is not a float32 PicSOM file")
     labels = path.resolve().parent.parent / "meta" / "labels.txt"
     check_file(labels)
-    ids = [line.partition("<")[2].rstrip("> \t") for line in read_text(labels).splitlines()]
+    ids = [line.partition("<")[2].rstrip("> \t") for line in _text(labels).splitlines()]
     vectors = np.fromfile(path, "<f4", offset=header_size).reshape(-1, dimension)
     return Features(path.stem, list(filter(None, ids)), vectors)
 
@@ -100,22 +112,42 @@ def _read_rows(path: Path) -> Features:
     id_column = columns.optional_column(table, "id") or table.columns[0]
     values = [column for column in table.columns if column != id_column]
     if len(values) == 1:
-        vectors = np.array([cell.split(LIST_SEPARATOR) for cell in table.texts(values[0])], float)
+        vectors = np.array(list(map(unpack, table.texts(values[0]))), float)
     else:
-        vectors = np.column_stack([columns.read_numbers(table, column) for column in values])
+        vectors = np.column_stack([read_numbers(table, column) for column in values])
     return Features(path.stem, table.texts(id_column), vectors)
 
 
 def _read_folder(folder: Path) -> Features:
     loaders: dict[str, Callable[[Path], Any]] = {
         ".npy": np.load,
-        ".json": lambda file: json.loads(read_text(file)),
-        ".csv": lambda file: np.loadtxt(read_text(file).splitlines(), delimiter=","),
-        ".txt": lambda file: np.loadtxt(read_text(file).replace(",", " ").splitlines()),
+        ".json": lambda file: json.loads(_text(file)),
+        ".csv": lambda file: np.loadtxt(_text(file).splitlines(), delimiter=","),
+        ".txt": lambda file: np.loadtxt(_text(file).replace(",", " ").splitlines()),
     }
-    files = sorted(file for file in folder.iterdir() if file.suffix.lower() in loaders)
+    folders = [folder]
+    # MediaEval has a Features/NAME folder in each split's folder. One stands for them all.
+    if (place := folder.resolve()).parent.name.lower() == "features" and len(place.parents) > 2:
+        in_splits = place.parents[2].glob(f"*/{place.parent.name}/{glob.escape(place.name)}")
+        folders = [own for own in in_splits if _is_split_folder(own.parents[1])] or folders
+    files = sorted(
+        file
+        for own in folders
+        for file in own.iterdir()
+        if file.suffix.lower() in loaders and is_users_file(file)
+    )
+    if not files:
+        raise ValueError(f"it holds no {', '.join(loaders)} file; name a folder like Features/C3D")
     vectors = [_pool(np.asarray(loaders[file.suffix.lower()](file), np.float64)) for file in files]
     return Features(folder.name, [file.stem for file in files], np.stack(vectors))
+
+
+def _is_split_folder(folder: Path) -> bool:
+    return any(folder.glob("*_text_descriptions.*"))
+
+
+def _text(file: Path) -> str:
+    return file.read_text("utf-8-sig")
 
 
 def _pool(array: Floats) -> Floats:

@@ -1,14 +1,28 @@
 """Video files and thumbnails on disk. Only a data set's own folder is ever served."""
 
+import os
 from pathlib import Path
 
 VIDEO_SUFFIXES = (".mp4", ".webm", ".mov", ".m4v", ".mkv", ".avi", ".ogv")
 THUMBNAILS = "thumbnails"
+MEDIAEVAL_DIGITS = 5
+
+
+def bare_id(name: str) -> str:
+    """`00017.mp4` and `17` name one video."""
+    stem, suffix = os.path.splitext(name)  # noqa: PTH122 - an id need not be a valid path
+    return (stem if suffix.lower() in VIDEO_SUFFIXES else name).lstrip("0") or "0"
 
 
 def local_video(folder: str, video_id: str, file: str) -> Path | None:
-    names = [file, *(video_id + suffix for suffix in VIDEO_SUFFIXES)]
-    return _inside(folder, [*names, *(f"videos/{name}" for name in names)], VIDEO_SUFFIXES)
+    """In the folder itself, in its `videos`, or in a MediaEval split's `Videos`."""
+    stems = (video_id, video_id.zfill(MEDIAEVAL_DIGITS))
+    names = [file, video_id, *(stem + suffix for stem in stems for suffix in VIDEO_SUFFIXES)]
+    root = Path(folder).resolve()
+    places = [root, *root.glob("[Vv]ideos"), *root.glob("*/[Vv]ideos")] if folder else []
+    return _inside(
+        folder, [str(place / name) for place in places for name in names], VIDEO_SUFFIXES
+    )
 
 
 def local_thumbnail(folder: str, video_id: str, file: str) -> Path | None:

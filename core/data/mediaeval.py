@@ -8,10 +8,12 @@ import numpy as np
 import pandas as pd
 
 from core.data import columns
+from core.data.cells import first_item
 from core.data.dataset import Dataset, assemble_videos, check_trainable, score_range
 from core.data.folds import folds_in_order
-from core.data.plain import collect_captions, collect_scores
-from core.data.tables import LIST_SEPARATOR, SUFFIXES, Table, read_table
+from core.data.tables import SUFFIXES, Table, is_users_file, read_table
+from core.data.units import units_by_split
+from core.data.values import collect_captions, collect_scores
 from core.errors import UserError, name_some
 
 MEMENTO_SOURCE = "Memento10k (Newman et al. 2020). For non-commercial research and education."
@@ -35,7 +37,9 @@ def find_files(folder: Path, pattern: str) -> list[Path]:
         path
         for depth in ("*", "*/*", "*/*/*")
         for path in folder.glob(depth)
-        if re.fullmatch(pattern, path.stem, re.IGNORECASE) and path.suffix.lower() in SUFFIXES
+        if re.fullmatch(pattern, path.stem, re.IGNORECASE)
+        and path.suffix.lower() in SUFFIXES
+        and is_users_file(path)
     )
 
 
@@ -74,7 +78,7 @@ def read_memento_release(folder: Path) -> Dataset:
         part = part.assign(split=split, file=part["id"])
         for name, given in (("url", "url"), ("action", "action_labels")):
             if column := columns.find_column(table, given):
-                firsts = (cell.partition(LIST_SEPARATOR)[0] for cell in table.texts(column))
+                firsts = map(first_item, table.texts(column))
                 part[name] = part["id"].map(dict(zip(ids, firsts, strict=True)))
         if column := columns.find_column(table, "mem_score"):
             part["short_norm"] = part["id"].map(collect_scores(table, ids, column))
@@ -94,6 +98,7 @@ def _only_table(folder: Path, pattern: str) -> Table | None:
 
 
 def _read_split(split: str, texts: Table, scores: Table | None, notes: list[str]) -> pd.DataFrame:
+    notes += [*texts.notes, *(scores.notes if scores else [])]
     text_ids = texts.texts(columns.require_column(texts, "video_id"))
     captions = collect_captions(texts, text_ids, columns.text_columns(texts), notes)
     scored_ids = scores.texts(columns.require_column(scores, "video_id")) if scores else []
@@ -140,4 +145,5 @@ def _finish(
             f"{folder} has no training scores. It needs train_scores.csv with the column "
             f"{NUMBER_COLUMNS['short']}, or memento_train_data.json."
         )
+    videos["unit"] = units_by_split(videos)
     return Dataset(videos, ranges, folds_note, source, notes, str(folder.resolve()))

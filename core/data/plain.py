@@ -1,157 +1,220 @@
 """A user's own table, or a table of captions and a table of scores that share an id."""
 
-from collections import defaultdict
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from core.data import columns
+from core.data.cells import first_item
+from core.data.choices import Choices, is_none
 from core.data.dataset import Dataset, assemble_videos, check_trainable, score_range
 from core.data.folds import grouped_folds
-from core.data.tables import LIST_SEPARATOR, Table, read_table
+from core.data.strays import check_no_strays, without_summary_rows
+from core.data.tables import Table, read_table
+from core.data.units import units_by_split
+from core.data.values import collect_captions, collect_scores, match_ids
 from core.errors import UserError, name_some
 
 SPLITS = {"train": "train", "training": "train", "": "train", "test": "test"} | dict.fromkeys(
     ("dev", "val", "valid", "validation"), "dev"
 )
 DETAILS = ("group", "split", "url", "action", "file")
+VIDEOMEM_TARGETS = {"short": "short-term_memorability", "long": "long-term_memorability"}
 
 
 @dataclass(frozen=True)
-class ColumnChoice:
-    text: str | None = None
-    score: str | None = None
-    id: str | None = None
-    group: str | None = None
+class _Keyed:
+    """A table with each row's id, and the columns that describe an item."""
+
+    table: Table
+    id_column: str | None
+    ids: list[str]
+    details: dict[str, str]
 
 
 def read_plain(
-    path: Path,
-    scores_path: Path | None = None,
-    choice: ColumnChoice = ColumnChoice(),
-    limits: tuple[float, float] | None = None,
+    path: Path, scores_path: Path | None = None, choices: Choices = Choices()
 ) -> Dataset:
-    names = [name for name in astuple(choice) if name]
-    table = read_table(path, names)
-    scored = read_table(scores_path, names) if scores_path else table
-    text_columns = columns.text_columns(table, choice.text)
-    id_column = columns.optional_column(table, "id", choice.id)
-    score_id_column = columns.optional_column(scored, "id", choice.id)
-    if scores_path and not (id_column and score_id_column):
+    table = read_table(path, choices)
+    text_columns = columns.text_columns(table, choices.text_column)
+    if scores_path is None and choices.scores_sheet is None:
+        captioned = scored = _key(table, choices, text_columns, joined=False)
+    else:
+        of_scores = replace(choices, sheet=choices.scores_sheet)
+        scores_table = read_table(scores_path or path, of_scores, option="--scores-sheet")
+        captioned, scored = _join(table, scores_table, choices, text_columns)
+    sources = [captioned] if scored is captioned else [captioned, scored]
+    group = next((own.details["group"] for own in sources if "group" in own.details), None)
+    if choices.group_column and not is_none(choices.group_column) and not group:
+        columns.require_column(table, choices.group_column)
+    taken = [*text_columns, scored.id_column, *scored.details.values()]
+    targets = target_columns(scored.table, choices.score_column, taken)
+
+    notes = [_columns_note(text_columns, targets, sources, group)]
+    notes += [note for own in sources for note in own.table.notes]
+    captions = collect_captions(captioned.table, captioned.ids, text_columns, notes)
+    videos = assemble_videos({"id": list(captions), "captions": list(captions.values())})
+    for name, column in (targets | _annotation_columns(scored.table, targets)).items():
+        videos[name] = videos["id"].map(collect_scores(scored.table, scored.ids, column))
+    if scored is not captioned:
+        _check_joined(captioned, scored, list(captions), notes)
+    for role in DETAILS:
+        values = _collect_detail(sources, role)
+        videos[role] = [values.get(item, "") for item in captions]
+    videos["split"] = _splits(videos, next(iter(targets)), table.name, notes)
+
+    ranges = {
+        target: _checked_range(videos, target, f"{scored.table.name}, column '{column}',", choices)
+        for target, column in targets.items()
+    }
+    videos["unit"] = units_by_split(videos)
+    train = (videos["split"] == "train").to_numpy()
+    positions = np.searchsorted(np.flatnonzero(train), videos["unit"][train])
+    videos.loc[train, "fold"] = grouped_folds(positions, table.name)
+    return Dataset(
+        videos,
+        ranges,
+        "Six folds that keep each group, and captions that are alike, together.",
+        notes=notes,
+        media_folder=str(path.parent.resolve()) if videos["file"].any() else "",
+        others=_other_columns(sources, videos["id"], [*text_columns, *targets.values()]),
+        choices=choices,
+    )
+
+
+def _key(table: Table, choices: Choices, text_columns: list[str], joined: bool) -> _Keyed:
+    id_column = columns.id_column(table, choices.id_column, needed=joined)
+    table = without_summary_rows(table, [*filter(None, [id_column]), *text_columns])
+    numbered = [str(number + 1) for number in range(len(table.cells))]
+    details = {role: columns.optional_column(table, role) for role in DETAILS if role != "group"}
+    if choices.group_column and not is_none(choices.group_column):
+        details["group"] = columns.find_column(table, choices.group_column)
+    else:
+        details["group"] = columns.optional_column(table, "group", choices.group_column)
+    found = {role: column for role, column in details.items() if column}
+    return _Keyed(table, id_column, table.texts(id_column) if id_column else numbered, found)
+
+
+def _join(
+    table: Table, scores: Table, choices: Choices, text_columns: list[str]
+) -> tuple[_Keyed, _Keyed]:
+    """A chosen id column need be in one table only: `id` joins `video_id`."""
+    chosen = choices.id_column
+    holders = [bool(chosen and columns.find_column(own, chosen)) for own in (table, scores)]
+    of_captions, of_scores = (
+        choices if holds or not any(holders) else replace(choices, id_column=None)
+        for holds in holders
+    )
+    captioned = _key(table, of_captions, text_columns, joined=True)
+    scored = _key(scores, of_scores, [], joined=True)
+    if not (captioned.id_column and scored.id_column):
         raise UserError(
-            f"{table.name} and {scored.name} are joined by an id, and no id column was found in "
+            f"{table.name} and {scores.name} are joined by an id, and no id column was found in "
             "both. Name it with --id-column."
         )
-    taken = [*text_columns, score_id_column or "", *columns.named_for(scored, "group")]
-    score_column = columns.score_column(scored, choice.score, [*taken, choice.group or ""])
-    ids, score_ids = read_ids(table, id_column), read_ids(scored, score_id_column)
-    notes = [
-        f"Captions are from '{', '.join(text_columns)}', scores from '{score_column}', and ids "
-        + (f"from '{id_column}'." if id_column else "count the rows.")
-    ]
+    return captioned, replace(scored, ids=match_ids(scored.ids, set(captioned.ids)))
 
-    captions = collect_captions(table, ids, text_columns, notes)
-    scores = collect_scores(scored, score_ids, score_column)
-    if scores_path and (orphans := [item for item in scores if item not in captions]):
-        notes.append(f"Left out {len(orphans):,} scored ids with no caption: {name_some(orphans)}.")
-    details = _read_details({table.name: (table, ids), scored.name: (scored, score_ids)}, choice)
-    videos = assemble_videos(
-        {"id": list(captions), "captions": list(captions.values())}
-        | {"score": [scores.get(item, np.nan) for item in captions]}
-        | {role: [details[role].get(item, "") for item in captions] for role in DETAILS}
-    )
-    if unknown := sorted(set(videos["split"].str.lower()) - set(SPLITS)):
+
+def _check_joined(captioned: _Keyed, scored: _Keyed, ids: list[str], notes: list[str]) -> None:
+    known = set(ids)
+    if known.isdisjoint(scored.ids):
         raise UserError(
-            f"The split column of {table.name} holds {name_some(unknown)}. "
+            f"No id of {scored.table.name} ({name_some(scored.ids, 3)}) is in "
+            f"{captioned.table.name} ({name_some(ids, 3)}). Check the files, or the --id-column."
+        )
+    if orphans := [item for item in dict.fromkeys(scored.ids) if item and item not in known]:
+        notes.append(f"Left out {len(orphans):,} scored ids with no caption: {name_some(orphans)}.")
+
+
+def target_columns(table: Table, chosen: str | None, taken: list[str | None]) -> dict[str, str]:
+    """The column of each target: VideoMem's two, or else the one score."""
+    published = {
+        target: column
+        for target, name in VIDEOMEM_TARGETS.items()
+        if (column := columns.find_column(table, name))
+    }
+    if published and not chosen:
+        return published
+    return {"score": columns.score_column(table, chosen, taken)}
+
+
+def _annotation_columns(table: Table, targets: dict[str, str]) -> dict[str, str]:
+    return {
+        f"annotations_{target}": column
+        for target in targets
+        if (column := columns.find_column(table, f"nb_{target}-term_annotations"))
+    }
+
+
+def _columns_note(
+    text_columns: list[str], targets: dict[str, str], sources: list[_Keyed], group: str | None
+) -> str:
+    id_columns = list(dict.fromkeys(own.id_column for own in sources if own.id_column))
+    parts = {"captions": text_columns, "scores": list(targets.values()), "ids": id_columns}
+    parts["groups"] = [group] if group else []
+    parts["splits"] = [own.details["split"] for own in sources if "split" in own.details]
+    used = [f"{part} from '{', '.join(names)}'" for part, names in parts.items() if names]
+    return f"Read {', '.join(used)}." + ("" if id_columns else " Ids count the rows.")
+
+
+def _collect_detail(sources: list[_Keyed], role: str) -> dict[str, str]:
+    values: dict[str, str] = {}
+    for own in sources:
+        if role not in own.details:
+            continue
+        for item, cell in zip(own.ids, own.table.texts(own.details[role]), strict=True):
+            value = first_item(cell)
+            earlier = values.setdefault(item, value) if item and value else value
+            if role in ("group", "split") and earlier.lower() != value.lower():
+                raise UserError(
+                    f"{own.table.name} puts the id '{item}' in two {role}s, '{earlier}' and "
+                    f"'{value}'. Keep one."
+                )
+    return values
+
+
+def _splits(videos: pd.DataFrame, target: str, place: str, notes: list[str]) -> "pd.Series[str]":
+    given = videos["split"].str.lower()
+    if unknown := sorted(set(given) - set(SPLITS)):
+        raise UserError(
+            f"The split column of {place} holds {name_some(unknown)}. "
             "Use train, dev or test, or rename the column."
         )
-    videos["split"] = videos["split"].str.lower().map(SPLITS)
-    unscored = videos["score"].isna() & (videos["split"] == "train")
+    splits = given.map(SPLITS)
+    unscored = videos[target].isna() & (splits == "train")
     if unscored.any():
-        videos.loc[unscored, "split"] = "test"
         notes.append(
             f"{unscored.sum():,} items have no score, so they are only predicted: "
             f"{name_some(videos['id'][unscored].tolist())}."
         )
+    return splits.mask(unscored, "test")
 
-    train = videos[videos["split"] == "train"]
-    place = f"{scored.name}, column '{score_column}',"
-    check_trainable(train["score"].to_numpy(), place)
-    if limits and not videos["score"].dropna().between(*limits).all():
+
+def _checked_range(
+    videos: pd.DataFrame, target: str, place: str, choices: Choices
+) -> tuple[float, float]:
+    scores = videos.set_index("id")[target].astype(float)
+    training = scores[(videos["split"] == "train").to_numpy()].to_numpy()
+    check_trainable(training, place)
+    if choices.score_range is None:
+        check_no_strays(scores, place)
+        return score_range(training)
+    low, high = choices.score_range
+    if outside := scores.index[(scores < low) | (scores > high)].tolist():
         raise UserError(
-            f"{place} has scores outside {limits[0]:g} to {limits[1]:g}. Widen the range."
+            f"{place} has scores outside {low:g} to {high:g}, for the ids {name_some(outside)}. "
+            "Empty those cells, or widen --score-range."
         )
-    videos.loc[train.index, "fold"] = grouped_folds(
-        train["captions"].tolist(), train["group"].tolist(), table.name
-    )
-    return Dataset(
-        videos,
-        {"score": limits or score_range(train["score"].to_numpy())},
-        "Six folds that keep identical captions, and each group, together.",
-        notes=notes,
-        media_folder=str(path.parent.resolve()) if videos["file"].any() else "",
-    )
+    return low, high
 
 
-def read_ids(table: Table, column: str | None) -> list[str]:
-    if column is None:
-        return [str(number + 1) for number in range(len(table.cells))]
-    return table.texts(column)
-
-
-def collect_captions(
-    table: Table, ids: list[str], text_columns: list[str], notes: list[str]
-) -> dict[str, list[str]]:
-    """Gathers each id's captions, and adds to `notes` the rows that it leaves out."""
-    captions: dict[str, list[str]] = {}
-    left_out = defaultdict(list)
-    rows = zip(table.cells.index, ids, columns.read_captions(table, text_columns), strict=True)
-    for number, item, texts in rows:
-        if item and texts:
-            captions.setdefault(item, []).extend(texts)
-        else:
-            left_out["caption" if item else "id"].append(str(number))
-    notes += [
-        f"Left out {len(numbers):,} rows of {table.name} with no {part}: {name_some(numbers, 20)}."
-        for part, numbers in left_out.items()
-    ]
-    return captions
-
-
-def collect_scores(table: Table, ids: list[str], column: str) -> dict[str, float]:
-    first: dict[str, tuple[float, int]] = {}
-    rows = zip(table.cells.index, ids, columns.read_numbers(table, column).tolist(), strict=True)
-    for number, item, score in rows:
-        if item and not np.isnan(score):
-            earlier, earlier_row = first.setdefault(item, (score, number))
-            if earlier != score:
-                raise UserError(
-                    f"{table.name} gives the id '{item}' conflicting scores: {earlier:g} in row "
-                    f"{earlier_row} and {score:g} in row {number}. Keep one, or use two ids."
-                )
-    return {item: score for item, (score, _) in first.items()}
-
-
-def _read_details(
-    tables: dict[str, tuple[Table, list[str]]], choice: ColumnChoice
-) -> dict[str, dict[str, str]]:
-    details: dict[str, dict[str, str]] = {role: {} for role in DETAILS}
-    group_found = False
-    for table, ids in tables.values():
-        found = {role: columns.optional_column(table, role) for role in DETAILS}
-        if choice.group:
-            found["group"] = columns.find_column(table, choice.group)
-        group_found |= bool(found["group"])
-        for role, column in found.items():
-            for item, cell in zip(ids, table.texts(column), strict=True) if column else ():
-                value = cell.partition(LIST_SEPARATOR)[0]
-                earlier = details[role].setdefault(item, value) if item and value else value
-                if role in ("group", "split") and earlier.lower() != value.lower():
-                    raise UserError(
-                        f"{table.name} puts the id '{item}' in two {role}s, '{earlier}' and "
-                        f"'{value}'. Keep one."
-                    )
-    if choice.group and not group_found:
-        columns.require_column(next(iter(tables.values()))[0], choice.group)
-    return details
+def _other_columns(sources: list[_Keyed], ids: "pd.Series[str]", used: list[str]) -> pd.DataFrame:
+    """Each item's first row, in the columns that play no part."""
+    others = pd.DataFrame(index=pd.Index(ids))
+    for own in sources:
+        parts = [*used, own.id_column, *own.details.values(), *others.columns]
+        cells = own.table.cells[[c for c in own.table.columns if c not in parts]].set_axis(own.ids)
+        others = others.join(cells[~cells.index.duplicated()])
+    return others.fillna("").astype(str).reset_index(drop=True)

@@ -1,33 +1,25 @@
 """The one reader of tables. Every cell comes back as text, under its row number in the file."""
 
-import csv
-import io
 import json
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-import charset_normalizer
 import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
-from python_calamine import CalamineError, CalamineWorkbook
 
-from core.data.headers import find_header
+from core.data.cells import MISSING, Rows, as_cell, filled_sample, is_code, is_number
+from core.data.choices import Choices
+from core.data.decoding import read_text
+from core.data.delimited import split_rows
+from core.data.headers import TITLE_ROWS, find_header
+from core.data.records import json_records, parquet_records
+from core.data.sheets import sheet_rows
 from core.errors import UserError
-from core.limits import MAX_FILE_MB, MAX_ROWS
+from core.limits import MAX_FILE_MB, check_rows, check_size
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".json", ".jsonl", ".ndjson", ".parquet")
-SEPARATORS = "\t;,|"
-# In order of trust: text that is valid UTF-8 is almost never anything else.
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-# Joins the items of a JSON or Parquet list inside one cell.
-LIST_SEPARATOR = "\x1f"
-
-Rows = dict[int, list[str]]
 
 
 @dataclass(frozen=True)
@@ -36,6 +28,8 @@ class Table:
     cells: pd.DataFrame
     has_header: bool = True
     separator: str = ""
+    notes: list[str] = field(default_factory=list)
+    """How the file was read, where the user should know."""
 
     @property
     def columns(self) -> list[str]:
@@ -45,180 +39,128 @@ class Table:
         return self.cells[column].tolist()
 
 
-def read_table(path: Path, names: Iterable[str] = (), max_mb: int = MAX_FILE_MB) -> Table:
-    """`names` are columns that the caller expects; they help to tell the header from a title."""
+def read_table(
+    path: Path, choices: Choices = Choices(), max_mb: int = MAX_FILE_MB, option: str = "--sheet"
+) -> Table:
+    """Reads any format of `SUFFIXES`. `option` is how the user chooses this file's sheet."""
     check_file(path, max_mb)
     suffix = path.suffix.lower()
     if suffix not in SUFFIXES:
         raise UserError(f"{path.name} is not a table. Save it as one of: {', '.join(SUFFIXES)}.")
     try:
         if suffix == ".parquet":
-            _check_rows(path, pq.read_metadata(path).num_rows)
-            return _from_records(path, pq.read_table(path).to_pylist())
+            return from_records(path.name, parquet_records(path, max_mb))
         if suffix == ".xlsx":
-            return _from_rows(path, _sheet_rows(path), list(names))
-        text = read_text(path)
-        if suffix in (".json", ".jsonl", ".ndjson"):
-            return _from_records(path, _json_records(path, text))
-        _check_rows(path, text.count("\n") - 1)
-        rows, separator = _text_rows(path, text, list(names))
-        return _from_rows(path, rows, list(names), separator)
-    except (json.JSONDecodeError, pa.ArrowException, CalamineError) as error:
+            rows, sheet = sheet_rows(path, choices.sheet, max_mb, option)
+            table, notes = _from_rows(path, rows, choices), [f"Read the sheet '{sheet}'."]
+        else:
+            text, notes = read_text(path, choices.encoding)
+            table = _from_text(path, text, choices)
+    except (json.JSONDecodeError, RecursionError, pa.ArrowException) as error:
         raise UserError(
-            f"{path.name} is not a valid {suffix} file ({error}). Save it again."
+            f"{path.name} is not a valid {suffix} table ({error}). Save it again."
         ) from error
+    return replace(table, notes=notes + table.notes)
 
 
 def check_file(path: Path, max_mb: int = MAX_FILE_MB) -> None:
     if not path.is_file():
         raise UserError(f"There is no file {path}. Check the path.")
-    if (size := path.stat().st_size / 1e6) > max_mb:
-        raise UserError(f"{path.name} has {size:,.0f} MB; the limit is {max_mb:,} MB. Split it.")
+    check_size(path.name, path.stat().st_size, max_mb)
 
 
-def read_text(path: Path) -> str:
-    readings = charset_normalizer.from_path(path, cp_isolation=ENCODINGS, threshold=1)
-    if not readings:
-        raise UserError(f"{path.name} is not UTF-8, UTF-16 or Windows-1252 text. Save it as UTF-8.")
-    return str(min(readings, key=lambda reading: ENCODINGS.index(reading.encoding)))
+def is_users_file(path: Path) -> bool:
+    """False for what macOS and Office leave beside a user's files."""
+    return not path.name.startswith((".", "~$")) and "__MACOSX" not in path.parts
 
 
-def _check_rows(path: Path, rows: int) -> None:
-    if rows > MAX_ROWS:
-        raise UserError(f"{path.name} has {rows:,} rows; the limit is {MAX_ROWS:,}. Split it.")
-
-
-def _cell(value: object) -> str:
-    if isinstance(value, list):
-        return LIST_SEPARATOR.join(map(_cell, value))
-    if value is None or value != value:  # noqa: PLR0124 - NaN is the one value unequal to itself
-        return ""
-    # Spreadsheets hold the id 7 as 7.0.
-    text = str(int(value) if isinstance(value, float) and value.is_integer() else value)
-    return text.encode(errors="replace").decode().strip()
-
-
-def _json_records(path: Path, text: str) -> list[Any]:
-    if path.suffix.lower() != ".json":
-        return [json.loads(line) for line in text.split("\n") if line.strip()]
-    content = json.loads(text)
-    if isinstance(content, dict):
-        if len(content) == 1 and isinstance(only := next(iter(content.values())), list):
-            return only
-        try:
-            return pd.DataFrame(content, dtype=object).to_dict("records")
-        except ValueError:
-            content = None
-    if not isinstance(content, list):
-        raise UserError(f"{path.name} holds no table. Save it as a list of objects, one a row.")
-    return content
-
-
-def _from_records(path: Path, records: list[Any]) -> Table:
-    _check_rows(path, len(records))
+def from_records(name: str, records: list[Any]) -> Table:
+    """A record that is not an object is one cell: the records are then a plain list."""
+    check_rows(name, len(records))
+    has_header = any(isinstance(record, dict) for record in records)
     records = [record if isinstance(record, dict) else {"text": record} for record in records]
-    header = list(dict.fromkeys(name for record in records for name in record))
+    header = list(dict.fromkeys(key for record in records for key in record))
     rows = {
-        number: [_cell(record.get(name)) for name in header]
+        number: [as_cell(record.get(key)) for key in header]
         for number, record in enumerate(records, 1)
     }
-    return _table(path, header, rows)
+    return Table(name, _frame(name, list(map(str, header)), rows), has_header)
 
 
-def _sheet_rows(path: Path) -> Rows:
-    with CalamineWorkbook.from_path(path) as book:
-        sheets = [book.get_sheet_by_name(name) for name in book.sheet_names]
-        filled = [sheet for sheet in sheets if sheet.height]
-        if len(filled) > 1:
-            raise UserError(
-                f"{path.name} has data on several sheets ({', '.join(s.name for s in filled)}). "
-                "Save the one that you mean as its own file."
-            )
-        if not filled:
-            return {}
-        _check_rows(path, filled[0].height - 1)
-        rows = filled[0].to_python(skip_empty_area=False)
-    return {number: [_cell(value) for value in row] for number, row in enumerate(rows, 1)}
+def from_frame(frame: pd.DataFrame) -> Table:
+    """A DataFrame as the reader would give it. Rows are numbered from 1."""
+    name = "the DataFrame"
+    values = frame.astype(object).where(frame.notna(), None).itertuples(index=False, name=None)
+    rows = {number: list(map(as_cell, row)) for number, row in enumerate(values, 1)}
+    return Table(name, _frame(name, list(map(str, frame.columns)), rows))
 
 
-def _text_rows(path: Path, text: str, names: list[str]) -> tuple[Rows, str]:
-    lines = io.StringIO(text, newline=None).readlines()
-    if lines and lines[0].lower().startswith("sep="):  # Excel's hint, not a row
-        lines[0] = ""
-    separator = _find_separator(lines, names, plain=path.suffix.lower() == ".txt")
-    if not separator and path.suffix.lower() == ".txt":
-        return {number: [line.strip()] for number, line in enumerate(lines, 1)}, ""
-    # A table of one column has no separator, so commas in its captions are text.
-    reader = csv.reader(lines, delimiter=separator or "\0", skipinitialspace=True)
-    rows: Rows = {}
-    start = 1
-    try:
-        for row in reader:
-            if reader.line_num > start and lines[reader.line_num - 1].count('"') == 0:
-                raise csv.Error("a quotation mark is never closed")
-            rows[start], start = [cell.strip() for cell in row], reader.line_num + 1
-    except csv.Error as error:
+def _from_text(path: Path, text: str, choices: Choices) -> Table:
+    if "json" in path.suffix.lower():
+        return from_records(path.name, json_records(path, text, choices.column_names))
+    check_rows(path.name, max(text.count("\n"), text.count("\r")) - 1)
+    rows, separator = split_rows(path.name, text, choices.column_names, _is_plain(path))
+    return _from_rows(path, rows, choices, separator)
+
+
+def _is_plain(path: Path) -> bool:
+    return path.suffix.lower() == ".txt"
+
+
+def _from_rows(path: Path, rows: Rows, choices: Choices, separator: str = "") -> Table:
+    start = find_header(path.name, rows, choices.column_names, choices.header, _is_plain(path))
+    filled = {number: row for number, row in rows.items() if any(row)}
+    if start is None:
+        width = max(map(len, filled.values()), default=0)
+        cells = _frame(path.name, [""] * width, filled)
+        return Table(path.name, cells, False, separator)
+
+    header, notes = rows[start], []
+    if start > min(filled):
+        notes.append(f"The header of {path.name} is row {start}; the rows above it are a title.")
+    # Qualtrics repeats its header as questions, and then as import ids.
+    for number in [number for number in filled if number > start][:2]:
+        if any(cell.startswith('{"ImportId"') for cell in rows[number]):
+            notes.append(f"Rows {start + 1} to {number} of {path.name} belong to its header.")
+            start = number
+    # Under a lone header, an empty cell is a row with no caption. Elsewhere it is spacing.
+    kept, end = rows if len(header) == 1 else filled, max(filled)
+    body = {n: row for n, row in kept.items() if start < n <= end and row != header}
+    cells = _frame(path.name, header, body, separator)
+    if choices.header is None:
+        _check_one_header(path.name, cells)
+    return Table(path.name, cells, True, separator, notes)
+
+
+def _check_one_header(name: str, cells: pd.DataFrame) -> None:
+    """Survey tools put a second row of labels under the first."""
+    first, rest = cells.iloc[0], cells.iloc[1 : 5 * TITLE_ROWS]
+    samples = {column: filled_sample(rest[column]) for column in cells.columns}
+    numeric = [c for c, own in samples.items() if len(own) > 1 and all(map(is_number, own))]
+    has_label = any(first[column].casefold() not in MISSING for column in numeric)
+    if has_label and not any(map(is_code, first)):
         raise UserError(
-            f"{path.name}, row {start}: {error}. Check that row's length and quotation marks."
-        ) from error
-    return rows, separator
+            f"In {name}, row {cells.index[0]} has text where the other rows have numbers, so it "
+            "may be a second header. Delete it, or keep it as data with --header."
+        )
 
 
-def _find_separator(lines: list[str], names: list[str], plain: bool) -> str:
-    """The separator that reveals a known header, else the one that splits rows most evenly."""
-    sample = [line[:20_000] for line in islice(filter(str.strip, lines), 60)]
-    ratings = {}
-    for separator in ("", *SEPARATORS):
-        try:
-            rows = list(csv.reader(sample, delimiter=separator or "\0", skipinitialspace=True))
-        except csv.Error:
-            continue
-        if not rows:
-            return ""
-        width, count = Counter(map(len, rows)).most_common(1)[0]
-        header = find_header(rows, names)
-        if header is not None and header.known and (len(rows[header.row]) > 1 or not separator):
-            ratings[separator] = (1, float(header.known))
-        elif separator and width > 1 and not plain and count > len(rows) / 2:
-            ratings[separator] = (0, count / len(rows))
-    return max(ratings, key=lambda separator: ratings[separator], default="")
-
-
-def _from_rows(path: Path, rows: Rows, names: list[str], separator: str = "") -> Table:
-    rows = {number: row for number, row in rows.items() if any(row)}
-    numbers = list(rows)
-    header = find_header([rows[number] for number in numbers[:60]], names)
-    if header and header.row and not separator and path.suffix.lower() == ".txt":
-        header = None  # Lines above it would be captions, not a title.
-    if header is None:
-        width = max(map(len, rows.values()), default=0)
-        columns = [f"column {index + 1}" for index in range(width)]
-        return _table(path, columns, rows, separator, has_header=False)
-    columns = rows[numbers[header.row]]
-    body = {number: rows[number] for number in numbers[header.row + 1 :] if rows[number] != columns}
-    return _table(path, columns, body, separator)
-
-
-def _table(
-    path: Path, header: list[str], rows: Rows, separator: str = "", has_header: bool = True
-) -> Table:
+def _frame(name: str, header: list[str], rows: Rows, separator: str = "") -> pd.DataFrame:
+    """Leaves out columns with neither a name nor a cell."""
     width = len(header)
     for number, row in rows.items():
         if any(row[width:]):
             raise UserError(
-                f"{path.name}, row {number} has {len(row)} cells and the header has {width}. "
+                f"{name}, row {number} has {len(row)} cells and the header has {width}. "
                 f"Put cells that hold '{separator}' in double quotes."
             )
-    rows = {n: row[:width] + [""] * (width - len(row)) for n, row in rows.items() if any(row)}
-    if not rows:
-        raise UserError(f"{path.name} has no rows of data. Check that it is the right file.")
+    if not any(map(any, rows.values())):
+        raise UserError(f"{name} has no rows of data. Check that it is the right file.")
     uses = Counter(header)
     names = [
-        name.strip() if name and uses[name] == 1 else f"{name} column {index + 1}".strip()
-        for index, name in enumerate(header)
+        given.strip() if given and uses[given] == 1 else f"{given} column {number}".strip()
+        for number, given in enumerate(header, 1)
     ]
-    cells = pd.DataFrame(list(rows.values()), list(rows), names, dtype=object)
-    used = [name for name, given in zip(names, header, strict=True) if given or cells[name].any()]
-    if not has_header:
-        used = [name for name in used if cells[name].any()]
-    return Table(path.name, cells[used], has_header, separator)
+    padded = [row[:width] + [""] * (width - len(row)) for row in rows.values()]
+    cells = pd.DataFrame(padded, list(rows), names, dtype=object)
+    return cells[[n for n, given in zip(names, header, strict=True) if given or cells[n].any()]]

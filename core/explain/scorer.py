@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from core.errors import UserError
 from core.explain.explanation import Explanation, ModelFacts, Phrase, Word
-from core.explain.vocabulary import NO_SCORE, Vocabulary
+from core.explain.vocabulary import NO_CAPTION, NO_SCORE, Vocabulary
 from core.limits import check_caption_length
 from core.models.calibration import Calibration, for_captions
 from core.store.built import BuiltDataset
@@ -68,6 +68,7 @@ class Scorer(ABC):
         calibration = self.calibrations[level - 1]
         score, baseline, contributions, phrases = self.attribute(captions, tokens, calibration)
         scored = NO_SCORE not in flags
+        flags = flags if text.strip() else [NO_CAPTION]
         words = [
             Word(text[start:end], start, end, value if scored else 0.0, term, status)
             for (term, start, end), value, status in zip(flat, contributions, statuses, strict=True)

@@ -43,3 +43,14 @@ def score_table(explanations: Iterable[Explanation]) -> pd.DataFrame:
         for one in explanations
     ]
     return pd.DataFrame(rows, columns=COLUMNS).astype(dict.fromkeys(NUMBERS, float))
+
+
+def beside_input(cells: pd.DataFrame, scores: pd.DataFrame) -> pd.DataFrame:
+    """The user's columns, then the scores, row for row. A clashing name is prefixed `input_`."""
+    taken = {*cells.columns, *scores.columns}
+    renamed = {}
+    for name in cells.columns.intersection(scores.columns):
+        renamed[name] = name
+        while renamed[name] in taken:
+            renamed[name] = f"input_{renamed[name]}"
+    return pd.concat([cells.rename(columns=renamed), scores.set_axis(cells.index)], axis=1)

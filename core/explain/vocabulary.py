@@ -11,6 +11,7 @@ from core.limits import MIN_VIDEOS
 from core.text.tokens import split_words
 from core.text.wordlists import FUNCTION_WORDS
 
+NO_CAPTION = "There is no caption, so there is no score."
 NO_SCORE = "The model knows none of these words, so it gives no score."
 MOSTLY_UNKNOWN = (
     "The model does not know most of these words. The text may be in another language, "

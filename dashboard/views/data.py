@@ -12,7 +12,7 @@ from dashboard.views import data_add
 
 def show() -> None:
     if failure := st.session_state.get("failure"):
-        ui.warn(f"That did not work: {failure}")
+        ui.warn(f"That did not work: {ui.naming_controls(failure)}")
     if "job" in st.session_state:
         _follow_job()
     _inventory()
@@ -20,7 +20,7 @@ def show() -> None:
         try:
             part()
         except UserError as error:
-            ui.warn(str(error))
+            ui.problem(error)
 
 
 @st.fragment(run_every=0.5)
@@ -83,7 +83,7 @@ def _manage() -> None:
         )
         _describe(built)
     except UserError as error:
-        ui.warn(str(error))
+        ui.problem(error)
     with st.popover("Remove"):
         run = st.selectbox(
             "What to remove", [None, *runs], format_func=lambda run: run or "the whole data set"

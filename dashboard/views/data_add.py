@@ -1,20 +1,20 @@
 """Adding a data set: an upload, a path, or a public one."""
 
-from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import streamlit as st
 
 from core.data import columns
+from core.data.choices import Choices
 from core.data.dataset import Dataset
 from core.data.mediaeval import TRECVID_SOURCE
-from core.data.plain import ColumnChoice
-from core.data.sources import only_table, read_dataset
-from core.data.tables import SUFFIXES, Table, read_table
+from core.data.plain import target_columns
+from core.data.sources import own_tables, read_dataset
+from core.data.tables import SUFFIXES
 from core.errors import UserError
 from core.store.cache import suggest_name
-from dashboard import commands, state, store, ui
+from dashboard import commands, pickers, state, store, ui
 
 PUBLIC = {
     "trecvid": (
@@ -28,7 +28,6 @@ PUBLIC = {
         "github.com/thomashikaru/sentence_memorability_share (MIT licence).",
     ),
 }
-PREVIEW = 5
 
 
 def show() -> None:
@@ -76,18 +75,13 @@ def _public() -> None:
 def _prepare(path: Path, scores: Path | None) -> None:
     if not path.exists():
         raise UserError(f"There is no folder or file {path}. Check the path.")
-    choice, version = ColumnChoice(), path.stat().st_mtime_ns
-    if table_path := only_table(path):
-        table = _table(table_path, version)
-        ui.table(
-            [f" {name}" for name in table.columns[:12]],
-            table.cells.iloc[:PREVIEW, :12].map(lambda cell: cell[:120]).to_numpy().tolist(),
-        )
-        if (chosen := _choose_columns(table, _table(scores, version) if scores else table)) is None:
-            ui.note("Choose the columns that hold the captions and the scores.", tone="verdict")
-            return
-        choice = chosen
-    dataset = _dataset(path, scores, version, **asdict(choice))
+    choices: Choices | None = Choices()
+    if tables := own_tables(path):
+        choices = _choose(tables[0], scores or tables[1])
+    if choices is None:
+        ui.note("Choose the columns that are still open. Id and group may be none.", tone="verdict")
+        return
+    dataset = _dataset(path, scores, path.stat().st_mtime_ns, choices)
     sizes = ", ".join(
         f"{count:,} {split}" for split, count in dataset.videos["split"].value_counts().items()
     )
@@ -95,52 +89,58 @@ def _prepare(path: Path, scores: Path | None) -> None:
         f"{target} from {low:g} to {high:g}" for target, (low, high) in dataset.ranges.items()
     )
     ui.note(f"Ready: {sizes} items. Scale: {scales}.", tone="verdict")
-    ui.note(*dataset.notes)
+    ui.note(*map(ui.naming_controls, dataset.notes))
     left, right = st.columns([3, 1], vertical_alignment="bottom")
     name = left.text_input("Name", suggest_name(path))
     store.cache().folder(name)
-    label = "Rebuild and replace" if name in store.cache().names() else "Build"
+    label = "Rebuild" if name in store.cache().names() else "Build"
     if right.button(label, type="primary", width="stretch", disabled="job" in st.session_state):
-        chosen_columns = {f"{role}_column": column for role, column in asdict(choice).items()}
-        launch(name, "build", path, name=name, scores=scores, **chosen_columns)
+        launch(name, "build", path, name=name, scores=scores, **asdict(choices))
 
 
-def _choose_columns(table: Table, scored: Table) -> ColumnChoice | None:
-    """Offers the reader's own choice where it has one, and asks where it has none."""
-
-    def suggestion(find: Callable[[], str | None]) -> str | None:
-        try:
-            return find()
-        except UserError:
-            return None
-
-    text = suggestion(lambda: ", ".join(columns.text_columns(table)))
-    item = suggestion(lambda: columns.optional_column(table, "id"))
-    group = suggestion(lambda: columns.optional_column(table, "group"))
-    score = suggestion(
-        lambda: columns.score_column(scored, None, [name for name in (text, item, group) if name])
-    )
-    fields = {
-        "Caption column": (table, text),
-        "Score column": (scored, score),
-        "Id column": (table, item),
-        "Group column": (table, group),
-    }
-    picked = []
-    for place, (label, (own, suggested)) in zip(st.columns(4), fields.items(), strict=True):
-        options = list(dict.fromkeys([*filter(None, [suggested]), *own.columns]))
-        picked.append(place.selectbox(label, options, 0 if suggested else None, placeholder="none"))
-    if picked[0] is None or picked[1] is None:
+def _choose(path: Path, scores: Path | None) -> Choices | None:
+    """None until every column is settled."""
+    choices = pickers.choose_reading(path)
+    table = scored = pickers.preview(path, choices)
+    if scores:
+        choices = replace(choices, scores_sheet=pickers.choose_sheet("Sheet of scores", scores))
+        scored = pickers.read(scores, replace(choices, sheet=choices.scores_sheet))
+    places = st.columns(4)
+    with places[0]:
+        text = pickers.choose_column(
+            "Caption column", path, table, lambda: ", ".join(columns.text_columns(table))
+        )
+    with places[2]:
+        item = pickers.choose_column(
+            "Id column", path, table, lambda: columns.id_column(table, None, bool(scores)), True
+        )
+    with places[3]:
+        holder = scored if columns.named_for(scored, "group") else table
+        group = pickers.choose_column(
+            "Group column", path, holder, lambda: columns.optional_column(holder, "group"), True
+        )
+    with places[1]:
+        taken = [text, item, group]
+        score = pickers.choose_column(
+            "Score column",
+            path,
+            scored,
+            lambda: ", ".join(target_columns(scored, None, taken).values()),
+        )
+    if text is None or score is None or item is None or group is None:
         return None
-    # A numbered series of caption columns is no single column; the reader finds it again.
-    return ColumnChoice(picked[0] if picked[0] in table.columns else None, *picked[1:])
+    with st.container(horizontal=True):
+        low = st.number_input("Lowest possible score", value=None, placeholder="automatic")
+        high = st.number_input("Highest possible score", value=None, placeholder="automatic")
+    return replace(
+        pickers.with_text_column(choices, table, text),
+        score_column=score if score in scored.columns else None,
+        id_column=item,
+        group_column=group,
+        score_range=None if low is None or high is None else (low, high),
+    )
 
 
 @store.cached
-def _table(path: Path, version: int) -> Table:  # noqa: ARG001 - it is part of the key
-    return read_table(path)
-
-
-@store.cached
-def _dataset(path: Path, scores: Path | None, version: int, **choice: str | None) -> Dataset:  # noqa: ARG001
-    return read_dataset(path, scores, ColumnChoice(**choice))
+def _dataset(path: Path, scores: Path | None, version: int, choices: Choices) -> Dataset:  # noqa: ARG001
+    return read_dataset(path, scores, choices)

@@ -1,11 +1,14 @@
 """Adding someone's predictions as a run."""
 
+from dataclasses import asdict, replace
+
 import streamlit as st
 
+from core.data.predictions import prediction_column, prediction_ids
 from core.data.tables import SUFFIXES
 from core.evaluation.export import folds_csv
 from core.store.cache import suggest_name
-from dashboard import commands, state, ui
+from dashboard import commands, pickers, state, ui
 from dashboard.store import Context
 
 
@@ -20,7 +23,16 @@ def show(context: Context) -> None:
     if upload is None:
         return
     path = commands.save_upload(upload)
+    choices = pickers.choose_reading(path)
+    table = pickers.preview(path, choices)
+    human = built.dataset.videos.set_index("id")[context.target]
     left, right = st.columns(2)
+    with left:
+        item = pickers.choose_column("Id column", path, table, lambda: prediction_ids(table, None))
+    with right:
+        score = pickers.choose_column(
+            "Score column", path, table, lambda: prediction_column(table, item or "", human)
+        )
     name = left.text_input("Name of the run", suggest_name(path))
     offset = right.number_input(
         "Subtract from each id", value=0, step=1, help="The paper's Memento10k files need 100000."
@@ -33,7 +45,7 @@ def show(context: Context) -> None:
         ),
     )
     overwrite = st.checkbox("Replace an import of this name")
-    if st.button("Import and compare", type="primary"):
+    if st.button("Import and compare", type="primary", disabled=not (item and score)):
         options = {
             "dataset": built.name,
             "run": name,
@@ -47,7 +59,8 @@ def show(context: Context) -> None:
                     "import-run",
                     path,
                     out_of_fold=out_of_fold,
-                    replace=overwrite,
+                    replace=overwrite or None,
+                    **asdict(replace(choices, id_column=item, score_column=score)),
                     **options,
                 )
             )

@@ -13,12 +13,14 @@ from core.explain.loading import with_similar
 from core.explain.report import EXAMPLES, render_report
 from core.explain.scorer import Scorer
 from core.explain.vocabulary import MOSTLY_UNKNOWN, NO_SCORE
-from core.limits import MAX_CAPTION_CHARACTERS
 from core.store.cache import STARTER
 from core.text.wordlists import FUNCTION_WORDS
 from dashboard import state, store, ui
 from dashboard.store import Context
 from dashboard.views import score_compare, score_word
+
+# What is typed goes into the address, which servers and browsers limit.
+MOST_TYPED = 5000
 
 
 def show(context: Context) -> None:
@@ -48,7 +50,7 @@ def _explain(context: Context, scorer: Scorer) -> None:
         _opening_caption(scorer),
         ["word"],
         several,
-        max_chars=MAX_CAPTION_CHARACTERS,
+        max_chars=MOST_TYPED,
     )
     captions = score_compare.split_captions(typed)
     with st.container(horizontal=True, vertical_alignment="center"):

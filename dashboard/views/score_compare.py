@@ -6,22 +6,24 @@ from pathlib import Path
 import pandas as pd
 import streamlit as st
 
+from core.data.caption_file import CaptionFile, read_caption_file
+from core.data.choices import Choices
 from core.data.columns import text_columns
-from core.data.sources import read_caption_file
-from core.data.tables import SUFFIXES, read_table
-from core.errors import UserError
+from core.data.tables import SUFFIXES
 from core.explain.html import render
 from core.explain.report import render_report
 from core.explain.scorer import Scorer
-from core.explain.tables import score_table
+from core.explain.tables import beside_input, score_table
 from core.explain.wording import accuracy_sentence
 from core.store.built import BuiltDataset
 from core.store.runs import StoredRun
-from dashboard import commands, state, store, ui
+from dashboard import commands, pickers, state, store, ui
 from dashboard.store import Context
 
 SIDE_BY_SIDE = 3
 SHOWN = 100
+# The first few of the user's other columns label the rows on screen.
+LABELS = 3
 
 
 def split_captions(typed: str) -> list[str]:
@@ -90,22 +92,31 @@ def show_file(context: Context, scorer: Scorer) -> None:
         st.session_state["caption_file"] = commands.save_upload(upload)
     if (path := st.session_state.get("caption_file")) is None:
         return
-    columns, clear = _columns(path)
-    column = (
-        None if clear else st.selectbox("Which column holds the captions?", columns, index=None)
-    )
-    if not clear and column is None:
-        return
+    choices = pickers.choose_reading(path)
+    table = pickers.read(path, choices)
+    if len(table.columns) > 1:
+        column = pickers.choose_column(
+            "Caption column", path, table, lambda: ", ".join(text_columns(table))
+        )
+        if column is None:
+            pickers.preview(path, choices)
+            return
+        choices = pickers.with_text_column(choices, table, column)
     with st.spinner("Scoring"):
-        ranked, notes = _ranked(context.built, scorer.run, path, column)
+        given, scores = _scored(context.built, scorer.run, path, choices)
     ui.say(
-        f"{len(ranked):,} captions from {path.name}, highest score first."
-        + f" The top {SHOWN} are shown." * (len(ranked) > SHOWN)
+        f"{len(scores):,} rows of {path.name}, highest score first."
+        + (f" The top {SHOWN} are shown." if len(scores) > SHOWN else "")
+        + " The download has every row in the file's order, with its own columns."
     )
-    ui.warn(*notes)
-    ui.download("Download scores", "memlens-scores.csv", lambda: ranked)
+    ui.note(*map(ui.naming_controls, given.notes))
+    ui.download("Download scores", "memlens-scores.csv", lambda: beside_input(given.cells, scores))
+    labels = [name for name in given.cells.columns if name not in given.text_columns][:LABELS]
+    best = scores.sort_values("score", ascending=False, kind="stable").head(SHOWN)
     rows = [
         (
+            number,
+            *given.cells[labels].loc[number],
             ui.caption_link(row["text"]),
             ui.figure(row["score"], context.digits),
             ui.between(row["low"], row["high"], context.digits),
@@ -113,27 +124,17 @@ def show_file(context: Context, scorer: Scorer) -> None:
             row["lowers"],
             row["flags"],
         )
-        for row in ranked.head(SHOWN).to_dict("records")
+        for number, row in zip(best.index, best.to_dict("records"), strict=True)
     ]
-    ui.table(["Caption", "#Score", "#80% interval", "Raised by", "Lowered by", "Warning"], rows)
+    headers = ["Caption", "#Score", "#80% interval", "Raised by", "Lowered by", "Warning"]
+    ui.table(["#Row", *(f" {name}" for name in labels), *headers], rows)
     ui.note(accuracy_sentence(scorer.facts[0]))
 
 
 @store.cached
-def _columns(path: Path) -> tuple[list[str], bool]:
-    """The file's columns, and whether it is clear which holds the captions."""
-    table = read_table(path)
-    try:
-        return table.columns, len(table.columns) == 1 or bool(text_columns(table))
-    except UserError:
-        return table.columns, False
-
-
-@store.cached
-def _ranked(
-    built: BuiltDataset, run: StoredRun, path: Path, column: str | None
-) -> tuple[pd.DataFrame, list[str]]:
-    captions, notes = read_caption_file(path, column)
-    table = score_table(map(store.scorer(built, run).explain, captions))
-    table.insert(0, "position", range(1, len(table) + 1))
-    return table.sort_values("score", ascending=False, kind="stable"), notes
+def _scored(
+    built: BuiltDataset, run: StoredRun, path: Path, choices: Choices
+) -> tuple[CaptionFile, pd.DataFrame]:
+    given, scorer = read_caption_file(path, choices), store.scorer(built, run)
+    scores = score_table(scorer.explain(video or "") for video in given.captions)
+    return given, scores.set_axis(given.cells.index)

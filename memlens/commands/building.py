@@ -6,16 +6,20 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
+from core.data.choices import Choices
 from core.errors import UserError
 from core.store.cache import Cache, suggest_name
 from core.text.surprise import PAPER_MODEL
 from core.text.vectors import ENCODERS
 from memlens.commands.options import (
     CacheOption,
+    Encoding,
     Format,
     FormatOption,
+    Header,
     IdColumn,
     ScoreColumn,
+    Sheet,
     TargetOption,
     TextColumn,
     split_list,
@@ -41,7 +45,13 @@ def build(
     text_column: TextColumn = None,
     score_column: ScoreColumn = None,
     id_column: IdColumn = None,
-    group_column: Annotated[str | None, Option(help="Items of one group share a fold.")] = None,
+    group_column: Annotated[
+        str | None, Option(help="Items of one group share a fold; or none.")
+    ] = None,
+    sheet: Sheet = None,
+    scores_sheet: Annotated[str | None, Option(help="The sheet that holds the scores.")] = None,
+    encoding: Encoding = None,
+    header: Header = None,
     score_range: Annotated[
         tuple[float, float] | None, Option(help="The scale's lowest and highest score.")
     ] = None,
@@ -67,7 +77,6 @@ def build(
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Read a folder or a table, and compute runs."""
-    from core.data.plain import ColumnChoice
     from core.data.sources import read_dataset
     from precompute.build import build as run_build
     from precompute.catalogue import DEFAULT_RUNS
@@ -77,8 +86,18 @@ def build(
     if not (name := name or (suggest_name(path) if path else None)):
         raise UserError("Give the path of a folder or table, or the --name of a built data set.")
     store.folder(name)
-    choice = ColumnChoice(text_column, score_column, id_column, group_column)
-    dataset = read_dataset(path, scores, choice, score_range) if path else store.open(name).dataset
+    choices = Choices(
+        text_column=text_column,
+        score_column=score_column,
+        id_column=id_column,
+        group_column=group_column,
+        score_range=score_range,
+        sheet=sheet,
+        scores_sheet=scores_sheet,
+        encoding=encoding,
+        header=header,
+    )
+    dataset = read_dataset(path, scores, choices) if path else store.open(name).dataset
     options = BuildOptions(
         runs=split_list(runs) + ("blend",) * bool(blend) or DEFAULT_RUNS,
         target=target,
@@ -132,6 +151,9 @@ def import_run(
     id_offset: Annotated[int, Option(help="Subtract this from each id.")] = 0,
     id_column: IdColumn = None,
     score_column: ScoreColumn = None,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
+    header: Header = None,
     overwrite: Annotated[
         bool, Option("--replace", help="Overwrite an import of this name.")
     ] = False,
@@ -139,13 +161,18 @@ def import_run(
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Add someone else's predictions to the leaderboard."""
-    from core.data.plain import ColumnChoice
     from precompute.imports import import_run as run_import
 
-    store, choice = Cache.locate(cache), ColumnChoice(score=score_column, id=id_column)
-    target = run_import(
-        store, dataset, run, file, target, out_of_fold, id_offset, choice, overwrite
+    store = Cache.locate(cache)
+    target = store.open(dataset).dataset.choose_target(target)
+    choices = Choices(
+        score_column=score_column,
+        id_column=id_column,
+        sheet=sheet,
+        encoding=encoding,
+        header=header,
     )
+    say(*run_import(store, dataset, run, file, target, out_of_fold, id_offset, choices, overwrite))
     print_leaderboard(store.open(dataset), form, target, run)
 
 

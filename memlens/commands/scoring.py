@@ -1,17 +1,19 @@
 """Commands that take captions."""
 
 from collections.abc import Iterable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Annotated
 
 import pandas as pd
 from typer import Argument, Option
 
+from core.data.caption_file import CaptionFile, read_caption_file
+from core.data.choices import Choices
 from core.errors import UserError, require_extra
 from core.explain.explanation import Explanation
 from core.explain.loading import load_scorer, with_similar
-from core.explain.tables import score_table
+from core.explain.tables import beside_input, score_table
 from core.explain.wording import accuracy_sentence, ordinal
 from core.limits import check_caption_length
 from core.store.cache import Cache
@@ -20,9 +22,12 @@ from core.text.surprise import PAPER_MODEL
 from memlens.commands.options import (
     CacheOption,
     DatasetOption,
+    Encoding,
     Format,
     FormatOption,
+    Header,
     RunOption,
+    Sheet,
     TargetOption,
     TextColumn,
 )
@@ -42,6 +47,9 @@ def score(
     texts: Texts = None,
     file: FileOption = None,
     text_column: TextColumn = None,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
+    header: Header = None,
     together: Annotated[
         bool, Option("--together", help="Read all captions as one video's.")
     ] = False,
@@ -52,26 +60,33 @@ def score(
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Score and explain captions, in input order."""
-    captions = _captions(texts, file, text_column)
-    if not captions:
+    choices = Choices(text_column=text_column, sheet=sheet, encoding=encoding, header=header)
+    given = _read_input(texts, file, choices)
+    if not given.captions:
         raise UserError('There is nothing to score. Give a "caption in quotes", or --file.')
     built = Cache.locate(cache).open(dataset)
     scorer = load_scorer(built, built.model(run, target))
-    explanations: Iterable[Explanation] = (
-        [scorer.explain(captions)] if together else map(scorer.explain, captions)
-    )
-    if len(captions) <= MOST_WITH_SIMILAR:
+    videos, cells = given.captions, given.cells
+    if together:
+        videos, cells = [[caption for row in videos for caption in row]], pd.DataFrame(index=[0])
+    explanations: Iterable[Explanation] = (scorer.explain(video or "") for video in videos)
+    if len(videos) <= MOST_WITH_SIMILAR:
         explanations = (with_similar(explanation, built) for explanation in explanations)
     if form is Format.JSON:
-        print_json(explanation.to_dict() for explanation in explanations)
-    elif form is Format.TABLE and (together or len(captions) <= FEW):
+        inputs = cells.to_dict("records") or [{}] * len(videos)
+        print_json(
+            ({"input": row} if row else {}) | explanation.to_dict()
+            for row, explanation in zip(inputs, explanations, strict=True)
+        )
+    elif form is Format.TABLE and len(videos) <= FEW and cells.columns.empty:
         for explanation in explanations:
             _print_explanation(explanation)
     else:
         say(accuracy_sentence(scorer.facts[0]))
-        print_table(
-            score_table(explanations), form, ["score", "low", "high", "percentile", "text", "flags"]
-        )
+        table = beside_input(cells, score_table(explanations))
+        labels = table.columns[: len(cells.columns)] if cells.shape[1] else ["text"]
+        shown = ["score", "low", "high", "percentile", *labels, "flags"]
+        print_table(table, form, shown)
 
 
 def report(
@@ -79,6 +94,9 @@ def report(
     texts: Texts = None,
     file: FileOption = None,
     text_column: TextColumn = None,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
+    header: Header = None,
     include_captions: Annotated[
         bool,
         Option("--include-captions", help="Show similar training videos. Check the data's terms."),
@@ -97,9 +115,9 @@ def report(
         )
     built = Cache.locate(cache).open(dataset)
     scorer = load_scorer(built, built.model(run, target))
-    page = render_report(
-        built, scorer, [[text] for text in _captions(texts, file, text_column)], include_captions
-    )
+    choices = Choices(text_column=text_column, sheet=sheet, encoding=encoding, header=header)
+    videos = list(filter(None, _read_input(texts, file, choices).captions))
+    page = render_report(built, scorer, videos, include_captions)
     with replacing(out) as draft:
         draft.write_text(page, encoding="utf-8")
     say(f"Wrote {out}.")
@@ -112,7 +130,7 @@ def perplexity(
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Show each caption's pseudo-log-likelihood, and its surprise by word."""
-    texts = _captions(texts, None, None)
+    texts = _typed(texts)
     for text in texts:
         check_caption_length(text)
     require_extra("neural", "memlens perplexity")
@@ -138,16 +156,21 @@ def perplexity(
     print_table(pd.DataFrame(rows, columns=["text", "log_probability", "words", "model"]), form)
 
 
-def _captions(texts: list[str] | None, file: Path | None, text_column: str | None) -> list[str]:
+def _typed(texts: list[str] | None) -> list[str]:
     # Bytes of the command line that are not UTF-8 arrive as surrogates, which no output can hold.
-    typed = [text.encode(errors="replace").decode() for text in texts or []]
-    if file is None:
-        return typed
-    from core.data.sources import read_caption_file
+    return [text.encode(errors="replace").decode() for text in texts or []]
 
-    captions, notes = read_caption_file(file, text_column)
-    say(*notes)
-    return typed + captions
+
+def _read_input(texts: list[str] | None, file: Path | None, choices: Choices) -> CaptionFile:
+    """Typed captions come first, with empty cells in the file's columns."""
+    typed = [[text] for text in _typed(texts)]
+    blank = pd.DataFrame(index=range(len(typed)))
+    if file is None:
+        return CaptionFile(typed, blank, [], [])
+    read = read_caption_file(file, choices)
+    say(*read.notes)
+    blank = blank.reindex(columns=read.cells.columns, fill_value="")
+    return replace(read, captions=typed + read.captions, cells=pd.concat([blank, read.cells]))
 
 
 def _print_explanation(one: Explanation) -> None:

@@ -46,7 +46,7 @@ def test_a_stakeholder_demo(page, server, tmp_path):
     expect(page.locator(".ml-table a")).to_have_text(
         ["=A frog on a spoon", "Clouds over mountains"]
     )
-    assert download(page, "Download scores").splitlines()[1].startswith("2,'=A frog")
+    assert download(page, "Download scores").splitlines()[2].startswith("'=A frog")
 
 
 def test_is_my_run_better(page, server, tmp_path):
@@ -128,7 +128,7 @@ def test_use_my_own_data(page, server, tmp_path):
     expect(page.get_by_text("That did not work: There is no run 'nonsense'")).to_be_visible()
 
     upload(page, tmp_path / "ads.csv")
-    expect(page.get_by_text("Choose the columns that hold")).to_be_visible()
+    expect(page.get_by_text("Choose the columns that are still open")).to_be_visible()
     choose(page, "Score column", "budget")
     expect(page.get_by_text("Constant scores")).to_be_visible()
     choose(page, "Score column", "recall %")

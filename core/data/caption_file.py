@@ -1,0 +1,42 @@
+"""A table of captions to score. Each row keeps its place and its own cells."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from core.data import columns
+from core.data.cells import is_location, mostly
+from core.data.choices import Choices
+from core.data.tables import Table, read_table
+from core.data.values import read_captions
+from core.errors import name_some
+
+
+@dataclass(frozen=True)
+class CaptionFile:
+    captions: list[list[str]]
+    """For each row, the captions of its video. A row may have none."""
+    cells: pd.DataFrame
+    """The input, by row number. A plain list of captions has no columns."""
+    text_columns: list[str]
+    notes: list[str]
+
+
+def read_caption_file(path: Path, choices: Choices = Choices()) -> CaptionFile:
+    return captions_of_table(read_table(path, choices), choices.text_column)
+
+
+def captions_of_table(table: Table, text_column: str | None = None) -> CaptionFile:
+    alone = len(table.columns) == 1
+    if alone and not text_column and not mostly(is_location, table.cells.iloc[:, 0]):
+        chosen = table.columns
+    else:
+        chosen = columns.text_columns(table, text_column)
+    captions = read_captions(table, chosen)
+    is_list = alone and not table.has_header
+    source = "each row" if is_list else f"'{', '.join(chosen)}'"
+    notes = [f"Read captions from {source} of {table.name}.", *table.notes]
+    if empty := [str(n) for n, row in zip(table.cells.index, captions, strict=True) if not row]:
+        notes.append(f"{len(empty):,} rows have no caption, and no score: {name_some(empty, 20)}.")
+    return CaptionFile(captions, table.cells[[]] if is_list else table.cells, chosen, notes)

@@ -1,0 +1,103 @@
+"""Units: items that the user groups or that read alike. They share a fold and every resample."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from core.arrays import Floats, Ints, Sparse
+from core.text.tokens import split_words
+from core.text.wordlists import FUNCTION_WORDS
+
+# Shares of content words in common. The first that chains no unit too large is used.
+LIKENESS = (0.66, 0.8, 1.0)
+# MinHash: a pair at the lowest likeness meets in at least one of these bands almost surely.
+BANDS, HASHES = 24, 3
+
+Pairs = list[tuple[int, int]]
+
+
+def units_by_split(videos: pd.DataFrame) -> Ints:
+    """For each video, the row of one member of its unit. No unit spans two splits."""
+    units = np.arange(len(videos))
+    for rows in videos.groupby("split").indices.values():
+        own = videos.iloc[rows]
+        groups = own["group"].tolist() if "group" in own else [""] * len(own)
+        units[rows] = units[rows][find_units(own["captions"].tolist(), groups)]
+    return units
+
+
+def find_units(captions: Sequence[Sequence[str]], groups: Sequence[str]) -> Ints:
+    """For each item, the position of one member of its unit."""
+    words = [[split_words(text) or [text] for text in texts] for texts in captions]
+    identical = _pairs_sharing_a_key(
+        [*map(tuple, own), *([group.casefold()] if group else [])]
+        for own, group in zip(words, groups, strict=True)
+    )
+    contents = [_content(own) for own in words]
+    same_content = _pairs_sharing_a_key([own] for own in contents)
+    pairs, likeness = _alike_pairs(contents)
+    for least in LIKENESS:
+        alike = [*same_content, *pairs[likeness >= least].tolist()]
+        units, complete = _link(len(captions), identical, alike)
+        if complete:
+            break
+    return units
+
+
+def _pairs_sharing_a_key(keys: Iterable[Sequence[object]]) -> Pairs:
+    first_holder: dict[object, int] = {}
+    return [
+        (item, first_holder.setdefault(key, item)) for item, own in enumerate(keys) for key in own
+    ]
+
+
+def _link(count: int, identical: Pairs, alike: Pairs) -> tuple[Ints, bool]:
+    """Also says whether every `alike` pair was linked: no chain of them may outgrow a fold."""
+    from scipy.cluster.hierarchy import DisjointSet
+
+    related = DisjointSet(range(count))
+    for first, second in identical:
+        related.merge(first, second)
+    largest = min(max(30, count / 20), count / 6)
+    complete = True
+    for first, second in alike:
+        if related.connected(first, second):
+            continue
+        if related.subset_size(first) + related.subset_size(second) > largest:
+            complete = False
+        else:
+            related.merge(first, second)
+    return np.array([related[item] for item in range(count)]), complete
+
+
+def _content(captions: list[list[str]]) -> frozenset[str]:
+    words = frozenset(word for caption in captions for word in caption)
+    return words - FUNCTION_WORDS or words
+
+
+def _alike_pairs(contents: list[frozenset[str]]) -> tuple[Ints, Floats]:
+    """Pairs that may be alike, and their Jaccard index. A word of one item alone counts half."""
+    columns = {word: column for column, word in enumerate(sorted(set().union(*contents)))}
+    indices = np.array([columns[word] for own in contents for word in own])
+    starts = np.cumsum([0, *map(len, contents)])
+    uses = sparse.csr_array((np.ones(len(indices)), indices, starts))
+    weights = np.where(np.bincount(indices) > 1, 1, 0.5)
+    pairs = _candidates(uses)
+    sizes = uses @ weights
+    shared = (uses[pairs[:, 0]] * uses[pairs[:, 1]]) @ weights
+    return pairs, shared / (sizes[pairs].sum(axis=1) - shared)
+
+
+def _candidates(uses: Sparse) -> Ints:
+    """Comparing all pairs would be quadratic, so only neighbours in a MinHash bucket are."""
+    rng = np.random.default_rng(0)
+    found = []
+    for _ in range(BANDS):
+        hashes = rng.integers(2**60, size=(HASHES, uses.shape[1]))
+        keys = sum(np.minimum.reduceat(row[uses.indices], uses.indptr[:-1]) for row in hashes)
+        order = np.argsort(keys, kind="stable")
+        same = np.flatnonzero(np.diff(np.asarray(keys)[order]) == 0)
+        found.append(np.column_stack([order[same], order[same + 1]]))
+    return np.unique(np.concatenate(found), axis=0)

@@ -1,0 +1,90 @@
+"""Controls for how a table is read: the page's form of the command line's table options."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+import streamlit as st
+
+from core.data.choices import NONE, Choices
+from core.data.decoding import PRIORS
+from core.data.sheets import visible_sheets
+from core.data.tables import Table, read_table
+from core.errors import UserError
+from dashboard import store, ui
+
+AUTOMATIC = "automatic"
+HEADERS = {AUTOMATIC: None, "has a header": True, "has no header": False}
+PREVIEW_ROWS, PREVIEW_COLUMNS, PREVIEW_CHARACTERS = 5, 12, 120
+
+
+def choose_reading(path: Path) -> Choices:
+    """The sheet, header and encoding. The choices belong to this file, and end with it."""
+    sheet_place, header_place, encoding_place = st.columns(3)
+    header = header_place.selectbox("Header", list(HEADERS), key=f"header {path}")
+    encodings = [AUTOMATIC, *PRIORS]
+    encoding = encoding_place.selectbox("Encoding", encodings, key=f"encoding {path}")
+    with sheet_place:
+        sheet = choose_sheet("Sheet", path)
+    return Choices(
+        sheet=sheet, header=HEADERS[header], encoding=None if encoding == AUTOMATIC else encoding
+    )
+
+
+def choose_sheet(label: str, path: Path) -> str | None:
+    sheets = _sheets(path, path.stat().st_mtime_ns)
+    several = len(sheets) > 1
+    return st.selectbox(
+        label,
+        sheets if several else [],
+        index=None,
+        placeholder="Choose a sheet" if several else "only one",
+        disabled=not several,
+        key=f"{label} {path}",
+    )
+
+
+def choose_column(
+    label: str, path: Path, table: Table, find: Callable[[], str | None], optional: bool = False
+) -> str | None:
+    """Offers the reader's own choice where it has one. None means that the user must choose."""
+    try:
+        suggested = find() or NONE
+    except UserError:
+        suggested = None
+    extra = [NONE] if optional else []
+    options = list(dict.fromkeys([*filter(None, [suggested]), *table.columns, *extra]))
+    return st.selectbox(
+        label,
+        options,
+        index=0 if suggested else None,
+        placeholder="Choose a column",
+        key=f"{label} {path} {options}",
+    )
+
+
+def with_text_column(choices: Choices, table: Table, chosen: str) -> Choices:
+    """A numbered series of caption columns is no single column; the reader finds it again."""
+    return replace(choices, text_column=chosen if chosen in table.columns else None)
+
+
+def preview(path: Path, choices: Choices) -> Table:
+    table = read(path, choices)
+    cells = table.cells.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS]
+    shortened = cells.map(lambda cell: cell[:PREVIEW_CHARACTERS]).to_numpy().tolist()
+    ui.table([f" {name}" for name in cells.columns], shortened)
+    return table
+
+
+def read(path: Path, choices: Choices) -> Table:
+    return _table(path, path.stat().st_mtime_ns, choices)
+
+
+@store.cached
+def _table(path: Path, version: int, choices: Choices) -> Table:  # noqa: ARG001 - part of the key
+    return read_table(path, choices)
+
+
+@store.cached
+def _sheets(path: Path, version: int) -> list[str]:  # noqa: ARG001 - part of the key
+    return visible_sheets(path) if path.suffix.lower() == ".xlsx" else []

@@ -1,43 +1,61 @@
-PYTHON ?= python3
+# gensim has no wheel for Python 3.14.
+SUITABLE := -c 'import sys; sys.exit(not (3, 11) <= sys.version_info[:2] <= (3, 13))'
+PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11 python; do \
+	$$python $(SUITABLE) 2>/dev/null && echo $$python && break; done)
 BIN := .venv/bin
 # For results, starter and benchmarks: your copy of Memento10k, and the authors' predictions for it.
 MEMENTO ?= $(error Set MEMENTO to your Memento10k folder)
 PREDICTIONS ?= $(error Set PREDICTIONS to the folder of the authors' Memento10k predictions)
 CACHE ?= cache
 
-.PHONY: run test lint install-all results starter benchmarks
+.PHONY: run test lint install install-all english results starter noise benchmarks environment
 
-run: .venv/.base
+run: install
 	$(BIN)/memlens serve
 
-test: .venv/.all
-	$(BIN)/pytest
+test: install-all
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
-lint: .venv/.all
+lint: install-all
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-install-all: .venv/.all
+install: environment
+	@$(MAKE) --silent .venv/.base
 
-results: .venv/.all
+install-all: environment
+	@$(MAKE) --silent .venv/.all
+
+english: install-all
+	$(BIN)/python -m precompute.make_english "$(CACHE)"
+
+noise: install-all
+	$(BIN)/python -m benchmarks.noise
+
+results: install-all
 	$(BIN)/python -m benchmarks.results "$(MEMENTO)" "$(PREDICTIONS)" "$(CACHE)"
 
-starter: results
-	$(BIN)/python -m precompute.starter "$(CACHE)"
+starter: english results
+	$(BIN)/python -m precompute.make_starter "$(CACHE)"
 
-benchmarks: .venv/.all
+benchmarks: install-all
 	$(BIN)/pip install --quiet -c requirements.txt -e ".[benchmark]"
 	$(BIN)/python -m benchmarks "$(MEMENTO)" "$(CACHE)"
 
-$(BIN)/pip:
-	$(PYTHON) -m venv .venv
+# A .venv of another Python is made again, but only once a suitable one is found.
+environment:
+	@$(BIN)/python $(SUITABLE) 2>/dev/null && test -x $(BIN)/pip || { \
+		"$(PYTHON)" $(SUITABLE) 2>/dev/null || { \
+			echo "memlens needs Python 3.11, 3.12 or 3.13. Install one, or name it: make PYTHON=PATH" >&2; \
+			exit 2; }; \
+		"$(PYTHON)" -m venv --clear .venv; }
 
-.venv/.base: pyproject.toml requirements.txt | $(BIN)/pip
+.venv/.base: pyproject.toml requirements.txt
 	$(BIN)/pip install -c requirements.txt -e .
 	touch $@
 
-.venv/.all: pyproject.toml requirements.txt | $(BIN)/pip
+.venv/.all: pyproject.toml requirements.txt
 	$(BIN)/pip install -r requirements.txt -e .
 	touch $@ .venv/.base

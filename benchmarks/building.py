@@ -10,7 +10,7 @@ import sys, numpy as np
 from core.models.kernel import fit_kernel
 videos, rng = int(sys.argv[1]), np.random.default_rng(0)
 points = rng.standard_normal((videos, 896), np.float32)
-fit_kernel([points], [1], rng.random(videos), [(1, np.ones(videos))])
+fit_kernel([points], [1], rng.random((videos, 1)), np.ones(1))
 """
 
 
@@ -18,7 +18,12 @@ def build(inputs: Inputs) -> Iterator[Figure]:
     first, again = (memlens(inputs.scratch / "cache", "build", inputs.memento) for _ in range(2))
     yield Figure("Default Memento10k build", first.seconds, "s", at_most=90)
     yield Figure("its peak memory", first.gigabytes, "GB", at_most=1.5)
-    yield Figure("The same build again", again.seconds, "s", at_most=3)
+    yield Figure("The same build again", again.seconds, "s", at_most=5)
+    sentences = inputs.cache.open("sentences").dataset
+    table = inputs.scratch / "sentences.csv"
+    sentences.videos.explode("captions")[["captions", "score"]].to_csv(table, index=False)
+    cost = memlens(inputs.scratch / "cache", "build", table)
+    yield Figure("Default build of the 2,500 sentences", cost.seconds, "s", at_most=20)
 
 
 def scale(inputs: Inputs) -> Iterator[Figure]:

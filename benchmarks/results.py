@@ -4,7 +4,6 @@ import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import typer
@@ -12,14 +11,15 @@ import typer
 from benchmarks.measuring import write_table
 from benchmarks.results_builds import build_all
 from core.evaluation.comparison import compare
-from core.evaluation.correlation import interval
-from core.explain.loading import load_scorer
-from core.explain.terms import all_terms, headline_terms
+from core.evaluation.correlation import margin
+from core.evaluation.metrics import Metrics
+from core.explain.term_lists import all_terms, headline_terms
 from core.models.calibration import pair_outcomes
 from core.store.built import BuiltDataset
 from core.store.cache import Cache
+from core.store.loading import load_model
 from precompute.build import build
-from precompute.options import BuildOptions
+from precompute.build_options import BuildOptions
 
 PAGE = "results.md"
 # On Memento10k's test set. The paper's text gives no other figure.
@@ -65,23 +65,30 @@ def main(memento: Path, predictions: Path, cache: Path, tables_only: bool = Fals
         ["Stated chance", "Pairs", "Mean stated", "Happened"],
         _chances(built["memento10k"]),
     )
-    write_table(PAGE, "checks", ["Check", "Result"], _checks(Cache.locate(cache), built))
+    write_table(PAGE, "checks", ["Check", "Result"], _checks(built))
 
 
-def _cell(figures: dict[str, Any] | None) -> str:
-    if not figures or figures["spearman"] is None:
+def _cell(figures: Metrics | None) -> str:
+    if not figures or figures.spearman is None:
         return ""
-    partial = f", n = {figures['n']:,}" * (figures["n"] < figures["of"])
-    return f"{figures['spearman']:.3f} [{figures['ci_low']:.2f}, {figures['ci_high']:.2f}]{partial}"
+    partial = f", n = {figures.n:,}" * (figures.n < figures.of)
+    return f"{figures.spearman:.3f} [{figures.ci_low:.2f}, {figures.ci_high:.2f}]{partial}"
 
 
 def _runs(built: Datasets) -> Iterator[list[str]]:
     columns = [
-        {run.name: run.facts["metrics"].get(split) for run in built[name].runs_for(target)}
+        {run.name: run.metrics.get(split) for run in built[name].runs_for(target)}
         for name, target, split in COLUMNS
     ]
-    yield ["videos", *(f"{(column['explainable'] or {})['of']:,}" for column in columns), ""]
-    ceilings = [built[name].facts["ceilings"][target][split] for name, target, split in COLUMNS]
+    yield [
+        "videos",
+        *(
+            f"{built[name].run('explainable', target).metrics[split].of:,}"
+            for name, target, split in COLUMNS
+        ),
+        "",
+    ]
+    ceilings = [built[name].record.ceilings[target][split] for name, target, split in COLUMNS]
     yield ["noise ceiling", *(f"{value:.2f}" if value else "" for value in ceilings), ""]
     for run in dict.fromkeys(
         [*built["memento10k"].leaderboard()["run"], *built["trecvid"].leaderboard()["run"]]
@@ -94,22 +101,25 @@ def _contrasts(built: Datasets) -> Iterator[list[str]]:
         result = compare(
             built[name].dataset, built[name].run(first), built[name].run(second), "oof"
         )
-        figures = f"{result.difference:+.3f} [{result.low:+.3f}, {result.high:+.3f}]"
+        figures = f"{result.difference:+.3f} [{result.ci_low:+.3f}, {result.ci_high:+.3f}]"
         yield [question, name, f"`{first}` − `{second}`", f"{result.n:,}", figures]
     for run in ("explainable", "semantic", "fusion-tv"):
         long, short = (built["trecvid"].run(run, target) for target in ("long", "short"))
-        low, high = interval(long.replicates["oof"] - short.replicates["oof"])
-        one, other = long.facts["metrics"]["oof"], short.facts["metrics"]["oof"]
-        figures = f"{one['spearman'] - other['spearman']:+.3f} [{low:+.3f}, {high:+.3f}]"
-        yield ["Long-term", "trecvid", f"`{run}`, `long` − `short`", f"{one['n']:,}", figures]
+        one, other = long.metrics["oof"], short.metrics["oof"]
+        assert one.spearman is not None and other.spearman is not None and one.freedom
+        error = float(np.std(long.replicates["oof"] - short.replicates["oof"]))
+        difference, half = one.spearman - other.spearman, margin(error, one.freedom, True)
+        figures = f"{difference:+.3f} [{difference - half:+.3f}, {difference + half:+.3f}]"
+        yield ["Long-term", "trecvid", f"`{run}`, `long` − `short`", f"{one.n:,}", figures]
     for name in ("memento10k", "trecvid"):
-        held = built[name].run("perplexity").facts["surprise"]
-        figures = f"{held['length_fixed']:+.3f} [{held['ci_low']:+.3f}, {held['ci_high']:+.3f}]"
+        held = built[name].run("perplexity").surprise
+        assert held
+        figures = f"{held.length_fixed:+.3f} [{held.ci_low:+.3f}, {held.ci_high:+.3f}]"
         yield [
             "Perplexity",
             name,
             "none: `perplexity` with length held fixed",
-            f"{held['n']:,}",
+            f"{held.n:,}",
             figures,
         ]
 
@@ -121,7 +131,7 @@ def _calibration(built: Datasets) -> Iterator[list[str]]:
         *((name, "lexicon") for name in built),
     ]
     for name, run in runs:
-        levels = built[name].run(run).facts["by_captions"]
+        levels = load_model(built[name], built[name].run(run)).scoring.by_captions
         for captions in sorted({1, len(levels)}):
             for split, one in levels[captions - 1].items():
                 spearman = _cell(one) if captions < len(levels) else "as above"
@@ -131,20 +141,15 @@ def _calibration(built: Datasets) -> Iterator[list[str]]:
                     str(captions),
                     split,
                     spearman,
-                    f"{one['coverage']:.1%}",
-                    f"{one['slope']:.2f}",
+                    f"{one.coverage:.1%}",
+                    f"{one.slope:.2f}",
                 ]
 
 
 def _chances(built: BuiltDataset) -> Iterator[list[str]]:
-    scorer, dataset = load_scorer(built, built.run("lexicon")), built.dataset
+    scorer, dataset = load_model(built, built.run("lexicon")), built.dataset
     dev = np.flatnonzero(dataset.in_split("dev"))
-    scores = np.array(
-        [
-            one.score or one.baseline
-            for one in (scorer.explain(dataset.captions[row][0]) for row in dev)
-        ]
-    )
+    scores = scorer.predict([dataset.captions[row][0] for row in dev])
     leads, won = pair_outcomes(scores, dataset.scores("short")[dev])
     stated = np.array([scorer.calibrations[0].chance_of_winning(lead) for lead in np.abs(leads)])
     for tenth in range(5, 10):
@@ -158,16 +163,15 @@ def _chances(built: BuiltDataset) -> Iterator[list[str]]:
         ]
 
 
-def _checks(cache: Cache, built: Datasets) -> Iterator[list[str]]:
+def _checks(built: Datasets) -> Iterator[list[str]]:
     def rank_of_woman(own: BuiltDataset) -> str:
-        terms = headline_terms(all_terms(own.run("explainable")))["term"].tolist()
+        terms = headline_terms(all_terms(own.run("explainable").terms))["term"].tolist()
         return f"{terms.index('woman') + 1} of {len(terms):,}"
 
     yield ['Rank of "woman" in `explainable`, Memento10k', rank_of_woman(built["memento10k"])]
     yield ["The same on TRECVid", rank_of_woman(built["trecvid"])]
     with tempfile.TemporaryDirectory() as folder:
         scratch = Cache(Path(folder))
-        (scratch.root / "texts").symlink_to(cache.root / "texts")
         build(
             scratch,
             "dev",
@@ -176,6 +180,12 @@ def _checks(cache: Cache, built: Datasets) -> Iterator[list[str]]:
         )
         yield ["The same with `--fit-on train+dev`", rank_of_woman(scratch.open("dev"))]
         dataset = built["memento10k"].dataset
+        build(scratch, "untaught", dataset, BuildOptions(("lexicon",), "short"))
+        for split, untaught in scratch.open("untaught").run("lexicon").metrics.items():
+            yield [
+                f"`lexicon` of a default Memento10k build, {split}",
+                f"Spearman {_cell(untaught)}, coverage {untaught.coverage:.1%}",
+            ]
         videos = dataset.videos[dataset.in_split("train")]
         shuffled = videos.assign(short=np.random.default_rng(0).permutation(videos["short"]))
         build(
@@ -190,10 +200,9 @@ def _checks(cache: Cache, built: Datasets) -> Iterator[list[str]]:
                 f"Stable terms of `{run.name}`, Memento10k",
                 f"{real['stable'].sum():,} of {real['low'].notna().sum():,}",
             ]
-            mean = run.facts["metrics"]["oof"]["mean_fold_spearman"]
             yield [
                 "The same on shuffled scores",
-                f"{run.terms['stable'].sum()}; mean fold Spearman {mean:.3f}",
+                f"{run.terms['stable'].sum()}; Spearman {_cell(run.metrics['oof'])}",
             ]
 
 

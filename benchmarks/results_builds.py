@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 PERPLEXITY = "--runs perplexity --perplexity-model roberta-base --max-videos 300"
+TAUGHT = "--text-model minilm,xclip"
 AUTHORS = {
     "authors-i3d": "memento_short_600_i3d-25-128-avg--780.csv",
     "authors-i3d-audio": "memento_short_630_i3d-25-128-avg+audioset-527--680.csv",
@@ -17,12 +18,13 @@ def _with_each_regressor(*features: str) -> str:
 
 
 BUILDS = [
-    "memento10k --target short --runs lexicon,semantic,fusion-text --blend semantic,authors-i3d",
+    f"memento10k --target short --runs lexicon {TAUGHT}",
+    "memento10k --target short --runs semantic,fusion-text --blend semantic,authors-i3d",
     f"memento10k {PERPLEXITY}",
     f"trecvid {PERPLEXITY}",
-    "trecvid --target long --runs lexicon,semantic,fusion-text,fusion-tv,fusion-tva",
-    "trecvid --target short --runs lexicon,semantic --blend semantic,authors-i3d",
-    "sentences --runs lexicon,semantic,fusion-text",
+    "trecvid --target long --runs semantic,fusion-text,fusion-tv,fusion-tva",
+    "trecvid --target short --runs semantic --blend semantic,authors-i3d",
+    "sentences --runs semantic,fusion-text",
     "trecvid --target short --runs explainable,semantic,fusion-text --train-on memento10k",
     "memento10k --target short --runs explainable,semantic,fusion-text --train-on trecvid",
     "trecvid --target short --runs fusion-text --train-on memento10k,trecvid",

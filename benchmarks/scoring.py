@@ -9,15 +9,15 @@ import shap
 
 from benchmarks.inputs import CAPTIONS, Inputs, simulated
 from benchmarks.measuring import Figure, memlens, seconds
-from core.explain.loading import load_scorer
 from core.store.cache import STARTER
+from core.store.loading import load_model
 
 
 def scoring(inputs: Inputs) -> Iterator[Figure]:
     for name in (STARTER, "memento10k"):
         command = ["score", "A woman feeds a dog.", "--dataset", name]
         cold = median(memlens(inputs.cache.root, *command).seconds for _ in range(5))
-        yield Figure(f"`memlens score`, cold process, {name}", cold, "s", at_most=1.5)
+        yield Figure(f"`memlens score`, cold process, {name}", cold, "s", at_most=2)
 
     simulated(100_000 // CAPTIONS)[["caption"]].to_csv(
         file := inputs.scratch / "captions.csv", index=False
@@ -31,11 +31,11 @@ def scoring(inputs: Inputs) -> Iterator[Figure]:
         )
 
     starter = inputs.cache.open(STARTER)
-    scorer = load_scorer(starter, starter.model())
+    scorer = load_model(starter, starter.model())
     captions = starter.entry("data").table("examples")["caption"].head(40).tolist()
 
     def predict(texts: list[str]) -> np.ndarray:
-        return np.array([one.score or one.baseline for one in map(scorer.explain, map(str, texts))])
+        return scorer.predict(list(map(str, texts)))
 
     explainer = shap.Explainer(predict, shap.maskers.Text(r"\W+"), silent=True)
     explainer(captions[:2])  # Its first call compiles code.

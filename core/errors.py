@@ -3,13 +3,25 @@
 from importlib.util import find_spec
 
 EXTRA_MODULES = {
-    "neural": ("torch", "transformers", "sentence_transformers", "av", "wordfreq", "simplemma"),
+    "neural": ("torch", "transformers", "sentence_transformers", "av", "sentencepiece"),
     "cluster": ("distributed",),
 }
 
 
 class UserError(Exception):
     """Something the user can put right. The message names the cause and the remedy."""
+
+
+class UnfittableError(UserError):
+    """One run cannot be fitted on this data, though others may be."""
+
+
+class NoSuchPartError(UserError):
+    """A table lacks the column or sheet that was chosen."""
+
+
+class OtherItemsError(UserError):
+    """A build would replace a data set that holds other items."""
 
 
 class DamagedCacheError(UserError):

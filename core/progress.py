@@ -10,3 +10,8 @@ class Progress(Protocol):
 
 def silent(message: str, fraction: float) -> None:
     """Reports to nobody."""
+
+
+def part_of(progress: Progress, start: float, end: float) -> Progress:
+    """For a step that takes `progress` from `start` to `end`."""
+    return lambda message, fraction: progress(message, start + (end - start) * fraction)

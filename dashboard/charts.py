@@ -10,10 +10,13 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from core.arrays import Floats
-from core.explain.html import ACCENT, LOWERS, NEUTRAL, RAISES
+from core.render.html import ACCENT, LOWERS, NEUTRAL, RAISES
 
 DIVERGING = [[0, LOWERS], [0.5, "#b9bcc2"], [1, RAISES]]
 MOST_POINTS = 10_000
+ZERO_LINE = {"type": "line", "x0": 0, "x1": 0, "yref": "paper", "y0": 0, "y1": 1} | {
+    "line": {"color": NEUTRAL, "dash": "dot"}
+}
 
 
 def escaped(labels: Iterable[object]) -> list[str]:
@@ -21,7 +24,7 @@ def escaped(labels: Iterable[object]) -> list[str]:
 
 
 def draw(figure: go.Figure, key: str, **options: Any) -> Any:
-    tools = {"displaylogo": False, "modeBarButtonsToRemove": ["sendChartToCloud"]}
+    tools = {"displaylogo": False, "modeBarButtonsToRemove": ["sendChartToCloud", "lasso2d"]}
     return st.plotly_chart(figure, key=key, config=tools, **options)
 
 
@@ -43,32 +46,10 @@ def _figure(
     )
 
 
-def _line(x: float, label: str = "") -> dict[str, Any]:
-    text = {
-        "text": label,
-        "textposition": "end",
-        "textangle": 0,
-        "yanchor": "bottom",
-        "xanchor": "right",
-    }
-    return {
-        "type": "line",
-        "x0": x,
-        "x1": x,
-        "yref": "paper",
-        "y0": 0,
-        "y1": 1,
-        "line": {"color": NEUTRAL, "dash": "dot"},
-        "label": text,
-    }
-
-
 def forest(
     rows: pd.DataFrame,
     title: str,
     legend: tuple[str, str],
-    ceiling: float | None = None,
-    signed: bool = False,
 ) -> go.Figure:
     """`rows` has label, value, low, high and solid. Filled and hollow marks carry `legend`."""
     rows = rows.assign(place=np.arange(len(rows)))
@@ -87,7 +68,7 @@ def forest(
                 "marker": {
                     "size": 10,
                     "symbol": "circle" if solid else "circle-open",
-                    "color": np.where(own["value"] > 0, RAISES, LOWERS) if signed else ACCENT,
+                    "color": np.where(own["value"] > 0, RAISES, LOWERS),
                 },
                 "error_x": {
                     "array": own["high"] - own["value"],
@@ -104,14 +85,13 @@ def forest(
         "zeroline": False,
         "showgrid": False,
     }
-    shapes = [_line(0)] + ([_line(ceiling, f"noise ceiling {ceiling:.2f}")] if ceiling else [])
     return _figure(
         traces,
         title,
         "",
         110 + 24 * len(rows),
         yaxis=axis,
-        shapes=shapes,
+        shapes=[ZERO_LINE],
         showlegend=not rows["solid"].all(),
     )
 
@@ -130,6 +110,10 @@ def scatter(
         ends = {"x0": x.min(), "y0": x.min(), "x1": x.max(), "y1": x.max()}
         shapes.append({"type": "line", "line": {"color": NEUTRAL, "dash": "dot"}} | ends)
     return _figure([trace | hover], *titles, shapes=shapes, dragmode="select")
+
+
+def outline(figure: go.Figure, x: tuple[float, float], y: tuple[float, float]) -> None:
+    figure.add_shape(type="rect", x0=x[0], x1=x[1], y0=y[0], y1=y[1], line={"color": RAISES})
 
 
 def video_map(
@@ -168,39 +152,6 @@ def video_map(
     hidden = {"visible": False}
     return _figure(
         [trace], "", "", 520, xaxis=hidden, yaxis=hidden, annotations=names, dragmode="select"
-    )
-
-
-def weights_by_frequency(groups: Mapping[str, pd.DataFrame]) -> go.Figure:
-    """The first group is drawn faint and hollow, the second solid."""
-    traces = [
-        {
-            "type": "scattergl",
-            "mode": "markers",
-            "name": name,
-            "x": terms["videos"].to_numpy(float),
-            "y": terms["weight"],
-            "text": np.array(escaped(terms["term"]), object),
-            "hovertemplate": "%{text}<br>weight %{y:.3g}, %{x} videos<extra></extra>",
-            "marker": {
-                "size": 6,
-                "color": terms["weight"].gt(0).astype(int),
-                "colorscale": [[0, LOWERS], [1, RAISES]],
-                "cmin": 0,
-                "cmax": 1,
-            }
-            if solid
-            else {"size": 4, "color": NEUTRAL, "opacity": 0.4, "symbol": "circle-open"},
-        }
-        for solid, (name, terms) in enumerate(groups.items())
-    ]
-    return _figure(
-        traces,
-        "Training videos that use the term",
-        "Weight",
-        440,
-        xaxis={"type": "log", "dtick": 1},
-        showlegend=True,
     )
 
 

@@ -1,65 +1,57 @@
 """The dashboard changes the cache only by running the command line."""
 
+import os
 import re
 import subprocess
 import sys
 import tempfile
-import uuid
-from dataclasses import dataclass
+import threading
+from contextlib import suppress
 from pathlib import Path
 
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from core.errors import UserError
+from core.errors import DamagedCacheError, UserError
+from core.store.jobs import VARIABLE, JobFile
 from dashboard import store
 
-_PROGRESS = re.compile(r"^\[ *(\d+)%\] (.*)$", re.MULTILINE)
 
-
-@dataclass(frozen=True)
-class Job:
-    dataset: str
-    process: subprocess.Popen[bytes]
-    log: Path
-
-    def progress(self) -> tuple[float, str]:
-        percent, message = (_PROGRESS.findall(self._output()) or [("0", "reading the data")])[-1]
-        return int(percent) / 100, message
-
-    def failure(self) -> str:
-        output = _PROGRESS.sub("", self._output()).strip()
-        if self.process.returncode == 2 and "Error: " in output:
-            return output.partition("Error: ")[2]
-        last_line = output.rpartition("\n")[2]
-        return f"The command stopped with status {self.process.returncode}. {last_line}"
-
-    def _output(self) -> str:
-        return self.log.read_text("utf-8", errors="replace")
-
-
-def start(dataset: str, command: str, /, *arguments: object, **options: object) -> Job:
+def command_line(command: str, /, *arguments: object, **options: object) -> list[str]:
     """Each value is one argument and no shell reads it, so users' text stays text."""
     options |= {"cache": store.cache().root}
     flags = [part for name, value in options.items() for part in _flag(name, value)]
-    line = [
-        sys.executable,
-        "-P",
-        "-X",
-        "utf8",
-        "-m",
-        "memlens",
-        command,
-        *flags,
-        "--",
-        *map(str, arguments),
-    ]
-    log = _session_folder() / f"{uuid.uuid4().hex}.log"
-    with log.open("wb") as stream:
-        process = subprocess.Popen(
-            line, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=stream
-        )
-    return Job(dataset, process, log)
+    memlens = [sys.executable, "-P", "-X", "utf8", "-m", "memlens"]
+    return [*memlens, command, *flags, "--", *map(str, arguments)]
+
+
+def start(job: JobFile, line: list[str]) -> None:
+    """The process reports to `job`, and outlives the tab that started it."""
+    threading.Thread(target=_run, args=(job, line), daemon=True).start()
+
+
+def run(line: list[str]) -> list[str]:
+    """For a short command. Returns its notes, or raises its error."""
+    file = JobFile.create(store.cache().root, "", "", place="")
+    _run(file, line)
+    job = file.read()
+    file.dismiss()
+    if job.state != "done":
+        raise UserError(job.message)
+    return job.notes
+
+
+def _run(job: JobFile, line: list[str]) -> None:
+    result = subprocess.run(
+        line,
+        env=os.environ | {VARIABLE: str(job.path)},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        check=False,
+    )
+    with suppress(DamagedCacheError):  # It was dismissed.
+        if job.read().state == "starting":
+            job.update(state="failed", message=f"It did not start (status {result.returncode}).")
 
 
 def _flag(name: str, value: object) -> list[str]:
@@ -71,11 +63,6 @@ def _flag(name: str, value: object) -> list[str]:
     if isinstance(value, tuple):
         return [f"--{option}", *map(str, value)]
     return [f"--{option}={value}"]
-
-
-def wait_for(job: Job) -> None:
-    if job.process.wait():
-        raise UserError(job.failure())
 
 
 def save_upload(upload: UploadedFile) -> Path:

@@ -14,21 +14,27 @@ from core.errors import UserError
 from dashboard import store, ui
 
 AUTOMATIC = "automatic"
-HEADERS = {AUTOMATIC: None, "has a header": True, "has no header": False}
+HEADERS = {"has a header": True, "has no header": False}
 PREVIEW_ROWS, PREVIEW_COLUMNS, PREVIEW_CHARACTERS = 5, 12, 120
 
 
 def choose_reading(path: Path) -> Choices:
     """The sheet, header and encoding. The choices belong to this file, and end with it."""
     sheet_place, header_place, encoding_place = st.columns(3)
-    header = header_place.selectbox("Header", list(HEADERS), key=f"header {path}")
-    encodings = [AUTOMATIC, *PRIORS]
-    encoding = encoding_place.selectbox("Encoding", encodings, key=f"encoding {path}")
+    header = header_place.selectbox(
+        "Header", list(HEADERS), None, key=f"header {path}", placeholder=AUTOMATIC
+    )
+    encoding = encoding_place.selectbox(
+        "Encoding",
+        list(PRIORS),
+        None,
+        key=f"encoding {path}",
+        placeholder=AUTOMATIC,
+        accept_new_options=True,
+    )
     with sheet_place:
         sheet = choose_sheet("Sheet", path)
-    return Choices(
-        sheet=sheet, header=HEADERS[header], encoding=None if encoding == AUTOMATIC else encoding
-    )
+    return Choices(sheet=sheet, header=HEADERS[header] if header else None, encoding=encoding)
 
 
 def choose_sheet(label: str, path: Path) -> str | None:
@@ -52,15 +58,15 @@ def choose_column(
         suggested = find() or NONE
     except UserError:
         suggested = None
-    extra = [NONE] if optional else []
-    options = list(dict.fromkeys([*filter(None, [suggested]), *table.columns, *extra]))
-    return st.selectbox(
-        label,
-        options,
-        index=0 if suggested else None,
-        placeholder="Choose a column",
-        key=f"{label} {path} {options}",
+    options = list(
+        dict.fromkeys([*filter(None, [suggested]), *table.columns, *([NONE] if optional else [])])
     )
+    key = f"{label} {path} {options}"
+    st.session_state.setdefault(key, suggested)
+    clears_to_none = optional and suggested is not None
+    placeholder = NONE if clears_to_none else "Choose a column"
+    chosen = st.selectbox(label, options, index=None, placeholder=placeholder, key=key)
+    return chosen or (NONE if clears_to_none else None)
 
 
 def with_text_column(choices: Choices, table: Table, chosen: str) -> Choices:

@@ -1,162 +1,166 @@
-"""The user's choices. They last across pages, and those that a page uses are in its URL."""
+"""Every choice is a widget that Streamlit binds to the address. The address is the whole state."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
-from urllib.parse import parse_qs, urlencode
+from typing import Any, TypeVar
+from urllib.parse import urlencode
 
 import streamlit as st
 
-
-def _choices() -> dict[str, list[str]]:
-    choices: dict[str, list[str]] = st.session_state.setdefault("choices", {})
-    return choices
-
-
-def _url() -> dict[str, list[str]]:
-    return {key: st.query_params.get_all(key) for key in st.query_params}
-
-
-def begin(page: str) -> None:
-    """Adopts a URL that this session did not write: a shared link, or the back button."""
-    last_page, written = st.session_state.get("written", (None, {}))
-    if (url := _url()) and url != written:
-        if page == last_page:
-            forget(*written)
-        _choices().update(url)
-    # Rewriting a URL that the back button just reached would trap the user on this page.
-    st.session_state["went_back"] = page == last_page and url != written
-    st.session_state["written"] = (page, url)
-    st.session_state["used"] = set()
-    st.session_state["blocks"] = 0
-
-
-def finish() -> None:
-    if st.session_state["went_back"]:
-        return
-    wanted = {
-        key: values
-        for key, values in _choices().items()
-        if key in st.session_state["used"] and values
-    }
-    if wanted != _url():
-        st.query_params.from_dict(wanted)
-    st.session_state["written"] = (st.session_state["written"][0], wanted)
-
-
-def get_all(key: str, in_url: bool = True) -> list[str]:
-    if in_url:
-        st.session_state["used"].add(key)
-    return _choices().get(key, [])
-
-
-def get(key: str, default: str = "") -> str:
-    return next(iter(get_all(key)), default)
-
-
-def put(key: str, *values: object) -> None:
-    _choices()[key] = [str(value) for value in values]
-
-
-def forget(*keys: str) -> None:
-    for key in keys:
-        _choices().pop(key, None)
+Value = TypeVar("Value")
+HIDDEN = "hidden"
 
 
 def link(page: str, /, **choices: object) -> str:
-    """Names the data set too, so that the link also works in a new tab."""
-    context = {key: values[0] for key in ("dataset", "target") if (values := _choices().get(key))}
-    return f"./{'' if page == 'score' else page}?{urlencode(context | choices)}"
+    """An address with these choices and no others, on the present data set unless one is named."""
+    if "dataset" not in choices:
+        choices = st.session_state["context"] | choices
+    if page == "score":
+        choices.setdefault("pin", st.session_state.get("pin") or [])
+    return f"./{'' if page == 'score' else page}?{urlencode(choices, doseq=True)}"
 
 
-def follow(url: str) -> None:
-    page, _, query = url.removeprefix("./").partition("?")
-    _choices().update(parse_qs(query, keep_blank_values=True))
-    st.session_state["destination"] = (page or "score", parse_qs(query))
+def change(**choices: object) -> str:
+    """The present address with these choices changed. An empty one is dropped."""
+    return "?" + urlencode(choices, doseq=True)
 
 
-def take_destination() -> tuple[str, dict[str, list[str]]] | None:
-    destination: tuple[str, dict[str, list[str]]] | None = st.session_state.pop("destination", None)
-    return destination
+def begin() -> None:
+    st.session_state.update(st.session_state.pop("corrections", {}))
+    st.session_state["context"], st.session_state["blocks"] = {}, 0
+    st.session_state.setdefault("defaults", {})
 
 
-def _bound(key: str, value: object, forgets: Sequence[str] = ()) -> dict[str, Any]:
-    """Arguments that make a widget show `value` and write its changes back."""
-    widget = f"widget_{key}"
-    if widget not in st.session_state or st.session_state[widget] != value:
-        st.session_state[widget] = value
-
-    def store() -> None:
-        chosen = st.session_state[widget]
-        put(key, *(chosen if isinstance(chosen, tuple) else [chosen]))
-        forget(*forgets)
-
-    return {"key": widget, "on_change": store}
+def finish() -> None:
+    """Streamlit writes a value to the address only if its widget existed on the run before."""
+    if st.session_state.get("corrections"):
+        st.rerun()
 
 
-def _one_of(key: str, options: Sequence[str], default: str | None) -> str:
-    return value if (value := get(key, "\0")) in options else default or options[0]
+def correct(key: str, value: object) -> None:
+    """Sets a choice whose widget is already drawn."""
+    st.session_state.setdefault("corrections", {})[key] = value
+
+
+def put(key: str, value: object) -> None:
+    """Sets a choice, from a callback."""
+    st.session_state[key] = value
+
+
+def reset(*keys: str) -> None:
+    """Returns choices to their defaults, from a callback."""
+    defaults = st.session_state["defaults"]
+    st.session_state.update({key: defaults[key] for key in keys if key in defaults})
+
+
+def hidden_area(name: str) -> Any:
+    """For choices that this view must keep in the address without showing their controls."""
+    return st.container(key=f"{HIDDEN}-{name}")
+
+
+def _bound(key: str, default: object, resets: Sequence[str] = ()) -> dict[str, Any]:
+    st.session_state["defaults"][key] = default
+    callback = {"on_change": reset, "args": tuple(resets)} if resets else {}
+    return {"key": key, "bind": "query-params", "persist_state": "session", **callback}
+
+
+def _asked_by_value(
+    key: str, options: Sequence[Value], show: Callable[[Value], str]
+) -> Value | None:
+    """Streamlit's addresses hold an option's label. A link may give its plain value instead."""
+    asked = st.query_params.get(key)
+    if asked is None or asked in map(show, options):
+        return None
+    found = next((option for option in options if str(option) == asked), None)
+    if found is not None:
+        correct(key, found)
+    return found
 
 
 def select(
     label: str,
     key: str,
+    options: Sequence[Value],
+    default: Value | None = None,
+    show: Callable[[Value], str] = str,
+    resets: Sequence[str] = (),
+) -> Value:
+    index = 0 if default is None else options.index(default)
+    asked = _asked_by_value(key, options, show)
+    chosen = st.selectbox(label, options, index, show, **_bound(key, options[index], resets))
+    return chosen if asked is None else asked
+
+
+def optional(
+    label: str,
+    key: str,
+    options: Sequence[Value],
+    show: Callable[[Value], str] = str,
+    resets: Sequence[str] = (),
+) -> Value | None:
+    """A choice that can be cleared."""
+    asked = _asked_by_value(key, options, show)
+    chosen = st.selectbox(
+        label, options, None, show, placeholder="any", **_bound(key, None, resets)
+    )
+    return chosen if asked is None else asked
+
+
+def switch(
+    label: str,
+    key: str,
     options: Sequence[str],
-    default: str | None = None,
     show: Callable[[str], str] = str,
-    forgets: Sequence[str] = (),
+    resets: Sequence[str] = (),
 ) -> str:
-    value = _one_of(key, options, default)
-    st.selectbox(label, options, format_func=show, **_bound(key, value, forgets))
-    return value
-
-
-def switch(label: str, key: str, options: Sequence[str], show: Callable[[str], str] = str) -> str:
     """A row of buttons. Its options are read as Markdown, so they must not be users' text."""
-    value = _one_of(key, options, None)
-    st.segmented_control(
+    asked = _asked_by_value(key, options, show)
+    chosen = st.segmented_control(
         label,
         options,
+        default=options[0],
         format_func=show,
         required=True,
         label_visibility="collapsed",
-        **_bound(key, value),
+        **_bound(key, options[0], resets),
     )
-    return value
+    return asked or chosen or options[0]
 
 
 def text(
     label: str,
     key: str,
     default: str = "",
-    forgets: Sequence[str] = (),
+    resets: Sequence[str] = (),
     lines: bool = False,
     **options: Any,
 ) -> str:
-    value = get(key, default)
-    if not lines:
-        value = value.replace("\n", " ")
-    (st.text_area if lines else st.text_input)(label, **options, **_bound(key, value, forgets))
-    return value
+    widget = st.text_area if lines else st.text_input
+    return str(widget(label, default, **options, **_bound(key, default, resets)))
+
+
+def hidden(key: str) -> str:
+    """A choice that links and clicks make, such as the open video."""
+    with hidden_area(key):
+        return text(key, key)
+
+
+def hidden_list(key: str) -> list[str]:
+    with hidden_area(key):
+        return list(st.multiselect(key, [], accept_new_options=True, **_bound(key, [])))
 
 
 def toggle(label: str, key: str, default: bool = False, **options: Any) -> bool:
-    value = get(key, str(default)) == "True"
-    st.toggle(label, **options, **_bound(key, value))
-    return value
+    return st.toggle(label, default, **options, **_bound(key, default))
 
 
-def span(label: str, key: str, least: float, most: float) -> tuple[float, float] | None:
-    """None while the slider covers everything."""
-    try:
-        low, high = sorted(min(max(float(value), least), most) for value in get_all(key))
-    except ValueError:
-        low, high = least, most
-    st.slider(
-        label,
-        least,
-        most,
-        step=(most - least) / 100,
-        format="%.3g",
-        **_bound(key, (low, high), ["page"]),
-    )
-    return None if (low, high) == (least, most) else (low, high)
+def span(
+    label: str, key: str, least: float, most: float, resets: Sequence[str] = ()
+) -> tuple[float, float] | None:
+    """None while the slider covers everything. Its ends must not depend on other choices."""
+    whole, step = (least, most), (most - least) / 100
+    chosen = st.slider(label, least, most, whole, step, "%.3g", **_bound(key, whole, resets))
+    return None if tuple(chosen) == whole else (chosen[0], chosen[1])
+
+
+def pages(count: int) -> int:
+    return st.pagination(count, max_visible_pages=5, **_bound("page", 1))

@@ -4,21 +4,19 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import ParamSpec, TypeVar, cast
 
-import numpy as np
 import pandas as pd
 import streamlit as st
 
+from core.digests import digest
 from core.errors import UserError
-from core.explain.additive import AdditiveScorer
-from core.explain.loading import load_scorer
-from core.explain.scorer import Scorer
+from core.explain.text_model import TextModel
+from core.explain.word_model import WordModel
 from core.explain.wording import decimals
-from core.models.topics import TopicModel
 from core.store.built import BuiltDataset
 from core.store.cache import STARTER, Cache
-from core.store.files import digest
+from core.store.loading import load_model, load_word_model
 from core.store.manifest import MANIFEST
-from core.store.runs import StoredRun
+from core.store.run_records import RunKind, StoredRun
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -31,11 +29,11 @@ class Context:
 
     @property
     def digits(self) -> int:
-        return decimals(self.built.facts["ranges"][self.target])
+        return decimals(self.built.record.ranges[self.target])
 
     @property
     def word_models(self) -> list[StoredRun]:
-        return [run for run in self.built.models(self.target) if run.entry.has("terms")]
+        return [run for run in self.built.models(self.target) if run.kind is RunKind.WORDS]
 
 
 def cached(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
@@ -80,28 +78,18 @@ def readable_datasets() -> list[BuiltDataset]:
 
 
 @cached
-def scorer(built: BuiltDataset, run: StoredRun) -> Scorer:
-    return load_scorer(built, run)
+def model(built: BuiltDataset, run: StoredRun) -> TextModel:
+    return load_model(built, run)
 
 
 @cached
-def fold_scorer(built: BuiltDataset, run: StoredRun, fold: int) -> AdditiveScorer:
-    return AdditiveScorer(built, run, fold)
+def fold_model(built: BuiltDataset, run: StoredRun, fold: int) -> WordModel:
+    return load_word_model(built, run, fold)
 
 
 @cached
 def table(built: BuiltDataset, slot: str, name: str) -> pd.DataFrame:
     return built.entry(slot).table(name)
-
-
-@cached
-def topic_model(built: BuiltDataset) -> TopicModel:
-    return TopicModel.load(built.entry("topics"))
-
-
-@cached
-def video_topics(built: BuiltDataset) -> dict[str, np.ndarray]:
-    return built.entry("topics").arrays("videos")
 
 
 def topic_names(built: BuiltDataset) -> list[str]:

@@ -1,7 +1,8 @@
 """Blocks of HTML. Users' text goes through these, never through Streamlit's Markdown."""
 
-import mimetypes
+import uuid
 from collections.abc import Callable, Iterable, Sequence
+from importlib.resources import files
 from typing import NamedTuple
 
 import pandas as pd
@@ -10,37 +11,16 @@ import streamlit as st
 from core.arrays import Floats, Ints
 from core.data.spreadsheet import to_csv
 from core.errors import UserError
-from core.explain.html import render, signed
+from core.render.html import render, signed
 from core.store.built import BuiltDataset
 from dashboard import state, store
 from dashboard.store import Context
 
-# The markup comes from autoescaped templates. Links and clicked words are handed to Python.
-_SCRIPT = """
-export default function ({ data, parentElement, setTriggerValue }) {
-  const root = parentElement.querySelector(".ml-root");
-  root.innerHTML = data.html;
-  root.onclick = (event) => {
-    const link = event.target.closest("a[data-go]");
-    const word = event.target.closest("[data-click]");
-    if (link && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
-      event.preventDefault();
-      setTriggerValue("action", { link: link.getAttribute("href") });
-    } else if (word) {
-      setTriggerValue("action", { word: word.dataset.click });
-    }
-  };
-  root.onkeydown = (event) => {
-    if (event.target.dataset.click && [" ", "Enter"].includes(event.key)) {
-      event.preventDefault();
-      event.target.click();
-    }
-  };
-}
-"""
+_SCRIPT = (files("dashboard") / "browser.js").read_text("utf-8")
+SPLIT_LABELS = {"oof": "train, out-of-fold", "dev": "dev"}
 HOW_TO_GET_SCORES = (
     "This view needs videos with human scores, which the starter may not pass on. "
-    "Fetch TRECVid with one click, or add Memento10k or your own table."
+    "Fetch TRECVid with one press on Videos, or add Memento10k or your own table."
 )
 CONTROLS = {
     "--header or --no-header": "“Header”",
@@ -57,6 +37,7 @@ CONTROLS = {
     "--score-range": "the lowest and highest possible score",
     "--id-offset 100000": "100000",
     "--id-offset": "“Subtract from each id”",
+    "--out-of-fold": "“These are out-of-fold”",
     "--name": "“Name”",
     "--replace": "“Replace”",
 }
@@ -67,21 +48,33 @@ class Link(NamedTuple):
     url: str
 
 
-def html(markup: str, on_word: Callable[[int], None] | None = None) -> None:
-    st.session_state["blocks"] += 1
-    key = f"block_{st.session_state['written'][0]}_{st.session_state['blocks']}"
+class Picture(NamedTuple):
+    source: str
+    """A data URL."""
 
-    def act() -> None:
-        action = st.session_state[key].get("action") or {}
-        if "link" in action:
-            state.follow(action["link"])
-        elif "word" in action and on_word:
-            on_word(int(action["word"]))
 
+def _to_browser(key: str, data: dict[str, object]) -> None:
     block = st.components.v2.component(
         "memlens_block", html='<div class="ml-root"></div>', js=_SCRIPT, isolate_styles=False
     )
-    block(key=key, data={"html": markup}, on_action_change=act)
+    block(key=key, data=data)
+
+
+def html(markup: str, name: str | None = None) -> None:
+    """`markup` must come from the autoescaped templates. With a `name` it stays mounted."""
+    st.session_state["blocks"] += 1
+    _to_browser(f"block-{name or st.session_state['blocks']}", {"html": markup})
+
+
+def go(url: str, once: str) -> None:
+    """Follows a link for the user, one time for each `once`."""
+    with state.hidden_area(once):
+        _to_browser(f"go-{once}", {"once": once, "go": url})
+
+
+def links(*own: Link) -> None:
+    """Links that look like buttons."""
+    html(render("buttons", own))
 
 
 def note(*texts: str, tone: str = "note") -> None:
@@ -143,17 +136,26 @@ def between(low: float | None, high: float | None, digits: int = 3, sign: bool =
 
 
 def go_button(label: str, page: str, /, **choices: object) -> None:
-    st.button(label, on_click=state.follow, args=(state.link(page, **choices),))
+    links(Link(label, state.link(page, **choices)))
 
 
 def download(label: str, name: str, make: Callable[[], str | pd.DataFrame]) -> None:
-    """The file is made on the click. A table gets the byte-order mark that Excel needs."""
+    """The file is made on the run that the click starts, so it holds what is on screen.
 
-    def content() -> bytes:
+    Streamlit's own button keeps its file on the server, where any session's runs may delete it.
+    """
+    if not st.button(label, f"download {name}"):
+        return
+    try:
         made = make()
-        return made.encode() if isinstance(made, str) else to_csv(made).encode("utf-8-sig")
-
-    st.download_button(label, content, name, mimetypes.guess_type(name)[0], on_click="ignore")
+    except UserError as error:
+        problem(error)
+        return
+    # Excel needs the byte-order mark.
+    text = made if isinstance(made, str) else "\ufeff" + to_csv(made)
+    once = uuid.uuid4().hex
+    with state.hidden_area(once):
+        _to_browser(f"file-{once}", {"once": once, "file": {"name": name, "text": text}})
 
 
 def needs_videos() -> None:
@@ -169,20 +171,22 @@ def video_link(video_id: str) -> Link:
     return Link(video_id, state.link("videos", video=video_id))
 
 
-def run_link(name: str) -> Link:
-    return Link(name, state.link("runs", runs_view="One run", run=name))
+def run_link(name: str, split: str = "oof") -> Link:
+    return Link(name, state.link("runs", runs_view="One run", run=name, split=SPLIT_LABELS[split]))
 
 
 def caption_link(caption: str) -> Link:
-    return Link(caption, state.link("score", caption=caption, score_view="Explain", word=""))
+    return Link(
+        caption,
+        state.link("score", caption=caption, several="true" if "\n" in caption else "false"),
+    )
 
 
 def topic_link(built: BuiltDataset, topic: int) -> Link | str:
-    return (
-        Link(store.topic_names(built)[topic], state.link("topics", topic=topic + 1))
-        if topic >= 0
-        else "–"
-    )
+    if topic < 0:
+        return "–"
+    name = store.topic_names(built)[topic]
+    return Link(name, state.link("topics", topic=name))
 
 
 def video_table(context: Context, rows: Ints) -> None:

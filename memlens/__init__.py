@@ -5,15 +5,17 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from memlens.api import Explanation, Model, UserError, leaderboard, load
+    from memlens.estimator import WordRegressor
 
-__all__ = ["Explanation", "Model", "UserError", "leaderboard", "load"]
+__all__ = ["Explanation", "Model", "UserError", "WordRegressor", "leaderboard", "load"]
 
 
 def __getattr__(name: str) -> object:
     """Loads the API on first use, so that `memlens serve` starts without it."""
     if name not in __all__:
         raise AttributeError(f"module 'memlens' has no attribute '{name}'")
-    return getattr(import_module("memlens.api"), name)
+    module = "memlens.estimator" if name == "WordRegressor" else "memlens.api"
+    return getattr(import_module(module), name)
 
 
 def __dir__() -> list[str]:

@@ -8,13 +8,14 @@ import pandas as pd
 from core.data.caption_file import captions_of_table
 from core.data.tables import from_frame
 from core.errors import UserError
-from core.explain.explanation import Explanation, Word
-from core.explain.loading import load_scorer, with_similar
-from core.explain.tables import beside_input, score_table
-from core.explain.terms import COLUMNS, all_terms
+from core.explain.explanation import Word
+from core.explain.score_table import beside_input, score_table
+from core.explain.term_lists import COLUMNS, all_terms
 from core.store.built import BuiltDataset
 from core.store.cache import Cache
-from core.store.runs import StoredRun
+from core.store.loading import load_model, with_similar
+from core.store.run_records import StoredRun
+from memlens.notebook import Explanation
 
 __all__ = ["Explanation", "Model", "UserError", "leaderboard", "load"]
 
@@ -23,14 +24,14 @@ class Model:
     """A run that scores text. Get one from `load`."""
 
     def __init__(self, built: BuiltDataset, run: StoredRun) -> None:
-        self._built, self._run, self._scorer = built, run, load_scorer(built, run)
+        self._built, self._run, self._model = built, run, load_model(built, run)
 
     def __repr__(self) -> str:
         return f"<memlens.Model {self._run.name}: {self._built.title}, {self._run.target}>"
 
     def explain(self, captions: str | Sequence[str]) -> Explanation:
         """Explains one video, from one caption or several. A notebook draws the result."""
-        return with_similar(self._scorer.explain(_texts(captions)), self._built)
+        return Explanation(**vars(with_similar(self._model.explain(_texts(captions)), self._built)))
 
     def score(
         self, captions: str | Iterable[str] | pd.DataFrame, text_column: str | None = None
@@ -41,20 +42,18 @@ class Model:
         """
         if isinstance(captions, pd.DataFrame):
             videos = captions_of_table(from_frame(captions), text_column).captions
-            table = score_table(self._scorer.explain(video or "") for video in videos)
+            table = score_table(self._model, videos)
             return beside_input(captions, table)
-        table = score_table(map(self._scorer.explain, _texts(captions)))
+        table = score_table(self._model, _texts(captions))
         return table.set_axis(captions.index) if isinstance(captions, pd.Series) else table
 
     def contributions(self, captions: str | Sequence[str]) -> pd.DataFrame:
         """One row for each word of one video's captions."""
-        return pd.DataFrame(
-            self._scorer.explain(_texts(captions)).words, columns=list(Word._fields)
-        )
+        return pd.DataFrame(self._model.explain(_texts(captions)).words, columns=list(Word._fields))
 
     def words(self) -> pd.DataFrame:
         """Every term with a weight, highest first."""
-        return all_terms(self._run)[COLUMNS].reset_index(drop=True)
+        return all_terms(self._run.terms)[COLUMNS].reset_index(drop=True)
 
 
 def load(

@@ -2,11 +2,13 @@
 
 import io
 import sys
+from contextlib import nullcontext
 from importlib import import_module
 
 import typer
 
 from core.errors import UserError
+from core.store.jobs import JobFile, own_job
 from memlens.terminal import say
 
 COMMANDS = {
@@ -44,11 +46,22 @@ def _app() -> typer.Typer:
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
-    try:
-        _app()(prog_name="memlens")
-    except UserError as error:
-        say(f"Error: {error}")
-        sys.exit(2)
-    except OSError as error:
-        say(f"Error: {error}. Check the path, its permissions and the free space.")
-        sys.exit(2)
+    job = own_job()
+    with job.running() if job else nullcontext():
+        try:
+            _app()(prog_name="memlens")
+        except SystemExit as stop:
+            if job and not stop.code:
+                job.update(state="done", fraction=1)
+            raise
+        except UserError as error:
+            _fail(str(error), job)
+        except OSError as error:
+            _fail(f"{error}. Check the path, its permissions and the free space.", job)
+
+
+def _fail(message: str, job: JobFile | None) -> None:
+    if job:
+        job.update(state="failed", message=message)
+    say(f"Error: {message}")
+    sys.exit(2)

@@ -4,16 +4,16 @@ import sys
 from collections.abc import Iterable
 from typing import Any
 
-import orjson
+import msgspec
 import pandas as pd
 
 from core.data.spreadsheet import to_csv
-from memlens.commands.options import Format
+from memlens.options import Format
 from memlens.terminal import printable
 
 
 def print_json(records: Iterable[dict[str, Any]]) -> None:
-    lines = [orjson.dumps(record, option=orjson.OPT_SERIALIZE_NUMPY) for record in records]
+    lines = [msgspec.json.encode(record) for record in records]
     print("[", b",\n".join(lines).decode(), "]", sep="")
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from core.progress import Progress
+from core.store.jobs import own_job
 
 # Control characters in a caption would otherwise drive the terminal.
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -16,13 +17,19 @@ def printable(text: str) -> str:
 
 
 def say(*messages: str) -> None:
-    for message in messages:
+    if job := own_job():
+        job.add_notes(list(messages))
+        return
+    for message in filter(None, messages):
         print(printable(message), file=sys.stderr, flush=True)
 
 
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
-    """A bar on a terminal. Elsewhere, lines like `[ 40%] step`, which the dashboard reads."""
+    """A bar on a terminal. Elsewhere a job's record, or lines like `[ 40%] step`."""
+    if job := own_job():
+        yield job.report
+        return
     if not sys.stderr.isatty():
         last = [""]
 

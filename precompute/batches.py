@@ -1,7 +1,8 @@
 """Runs batches of texts through a model, here or on a Dask cluster, and saves each as it ends."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import CancelledError
 from contextlib import closing
 from itertools import islice, takewhile
 from typing import Any
@@ -12,6 +13,11 @@ from core.progress import Progress
 from core.store.texts import TextStore
 
 Work = Callable[[list[str]], Sequence[Floats] | Floats]
+Results = Generator[tuple[list[str], Sequence[Floats] | Floats], None, None]
+CONNECT_SECONDS = 15
+# A cluster may be starting or restarting its workers.
+WORKER_SECONDS = 30
+POLL_SECONDS = 0.1
 
 
 def fill_store(
@@ -28,8 +34,10 @@ def fill_store(
         return
     deadline = time.monotonic() + (float("inf") if time_budget is None else time_budget)
     in_time = takewhile(lambda _: time.monotonic() < deadline, batches)
-    results: Any = (
-        _on_cluster(work, in_time, scheduler) if scheduler else ((b, work(b)) for b in in_time)
+    results = (
+        _on_cluster(work, in_time, scheduler, deadline)
+        if scheduler
+        else ((batch, work(batch)) for batch in in_time)
     )
     progress(label, 0)
     with closing(results):
@@ -39,28 +47,44 @@ def fill_store(
 
 
 def _on_cluster(
-    work: Work, batches: Iterator[list[str]], scheduler: str
-) -> Iterator[tuple[list[str], Any]]:
+    work: Work, batches: Iterator[list[str]], scheduler: str, deadline: float
+) -> Results:
     require_extra("cluster", "--scheduler")
     import distributed
 
-    dask: Any = distributed
     try:
-        client = dask.Client(scheduler, timeout=15, set_as_default=False)
+        client = distributed.Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise UserError(f"No Dask scheduler answers at {scheduler}. Check the address.") from error
-    with client:
-        running = dask.as_completed(loop=client.loop)
-        texts_of = {}
+    try:
+        with client:
+            yield from _results(client, work, batches, deadline)
+    except (OSError, CancelledError, distributed.KilledWorker) as error:
+        raise UserError(
+            f"The Dask cluster at {scheduler} was lost ({type(error).__name__}). Finished batches "
+            "are kept: start it again and repeat the command, or leave out --scheduler."
+        ) from error
 
-        def submit(count: int) -> None:
-            for batch in islice(batches, count):
-                future = client.submit(work, batch)
-                texts_of[future.key] = batch
-                running.add(future)
 
+def _results(client: Any, work: Work, batches: Iterator[list[str]], deadline: float) -> Results:
+    running: dict[Any, list[str]] = {}
+    last_had_workers = time.monotonic()
+    while True:
+        if client.status != "running":
+            raise ConnectionError
+        now, threads = time.monotonic(), sum(client.nthreads().values())
+        if threads:
+            last_had_workers = now
+        elif now > min(last_had_workers + WORKER_SECONDS, deadline):
+            raise UserError(
+                "The Dask cluster has no workers. Finished batches are kept: start a worker and "
+                "repeat the command, or leave out --scheduler."
+            )
         # A short queue keeps workers busy and still lets the time budget stop the job.
-        submit(max(sum(client.nthreads().values()), 1) + 1)
-        for future in running:
-            yield texts_of.pop(future.key), future.result()
-            submit(1)
+        for batch in islice(batches, max(threads + 1 - len(running), 0)):
+            running[client.submit(work, batch)] = batch
+        if not running:
+            return
+        time.sleep(POLL_SECONDS)
+        for future in [future for future in running if future.done()]:
+            yield running.pop(future), future.result()

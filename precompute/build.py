@@ -1,22 +1,32 @@
 """A build: stores the data, then fills each missing entry. Finished work is never done twice."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
+import numpy as np
+
 from core.data.dataset import Dataset
-from core.errors import UserError
+from core.data.matching import follow_items, holds_same_items
+from core.errors import UnfittableError, UserError
 from core.progress import Progress, silent
 from core.store.cache import Cache
-from core.store.entries import Content
+from core.store.manifest import Manifest
 from core.store.writer import Writer, writing
-from core.text.index import VideoIndex
-from precompute.catalogue import CATALOGUE, find_run
+from precompute.build_options import BuildOptions
+from precompute.catalogue import CATALOGUE, DEFAULT_RUNS, find_run
 from precompute.corpus import Corpus
-from precompute.imports import refresh_imports
-from precompute.inputs import store_dataset, store_features
-from precompute.options import BuildOptions
-from precompute.runs import METHOD, RunPlanner
+from precompute.imports import import_files, migrate_imports, refresh_imports
+from precompute.overview import describe_videos
+from precompute.planner import RunPlanner
+from precompute.recipe import Run, Workshop
+from precompute.storing import (
+    check_replaceable,
+    earlier_dataset,
+    move_features,
+    store_dataset,
+    store_feature_file,
+)
 
 Step = tuple[str, Callable[[], object]]
 
@@ -31,9 +41,8 @@ class _StepProgress:
     steps: int = 1
 
     def __call__(self, message: str, fraction: float) -> None:
-        self.overall(
-            ": ".join(filter(None, [self.label, message])), (self.done + fraction) / self.steps
-        )
+        text = ": ".join(filter(None, [self.label, message]))
+        self.overall(text, (self.done + fraction) / self.steps)
 
 
 def build(
@@ -44,67 +53,100 @@ def build(
     progress: Progress = silent,
 ) -> list[str]:
     """Without `dataset`, adds runs to the stored one. Returns notes for the user."""
-    runs = [find_run(run) for run in dict.fromkeys(options.runs)]
+    runs = [find_run(run) for run in dict.fromkeys(options.runs or DEFAULT_RUNS)]
     dataset = dataset or cache.open(name).dataset
     targets = [dataset.choose_target(options.target)] if options.target else list(dataset.ranges)
     others = [cache.open(other) for other in dict.fromkeys(options.train_on) if other != name]
-    trains_on_own = not others or name in options.train_on
+    step_progress = _StepProgress(progress)
     with writing(cache, name) as writer:
-        store_dataset(writer, dataset)
-        notes = [*dataset.notes, dataset.folds_note]
-        notes += [
-            store_features(writer, dataset, kind, path) for kind, path in options.features.items()
-        ]
-        notes += refresh_imports(writer)
-        unbuilt = set(options.blend) - {*options.runs, *(run.name for run in writer.view().runs)}
-        runs += [CATALOGUE[member] for member in sorted(unbuilt & CATALOGUE.keys())]
-        step_progress = _StepProgress(progress)
-        own = Corpus(cache, writer.view(), [], True, options.scheduler, step_progress)
-        corpus = (
-            Corpus(cache, own.own, others, trains_on_own, options.scheduler, step_progress)
-            if others
-            else own
-        )
-        planner = RunPlanner(writer, corpus, options, step_progress)
-        steps: list[Step] = [("topics and index", partial(_describe_videos, writer, own))]
-        # A blend reads the other runs, so it comes last.
-        for run in sorted(runs, key=lambda run: run.regressor == "blend"):
-            planner.check(run, [other.name for other in runs], targets)
-            steps += [
-                (f"{planner.name(run)} ({t})", partial(planner.ensure, run, t)) for t in targets
-            ]
-        step_progress.steps = len(steps)
-        for step_progress.done, (step_progress.label, step) in enumerate(steps):
-            step_progress("", 0)
-            try:
-                step()
-            except UserError as error:
-                raise UserError(f"{step_progress.label}: {error}") from error
-            if any(slot.startswith("run/") for slot in writer.manifest.slots):
-                writer.checkpoint()
+        replaces = _take_over(writer, dataset, options.replace)
+        notes = [*writer.view().record.notes, dataset.folds_note, *_straddling_note(dataset)]
+        notes += [store_feature_file(writer, dataset, *pair) for pair in options.features.items()]
+        notes += [] if replaces else refresh_imports(writer)
+
+        own = Corpus(cache.root, writer.view(), scheduler=options.scheduler, progress=step_progress)
+        trains_on_own = not others or name in options.train_on
+        corpus = replace(own, others=others, trains_on_own=trains_on_own, _counts={}, _vectors={})
+        planner = RunPlanner(writer, Workshop(corpus if others else own, options, step_progress))
+        steps = _run_steps(planner, runs, targets, notes)
+        overview = ("topics and index", partial(describe_videos, writer, own))
+        skipped = _work_through([overview, *steps], writer, step_progress)
+        if steps and len(skipped) == len(steps):
+            raise UserError(skipped[0])
         writer.publish()
+        for file in import_files(writer) if replaces else []:
+            file.unlink()
         writer.tidy()
         progress("done", 1)
-    return notes + planner.notes + list(cache.open(name).unusable_runs.values())
+    notes += [f"Skipped {reason}" for reason in skipped]
+    return notes + list(cache.open(name).unusable_runs.values())
 
 
-def _describe_videos(writer: Writer, corpus: Corpus) -> None:
-    dataset, now = corpus.own.dataset, writer.manifest.inputs
+def _take_over(writer: Writer, dataset: Dataset, may_replace: bool) -> bool:
+    """Stores `dataset`, with what still belongs to it. True if it replaces other items."""
+    earlier = earlier_dataset(writer.cache, writer.name)
+    replaces = (
+        earlier is not None and may_replace and not holds_same_items(earlier.items, dataset.items)
+    )
+    if earlier is not None:
+        migrate_imports(writer, earlier)
+    if replaces:
+        writer.manifest = Manifest()
+    elif earlier is not None:
+        check_replaceable(writer.name, earlier, dataset)
+        move_features(writer, writer.view(), earlier, follow_items(earlier.items, dataset.items))
+        dataset = replace(dataset, media_folder=dataset.media_folder or earlier.media_folder)
+    store_dataset(writer, dataset)
+    return replaces
 
-    def make_topics() -> Content:
-        from precompute.topics import fit_topics
 
-        return fit_topics(dataset, corpus.counts)
+def _straddling_note(dataset: Dataset) -> list[str]:
+    """Published folds, and those of cache format 1, may part items that read alike."""
+    train = dataset.videos[dataset.in_split("train")]
+    parted = int(np.sum(train.groupby("unit")["fold"].transform("nunique") > 1))
+    if parted < len(train) / 100:
+        return []
+    return [
+        f"{parted:,} items read like an item in another fold, so figures may be optimistic. "
+        "For your own table, a build from the file makes new folds."
+    ]
 
-    def make_effects(target: str) -> Content:
-        from precompute.topics import topic_effects
 
-        videos = topics.arrays("videos")
-        return topic_effects(dataset, target, videos["main"], videos["mix"].shape[1])
+def _run_steps(
+    planner: RunPlanner, runs: list[Run], targets: list[str], notes: list[str]
+) -> list[Step]:
+    options, current = planner.shop.options, planner.writer.view().runs
+    unbuilt = set(options.blend) - {run.name for run in runs} - {run.name for run in current}
+    runs = runs + [CATALOGUE[member] for member in sorted(unbuilt & CATALOGUE.keys())]
+    # A default build must not swap a taught lexicon for a weaker one.
+    keeps_taught = not options.runs and not options.text_models
+    taught = {(run.name, run.target) for run in current if run.models and run.scores_text}
+    steps: list[Step] = []
+    # A blend reads the other runs, so it comes last.
+    for run in sorted(runs, key=lambda run: run.name == "blend"):
+        run.check(planner.shop)
+        for target in targets:
+            label = f"{planner.name(run)} ({target})"
+            if keeps_taught and (planner.name(run), target) in taught:
+                notes.append(f"Kept the taught {label}. To build it again, give --text-model.")
+            else:
+                steps.append((label, partial(planner.ensure, run, target)))
+    return steps
 
-    captions = {"captions": now["captions"]}
-    writer.ensure("index", captions, METHOD, lambda: VideoIndex.build(corpus.counts).content())
-    topics = writer.ensure("topics", captions | {"folds": now["folds"]}, METHOD, make_topics)
-    for target in dataset.ranges:
-        inputs = {"topics": topics.key, f"scores/{target}": now[f"scores/{target}"]}
-        writer.ensure(f"effects/{target}", inputs, METHOD, partial(make_effects, target))
+
+def _work_through(steps: list[Step], writer: Writer, progress: _StepProgress) -> list[str]:
+    """Returns why each step that could not be fitted was skipped."""
+    skipped = []
+    progress.steps = len(steps)
+    for done, (label, step) in enumerate(steps):
+        progress.done, progress.label = done, label
+        progress("", 0)
+        try:
+            step()
+        except UnfittableError as error:
+            skipped.append(f"{label}: {error}")
+        except UserError as error:
+            raise UserError(f"{label}: {error}") from error
+        if any(slot.startswith("run/") for slot in writer.manifest.slots):
+            writer.checkpoint()
+    return skipped

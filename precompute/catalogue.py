@@ -1,96 +1,90 @@
-"""Every run that memlens can build, as data. A new run is one more entry."""
+"""Every run that memlens can build. A new run is one more entry."""
 
-from dataclasses import dataclass
+from typing import Literal
 
 from core.errors import UserError
-from core.text.vectors import ENCODERS
+from core.models.linear import Regressor
+from core.models.weighing import BAG_OF_WORDS, TF_IDF
+from core.neural.encoder import ENCODERS
+from precompute.prediction_runs import BlendRun, PerplexityRun, VectorRun
+from precompute.recipe import Run
+from precompute.text_runs import LexiconRun, SemanticRun, TermRun
 
-
-@dataclass(frozen=True)
-class Run:
-    name: str
-    summary: str
-    features: tuple[str, ...]
-    regressor: str
-    encoder: str | None = None
-    """A fixed text model. Otherwise `text` means the build's --text-model."""
-    long_from_short: bool = False
-    """As in the paper, the short-term model also ranks long-term scores."""
-    needs_two_datasets: bool = False
-    preference: int = 9
-    """Among the runs that score text, the lowest is the default."""
-
-    @property
-    def is_neural(self) -> bool:
-        return self.regressor == "network" or bool({"text", "surprise"} & set(self.features))
-
-
-_LINEAR = {"svr": "LinearSVR", "ridge": "ridge"}
-_REGRESSORS = _LINEAR | {"network": "the paper's network"}
-_STUDY = {"tfidf": "TF-IDF", "bow": "Bag of words", "lda": "LDA topics"}
-_VECTORS = {"text": "Text vectors", "visual": "Visual features", "audio": "Audio features"}
+_REGRESSORS: dict[Regressor | Literal["network"], str] = {
+    "svr": "LinearSVR",
+    "ridge": "ridge",
+    "network": "the paper's network",
+}
 
 
 def _fusion(name: str, summary: str, *features: str, combined: bool = False) -> Run:
-    return Run(
-        name, summary, features, "network", long_from_short=True, needs_two_datasets=combined
+    return VectorRun(
+        name=name,
+        summary=summary,
+        regressor="network",
+        text=True,
+        features=features,
+        long_from_short=True,
+        needs_two_datasets=combined,
     )
 
 
-_RUNS = [
-    Run("explainable", "TF-IDF and LinearSVR: the paper's run 1", ("tfidf",), "svr", preference=2),
-    *(
-        Run(f"{features}-{regressor}", f"{kind} and {label}", (features,), regressor)
-        for features, kind in _STUDY.items()
-        for regressor, label in _LINEAR.items()
-        if (features, regressor) != ("tfidf", "svr")
+def _with_each_regressor(
+    name: str, label: str, encoder: str | None = None, features: tuple[str, ...] = ()
+) -> list[Run]:
+    return [
+        VectorRun(
+            name=f"{name}-{regressor}",
+            summary=f"{label} and {regressor_label}",
+            regressor=regressor,
+            text=not features,
+            encoder=encoder,
+            features=features,
+            long_from_short=True,
+        )
+        for regressor, regressor_label in _REGRESSORS.items()
+    ]
+
+
+_DEFAULTS = [
+    LexiconRun(name="lexicon", summary="One exact weight a word", preference=1),
+    TermRun(
+        name="explainable",
+        summary="TF-IDF and LinearSVR: the paper's run 1",
+        form=TF_IDF,
+        regressor="svr",
+        preference=2,
     ),
-    Run(
-        "lexicon",
-        "One exact weight a word, taught by a neural model",
-        ("text",),
-        "lexicon",
-        preference=1,
+    TermRun(name="tfidf-ridge", summary="TF-IDF and ridge", form=TF_IDF, regressor="ridge"),
+    TermRun(
+        name="bow-svr", summary="Bag of words and LinearSVR", form=BAG_OF_WORDS, regressor="svr"
     ),
-    Run("semantic", "Kernel ridge on text vectors", ("text",), "kernel", preference=3),
-    _fusion("fusion-tva", "Text, video and audio: the paper's run 2", "text", "visual", "audio"),
-    _fusion("fusion-tv", "Text and video: the paper's run 3", "text", "visual"),
-    Run("perplexity", "Masked-language-model surprise: the paper's run 4", ("surprise",), "none"),
+    TermRun(
+        name="bow-ridge", summary="Bag of words and ridge", form=BAG_OF_WORDS, regressor="ridge"
+    ),
+    VectorRun(name="lda-svr", summary="LDA topics and LinearSVR", topics=True, regressor="svr"),
+    VectorRun(name="lda-ridge", summary="LDA topics and ridge", topics=True, regressor="ridge"),
+]
+_OTHERS = [
+    SemanticRun(name="semantic", summary="Kernel ridge on text vectors", preference=3),
+    _fusion("fusion-tva", "Text, video and audio: the paper's run 2", "visual", "audio"),
+    _fusion("fusion-tv", "Text and video: the paper's run 3", "visual"),
+    PerplexityRun(name="perplexity", summary="Masked-language-model surprise: the paper's run 4"),
     _fusion(
         "fusion-combined",
         "Text and video of two data sets: the paper's run 5",
-        "text",
         "visual",
         combined=True,
     ),
-    _fusion("fusion-text", "The paper's network on text alone", "text"),
-    Run("blend", "A weighted average of other runs", ("runs",), "blend"),
-    *(
-        Run(
-            f"{features}-{regressor}",
-            f"{kind} and {label}",
-            (features,),
-            regressor,
-            long_from_short=True,
-        )
-        for features, kind in _VECTORS.items()
-        for regressor, label in _REGRESSORS.items()
-    ),
-    *(
-        Run(
-            f"{name}-{regressor}",
-            f"{model} and {label}",
-            ("text",),
-            regressor,
-            model,
-            long_from_short=True,
-        )
-        for name, model in ENCODERS.items()
-        for regressor, label in _REGRESSORS.items()
-    ),
+    _fusion("fusion-text", "The paper's network on text alone"),
+    BlendRun(name="blend", summary="A weighted average of other runs"),
+    *_with_each_regressor("text", "Text vectors"),
+    *_with_each_regressor("visual", "Visual features", features=("visual",)),
+    *_with_each_regressor("audio", "Audio features", features=("audio",)),
+    *(run for key, known in ENCODERS.items() for run in _with_each_regressor(key, known.name, key)),
 ]
-CATALOGUE = {run.name: run for run in _RUNS}
-DEFAULT_RUNS = tuple(run.name for run in _RUNS if run.features[0] in _STUDY)
+CATALOGUE = {run.name: run for run in [*_DEFAULTS, *_OTHERS]}
+DEFAULT_RUNS = tuple(run.name for run in _DEFAULTS)
 
 
 def find_run(name: str) -> Run:

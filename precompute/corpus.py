@@ -1,20 +1,24 @@
 """The videos that a run sees: one data set, or several end to end, with shared features."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from core.arrays import Floats, Ints
-from core.data.dataset import NO_FOLD
-from core.data.features import Features
+from core.data.dataset import NO_FOLD, Dataset
+from core.data.units import find_units
 from core.errors import UserError
-from core.models.topics import TopicModel
+from core.models.kernel import CaptionVectors
 from core.models.validation import Problem
-from core.progress import Progress
+from core.neural.encoder import Encoder
+from core.progress import Progress, silent
 from core.store.built import BuiltDataset
-from core.store.cache import Cache
 from core.text.counts import CaptionRows, TermCounts, count_terms
+from core.text.scan import Syntax
 from precompute.embeddings import embed
 
 
@@ -22,25 +26,30 @@ from precompute.embeddings import embed
 class Corpus:
     """Videos are known by position, so an id that two data sets share is never confused."""
 
-    cache: Cache
+    cache: Path
     own: BuiltDataset
-    others: list[BuiltDataset]
-    trains_on_own: bool
-    scheduler: str | None
-    progress: Progress
+    others: list[BuiltDataset] = field(default_factory=list)
+    trains_on_own: bool = True
+    scheduler: str | None = None
+    progress: Progress = silent
     _vectors: dict[str, Floats] = field(default_factory=dict)
+    _counts: dict[Syntax, TermCounts] = field(default_factory=dict)
 
     @property
-    def teachers(self) -> list[BuiltDataset]:
-        return [self.own] * self.trains_on_own + self.others
+    def training_sets(self) -> list[BuiltDataset]:
+        return [self.own, *self.others] if self.trains_on_own else self.others
 
     @cached_property
     def parts(self) -> list[tuple[BuiltDataset, Ints]]:
-        """All of the own videos, then the others' training videos."""
-        borrowed = [
-            (other, np.flatnonzero(other.dataset.in_split("train"))) for other in self.others
-        ]
-        return [(self.own, np.arange(len(self.own.dataset.ids))), *borrowed]
+        """All of the own videos, then those of the others' training videos that it lacks."""
+        own = self.own.dataset
+        borrowed = [(other, _rows_apart_from(own, other.dataset)) for other in self.others]
+        return [(self.own, np.arange(len(own.ids))), *borrowed]
+
+    @property
+    def shared_items(self) -> int:
+        """How many of the others' training videos are left out, since the own data holds them."""
+        return sum(built.record.splits["train"] - len(rows) for built, rows in self.parts[1:])
 
     @cached_property
     def captions(self) -> list[list[str]]:
@@ -50,57 +59,51 @@ class Corpus:
     def rows(self) -> CaptionRows:
         return CaptionRows(np.array([len(video) for video in self.captions]))
 
-    @cached_property
-    def counts(self) -> TermCounts:
-        return count_terms(self.captions)
+    def counts(self, syntax: Syntax = Syntax()) -> TermCounts:
+        if syntax not in self._counts:
+            self._counts[syntax] = count_terms(self.captions, syntax)
+        return self._counts[syntax]
 
-    def text_vectors(self, model: str, texts: list[str] | None = None) -> Floats:
-        """Of `texts`, or of every caption."""
-        if texts is not None:
-            return embed(self.cache.root, model, texts, self.scheduler, self.progress)
-        if model not in self._vectors:
-            self._vectors[model] = self.text_vectors(
-                model, [c for video in self.captions for c in video]
-            )
-        return self._vectors[model]
+    def caption_vectors(self, encoders: Sequence[Encoder]) -> CaptionVectors:
+        texts = [caption for video in self.captions for caption in video]
+        for encoder in encoders:
+            if encoder.key not in self._vectors:
+                vectors = embed(self.cache, encoder, texts, self.scheduler, self.progress)
+                self._vectors[encoder.key] = vectors
+        blocks = [self._vectors[encoder.key] for encoder in encoders]
+        return CaptionVectors(blocks, [encoder.share for encoder in encoders], self.rows)
 
     def topic_mix(self) -> Floats:
         if not self.others:
-            return self.own.entry("topics").arrays("videos")["mix"]
-        model = TopicModel.load(self.teachers[0].entry("topics"))
+            return self.own.video_topics["mix"]
+        model = self.training_sets[0].topic_model
         return model.mix_of([" ".join(video) for video in self.captions])
 
     def feature_label(self, kind: str, run: str) -> str:
         """Checks that every data set has these features, and of one size."""
         datasets = [self.own, *self.others]
-        if lacking := [
-            built.name for built in datasets if f"features/{kind}" not in built.manifest.slots
-        ]:
+        if lacking := [built.name for built in datasets if kind not in built.feature_records]:
             raise UserError(
-                f"The run {run} needs {kind} features, and {' and '.join(lacking)} has none. Add "
-                "them "
-                f"with: memlens build --name {lacking[0]} --features {kind}=FILE. `memlens "
-                "extract` "
-                "makes them from video files, and fusion-text needs captions only."
+                f"The run {run} needs {kind} features, and {' and '.join(lacking)} has none. "
+                f"Add them with: memlens build --name {lacking[0]} --features {kind}=FILE. "
+                "`memlens extract` makes them from video files, and fusion-text needs captions "
+                "only."
             )
-        facts = {built.name: built.entry(f"features/{kind}").facts for built in datasets}
-        if len({own["dimensions"] for own in facts.values()}) > 1:
-            sizes = ", ".join(f"{name} has {own['dimensions']}" for name, own in facts.items())
+        records = {built.name: built.feature_records[kind] for built in datasets}
+        if len({own.dimensions for own in records.values()}) > 1:
+            sizes = ", ".join(f"{name} has {own.dimensions}" for name, own in records.items())
             raise UserError(f"The {kind} features differ in size: {sizes}. Use one model for all.")
-        return " + ".join(dict.fromkeys(own["label"] for own in facts.values()))
+        return " + ".join(dict.fromkeys(own.label for own in records.values()))
 
     def features(self, kind: str) -> Floats:
-        blocks = []
-        for built, rows in self.parts:
-            arrays = built.entry(f"features/{kind}").arrays("features")
-            stored = Features("", arrays["ids"].tolist(), arrays["vectors"])
-            blocks.append(stored.for_videos(built.dataset.ids)[rows])
-        return np.concatenate(blocks)
+        return np.concatenate(
+            [built.features(kind).for_videos(built.dataset.ids)[rows] for built, rows in self.parts]
+        )
 
     def problem(self, target: str) -> Problem:
         """Other data sets' scores are mapped from their range to the own target's."""
         low, high = limits = self.own.dataset.ranges[target]
-        scores, folds = [], []
+        scores, folds, units, first_unit = [], [], [], 0
         for built, rows in self.parts:
             dataset, theirs = built.dataset, matching_target(built, target)
             is_own = built is self.own
@@ -109,11 +112,31 @@ class Corpus:
             if not is_own:
                 values = low + (values - their_low) * (high - low) / (their_high - their_low)
             scores.append(np.where(trains, values, np.nan))
-            folds.append(
-                np.where(trains & (is_own == self.trains_on_own), dataset.folds[rows], NO_FOLD)
-            )
-        return Problem(np.concatenate(scores), np.concatenate(folds), self.rows.per_video, limits)
+            has_folds = trains & (is_own == self.trains_on_own)
+            folds.append(np.where(has_folds, dataset.folds[rows], NO_FOLD))
+            units.append(first_unit + dataset.units[rows])
+            first_unit += len(dataset.ids)
+        return Problem(
+            scores=np.concatenate(scores),
+            folds=np.concatenate(folds),
+            captions=self.rows.per_video,
+            limits=limits,
+            units=np.concatenate(units),
+        )
 
 
 def matching_target(built: BuiltDataset, target: str) -> str:
     return target if target in built.targets else built.targets[0]
+
+
+def _rows_apart_from(own: Dataset, other: Dataset) -> Ints:
+    """Training videos of `other` that `own` does not hold, by captions or by URL and score."""
+    size = len(own.ids)
+    units = find_units(own.captions + other.captions, [""] * (size + len(other.ids)))
+    ours, theirs = (
+        pd.MultiIndex.from_frame(one.videos[["url", one.choose_target(None)]])
+        for one in (own, other)
+    )
+    recaptioned = theirs.isin(ours) & (other.videos["url"] != "").to_numpy()
+    held = np.isin(units[size:], units[:size]) | recaptioned
+    return np.flatnonzero(other.in_split("train") & ~np.isin(other.units, other.units[held]))

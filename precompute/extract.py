@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from core.arrays import Floats
-from core.data.media import THUMBNAILS, VIDEO_SUFFIXES
+from core.data.clips import THUMBNAILS, VIDEO_SUFFIXES
 from core.data.tables import is_users_file
 from core.errors import UserError, name_some, require_extra
 from core.progress import Progress
@@ -28,7 +28,8 @@ def extract(
             f"Several videos in {folder} are named {name_some(twins)}. Give each its own name."
         )
     require_extra("neural", "memlens extract")
-    from core.neural.media import AudioModel, BrokenClipError, VisualModel
+    from core.media.frames import BrokenClipError
+    from core.neural.video_models import AudioModel, VisualModel
 
     hearing, audio_failure = None, None
     try:

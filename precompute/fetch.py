@@ -15,8 +15,8 @@ from core.errors import UserError
 from core.progress import Progress
 from core.store.cache import Cache
 from precompute.build import build
+from precompute.build_options import BuildOptions
 from precompute.imports import import_run
-from precompute.options import BuildOptions
 
 CHECKSUMS: dict[str, dict[str, str]] = json.loads(
     Path(__file__).with_name("checksums.json").read_bytes()
@@ -71,7 +71,9 @@ def find_public(name: str) -> PublicData:
     return PUBLIC[name]
 
 
-def fetch(cache: Cache, name: str, progress: Progress, mirror: str | None = None) -> list[str]:
+def fetch(
+    cache: Cache, name: str, progress: Progress, mirror: str | None = None, overwrite: bool = False
+) -> list[str]:
     """Downloads and builds. `mirror` is a URL that holds the repository's files."""
     public = find_public(name)
     base = mirror or f"https://raw.githubusercontent.com/{public.repository}/{public.commit}"
@@ -89,12 +91,14 @@ def fetch(cache: Cache, name: str, progress: Progress, mirror: str | None = None
                 "Check your connection and the cache folder, and fetch again."
             ) from error
     dataset = read_dataset(folder / public.path, choices=Choices(score_column=public.score_column))
-    options = BuildOptions(features={kind: folder / path for kind, path in public.features})
+    options = BuildOptions(
+        replace=overwrite, features={kind: folder / path for kind, path in public.features}
+    )
     notes = build(cache, name, replace(dataset, source=public.citation), options, progress)
     for path in CHECKSUMS[name]:
         if match := _AUTHORS_FILE.fullmatch(Path(path).name):
             target = "short_norm" if match[1] == "norm" else match[1]
             import_run(
-                cache, name, _AUTHORS_RUNS[match[2]], folder / path, target, out_of_fold=True
+                cache, name, _AUTHORS_RUNS[match[2]], folder / path, target=target, out_of_fold=True
             )
     return notes

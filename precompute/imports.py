@@ -5,15 +5,19 @@ from pathlib import Path
 import pandas as pd
 
 from core.data.choices import Choices
+from core.data.dataset import Dataset
+from core.data.matching import follow_items
 from core.data.predictions import read_predictions
+from core.digests import digest, digest_files
 from core.errors import DamagedCacheError, UserError
-from core.evaluation.metrics import evaluate
 from core.store.cache import Cache, check_name
 from core.store.entries import Content
-from core.store.files import digest, digest_files, reading, replacing
-from core.store.manifest import IMPORTS, run_slot
+from core.store.files import reading, replacing
+from core.store.manifest import IMPORTS, own_files, run_slot
+from core.store.run_records import METHOD, RunKind, RunRecord
 from core.store.writer import Writer, writing
 from precompute.catalogue import CATALOGUE
+from precompute.outcome import Outcome
 
 NOT_OUT_OF_FOLD = "Not out-of-fold on these folds, so not comparable on train and never blended."
 
@@ -23,6 +27,7 @@ def import_run(
     name: str,
     run: str,
     path: Path,
+    *,
     target: str | None = None,
     out_of_fold: bool = False,
     id_offset: int = 0,
@@ -32,31 +37,44 @@ def import_run(
     """Returns notes for the user."""
     if check_name(run, "run").partition("@")[0] in CATALOGUE:
         raise UserError(f"'{run}' is the name of a built-in run. Import under another name.")
-    dataset = cache.open(name).dataset
-    target = dataset.choose_target(target)
-    read = read_predictions(path, dataset.videos.set_index("id")[target], id_offset, choices)
-    predictions = read.by_id
+    target = cache.open(name).dataset.choose_target(target)
     with writing(cache, name) as writer:
-        table = pd.DataFrame({"id": list(predictions), "score": list(predictions.values())})
+        dataset = writer.view().dataset
+        read = read_predictions(path, dataset.videos.set_index("id")[target], id_offset, choices)
+        table = pd.DataFrame({"id": list(read.by_id), "score": list(read.by_id.values())})
         file = _file(writer, run, target)
-        if file.exists() and not overwrite and not _read(file).equals(table):
+        if file.exists() and not overwrite and not _read(file)[["id", "score"]].equals(table):
             raise UserError(
                 f"{name} already has other predictions named '{run}'. Use another name, or "
                 "--replace."
             )
         folds = writer.manifest.inputs["folds"] if out_of_fold else None
         table.attrs = {"run": run, "target": target, "folds": folds, "file": path.name}
-        with replacing(file) as draft:
-            table.to_parquet(draft, index=False)
+        _write(file, table, dataset)
         _evaluate(writer, file)
         writer.publish()
     return read.notes
 
 
+def import_files(writer: Writer) -> list[Path]:
+    return [file for file in own_files(writer.folder / IMPORTS) if file.suffix == ".parquet"]
+
+
+def migrate_imports(writer: Writer, dataset: Dataset) -> None:
+    """Imports of cache format 1 name items by id alone. This adds the captions of `dataset`."""
+    for file in import_files(writer):
+        try:
+            table = _read(file)
+        except DamagedCacheError:
+            continue  # `refresh_imports` reports it.
+        if "captions" not in table:
+            _write(file, table, dataset)
+
+
 def refresh_imports(writer: Writer) -> list[str]:
-    """Judges each import against the data as it is now. Returns what went wrong, if anything."""
+    """Evaluates each import on the data as it is now. Returns what went wrong, if anything."""
     problems = []
-    for file in sorted((writer.folder / IMPORTS).glob("*.parquet")):
+    for file in import_files(writer):
         try:
             _evaluate(writer, file)
         except DamagedCacheError as error:
@@ -86,6 +104,13 @@ def _read(file: Path) -> pd.DataFrame:
         return pd.read_parquet(file)
 
 
+def _write(file: Path, table: pd.DataFrame, dataset: Dataset) -> None:
+    """The captions say which items were meant, whatever a later rebuild does to the ids."""
+    captions = [dataset.items.get(item, []) for item in table["id"]]
+    with replacing(file) as draft:
+        table.assign(captions=pd.Series(captions, table.index)).to_parquet(draft, index=False)
+
+
 def _evaluate(writer: Writer, file: Path) -> None:
     table = _read(file)
     run, target, now = table.attrs["run"], table.attrs["target"], writer.manifest.inputs
@@ -94,21 +119,32 @@ def _evaluate(writer: Writer, file: Path) -> None:
 
     def make() -> Content:
         dataset = writer.view().dataset
-        scores = dataset.videos["id"].map(table.set_index("id")["score"])
-        low, high = dataset.ranges[target]
-        on_scale = bool(
-            table["score"].between(low - (high - low) / 4, high + (high - low) / 4).all()
+        # Without captions, it is a format 1 import whose data set was too damaged to supply them.
+        captions = table.get("captions", [dataset.items.get(item, []) for item in table["id"]])
+        followed = follow_items(dict(zip(table["id"], captions, strict=True)), dataset.items)
+        kept = table[table["id"].isin(followed)]
+        scores = kept.set_index(kept["id"].map(followed))["score"].reindex(dataset.ids)
+        unmoved = all(before == after for before, after in followed.items())
+        out_of_fold = unmoved and table.attrs["folds"] == now["folds"]
+        record = RunRecord(
+            name=run,
+            target=target,
+            kind=RunKind.IMPORTED,
+            summary="Imported predictions",
+            base=run,
+            method=METHOD,
+            models=[f"imported from {table.attrs['file']}"],
+            notes=[] if out_of_fold else [NOT_OUT_OF_FOLD],
+            out_of_fold=out_of_fold,
         )
-        out_of_fold = table.attrs["folds"] == now["folds"]
-        facts = {
-            "summary": "Imported predictions",
-            "models": [f"imported from {table.attrs['file']}"],
-            "notes": [] if out_of_fold else [NOT_OUT_OF_FOLD],
-            "out_of_fold": out_of_fold,
-            "base": run,
-            "trained_on": [],
-        }
-        return evaluate(dataset, target, scores.to_frame("score"), on_scale) | Content(facts)
+        low, high = dataset.ranges[target]
+        slack = (high - low) / 4
+        on_scale = bool(table["score"].between(low - slack, high + slack).all())
+        predictions = scores.reset_index(drop=True).to_frame("score")
+        return Outcome.evaluated(
+            record, dataset, predictions, on_scale=on_scale, cross_validated=out_of_fold
+        ).content()
 
-    inputs = {part: now[part] for part in ("folds", f"scores/{target}")}
-    writer.ensure(run_slot(run, target), inputs, digest_files(file), make)
+    parts = ("captions", "folds", "units", f"scores/{target}")
+    inputs = {part: now[part] for part in parts if part in now}
+    writer.ensure(run_slot(run, target), inputs, [METHOD, digest_files(file)], make)

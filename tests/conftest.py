@@ -1,6 +1,7 @@
 import contextlib
 import io
 import json
+import os
 import shutil
 import sys
 from dataclasses import dataclass
@@ -9,19 +10,23 @@ from unittest import mock
 
 import pytest
 from hypothesis import settings
+from threadpoolctl import threadpool_limits
 
 from core.data.sources import read_dataset
 from core.store.cache import Cache
 from memlens.cli import main
 from precompute.build import build
+from precompute.build_options import BuildOptions
 from precompute.catalogue import DEFAULT_RUNS
-from precompute.options import BuildOptions
 from tests import synthetic
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=150, database=None
 )
 settings.load_profile("seeded")
+# Test processes run side by side, and their threads would fight over the cores.
+os.environ["OMP_NUM_THREADS"] = "1"
+threadpool_limits(1)
 ROOT = Path(__file__).parent.parent
 
 

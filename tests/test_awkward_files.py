@@ -14,8 +14,8 @@ import pytest
 import memlens as api
 from core.data.caption_file import read_caption_file
 from core.data.choices import Choices
+from core.data.clips import local_video
 from core.data.features import read_features
-from core.data.media import local_video
 from core.data.predictions import read_predictions
 from core.data.sources import read_dataset
 from core.errors import UserError

@@ -144,7 +144,7 @@ def test_only_out_of_fold_imports_are_blended(own_cache, tmp_path):
     memlens(own_cache, *command, "--out-of-fold")
     row = next(row for row in memlens(own_cache, *blend).json if row["run"] == "blend")
     assert "optimistic" in row["note"]
-    assert own_cache.open("demo").run("blend").facts["shares"]["theirs"] > 0.8
+    assert own_cache.open("demo").run("blend").shares["theirs"] > 0.8
 
     predictions(tmp_path / "p.csv", rows=VIDEOS[:100])
     assert "--replace" in memlens(own_cache, *command).err
@@ -186,7 +186,6 @@ def test_a_report_is_self_contained_and_keeps_the_data_private(demo_cache, demo,
     memlens(demo_cache, *command)
     page = (tmp_path / "r.html").read_text("utf-8")
     assert "café" in page
-    assert "casting changes recall" in page
     assert not re.search(r"<script|src=|href=|url\(", page)
     assert not any(caption in page for video in demo.dataset.captions for caption in video)
     memlens(demo_cache, *command, "--include-captions")
@@ -237,3 +236,33 @@ def test_scoring_imports_nothing_heavy(demo_cache):
 def test_a_missing_extra_names_its_install_command(demo_cache, monkeypatch):
     monkeypatch.setattr("core.errors.find_spec", lambda name: None)
     assert 'pip install ".[neural]"' in memlens(demo_cache, "perplexity", "a dog").err
+
+
+def test_a_report_compares_no_kinds_of_people(cache, tmp_path):
+    text = "The logo appears on a white background."
+    assert memlens(cache, "report", text, "--out", tmp_path / "r.html").code == 0
+    page = (tmp_path / "r.html").read_text("utf-8").lower()
+    assert "background" in page
+    assert not re.search(r"\b(asian|african|caucasian|hispanic|woman|black man)\b", page)
+    assert "asian" not in {row["term"] for row in memlens(cache, "words", "--format", "json").json}
+    assert memlens(cache, "words", "--search", "asian", "--format", "json").json
+
+
+def test_confidence_follows_held_out_error(own_cache, tmp_path):
+    def confidence(name, noise, *options):
+        guesses = VIDEOS["score"] + np.random.default_rng(0).normal(0, noise, len(VIDEOS))
+        VIDEOS[["id"]].assign(score=guesses).to_csv(tmp_path / "p.csv", index=False)
+        memlens(
+            own_cache,
+            "import-run",
+            tmp_path / "p.csv",
+            "--dataset",
+            "demo",
+            "--run",
+            name,
+            *options,
+        )
+        return float(memlens(own_cache, "export", "--run", name).out.split()[0].split(",")[2])
+
+    assert confidence("close", 0.01, "--out-of-fold") == pytest.approx(1 - 2.56 * 0.01, abs=0.01)
+    assert confidence("far", 0.5) < 0.9

@@ -1,7 +1,9 @@
 import math
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -10,32 +12,34 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVR
 
 from core.explain import vocabulary
-from core.explain.additive import AdditiveScorer
-from core.explain.loading import load_scorer
+from core.explain.figures import rounded, strongest_words
+from core.explain.score_table import score_table
 from core.explain.whatif import what_ifs
 from core.models.linear import SVR_EPSILON
 from core.store.cache import STARTER, Cache
+from core.store.loading import load_model, load_word_model
+from core.text.english import FOLDER, english_words
 from core.text.people import APPEARANCE_WORDS, PEOPLE_WORDS
-from core.text.tokens import caption_terms
-from core.text.wordlists import FUNCTION_WORDS
+from core.text.scan import scan
+from core.text.wordlists import FUNCTION_WORDS, GRAMMAR_WORDS
 from tests import synthetic
 
 ADDITIVE = ["explainable", "bow-ridge", "lexicon"]
-PIECES = st.sampled_from([*synthetic.THINGS, "CLOWN", "the", "jumps", "clown’s"]) | st.text(
-    max_size=6
-)
+PIECES = st.sampled_from(
+    [*synthetic.THINGS, "CLOWN", "the", "no", ".", "jumps", "clown’s"]
+) | st.text(max_size=6)
 CAPTIONS = st.lists(st.lists(PIECES, max_size=25).map(" ".join), min_size=1, max_size=7)
 
 
 @pytest.fixture(scope="module")
 def scorers(demo):
-    return {name: load_scorer(demo, demo.run(name)) for name in [*ADDITIVE, "semantic"]}
+    return {name: load_model(demo, demo.run(name)) for name in [*ADDITIVE, "semantic"]}
 
 
 @pytest.fixture(scope="module")
 def starter():
     built = Cache.locate().open(STARTER)
-    return load_scorer(built, built.model())
+    return load_model(built, built.model())
 
 
 @pytest.mark.parametrize("name", ADDITIVE)
@@ -43,13 +47,34 @@ def starter():
 def test_contributions_add_up_for_any_text(scorers, name, captions):
     one = scorers[name].explain(captions)
     assert all(one.text[word.start : word.end] == word.text for word in one.words)
-    assert (one.score is None) == (not any(word.known for word in one.words))
+    describes = [word for word in one.words if word.known and word.term not in GRAMMAR_WORDS]
+    assert (one.score is None) == (not describes)
     assert all(word.contribution == 0 for word in one.words if not word.known)
     if one.score is not None:
         assert one.baseline + math.fsum(w.contribution for w in one.words) == pytest.approx(
             one.score, abs=1e-9
         )
         assert 0 <= one.low <= one.score <= one.high <= 1
+        shown = rounded(one, 3)
+        assert shown.baseline + sum(w.contribution for w in shown.words) == pytest.approx(
+            shown.score
+        )
+        for exact, near in zip(one.words, shown.words, strict=True):
+            assert abs(near.contribution - exact.contribution) <= 0.002
+
+
+@given(videos=st.lists(CAPTIONS, min_size=1, max_size=4))
+def test_a_batch_equals_its_videos_one_by_one(scorers, videos):
+    model = scorers["lexicon"]
+    alone = [model.explain(video) for video in videos]
+    assert list(model.explain_all(videos)) == alone
+    table = score_table(model, videos)
+    np.testing.assert_array_equal(table["score"], np.array([one.score for one in alone], float))
+    assert table["flags"].tolist() == [" ".join(one.flags) for one in alone]
+    raising = [strongest_words(one)[0] for one in alone]
+    assert [len(list(filter(None, own.split(", ")))) for own in table["raises"]] == list(
+        map(len, raising)
+    )
 
 
 def test_a_sum_past_the_range_shrinks_by_one_factor(scorers):
@@ -59,6 +84,11 @@ def test_a_sum_past_the_range_shrinks_by_one_factor(scorers):
     assert 0 < long.words[0].contribution < short.words[0].contribution
 
 
+def terms_of(text):
+    scanned = scan([text])
+    return [scanned.terms[term] for term in scanned.occurrences()[1]]
+
+
 def test_the_stored_model_predicts_what_scikit_learn_does(demo):
     dataset, run = demo.dataset, demo.run("explainable")
     train = np.flatnonzero(dataset.in_split("train"))
@@ -66,19 +96,19 @@ def test_the_stored_model_predicts_what_scikit_learn_does(demo):
     pipeline = make_pipeline(
         TfidfVectorizer(
             analyzer=lambda video: [
-                t for text in video for t in caption_terms(text) if t not in FUNCTION_WORDS
+                t for text in video for t in terms_of(text) if t not in FUNCTION_WORDS
             ],
             min_df=4,
         ),
         LinearSVR(
-            C=0.5 / run.facts["settings"]["full"]["penalty"],
+            C=0.5 / run.settings["full"]["penalty"],
             epsilon=SVR_EPSILON,
             loss="squared_epsilon_insensitive",
             dual=False,
             tol=1e-3,
         ),
     ).fit([dataset.captions[row] for row in train], (human - human.mean()) / human.std())
-    scorer = AdditiveScorer(demo, run)
+    scorer = load_word_model(demo, run)
     scorer.calibrations = [replace(level, offset=0, scale=1) for level in scorer.calibrations]
     expected = pipeline.predict(dataset.captions) * human.std() + human.mean()
     np.testing.assert_allclose(
@@ -90,7 +120,7 @@ def test_the_stored_model_predicts_what_scikit_learn_does(demo):
 def test_each_video_is_explained_to_its_stored_prediction(demo, name):
     run = demo.run(name)
     by_fold = {
-        fold: AdditiveScorer(demo, run, fold if fold >= 0 else None) for fold in range(-1, 6)
+        fold: load_word_model(demo, run, fold if fold >= 0 else None) for fold in range(-1, 6)
     }
     scores = [
         by_fold[fold].explain(video).score
@@ -134,7 +164,12 @@ def test_chances_are_complementary_and_follow_the_scores(scorers):
         ("A dog runs across a field.", []),
         ("A zeppelin floats above a crowded football stadium.", []),
         ("Clouds drift slowly over a distant mountain range.", []),
+        ("A clown dances.", []),
         ("qwzx vbnmk", [vocabulary.NO_SCORE]),
+        ("The qwzx is in the vbnmk.", [vocabulary.NO_SCORE]),
+        ("Just do it.", [vocabulary.NO_SCORE]),
+        ("No woman.", [vocabulary.NO_SCORE]),
+        (" ", [vocabulary.NO_CAPTION]),
         ("Ein kleiner Hund springt in den kalten Fluss", [vocabulary.MOSTLY_UNKNOWN]),
         ("We believe our quarterly revenue reflects strong demand", [vocabulary.UNFAMILIAR]),
         ("A man walks his dog down the street. " * 12, [vocabulary.TOO_LONG]),
@@ -152,12 +187,84 @@ def test_what_ifs_are_exact_ranked_and_real_alternatives(starter):
         (option.change for option in options), reverse=True
     )
     assert all(
-        option.change == pytest.approx(starter.explain(option.text).score - before.score)
+        option.change == pytest.approx(starter.explain(option.captions).score - before.score)
         for option in options
     )
     assert {option.word for option in options}.isdisjoint({"dogs", "puppy", "animal"})
     assert "sofa" not in {option.word for option in what_ifs(starter, before, 5)}
     assert any(option.within_noise for option in options)
+
+
+@pytest.mark.parametrize("count", [2, 7])
+def test_a_what_if_among_several_captions_is_exact(starter, count):
+    captions = ["A man walks\nalong a road.", *["A dog sleeps on a couch."] * (count - 1)]
+    before = starter.explain(captions)
+    options = what_ifs(starter, before, 7)
+    assert options
+    for option in options:
+        assert [a == b for a, b in zip(captions, option.captions, strict=True)].count(False) == 1
+        assert option.change == pytest.approx(starter.explain(option.captions).score - before.score)
+
+
+def test_what_ifs_are_of_one_kind_and_form(starter):
+    def offers(text, position):
+        return {option.word for option in what_ifs(starter, starter.explain(text), position)}
+
+    assert {"bathroom", "bedroom"} & offers("A chef cooks in a kitchen.", 5)
+    assert "coffee" not in offers("A chef cooks in a kitchen.", 5)
+    assert "trucks" in offers("Cars pass by.", 0)
+    assert offers("A man tells the truth.", 4) == set()
+
+
+def test_the_baseline_is_the_average_and_ranks_are_of_human_scores(demo, scorers):
+    human = demo.dataset.scores("short")[demo.dataset.in_split("train")]
+    for text in ("A clown jumps by the tattoo in a park.", ["Fog.", "A mountain in fog."]):
+        one = scorers["lexicon"].explain(text)
+        assert one.baseline == pytest.approx(human.mean())
+        assert one.percentile == pytest.approx(100 * np.mean(human < one.score), abs=1.5)
+
+
+def test_little_text_stays_near_the_average(starter):
+    short, long = map(starter.explain, ["A woman.", "A woman juggles flaming chainsaws."])
+    assert short.baseline < short.score < long.score
+    assert short.score - short.baseline < 0.06
+
+
+@pytest.mark.parametrize(
+    ("text", "negated"),
+    [
+        ("No young woman dances here", "young woman"),
+        ("A street with no cars or people at night", "cars people"),
+        ("A man without a shirt dances", "shirt"),
+        ("A dog isn't wearing a hat", "wearing hat"),
+        ("There is no fire truck. Dogs bark", "fire truck"),
+        ("No, a woman", ""),
+        ("Not only dogs run", ""),
+    ],
+)
+def test_a_negated_word_is_not_shown(starter, text, negated):
+    words = [word for word in starter.explain(text).words if word.status == "negated"]
+    assert [word.text for word in words] == negated.split()
+    assert not any(word.contribution for word in words)
+
+
+def test_inflections_agree(starter):
+    weights = starter.terms.set_index("term")["weight"]
+    lemmas = english_words()["lemma"]
+    forms = lemmas[lemmas != lemmas.index]
+    one, other = weights[forms.index].to_numpy(), weights[forms].to_numpy()
+    assert np.mean((one * other < 0) & (np.abs(one - other) > 0.005)) < 0.001
+    assert (
+        weights["baby"] * weights["babies"] > 0 or abs(weights["baby"] - weights["babies"]) < 0.005
+    )
+
+
+@pytest.mark.parametrize("name", ADDITIVE)
+def test_no_phrase_crosses_the_end_of_a_sentence(scorers, name):
+    phrase = next(term for term in scorers[name].columns if " " in term)
+    first, second = phrase.split()
+    assert [own.term for own in scorers[name].explain(f"{first} a {second}").phrases] == [phrase]
+    assert scorers[name].explain(f"{first}. {second}").phrases == []
 
 
 @pytest.mark.parametrize(
@@ -178,7 +285,13 @@ def test_what_ifs_never_change_a_person(starter, text, position):
 
 
 def test_no_alternative_is_a_word_for_people():
-    table = Cache.locate().open(STARTER).entry("alternatives").table("alternatives")
+    table = pd.read_parquet(FOLDER / "alternatives.parquet")
     offered = set(" ".join(table["alternatives"]).split())
     assert len(offered) > 500
     assert offered.isdisjoint(PEOPLE_WORDS | APPEARANCE_WORDS)
+
+
+def test_ten_threads_share_one_model(starter):
+    captions = [f"A {thing} waits by a road" for thing in synthetic.THINGS[:10]] * 10
+    with ThreadPoolExecutor(10) as pool:
+        assert list(pool.map(starter.explain, captions)) == list(map(starter.explain, captions))

@@ -55,7 +55,8 @@ def rebuild(cache, table):
 
 def test_a_change_rebuilds_only_what_depends_on_it(own_cache, tmp_path, layout):
     before = own_cache.open("demo").manifest.slots
-    stamps = {path: path.stat().st_mtime_ns for path in own_cache.root.rglob("entries/*/*")}
+    files = (path for key in before.values() for path in own_cache.root.rglob(f"entries/{key}/*"))
+    stamps = {path: path.stat().st_mtime_ns for path in files}
     memlens(own_cache, "build", layout, "--name", "demo")
     assert {path: path.stat().st_mtime_ns for path in stamps} == stamps
 
@@ -90,7 +91,7 @@ def test_a_rebuild_keeps_imports_and_judges_them_anew(cache, table):
 
 def test_imports_are_never_attached_to_other_videos(cache, table):
     before = board(cache)
-    assert "mean other videos" in rebuild(cache, synthetic.write_table(table, seed=5)).err
+    assert "holds other items" in rebuild(cache, synthetic.write_table(table, seed=5)).err
     assert board(cache) == before
 
 
@@ -98,7 +99,7 @@ def test_imports_are_never_attached_to_other_videos(cache, table):
 KILLER = """
 import os, signal, sys
 from memlens.cli import main
-import precompute.build, precompute.fitting, precompute.topics
+import precompute.build, precompute.topic_stage, sklearn.svm, sklearn.model_selection
 for line in sys.stdin:
     left = int(line)
     if not (child := os.fork()):
@@ -204,7 +205,7 @@ def test_a_truncated_file_is_named_and_repaired(cache, table, name):
 
 def test_a_newer_format_is_left_alone(cache, table):
     manifest = cache.folder("d") / "manifest.json"
-    manifest.write_text(newer := json.dumps({"format": 2, "anything": "else"}))
+    manifest.write_text(newer := json.dumps({"format": 99, "anything": "else"}))
     for result in (memlens(cache, "runs"), rebuild(cache, table)):
         assert result.code == 2
         assert "Upgrade memlens" in result.err
@@ -233,13 +234,15 @@ def test_format_1_opens_whole(tmp_path):
     expected = json.loads((FORMAT_1 / "expected.json").read_text())
     built = cache.open("old")
     assert (len(built.dataset.ids), built.unusable_runs) == (60, {})
-    assert {run.name: run.facts["metrics"]["oof"]["spearman"] for run in built.runs} == expected[
-        "spearman"
-    ]
+    assert {run.name: run.metrics["oof"].spearman for run in built.runs} == expected["spearman"]
     assert all(np.isfinite(run.predictions).all() and run.replicates for run in built.runs)
     for run, score in expected["scores"].items():
         explanation = api.load("old", run, cache=cache.root).explain(expected["caption"])
         assert explanation.score == pytest.approx(score)
         assert explanation.similar
+    assert "a rebuild of this run would update it" in memlens(cache, "runs").out
     assert memlens(cache, "build", "--name", "old", "--runs", "visual-ridge").code == 0
-    assert cache.open("old").run("theirs").is_comparable("oof")
+    assert "Kept the taught lexicon" in memlens(cache, "build", "--name", "old").err
+    built = cache.open("old")
+    assert built.run("theirs").is_comparable("oof")
+    assert [run.name for run in built.runs if run.update_note] == ["lexicon"]

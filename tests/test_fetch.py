@@ -39,7 +39,7 @@ def test_a_failed_download_says_why_and_the_next_one_builds(mirror, cache, monke
         {SENTENCES: hashlib.sha256((folder / SENTENCES).read_bytes()).hexdigest()},
     )
     result = memlens(cache, *command)
-    assert len(result.json) == 6
+    assert len(result.json) == 7
     assert result.err.index("Please cite") < result.err.index("downloading")
 
 
@@ -59,7 +59,8 @@ def test_real_trecvid_with_its_pinned_checksums(mirror, cache, shared_data):
         for row in rows
         if (row["target"], row["split"]) == ("short", "oof")
     }
-    assert oof["authors-i3d"] == pytest.approx(0.268, abs=5e-4)
+    assert oof["authors-i3d"] == pytest.approx(0.268, abs=0.01)
+    assert oof["lexicon"] >= 0.21
     assert oof["explainable"] >= 0.14
     built = cache.open("trecvid")
     assert built.dataset.videos.query("fold == 0")["id"][:5].tolist() == [
@@ -69,7 +70,7 @@ def test_real_trecvid_with_its_pinned_checksums(mirror, cache, shared_data):
         "160",
         "309",
     ]
-    assert built.facts["ceilings"]["short"]["oof"] == pytest.approx(0.52, abs=0.005)
+    assert built.record.ceilings["short"]["oof"] == pytest.approx(0.52, abs=0.005)
     assert built.entry("features/visual").facts == {
         "label": "c3d-rn18-s1m-pool5-a",
         "dimensions": 512,

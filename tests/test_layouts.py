@@ -8,9 +8,9 @@ import pandas as pd
 import pytest
 from sklearn.model_selection import KFold
 
+from core.data.clips import local_video
 from core.data.features import read_features
 from core.data.folds import folds_in_order
-from core.data.media import local_video
 from core.data.sources import read_dataset
 from core.errors import UserError
 from tests import synthetic

@@ -1,6 +1,7 @@
 """Planted effects are found, chance is not, and held-out scores teach nothing."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -8,21 +9,22 @@ from scipy import stats
 
 from core.data.sources import read_dataset
 from core.evaluation import comparison
-from core.evaluation.correlation import draws, spearman, spearman_replicates
+from core.evaluation.correlation import spearman, spearman_replicates
 from core.evaluation.metrics import correlate, noise_ceiling
+from core.evaluation.resampling import draws
 from core.evaluation.slices import make_slices
-from core.evaluation.surprise import describe_surprise
-from core.explain.terms import all_terms, headline_terms
+from core.evaluation.surprise_link import describe_surprise
+from core.explain.term_lists import all_terms, headline_terms
 from core.models import kernel
 from core.models.calibration import calibrate, pair_outcomes
-from core.models.topics import TopicModel
+from core.models.ridge import solve_ridges
 from tests import synthetic
 from tests.conftest import memlens, quick_build
 
 
 @pytest.mark.parametrize("name", ["explainable", "tfidf-ridge", "bow-svr", "lexicon"])
 def test_planted_effects_are_recovered(demo, name):
-    terms = headline_terms(all_terms(demo.run(name))).set_index("term")
+    terms = headline_terms(all_terms(demo.run(name).terms)).set_index("term")
     assert set(terms.index[:2]) == {"clown", "tattoo"}
     assert set(terms.index[-2:]) == {"fog", "mountain"}
     assert terms.loc[["clown", "fog"], "stable"].all()
@@ -42,7 +44,7 @@ def test_shuffled_scores_give_nothing(tmp_path, cache, word_vectors):
         text_models=(str(word_vectors),),
     )
     for name in runs:
-        assert abs(built.run(name).facts["metrics"]["oof"]["mean_fold_spearman"]) < 0.1
+        assert abs(built.run(name).metrics["oof"].mean_fold_spearman) < 0.1
     assert [built.run(name).terms["stable"].sum() <= 2 for name in runs[:2]] == [True, True]
 
 
@@ -80,7 +82,7 @@ def test_fitting_on_dev_changes_only_weights_and_test_predictions(own_cache, dem
         == 0
     )
     before, after = demo.run("explainable"), own_cache.open("demo").run("explainable")
-    assert after.facts["metrics"] == before.facts["metrics"]
+    assert after.metrics == before.metrics
     assert after.terms["videos"].max() > before.terms["videos"].max()
     np.testing.assert_array_equal(
         after.predictions != before.predictions, demo.dataset.in_split("test")
@@ -102,15 +104,18 @@ def test_any_scale_gives_the_same_model(tmp_path, cache):
     np.testing.assert_allclose(predictions[0] / 100, (predictions[1] + 3.5) / 5, atol=1e-6)
 
 
-def test_captions_that_share_no_words(tmp_path, cache, word_vectors):
-    words = synthetic.THINGS + synthetic.PLACES + synthetic.ACTIONS
-    frame = synthetic.table(30).assign(caption=words[:30])
-    frame.to_csv(path := tmp_path / "few.csv", index=False)
-    assert "build the run `lexicon`" in memlens(cache, "build", path).err
-    assert (
-        memlens(cache, "build", path, "--runs", "lexicon", "--text-model", word_vectors).code == 0
-    )
-    assert memlens(cache, "score", "clown", "--format", "json").json[0]["model"]["dataset"] == "few"
+def test_single_words_build_and_the_papers_runs_are_skipped(tmp_path, cache):
+    animals = "dog cat horse cow pig goat sheep lion tiger bear wolf fox deer rabbit mouse zebra"
+    ideas = "truth justice reason theory method policy belief concept notion purpose basis factor"
+    words = f"{animals} {ideas} aspect extent context principle".split()
+    scores = np.repeat([0.8, 0.6], 16) + np.random.default_rng(0).normal(0, 0.02, 32)
+    pd.DataFrame({"word": words, "score": scores}).to_csv(path := tmp_path / "few.csv", index=False)
+    result = memlens(cache, "build", path, "--format", "json")
+    assert "Skipped explainable (score): No word occurs in 4" in result.err
+    assert result.json[0]["run"] == "lexicon"
+    unseen = memlens(cache, "score", "giraffe", "assumption", "--format", "json").json
+    assert unseen[0]["score"] > 0.72 > 0.68 > unseen[1]["score"]
+    assert memlens(cache, "build", path, "--runs", "explainable").code == 2
 
 
 def test_calibration_on_fresh_data():
@@ -119,7 +124,7 @@ def test_calibration_on_fresh_data():
     human, raw = truth + rng.normal(0, 0.12 - 0.12 * truth), truth / 2
     fitted = calibrate(raw[:6000], human[:6000], np.ones(6000, bool), (0, 1))
     scores, human = fitted.scores(raw[6000:]), human[6000:]
-    low, high = np.array([fitted.interval(score) for score in scores]).T
+    low, high = fitted.intervals(scores)
     inside = (low <= human) & (human <= high)
     assert fitted.scale == pytest.approx(2, abs=0.05)
     assert [inside[scores < 0.45].mean(), inside[scores > 0.65].mean()] == pytest.approx(
@@ -134,17 +139,17 @@ def test_calibration_on_fresh_data():
 def test_landmarks_approach_the_exact_kernel(monkeypatch):
     rng = np.random.default_rng(0)
     points = rng.normal(size=(900, 6)).astype(np.float32)
-    scores, jobs = np.sin(points[:, 0]), [(1.0, np.ones(900))]
-    exact = kernel.fit_kernel([points], [1], scores, jobs)
+    scores, penalties = np.sin(points[:, :1]), np.ones(1)
+    exact = kernel.fit_kernel([points], [1], scores, penalties)
     for name, value in {"EXACT_UP_TO": 500, "LANDMARKS": 200, "CHUNK": 256}.items():
         monkeypatch.setattr(kernel, name, value)
-    rough = kernel.fit_kernel([points], [1], scores, jobs)
+    rough = kernel.fit_kernel([points], [1], scores, penalties)
     assert len(rough.support) == 200
     np.testing.assert_allclose(rough.predict([points]), exact.predict([points]), atol=0.02)
 
 
 def test_a_text_always_gets_its_videos_topics(demo):
-    model, text = TopicModel.load(demo.entry("topics")), " ".join(demo.dataset.captions[3])
+    model, text = demo.topic_model, " ".join(demo.dataset.captions[3])
     mixes = model.mix_of([text, "fog", text, "zzz"])
     np.testing.assert_allclose(
         mixes[[0, 2]], [demo.entry("topics").arrays("videos")["mix"][3]] * 2, atol=1e-5
@@ -156,15 +161,28 @@ def test_a_text_always_gets_its_videos_topics(demo):
 @given(st.lists(st.tuples(st.integers(0, 5), st.integers(0, 5)), min_size=5, max_size=30))
 def test_replicates_equal_scipy_on_the_resampled_videos(pairs):
     first, second = np.array(pairs, float).T
-    resamples = [
-        np.repeat(np.arange(len(pairs)), counts.astype(int)) for counts in draws(len(pairs), 3)
-    ]
+    units = np.arange(len(pairs)) // 2
+    counts = [own.astype(int) for own in draws(units, 3)]
+    assert all((own[units * 2] == own).all() for own in counts)
+    resamples = [np.repeat(np.arange(len(pairs)), own) for own in counts]
     expected = [stats.spearmanr(first[rows], second[rows])[0] for rows in resamples]
-    np.testing.assert_allclose(spearman_replicates(first, second, 3), expected, atol=1e-12)
+    found = spearman_replicates(first, second, units, None, 3)
+    np.testing.assert_allclose(found, expected, atol=1e-12)
+
+
+@given(st.lists(st.floats(-9, 9), min_size=3, max_size=3))
+def test_a_folds_offset_changes_no_correlation(offsets):
+    human, predicted = np.random.default_rng(0).integers(5, size=(2, 30)).astype(float)
+    folds = np.arange(30) % 3
+    shifted = predicted + np.array(offsets)[folds]
+    assert spearman(human, shifted, folds) == pytest.approx(spearman(human, predicted, folds))
 
 
 def test_an_undefined_correlation_says_why():
-    assert "predictions are all equal" in correlate(np.arange(9.0), np.ones(9), 10)[0]["undefined"]
+    assert (
+        "predictions are all equal"
+        in correlate(np.arange(9.0), np.ones(9), np.arange(9), None)[0].undefined
+    )
 
 
 def test_noise_ceiling_matches_a_simulation(tmp_path):
@@ -180,9 +198,9 @@ def test_holding_length_fixed_removes_its_effect():
     rng = np.random.default_rng(0)
     words = rng.uniform(5, 20, 300)
     surprise, human = words + rng.normal(0, 2, 300), words + rng.normal(0, 2, 300)
-    summary = describe_surprise(surprise, words, human)
+    summary = describe_surprise(surprise, words, human, np.arange(300))
     assert spearman(surprise, human) > 0.7
-    assert summary["ci_low"] < 0 < summary["ci_high"]
+    assert summary.ci_low < 0 < summary.ci_high
 
 
 def test_comparisons_and_slices(tmp_path, cache):
@@ -210,3 +228,15 @@ def test_comparisons_and_slices(tmp_path, cache):
         ["name", "clear"]
     ].to_numpy().tolist() == [["park", True]]
     assert not comparison.compare_slices(built.dataset, slices, one, twin, "oof")["clear"].any()
+
+
+@given(st.integers(0, 99))
+def test_ridges_solved_together_equal_each_solved_exactly(seed):
+    rng = np.random.default_rng(seed)
+    design, targets = rng.normal(size=(30, 8)).astype(np.float32), rng.normal(size=(30, 3))
+    targets[:, 2] = 0
+    penalties = np.array([0.5, 20, 1])
+    found = solve_ridges(design.__matmul__, design.T.__matmul__, targets, penalties)
+    for weights, column, penalty in zip(found.T, targets.T, penalties, strict=True):
+        exact = np.linalg.solve(design.T @ design + penalty * np.eye(8), design.T @ column)
+        np.testing.assert_allclose(weights, exact, atol=3e-3)

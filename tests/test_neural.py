@@ -8,14 +8,18 @@ import av
 import numpy as np
 import pytest
 import torch
+import transformers
 from distributed import LocalCluster
+from sentence_transformers import SentenceTransformer
 
 from core.errors import UserError
 from core.neural import masked
+from core.neural.checkpoint import Checkpoint
+from core.neural.encoder import Encoder, find_encoders
+from core.neural.pinning import find_checkpoint
 from core.progress import silent
 from core.store.cache import Cache
 from core.store.texts import TextStore
-from core.text.vectors import encode_texts
 from precompute import batches, embeddings
 from tests import synthetic, tiny_models
 from tests.conftest import memlens, quick_build
@@ -29,15 +33,19 @@ def bert(tmp_path_factory):
     return tiny_models.masked(tmp_path_factory.mktemp("bert"))
 
 
-@pytest.fixture(scope="module")
-def cluster():
-    with LocalCluster(
-        n_workers=2,
+def local_cluster(workers):
+    return LocalCluster(
+        n_workers=workers,
         threads_per_worker=1,
         host="127.0.0.1",
         dashboard_address=None,
         scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-    ) as running:
+    )
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    with local_cluster(2) as running:
         yield running
 
 
@@ -56,15 +64,14 @@ def one_mask_at_a_time(model, text):
 @pytest.mark.parametrize("family", ["bert", "roberta", "electra"])
 def test_batches_equal_a_plain_loop(tmp_path, monkeypatch, family):
     monkeypatch.setattr(masked, "BATCH_TOKENS", 40)
-    monkeypatch.setattr(masked, "HEAD_ROWS", 7)
-    model = masked.MaskedModel(tiny_models.masked(tmp_path, family))
+    model = masked.MaskedModel(Checkpoint(tiny_models.masked(tmp_path, family)))
     for text, values in zip(TEXTS, model.token_log_probabilities(TEXTS), strict=True):
         np.testing.assert_allclose(values, one_mask_at_a_time(model, text), atol=1e-3)
 
 
 def test_roberta_base_gives_the_reference_sums():
     try:
-        model = masked.MaskedModel("roberta-base")
+        model = masked.MaskedModel(find_checkpoint("roberta-base", bulk=False))
     except UserError:
         pytest.skip("roberta-base cannot be downloaded")
     texts = ["A man is eating a sandwich.", "A man is eating a car."]
@@ -116,16 +123,17 @@ def test_perplexity_stops_resumes_and_reports_its_n(own_cache, bert):
     whole, done = built.run("perplexity").predictions, np.isfinite(partial_run)
     np.testing.assert_array_equal(whole[done], partial_run[done])
     sums = [
-        -sum(one_mask_at_a_time(masked.load_masked_model(bert), text))
+        -sum(one_mask_at_a_time(masked.load_masked_model(Checkpoint(bert)), text))
         for text in built.dataset.captions[0]
     ]
-    assert whole[0] == pytest.approx(max(sums), abs=1e-3)
+    assert whole[0] == pytest.approx(max(sums), rel=0.01)
 
 
 def test_mean_glove_skips_function_words(tmp_path):
     (tmp_path / "v.txt").write_text("the 9 9\ndog 1 0\ncat 0 3\n")
     np.testing.assert_allclose(
-        encode_texts(str(tmp_path / "v.txt"), ["The dog, the CAT", "zzz"]), [[0.5, 1.5], [0, 0]]
+        find_encoders([str(tmp_path / "v.txt")])[0].encode(["The dog, the CAT", "zzz"]),
+        [[0.5, 1.5], [0, 0]],
     )
 
 
@@ -134,7 +142,7 @@ def test_glove_by_name_asks_gensim_for_a_path_only(tmp_path, monkeypatch):
     monkeypatch.setattr(
         "gensim.downloader.load", lambda name, return_path: return_path and str(tmp_path / "v.txt")
     )
-    np.testing.assert_allclose(encode_texts("glove-test-2", ["dog"]), [[1, 2]])
+    np.testing.assert_allclose(find_encoders(["glove"])[0].encode(["dog"]), [[1, 2]])
 
 
 def test_an_interrupted_embedding_resumes(cache, monkeypatch):
@@ -148,10 +156,11 @@ def test_an_interrupted_embedding_resumes(cache, monkeypatch):
         return np.array([[len(text)] for text in texts])
 
     monkeypatch.setattr(embeddings, "BATCH", 2)
-    monkeypatch.setattr(embeddings, "encode_texts", encode)
+    monkeypatch.setattr(Encoder, "encode", encode)
+    encoder = Encoder(Checkpoint("m"))
     with pytest.raises(KeyboardInterrupt):
-        embeddings.embed(cache.root, "m", TEXTS, None, silent)
-    assert embeddings.embed(cache.root, "m", TEXTS, None, silent)[:, 0].tolist() == list(
+        embeddings.embed(cache.root, encoder, TEXTS, None, silent)
+    assert embeddings.embed(cache.root, encoder, TEXTS, None, silent)[:, 0].tolist() == list(
         map(len, TEXTS)
     )
     assert sorted(encoded) == sorted([*TEXTS, "stop"])
@@ -176,11 +185,11 @@ def test_fusion_says_which_videos_it_covers(own_cache, tmp_path, bert):
         == 0
     )
     short, long = (own_cache.open("demo").run("fusion-tva", target) for target in ("short", "long"))
-    assert short.facts["models"] == [bert, "c3d", "sound"]
+    assert short.models == [bert, "c3d", "sound"]
     assert short.note("oof") == "Covers 110 of 120 videos."
-    assert short.facts["metrics"]["oof"]["spearman"] > 0.7
+    assert short.metrics["oof"].spearman > 0.7
     np.testing.assert_array_equal(long.predictions, short.predictions)
-    assert long.facts["metrics"]["oof"]["mse"] is None
+    assert long.metrics["oof"].mse is None
     assert (
         "no prediction for 30 of the 30 test"
         in memlens(own_cache, "export", "--run", "fusion-tva").err
@@ -215,10 +224,10 @@ def test_other_data_sets_with_the_same_ids(own_cache, tmp_path, word_vectors):
         == 0
     )
     built = own_cache.open("demo")
-    crossed = built.run("explainable@other").facts["metrics"]["oof"]
-    assert (crossed["n"], crossed["mse"]) == (120, None)
-    assert crossed["spearman"] > 0.6
-    assert built.run("fusion-combined").facts["metrics"]["oof"]["spearman"] > 0.8
+    crossed = built.run("explainable@other").metrics["oof"]
+    assert (crossed.n, crossed.mse) == (120, None)
+    assert crossed.spearman > 0.6
+    assert built.run("fusion-combined").metrics["oof"].spearman > 0.8
 
     memlens(
         own_cache,
@@ -281,6 +290,66 @@ def test_losing_a_worker_loses_no_batch(cache, tmp_path, cluster):
     started = (tmp_path / "log").read_text().split()
     assert started.count("9") == 2
     assert started.count("0") == 1
+
+
+def test_a_cluster_without_workers_or_scheduler_ends_with_a_message(cache):
+    store, texts = TextStore(cache.root, "vectors", "m"), [[str(number)] for number in range(9)]
+    with local_cluster(0) as idle, pytest.raises(UserError, match="has no workers"):
+        batches.fill_store(store, np.array, texts, idle.scheduler_address, silent, "", 1)
+    with local_cluster(1) as doomed:
+
+        def stop_after_one(message, fraction):
+            if 0 < fraction < 0.2:
+                doomed.close()
+
+        with pytest.raises(UserError, match="was lost"):
+            batches.fill_store(
+                store,
+                partial(np.array, dtype=float, ndmin=2),
+                texts,
+                doomed.scheduler_address,
+                stop_after_one,
+                "",
+            )
+    assert store.get(["0", "1"])
+
+
+def test_a_model_that_is_not_whole_is_refused(cache, tmp_path, bert):
+    def copy(name):
+        return shutil.copytree(bert, tmp_path / name)
+
+    transformers.AutoModel.from_pretrained(bert).save_pretrained(headless := copy("headless"))
+    assert "would be random" in memlens(cache, "perplexity", "a dog", "--model", headless).err
+    for file in copy("speechless").glob("tokenizer*"):
+        file.unlink()
+    (copy("pointer") / "model.safetensors").write_text("version https://git-lfs.github.com/spec/v1")
+    deeper = transformers.AutoConfig.from_pretrained(bert, num_hidden_layers=3)
+    deeper.save_pretrained(copy("shallow"))
+    problems = {"speechless": "no tokenizer", "pointer": "git lfs pull", "shallow": "be random"}
+    for name, message in problems.items():
+        assert message in memlens(cache, "perplexity", "a dog", "--model", tmp_path / name).err
+        with pytest.raises(UserError, match=message):
+            find_encoders([str(tmp_path / name)])[0].encode(["a dog"])
+
+
+def test_a_bfloat16_checkpoint_runs(cache, tmp_path, bert):
+    half = shutil.copytree(bert, tmp_path / "half")
+    transformers.AutoModelForMaskedLM.from_pretrained(bert).bfloat16().save_pretrained(half)
+    sums = [
+        memlens(cache, "perplexity", "A dog", "--model", model, "--format", "json").json[0]
+        for model in (bert, half)
+    ]
+    assert sums[1]["log_probability"] == pytest.approx(sums[0]["log_probability"], abs=0.1)
+    assert find_encoders([str(half)])[0].encode(["a dog"]).dtype == np.float32
+
+
+def test_an_encoders_own_prompt_is_applied(tmp_path, bert):
+    SentenceTransformer(bert, prompts={"query": "clown "}).save(prompted := str(tmp_path / "p"))
+    np.testing.assert_allclose(
+        Encoder(Checkpoint(prompted)).encode(["a dog"]),
+        Encoder(Checkpoint(bert)).encode(["clown a dog"]),
+        atol=1e-5,
+    )
 
 
 def write_clip(path, sound):

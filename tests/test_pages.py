@@ -1,72 +1,128 @@
-"""Every view draws, on the starter and on built data, whatever its URL holds."""
+"""What each view shows, on the starter and on built data, whatever its address holds."""
+
+import html
+import json
+import re
 
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from dashboard.views.runs import VIEWS
-from tests.conftest import memlens
+from core.text.search import Query
+from tests import synthetic
+from tests.conftest import memlens, quick_build
 
+NEEDS_VIDEOS = "This view needs videos"
+NO_SCORE = "so it gives no score"
+# A page, its address, and what it shows for built data and for the starter, if that differs.
 CASES = [
-    ("score", {"caption": "zzqq"}),
-    ("score", {"caption": " "}),
-    ("score", {"caption": "?!"}),
-    ("score", {"caption": "A clown\nfog by a dog", "several": "True", "word": "99"}),
-    ("score", {"model": "semantic", "caption": "A clown"}),
-    ("score", {"black_box": "True", "caption": "A clown"}),
-    ("score", {"score_view": "Compare", "pin": ["clown", "zzqq", "fog", "dog"]}),
-    ("words", {"target": "long"}),
-    ("words", {"term": "jester"}),
-    ("words", {"term": "woman"}),
-    ("words", {"term": "clo("}),
-    ("videos", {"search": "nothing like it", "page": "7"}),
-    ("videos", {"human": ["x", "y"], "topic_filter": "1", "plot": "Map of topics", "page": "99"}),
-    ("videos", {"video": "180"}),
-    *(("runs", {"runs_view": view, "split": split}) for view in VIEWS for split in ("oof", "dev")),
-    ("topics", {"topic": "999"}),
-    ("surprise", {"caption": "My own words"}),
-    ("data", {"source": "Public data"}),
-    ("data", {"source": "Folder or file on this machine", "path": "no/such/place"}),
+    ("score", {}, "average video", "non-commercial research"),
+    ("score", {"caption": "zzqq"}, NO_SCORE, None),
+    ("score", {"caption": " "}, "Type a caption", None),
+    ("score", {"caption": "?!"}, NO_SCORE, None),
+    (
+        "score",
+        {"caption": "A clown\nfog", "several": "True", "word": "99"},
+        "From 2 captions",
+        None,
+    ),
+    ("score", {"caption": "No dog by a clown", "word": "1"}, "this is not shown", None),
+    ("score", {"model": "semantic", "caption": "A clown"}, "Approximate", "'lexicon' was fitted"),
+    ("score", {"model": "explainable", "caption": "A dog"}, "before any word", None),
+    ("score", {"black_box": "True", "caption": "A clown"}, "'semantic' was", "Higher than"),
+    ("score", {"score_view": "Compare", "pin": ["clown", "zzqq", "fog"]}, "than video 3", None),
+    ("score", {"score_view": "Compare", "pin": ["x" * 50_001, "fog"]}, "the limit is 50,000", None),
+    ("words", {"target": "long"}, "Training videos that use the term", None),
+    ("words", {"term": "jester"}, "its weight is a guess", None),
+    ("words", {"term": "woman"}, "casting changes recall", None),
+    ("words", {"term": "clo("}, "has no weight for", None),
+    ("videos", {}, "180 videos. Mean human score", "The starter holds no videos"),
+    ("videos", {"search": "nothing like it", "page": "7"}, "No video matches", "No example"),
+    ("videos", {"search": "clowns jumping"}, "Search: clowns jumping", "Meanwhile"),
+    ("videos", {"human": ["x", "y"], "topic_filter": "1", "page": "99"}, "Topic: 1. ", "Meanwhile"),
+    ("videos", {"plot": "Map of topics", "picked": "9e9 9e9 0 1"}, "No video matches", "Meanwhile"),
+    ("videos", {"video": "180"}, "It has no human score", "Meanwhile"),
+    ("videos", {"video": "1", "run": "bow-svr"}, "Explained by bow-svr", "Meanwhile"),
+    ("videos", {"video": "1", "run": "lda-svr"}, "lda-svr predicts 0.", "Meanwhile"),
+    ("runs", {}, "the paper's run 1", None),
+    ("runs", {"runs_view": "Compare two", "split": "dev"}, "on 30 common", "on 1,500 common"),
+    ("runs", {"runs_view": "One run", "run": "lexicon"}, "One exact weight a word", None),
+    ("runs", {"runs_view": "Folds and agreement"}, "Spearman on 120 videos", NEEDS_VIDEOS),
+    ("runs", {"runs_view": "Across data sets"}, "To fill a cell", "Tested on memento10k"),
+    ("runs", {"runs_view": "Add a run"}, "Upload a video id", NEEDS_VIDEOS),
+    ("topics", {"topic": "999"}, "Coherence", None),
+    ("surprise", {}, "These words add up to", None),
+    ("surprise", {"caption": "My own words"}, "needs the language model", None),
+    ("data", {"source": "Public data"}, "2,204 short videos", None),
+    ("data", {"source": "Folder or file on this machine", "path": "no/such"}, "no folder", None),
 ]
 
 
 def draw(cache, monkeypatch, page, /, **choices):
+    """The text of the page."""
     monkeypatch.setenv("MEMLENS_CACHE", str(cache.root))
-    app = AppTest.from_string(f"from dashboard.app import draw\ndraw({page!r})", default_timeout=60)
+    app = AppTest.from_string(
+        f"from dashboard.app import draw\ndraw({page!r})", default_timeout=300
+    )
     app.query_params.update(choices)
     app.run()
     assert [error.value for error in app.exception] == []
-    return " ".join(element.proto.body for element in app.get("html"))
+    markup = [element.proto.body for element in app.get("html")][1:]
+    markup += [json.loads(block.proto.json).get("html", "") for block in app.get("bidi_component")]
+    markup += [element.value for element in app.markdown]
+    return html.unescape(re.sub(r"<[^>]*>", "", " ".join(markup)))
 
 
 @pytest.mark.parametrize("dataset", ["starter", "demo"])
-@pytest.mark.parametrize(("page", "choices"), CASES)
-def test_view_draws(demo_cache, monkeypatch, dataset, page, choices):
-    assert draw(demo_cache, monkeypatch, page, dataset=dataset, **choices)
+@pytest.mark.parametrize(("page", "choices", "built", "starter"), CASES, ids=range(len(CASES)))
+def test_what_a_view_shows(demo_cache, monkeypatch, dataset, page, choices, built, starter):
+    expected = (dataset == "starter" and starter) or built
+    assert expected in draw(demo_cache, monkeypatch, page, dataset=dataset, **choices)
 
 
-def test_the_matrix_appears_once_a_run_crosses_data_sets(own_cache, layout, monkeypatch):
-    assert "No video is ever predicted" not in draw(
-        own_cache, monkeypatch, "runs", runs_view="Across data sets"
-    )
-    memlens(
-        own_cache,
-        "build",
-        layout,
-        "--name",
-        "other",
-        "--runs",
-        "explainable",
-        "--train-on",
-        "demo",
-        "--target",
-        "short",
-    )
-    assert "No video is ever predicted" in draw(
-        own_cache, monkeypatch, "runs", runs_view="Across data sets"
-    )
+def test_the_matrix_appears_once_a_run_crosses_data_sets(own_cache, tmp_path, monkeypatch):
+    assert "Tested on" not in draw(own_cache, monkeypatch, "runs", runs_view="Across data sets")
+    table = synthetic.write_table(tmp_path / "other.csv", seed=4)
+    memlens(own_cache, "build", table, "--runs", "explainable", "--train-on", "demo")
+    assert "Tested on other" in draw(own_cache, monkeypatch, "runs", runs_view="Across data sets")
 
 
 @pytest.mark.parametrize("page", ["score", "runs", "data"])
 def test_a_damaged_data_set_gets_a_message(own_cache, monkeypatch, page):
     (own_cache.folder("demo") / "manifest.json").write_text("{")
     assert "is damaged" in draw(own_cache, monkeypatch, page, dataset="demo")
+
+
+def test_a_missing_data_set_is_named(demo_cache, monkeypatch):
+    assert "no data set 'gone' here" in draw(demo_cache, monkeypatch, "runs", dataset="gone")
+
+
+def test_a_training_video_with_no_known_word(cache, tmp_path, monkeypatch):
+    frame = synthetic.table(60)
+    frame.loc[0, "caption"] = "qwzx vbnmk"
+    frame.to_csv(tmp_path / "d.csv", index=False)
+    quick_build(cache, "d", tmp_path / "d.csv")
+    text = draw(cache, monkeypatch, "videos", video="1")
+    assert "is only its guess" in text
+    assert "No training video shares a word" in text
+    assert NO_SCORE not in text
+
+
+def test_surprise_without_torch_keeps_its_result(cache, monkeypatch):
+    monkeypatch.setattr("core.errors.find_spec", lambda name: None)
+    text = draw(cache, monkeypatch, "surprise", caption="My own words")
+    assert 'pip install ".[neural]"' in text
+    assert "downloaded" not in text
+    assert "between surprise and human scores" in text
+
+
+@pytest.mark.parametrize(
+    ("query", "caption", "matches"),
+    [
+        ("cat", "Two CATS sleep", True),
+        ("cat", "A boy catches a located ball", False),
+        ("babies dancing", "A baby dances", True),
+        ("the baby dances", "Babies sleep", False),
+    ],
+)
+def test_search_matches_whole_words_in_any_inflection(query, caption, matches):
+    assert Query(query).matches(caption) == matches

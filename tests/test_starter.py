@@ -1,11 +1,10 @@
 """What ships: real weights, and nothing that rests on fewer than four videos."""
 
-import tomllib
-
 import pytest
 
 from core.store.cache import STARTER, STARTER_FOLDER, Cache
-from tests.conftest import ROOT, memlens
+from core.text.english import FOLDER
+from tests.conftest import memlens
 
 
 @pytest.fixture(scope="module")
@@ -15,12 +14,13 @@ def starter():
 
 def test_it_is_small_whole_and_holds_no_video(starter):
     files = list(STARTER_FOLDER.rglob("*.*"))
-    assert sum(file.stat().st_size for file in files) <= 6_000_000
+    assert sum(file.stat().st_size for file in [*files, *FOLDER.iterdir()]) <= 12_000_000
+    assert not any(run.update_note for run in starter.runs)
     assert all(starter.entry(slot).is_whole() for slot in starter.manifest.slots)
     assert {file.stem for file in files}.isdisjoint(
         {"videos", "predictions", "kernel", "values", "surprise"}
     )
-    assert "non-commercial research and education" in starter.facts["source"]
+    assert "non-commercial research and education" in starter.record.source
 
 
 @pytest.mark.parametrize("name", ["lexicon", "explainable"])
@@ -35,11 +35,3 @@ def test_it_is_the_default_and_knows_rare_words(cache):
     assert (one["model"]["run"], one["words"][1]["status"]) == ("lexicon", "inferred")
     top = memlens(cache, "words", "--run", "explainable", "--top", "5", "--format", "json").json
     assert "woman" in [row["term"] for row in top]
-
-
-def test_both_ways_of_serving_have_the_same_settings():
-    root, packaged = (
-        tomllib.loads((ROOT / path).read_text())
-        for path in (".streamlit/config.toml", "dashboard/config.toml")
-    )
-    assert root == packaged

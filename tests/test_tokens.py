@@ -3,7 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.text.counts import count_terms
-from core.text.tokens import caption_terms, normalise, split_words, tokenize
+from core.text.scan import caption_terms
+from core.text.tokens import normalise, split_words, tokenize
 
 
 @pytest.mark.parametrize(

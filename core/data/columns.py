@@ -7,7 +7,7 @@ from core.data.cells import is_code, is_location, is_number, is_wording, mean_wo
 from core.data.choices import is_none
 from core.data.headers import ROLE_NAMES, name_key
 from core.data.tables import Table
-from core.errors import UserError, name_some
+from core.errors import NoSuchPartError, UserError, name_some
 
 
 def find_column(table: Table, name: str) -> str | None:
@@ -26,7 +26,7 @@ def find_column(table: Table, name: str) -> str | None:
 
 def require_column(table: Table, name: str) -> str:
     if (column := find_column(table, name)) is None:
-        raise UserError(
+        raise NoSuchPartError(
             f"{table.name} has no column '{name}'. Its columns are: {name_some(table.columns, 30)}."
         )
     return column

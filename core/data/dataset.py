@@ -8,7 +8,6 @@ import pandas as pd
 
 from core.arrays import Floats, Ints, Mask
 from core.data.choices import Choices
-from core.data.units import units_by_split
 from core.errors import UserError
 from core.limits import MIN_SCORED_VIDEOS
 
@@ -52,10 +51,14 @@ class Dataset:
         return self.videos["fold"].to_numpy()
 
     @cached_property
+    def items(self) -> dict[str, list[str]]:
+        """Each id's captions."""
+        return dict(zip(self.ids, self.captions, strict=True))
+
+    @property
     def units(self) -> Ints:
         """Videos with one value here are not independent, and are resampled together."""
-        stored = "unit" in self.videos  # Cache format 1 has none.
-        return self.videos["unit"].to_numpy() if stored else units_by_split(self.videos)
+        return self.videos["unit"].to_numpy()
 
     def scores(self, target: str) -> Floats:
         return self.videos[target].to_numpy(float)

@@ -16,7 +16,7 @@ import pandas as pd
 from core.arrays import Floats
 from core.data import columns
 from core.data.cells import unpack
-from core.data.media import bare_id
+from core.data.clips import bare_id
 from core.data.tables import check_file, is_users_file, read_table
 from core.data.values import match_ids, read_numbers
 from core.errors import UserError, name_some

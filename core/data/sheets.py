@@ -7,7 +7,7 @@ from pathlib import Path
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from core.data.cells import Rows, as_cell
-from core.errors import UserError, name_some
+from core.errors import NoSuchPartError, UserError, name_some
 from core.limits import MAX_FILE_MB, MAX_SHEET_CELLS, check_rows, check_size
 
 _LAST_CELL = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')
@@ -39,7 +39,7 @@ def sheet_rows(path: Path, chosen: str | None, max_mb: int, option: str) -> tupl
             f"Choose one with {option}."
         )
     if (name := by_choice.get((chosen or "1").casefold())) is None:
-        raise UserError(
+        raise NoSuchPartError(
             f"{path.name} has no sheet '{chosen}'. Choose from: {name_some(names, 30)}."
         )
     with CalamineWorkbook.from_path(path) as book:

@@ -23,8 +23,7 @@ def units_by_split(videos: pd.DataFrame) -> Ints:
     units = np.arange(len(videos))
     for rows in videos.groupby("split").indices.values():
         own = videos.iloc[rows]
-        groups = own["group"].tolist() if "group" in own else [""] * len(own)
-        units[rows] = units[rows][find_units(own["captions"].tolist(), groups)]
+        units[rows] = units[rows][find_units(own["captions"].tolist(), own["group"].tolist())]
     return units
 
 

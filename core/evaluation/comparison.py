@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 import pandas as pd
@@ -9,99 +10,122 @@ import pandas as pd
 from core.arrays import Floats, Mask
 from core.data.dataset import Dataset
 from core.errors import UserError
-from core.evaluation.correlation import MIN_PAIRS, interval, ranks, spearman, spearman_replicates
-from core.evaluation.discoveries import judge
+from core.evaluation.correlation import MIN_PAIRS, margin, ranks
+from core.evaluation.discoveries import subset_means
+from core.evaluation.metrics import Metrics, correlate
 from core.evaluation.slices import Slices
-from core.store.runs import StoredRun
 
 MIN_SLICE = 30
 
 
+class Evaluated(Protocol):
+    """What a comparison needs of a run."""
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def target(self) -> str: ...
+    @property
+    def metrics(self) -> dict[str, Metrics]: ...
+    @property
+    def predictions(self) -> Floats: ...
+    @property
+    def replicates(self) -> dict[str, Floats]: ...
+
+
 @dataclass(frozen=True)
 class Comparison:
+    """The Spearman correlation of `first` less that of `second`, with its paired 95% interval."""
+
     first: str
     second: str
     n: int
-    spearmans: tuple[float, float]
-    low: float
-    high: float
-
-    @property
-    def difference(self) -> float:
-        return self.spearmans[0] - self.spearmans[1]
+    difference: float
+    ci_low: float
+    ci_high: float
 
     @property
     def verdict(self) -> str:
         figures = (
             f"{self.first} minus {self.second} is {self.difference:+.3f} in Spearman correlation "
-            f"(95% interval {self.low:+.3f} to {self.high:+.3f}) on {self.n:,} common videos"
+            f"(95% interval {self.ci_low:+.3f} to {self.ci_high:+.3f}) on {self.n:,} common videos"
         )
-        if self.low <= 0 <= self.high:
+        if self.ci_low <= 0 <= self.ci_high:
             return f"No clear winner: {figures}."
-        return f"{self.first if self.low > 0 else self.second} is better: {figures}."
+        return f"{self.first if self.ci_low > 0 else self.second} is better: {figures}."
 
 
-def common_videos(dataset: Dataset, runs: Sequence[StoredRun], split: str) -> Mask:
+def common_videos(dataset: Dataset, runs: Sequence[Evaluated], split: str) -> Mask:
     values = [dataset.scores(runs[0].target), *(run.predictions for run in runs)]
     return np.asarray(dataset.in_split(split) & np.isfinite(values).all(axis=0))
 
 
-def compare_stored(first: StoredRun, second: StoredRun, split: str) -> Comparison | None:
-    """From stored replicates alone, if both runs cover the very same videos."""
-    one, other = (run.facts["metrics"][split] for run in (first, second))
-    if not one["n"] == one["of"] == other["n"] or one["undefined"] or other["undefined"]:
+def compare_stored(first: Evaluated, second: Evaluated, split: str) -> Comparison | None:
+    """From stored replicates alone, if both runs were measured alike on the very same videos."""
+    one, other = first.metrics[split], second.metrics[split]
+    alike = (one.within_folds, one.freedom) == (other.within_folds, other.freedom)
+    if not (alike and one.is_complete and other.is_complete):
         return None
-    low, high = interval(first.replicates[split] - second.replicates[split])
-    return Comparison(
-        first.name, second.name, one["n"], (one["spearman"], other["spearman"]), low, high
-    )
+    return _paired(first, second, (one, first.replicates[split]), (other, second.replicates[split]))
 
 
-def compare(dataset: Dataset, first: StoredRun, second: StoredRun, split: str) -> Comparison:
-    """A paired bootstrap on the videos that both runs cover."""
-    if stored := compare_stored(first, second, split):
-        return stored
+def compare(dataset: Dataset, first: Evaluated, second: Evaluated, split: str) -> Comparison:
+    """A paired bootstrap of whole units, on the videos that both runs cover."""
     rows = common_videos(dataset, [first, second], split)
-    human, one, other = (
-        values[rows]
-        for values in (dataset.scores(first.target), first.predictions, second.predictions)
-    )
-    spearmans = spearman(human, one), spearman(human, other)
-    if rows.sum() < MIN_PAIRS or np.isnan(spearmans).any():
+    result = None
+    if rows.sum() >= MIN_PAIRS and not (result := compare_stored(first, second, split)):
+        within = first.metrics[split].within_folds or second.metrics[split].within_folds
+        human, folds = dataset.scores(first.target)[rows], dataset.folds[rows] if within else None
+        one, other = (
+            correlate(human, run.predictions[rows], dataset.units[rows], folds)
+            for run in (first, second)
+        )
+        result = _paired(first, second, one, other)
+    if result is None:
         raise UserError(
             f"{first.name} and {second.name} cannot be compared: they share {rows.sum()} videos, "
             f"and a comparison needs {MIN_PAIRS} or more whose scores differ."
         )
-    low, high = interval(spearman_replicates(human, one) - spearman_replicates(human, other))
-    return Comparison(first.name, second.name, int(rows.sum()), spearmans, low, high)
+    return result
 
 
-def percentiles(values: Floats) -> Floats:
-    return 50 + 100 * ranks(values) / len(values)
-
-
-def compare_slices(
-    dataset: Dataset, slices: Slices, first: StoredRun, second: StoredRun, split: str
-) -> pd.DataFrame:
-    """How many percentile points closer to the human rank `first` puts each slice's videos."""
-    rows = common_videos(dataset, [first, second], split)
-    human = percentiles(dataset.scores(first.target)[rows])
-    one, other = (np.abs(percentiles(run.predictions[rows]) - human) for run in (first, second))
-    members, lead = slices.members[rows], other - one
-    table = slices.labels.assign(videos=members.sum(axis=0).astype(int))
-    table = table.assign(total=lead @ members, squares=lead**2 @ members)
-    table = table[table["videos"] >= MIN_SLICE]
-    sizes = table["videos"].to_numpy()
-    means = table["total"].to_numpy() / sizes
-    errors = np.sqrt(np.maximum(table["squares"].to_numpy() / sizes - means**2, 0) / (sizes - 1))
-    margins, clear = judge(means, errors, sizes - 1)
-    return table.drop(columns=["total", "squares"]).assign(
-        lead=means, low=means - margins, high=means + margins, clear=clear
+def _paired(
+    first: Evaluated, second: Evaluated, *measured: tuple[Metrics, Floats]
+) -> Comparison | None:
+    (one, one_replicates), (other, other_replicates) = measured
+    if one.spearman is None or other.spearman is None or one.freedom is None:
+        return None
+    difference = one.spearman - other.spearman
+    error = float(np.nanstd(one_replicates - other_replicates))
+    half = margin(error, one.freedom, one.within_folds)
+    return Comparison(
+        first.name, second.name, one.n, difference, difference - half, difference + half
     )
 
 
+def percentiles(values: Floats) -> Floats:
+    return 50 + 100 * ranks(values)
+
+
+def compare_slices(
+    dataset: Dataset, slices: Slices, first: Evaluated, second: Evaluated, split: str
+) -> pd.DataFrame:
+    """How many percentile points closer to the human rank `first` puts each slice's videos."""
+    rows = common_videos(dataset, [first, second], split)
+    within = first.metrics[split].within_folds or second.metrics[split].within_folds
+    folds = dataset.folds[rows] if within else None
+    human = ranks(dataset.scores(first.target)[rows], folds)
+    one, other = (np.abs(ranks(run.predictions[rows], folds) - human) for run in (first, second))
+    members = slices.members[rows].tocsc()
+    large = np.flatnonzero(members.sum(axis=0) >= MIN_SLICE)
+    subsets = (members[:, [column]].toarray()[:, 0] > 0 for column in large)
+    leads = subset_means(100 * (other - one), subsets, dataset.units[rows])
+    labels = slices.labels.iloc[large].reset_index(drop=True)
+    return labels.join(leads.rename(columns={"estimate": "lead"}))
+
+
 def disagreements(
-    dataset: Dataset, first: StoredRun, second: StoredRun, split: str
+    dataset: Dataset, first: Evaluated, second: Evaluated, split: str
 ) -> pd.DataFrame:
     """Common videos, by how far apart the two runs rank them. The index is the video's row."""
     rows = common_videos(dataset, [first, second], split)
@@ -114,3 +138,11 @@ def disagreements(
         np.flatnonzero(rows),
     )
     return table.iloc[np.argsort(-(table["first"] - table["second"]).abs().to_numpy())]
+
+
+def agreement(dataset: Dataset, runs: Sequence[Evaluated], split: str) -> pd.DataFrame:
+    """The Spearman correlation of each run's predictions with each other's."""
+    rows = common_videos(dataset, runs, split)
+    within = any(run.metrics[split].within_folds for run in runs)
+    folds = dataset.folds[rows] if within else None
+    return pd.DataFrame({run.name: ranks(run.predictions[rows], folds) for run in runs}).corr()

@@ -1,19 +1,42 @@
-"""Spearman's correlation, and its bootstrap on draws that all runs share."""
+"""Spearman's correlation, within folds where there are any, and its interval."""
 
-from collections.abc import Iterator
+import math
 
 import numpy as np
 
 from core.arrays import Floats, Ints
+from core.evaluation.resampling import REPLICATES, draws
 
-REPLICATES = 1000
-SEED = 2021
 MIN_PAIRS = 5
+# A bootstrap of fixed predictions forgets that each score also helped to predict the others.
+# On noise that halves the variance, and with signal it matters less.
+CROSS_VALIDATION_WIDENING = math.sqrt(2)
 
 
-def ranks(values: Floats) -> Floats:
-    codes = _codes(values)
-    return _centred_ranks(codes, np.ones(len(codes)))
+class _Ranker:
+    """Ranks each resample anew without sorting it: a rank is a running sum of draw counts."""
+
+    def __init__(self, values: Floats, folds: Ints | None) -> None:
+        self.folds = np.zeros(len(values), int) if folds is None else folds
+        order = np.unique(values, return_inverse=True)[1]
+        self.codes = np.unique(self.folds * len(values) + order, return_inverse=True)[1]
+
+    def ranks(self, counts: Floats) -> Floats:
+        tied, sizes = np.bincount(self.codes, counts), np.bincount(self.folds, counts)
+        middles = (np.cumsum(tied) - tied / 2)[self.codes]
+        centres = (np.cumsum(sizes) - sizes / 2)[self.folds]
+        return np.asarray((middles - centres) / np.maximum(sizes, 1)[self.folds])
+
+
+def ranks(values: Floats, folds: Ints | None = None) -> Floats:
+    """From -0.5 to 0.5, within each fold."""
+    return _Ranker(values, folds).ranks(np.ones(len(values)))
+
+
+def centred(values: Floats, folds: Ints | None) -> Floats:
+    if folds is None:
+        return values - float(values.mean())
+    return values - (np.bincount(folds, values) / np.maximum(np.bincount(folds), 1))[folds]
 
 
 def pearson(first: Floats, second: Floats) -> float:
@@ -23,23 +46,19 @@ def pearson(first: Floats, second: Floats) -> float:
     return float(np.corrcoef(first, second)[0, 1])
 
 
-def spearman(first: Floats, second: Floats) -> float:
-    return pearson(ranks(first), ranks(second))
+def spearman(first: Floats, second: Floats, folds: Ints | None = None) -> float:
+    """Pooling folds is biased low, because a fold's model is centred on the other folds' mean."""
+    return pearson(ranks(first, folds), ranks(second, folds)) if len(first) else np.nan
 
 
-def draws(videos: int, replicates: int = REPLICATES) -> Iterator[Floats]:
-    """How often each resample holds each video. The same count always gives the same draws."""
-    rng = np.random.default_rng(SEED)
-    for _ in range(replicates):
-        yield np.bincount(rng.integers(videos, size=videos), minlength=videos).astype(float)
-
-
-def spearman_replicates(human: Floats, predicted: Floats, replicates: int = REPLICATES) -> Floats:
-    """Ranks each resample anew, without sorting it: a rank is a running sum of draw counts."""
-    codes = _codes(human), _codes(predicted)
+def spearman_replicates(
+    human: Floats, predicted: Floats, units: Ints, folds: Ints | None, replicates: int = REPLICATES
+) -> Floats:
+    """The correlation on each resample of the units."""
+    rankers = _Ranker(human, folds), _Ranker(predicted, folds)
     values = np.full(replicates, np.nan)
-    for index, counts in enumerate(draws(len(human), replicates)):
-        first, second = (_centred_ranks(side, counts) for side in codes)
+    for index, counts in enumerate(draws(units, replicates)):
+        first, second = (ranker.ranks(counts) for ranker in rankers)
         weighted = counts * first
         spread = np.einsum("i,i", weighted, first) * np.einsum("i,i,i", counts, second, second)
         if spread:
@@ -47,15 +66,18 @@ def spearman_replicates(human: Floats, predicted: Floats, replicates: int = REPL
     return values
 
 
-def interval(replicates: Floats) -> tuple[float, float]:
-    low, high = np.nanpercentile(replicates, [2.5, 97.5])
-    return float(low), float(high)
+def margin(error: float, freedom: float, cross_validated: bool = False) -> float:
+    """Half the width of a 95% interval, from a standard error over units."""
+    from scipy.special import stdtrit
+
+    widening = CROSS_VALIDATION_WIDENING if cross_validated else 1
+    return float(stdtrit(freedom, 0.975) * math.sqrt(1 + 1 / freedom) * widening * error)
 
 
-def _codes(values: Floats) -> Ints:
-    return np.unique(values, return_inverse=True)[1]
-
-
-def _centred_ranks(codes: Ints, counts: Floats) -> Floats:
-    tied = np.bincount(codes, counts)
-    return np.asarray((np.cumsum(tied) - tied / 2 - len(codes) / 2)[codes])
+def correlation_interval(
+    estimate: float, replicates: Floats, freedom: float, cross_validated: bool = False
+) -> tuple[float, float]:
+    """Symmetric on Fisher's scale, so that it stays inside -1 to 1."""
+    centre, *resampled = np.arctanh(np.clip([estimate, *replicates], -0.9999, 0.9999))
+    half = margin(float(np.nanstd(resampled)), freedom, cross_validated)
+    return min(math.tanh(centre - half), estimate), max(math.tanh(centre + half), estimate)

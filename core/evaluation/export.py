@@ -1,65 +1,88 @@
 """Results in the forms that leave memlens: submissions, folds and LaTeX."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
+from core.arrays import Floats
+from core.data.dataset import Dataset
 from core.data.spreadsheet import to_csv
 from core.errors import UserError, name_some
-from core.store.built import BuiltDataset
-from core.store.runs import StoredRun
+from core.evaluation.correlation import MIN_PAIRS
 
-_LATEX = str.maketrans(
-    {character: "\\" + character for character in "&%$#_{}"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-)
+LATEX_COLUMNS = {
+    "run": "Run",
+    "target": "Target",
+    "split": "Split",
+    "n": "n",
+    "spearman": "Spearman",
+    "interval": "95% interval",
+    "pearson": "Pearson",
+    "mse": "MSE",
+    "note": "Note",
+}
 
 
-def submission(built: BuiltDataset, run: StoredRun, split: str = "test") -> str:
-    """MediaEval's `video_id,score,confidence`. A narrow prediction interval is high confidence."""
-    dataset = built.dataset
+def submission(
+    dataset: Dataset, target: str, predictions: pd.DataFrame, split: str, out_of_fold: bool
+) -> str:
+    """MediaEval's `video_id,score,confidence`. A narrow 80% interval is high confidence."""
     rows = dataset.in_split(split)
     if not rows.any():
         present = ", ".join(dataset.videos["split"].unique())
+        raise UserError(f"There are no videos in the split '{split}'. Choose from: {present}.")
+    own, ids = predictions[rows], dataset.videos["id"][rows]
+    if lacking := ids[own["score"].isna()].tolist():
         raise UserError(
-            f"{built.name} has no videos in the split '{split}'. Choose from: {present}."
-        )
-    predictions, ids = run.entry.table("predictions")[rows], dataset.videos["id"][rows]
-    if lacking := ids[predictions["score"].isna()].tolist():
-        raise UserError(
-            f"{run.name} has no prediction for {len(lacking):,} of the {len(ids):,} {split} videos "
+            f"This run has no prediction for {len(lacking):,} of the {len(ids):,} {split} videos "
             f"({name_some(lacking)}), and a submission needs all. Choose another run or split."
         )
-    widths = predictions["high"] - predictions["low"] if "low" in predictions else 0.0
-    confidence = 1 - widths / np.ptp(dataset.ranges[run.target])
-    return to_csv(
-        pd.DataFrame({"id": ids, "score": predictions["score"], "confidence": confidence}),
-        header=False,
-    )
+    if "low" in own:
+        widths = (own["high"] - own["low"]).to_numpy()
+    else:
+        width = _held_out_width(dataset, target, predictions["score"].to_numpy(), out_of_fold)
+        widths = np.full(len(own), width)
+    confidence = np.clip(1 - widths / np.ptp(dataset.ranges[target]), 0, 1)
+    table = pd.DataFrame({"id": ids, "score": own["score"], "confidence": confidence})
+    return to_csv(table, header=False)
 
 
-def folds_csv(built: BuiltDataset) -> str:
-    train = built.dataset.videos[built.dataset.in_split("train")]
+def _held_out_width(dataset: Dataset, target: str, predicted: Floats, out_of_fold: bool) -> float:
+    """The width that holds 80% of held-out errors, once a line puts the run on the human scale.
+
+    With nothing held out, no skill is shown, and the errors are those of guessing the mean.
+    """
+    human = dataset.scores(target)
+    held_out = dataset.in_split("dev") | (dataset.in_split("train") & out_of_fold)
+    rows = held_out & np.isfinite(human + predicted)
+    errors = human[np.isfinite(human)]
+    if rows.sum() >= MIN_PAIRS and np.ptp(predicted[rows]):
+        slope = max(np.polyfit(predicted[rows], human[rows], 1)[0], 0)
+        errors = human[rows] - slope * predicted[rows]
+    return float(np.ptp(np.quantile(errors, [0.1, 0.9])))
+
+
+def folds_csv(dataset: Dataset) -> str:
+    train = dataset.videos[dataset.in_split("train")]
     return to_csv(train[["id", "fold"]].rename(columns={"id": "video_id"}))
 
 
 def to_latex(leaderboard: pd.DataFrame) -> str:
     """A booktabs table. Each run's caveats go with it."""
 
-    def cell(value: float, digits: int = 3) -> str:
+    def figure(value: Any, digits: int = 3) -> str:
         return "--" if pd.isna(value) else f"${value:.{digits}f}$"
 
-    lines = [r"\begin{tabular}{lllrrrrrp{4cm}}", r"\toprule"]
-    lines += [
-        r"Run & Target & Split & $n$ & Spearman & 95\% interval & Pearson & MSE & Note \\",
-        r"\midrule",
-    ]
-    for row in leaderboard.to_dict("records"):
-        cells = [row[name].translate(_LATEX) for name in ("run", "target", "split")]
-        cells += [
-            str(row["n"]),
-            cell(row["spearman"]),
-            f"[{cell(row['ci_low'])}, {cell(row['ci_high'])}]",
-        ]
-        cells += [cell(row["pearson"]), cell(row["mse"], 4), row["note"].translate(_LATEX)]
-        lines.append(" & ".join(cells) + r" \\")
-    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])
+    ends = zip(leaderboard["ci_low"], leaderboard["ci_high"], strict=True)
+    table = leaderboard.assign(interval=[f"[{figure(low)}, {figure(high)}]" for low, high in ends])
+    return (
+        table[list(LATEX_COLUMNS)]
+        .rename(columns=LATEX_COLUMNS)
+        .style.hide(axis="index")
+        .format(escape="latex", subset=["Run", "Target", "Split", "Note"])
+        .format(figure, subset=["Spearman", "Pearson"])
+        .format(lambda value: figure(value, 4), subset=["MSE"])
+        .format_index(escape="latex", axis="columns")
+        .to_latex(column_format="lllrrrrrp{4cm}", hrules=True)
+    )

@@ -1,6 +1,6 @@
 """A run's figures on each split."""
 
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -9,82 +9,114 @@ from core.arrays import Floats, Ints
 from core.data.dataset import FOLDS, Dataset
 from core.evaluation.correlation import (
     MIN_PAIRS,
-    REPLICATES,
-    interval,
+    centred,
+    correlation_interval,
     pearson,
+    ranks,
     spearman,
     spearman_replicates,
 )
-from core.store.entries import Content
-from core.store.runs import METRIC_COLUMNS
+from core.evaluation.resampling import REPLICATES, freedom
 
 SPLITS = ("oof", "dev")
 
 
-def number(value: float) -> float | None:
-    return float(value) if np.isfinite(value) else None
+@dataclass(frozen=True)
+class Metrics:
+    """On one split. A figure that does not apply is None."""
+
+    n: int
+    of: int
+    """The split's scored videos, of which the run covers `n`."""
+    undefined: str = ""
+    """Why there is no correlation."""
+    spearman: float | None = None
+    ci_low: float | None = None
+    ci_high: float | None = None
+    pearson: float | None = None
+    mse: float | None = None
+    coverage: float | None = None
+    """The share of human scores inside the 80% prediction interval."""
+    slope: float | None = None
+    """Of human on predicted score. A calibrated model has 1."""
+    folds: tuple[float | None, ...] = ()
+    mean_fold_spearman: float | None = None
+    within_folds: bool = False
+    freedom: float | None = None
+    """The interval's degrees of freedom. None if it came from resampling single videos."""
+
+    @property
+    def is_complete(self) -> bool:
+        return self.n == self.of
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    metrics: dict[str, Metrics]
+    replicates: dict[str, Floats]
+    """For each split, the Spearman correlation on each bootstrap draw. All runs share the draws."""
 
 
 def evaluate(
     dataset: Dataset,
     target: str,
     predictions: pd.DataFrame,
+    *,
     on_scale: bool,
+    cross_validated: bool,
     draws: int = REPLICATES,
-) -> Content:
-    """`predictions` has a `score` for each video, and may have `low` and `high`."""
-    human, predicted = dataset.scores(target), predictions["score"].to_numpy(float)
-    metrics, replicates = {}, {}
+) -> Evaluation:
+    """`predictions` has a `score` for each video, and may have `low` and `high`.
+
+    They are `cross_validated` if each fold of train was predicted by a model of its own.
+    """
+    scores, covered = dataset.scores(target), predictions["score"].notna().to_numpy()
+    evaluation = Evaluation({}, {})
     for split in SPLITS:
-        scored = dataset.in_split(split) & np.isfinite(human)
-        rows = scored & np.isfinite(predicted)
-        if not rows.any():
+        scored = dataset.in_split(split) & np.isfinite(scores)
+        if not (rows := scored & covered).any():
             continue
-        figures, replicates[split] = correlate(human[rows], predicted[rows], draws)
-        figures["of"] = int(scored.sum())
+        own, human, folds = predictions[rows], scores[rows], dataset.folds[rows]
+        predicted = own["score"].to_numpy(float)
+        within = folds if cross_validated and split == "oof" else None
+        metrics, replicates = correlate(human, predicted, dataset.units[rows], within, draws)
+        metrics = replace(metrics, of=int(scored.sum()))
         if on_scale:
-            figures["mse"] = float(np.mean((human[rows] - predicted[rows]) ** 2))
-        if "low" in predictions:
-            inside = (predictions["low"] <= human) & (predictions["high"] >= human)
-            figures["coverage"] = float(inside[rows].mean())
-            figures["slope"] = slope(human[rows], predicted[rows])
+            metrics = replace(metrics, mse=float(np.mean((human - predicted) ** 2)))
+        if "low" in own:
+            inside = (own["low"] <= human) & (own["high"] >= human)
+            slope = _slope(centred(human, within), centred(predicted, within))
+            metrics = replace(metrics, coverage=float(inside.mean()), slope=slope)
         if split == "oof":
-            by_fold = fold_spearmans(human[rows], predicted[rows], dataset.folds[rows])
-            figures["folds"] = [number(value) for value in by_fold]
-            figures["mean_fold_spearman"] = number(float(np.mean(by_fold)))
-        metrics[split] = figures
-    return Content(
-        {"metrics": metrics, "on_scale": on_scale},
-        {"predictions": predictions},
-        {"replicates": replicates},
+            by_fold = [spearman(human[folds == k], predicted[folds == k]) for k in range(FOLDS)]
+            mean = _finite(float(np.mean(by_fold)))
+            metrics = replace(metrics, folds=tuple(map(_finite, by_fold)), mean_fold_spearman=mean)
+        evaluation.metrics[split], evaluation.replicates[split] = metrics, replicates
+    return evaluation
+
+
+def correlate(
+    human: Floats, predicted: Floats, units: Ints, folds: Ints | None, draws: int = REPLICATES
+) -> tuple[Metrics, Floats]:
+    """The correlations, within `folds` if given, and the Spearman of each bootstrap draw."""
+    metrics = Metrics(
+        len(human), len(human), within_folds=folds is not None, freedom=freedom(units)
     )
-
-
-def correlate(human: Floats, predicted: Floats, draws: int) -> tuple[dict[str, Any], Floats]:
-    figures: dict[str, Any] = dict.fromkeys(METRIC_COLUMNS) | {"n": len(human)}
+    where = "" if folds is None else " within each fold"
     obstacles = {
         f"fewer than {MIN_PAIRS} videos": len(human) < MIN_PAIRS,
-        "the human scores are all equal": not np.ptp(human),
-        "the predictions are all equal": not np.ptp(predicted),
+        f"the human scores are all equal{where}": not ranks(human, folds).any(),
+        f"the predictions are all equal{where}": not ranks(predicted, folds).any(),
+        "the videos are all of one group": not np.ptp(units),
     }
     for reason, applies in obstacles.items():
         if applies:
-            return figures | {"undefined": f"No correlation: {reason}."}, np.empty(0)
-    replicates = spearman_replicates(human, predicted, draws)
-    figures["ci_low"], figures["ci_high"] = interval(replicates)
-    figures |= {"spearman": spearman(human, predicted), "pearson": pearson(human, predicted)}
-    return figures | {"undefined": ""}, replicates
-
-
-def fold_spearmans(human: Floats, predicted: Floats, folds: Ints) -> list[float]:
-    return [spearman(human[folds == fold], predicted[folds == fold]) for fold in range(FOLDS)]
-
-
-def slope(human: Floats, predicted: Floats) -> float | None:
-    """Of human on predicted score. A calibrated model has 1."""
-    if not np.ptp(predicted):
-        return None
-    return float(np.cov(human, predicted)[0, 1] / predicted.var(ddof=1))
+            return replace(metrics, undefined=f"No correlation: {reason}."), np.empty(0)
+    estimate = spearman(human, predicted, folds)
+    replicates = spearman_replicates(human, predicted, units, folds, draws)
+    low, high = correlation_interval(estimate, replicates, freedom(units), metrics.within_folds)
+    linear = _finite(pearson(centred(human, folds), centred(predicted, folds)))
+    return replace(metrics, spearman=estimate, ci_low=low, ci_high=high, pearson=linear), replicates
 
 
 def noise_ceiling(dataset: Dataset, target: str, split: str) -> float | None:
@@ -98,3 +130,11 @@ def noise_ceiling(dataset: Dataset, target: str, split: str) -> float | None:
     noise = np.mean(rates[rows] * (1 - rates[rows]) / (counts[rows] - 1))
     reliability = 1 - noise / rates[rows].var()
     return float(np.sqrt(reliability)) if 0 < reliability <= 1 else None
+
+
+def _slope(human: Floats, predicted: Floats) -> float | None:
+    return float(human @ predicted / (predicted @ predicted)) if predicted.any() else None
+
+
+def _finite(value: float) -> float | None:
+    return float(value) if np.isfinite(value) else None

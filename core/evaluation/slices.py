@@ -26,7 +26,7 @@ def make_slices(
     dataset: Dataset, index: VideoIndex, topics: Ints, topic_names: list[str]
 ) -> Slices:
     groups: list[tuple[str, str, str, Ints]] = [
-        ("topic", name, str(number), np.flatnonzero(topics == number))
+        ("topic", name, name, np.flatnonzero(topics == number))
         for number, name in enumerate(topic_names, 1)
     ]
     for action, rows in dataset.videos.groupby("action").indices.items():

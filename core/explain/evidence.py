@@ -5,9 +5,9 @@ from typing import Any
 
 import pandas as pd
 
+from core.explain.term_lists import all_terms, headline_terms, surest_terms
 from core.limits import MIN_VIDEOS
-from core.store.runs import StoredRun
-from core.text.people import people_group
+from core.text.people import PEOPLE_WORDS, people_group
 
 RELATED = 10
 
@@ -32,8 +32,8 @@ class Evidence:
     def sentence(self) -> str:
         if self.videos is None:
             return (
-                f"Fewer than {MIN_VIDEOS} training videos use this word. Its weight is inferred "
-                "from words of similar meaning, not observed."
+                f"Fewer than {MIN_VIDEOS} training videos use this word, so its weight is a "
+                "guess: inferred from any that do, and from words of similar meaning."
             )
         direction = "higher" if self.weight > 0 else "lower"
         if self.stable:
@@ -47,11 +47,9 @@ class Evidence:
         )
 
 
-def evidence_for(run: StoredRun, terms: list[str]) -> list[Evidence]:
+def evidence_for(table: pd.DataFrame, terms: list[str]) -> list[Evidence]:
     """In the order asked for, leaving out terms that have no weight."""
-    rows: dict[Any, Any] = (
-        run.terms[run.terms["term"].isin(terms)].set_index("term").to_dict("index")
-    )
+    rows: dict[Any, Any] = table[table["term"].isin(terms)].set_index("term").to_dict("index")
     return [
         Evidence(
             term,
@@ -64,9 +62,18 @@ def evidence_for(run: StoredRun, terms: list[str]) -> list[Evidence]:
     ]
 
 
-def related_evidence(run: StoredRun, term: str) -> list[Evidence]:
+def related_evidence(table: pd.DataFrame, term: str) -> list[Evidence]:
     """For a word for people, its kin by weight. Empty for any other word."""
     if not (group := people_group(term)):
         return []
     related = list(dict.fromkeys([term, *group]))[:RELATED]
-    return sorted(evidence_for(run, related), key=lambda evidence: -evidence.weight)
+    return sorted(evidence_for(table, related), key=lambda evidence: -evidence.weight)
+
+
+def strongest_terms(table: pd.DataFrame, most: int) -> list[Evidence]:
+    """The `most` highest and lowest stable terms. Words for people appear only on request."""
+    terms = headline_terms(all_terms(table))
+    stable = terms[terms["stable"]]
+    things = stable[stable["term"].str.split().map(PEOPLE_WORDS.isdisjoint).astype(bool)]
+    ends = pd.concat([surest_terms(things, 1).head(most), surest_terms(things, -1).head(most)])
+    return evidence_for(table, ends.sort_values("weight", ascending=False)["term"].tolist())

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-Status = Literal["observed", "inferred", "ignored", "unknown"]
+Status = Literal["observed", "inferred", "ignored", "unknown", "negated"]
 KNOWN = ("observed", "inferred")
 
 
@@ -48,18 +48,26 @@ class ModelFacts:
     step: float
     """A large contribution. It sets the colour scale."""
     terms_of_use: str
+    baseline_is_average: bool
+
+    @property
+    def has_skill(self) -> bool:
+        """Whether it ranks held-out videos better than chance could."""
+        return self.ci_low is not None and self.ci_low > 0
 
 
 @dataclass(frozen=True)
 class Explanation:
-    text: str
-    """The captions as typed, one a line. The words' offsets point into it."""
+    """One video's captions, words and figures."""
+
+    captions: list[str]
     score: float | None
-    """None if the model knows none of the words."""
+    """None if the model knows no word that describes something."""
     low: float | None
     high: float | None
     """`low` and `high` bound an 80% prediction interval."""
     percentile: float | None
+    """The share of training videos, from 0 to 100, whose human score is lower than `score`."""
     baseline: float
     words: list[Word]
     phrases: list[Phrase]
@@ -69,7 +77,13 @@ class Explanation:
     model: ModelFacts
     similar: list[SimilarVideo] = field(default_factory=list)
 
+    @property
+    def text(self) -> str:
+        """The captions as typed, one a line. The words' offsets point into it."""
+        return "\n".join(self.captions)
+
     def to_dict(self) -> dict[str, Any]:
+        """The fields of `memlens score --format json`."""
         words = [
             {
                 "text": text,
@@ -81,14 +95,11 @@ class Explanation:
             }
             for text, start, end, contribution, _, status in self.words
         ]
-        return vars(self) | {
+        return {
+            "text": self.text,
+            **vars(self),
             "words": words,
             "phrases": [phrase._asdict() for phrase in self.phrases],
             "model": vars(self.model),
             "similar": [video._asdict() for video in self.similar],
         }
-
-    def _repr_html_(self) -> str:
-        from core.explain.html import render_card
-
-        return render_card(self)

@@ -4,43 +4,58 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from core.errors import require_extra
-from core.explain.explanation import Phrase
-from core.explain.scorer import FULL, Scorer
-from core.models.calibration import Calibration
+from core.arrays import Floats, Ints
+from core.explain.text_model import Attribution, Origin, Scoring, TextModel
 from core.models.kernel import KernelModel
-from core.models.scaling import BlockScaler
-from core.store.built import BuiltDataset
-from core.store.runs import StoredRun
-from core.text.tokens import Token
-from core.text.vectors import encode_texts
+from core.neural.encoder import Encoder
+from core.text.scan import Scan
+from core.text.tokens import tokenize
+
+# Each word costs one more encoding, and those further on lie past most encoders' window.
+MOST_WORDS = 400
 
 
-class SemanticScorer(Scorer):
+class SemanticModel(TextModel):
     exact = False
 
-    def __init__(self, built: BuiltDataset, run: StoredRun) -> None:
-        require_extra("neural", f"Scoring with '{run.name}'")
-        words = run.entry.table("vocabulary")
-        super().__init__(built, run, dict(zip(words["term"], words["videos"], strict=True)), FULL)
-        arrays = run.entry.arrays("kernel")
-        scaler = BlockScaler(arrays["centre"], arrays["gain"])
-        self.model = KernelModel(scaler, arrays["support"], arrays["coefficients"], arrays["means"])
+    def __init__(
+        self,
+        kernel: KernelModel,
+        encoders: Sequence[Encoder],
+        videos: dict[str, int],
+        scoring: Scoring,
+        origin: Origin,
+    ) -> None:
+        super().__init__(origin, scoring, videos)
+        self.kernel, self.encoders = kernel, encoders
 
-    def attribute(
-        self, captions: Sequence[str], tokens: list[list[Token]], calibration: Calibration
-    ) -> tuple[float, float, list[float], list[Phrase]]:
-        texts, changed, offset = list(captions), [], 0
-        for index, (caption, own) in enumerate(zip(captions, tokens, strict=True)):
-            texts += [caption[: t.start - offset] + caption[t.end - offset :] for t in own]
-            changed += [index] * len(own)
-            offset += len(caption) + 1
+    def attribute(self, videos: list[list[str]], scanned: Scan, levels: Ints) -> Attribution:
+        scores, baselines, of_tokens = [], [], []
+        for captions, level in zip(videos, levels, strict=True):
+            calibration = self.calibrations[level]
+            whole, *without = calibration.scores(self._with_and_without_each_word(captions))
+            scores.append(whole)
+            baselines.append(calibration.scores(self.kernel.means)[0])
+            of_tokens += [whole - score for score in without]
+        no_phrases = np.zeros(len(scanned.phrase))
+        return Attribution(np.array(scores), np.array(baselines), np.array(of_tokens), no_phrases)
+
+    def _with_and_without_each_word(self, captions: list[str]) -> Floats:
+        texts, changed, left_out = list(captions), [], [True]
+        for index, caption in enumerate(captions):
+            tokens = tokenize(caption)
+            texts += [
+                caption[: token.start] + caption[token.end :] for token in tokens[:MOST_WORDS]
+            ]
+            changed += [index] * len(tokens[:MOST_WORDS])
+            left_out += [place < MOST_WORDS for place in range(len(tokens))]
         blocks = []
-        for encoder in self.run.facts["encoders"]:
-            vectors = encode_texts(encoder, [" ".join(text.split()) for text in texts])
+        for encoder in self.encoders:
+            vectors = encoder.encode([" ".join(text.split()) for text in texts])
             whole, without = vectors[: len(captions)], vectors[len(captions) :]
             total = whole.sum(axis=0)
             blocks.append(np.vstack([total, total - whole[changed] + without]))
-        scores = calibration.scores(self.model.predict(blocks)[:, 0])
-        baseline = float(calibration.scores(self.model.means)[0])
-        return float(scores[0]), baseline, (scores[0] - scores[1:]).tolist(), []
+        found = self.kernel.predict(blocks)[:, 0]
+        scores = np.full(len(left_out), found[0])
+        scores[left_out] = found
+        return scores

@@ -1,22 +1,20 @@
 """What a model knows of each word, and whether a text is like its training captions."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from core.explain.explanation import KNOWN, Status
+from core.arrays import Floats, Ints, Mask
+from core.explain.explanation import Status
 from core.limits import MIN_VIDEOS
-from core.text.tokens import split_words
-from core.text.wordlists import FUNCTION_WORDS
+from core.text.scan import Scan, scan
+from core.text.wordlists import FUNCTION_WORDS, GRAMMAR_WORDS
 
 NO_CAPTION = "There is no caption, so there is no score."
-NO_SCORE = "The model knows none of these words, so it gives no score."
-MOSTLY_UNKNOWN = (
-    "The model does not know most of these words. The text may be in another language, "
-    "and the score rests on very little."
-)
+NO_SCORE = "The model knows no word here that says what is shown, so it gives no score."
+MOSTLY_UNKNOWN = "The model does not know most of these words, so the score rests on very little."
 UNFAMILIAR = (
     "This is not worded like the training captions: its words are rare or absent there. "
     "Treat the score as a guess."
@@ -25,48 +23,73 @@ TOO_LONG = (
     "This is much longer than the training captions. The model was not fitted on paragraphs, "
     "so treat the score as a guess."
 )
+STATUSES: tuple[Status, ...] = ("observed", "inferred", "ignored", "unknown", "negated")
+OBSERVED, INFERRED, IGNORED, UNKNOWN, NEGATED = range(len(STATUSES))
+# One or two rare words make a vivid caption. More make another kind of text.
+MANY_UNSEEN = 3
+
+
+@dataclass(frozen=True)
+class Bounds:
+    """About one training caption in a hundred falls outside these."""
+
+    least_familiarity: float = 0.0
+    most_words: float = math.inf
 
 
 @dataclass(frozen=True)
 class Vocabulary:
     videos: Mapping[str, int]
     """For each term with a weight, the training videos that use it."""
-    least_familiarity: float = 0.0
-    most_words: float = math.inf
+    bounds: Bounds = field(default_factory=Bounds)
 
     def status(self, word: str) -> Status:
+        return STATUSES[self._status(word)]
+
+    def statuses(self, scanned: Scan) -> Ints:
+        """For each token, its place in `STATUSES`."""
+        of_words = np.array([self._status(word) for word in scanned.words], int)
+        return np.where(scanned.negated, NEGATED, of_words[scanned.term])
+
+    def flags(self, scanned: Scan, statuses: Ints, video_of: Ints) -> dict[str, Mask]:
+        """For each warning, the videos that get it. `video_of` has one value a caption."""
+        videos, video = int(video_of[-1]) + 1, video_of[scanned.caption]
+        shows = np.array([word not in GRAMMAR_WORDS for word in scanned.words], bool)[scanned.term]
+        observed, inferred, unknown = (
+            np.bincount(video[shows & (statuses == status)], minlength=videos)
+            for status in (OBSERVED, INFERRED, UNKNOWN)
+        )
+        known, unseen = observed + inferred, inferred + unknown
+        mostly_unknown = (unknown > known) & (known > 0)
+        rare = self._familiarity(scanned, video, videos) < self.bounds.least_familiarity
+        unfamiliar = rare & (unseen >= MANY_UNSEEN) & (unseen > observed)
+        too_long = np.zeros(videos, bool)
+        lengths = np.bincount(scanned.caption, minlength=len(video_of))
+        too_long[video_of[lengths > self.bounds.most_words]] = True
+        return {
+            NO_SCORE: known == 0,
+            MOSTLY_UNKNOWN: mostly_unknown,
+            UNFAMILIAR: unfamiliar & (known > 0) & ~mostly_unknown,
+            TOO_LONG: too_long & (known > 0),
+        }
+
+    def measure_bounds(self, captions: Sequence[str]) -> Bounds:
+        scanned = scan(captions)
+        familiarity = self._familiarity(scanned, scanned.caption, len(captions))
+        lengths = np.bincount(scanned.caption, minlength=len(captions))
+        return Bounds(
+            float(np.quantile(familiarity, 0.01)), 1.5 * float(np.quantile(lengths, 0.99))
+        )
+
+    def _status(self, word: str) -> int:
         videos = self.videos.get(word)
         if videos is None:
-            return "ignored" if word in FUNCTION_WORDS else "unknown"
-        return "observed" if videos >= MIN_VIDEOS else "inferred"
+            return IGNORED if word in FUNCTION_WORDS else UNKNOWN
+        return OBSERVED if videos >= MIN_VIDEOS else INFERRED
 
-    def familiarity(self, words: Sequence[str]) -> float:
-        """The mean log count of training videos over the words that the model reads."""
-        counts = [
-            self.videos.get(word, 0)
-            for word in words
-            if word in self.videos or word not in FUNCTION_WORDS
-        ]
-        return sum(math.log(count) for count in counts if count >= MIN_VIDEOS) / (len(counts) or 1)
-
-    def flags(self, words: Sequence[str], statuses: Sequence[Status], longest: int) -> list[str]:
-        known = sum(map(statuses.count, KNOWN))
-        if not known:
-            return [NO_SCORE]
-        flags = [TOO_LONG] if longest > self.most_words else []
-        if statuses.count("unknown") >= known:
-            return [MOSTLY_UNKNOWN, *flags]
-        # Rare words alone make a vivid caption; many unseen ones make another kind of text.
-        unseen = statuses.count("inferred") + statuses.count("unknown")
-        unfamiliar = 3 * unseen >= len(words) and self.familiarity(words) < self.least_familiarity
-        return [UNFAMILIAR, *flags] if unfamiliar else flags
-
-    def bounds(self, captions: Iterable[str]) -> dict[str, float]:
-        """Bounds that about one training caption in a hundred falls outside."""
-        split = [split_words(caption) for caption in captions]
-        return {
-            "least_familiarity": float(
-                np.quantile([self.familiarity(words) for words in split], 0.01)
-            ),
-            "most_words": 1.5 * float(np.quantile([len(words) for words in split], 0.99)),
-        }
+    def _familiarity(self, scanned: Scan, text_of: Ints, texts: int) -> Floats:
+        """For each text, the mean log count of training videos over the words that are read."""
+        counts = np.array([self.videos.get(word, 0) for word in scanned.words], float)
+        logs = np.log(np.where(counts >= MIN_VIDEOS, counts, 1))[scanned.term]
+        read = np.array([self._status(word) != IGNORED for word in scanned.words])[scanned.term]
+        return np.bincount(text_of, logs, texts) / np.maximum(np.bincount(text_of, read, texts), 1)

@@ -1,19 +1,21 @@
 """Other things that a video could show, and exactly what each would do to its score."""
 
-import math
-from collections import Counter
 from dataclasses import dataclass
 from functools import cache
 
+import numpy as np
+import pandas as pd
 import regex
 
-from core.explain.additive import AdditiveScorer
 from core.explain.explanation import Explanation, Word
-from core.store.cache import STARTER, Cache
+from core.explain.word_model import WordModel
+from core.text.english import FOLDER, english_kinds
 from core.text.people import APPEARANCE_WORDS, PEOPLE_WORDS
-from core.text.tokens import caption_terms
-from core.text.wordlists import FUNCTION_WORDS
+from core.text.wordlists import FUNCTION_WORDS, GRAMMAR_WORDS
 
+MOST = 5
+_BEFORE_NOUNS = frozenset("a an the his her its their my our your some this these those".split())
+_BEFORE_VERBS = frozenset("is are was were be been being he she it they we who while".split())
 PERSON = "memlens does not suggest changing a person's sex, race, age or body."
 _ARTICLE = regex.compile(r"\b(a)n?(\s+)$", regex.IGNORECASE)
 
@@ -21,17 +23,17 @@ _ARTICLE = regex.compile(r"\b(a)n?(\s+)$", regex.IGNORECASE)
 @dataclass(frozen=True)
 class WhatIf:
     word: str
-    text: str
+    captions: list[str]
     score: float
     change: float
     within_noise: bool
 
 
 @cache
-def _alternatives() -> dict[str, str]:
-    """For each English word, the things that captions put in its place. No score shaped it."""
-    table = Cache.locate().open(STARTER).entry("alternatives").table("alternatives")
-    return dict(zip(table["word"].tolist(), table["alternatives"].tolist(), strict=True))
+def _alternatives() -> dict[tuple[str, str], str]:
+    """For each English word and part of speech, other things of its kind. No score shaped it."""
+    table = pd.read_parquet(FOLDER / "alternatives.parquet")
+    return {(word, kind): others for word, kind, others in table.itertuples(index=False, name=None)}
 
 
 def describes_a_person(explanation: Explanation, position: int) -> bool:
@@ -54,44 +56,57 @@ def describes_a_person(explanation: Explanation, position: int) -> bool:
     return copula and not terms[position].endswith("ing")
 
 
-def what_ifs(scorer: AdditiveScorer, explanation: Explanation, position: int) -> list[WhatIf]:
+def what_ifs(model: WordModel, explanation: Explanation, position: int) -> list[WhatIf]:
     """Swaps for the word at `position`, the largest gain first."""
-    word = explanation.words[position]
-    if explanation.score is None or describes_a_person(explanation, position):
+    word, terms = explanation.words[position], [own.term for own in explanation.words]
+    if explanation.score is None or not word.known or describes_a_person(explanation, position):
         return []
-    captions = explanation.model.captions
-    present = {own.term for own in explanation.words}
+    listed = _alternatives().get((word.term, _part_of_speech(terms, position)), "").split()
+    # A word that training videos use is something that such videos can show.
+    others = [o for o in listed if o not in terms and model.vocabulary.status(o) == "observed"]
+    videos = [_swap(explanation.captions, word, other) for other in others[:MOST]]
+    before = model.values(explanation.captions)
+    scale = model.calibrations[explanation.model.captions - 1].scale
     results = []
-    for other in _alternatives().get(word.term, "").split():
-        if other in present or scorer.vocabulary.status(other) != "observed":
-            continue
-        text = _swap(explanation.text, word, other)
-        score = scorer.explain(text.split("\n") if captions > 1 else text).score
-        assert score is not None
+    for other, captions, score in zip(others, videos, model.predict(videos).tolist(), strict=False):
+        # A 95% margin, from the error of each weight whose part in the score changes.
+        noise = 1.96 * scale * np.linalg.norm((model.values(captions) - before) * model.errors)
         change = score - explanation.score
-        noise = _noise(scorer, explanation.text, text, captions)
-        results.append(
-            WhatIf(other, text, score, change, word.status != "observed" or abs(change) <= noise)
-        )
+        within_noise = word.status != "observed" or not abs(change) > noise
+        results.append(WhatIf(other, captions, score, change, within_noise))
     return sorted(results, key=lambda result: -result.change)
 
 
-def _swap(text: str, word: Word, other: str) -> str:
-    before: str = _ARTICLE.sub(r"\1n\2" if other[0] in "aeiou" else r"\1\2", text[: word.start])
-    return before + (other.capitalize() if word.text[0].isupper() else other) + text[word.end :]
-
-
-def _noise(scorer: AdditiveScorer, before: str, after: str, captions: int) -> float:
-    """A 95% margin for the change, from the resampling error of each weight that it involves."""
-    moved: dict[str, float] = {}
-    for sign, text in ((-1, before), (1, after)):
-        lines = [caption_terms(line) for line in (text.split("\n") if captions > 1 else [text])]
-        groups = lines if scorer.recipe.per_caption else [[term for line in lines for term in line]]
-        for terms in groups:
-            uses = Counter(terms)
-            for term, factor in scorer.factors(terms).items():
-                moved[term] = moved.get(term, 0) + sign * factor * uses[term] / len(groups)
-    scale = scorer.calibrations[captions - 1].scale
-    return (
-        1.96 * scale * math.hypot(*[amount * scorer.errors[term] for term, amount in moved.items()])
+def _part_of_speech(terms: list[str], position: int) -> str:
+    """The word's usual one, unless its neighbours decide: "a wave", but "a man waves"."""
+    kinds = english_kinds()
+    word = terms[position]
+    before = terms[position - 1] if position else ""
+    after = terms[position + 1] if position + 1 < len(terms) else ""
+    usual = kinds.get(word, "")
+    has_more = bool(after) and after not in GRAMMAR_WORDS
+    if (word, "adjective") in _alternatives() and (has_more or usual == "adjective"):
+        return "adjective"
+    follows_subject = before in _BEFORE_VERBS or before in PEOPLE_WORDS
+    follows_article = before in _BEFORE_NOUNS or kinds.get(before) == "adjective"
+    if follows_subject or (usual == "verb" and not follows_article):
+        # The verbs on offer are ways to move, which take no object.
+        return "" if after in _BEFORE_NOUNS or kinds.get(after) in ("noun", "adjective") else "verb"
+    # In "a soccer ball" or "a garbage truck", neither word names a thing by itself.
+    leads_name = (
+        has_more and not word.endswith("s") and not after.endswith(("s", "ing", "ed", "ly"))
     )
+    ends_name = kinds.get(before) == "noun" and before not in GRAMMAR_WORDS
+    return "" if leads_name or ends_name or (has_more and kinds.get(after) == "noun") else "noun"
+
+
+def _swap(captions: list[str], word: Word, other: str) -> list[str]:
+    typed = other.capitalize() if word.text[0].isupper() else other
+    swapped, offset = list(captions), 0
+    for index, caption in enumerate(captions):
+        start, end = word.start - offset, word.end - offset
+        if 0 <= start < len(caption):
+            before = _ARTICLE.sub(r"\1n\2" if other[0] in "aeiou" else r"\1\2", caption[:start])
+            swapped[index] = before + typed + caption[end:]
+        offset += len(caption) + 1
+    return swapped

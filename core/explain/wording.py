@@ -3,12 +3,45 @@
 import math
 
 from core.data.dataset import TARGET_LABELS
-from core.explain.explanation import ModelFacts
+from core.explain.explanation import Explanation, ModelFacts
+from core.explain.figures import Edit
+from core.explain.word_model import WordArithmetic
 
+MODEL_LABELS = {
+    "lexicon": "our word model",
+    "explainable": "the paper's model",
+    "semantic": "the black box",
+}
+PAPER_RUNS = {
+    "explainable": 1,
+    "fusion-tva": 2,
+    "fusion-tv": 3,
+    "perplexity": 4,
+    "fusion-combined": 5,
+}
 PEOPLE_CAVEAT = (
     "These weights describe videos in one data set, as its caption writers saw them. They do not "
     "show that casting changes recall: such videos also differ in framing, setting and action."
 )
+
+
+def model_label(run: str) -> str:
+    return MODEL_LABELS.get(run, run)
+
+
+def weight_meaning(arithmetic: WordArithmetic) -> str:
+    """Why a listed weight differs from what a word adds to any one caption."""
+    if arithmetic.typical_divisor:
+        return "Its weight, or what it adds to a typical caption (less in a longer one):"
+    if arithmetic.form.divisor == "length":
+        return "Its weight in the model. A caption counts only a share of it, by TF-IDF:"
+    return "Its weight in the model, for each time that it occurs:"
+
+
+def edit_phrase(edit: Edit) -> str:
+    if edit.before and edit.after:
+        return f"“{edit.before}” → “{edit.after}”"
+    return f"added “{edit.after}”" if edit.after else f"removed “{edit.before}”"
 
 
 def meaning_sentence(target: str) -> str:
@@ -32,6 +65,22 @@ def accuracy_sentence(model: ModelFacts) -> str:
         f"{source} From {given}, its rank correlation with human scores is {model.spearman:.2f} "
         f"(95% interval {model.ci_low:.2f} to {model.ci_high:.2f}, {model.n:,} held-out videos)."
     )
+
+
+def baseline_label(model: ModelFacts) -> str:
+    if not model.baseline_is_average:
+        return "before any word"
+    return "average item" if model.target == "score" else "average video"
+
+
+def rank_sentence(explanation: Explanation) -> str:
+    """The score against the human scores of the training videos."""
+    assert explanation.percentile is not None
+    model, percent = explanation.model, int(explanation.percentile)
+    things = f"{'items' if model.target == 'score' else 'videos'} in {model.dataset}"
+    if percent < 1:
+        return f"As low as the lowest {things}."
+    return f"Higher than {min(percent, 99)}% of {things}."
 
 
 def ordinal(value: float) -> str:

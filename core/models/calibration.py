@@ -1,7 +1,6 @@
-"""From a model's raw output to a score, an interval, a percentile and a chance of winning."""
+"""From a model's raw output to a score, an interval and a chance of winning."""
 
 import math
-from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -25,28 +24,23 @@ class Calibration:
 
     offset: float
     scale: float
-    limits: Sequence[float]
-    spread: Sequence[float]
+    limits: list[float]
+    spread: list[float]
     """The expected size of an error: its intercept and slope on the score, and its floor."""
-    tails: Sequence[float]
+    tails: list[float]
     """Conformal quantiles of the error, in units of its expected size."""
-    quantiles: Sequence[float]
-    """Of predicted scores, at 0.5%, 1.5% and so on."""
     decisiveness: float
     """The log odds that one video beats another, for each unit of difference in score."""
 
     def scores(self, raw: Floats) -> Floats:
         return np.clip(self.offset + self.scale * raw, self.limits[0], self.limits[1])
 
-    def interval(self, score: float) -> tuple[float, float]:
-        size = max(self.spread[0] + self.spread[1] * score, self.spread[2])
+    def intervals(self, scores: Floats) -> tuple[Floats, Floats]:
+        sizes = np.maximum(self.spread[0] + self.spread[1] * scores, self.spread[2])
         return (
-            max(score + self.tails[0] * size, self.limits[0]),
-            min(score + self.tails[1] * size, self.limits[1]),
+            np.maximum(scores + self.tails[0] * sizes, self.limits[0]),
+            np.minimum(scores + self.tails[1] * sizes, self.limits[1]),
         )
-
-    def percentile(self, score: float) -> float:
-        return float(bisect_left(self.quantiles, score))
 
     def chance_of_winning(self, difference: float) -> float:
         return 0.5 + math.tanh(self.decisiveness * difference / 2) / 2
@@ -57,13 +51,20 @@ def for_captions(calibrations: Sequence[Calibration], captions: int) -> Calibrat
 
 
 def calibrate(
-    raw: Floats, human: Floats, typical: Mask, limits: tuple[float, float]
+    raw: Floats,
+    human: Floats,
+    typical: Mask,
+    limits: tuple[float, float],
+    average: float | None = None,
 ) -> Calibration:
-    """`typical` marks the videos that really have this many captions."""
+    """`typical` marks the videos that really have this many captions.
+
+    With `average`, `raw` holds differences from it, and a raw 0 scores exactly that average.
+    """
     if typical.sum() >= ENOUGH_VIDEOS:
         raw, human = raw[typical], human[typical]
     scale = max(_slope(raw, human, doubt=True), LEAST_SCALE)
-    offset = float(human.mean() - scale * raw.mean())
+    offset = float(human.mean() - scale * raw.mean()) if average is None else average
     predicted = np.clip(offset + scale * raw, *limits)
     errors = human - predicted
     sizes = np.abs(errors)
@@ -78,7 +79,6 @@ def calibrate(
         list(limits),
         spread,
         [min(float(ordered[outside - 1]), 0.0), max(float(ordered[-outside]), 0.0)],
-        np.quantile(predicted, np.linspace(0.005, 0.995, 100)).tolist(),
         _decisiveness(predicted, human),
     )
 

@@ -1,6 +1,6 @@
 """Kernel ridge regression on caption vectors: the `semantic` run, and the lexicon's teacher."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -46,30 +46,25 @@ class KernelModel:
 
 
 def fit_kernel(
-    blocks: Sequence[Floats],
-    shares: Sequence[float],
-    scores: Floats,
-    jobs: Iterable[tuple[float, Floats]],
+    blocks: Sequence[Floats], shares: Sequence[float], scores: Floats, penalties: Floats
 ) -> KernelModel:
-    """One model for each job: a penalty, and how often each video counts."""
+    """One model for each column of `scores`, each with its own penalty."""
     directions = [unit_rows(block) for block in blocks]
     scaler = BlockScaler.fit(directions, shares)
-    points = scaler.transform(directions)
+    points, means = scaler.transform(directions), scores.mean(axis=0)
+    centred = (scores - means).astype(np.float32)
     exact = len(points) <= EXACT_UP_TO
     support = points if exact else np.random.default_rng(0).permutation(points)[:LANDMARKS].copy()
     gram = _kernel(support, support)
-    coefficients, means = [], []
-    for penalty, counts in jobs:
-        means.append(np.average(scores, weights=counts))
-        centred = (scores - means[-1]).astype(np.float32)
-        coefficients.append(
-            _solve_exactly(gram, centred, penalty, counts)
+    coefficients = np.empty((len(support), len(penalties)), np.float32)
+    for penalty in np.unique(penalties).tolist():
+        own = penalties == penalty
+        coefficients[:, own] = (
+            _solve_exactly(gram, centred[:, own], penalty)
             if exact
-            else _solve_on_landmarks(points, support, penalty * gram, centred, counts)
+            else _solve_on_landmarks(points, support, penalty * gram, centred[:, own])
         )
-    return KernelModel(
-        scaler, support, np.column_stack(coefficients).astype(np.float32), np.array(means)
-    )
+    return KernelModel(scaler, support, coefficients, means)
 
 
 def _kernel(left: Floats, right: Floats) -> Floats:
@@ -79,28 +74,25 @@ def _kernel(left: Floats, right: Floats) -> Floats:
     return np.asarray(np.exp(values, out=values))
 
 
-def _solve_exactly(gram: Floats, centred: Floats, penalty: float, counts: Floats) -> Floats:
-    drawn = np.flatnonzero(counts)
-    system = gram.take(drawn, axis=0).take(drawn, axis=1)
-    system[np.diag_indices(len(drawn))] += penalty / counts[drawn]
+def _solve_exactly(gram: Floats, centred: Floats, penalty: float) -> Floats:
+    system = gram.copy()
+    system[np.diag_indices(len(gram))] += penalty
     factor = linalg.cho_factor(system.T, overwrite_a=True, check_finite=False)
-    solution = np.zeros(len(gram))
-    solution[drawn] = linalg.cho_solve(factor, centred[drawn], check_finite=False)
-    return solution
+    return np.asarray(linalg.cho_solve(factor, centred, check_finite=False))
 
 
 def _solve_on_landmarks(
-    points: Floats, support: Floats, regulariser: Floats, centred: Floats, counts: Floats
+    points: Floats, support: Floats, regulariser: Floats, centred: Floats
 ) -> Floats:
     # The small ridge keeps duplicate landmarks from making the system singular.
-    system, moment = regulariser + 1e-3 * np.eye(len(support)), np.zeros(len(support))
+    system = regulariser + 1e-3 * np.eye(len(support))
+    moments = np.zeros((len(support), centred.shape[1]))
     for start in range(0, len(points), CHUNK):
         rows = slice(start, start + CHUNK)
-        root = np.sqrt(counts[rows])
-        similarities = _kernel(points[rows], support) * root[:, None]
+        similarities = _kernel(points[rows], support).astype(float)
         system += similarities.T @ similarities
-        moment += similarities.T @ (centred[rows] * root)
-    return np.asarray(linalg.solve(system, moment, assume_a="sym"))
+        moments += similarities.T @ centred[rows]
+    return np.asarray(linalg.solve(system, moments, assume_a="sym"))
 
 
 @dataclass(frozen=True)
@@ -118,6 +110,7 @@ class KernelLearner:
     settings: Sequence[Setting] = tuple({"penalty": value} for value in (0.4, 1, 3))
 
     def fit(self, videos: Ints, scores: Floats, settings: Sequence[Setting]) -> FittedKernel:
-        jobs = [(setting["penalty"], np.ones(len(videos))) for setting in settings]
-        blocks = self.vectors.of_videos(videos)
-        return FittedKernel(self.vectors, fit_kernel(blocks, self.vectors.shares, scores, jobs))
+        penalties = np.array([setting["penalty"] for setting in settings])
+        columns = np.tile(scores[:, None], len(settings))
+        model = fit_kernel(self.vectors.of_videos(videos), self.vectors.shares, columns, penalties)
+        return FittedKernel(self.vectors, model)

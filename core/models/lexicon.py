@@ -1,147 +1,175 @@
-"""One weight a word or phrase, learned on single captions from people and a kernel teacher.
+"""The default word model: a caption's score is the average plus a weighted mean of word values.
 
-A word's weight is its own part, if enough videos use it, plus a linear function of its word
-vector. The second part is what gives a weight to words that no caption holds.
+A word's value has three parts: a linear function of its lemma's vector, which serves words that no
+caption holds; a part of its lemma's own; and a small part for its inflection alone.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
-from scipy.sparse.linalg import LinearOperator, lsqr
 
-from core.arrays import Floats, Ints, Mask
+from core.arrays import Floats, Ints, Sparse
 from core.limits import MIN_VIDEOS
 from core.models.kernel import CaptionVectors, fit_kernel
-from core.models.recipe import LEXICON
-from core.models.scaling import unit_rows
-from core.models.terms import FittedTerms, smooth_idf, term_values
+from core.models.ridge import solve_ridges
+from core.models.term_learner import FittedTerms
 from core.models.validation import Setting
+from core.models.weighing import AVERAGE, Damping, Weighing, smooth_idf
 from core.text.counts import TermCounts
+from core.text.english import english_words, lemma_vectors
 
-HUMAN_SHARE = 0.25
-# Each video is also a row, the mean of its captions, which counts for this many captions.
-VIDEO_WEIGHT = 2.25
-# Scaling a term's values down penalises its weight more.
-PHRASE_SCALE = 0.6
-FUNCTION_WORD_SCALE = 0.3
-
-
-def lexicon_terms(counts: TermCounts, english: Sequence[str]) -> tuple[TermCounts, Mask]:
-    """The data's common terms and all of `english`, and which terms are in `english`."""
-    listed, seen = set(english), set(counts.terms)
-    common = counts.videos_with(np.arange(len(counts.rows.per_video))) >= MIN_VIDEOS
-    keep = common | np.array([term in listed for term in counts.terms], bool)
-    counts = counts.restricted(keep, [word for word in english if word not in seen])
-    return counts, np.array([term in listed for term in counts.terms], bool)
-
-
-def word_space(blocks: Sequence[Floats], shares: Sequence[float], used: Mask) -> Floats:
-    """Joins encoders' word vectors, centred on the `used` words, into unit vectors."""
-    centred = (block - block[used if used.any() else ~used].mean(axis=0) for block in blocks)
-    parts = [unit_rows(block) * share**0.5 for block, share in zip(centred, shares, strict=True)]
-    return np.hstack(parts, dtype=np.float32)
+# Scaling a part down penalises it more. A lemma's own part and its vector have 1.
+FREQUENCY_SCALE = 0.3
+KIND_SCALE = 0.3
+COMMON_SCALE = 0.5
+INFLECTION_SCALE = 0.4
+PHRASE_SCALE = 0.9
+FUNCTION_WORD_SALIENCE = 0.7
+# The prior, as a share of the median caption's sum of saliences.
+PRIOR_SHARE = 0.2
+# From this many videos, terms rarer than MIN_VIDEOS add size and no accuracy.
+LARGE = 3000
+# With a teacher, the human score's share of each target.
+HUMAN_SHARE = 0.33
+KINDS = ("noun", "verb", "adjective", "adverb")
+MIDDLE_ZIPF = 4.5
 
 
 @dataclass(frozen=True)
-class LexiconLearner:
-    counts: TermCounts
-    is_english: Mask
-    word_blocks: Sequence[Floats]
-    """For each encoder, one row for each term that is not a phrase."""
+class Teacher:
+    """A kernel model on caption vectors. It gives each single caption a score to learn from."""
+
     vectors: CaptionVectors
-    settings: Sequence[Setting] = (
-        {"teacher_penalty": 0.8, "penalty": 2.5},
+
+    def teach(self, videos: Ints, captions: Ints, scores: Floats, penalties: Floats) -> Floats:
+        """A row for each of `captions`, then for each video. A column for each of `scores`."""
+        of_videos = self.vectors.of_videos(videos)
+        model = fit_kernel(of_videos, self.vectors.shares, scores, penalties)
+        of_captions = [block[captions] for block in self.vectors.blocks]
+        return np.vstack([model.predict(of_captions), model.predict(of_videos)])
+
+
+class LexiconLearner:
+    """Its predictions are differences from the average, which calibration then adds."""
+
+    UNTAUGHT = tuple({"penalty": value} for value in (0.6, 1.5, 3, 7, 16, 50))
+    TAUGHT = (
+        {"teacher_penalty": 0.8, "penalty": 2.2},
         {"teacher_penalty": 1.5, "penalty": 8},
         {"teacher_penalty": 3, "penalty": 30},
     )
 
+    def __init__(self, counts: TermCounts, teacher: Teacher | None = None) -> None:
+        """`counts` must have been made with `AVERAGE.syntax`."""
+        english, videos = english_words(), len(counts.rows.per_video)
+        self.least_videos = MIN_VIDEOS if videos >= LARGE else 1
+        least = np.maximum(self.least_videos, 1 + counts.is_phrase)
+        seen = pd.Index(counts.terms)
+        keep = (counts.videos_with(np.arange(videos)) >= least) | seen.isin(english.index)
+        self.counts = counts.restricted(keep, english.index[~english.index.isin(seen)].tolist())
+        self.teacher = teacher
+        self.settings: Sequence[Setting] = self.TAUGHT if teacher else self.UNTAUGHT
+
+        terms = pd.Series(self.counts.terms, self.counts.terms)
+        self.is_english = terms.isin(english.index).to_numpy()
+        lemma_of, lemmas = pd.factorize(english["lemma"].reindex(terms.index).fillna(terms))
+        rows = np.arange(len(terms))
+        self.to_lemma = sparse.csr_array((np.ones(len(rows)), (rows, lemma_of)))
+        self.vectors = _lemma_features(lemmas)
+
     def fit(self, videos: Ints, scores: Floats, settings: Sequence[Setting]) -> FittedTerms:
-        student = _Student(self, videos)
-        jobs = [(setting, np.ones(len(videos))) for setting in settings]
-        weights, intercepts = zip(*self._distil(student, scores, jobs), strict=True)
+        ridge = _Ridge(self, videos)
+        columns = np.tile(scores[:, None], len(settings))
+        weights = self._solve(ridge, videos, columns, settings)
         return FittedTerms(
-            self.counts,
-            LEXICON,
-            student.videos_with,
-            student.idf,
-            np.column_stack(weights),
-            np.array(intercepts),
+            self.counts, ridge.weighing, ridge.videos_with, weights, np.zeros(len(settings))
         )
 
-    def refit(
-        self, videos: Ints, scores: Floats, setting: Setting, draws: Iterable[Floats]
-    ) -> Iterator[Floats]:
-        """The weights on each resample of the videos, with the teacher refitted too."""
-        jobs = [(setting, counts) for counts in draws]
-        return (weights for weights, _ in self._distil(_Student(self, videos), scores, jobs))
+    def refit(self, videos: Ints, scores: Floats, setting: Setting) -> Floats:
+        """The weights for each column of `scores`, with the teacher refitted too."""
+        return self._solve(_Ridge(self, videos), videos, scores, [setting] * scores.shape[1])
 
-    def _distil(
-        self, student: "_Student", scores: Floats, jobs: Sequence[tuple[Setting, Floats]]
-    ) -> Iterator[tuple[Floats, float]]:
-        of_videos = self.vectors.of_videos(student.videos)
-        lessons = [(setting["teacher_penalty"], counts) for setting, counts in jobs]
-        teacher = fit_kernel(of_videos, self.vectors.shares, scores, lessons)
-        of_captions = [block[student.captions] for block in self.vectors.blocks]
-        taught = np.vstack([teacher.predict(of_captions), teacher.predict(of_videos)])
-        for (setting, counts), labels in zip(jobs, taught.T, strict=True):
-            targets = HUMAN_SHARE * scores[student.owner] + (1 - HUMAN_SHARE) * labels
-            yield student.solve(targets, counts, setting["penalty"])
+    def _solve(
+        self, ridge: "_Ridge", videos: Ints, scores: Floats, settings: Sequence[Setting]
+    ) -> Floats:
+        differences = scores - scores.mean(axis=0)
+        targets = differences[ridge.owner]
+        if self.teacher:
+            penalties = np.array([setting["teacher_penalty"] for setting in settings])
+            taught = self.teacher.teach(videos, ridge.captions, differences, penalties)
+            targets = HUMAN_SHARE * targets + (1 - HUMAN_SHARE) * taught
+        return ridge.solve(targets, np.array([setting["penalty"] for setting in settings]))
 
 
-class _Student:
-    """The ridge problem on one set of training videos. Its rows are captions, then videos."""
+def _lemma_features(lemmas: "pd.Index[str]") -> Floats:
+    """Each lemma's vector, frequency and part of speech, and a constant. Zeros if not English."""
+    english = english_words().reindex(lemmas)
+    known = english["row"].notna().to_numpy()
+    columns = [
+        lemma_vectors()[english["row"].fillna(0).to_numpy(int)],
+        FREQUENCY_SCALE * (english["zipf"].fillna(0) - MIDDLE_ZIPF),
+        *(KIND_SCALE * (english["kind"] == kind) for kind in KINDS),
+        np.full(len(lemmas), COMMON_SCALE),
+    ]
+    return np.asarray(np.column_stack(columns) * known[:, None], np.float32)
+
+
+class _Ridge:
+    """The ridge problem on some training videos. With a teacher, captions are rows too."""
 
     def __init__(self, learner: LexiconLearner, videos: Ints) -> None:
         counts = learner.counts
-        self.videos = videos
+        self.to_lemma, self.vectors = learner.to_lemma, learner.vectors
         self.videos_with = counts.videos_with(videos)
-        observed = self.videos_with >= MIN_VIDEOS
-        self.idf = smooth_idf(np.maximum(self.videos_with, MIN_VIDEOS), len(videos))
-        self.idf *= observed | learner.is_english
-        self.idf[counts.is_phrase] *= PHRASE_SCALE
-        self.idf[counts.is_function_word] *= FUNCTION_WORD_SCALE
-
+        lemma_videos = np.diff((counts.by_video[videos] @ self.to_lemma).tocsc().indptr)
         pool = counts.rows.pool(mean=True)[videos]
-        self.captions = pool.indices
-        own_captions = np.repeat(np.arange(len(videos)), np.diff(pool.indptr))
-        self.owner = np.concatenate([own_captions, np.arange(len(videos))])
-        self.importance = np.repeat([1, VIDEO_WEIGHT], [len(self.captions), len(videos)])
-        values = term_values(counts.by_caption, self.idf, LEXICON)
-        self.values = sparse.vstack([values[self.captions], pool @ values], format="csr")
+        self.weighing = _weighing(learner, self.to_lemma @ lemma_videos, pool)
 
-        self.observed, self.words = np.flatnonzero(observed), np.flatnonzero(~counts.is_phrase)
-        used = (self.videos_with * self.idf)[self.words] > 0
-        self.space = word_space(learner.word_blocks, learner.vectors.shares, used)
-        self.used_words, self.used_space = self.words[used], self.space[used]
+        self.captions = pool.indices if learner.teacher else pool.indices[:0]
+        self.owner = np.concatenate([pool.tocoo().row[: len(self.captions)], range(len(videos))])
+        values = self.weighing.values(counts.by_caption)
+        rows = sparse.vstack([values[self.captions], pool @ values], format="csr")
+        # Penalties are in units of a caption's squared length, whatever the kind of text.
+        self.unit = float((values[pool.indices] ** 2).sum()) / len(pool.indices) or 1.0
 
-    def solve(self, targets: Floats, counts: Floats, penalty: float) -> tuple[Floats, float]:
-        """Never forms the dense features: they are only ever multiplied by a vector."""
-        importance = self.importance * counts[self.owner]
-        root, share = np.sqrt(importance), importance / importance.sum()
-        own = len(self.observed)
+        is_inflected = self.to_lemma @ self.to_lemma.sum(axis=0) > 1
+        inflections = np.flatnonzero(is_inflected & (self.videos_with >= MIN_VIDEOS))
+        own_lemmas = self.to_lemma[:, np.flatnonzero(lemma_videos >= learner.least_videos)]
+        identity = sparse.eye_array(len(counts.terms), format="csc")
+        self.own = sparse.hstack([own_lemmas, INFLECTION_SCALE * identity[:, inflections]], "csr")
+        used = np.flatnonzero(lemma_videos * self.vectors.any(axis=1))
+        self.used_vectors = self.vectors[used]
+        self.by_own = (rows @ self.own).astype(np.float32)
+        self.by_lemma = (rows @ self.to_lemma[:, used]).astype(np.float32)
 
-        def weights_of(parameters: Floats, words: Ints, space: Floats) -> Floats:
-            weights = np.zeros(len(self.idf))
-            weights[self.observed] = parameters[:own]
-            weights[words] += space @ parameters[own:].astype(np.float32)
-            return weights
+    def solve(self, targets: Floats, penalties: Floats) -> Floats:
+        """Each term's value, for each column of `targets`. Rows of dense features never exist."""
+        own = self.own.shape[1]
 
         def forward(parameters: Floats) -> Floats:
-            raw = self.values @ weights_of(parameters, self.used_words, self.used_space)
-            return np.asarray(root * (raw - np.sum(share * raw)))
+            of_lemmas = self.used_vectors @ parameters[own:]
+            return np.asarray(self.by_own @ parameters[:own] + self.by_lemma @ of_lemmas)
 
         def backward(residuals: Floats) -> Floats:
-            weighted = root * residuals
-            pull = (weighted - share * weighted.sum()) @ self.values
-            by_vector = pull[self.used_words].astype(np.float32) @ self.used_space
-            return np.concatenate([pull[self.observed], by_vector])
+            of_vectors = self.used_vectors.T @ (self.by_lemma.T @ residuals)
+            return np.vstack([self.by_own.T @ residuals, of_vectors])
 
-        design = LinearOperator(
-            (len(root), own + self.space.shape[1]), forward, backward, dtype=float
-        )
-        centred = root * (targets - share @ targets)
-        parameters = lsqr(design, centred, damp=np.sqrt(penalty), atol=1e-4, btol=1e-4)[0]
-        weights = weights_of(parameters, self.words, self.space) * (self.idf > 0)
-        return weights, float(share @ (targets - self.values @ weights))
+        parameters = solve_ridges(forward, backward, targets, penalties * self.unit)
+        values = self.own @ parameters[:own] + self.to_lemma @ (self.vectors @ parameters[own:])
+        return np.asarray(values * (self.weighing.salience > 0)[:, None])
+
+
+def _weighing(learner: LexiconLearner, videos_with: Ints, pool: Sparse) -> Weighing:
+    """`videos_with` counts, for each term, the training videos that use any form of it."""
+    counts = learner.counts
+    salience = smooth_idf(np.maximum(videos_with, MIN_VIDEOS), pool.shape[0])
+    least = np.maximum(learner.least_videos, 1 + counts.is_phrase)
+    salience *= learner.is_english | (videos_with >= least)
+    salience[counts.is_phrase] *= PHRASE_SCALE
+    salience[counts.is_function_word] *= FUNCTION_WORD_SALIENCE
+    undamped = Weighing(AVERAGE, salience, counts.is_phrase)
+    typical = float(np.median(undamped.divisors(counts.by_caption[pool.indices])))
+    return replace(undamped, damping=Damping(PRIOR_SHARE * typical, (1 + PRIOR_SHARE) * typical))

@@ -2,28 +2,30 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 from scipy import sparse
-from sklearn.linear_model import Ridge
-from sklearn.svm import LinearSVR
 
 from core.arrays import Floats, Ints, Sparse
 from core.models.scaling import BlockScaler
 from core.models.validation import Setting
 
+Regressor = Literal["ridge", "svr"]
 SVR_EPSILON = 0.1
 
 
 def fit_linear(
-    regressor: str,
+    regressor: Regressor,
     features: Sparse | Floats,
     scores: Floats,
     penalty: float,
-    counts: Floats | None = None,
 ) -> tuple[Floats, float]:
     """Returns weights and intercept. LinearSVR's margin and C assume a standardised target."""
-    mean, deviation = np.average(scores, weights=counts), scores.std() or 1.0
+    from sklearn.linear_model import Ridge
+    from sklearn.svm import LinearSVR
+
+    mean, deviation = scores.mean(), scores.std() or 1.0
     if regressor == "ridge":
         model = Ridge(
             alpha=penalty, solver="sparse_cg" if sparse.issparse(features) else "auto", tol=1e-3
@@ -36,7 +38,7 @@ def fit_linear(
             dual=False,
             tol=1e-3,
         )
-    model.fit(features, (scores - mean) / deviation, sample_weight=counts)
+    model.fit(features, (scores - mean) / deviation)
     return model.coef_ * deviation, float(mean + deviation * np.ravel(model.intercept_)[0])
 
 
@@ -56,7 +58,7 @@ class FittedVectors:
 class VectorLearner:
     """A linear model on vectors, one row a video."""
 
-    regressor: str
+    regressor: Regressor
     blocks: Sequence[Floats]
     settings: Sequence[Setting] = tuple({"penalty": value} for value in (1, 4, 15, 60))
 

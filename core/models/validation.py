@@ -8,7 +8,7 @@ from typing import Generic, Protocol, TypeVar
 import numpy as np
 
 from core.arrays import Floats, Ints, Mask
-from core.errors import UserError
+from core.errors import UnfittableError
 from core.evaluation.correlation import spearman
 from core.limits import MIN_SCORED_VIDEOS
 from core.models.calibration import MOST_LEVELS, Calibration, calibrate
@@ -17,6 +17,7 @@ from core.progress import Progress, silent
 Setting = Mapping[str, float]
 # Up to this many videos, each fold is tuned on all the others. Past it, two are plenty.
 SMALL = 3000
+FULL = "full"
 
 
 class Fitted(Protocol):
@@ -45,6 +46,7 @@ class Problem:
     captions: Ints
     """How many captions each video has."""
     limits: tuple[float, float]
+    units: Ints
 
     @property
     def trainable(self) -> Mask:
@@ -77,6 +79,12 @@ class Tuned(Generic[FittedT]):
 class Validated(Generic[FittedT]):
     by_fold: dict[int, Tuned[FittedT]]
     full: Tuned[FittedT]
+    from_average: bool
+
+    @property
+    def parts(self) -> dict[str, Tuned[FittedT]]:
+        """Each fold's model under the fold's number, and the full one under `FULL`."""
+        return {str(fold): tuned for fold, tuned in self.by_fold.items()} | {FULL: self.full}
 
 
 def first_captions(level: int) -> int | None:
@@ -87,16 +95,19 @@ def cross_validate(
     learner: Learner[FittedT],
     problem: Problem,
     levels: Sequence[int] = (MOST_LEVELS,),
+    *,
     fold_models: bool = True,
+    from_average: bool = False,
     progress: Progress = silent,
 ) -> Validated[FittedT]:
     """A model fitted without folds i and j tunes fold i on fold j, and fold j on fold i.
 
     Each of `levels`, a number of captions, is calibrated on those same inner predictions.
+    `from_average` says that the learner predicts differences from its training scores' mean.
     """
     folds = np.unique(problem.folds[problem.trainable & (problem.folds >= 0)]).tolist()
     if problem.trainable.sum() < MIN_SCORED_VIDEOS or len(folds) < 3:
-        raise UserError(
+        raise UnfittableError(
             f"Only {problem.trainable.sum()} scored training videos, in {len(folds)} folds, have "
             f"every input of this run. Cross-validation needs {MIN_SCORED_VIDEOS}, in 3 or more."
         )
@@ -124,7 +135,9 @@ def cross_validate(
 
     def tune(outer: int | None) -> tuple[int, list[Calibration]]:
         column = _best_setting(problem, held_out[outer])
-        return column, _calibrations(problem, held_out[outer], column)
+        trained_on = problem.videos_outside([] if outer is None else [outer])
+        average = float(problem.scores[trained_on].mean()) if from_average else None
+        return column, _calibrations(problem, held_out[outer], column, average)
 
     by_fold = {}
     for fold, fitted in fits.items():
@@ -133,7 +146,7 @@ def cross_validate(
     column, calibrations = tune(None)
     videos, setting = problem.videos_outside([]), learner.settings[column]
     full = Tuned(learner.fit(videos, problem.scores[videos], [setting]), 0, setting, calibrations)
-    return Validated(by_fold, full)
+    return Validated(by_fold, full, from_average)
 
 
 def _best_setting(problem: Problem, held_out: dict[int, Floats]) -> int:
@@ -144,10 +157,18 @@ def _best_setting(problem: Problem, held_out: dict[int, Floats]) -> int:
     return int(np.nan_to_num(by_fold).mean(axis=0).argmax())
 
 
-def _calibrations(problem: Problem, held_out: dict[int, Floats], column: int) -> list[Calibration]:
+def _calibrations(
+    problem: Problem, held_out: dict[int, Floats], column: int, average: float | None
+) -> list[Calibration]:
     videos = np.concatenate([problem.videos_in([fold]) for fold in held_out])
     raw = np.concatenate([values[:, :, column] for values in held_out.values()], axis=1)
     return [
-        calibrate(values, problem.scores[videos], problem.captions[videos] >= least, problem.limits)
+        calibrate(
+            values,
+            problem.scores[videos],
+            problem.captions[videos] >= least,
+            problem.limits,
+            average,
+        )
         for least, values in enumerate(raw, 1)
     ]

@@ -2,30 +2,24 @@
 
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
-from itertools import chain, groupby
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from transformers import AutoModelForMaskedLM, AutoTokenizer
+from transformers import AutoModelForMaskedLM
 
-from core.arrays import Floats
+from core.arrays import Floats, Ints
 from core.errors import UserError
-from core.neural.loading import device, loading
-from core.text.surprise import Surprise, WordSurprise
+from core.neural.checkpoint import Checkpoint
+from core.neural.pretrained import device, load_model, load_tokenizer
+from core.text.perplexity import Surprise, WordSurprise
 from core.text.tokens import tokenize
 
 # Tokens in one forward pass. It bounds memory, whatever the caption's length.
 BATCH_TOKENS = 1536
-# Rows in one pass of the output layer, whose weights are too large to read for a few rows.
-HEAD_ROWS = 256
-_OUTPUT_LAYERS = {"roberta": "lm_head", "xlm-roberta": "lm_head", "bert": "cls"}
 _LOCK = threading.Lock()
-
-# Masked token ids of one length, and the position that each row asks about.
-Block = tuple[torch.Tensor, torch.Tensor]
 
 
 class Query(NamedTuple):
@@ -37,11 +31,10 @@ class Query(NamedTuple):
 
 
 class MaskedModel:
-    def __init__(self, name: str) -> None:
-        with loading(name):
-            self.tokenizer = AutoTokenizer.from_pretrained(name)
-            self.model = AutoModelForMaskedLM.from_pretrained(name).to(device()).eval()
-        self.name = name
+    def __init__(self, checkpoint: Checkpoint) -> None:
+        self.name = checkpoint.name
+        self.model = load_model(AutoModelForMaskedLM, checkpoint)
+        self.tokenizer = load_tokenizer(checkpoint)
         self.window = min(
             self.tokenizer.model_max_length, self.model.config.max_position_embeddings
         )
@@ -107,86 +100,41 @@ class MaskedModel:
     def answer(self, queries: list[Query]) -> Floats:
         """The log probability of each query's token."""
         values = np.zeros(len(queries), np.float32)
-        if not queries:
-            return values
-        order = sorted(range(len(queries)), key=lambda index: len(queries[index].ids))
-        ordered = [queries[index] for index in order]
-        truth = torch.tensor([query.ids[query.position] for query in ordered], device=device())
-        batches = self._batches(ordered)
-        if head := _OUTPUT_LAYERS.get(self.model.config.model_type):
-            states = torch.cat([self._states_at_masks(batch) for batch in batches])
-            logits = map(getattr(self.model, head), states.split(HEAD_ROWS))
-        else:
-            logits = map(self._logits_at_mask, chain.from_iterable(batches))
-        done = 0
-        for block in logits:
-            rows = slice(done, done + len(block))
-            loss = torch.nn.functional.cross_entropy(block, truth[rows], reduction="none")
-            values[order[rows]] = -loss.cpu().numpy()
-            done += len(block)
+        for rows in _batches([len(query.ids) for query in queries]):
+            values[rows] = self._answer_batch([queries[row] for row in rows])
         return values
 
-    def _batches(self, queries: list[Query]) -> Iterator[list[Block]]:
-        """Fills each batch across captions, in blocks of one length, so nothing is padded."""
-        numbers = np.cumsum([len(query.ids) for query in queries]) // BATCH_TOKENS
-        for rows in np.split(np.arange(len(queries)), np.flatnonzero(np.diff(numbers)) + 1):
-            blocks = groupby((queries[row] for row in rows), lambda query: len(query.ids))
-            yield [self._masked(list(block)) for _, block in blocks]
-
-    def _masked(self, queries: list[Query]) -> Block:
-        ids, position, stop = (
-            torch.tensor(column, device=device()) for column in zip(*queries, strict=True)
-        )
+    def _answer_batch(self, queries: list[Query]) -> Floats:
+        tokens = self.tokenizer.pad(
+            {"input_ids": [query.ids for query in queries]},
+            padding_side="right",
+            return_tensors="pt",
+        ).to(device())
+        ids, rows = tokens["input_ids"], torch.arange(len(queries), device=device())
+        position, stop = torch.tensor([query[1:] for query in queries], device=device()).T
         places = torch.arange(ids.shape[1], device=device())
         hidden = (places >= position[:, None]) & (places < stop[:, None])
-        return ids.masked_fill(hidden, self.tokenizer.mask_token_id), position
 
-    def _logits_at_mask(self, block: Block) -> Any:
-        ids, position = block
-        return self.model(input_ids=ids).logits[torch.arange(len(ids)), position]
+        def keep_masked_position(_module: Any, _inputs: Any, output: Any) -> None:
+            # The output layer is a third of the work if it sees every position.
+            output.last_hidden_state = output.last_hidden_state[rows, position][:, None]
 
-    def _states_at_masks(self, batch: list[Block]) -> Any:
-        """For BERT's family. All tokens form one tall matrix, which multiplies fastest."""
-        base = self.model.base_model
-        *layers, last = base.encoder.layer
-        states = torch.cat([base.embeddings(input_ids=ids).flatten(0, 1) for ids, _ in batch])
-        rows, lengths = [len(ids) for ids, _ in batch], [ids.shape[1] for ids, _ in batch]
-        for layer in layers:
-            states = _apply_layer(layer, states, lengths, states, lengths, rows)
-        # In the last layer, positions other than the masked one supply only keys and values.
-        sizes = torch.tensor(np.repeat(lengths, rows), device=device())
-        own = states[sizes.cumsum(0) - sizes + torch.cat([position for _, position in batch])]
-        return _apply_layer(last, own, [1] * len(batch), states, lengths, rows)
+        with self.model.base_model.register_forward_hook(keep_masked_position):
+            logits = self.model(
+                input_ids=ids.masked_fill(hidden, self.tokenizer.mask_token_id),
+                attention_mask=tokens["attention_mask"],
+            ).logits
+        log_probabilities = logits[:, 0].float().log_softmax(dim=1)
+        return np.asarray(log_probabilities[rows, ids[rows, position]].cpu().numpy())
 
 
-def _apply_layer(
-    layer: Any,
-    asking: torch.Tensor,
-    asking_lengths: list[int],
-    states: torch.Tensor,
-    lengths: list[int],
-    rows: list[int],
-) -> Any:
-    """The layer's output for the `asking` tokens. Only attention needs the blocks apart."""
-    attention = layer.attention.self
-
-    def by_head(tokens: torch.Tensor, widths: list[int]) -> list[torch.Tensor]:
-        parts = tokens.split([count * width for count, width in zip(rows, widths, strict=True)])
-        return [
-            part.view(count, width, attention.num_attention_heads, -1).transpose(1, 2)
-            for part, count, width in zip(parts, rows, widths, strict=True)
-        ]
-
-    contexts = map(
-        torch.nn.functional.scaled_dot_product_attention,
-        by_head(attention.query(asking), asking_lengths),
-        by_head(attention.key(states), lengths),
-        by_head(attention.value(states), lengths),
-    )
-    context = torch.cat([part.transpose(1, 2).reshape(-1, asking.shape[1]) for part in contexts])
-    return layer.feed_forward_chunk(layer.attention.output(context, asking))
+def _batches(lengths: list[int]) -> list[Ints]:
+    """Positions in `lengths`, the short ones together, so that little is padded."""
+    order = np.argsort(lengths, kind="stable")
+    numbers = np.cumsum(np.sort(lengths)) // BATCH_TOKENS
+    return np.split(order, np.flatnonzero(np.diff(numbers)) + 1) if lengths else []
 
 
 @cache
-def load_masked_model(name: str) -> MaskedModel:
-    return MaskedModel(name)
+def load_masked_model(checkpoint: Checkpoint) -> MaskedModel:
+    return MaskedModel(checkpoint)

@@ -1,18 +1,53 @@
 """A data set as one build left it. Parts load on first use."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import pandas as pd
+from numpy.typing import NDArray
+from scipy import sparse
 
+from core.data.choices import Choices
 from core.data.dataset import Dataset
+from core.data.features import Features
 from core.errors import DamagedCacheError, UserError
+from core.models.lda import TopicModel
+from core.store import format1
 from core.store.entries import Entry
+from core.store.files import reading
 from core.store.manifest import ENTRIES, Manifest, run_slot
-from core.store.runs import METRIC_COLUMNS, StoredRun
+from core.store.run_records import RunRecord, StoredRun
 from core.text.index import VideoIndex
+
+FIGURES = ("spearman", "ci_low", "ci_high", "mean_fold_spearman", "pearson", "mse", "coverage")
+LEADERBOARD_COLUMNS = ["run", "target", "split", "n", *FIGURES, "note", "models"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class DatasetRecord:
+    """What is known of a data set without its videos."""
+
+    ranges: dict[str, tuple[float, float]]
+    folds_note: str
+    source: str
+    notes: list[str]
+    media_folder: str
+    splits: dict[str, int]
+    ceilings: dict[str, dict[str, float | None]]
+    human_quantiles: dict[str, list[float]]
+    choices: Choices = field(default_factory=Choices)
+    title: str = ""
+    has_videos: bool = True
+
+
+@dataclass(frozen=True)
+class FeatureRecord:
+    label: str
+    dimensions: int
+    videos: int
 
 
 @dataclass(frozen=True)
@@ -22,26 +57,33 @@ class BuiltDataset:
     manifest: Manifest
     inputs_elsewhere: dict[str, str]
 
+    def as_it_is_now(self) -> "BuiltDataset":
+        """For a build in progress: a view that has read none of its runs yet."""
+        return replace(self)
+
     def entry(self, slot: str) -> Entry:
         return Entry(self.folder / ENTRIES / self.manifest.slots[slot])
 
     @cached_property
-    def facts(self) -> dict[str, Any]:
-        return self.entry("data").facts
+    def record(self) -> DatasetRecord:
+        entry = self.entry("data")
+        with reading(entry.folder):
+            facts = format1.dataset_facts(entry) if entry.format == 1 else entry.facts
+            return msgspec.convert(facts, DatasetRecord)
 
     @property
     def title(self) -> str:
         """What the models were fitted on, as users should read it."""
-        return str(self.facts.get("title") or self.name)
+        return self.record.title or self.name
 
     @property
     def targets(self) -> list[str]:
-        return list(self.facts["ranges"])
+        return list(self.record.ranges)
 
-    @cached_property
+    @property
     def has_videos(self) -> bool:
         """The starter has models and aggregate results, and no videos."""
-        return self.entry("data").has("videos")
+        return self.record.has_videos
 
     @cached_property
     def dataset(self) -> Dataset:
@@ -50,16 +92,48 @@ class BuiltDataset:
                 "The starter holds no videos or human scores. Add a data set with "
                 "`memlens fetch trecvid` or `memlens build PATH`."
             )
-        facts = self.facts
+        entry, record = self.entry("data"), self.record
         return Dataset(
-            self.entry("data").table("videos"),
-            {target: (low, high) for target, (low, high) in facts["ranges"].items()},
-            *(facts[name] for name in ("folds_note", "source", "notes", "media_folder")),
+            videos=format1.videos(entry) if entry.format == 1 else entry.table("videos"),
+            ranges=record.ranges,
+            folds_note=record.folds_note,
+            source=record.source,
+            notes=record.notes,
+            media_folder=record.media_folder,
+            others=entry.table("others") if entry.has("others") else pd.DataFrame(),
+            choices=record.choices,
         )
 
     @cached_property
     def index(self) -> VideoIndex:
-        return VideoIndex.load(self.entry("index"))
+        entry = self.entry("index")
+        terms, parts = entry.table("terms"), entry.arrays("values")
+        values = parts["data"], parts["indices"], parts["indptr"]
+        matrix = sparse.csc_array(values, tuple(entry.facts["shape"]))
+        return VideoIndex(terms["term"].tolist(), matrix, terms["idf"].to_numpy())
+
+    @cached_property
+    def topic_model(self) -> TopicModel:
+        entry = self.entry("topics")
+        words = entry.table("words")["word"].tolist()
+        return TopicModel(words, entry.arrays("model")["emissions"], entry.facts["prior"])
+
+    @cached_property
+    def video_topics(self) -> dict[str, NDArray[Any]]:
+        """Each video's topic `mix`, its `main` topic or -1, and its place on the `map`."""
+        return self.entry("topics").arrays("videos")
+
+    @property
+    def feature_records(self) -> dict[str, FeatureRecord]:
+        return {
+            slot.removeprefix("features/"): FeatureRecord(**self.entry(slot).facts)
+            for slot in self.manifest.slots
+            if slot.startswith("features/")
+        }
+
+    def features(self, kind: str) -> Features:
+        arrays = self.entry(f"features/{kind}").arrays("features")
+        return Features(self.feature_records[kind].label, arrays["ids"].tolist(), arrays["vectors"])
 
     @property
     def runs(self) -> list[StoredRun]:
@@ -67,32 +141,36 @@ class BuiltDataset:
 
     @property
     def unusable_runs(self) -> dict[str, str]:
-        """Why each stale or damaged run is left out."""
+        """Why each stale or damaged run is left out, by slot."""
         return self._sorted_runs[1]
 
     @cached_property
     def _sorted_runs(self) -> tuple[list[StoredRun], dict[str, str]]:
         now = self.manifest.inputs | self.manifest.slots | self.inputs_elsewhere
-        current, unusable = [], {}
+        runs, unusable = {}, {}
         for slot in self.manifest.slots:
-            if not slot.startswith("run/"):
-                continue
-            _, name, target = slot.split("/")
-            run = StoredRun(name, target, self.entry(slot))
-            try:
-                inputs = run.entry.record["inputs"]
-            except DamagedCacheError as error:
-                unusable[slot] = f"{name} ({target}): {error}"
-                continue
+            if slot.startswith("run/"):
+                try:
+                    runs[slot] = _read_run(self.entry(slot))
+                except DamagedCacheError as error:
+                    unusable[slot] = "{} ({}): {}".format(*slot.split("/")[1:], error)
+
+        def is_stale(run: StoredRun) -> bool:
             # An input that is gone, such as another data set in a copied cache, changed nothing.
-            changed = [part for part, value in inputs.items() if now.get(part, value) != value]
-            if changed or target not in self.targets or unusable.keys() & inputs.keys():
-                unusable[slot] = (
-                    f"{name} ({target}) is out of date: its inputs changed. Build it again."
-                )
-            else:
-                current.append(run)
-        return current, unusable
+            inputs = run.entry.inputs
+            return (
+                run.target not in self.targets
+                or any(now.get(part, value) != value for part, value in inputs.items())
+                or any(part in runs and is_stale(runs[part]) for part in inputs)
+                or not unusable.keys().isdisjoint(inputs)
+            )
+
+        stale = {
+            slot: f"{run.name} ({run.target}) is out of date: its inputs changed. Build it again."
+            for slot, run in runs.items()
+            if is_stale(run)
+        }
+        return [run for slot, run in runs.items() if slot not in stale], unusable | stale
 
     def choose_target(self, target: str | None = None) -> str:
         if target is not None and target not in self.targets:
@@ -107,12 +185,8 @@ class BuiltDataset:
 
     def models(self, target: str) -> list[StoredRun]:
         """The runs that can score new text, the default first."""
-        scoring = [
-            run
-            for run in self.runs_for(target)
-            if run.entry.has("terms") or run.entry.has("kernel")
-        ]
-        return sorted(scoring, key=lambda run: (run.facts["preference"], run.name))
+        scoring = [run for run in self.runs_for(target) if run.scores_text]
+        return sorted(scoring, key=lambda run: (run.preference, run.name))
 
     def run(self, name: str, target: str | None = None) -> StoredRun:
         target = self.choose_target(target)
@@ -126,6 +200,7 @@ class BuiltDataset:
         return found[name]
 
     def model(self, name: str | None = None, target: str | None = None) -> StoredRun:
+        """The run `name`, or the default one, if it can score new text."""
         target = self.choose_target(target)
         models = self.models(target)
         if not models and not name:
@@ -135,7 +210,7 @@ class BuiltDataset:
                 + f" Run: memlens build --name {self.name}"
             )
         run = self.run(name, target) if name else models[0]
-        if run not in models:
+        if not run.scores_text:
             raise UserError(
                 f"The run '{run.name}' stores predictions only, and cannot score new text. "
                 f"Choose from: {', '.join(model.name for model in models) or 'none yet'}."
@@ -143,21 +218,31 @@ class BuiltDataset:
         return run
 
     def leaderboard(self) -> pd.DataFrame:
-        rows: list[dict[str, Any]] = [
-            {"run": run.name, "target": run.target, "split": split}
-            | {name: metrics[name] for name in METRIC_COLUMNS}
-            | {"note": " ".join(filter(None, [run.note(split), metrics["undefined"]]))}
-            | {"models": ", ".join(run.facts["models"]), "comparable": run.is_comparable(split)}
-            for run in self.runs
-            for split, metrics in run.facts["metrics"].items()
-        ]
-        rows.sort(
-            key=lambda row: (
-                self.targets.index(row["target"]),
-                row["split"] != "oof",
-                not row["comparable"],
-                2 if row["spearman"] is None else -row["spearman"],
+        """One row for each run, target and split. Partial and not held-out runs come last."""
+
+        def order(pair: tuple[StoredRun, str]) -> tuple[Any, ...]:
+            run, split = pair
+            spearman = run.metrics[split].spearman
+            rank = 2 if spearman is None else -spearman
+            return (
+                self.targets.index(run.target),
+                split != "oof",
+                not run.is_comparable(split),
+                rank,
             )
-        )
-        columns = ["run", "target", "split", *METRIC_COLUMNS, "note", "models"]
-        return pd.DataFrame(rows, columns=columns).astype(dict.fromkeys(METRIC_COLUMNS[1:], float))
+
+        rows = []
+        for run, split in sorted(((r, split) for r in self.runs for split in r.metrics), key=order):
+            metrics = run.metrics[split]
+            note = " ".join(filter(None, [run.note(split), metrics.undefined]))
+            figures = [getattr(metrics, name) for name in FIGURES]
+            rows.append(
+                (run.name, run.target, split, metrics.n, *figures, note, ", ".join(run.models))
+            )
+        return pd.DataFrame(rows, columns=LEADERBOARD_COLUMNS).astype(dict.fromkeys(FIGURES, float))
+
+
+def _read_run(entry: Entry) -> StoredRun:
+    with reading(entry.folder):
+        facts = format1.run_facts(entry) if entry.format == 1 else entry.facts
+        return StoredRun(**vars(msgspec.convert(facts, RunRecord)), entry=entry)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from core.errors import DamagedCacheError, UserError
 from core.store.built import BuiltDataset
-from core.store.manifest import MANIFEST, read_manifest
+from core.store.manifest import MANIFEST, is_dataset, read_manifest
 
 STARTER = "starter"
 STARTER_FOLDER = Path(__file__).parent.parent / "starter"
@@ -49,7 +49,8 @@ class Cache:
 
     def names(self) -> list[str]:
         """The most recently built first, and the starter last."""
-        manifests = (self.root / "datasets").glob(f"[!.]*/{MANIFEST}")
+        found = (self.root / "datasets").glob(f"[!.]*/{MANIFEST}")
+        manifests = [path for path in found if is_dataset(path.parent)]
         newest_first = sorted(manifests, key=lambda path: -path.stat().st_mtime_ns)
         return [path.parent.name for path in newest_first] + [STARTER]
 

@@ -11,17 +11,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from core.digests import digest_files
 from core.errors import DamagedCacheError
-from core.store.files import (
-    digest_files,
-    flush_to_disk,
-    read_json,
-    reading,
-    unfinished_beside,
-    write_json,
-)
-
-RECORD = "entry.json"
+from core.store.files import flush_to_disk, read_json, reading, unfinished_beside, write_json
+from core.store.manifest import FORMAT, RECORD
 
 
 @dataclass(frozen=True)
@@ -29,11 +22,6 @@ class Content:
     facts: dict[str, Any] = field(default_factory=dict)
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
     arrays: dict[str, Mapping[str, NDArray[Any]]] = field(default_factory=dict)
-
-    def __or__(self, other: "Content") -> "Content":
-        return Content(
-            self.facts | other.facts, self.tables | other.tables, self.arrays | other.arrays
-        )
 
 
 @dataclass(frozen=True)
@@ -51,6 +39,18 @@ class Entry:
     @property
     def facts(self) -> dict[str, Any]:
         return dict(self.record["facts"])
+
+    @property
+    def format(self) -> int:
+        return int(self.record.get("format", 1))
+
+    @property
+    def slot(self) -> str:
+        return str(self.record["slot"])
+
+    @property
+    def inputs(self) -> dict[str, str]:
+        return dict(self.record["inputs"])
 
     def has(self, name: str) -> bool:
         return any(Path(file).stem == name for file in self.record["files"])
@@ -84,7 +84,13 @@ def write_entry(folder: Path, slot: str, inputs: Mapping[str, str], content: Con
         files = {file.name: digest_files(file) for file in sorted(draft.iterdir())}
         for name in files:
             flush_to_disk(draft / name)
-        record = {"slot": slot, "inputs": dict(inputs), "files": files, "facts": content.facts}
+        record = {
+            "format": FORMAT,
+            "slot": slot,
+            "inputs": dict(inputs),
+            "files": files,
+            "facts": content.facts,
+        }
         write_json(draft / RECORD, record)
         shutil.rmtree(folder, ignore_errors=True)  # Only a damaged entry is ever in the way.
         draft.rename(folder)

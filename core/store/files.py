@@ -1,6 +1,5 @@
 """Files that appear whole or not at all, and that hold data, never code."""
 
-import hashlib
 import json
 import os
 import uuid
@@ -13,22 +12,6 @@ from typing import Any
 from core.errors import DamagedCacheError
 
 UNFINISHED = ".unfinished-"
-
-
-def digest(*parts: object) -> str:
-    """A key for JSON-like content, which may hold bytes."""
-    text = json.dumps(parts, sort_keys=True, default=lambda raw: hashlib.sha256(raw).hexdigest())
-    return hashlib.sha256(text.encode()).hexdigest()[:20]
-
-
-def digest_files(path: Path) -> str:
-    """A key for the content of a file, or of all files in a folder."""
-    hashes = []
-    for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
-        if file.is_file():
-            with file.open("rb") as stream:
-                hashes.append(hashlib.file_digest(stream, "sha256").hexdigest())
-    return digest(hashes)
 
 
 def unfinished_beside(path: Path) -> Path:
@@ -57,7 +40,7 @@ def replacing(path: Path) -> Iterator[Path]:
 def reading(path: Path, remedy: str = "Run `memlens build` again to repair it.") -> Iterator[None]:
     try:
         yield
-    except (OSError, ValueError, EOFError, zipfile.BadZipFile) as error:
+    except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
         raise DamagedCacheError(f"The cache file {path} is damaged or missing. {remedy}") from error
 
 

@@ -1,15 +1,20 @@
-"""The one file of a data set that changes. Replacing it publishes a build."""
+"""The one file of a data set that changes, and which other files in its folder are memlens's."""
 
+import re
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from core.errors import UserError
-from core.store.files import read_json, write_json
+import msgspec
 
-FORMAT = 1
+from core.errors import DamagedCacheError, UserError
+from core.store.files import UNFINISHED, read_json, reading, write_json
+
+FORMAT = 2
 MANIFEST = "manifest.json"
 ENTRIES = "entries"
 IMPORTS = "imports"
+RECORD = "entry.json"
+_OWN_NAME = re.compile(rf"[0-9a-f]{{20}}(\.parquet)?|{re.escape(UNFINISHED)}[0-9a-f]{{32}}")
 
 
 @dataclass
@@ -17,7 +22,7 @@ class Manifest:
     slots: dict[str, str] = field(default_factory=dict)
     """Entry keys by part: `data`, `topics`, `run/explainable/short` and so on."""
     inputs: dict[str, str] = field(default_factory=dict)
-    """Digests of the captions, folds, scores and features as they are now."""
+    """Digests of the captions, folds, units and scores as they are now."""
     borrowed: list[str] = field(default_factory=list)
     """Other data sets that some run was trained on."""
 
@@ -28,13 +33,35 @@ def run_slot(run: str, target: str) -> str:
 
 def read_manifest(folder: Path) -> Manifest:
     content = read_json(folder / MANIFEST)
-    if (version := content.pop("format")) > FORMAT:
-        raise UserError(
-            f"The data set in {folder} has cache format {version}, and this memlens reads up to "
-            f"{FORMAT}. Nothing was changed. Upgrade memlens, or use another --cache."
-        )
-    return Manifest(**content)
+    with reading(folder / MANIFEST):
+        if (version := msgspec.convert(content, _Versioned).format) <= FORMAT:
+            return msgspec.convert(content, Manifest)
+    raise UserError(
+        f"The data set in {folder} has cache format {version}, and this memlens reads up to "
+        f"{FORMAT}. Nothing was changed. Upgrade memlens, or use another --cache."
+    )
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
     write_json(folder / MANIFEST, {"format": FORMAT, **asdict(manifest)})
+
+
+def own_files(folder: Path) -> list[Path]:
+    """The entries, imports and drafts in `folder`, known by the form of their names."""
+    return sorted(path for path in folder.glob("*") if _OWN_NAME.fullmatch(path.name))
+
+
+def is_dataset(folder: Path) -> bool:
+    """Whether memlens built this folder. Its manifest may be damaged, or of a newer format."""
+    if any((entry / RECORD).is_file() for entry in own_files(folder / ENTRIES)):
+        return True
+    try:
+        content = read_json(folder / MANIFEST)
+    except DamagedCacheError:
+        return False
+    return isinstance(content, dict) and {"format", "slots", "inputs"} <= content.keys()
+
+
+@dataclass
+class _Versioned:
+    format: int

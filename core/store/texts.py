@@ -9,19 +9,15 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from core.arrays import Floats
-from core.store.files import digest, digest_files, replacing
-
-
-def model_key(model: str) -> str:
-    """A hub model is known by its name, a local one by its content."""
-    return digest_files(Path(model)) if Path(model).exists() else digest(model)
+from core.digests import digest
+from core.store.files import replacing
 
 
 class TextStore:
     """Maps texts to float32 rows. Each batch is a file, so an interrupted job loses none."""
 
-    def __init__(self, cache: Path, kind: str, model: str) -> None:
-        self.folder = cache / "texts" / f"{kind}-{model_key(model)}"
+    def __init__(self, cache: Path, kind: str, model_key: str) -> None:
+        self.folder = cache / "texts" / f"{kind}-{model_key}"
 
     def get(self, texts: Sequence[str]) -> dict[str, Floats]:
         wanted = pa.array(texts, pa.string())

@@ -2,23 +2,39 @@
 
 import shutil
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from copy import deepcopy
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from core.digests import digest
 from core.errors import DamagedCacheError, UserError
 from core.store.built import BuiltDataset
 from core.store.cache import Cache
-from core.store.entries import RECORD, Content, Entry, write_entry
-from core.store.files import digest, unfinished_beside
-from core.store.manifest import ENTRIES, MANIFEST, Manifest, read_manifest, write_manifest
+from core.store.entries import Content, Entry, write_entry
+from core.store.manifest import (
+    ENTRIES,
+    IMPORTS,
+    MANIFEST,
+    RECORD,
+    Manifest,
+    is_dataset,
+    own_files,
+    read_manifest,
+    write_manifest,
+)
 
 
 class Writer:
     def __init__(self, cache: Cache, name: str) -> None:
         self.cache, self.name, self.folder = cache, name, cache.folder(name)
+        ours = {self.folder / ENTRIES, self.folder / IMPORTS, *own_files(self.folder)}
+        if not is_dataset(self.folder) and not ours.issuperset(self.folder.glob("*")):
+            raise UserError(
+                f"{self.folder} holds files that memlens did not write. Nothing was changed. "
+                "Use another --name or --cache."
+            )
         self.manifest = self._last_manifest()
         self._at_start = deepcopy(self.manifest)
 
@@ -50,7 +66,7 @@ class Writer:
         keep = set(self.manifest.slots.values())
         if keep_previous:
             keep |= set(self._at_start.slots.values())
-        for folder in (self.folder / ENTRIES).iterdir():
+        for folder in own_files(self.folder / ENTRIES):
             if folder.name not in keep:
                 shutil.rmtree(folder, ignore_errors=True)
 
@@ -63,7 +79,7 @@ class Writer:
             # Entries know their slots, so a damaged manifest loses no run.
             records = (self.folder / ENTRIES).glob(f"[!.]*/{RECORD}")
             entries = [Entry(r.parent) for r in sorted(records, key=lambda r: r.stat().st_mtime_ns)]
-            return Manifest({e.record["slot"]: e.key for e in entries if e.is_whole()})
+            return Manifest({e.slot: e.key for e in entries if e.is_whole()})
 
 
 @contextmanager
@@ -73,11 +89,20 @@ def writing(cache: Cache, name: str) -> Iterator[Writer]:
 
 
 def remove_dataset(cache: Cache, name: str) -> None:
+    """Deletes what memlens wrote. Any other file in the folder stays."""
     folder = cache.folder(name)
-    if not folder.is_dir():
+    if not is_dataset(folder):
         raise UserError(f"There is no data set '{name}' in {cache.root}. See `memlens datasets`.")
     with _locked(cache, name):
-        shutil.rmtree(folder.rename(unfinished_beside(folder)))
+        (folder / MANIFEST).unlink(missing_ok=True)
+        for place in (folder / IMPORTS, folder / ENTRIES, folder):
+            for path in own_files(place):
+                if path.is_dir():
+                    shutil.rmtree(path)
+                else:
+                    path.unlink()
+            with suppress(OSError):
+                place.rmdir()
 
 
 @contextmanager

@@ -1,17 +1,15 @@
 """How often each word and phrase occurs in each caption."""
 
-from array import array
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import compress, count
+from itertools import compress
 
 import numpy as np
 from scipy import sparse
 
 from core.arrays import Ints, Mask, Sparse
-from core.text.tokens import caption_terms
+from core.text.scan import Syntax, scan
 from core.text.wordlists import FUNCTION_WORDS
 
 
@@ -70,16 +68,12 @@ class TermCounts:
         return TermCounts([*compress(self.terms, keep), *extra_terms], matrix, self.rows)
 
 
-def count_terms(captions: Sequence[Sequence[str]]) -> TermCounts:
-    columns: dict[str, int] = defaultdict(count().__next__)
-    indices, row_starts = array("i"), array("i", [0])
-    for video in captions:
-        for caption in video:
-            indices.extend(map(columns.__getitem__, caption_terms(caption)))
-            row_starts.append(len(indices))
+def count_terms(captions: Sequence[Sequence[str]], syntax: Syntax = Syntax()) -> TermCounts:
+    """`captions` has a list for each video."""
+    texts = [caption for video in captions for caption in video]
+    scanned = scan(texts, syntax)
+    rows, columns = (part.astype(np.int32) for part in scanned.occurrences())
     matrix = sparse.csr_array(
-        (np.ones(len(indices)), np.array(indices), np.array(row_starts)),
-        shape=(len(row_starts) - 1, len(columns)),
+        (np.ones(len(rows)), (rows, columns)), (len(texts), len(scanned.terms))
     )
-    matrix.sum_duplicates()
-    return TermCounts(list(columns), matrix, CaptionRows(np.array([len(v) for v in captions])))
+    return TermCounts(scanned.terms, matrix, CaptionRows(np.array([len(v) for v in captions])))

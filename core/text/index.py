@@ -4,14 +4,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
-from scipy import sparse
 
 from core.arrays import Floats, Ints, Mask, Sparse
 from core.limits import MIN_VIDEOS
-from core.store.entries import Content, Entry
 from core.text.counts import TermCounts
-from core.text.tokens import caption_terms
+from core.text.scan import caption_terms
 from core.text.wordlists import FUNCTION_WORDS
 
 
@@ -34,22 +31,6 @@ class VideoIndex:
         values.data = (1 + np.log(values.data)) * idf[values.indices]
         values.data /= np.repeat(np.sqrt((values**2).sum(axis=1)), np.diff(values.indptr))
         return cls(counts.terms, values.tocsc().astype(np.float32), idf)
-
-    def content(self) -> Content:
-        parts = {name: getattr(self.values, name) for name in ("data", "indices", "indptr")}
-        return Content(
-            {"shape": list(self.values.shape)},
-            {"terms": pd.DataFrame({"term": self.terms, "idf": self.idf})},
-            {"values": parts},
-        )
-
-    @classmethod
-    def load(cls, entry: Entry) -> "VideoIndex":
-        terms, parts = entry.table("terms"), entry.arrays("values")
-        values = sparse.csc_array(
-            (parts["data"], parts["indices"], parts["indptr"]), tuple(entry.facts["shape"])
-        )
-        return cls(terms["term"].tolist(), values, terms["idf"].to_numpy())
 
     @cached_property
     def columns(self) -> dict[str, int]:

@@ -1,4 +1,4 @@
-"""Words for people. What-ifs never swap them, and their weights are shown beside their kin."""
+"""Words for people. What-ifs never swap them, and nothing compares them unasked."""
 
 PEOPLE_GROUPS = {
     name: tuple(words.split())
@@ -39,10 +39,17 @@ APPEARANCE_WORDS = frozenset(
     small large larger smaller bigger tiny huge giant tall short thin thick heavy long""".split()
 )
 PEOPLE_WORDS = frozenset(word for group in PEOPLE_GROUPS.values() for word in group)
-_SKIN = ("black", "white", "brown", "asian", "african", "caucasian", "hispanic", "indian")
+_SKIN_COLOURS = frozenset("black white brown dark light tan pale".split())
+_PERSONS = frozenset(PEOPLE_GROUPS["sex and age"]) | {"skin", "skinned"}
+
+
+def names_ethnicity(term: str) -> bool:
+    """True for "asian" and for "white man". A colour alone is a colour."""
+    words = term.split()
+    has_origin = not {*PEOPLE_GROUPS["origin"], "skinned"}.isdisjoint(words)
+    return has_origin or (words[0] in _SKIN_COLOURS and words[-1] in _PERSONS)
 
 
 def people_group(term: str) -> tuple[str, ...]:
-    """The words to show beside a term for people. Empty for any other term."""
-    groups = (*PEOPLE_GROUPS.values(), _SKIN)
-    return next((group for word in term.split() for group in groups if word in group), ())
+    """The words to show beside a word for people that a user looked up. Empty for any other."""
+    return next((group for group in PEOPLE_GROUPS.values() if term in group), ())

@@ -2,14 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
 from functools import lru_cache
-from itertools import pairwise
 from typing import NamedTuple
 
 import regex
-
-from core.text.wordlists import FUNCTION_WORDS
 
 # Scripts written without spaces give one token a character, so their words appear as phrases.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
@@ -21,6 +17,10 @@ _TOKEN = regex.compile(
 )
 # The same rule for ASCII text, three times as fast.
 _ASCII_TOKEN = re.compile(r"[A-Za-z0-9]+(?:['`][A-Za-z0-9]+)*")
+STOPS = ".!?;\n\u2026\u3002\uff01\uff1f\u061f\u0964"
+PAUSES = ",:()\u2013\u2014\u3001\uff0c"
+_WITH_MARKS = regex.compile(f"{_TOKEN.pattern}|[{STOPS}{PAUSES}]", regex.VERSION1)
+_ASCII_WITH_MARKS = re.compile(f"{_ASCII_TOKEN.pattern}|[{STOPS}{PAUSES}]")
 _APOSTROPHES = str.maketrans(dict.fromkeys("\u2019\u2018\u02bc`\u00b4", "'"))
 _NOT_SPELLING = regex.compile(r"(?<=\p{Latin})\p{Mn}+|[\u00ad\ufe0f\s]")
 
@@ -49,12 +49,6 @@ def split_words(text: str) -> list[str]:
     return list(map(normalise, (_ASCII_TOKEN if text.isascii() else _TOKEN).findall(text)))
 
 
-def find_phrases(words: Sequence[str]) -> list[tuple[str, int, int]]:
-    """Pairs of consecutive content words of one caption, each with its two positions."""
-    content = [index for index, word in enumerate(words) if word not in FUNCTION_WORDS]
-    return [(f"{words[a]} {words[b]}", a, b) for a, b in pairwise(content)]
-
-
-def caption_terms(caption: str) -> list[str]:
-    words = split_words(caption)
-    return words + [phrase for phrase, _, _ in find_phrases(words)]
+def words_and_marks(text: str) -> list[str]:
+    """The words as typed, and between them each punctuation mark that ends a clause."""
+    return (_ASCII_WITH_MARKS if text.isascii() else _WITH_MARKS).findall(text)

@@ -15,3 +15,24 @@ FUNCTION_WORDS = frozenset(
     who whom whose which what when where there here also very just too
     """.split()
 )
+NEGATORS = frozenset(
+    """
+    no not without never neither nor cannot can't don't doesn't didn't isn't aren't wasn't weren't
+    won't hasn't haven't
+    """.split()
+)
+# These may have a weight, but a text with nothing else describes nothing.
+GRAMMAR_WORDS = (
+    FUNCTION_WORDS
+    | NEGATORS
+    | frozenset(
+        """
+        up down out off over under around through across along behind near between toward towards
+        against above below beside upon within during before after until since again once ever yet
+        all both each every either other another such same own more most much many few less only
+        even still now how why whether can yes one none nothing nobody something anything
+        everything mine yours ours myself yourself ourselves let
+        i'm i've i'll i'd you're you've you'll we're we've we'll they're they've they'll
+        """.split()
+    )
+)

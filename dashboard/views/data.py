@@ -2,123 +2,104 @@
 
 import streamlit as st
 
-from core.data.features import KINDS
 from core.errors import UserError, has_extra
 from core.store.built import BuiltDataset
 from core.store.cache import STARTER
-from dashboard import commands, state, store, ui
+from dashboard import commands, frame, job_controls, state, store, ui
 from dashboard.views import data_add
+
+WHOLE = "the whole data set"
 
 
 def show() -> None:
-    if failure := st.session_state.get("failure"):
-        ui.warn(f"That did not work: {ui.naming_controls(failure)}")
-    if "job" in st.session_state:
-        _follow_job()
+    # This page must work when the chosen data set does not, for it is where to mend that.
+    beside = frame.heading("What is built, and how do I add mine?")
+    name = frame.choose_dataset(beside.columns(2)[0])
+    if outcome := st.session_state.get("removal"):
+        ui.note(outcome, tone="verdict")
+        if not st.session_state.get("corrections"):
+            del st.session_state["removal"]
     _inventory()
-    for part in (data_add.show, _manage):
-        try:
-            part()
-        except UserError as error:
-            ui.problem(error)
-
-
-@st.fragment(run_every=0.5)
-def _follow_job() -> None:
-    if (job := st.session_state.get("job")) is None:
-        return
-    if job.process.poll() is None:
-        fraction, message = job.progress()
-        st.progress(fraction)
-        ui.note(f"Building {job.dataset}: {message}")
-        return
-    del st.session_state["job"]
-    if job.process.returncode:
-        st.session_state["failure"] = job.failure()
-    else:
-        state.follow(
-            state.link("runs", dataset=job.dataset, runs_view="Leaderboard", video="", topic="")
-        )
-    st.rerun()
+    data_add.show()
+    if name != STARTER:
+        ui.heading(f"About {name}")
+        _manage(name)
+    job_controls.show("runs")
 
 
 def _inventory() -> None:
     rows: list[tuple[object, ...]] = []
     for name in store.cache().names():
-        link = ui.Link(
-            name, state.link("runs", dataset=name, runs_view="Leaderboard", video="", topic="")
-        )
         try:
             built = store.open_dataset(name)
-            sizes = ", ".join(
-                f"{count:,} {split}" for split, count in built.facts["splits"].items() if count
-            )
-            videos = sizes if built.has_videos else "none: fitted weights and aggregate results"
-            rows.append(
-                (
-                    link,
-                    videos,
-                    ", ".join(built.targets),
-                    len({run.name for run in built.runs}),
-                    built.facts["source"],
-                )
-            )
+            record, runs = built.record, len({run.name for run in built.runs})
         except UserError as error:
             rows.append((name, "", "", "", str(error)))
+            continue
+        sizes = ", ".join(f"{count:,} {split}" for split, count in record.splits.items() if count)
+        videos = sizes if built.has_videos else "none: fitted weights and aggregate results"
+        link = ui.Link(name, state.link("runs", dataset=name))
+        rows.append((link, videos, ", ".join(built.targets), runs, record.source))
     ui.table(["Data set", "Videos", "Targets", "#Runs", "Source and terms"], rows)
 
 
-def _manage() -> None:
-    name = state.get("dataset")
-    if name == STARTER:
-        return
-    ui.heading(f"About {name}")
-    runs: list[str] = []
+def _manage(name: str) -> None:
     try:
         built = store.open_dataset(name)
-        runs = list(
-            dict.fromkeys(
-                slot.split("/")[1] for slot in built.manifest.slots if slot.startswith("run/")
-            )
-        )
         _describe(built)
     except UserError as error:
         ui.problem(error)
-    with st.popover("Remove"):
-        run = st.selectbox(
-            "What to remove", [None, *runs], format_func=lambda run: run or "the whole data set"
-        )
-        st.caption("This cannot be undone. Your own files stay.")
-        if st.button("Remove it"):
-            commands.wait_for(commands.start(name, "remove", name, run=run))
-            if run is None:
-                state.forget("dataset")
-            st.rerun()
+        _removal(name, [])
+        return
+    slots = [slot for slot in built.manifest.slots if slot.startswith("run/")]
+    _removal(name, list(dict.fromkeys(slot.split("/")[1] for slot in slots)))
+    runs = st.text_input(
+        "Runs to add, separated by commas",
+        "semantic" if has_extra("neural") else "lexicon",
+        help="Neural runs download their models on first use, and take minutes. docs/models.md "
+        "lists every run.",
+    )
+    line = commands.command_line("build", name=name, runs=runs)
+    job_controls.start_button("Add runs", f"Adding runs to {name}", name, "runs", line)
 
 
 def _describe(built: BuiltDataset) -> None:
-    features = {
-        kind: built.entry(slot).facts
-        for kind in KINDS
-        if (slot := f"features/{kind}") in built.manifest.slots
-    }
-    ui.note(
-        built.facts["folds_note"],
-        *built.facts["notes"],
-        *(
-            f"{kind.capitalize()} features: {one['label']}, for {one['videos']:,} videos."
-            for kind, one in features.items()
-        ),
-    )
+    features = [
+        f"{kind.capitalize()} features: {one.label}, for {one.videos:,} videos."
+        for kind, one in built.feature_records.items()
+    ]
+    ui.note(built.record.folds_note, *map(ui.naming_controls, built.record.notes), *features)
     ui.warn(*built.unusable_runs.values())
-    left, right = st.columns([3, 1], vertical_alignment="bottom")
-    runs = left.text_input(
-        "Runs to add, separated by commas",
-        "lexicon,semantic" if has_extra("neural") else "explainable",
-        help=(
-            "Neural runs download their models on first use, and take minutes. docs/models.md "
-            "lists every run."
-        ),
+
+
+def _removal(name: str, runs: list[str]) -> None:
+    """Nothing is chosen at first, or after a removal, so no stray press can delete anything."""
+    key = f"remove from {name}"
+    chosen = st.selectbox(
+        "Remove", [*runs, WHOLE], None, key=key, placeholder="a run, or the whole data set"
     )
-    if right.button("Add runs", disabled="job" in st.session_state):
-        data_add.launch(built.name, "build", name=built.name, runs=runs)
+    if chosen is None:
+        return
+    what = (
+        f"the data set “{name}”, with its runs and imports"
+        if chosen == WHOLE
+        else f"the run “{chosen}” from “{name}”"
+    )
+    ui.warn(f"Remove {what}? This cannot be undone. Your own files stay.")
+    with st.container(horizontal=True):
+        st.button(
+            "Yes, remove it", f"{key} {chosen}", on_click=_remove, args=(key, name, chosen, what)
+        )
+        st.button("Keep it", on_click=state.put, args=(key, None))
+
+
+def _remove(key: str, name: str, chosen: str, what: str) -> None:
+    state.put(key, None)
+    try:
+        commands.run(commands.command_line("remove", name, run=None if chosen == WHOLE else chosen))
+    except UserError as error:
+        st.session_state["removal"] = f"Nothing was removed. {error}"
+        return
+    st.session_state["removal"] = f"Removed {what}."
+    if chosen == WHOLE:
+        state.put("dataset", store.cache().names()[0])

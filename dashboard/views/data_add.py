@@ -8,64 +8,62 @@ import streamlit as st
 from core.data import columns
 from core.data.choices import Choices
 from core.data.dataset import Dataset
+from core.data.matching import holds_same_items
 from core.data.mediaeval import TRECVID_SOURCE
 from core.data.plain import target_columns
 from core.data.sources import own_tables, read_dataset
 from core.data.tables import SUFFIXES
 from core.errors import UserError
 from core.store.cache import suggest_name
-from dashboard import commands, pickers, state, store, ui
+from dashboard import commands, job_controls, pickers, state, store, ui
 
 PUBLIC = {
     "trecvid": (
-        "Fetch TRECVid",
+        "TRECVid",
         "2,204 short videos with captions, from github.com/MeMAD-project/media-memorability. "
         f"Please cite: {TRECVID_SOURCE}",
     ),
     "sentences": (
-        "Fetch sentences",
+        "sentences",
         "2,500 sentences with recognition accuracy, from "
         "github.com/thomashikaru/sentence_memorability_share (MIT licence).",
     ),
 }
+UPLOAD, LOCAL, FETCH = "Upload a table", "Folder or file on this machine", "Public data"
 
 
 def show() -> None:
     ui.heading("Add a data set")
-    source = state.switch(
-        "Source", "source", ["Upload a table", "Folder or file on this machine", "Public data"]
+    source = state.switch("Source", "source", [UPLOAD, LOCAL, FETCH])
+    try:
+        {UPLOAD: _upload, LOCAL: _local, FETCH: _public}[source]()
+    except UserError as error:
+        ui.problem(error)
+    job_controls.show("build", *([] if source == FETCH else PUBLIC))
+
+
+def _upload() -> None:
+    left, right = st.columns(2)
+    captions = left.file_uploader("A table with captions and scores", list(SUFFIXES))
+    scores = right.file_uploader(
+        "Optional: scores in a second table that shares an id", list(SUFFIXES)
     )
-    if source == "Public data":
-        _public()
-    elif source == "Upload a table":
-        left, right = st.columns(2)
-        captions = left.file_uploader("A table with captions and scores", list(SUFFIXES))
-        scores = right.file_uploader(
-            "Optional: scores in a second table that shares an id", list(SUFFIXES)
-        )
-        if captions:
-            _prepare(
-                commands.save_upload(captions), commands.save_upload(scores) if scores else None
-            )
-    elif typed := state.text(
-        "Path of a MediaEval folder, a Memento10k folder or a table", "path"
-    ).strip(" \"'"):
+    if captions:
+        _prepare(commands.save_upload(captions), commands.save_upload(scores) if scores else None)
+
+
+def _local() -> None:
+    label = "Path of a table, or of a MediaEval, Memento10k or VideoMem folder"
+    if typed := state.text(label, "path").strip(" \"'"):
         _prepare(Path(typed).expanduser().absolute(), None)
 
 
-def launch(dataset: str, command: str, /, *arguments: object, **options: object) -> None:
-    st.session_state.pop("failure", None)
-    st.session_state["job"] = commands.start(dataset, command, *arguments, **options)
-    st.rerun()
-
-
 def _public() -> None:
-    for name, (label, description) in PUBLIC.items():
-        left, right = st.columns([1, 4], vertical_alignment="center")
-        with right:
-            ui.say(description)
-        if left.button(label, width="stretch", disabled="job" in st.session_state):
-            launch(name, "fetch", name)
+    for name, (title, description) in PUBLIC.items():
+        ui.say(description)
+        line = commands.command_line("fetch", name)
+        job_controls.start_button(f"Fetch {title}", f"Fetching {title}", name, name, line)
+        job_controls.show(name)
     ui.note(
         "Memento10k may not be passed on. Get it from memento.csail.mit.edu, then name its "
         "folder here."
@@ -90,12 +88,20 @@ def _prepare(path: Path, scores: Path | None) -> None:
     )
     ui.note(f"Ready: {sizes} items. Scale: {scales}.", tone="verdict")
     ui.note(*map(ui.naming_controls, dataset.notes))
-    left, right = st.columns([3, 1], vertical_alignment="bottom")
-    name = left.text_input("Name", suggest_name(path))
+    name = st.text_input("Name", suggest_name(path))
     store.cache().folder(name)
-    label = "Rebuild" if name in store.cache().names() else "Build"
-    if right.button(label, type="primary", width="stretch", disabled="job" in st.session_state):
-        launch(name, "build", path, name=name, scores=scores, **asdict(choices))
+    label, overwrite = "Build", False
+    if name in store.cache().names():
+        overwrite = not holds_same_items(store.open_dataset(name).dataset.items, dataset.items)
+        label = "Replace" if overwrite else "Rebuild"
+    if overwrite:
+        ui.warn(
+            f"“{name}” holds other items. Choose another name, or replace it: that deletes its "
+            "runs, imports and features."
+        )
+    options = asdict(choices) | {"scores": scores, "replace": overwrite or None}
+    line = commands.command_line("build", path, name=name, **options)
+    job_controls.start_button(label, f"Building {name}", name, "build", line)
 
 
 def _choose(path: Path, scores: Path | None) -> Choices | None:

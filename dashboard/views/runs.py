@@ -1,15 +1,14 @@
 """Runs: which is better, by how much, and is that more than noise?"""
 
 import numpy as np
-import pandas as pd
 import streamlit as st
 
 from core.data.dataset import FOLDS
-from core.evaluation.export import submission, to_latex
-from core.store.runs import StoredRun
-from dashboard import charts, state, ui
+from core.store.overviews import submission_of
+from core.store.run_records import StoredRun
+from dashboard import charts, frame, state, ui
 from dashboard.store import Context
-from dashboard.views import runs_compare, runs_matrix, runs_upload
+from dashboard.views import runs_board, runs_compare, runs_matrix, runs_upload
 
 VIEWS = [
     "Leaderboard",
@@ -19,15 +18,15 @@ VIEWS = [
     "Across data sets",
     "Add a run",
 ]
-SPLIT_LABELS = {"oof": "train, out-of-fold", "dev": "dev"}
 
 
-def show(context: Context) -> None:
+def show() -> None:
+    context = frame.start("Which run is better?")
     runs = context.built.runs_for(context.target)
-    splits = [split for split in SPLIT_LABELS if any(split in run.facts["metrics"] for run in runs)]
+    splits = [split for split in ui.SPLIT_LABELS if any(split in run.metrics for run in runs)]
     with st.container(horizontal=True, horizontal_alignment="distribute"):
         view = state.switch("View", "runs_view", VIEWS)
-        split = state.switch("Split", "split", splits or ["oof"], SPLIT_LABELS.__getitem__)
+        split = state.switch("Split", "split", splits or ["oof"], ui.SPLIT_LABELS.__getitem__)
     ui.warn(*context.built.unusable_runs.values())
     board = context.built.leaderboard()
     board = board[(board["target"] == context.target) & (board["split"] == split)]
@@ -47,52 +46,7 @@ def show(context: Context) -> None:
     elif view == "Across data sets":
         runs_matrix.show(context, split)
     else:
-        _leaderboard(context, board, ranked, split)
-
-
-def _leaderboard(
-    context: Context, board: pd.DataFrame, ranked: list[StoredRun], split: str
-) -> None:
-    ui.say(
-        "Spearman's correlation says how well a run ranks videos: 1 is perfect and 0 is chance. "
-        "Lines are 95% intervals."
-    )
-    rows = board.rename(
-        columns={"run": "label", "spearman": "value", "ci_low": "low", "ci_high": "high"}
-    )
-    rows = rows.assign(solid=[run.is_comparable(split) for run in ranked])
-    ceiling = context.built.facts["ceilings"][context.target][split]
-    legend = ("all videos, held out", "partial, or not out-of-fold")
-    charts.draw(
-        charts.forest(rows, "Spearman correlation with human scores", legend, ceiling), "forest"
-    )
-    ui.note(
-        "The noise ceiling is what a perfect model could reach, given how few people saw each "
-        "video."
-        if ceiling
-        else "There is no noise ceiling: it needs raw hit rates and enough viewers for each video.",
-        context.built.facts["folds_note"],
-    )
-    cells = [
-        (
-            ui.run_link(row["run"]),
-            f"{row['n']:,}",
-            ui.figure(row["spearman"]),
-            ui.between(row["ci_low"], row["ci_high"]),
-            ui.figure(row["mean_fold_spearman"]),
-            ui.figure(row["pearson"]),
-            "–" if pd.isna(row["mse"]) else f"{row['mse']:.3g}",
-            run.facts["summary"] + f" ({row['models']})" * bool(row["models"]) + f". {row['note']}",
-        )
-        for row, run in zip(board.to_dict("records"), ranked, strict=True)
-    ]
-    ui.table(
-        ["Run", "#n", "#Spearman", "#95% interval", "#Fold mean", "#Pearson", "#MSE", "Notes"],
-        cells,
-    )
-    with st.container(horizontal=True):
-        ui.download("Download CSV", "memlens-runs.csv", lambda: board)
-        ui.download("Download LaTeX", "memlens-runs.tex", lambda: to_latex(board))
+        runs_board.show(context, board, ranked, split)
 
 
 def _folds(runs: list[StoredRun]) -> None:
@@ -100,37 +54,39 @@ def _folds(runs: list[StoredRun]) -> None:
     rows = [
         (
             ui.run_link(run.name),
-            *map(ui.figure, [*oof["folds"], oof["mean_fold_spearman"], oof["spearman"]]),
+            *map(ui.figure, [*oof.folds, oof.mean_fold_spearman, oof.spearman]),
         )
         for run in runs
-        if (oof := run.facts["metrics"].get("oof")) and "folds" in oof
+        if (oof := run.metrics.get("oof"))
     ]
-    ui.table(["Run", *(f"#Fold {fold + 1}" for fold in range(FOLDS)), "#Mean", "#Pooled"], rows)
-    ui.note(
-        "On small data the pooled figure is biased low, because each fold's model has its own "
-        "baseline."
-    )
+    ui.table(["Run", *(f"#Fold {fold + 1}" for fold in range(FOLDS)), "#Mean", "#Overall"], rows)
 
 
 def _one_run(context: Context, ranked: list[StoredRun], split: str) -> None:
     built = context.built
     left, right = st.columns(2, gap="large")
     with left:
-        run = built.run(state.select("Run", "run", [run.name for run in ranked]), context.target)
-        facts, figures = run.facts, run.facts["metrics"][split]
+        run = built.run(
+            state.select("Run", "run", runs_compare.all_names(context, ranked)), context.target
+        )
+        if not runs_compare.covers(run, split):
+            return
+        figures = run.metrics[split]
         ui.say(
-            f"{facts['summary']}.",
-            figures["undefined"]
-            or f"Spearman {ui.figure(figures['spearman'])} (95% interval "
-            f"{ui.between(figures['ci_low'], figures['ci_high'])}) on {figures['n']:,} videos.",
+            f"{run.summary}.",
+            figures.undefined
+            or f"Spearman {ui.figure(figures.spearman)} (95% interval "
+            f"{ui.between(figures.ci_low, figures.ci_high)}) on {figures.n:,} videos.",
         )
         settings = ", ".join(
             f"{name.replace('_', ' ')} {value:g}"
-            for name, value in facts.get("settings", {}).get("full", {}).items()
+            for name, value in run.settings.get("full", {}).items()
         )
-        shares = ", ".join(f"{name} {share:.0%}" for name, share in facts.get("shares", {}).items())
+        shares = ", ".join(f"{name} {share:.0%}" for name, share in run.shares.items())
         details = {
-            "Models used": ", ".join(facts["models"]),
+            "Pearson": "" if figures.pearson is None else ui.figure(figures.pearson),
+            "Mean squared error": "" if figures.mse is None else f"{figures.mse:.3g}",
+            "Models used": ", ".join(run.models),
             "Chosen on train": settings,
             "Shares": shares,
         }
@@ -138,7 +94,7 @@ def _one_run(context: Context, ranked: list[StoredRun], split: str) -> None:
         _by_captions(run, split)
         _folds([run])
         if built.has_videos:
-            _submission(context, run)
+            _submission_of(context, run)
     with right:
         if not built.has_videos:
             ui.needs_videos()
@@ -155,24 +111,26 @@ def _one_run(context: Context, ranked: list[StoredRun], split: str) -> None:
                 human[rows],
                 labels,
                 ("Predicted", "Human score"),
-                facts["on_scale"],
+                run.on_scale,
             ),
             "run_scatter",
         )
-        ui.go_button("Explore its errors", "videos", run=run.name, video="")
+        ui.go_button("Explore its errors", "videos", run=run.name)
 
 
 def _by_captions(run: StoredRun, split: str) -> None:
-    levels = [level[split] for level in run.facts.get("by_captions", []) if split in level]
+    levels = [
+        level[split] for level in (run.scoring.by_captions if run.scoring else []) if split in level
+    ]
     if levels:
         ui.section("By number of captions given")
         rows = [
             (
                 captions,
-                ui.figure(one["spearman"]),
-                ui.between(one["ci_low"], one["ci_high"]),
-                f"{one['coverage']:.0%}",
-                ui.figure(one["slope"], 2),
+                ui.figure(one.spearman),
+                ui.between(one.ci_low, one.ci_high),
+                f"{one.coverage:.0%}",
+                ui.figure(one.slope, 2),
             )
             for captions, one in enumerate(levels, 1)
         ]
@@ -181,11 +139,13 @@ def _by_captions(run: StoredRun, split: str) -> None:
         )
 
 
-def _submission(context: Context, run: StoredRun) -> None:
+def _submission_of(context: Context, run: StoredRun) -> None:
     test = context.built.dataset.in_split("test")
     if test.any() and np.isfinite(run.predictions[test]).all():
         ui.download(
-            "Download the submission file", "submission.csv", lambda: submission(context.built, run)
+            "Download the submission file",
+            "submission.csv",
+            lambda: submission_of(context.built, run),
         )
     else:
         ui.note("There is no submission file: it needs test videos, and a prediction for each.")

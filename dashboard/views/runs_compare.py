@@ -2,32 +2,49 @@
 
 from collections.abc import Callable
 
-import numpy as np
 import pandas as pd
 import streamlit as st
 
 from core.evaluation import comparison
-from core.evaluation.correlation import ranks
 from core.evaluation.slices import Slices, make_slices
 from core.store.built import BuiltDataset
-from core.store.runs import StoredRun
+from core.store.run_records import StoredRun
 from dashboard import charts, state, store, ui
 from dashboard.store import Context
 
 LISTED = 8
 
 
+def all_names(context: Context, ranked: list[StoredRun]) -> list[str]:
+    """Runs with no figure on this split come last, so that no other run stands in for one."""
+    return list(
+        dict.fromkeys(run.name for run in [*ranked, *context.built.runs_for(context.target)])
+    )
+
+
+def covers(run: StoredRun, split: str) -> bool:
+    """Says so if it does not."""
+    if split not in run.metrics:
+        ui.warn(f"{run.name} has no predictions on {ui.SPLIT_LABELS[split]}. Choose another split.")
+    return split in run.metrics
+
+
 def show(context: Context, ranked: list[StoredRun], split: str) -> None:
-    built, runs = context.built, {run.name: run for run in ranked}
-    if len(runs) < 2:
+    built, names = context.built, all_names(context, ranked)
+    if len(names) < 2:
         ui.warn("There is only one run here. Add or build another to compare.")
         return
     left, right = st.columns(2)
     with left:
-        first = runs.pop(state.select("This run", "first", list(runs)))
+        first = built.run(state.select("This run", "first", names), context.target)
     with right:
-        models = [run.name for run in built.models(context.target) if run.name in runs]
-        second = runs[state.select("Against", "second", list(runs), next(iter(models), None))]
+        others = [name for name in names if name != first.name]
+        default = next(
+            (run.name for run in built.models(context.target) if run.name in others), None
+        )
+        second = built.run(state.select("Against", "second", others, default), context.target)
+    if not (covers(first, split) and covers(second, split)):
+        return
     if not built.has_videos:
         if stored := comparison.compare_stored(first, second, split):
             ui.note(stored.verdict, tone="verdict")
@@ -73,7 +90,7 @@ def _wins(name: str, slices: pd.DataFrame) -> None:
     targets: dict[str, Callable[[str], str]] = {
         "word": ui.word_url,
         "topic": lambda key: state.link("topics", topic=key),
-        "action": lambda key: state.link("videos", action=key, video=""),
+        "action": lambda key: state.link("videos", action=key),
     }
     rows = [
         (
@@ -91,7 +108,7 @@ def _wins(name: str, slices: pd.DataFrame) -> None:
 @store.cached
 def _slices(built: BuiltDataset) -> Slices:
     return make_slices(
-        built.dataset, built.index, store.video_topics(built)["main"], store.topic_names(built)
+        built.dataset, built.index, built.video_topics["main"], store.topic_names(built)
     )
 
 
@@ -111,16 +128,12 @@ def show_agreement(context: Context, ranked: list[StoredRun], split: str) -> Non
     if not context.built.has_videos:
         ui.needs_videos()
         return
-    complete = [
-        run
-        for run in ranked
-        if run.facts["metrics"][split]["n"] == run.facts["metrics"][split]["of"]
-    ]
+    complete = [run for run in ranked if run.metrics[split].n == run.metrics[split].of]
     if len(complete) < 2:
         ui.note("This needs two runs that cover every video.")
         return
     charts.draw(charts.heatmap(_agreement(context.built, complete, split)), "agreement")
-    videos = complete[0].facts["metrics"][split]["n"]
+    videos = complete[0].metrics[split].n
     ui.note(
         f"Spearman on {videos:,} videos, for the runs that cover them all. Good runs that agree "
         "little blend well."
@@ -129,5 +142,4 @@ def show_agreement(context: Context, ranked: list[StoredRun], split: str) -> Non
 
 @store.cached
 def _agreement(built: BuiltDataset, runs: list[StoredRun], split: str) -> pd.DataFrame:
-    rows = np.flatnonzero(comparison.common_videos(built.dataset, runs, split))
-    return pd.DataFrame({run.name: ranks(run.predictions[rows]) for run in runs}).corr()
+    return comparison.agreement(built.dataset, runs, split)

@@ -1,146 +1,138 @@
 """Score: how memorable is this, and why?"""
 
-from difflib import SequenceMatcher
-from heapq import nlargest
+from typing import Any
 
 import streamlit as st
 
-from core.errors import has_extra
+from core.data.tables import SUFFIXES
+from core.errors import UserError, has_extra
 from core.explain import wording
 from core.explain.explanation import Explanation
-from core.explain.html import render
-from core.explain.loading import with_similar
-from core.explain.report import EXAMPLES, render_report
-from core.explain.scorer import Scorer
-from core.explain.vocabulary import MOSTLY_UNKNOWN, NO_SCORE
+from core.explain.figures import edits_between
+from core.explain.text_model import TextModel
+from core.render.html import render
+from core.render.report import EXAMPLES
 from core.store.cache import STARTER
-from core.text.wordlists import FUNCTION_WORDS
-from dashboard import state, store, ui
+from core.store.loading import with_similar
+from core.store.run_records import RunKind
+from dashboard import frame, state, store, ui
 from dashboard.store import Context
-from dashboard.views import score_compare, score_word
+from dashboard.views import score_compare, score_file, score_word
 
-# What is typed goes into the address, which servers and browsers limit.
-MOST_TYPED = 5000
+VIEWS = ["Explain", "Compare", "Score a file"]
 
 
-def show(context: Context) -> None:
-    built = context.built
-    ui.say(wording.meaning_sentence(context.target))
-    built.model(None, context.target)
-    with st.container(horizontal=True, horizontal_alignment="distribute"):
-        view = state.switch("View", "score_view", ["Explain", "Compare", "Score a file"])
-        name = state.switch(
-            "Model", "model", [run.name for run in built.models(context.target)], "{} model".format
+def show() -> None:
+    beside = frame.heading("How memorable is this video?")
+    with beside, st.container(horizontal=True, horizontal_alignment="right"):
+        view = state.switch("View", "score_view", VIEWS)
+    # The caption and its words come first on screen, though the controls below choose the model.
+    lead = st.container() if view == "Explain" else state.hidden_area("caption")
+    *data_places, model_place = st.columns(3)
+    context = frame.choose_data(*data_places)
+    frame.mention_news(context)
+    context.built.model(None, context.target)
+    with model_place:
+        names = [run.name for run in context.built.models(context.target)]
+        run = context.built.model(
+            state.select("Model", "model", names, None, wording.model_label), context.target
         )
-    scorer = store.scorer(built, built.model(name, context.target))
+    model, pins = store.model(context.built, run), state.hidden_list("pin")
+    ui.note(run.update_note)
+    with st.container() if view == "Score a file" else state.hidden_area("file"):
+        upload = st.file_uploader(
+            "A table of captions, or a text file with one caption a line", list(SUFFIXES)
+        )
+    with lead:
+        typed = _caption_box(model)
     if view == "Compare":
-        score_compare.show_pinned(context, scorer)
+        score_compare.show(model, pins)
     elif view == "Score a file":
-        score_compare.show_file(context, scorer)
+        score_file.show(context, run, upload)
     else:
-        _explain(context, scorer)
+        _explain(context, model, typed, pins, lead)
 
 
-def _explain(context: Context, scorer: Scorer) -> None:
-    several = state.get("several") == "True"
+def _caption_box(model: TextModel) -> str:
+    asked = st.query_params.get("several", "").lower() == "true"
+    several = asked or st.session_state.get("several", False)
     prompt = "Describe what is seen in the video" + (", one caption a line" if several else "")
-    typed = state.text(
-        prompt,
-        "caption",
-        _opening_caption(scorer),
-        ["word"],
-        several,
-        max_chars=MOST_TYPED,
+    opening = model.opening_caption(EXAMPLES[0])
+    return state.text(
+        prompt, "caption", opening, ["word"], several, max_chars=score_compare.MOST_TYPED
     )
-    captions = score_compare.split_captions(typed)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.button("Another example", on_click=_next_example, args=(typed,))
-        pins = state.get_all("pin")
-        st.button(
-            f"Pin to compare ({len(pins)})",
-            on_click=state.put,
-            args=("pin", *pins, typed),
-            disabled=typed in pins or not captions,
-        )
-        videos = [
-            score_compare.split_captions(text)
-            for text in dict.fromkeys([typed, *pins])
-            if text.strip()
-        ]
-        ui.download(
-            "Download report",
-            "memlens-report.html",
-            lambda: render_report(context.built, scorer, videos),
-        )
-        state.toggle("Several captions of one video", "several")
-    if not captions:
-        ui.say("Type a caption and press Enter, or try an example.")
-        return
 
-    explanation = with_similar(scorer.explain(captions), context.built)
-    position = score_word.chosen_position(explanation)
-    ui.html(
-        render("caption", explanation, clickable=True, selected=position)
-        + render("legend", explanation.model),
-        on_word=lambda clicked: state.put("word", clicked),
-    )
-    left, right = st.columns(2, gap="large")
-    with left:
-        ui.html(render("headline", explanation))
-        _what_changed(context, scorer, explanation)
-        ui.html(render("steps", explanation))
-        ui.note(wording.accuracy_sentence(explanation.model))
+
+def _explain(context: Context, model: TextModel, typed: str, pins: list[str], lead: Any) -> None:
+    captions, clicked = score_compare.split_captions(typed), state.hidden("word")
+    with lead:
+        if not captions:
+            ui.say("Type a caption and press Enter, or try an example.")
+            _actions(model, typed, pins)
+            return
+        explanation = with_similar(model.explain(captions), context.built)
+        position = score_word.chosen_position(explanation, clicked)
+        words = render("caption", explanation, _word_url, position)
+        ui.html(words + render("legend", explanation.model), "caption")
+        left, right = st.columns(2, gap="large")
+        with left:
+            ui.html(render("headline", explanation) + render("steps", explanation), "headline")
+            _what_changed(context, model, explanation)
+        with right, st.container(border=True):
+            score_word.show(context, model, explanation, position)
+        _actions(model, typed, pins)
+        ui.note(
+            wording.meaning_sentence(context.target), wording.accuracy_sentence(explanation.model)
+        )
         if context.built.name == STARTER:
             ui.note(
-                "The starter was fitted on plain descriptions of short videos, not on slogans or "
-                "other prose."
+                "The starter is for non-commercial research and education. It was fitted on plain "
+                "descriptions of short videos, not on slogans or other prose."
             )
-    with right, st.container(border=True):
-        score_word.show(context, scorer, explanation, position)
     if explanation.score is not None:
         _neighbourhood(context, explanation)
-        _second_opinion(context, scorer, captions)
-        _statistics(context, scorer, explanation)
+        _second_opinion(context, model, captions)
+        _statistics(context, model, explanation)
 
 
-def _opening_caption(scorer: Scorer) -> str:
-    """For a model of other text, such as slogans, its commonest words stand in for the example."""
-    if not {NO_SCORE, MOSTLY_UNKNOWN} & set(scorer.explain(EXAMPLES[0]).flags):
-        return EXAMPLES[0]
-    videos = scorer.vocabulary.videos
-    words = (term for term in videos if " " not in term and term not in FUNCTION_WORDS)
-    return " ".join(nlargest(5, words, key=videos.__getitem__))
+def _word_url(position: int) -> str:
+    return state.change(word=position)
 
 
-def _next_example(current: str) -> None:
-    examples = store.examples()
-    state.put(
-        "caption",
-        examples[(examples.index(current) + 1) % len(examples) if current in examples else 0],
-    )
-    state.forget("word")
+def _actions(model: TextModel, typed: str, pins: list[str]) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button("Another example", on_click=_next_example)
+        st.button(
+            f"Pin to compare ({len(pins)})",
+            "pin_button",
+            on_click=score_compare.pin,
+            args=("caption",),
+        )
+        # An example that nobody chose stays out of a report on the pinned captions.
+        is_example = typed in (*store.examples(), model.opening_caption(EXAMPLES[0]))
+        score_compare.report_button(model, pins if pins and is_example else [*pins, typed])
+        state.toggle("Several captions of one video", "several")
 
 
-def _what_changed(context: Context, scorer: Scorer, now: Explanation) -> None:
+def _next_example() -> None:
+    examples, current = store.examples(), st.session_state["caption"]
+    following = examples.index(current) + 1 if current in examples else 0
+    state.put("caption", examples[following % len(examples)])
+    state.reset("word")
+
+
+def _what_changed(context: Context, model: TextModel, now: Explanation) -> None:
     history = st.session_state.setdefault("history", [])
-    if history[-1:] != [now.text]:
-        history[:] = [*history[-1:], now.text]
-    before = scorer.explain(history[0].split("\n"))
-    if len(history) < 2 or before.score is None or now.score is None:
+    if history[-1:] != [now.captions]:
+        history[:] = [*history[-1:], now.captions]
+    if len(history) < 2 or now.score is None:
         return
-    old, new = ([word.term for word in one.words] for one in (before, now))
-    matcher = SequenceMatcher(None, old, new, autojunk=False)
-    edits = [
-        (" ".join(old[a:b]), " ".join(new[c:d]))
-        for kind, a, b, c, d in matcher.get_opcodes()
-        if kind != "equal"
-    ]
-    described = [
-        f"“{a}” → “{b}”" if a and b else f"added “{b}”" if b else f"removed “{a}”" for a, b in edits
-    ]
-    if edits and matcher.ratio() >= 0.5:
-        change = ui.figure(now.score - before.score, context.digits, sign=True)
-        ui.note(f"Your edit moved the score by {change}: {', '.join(described)}.", tone="verdict")
+    before = model.explain(history[0])
+    if before.score is not None and (edits := edits_between(before, now)):
+        moved = round(now.score, context.digits) - round(before.score, context.digits)
+        described = ", ".join(map(wording.edit_phrase, edits))
+        change = ui.figure(moved, context.digits, sign=True)
+        ui.note(f"Your edit moved the score by {change}: {described}.", tone="verdict")
 
 
 def _neighbourhood(context: Context, explanation: Explanation) -> None:
@@ -159,53 +151,44 @@ def _neighbourhood(context: Context, explanation: Explanation) -> None:
             ui.note("No training video shares a word with this caption.")
     with right:
         ui.section("Topic mix")
-        ui.topic_mix(context.built, store.topic_model(context.built).mix_of([explanation.text])[0])
+        ui.topic_mix(context.built, context.built.topic_model.mix_of([explanation.text])[0])
 
 
-def _second_opinion(context: Context, scorer: Scorer, captions: list[str]) -> None:
-    others = [run for run in context.built.models(context.target) if run.entry.has("kernel")]
-    if (
-        scorer.exact
-        and others
-        and has_extra("neural")
-        and state.toggle("Does the black box agree?", "black_box")
-    ):
-        with st.spinner("Loading the text encoders"):
-            other = store.scorer(context.built, others[0]).explain(captions)
+def _second_opinion(context: Context, model: TextModel, captions: list[str]) -> None:
+    others = [run for run in context.built.models(context.target) if run.kind is RunKind.KERNEL]
+    if not (model.exact and others and has_extra("neural")):
+        return
+    if state.toggle("Does the black box agree?", "black_box"):
+        try:
+            with st.spinner("Loading the text encoders"):
+                other = store.model(context.built, others[0]).explain(captions)
+        except UserError as error:
+            ui.problem(error)
+            return
         ui.html(render("card", other))
         ui.note(wording.accuracy_sentence(other.model))
 
 
-def _statistics(context: Context, scorer: Scorer, explanation: Explanation) -> None:
+def _statistics(context: Context, model: TextModel, explanation: Explanation) -> None:
     digits = context.digits + 1
     with st.expander("The statistics behind this score"):
-        level = scorer.run.facts["by_captions"][explanation.model.captions - 1]
+        level = model.scoring.by_captions[explanation.model.captions - 1]
         ui.say(
-            "The baseline is the score before any word counts, which need not be the average. "
-            "It and the words' contributions add up to the score exactly."
+            "The baseline and the words' contributions add up to the score exactly."
             if explanation.exact
             else "Contributions come from leaving each word out, and are approximate.",
             *(
-                f"On {split} ({figures['n']:,} videos), the 80% prediction interval held "
-                f"{figures['coverage']:.0%} of human scores."
+                f"On {ui.SPLIT_LABELS[split]} ({figures.n:,} videos), the 80% prediction interval "
+                f"held {figures.coverage:.0%} of human scores."
                 for split, figures in level.items()
             ),
         )
         ui.note(explanation.model.terms_of_use)
-        words = [
-            (
-                ui.Link(w.text, ui.word_url(w.term)),
-                w.status,
-                ui.figure(w.contribution, digits, True),
-            )
-            for w in explanation.words
+        terms = [(w.text, w.term, str(w.status), w.contribution) for w in explanation.words]
+        shared = "phrase, already shared between its words"
+        terms += [(p.term, p.term, shared, p.contribution) for p in explanation.phrases]
+        rows = [
+            (ui.Link(text, ui.word_url(term)), kind, ui.figure(value, digits, sign=True))
+            for text, term, kind, value in terms
         ]
-        phrases = [
-            (
-                ui.Link(p.term, ui.word_url(p.term)),
-                "phrase, already shared between its words",
-                ui.figure(p.contribution, digits, True),
-            )
-            for p in explanation.phrases
-        ]
-        ui.table(["Term", "Kind", "#Contribution"], words + phrases)
+        ui.table(["Term", "Kind", "#Contribution"], rows)

@@ -1,62 +1,73 @@
 """The clicked word on the Score page: its evidence, and other things to show."""
 
 from core.explain import wording
-from core.explain.additive import AdditiveScorer
 from core.explain.evidence import evidence_for, related_evidence
 from core.explain.explanation import Explanation
-from core.explain.html import render
-from core.explain.scorer import Scorer
+from core.explain.figures import rounded
+from core.explain.text_model import TextModel
 from core.explain.whatif import PERSON, describes_a_person, what_ifs
+from core.explain.word_model import WordModel
+from core.render.html import render
 from core.text.wordlists import FUNCTION_WORDS
 from dashboard import state, ui
 from dashboard.store import Context
 
+WHY_NOTHING = {
+    "ignored": "This model skips function words",
+    "unknown": "The model does not know this word",
+    "negated": "The caption says that this is not shown",
+}
 
-def chosen_position(explanation: Explanation) -> int | None:
+
+def chosen_position(explanation: Explanation, clicked: str) -> int | None:
     """The clicked word, else the content word that matters most."""
     words = explanation.words
-    if (clicked := state.get("word")).isdecimal() and int(clicked) < len(words):
+    if clicked.isdecimal() and int(clicked) < len(words):
         return int(clicked)
     content = [position for position, word in enumerate(words) if word.term not in FUNCTION_WORDS]
     return max(content, key=lambda position: abs(words[position].contribution), default=None)
 
 
-def show(context: Context, scorer: Scorer, explanation: Explanation, position: int | None) -> None:
-    ui.note("Click any word above to see its evidence.")
-    if position is None:
+def show(
+    context: Context, model: TextModel, explanation: Explanation, position: int | None
+) -> None:
+    if position is None or explanation.score is None:
+        ui.note("Words that the model knows show their evidence here.")
         return
     word = explanation.words[position]
     ui.heading(f"“{word.text}”")
-    if not isinstance(scorer, AdditiveScorer):
+    here = ui.figure(
+        rounded(explanation, context.digits).words[position].contribution, context.digits, True
+    )
+    ui.say(f"In this caption it counts for {here}. Click any other word to see its evidence.")
+    if not isinstance(model, WordModel):
         ui.say(
             "A black box has no weight for a word. Choose a word model to see evidence and "
             "what-ifs."
         )
         return
     if not word.known:
-        reason = (
-            "This model skips function words"
-            if word.status == "ignored"
-            else "The model does not know this word"
-        )
-        ui.say(f"{reason}, so it counts for nothing.")
+        ui.say(f"{WHY_NOTHING[word.status]}, so it counts for nothing.")
         return
-    show_evidence(scorer, word.term)
+    show_evidence(model, word.term, with_kin=False)
     if describes_a_person(explanation, position):
         ui.note(f"No what-ifs for a word that may describe a person: {PERSON}")
         return
     ui.section("What if the video showed something else?")
-    if not (options := what_ifs(scorer, explanation, position)):
+    if not (options := what_ifs(model, explanation, position)):
         ui.note(
-            "No related thing is common enough in the training videos. Edit the caption to try "
+            "No other thing of its kind is common in the training videos. Edit the caption to try "
             "your own."
         )
         return
+    digits = context.digits
     rows = [
         (
-            ui.Link(option.word, state.link("score", caption=option.text, word=position)),
-            ui.figure(option.score, context.digits),
-            ui.figure(option.change, context.digits, sign=True),
+            ui.Link(option.word, state.change(caption="\n".join(option.captions), word=position)),
+            ui.figure(option.score, digits),
+            ui.figure(
+                round(option.score, digits) - round(explanation.score, digits), digits, sign=True
+            ),
             "within noise" if option.within_noise else "a clear difference",
         )
         for option in options
@@ -65,9 +76,12 @@ def show(context: Context, scorer: Scorer, explanation: Explanation, position: i
     ui.note("These are other videos to make. Rewording a caption changes nothing that viewers see.")
 
 
-def show_evidence(scorer: AdditiveScorer, term: str) -> None:
-    evidence, related = evidence_for(scorer.run, [term]), related_evidence(scorer.run, term)
+def show_evidence(model: WordModel, term: str, with_kin: bool) -> None:
+    """Other words for people stand beside one only for a user who looked it up."""
+    evidence, kin = evidence_for(model.terms, [term]), related_evidence(model.terms, term)
     ui.say(evidence[0].sentence)
-    ui.html(render("weights", related or evidence, scorer.facts[0], term, ui.word_url))
-    if related:
+    ui.note(wording.weight_meaning(model.arithmetic))
+    rows = kin if kin and with_kin else evidence
+    ui.html(render("weights", rows, model.facts[0], term, ui.word_url))
+    if kin:
         ui.note(wording.PEOPLE_CAVEAT)

@@ -2,27 +2,29 @@
 
 import streamlit as st
 
-from core.errors import require_extra
-from core.explain.html import render
+from core.errors import UserError, has_extra
 from core.limits import check_caption_length
+from core.neural.pinning import find_checkpoint
+from core.render.html import render
 from core.store.built import BuiltDataset
 from core.store.cache import STARTER
-from core.store.runs import StoredRun
-from core.text.surprise import Surprise, WordSurprise
-from dashboard import charts, state, store, ui
+from core.store.run_records import RunKind, StoredRun
+from core.text.perplexity import Surprise, WordSurprise
+from dashboard import charts, frame, state, store, ui
 from dashboard.store import Context
 
 LISTED = 5
 
 
-def show(context: Context) -> None:
+def show() -> None:
+    context = frame.start("Are unexpected captions more memorable?")
     starter = store.open_dataset(STARTER)
     own = _perplexity_run(context)
     ui.say(
         "A language model reads a caption with one word hidden at a time. The harder a word is "
         "to guess, the more surprising it is."
     )
-    _by_word(starter, own.facts["models"][0] if own else None)
+    _by_word(starter, own.models[0] if own else None)
     if own is None:
         ui.note(
             "This data set has no perplexity run yet, so the result below is the starter's. To "
@@ -42,7 +44,8 @@ def show(context: Context) -> None:
 
 def _perplexity_run(context: Context) -> StoredRun | None:
     return next(
-        (run for run in context.built.runs_for(context.target) if "surprise" in run.facts), None
+        (run for run in context.built.runs_for(context.target) if run.kind is RunKind.SURPRISE),
+        None,
     )
 
 
@@ -66,56 +69,64 @@ def _by_word(starter: BuiltDataset, model: str | None) -> None:
     model = model or examples[texts[0]].model
     following = texts[(texts.index(typed) + 1) % len(texts) if typed in examples else 0]
     result = examples.get(typed) or st.session_state.get("surprises", {}).get((model, typed))
+    can_measure = result is None and bool(typed.strip()) and has_extra("neural")
     with st.container(horizontal=True):
         st.button("Another example", on_click=state.put, args=("caption", following))
-        if result is None and typed.strip() and st.button("Measure its surprise", type="primary"):
-            result = _measure(model, typed)
+        asked = can_measure and st.button("Measure its surprise", type="primary")
+    try:
+        result = _measure(model, typed) if asked else result
+    except UserError as error:
+        ui.problem(error)
+        return
     if result:
         ui.html(render("surprise", result))
-    else:
+    elif can_measure:
+        ui.note(f"Your own caption needs the language model {model}, downloaded on first use.")
+    elif typed.strip():
         ui.note(
-            f"Your own caption needs the language model {model}, which is downloaded on first use."
+            "Only the examples are measured already. For your own caption, run this in the "
+            'memlens checkout: pip install ".[neural]"'
         )
 
 
 def _measure(model: str, text: str) -> Surprise:
     check_caption_length(text)
-    require_extra("neural", "Measuring your own caption")
     with st.spinner("Reading"):
         from core.neural.masked import load_masked_model
 
-        result = load_masked_model(model).surprise(text)
+        result = load_masked_model(find_checkpoint(model, bulk=False)).surprise(text)
     st.session_state["surprises"] = {(model, text): result}
     return result
 
 
 def _against_memorability(context: Context, run: StoredRun) -> None:
     ui.section("Surprise against memorability")
-    if (summary := run.facts["surprise"]) is None:
+    if (summary := run.surprise) is None:
         ui.warn(
             "Too few training videos are measured to say anything. Build the run again with more "
             "time; it resumes."
         )
         return
-    plain = run.facts["metrics"]["oof"]
-    finding = "no clear link" if plain["ci_low"] <= 0 <= plain["ci_high"] else "a link"
+    plain = run.metrics["oof"]
+    finding = "no clear link" if (plain.ci_low or 0) <= 0 <= (plain.ci_high or 0) else "a link"
     ui.note(
-        f"In {plain['n']:,} random training videos of {context.built.title}, there is {finding} "
+        f"In {plain.n:,} random training videos of {context.built.title}, there is {finding} "
         "between surprise and human "
-        f"scores: Spearman {ui.figure(plain['spearman'], 2)} (95% interval "
-        f"{ui.between(plain['ci_low'], plain['ci_high'], 2)}). "
-        f"With caption length held fixed it is {ui.figure(summary['length_fixed'], 2)} "
-        f"({ui.between(summary['ci_low'], summary['ci_high'], 2)}).",
+        f"scores: Spearman {ui.figure(plain.spearman, 2)} (95% interval "
+        f"{ui.between(plain.ci_low, plain.ci_high, 2)}). "
+        f"With caption length held fixed it is {ui.figure(summary.length_fixed, 2)} "
+        f"({ui.between(summary.ci_low, summary.ci_high, 2)}).",
         tone="verdict",
     )
     ui.note(
         "A video's surprise is that of its most perplexing caption, summed over tokens by "
-        f"{run.facts['models'][0]}. A sum grows with length."
+        f"{run.models[0]}. A sum grows with length."
     )
     left, right = st.columns(2, gap="large")
     with left:
         x, y, margins = (
-            [band[name] for band in summary["bands"]] for name in ("surprise", "human", "margin")
+            [getattr(band, name) for band in summary.bands]
+            for name in ("surprise", "human", "margin")
         )
         charts.draw(
             charts.means_with_margins(
@@ -128,7 +139,7 @@ def _against_memorability(context: Context, run: StoredRun) -> None:
             ordered = sorted(_examples(context.built).values(), key=lambda one: one.log_probability)
             rows = [
                 (
-                    ui.Link(one.text, state.link("surprise", caption=one.text)),
+                    ui.Link(one.text, state.change(caption=one.text)),
                     ui.figure(-one.log_probability, 1),
                 )
                 for one in ordered[:LISTED] + ordered[-LISTED:]
@@ -137,7 +148,7 @@ def _against_memorability(context: Context, run: StoredRun) -> None:
         return
     dataset, measured = (
         context.built.dataset,
-        store.table(context.built, run.entry.record["slot"], "surprise"),
+        store.table(context.built, run.entry.slot, "surprise"),
     )
     human = dataset.scores(context.target)
     with right:

@@ -3,26 +3,29 @@
 import numpy as np
 import streamlit as st
 
-from core.data.dataset import FOLDS, TARGET_LABELS
-from core.explain.additive import AdditiveScorer
+from core.data.dataset import FOLDS
 from core.explain.evidence import Evidence, evidence_for
-from core.explain.html import render
-from core.explain.wording import decimals
-from core.text.tokens import caption_terms
+from core.explain.word_model import WordModel
+from core.explain.wording import decimals, model_label
+from core.render.html import render
+from core.store.browsing import Filters, matched_caption, training_videos_with
+from core.text.people import names_ethnicity
+from core.text.scan import caption_terms
 from dashboard import charts, state, store, ui
+from dashboard.frame import target_label
 from dashboard.store import Context
 from dashboard.views.score_word import show_evidence
 
 LISTED = 8
 
 
-def show(context: Context, scorer: AdditiveScorer, term: str) -> None:
-    terms, digits = scorer.run.terms, context.digits
-    evidence = evidence_for(scorer.run, [term])[0]
+def show(context: Context, model: WordModel, term: str) -> None:
+    terms, digits = model.terms, context.digits
+    evidence = evidence_for(model.terms, [term])[0]
     ui.heading(f"“{term}”")
     left, right = st.columns(2, gap="large")
     with left:
-        show_evidence(scorer, term)
+        show_evidence(model, term, with_kin=True)
         if evidence.videos:
             ui.note(
                 f"Weight {ui.figure(evidence.weight, digits, True)}, 95% interval "
@@ -41,16 +44,23 @@ def show(context: Context, scorer: AdditiveScorer, term: str) -> None:
         ]
         if len(phrases):
             ui.section("Phrases, on top of their words' own weights")
+            phrases = phrases[
+                ~phrases["term"].map(names_ethnicity).astype(bool) | names_ethnicity(term)
+            ]
             common = phrases.nlargest(LISTED, "videos")["term"].tolist()
             ui.html(
                 render(
-                    "weights", evidence_for(scorer.run, common), scorer.facts[0], None, ui.word_url
+                    "weights",
+                    evidence_for(model.terms, common),
+                    model.facts[0],
+                    None,
+                    ui.word_url,
                 )
             )
     with right:
         _with_and_without(context, evidence)
         ui.section("Across targets and data sets")
-        _elsewhere(scorer.run.name, term)
+        _elsewhere(model.origin.run, term)
     _videos(context, term)
 
 
@@ -71,20 +81,24 @@ def _with_and_without(context: Context, evidence: Evidence) -> None:
         charts.draw(charts.histograms(groups, "Human score"), "with_without")
 
 
-def _elsewhere(model: str, term: str) -> None:
+def _elsewhere(name: str, term: str) -> None:
     rows = []
     for built in store.readable_datasets():
         for target in built.targets:
             models = Context(built, target).word_models
-            for run in [run for run in models if run.name == model] or models[:1]:
-                digits = decimals(built.facts["ranges"][target])
+            for run in [run for run in models if run.name == name] or models[:1]:
+                digits = decimals(built.record.ranges[target])
                 url = state.link(
-                    "words", dataset=built.name, target=target, model=run.name, term=term
+                    "words",
+                    dataset=built.name,
+                    target=target_label(target),
+                    model=model_label(run.name),
+                    term=term,
                 )
                 rows += [
                     (
                         ui.Link(
-                            f"{built.name}, {TARGET_LABELS[target].removesuffix(' memorability')}",
+                            f"{built.name}, {target_label(target)}",
                             url,
                         ),
                         run.name,
@@ -92,7 +106,7 @@ def _elsewhere(model: str, term: str) -> None:
                         ui.between(found.low, found.high, digits, True),
                         found.verdict,
                     )
-                    for found in evidence_for(run, [term])
+                    for found in evidence_for(run.terms, [term])
                 ]
     ui.table(["Data", "Model", "#Weight", "#95% interval", ""], rows)
     ui.note("Compare sizes only within one model; signs and verdicts compare across all.")
@@ -108,22 +122,19 @@ def _videos(context: Context, term: str) -> None:
             )
         return
     dataset = context.built.dataset
-    rows, human = context.built.index.videos_with(term), dataset.scores(context.target)
-    rows = rows[dataset.in_split("train")[rows] & np.isfinite(human[rows])]
+    rows = training_videos_with(context.built, context.target, term)
+    human = dataset.scores(context.target)
     if not len(rows):
         return
-    rows = rows[np.argsort(-human[rows], kind="stable")]
     ui.section("The videos behind it, from best to least remembered")
     shown = rows[np.unique(np.linspace(0, len(rows) - 1, LISTED).round().astype(int))]
     cells = [
         (
             ui.video_link(dataset.ids[row]),
-            next(text for text in dataset.captions[row] if term in caption_terms(text)),
+            matched_caption(dataset.captions[row], Filters(uses=term)),
             ui.figure(human[row], context.digits),
         )
         for row in shown
     ]
     ui.table(["Video", "Caption", "#Human score"], cells)
-    ui.go_button(
-        f"Browse all {len(rows):,}", "videos", video="", uses=term, split_filter="train", page=1
-    )
+    ui.go_button(f"Browse all {len(rows):,}", "videos", uses=term, split_filter="train")

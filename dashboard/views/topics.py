@@ -4,13 +4,14 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from dashboard import charts, state, store, ui
+from dashboard import charts, frame, state, store, ui
 from dashboard.store import Context
 
 EXAMPLES = 6
 
 
-def show(context: Context) -> None:
+def show() -> None:
+    context = frame.start("Which themes are remembered?")
     built = context.built
     names = store.topic_names(built)
     effects = store.table(built, f"effects/{context.target}", "effects").sort_values(
@@ -31,7 +32,6 @@ def show(context: Context) -> None:
             rows,
             "Mean human score, against all other videos",
             ("clear effect", "could be chance"),
-            signed=True,
         )
         charts.draw(
             figure, "topic_chart", on_select=lambda: _open_clicked(effects), selection_mode="points"
@@ -41,21 +41,18 @@ def show(context: Context) -> None:
             "open its topic."
         )
     with right:
-        numbers = [str(number) for number in range(1, len(names) + 1)]
-        default = str(effects["topic"].iloc[0] + 1) if len(effects) else None
-        _topic(
-            context,
-            int(state.select("Topic", "topic", numbers, default, lambda n: names[int(n) - 1])) - 1,
-            effects,
-        )
+        default = int(effects["topic"].iloc[0]) + 1 if len(effects) else None
+        numbers = range(1, len(names) + 1)
+        number = state.select("Topic", "topic", numbers, default, lambda n: names[n - 1])
+        _topic(context, number - 1, effects)
         ui.section("The topics of a caption")
         if typed := state.text("Describe what is seen in a video", "caption", store.examples()[0]):
-            ui.topic_mix(built, store.topic_model(built).mix_of([typed])[0])
+            ui.topic_mix(built, built.topic_model.mix_of([typed])[0])
 
 
 def _open_clicked(effects: pd.DataFrame) -> None:
     for point in st.session_state["topic_chart"]["selection"]["points"][:1]:
-        state.put("topic", effects["topic"].iloc[int(point["y"])] + 1)
+        state.put("topic", int(effects["topic"].iloc[int(point["y"])]) + 1)
 
 
 def _topic(context: Context, topic: int, effects: pd.DataFrame) -> None:
@@ -91,8 +88,8 @@ def _topic(context: Context, topic: int, effects: pd.DataFrame) -> None:
         [(*a, *b) for a, b in zip(words[:half], words[half:], strict=False)],
     )
     if built.has_videos:
-        ui.video_table(context, np.argsort(-store.video_topics(built)["mix"][:, topic])[:EXAMPLES])
-        ui.go_button("Browse its videos", "videos", topic_filter=topic + 1, video="", page=1)
+        ui.video_table(context, np.argsort(-built.video_topics["mix"][:, topic])[:EXAMPLES])
+        ui.go_button("Browse its videos", "videos", topic_filter=store.topic_names(built)[topic])
         return
     examples = store.table(built, "data", "examples")
     if captions := examples["caption"][examples["topic"] == topic].head(EXAMPLES).tolist():

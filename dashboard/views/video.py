@@ -5,45 +5,39 @@ import mimetypes
 import numpy as np
 import streamlit as st
 
-from core.data.media import local_thumbnail, local_video
-from core.explain.html import render
+from core.data.clips import local_thumbnail, local_video
 from core.explain.wording import ordinal
+from core.render.html import render
 from core.store.built import BuiltDataset
+from core.store.run_records import RunKind, StoredRun
 from dashboard import state, store, ui
 from dashboard.store import Context
 
 NEIGHBOURS = 5
 
 
-def show(context: Context, video_id: str) -> None:
+def show(context: Context, run: StoredRun, video_id: str) -> None:
+    """`run` is the one that the list showed."""
     built, dataset = context.built, context.built.dataset
     if (row := _rows(built).get(video_id)) is None:
         ui.warn(f"{built.name} has no video '{video_id}'.")
         return
     video, human = dataset.videos.iloc[row], dataset.scores(context.target)
     ui.heading(f"Video {video_id}")
-    facts = [
-        f"Split: {video['split']}" + f", fold {video['fold'] + 1}" * bool(video["fold"] >= 0) + "."
-    ]
-    facts.append(
-        "It has no human score."
-        if np.isnan(human[row])
-        else f"Human score: {ui.figure(human[row], context.digits)}"
-    )
-    if np.isfinite(viewers := video.get(f"annotations_{context.target}", np.nan)):
-        facts[-1] += f", from {viewers:.0f} viewers"
-    facts[-1] = facts[-1].rstrip(".") + "."
-    ui.say(" ".join(facts) + f" Action: {video['action']}." * bool(video["action"]))
+    ui.say(_facts(context, row))
     left, right = st.columns([3, 2], gap="large")
     with left:
-        _captions(context, row, int(video["fold"]))
+        _captions(context, run, row, int(video["fold"]))
         ui.section("Most similar training videos")
         others = dataset.in_split("train") & (np.arange(len(human)) != row)
-        ui.video_table(context, built.index.similar(dataset.captions[row], others, NEIGHBOURS))
+        if len(similar := built.index.similar(dataset.captions[row], others, NEIGHBOURS)):
+            ui.video_table(context, similar)
+        else:
+            ui.note("No training video shares a word with this one.")
     with right:
         _player(dataset.media_folder, video_id, video["file"], video["url"])
         _predictions(context, row)
-        ui.topic_mix(built, store.video_topics(built)["mix"][row])
+        ui.topic_mix(built, built.video_topics["mix"][row])
 
 
 @store.cached
@@ -51,25 +45,50 @@ def _rows(built: BuiltDataset) -> dict[str, int]:
     return {video_id: row for row, video_id in enumerate(built.dataset.ids)}
 
 
-def _captions(context: Context, row: int, fold: int) -> None:
+def _facts(context: Context, row: int) -> str:
+    video = context.built.dataset.videos.iloc[row]
+    fold = f", fold {video['fold'] + 1}" if video["fold"] >= 0 else ""
+    facts = [f"Split: {video['split']}{fold}."]
+    if np.isnan(human := video[context.target]):
+        facts.append("It has no human score.")
+    else:
+        viewers = video.get(f"annotations_{context.target}", np.nan)
+        source = f", from {viewers:.0f} viewers" if np.isfinite(viewers) else ""
+        facts.append(f"Human score: {ui.figure(human, context.digits)}{source}.")
+    return " ".join([*facts, f"Action: {video['action']}." if video["action"] else ""])
+
+
+def _captions(context: Context, run: StoredRun, row: int, fold: int) -> None:
     built, captions = context.built, context.built.dataset.captions[row]
-    if not (models := {run.name: run for run in context.word_models}):
+    predicted = ui.figure(run.predictions[row], context.digits)
+    if run.kind is not RunKind.WORDS:
         ui.say(*captions)
+        ui.note(f"{run.name} predicts {predicted}. It has no word weights.", tone="verdict")
+        ui.links(
+            *(
+                ui.Link(f"Explain with {own.name}", state.change(run=own.name))
+                for own in context.word_models[:1]
+            )
+        )
         return
-    run = models[state.switch("Model", "model", list(models))]
-    held_out = str(fold) in run.facts["calibrations"]
-    scorer = store.fold_scorer(built, run, fold) if held_out else store.scorer(built, run)
-    explanation = scorer.explain(captions)
-    ui.html(
-        render("caption", explanation, clickable=True, compact=True)
-        + render("legend", explanation.model),
-        on_word=lambda position: state.follow(ui.word_url(explanation.words[position].term)),
+    model = store.fold_model(built, run, fold) if fold >= 0 else store.model(built, run)
+    explanation = model.explain(captions)
+    words = render(
+        "caption", explanation, lambda at: ui.word_url(explanation.words[at].term), compact=True
     )
+    ui.html(words + render("legend", explanation.model))
+    if explanation.score is None:
+        ui.note(
+            f"{run.name} knows no word here that says what is shown. Its prediction, {predicted}, "
+            "is only its guess for any such text.",
+            tone="verdict",
+        )
+        return
     ui.html(render("headline", explanation) + render("steps", explanation))
     ui.note(
-        f"Explained by the model of fold {fold + 1}, which never saw this video."
-        if held_out
-        else f"Explained by the full model, fitted on {run.facts['final_fit']}."
+        f"Explained by {run.name}, with the model of fold {fold + 1}, which never saw this video."
+        if fold >= 0
+        else f"Explained by {run.name}, with the full model, fitted on {run.final_fit}."
     )
 
 
@@ -80,7 +99,7 @@ def _player(folder: str, video_id: str, file: str, url: str) -> None:
     if thumbnail := local_thumbnail(folder, video_id, file):
         st.image(thumbnail)
     if not url.startswith(("http://", "https://")):
-        ui.note("There is no file for this video. To play clips, build with --media FOLDER.")
+        ui.note("There is no file for this video.")
     elif st.button("Play from the web", f"play_{video_id}"):
         st.video(url)
         ui.note("If nothing plays, the link is dead, as many old ones are.")
@@ -92,10 +111,10 @@ def _predictions(context: Context, row: int) -> None:
     human, cells, surprise = context.built.dataset.scores(context.target)[row], [], None
     for run in context.built.runs_for(context.target):
         value = run.predictions[row]
-        if "surprise" in run.facts and np.isfinite(value):
+        if run.kind is RunKind.SURPRISE and np.isfinite(value):
             share = 100 * np.mean(run.predictions[np.isfinite(run.predictions)] < value)
             surprise = f"Surprise: {value:.1f} nats, the {ordinal(share)} percentile."
-        error = value - human if run.facts["on_scale"] else None
+        error = value - human if run.on_scale else None
         cells.append(
             (
                 ui.run_link(run.name),

@@ -1,44 +1,44 @@
 """Words: which go with being remembered, and which of those are solid?"""
 
-from functools import partial
-
 import pandas as pd
 import streamlit as st
 
-from core.explain.additive import AdditiveScorer
 from core.explain.evidence import evidence_for
-from core.explain.html import render
-from core.explain.terms import COLUMNS, all_terms, headline_terms, search_terms
-from core.store.runs import StoredRun
+from core.explain.term_lists import COLUMNS, all_terms, headline_terms, search_terms, surest_terms
+from core.explain.word_model import WordModel
+from core.explain.wording import model_label
+from core.render.html import render
+from core.render.vocabulary_plot import render_vocabulary
+from core.store.run_records import StoredRun
 from core.text.tokens import split_words
-from dashboard import charts, state, store, ui
-from dashboard.store import Context
+from dashboard import frame, state, store, ui
 from dashboard.views import term
 
 LISTED = 15
-PLOTTED = 4000
 
 
-def show(context: Context) -> None:
-    if not (models := {run.name: run for run in context.word_models}):
+def show() -> None:
+    context = frame.start("Which words go with being remembered?")
+    if not (runs := {run.name: run for run in context.word_models}):
         ui.warn("This target has no word model yet.")
         ui.go_button("Build one", "data")
         return
     search, choice = st.columns([3, 1])
     with choice:
-        run = models[state.select("Model", "model", list(models))]
-    scorer = store.scorer(context.built, run)
-    assert isinstance(scorer, AdditiveScorer)
+        run = runs[state.select("Model", "model", list(runs), show=model_label)]
+    model = store.model(context.built, run)
+    assert isinstance(model, WordModel)
     with search:
         query = state.text(
             "Find a word or phrase", "term", placeholder="dog, playing guitar, zeppelin"
         )
+    ui.note(run.update_note)
     if not query.strip():
-        _overview(scorer)
+        _overview(model, run)
         return
-    st.button("Back to all words", on_click=state.forget, args=("term",))
-    if (wanted := " ".join(split_words(query))) in scorer.weights:
-        term.show(context, scorer, wanted)
+    ui.links(ui.Link("Back to all words", state.change(term="")))
+    if (wanted := " ".join(split_words(query))) in model.columns:
+        term.show(context, model, wanted)
         return
     matches = (
         search_terms(run.terms, query)
@@ -51,71 +51,50 @@ def show(context: Context) -> None:
         + ("These terms hold it:" if matches else "Try another word.")
     )
     if matches:
-        ui.html(render("weights", evidence_for(run, matches), scorer.facts[0], None, ui.word_url))
+        ui.html(
+            render("weights", evidence_for(run.terms, matches), model.facts[0], None, ui.word_url)
+        )
 
 
-def _overview(scorer: AdditiveScorer) -> None:
-    run, terms = scorer.run, _observed(scorer.run)
+def _overview(model: WordModel, run: StoredRun) -> None:
+    terms = _observed(run)
     stable = terms[terms["stable"]]
     ui.say(
         f"Of {len(terms):,} terms seen in four or more videos, {len(stable):,} have a stable "
-        "weight. "
-        "At most about one in twenty of those is expected to be chance."
+        "weight. At most about one in twenty of those is expected to be chance."
     )
+    if terms.empty:
+        ui.note("Every weight is inferred from words of similar meaning. Look one up above.")
+    else:
+        ui.html(_picture(run), "vocabulary")
+        _strongest(model, terms, stable)
+    ui.download("Download all weights", "memlens-words.csv", lambda: all_terms(run.terms)[COLUMNS])
+
+
+def _strongest(model: WordModel, terms: pd.DataFrame, stable: pd.DataFrame) -> None:
     only_stable = state.toggle("Stable terms only", "stable", default=len(stable) >= 2 * LISTED)
-    listed = stable if only_stable else terms
-    ends = {
-        "Videos described with these are remembered more": listed[listed["weight"] > 0].head(
-            LISTED
-        ),
-        "Videos described with these are remembered less": listed[listed["weight"] < 0].tail(
-            LISTED
-        )[::-1],
-    }
-    for column, (title, rows) in zip(st.columns(2, gap="large"), ends.items(), strict=True):
+    for column, sign in zip(st.columns(2, gap="large"), (1, -1), strict=True):
+        names = surest_terms(stable if only_stable else terms, sign)["term"].head(LISTED).tolist()
         with column:
-            ui.section(title)
-            if rows.empty:
-                ui.note("There is no such term.")
+            ui.section(
+                f"Videos described with these are remembered {'more' if sign > 0 else 'less'}"
+            )
+            if names:
+                rows = evidence_for(model.terms, names)
+                ui.html(render("weights", rows, model.facts[0], None, ui.word_url))
             else:
-                ui.html(
-                    render(
-                        "weights",
-                        evidence_for(run, rows["term"].tolist()),
-                        scorer.facts[0],
-                        None,
-                        ui.word_url,
-                    )
-                )
+                ui.note("There is no such term.")
     ui.note(
-        "Lines are 95% intervals from resampling videos. Words describe a video; they do not "
-        "cause memory."
+        "Lines are 95% intervals, and the surest terms come first. Words describe a video; they "
+        "do not cause memory."
     )
-    ui.section("Weight against frequency")
-    groups = {
-        "unstable": terms[~terms["stable"]].nlargest(PLOTTED, "videos"),
-        "stable": stable.nlargest(PLOTTED, "videos"),
-    }
-    charts.draw(
-        charts.weights_by_frequency(groups),
-        "term_chart",
-        on_select=partial(_open_clicked, groups),
-        selection_mode="points",
-    )
-    ui.note(
-        f"Click a point to open its term. Each kind shows at most its {PLOTTED:,} most frequent "
-        "terms."
-    )
-    ui.download("Download all weights", "memlens-words.csv", lambda: all_terms(run)[COLUMNS])
 
 
-def _open_clicked(groups: dict[str, pd.DataFrame]) -> None:
-    for point in st.session_state["term_chart"]["selection"]["points"][:1]:
-        state.put(
-            "term", list(groups.values())[point["curve_number"]]["term"].iloc[point["point_index"]]
-        )
+@store.cached
+def _picture(run: StoredRun) -> str:
+    return render_vocabulary(_observed(run), lambda own: state.change(term=own))
 
 
 @store.cached
 def _observed(run: StoredRun) -> pd.DataFrame:
-    return headline_terms(all_terms(run))[COLUMNS]
+    return headline_terms(all_terms(run.terms))[COLUMNS]

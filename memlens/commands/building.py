@@ -8,10 +8,11 @@ from typer import Argument, Option
 
 from core.data.choices import Choices
 from core.errors import UserError
+from core.neural.encoder import ENCODERS
 from core.store.cache import Cache, suggest_name
-from core.text.surprise import PAPER_MODEL
-from core.text.vectors import ENCODERS
-from memlens.commands.options import (
+from core.text.perplexity import PAPER_MODEL
+from memlens.commands.results import print_leaderboard
+from memlens.options import (
     CacheOption,
     Encoding,
     Format,
@@ -24,9 +25,11 @@ from memlens.commands.options import (
     TextColumn,
     split_list,
 )
-from memlens.commands.results import print_leaderboard
 from memlens.terminal import progress_bar, say
 
+Replace = Annotated[
+    bool, Option("--replace", help="Replace a data set of this name that holds other items.")
+]
 AST = "MIT/ast-finetuned-audioset-10-10-0.4593"
 
 
@@ -35,6 +38,7 @@ def build(
         Path | None, Argument(help="A folder or table. Omit it to add runs to --name.")
     ] = None,
     name: Annotated[str | None, Option(help="Default: from the path.")] = None,
+    overwrite: Replace = False,
     runs: Annotated[
         str | None, Option(help="A,B. Default: those that need no neural model.")
     ] = None,
@@ -67,7 +71,8 @@ def build(
         Literal["train", "train+dev"], Option(help="For final weights and test predictions.")
     ] = "train",
     text_model: Annotated[
-        str | None, Option(help="M[,M]: hub names, folders or a GloVe file.")
+        str | None,
+        Option(help="M[,M]: hub names, folders or a GloVe file. They also teach lexicon."),
     ] = None,
     perplexity_model: Annotated[str, Option(help="Any masked language model.")] = PAPER_MODEL,
     time_budget: Annotated[float | None, Option(help="Seconds for perplexity.", min=0)] = None,
@@ -77,10 +82,9 @@ def build(
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Read a folder or a table, and compute runs."""
-    from core.data.sources import read_dataset
     from precompute.build import build as run_build
-    from precompute.catalogue import DEFAULT_RUNS
-    from precompute.options import BuildOptions
+    from precompute.build_options import BuildOptions
+    from precompute.storing import earlier_dataset, read_again
 
     store = Cache.locate(cache)
     if not (name := name or (suggest_name(path) if path else None)):
@@ -97,9 +101,13 @@ def build(
         encoding=encoding,
         header=header,
     )
-    dataset = read_dataset(path, scores, choices) if path else store.open(name).dataset
+    if not path and (scores or choices != Choices()):
+        raise UserError("Options for reading a table need the table. Give its path again.")
+    earlier = earlier_dataset(store, name)
+    dataset = read_again(path, scores, choices, earlier) if path else store.open(name).dataset
     options = BuildOptions(
-        runs=split_list(runs) + ("blend",) * bool(blend) or DEFAULT_RUNS,
+        runs=(*split_list(runs), "blend") if blend else split_list(runs),
+        replace=overwrite,
         target=target,
         features=_feature_files(features or []),
         train_on=split_list(train_on),
@@ -121,7 +129,10 @@ def build(
 
 def fetch(
     name: Annotated[str, Argument(help="trecvid or sentences.")],
-    mirror: Annotated[str | None, Option(help="Another URL for the same files.")] = None,
+    mirror: Annotated[
+        str | None, Option(help="Another URL for the same files.", envvar="MEMLENS_MIRROR")
+    ] = None,
+    overwrite: Replace = False,
     cache: CacheOption = None,
     form: FormatOption = Format.TABLE,
 ) -> None:
@@ -135,7 +146,7 @@ def fetch(
         f"Please cite: {public.citation}",
     )
     with progress_bar() as progress:
-        notes = run_fetch(store, name, progress, mirror)
+        notes = run_fetch(store, name, progress, mirror, overwrite)
     say(*notes)
     print_leaderboard(store.open(name), form)
 
@@ -172,7 +183,18 @@ def import_run(
         encoding=encoding,
         header=header,
     )
-    say(*run_import(store, dataset, run, file, target, out_of_fold, id_offset, choices, overwrite))
+    notes = run_import(
+        store,
+        dataset,
+        run,
+        file,
+        target=target,
+        out_of_fold=out_of_fold,
+        id_offset=id_offset,
+        choices=choices,
+        overwrite=overwrite,
+    )
+    say(*notes)
     print_leaderboard(store.open(dataset), form, target, run)
 
 
@@ -181,7 +203,7 @@ def extract(
     out: Annotated[Path, Option(help="The folder for visual.npz, audio.npz and thumbnails.")],
     visual_model: Annotated[str, Option(help="A Kinetics-trained video model.")] = ENCODERS[
         "xclip"
-    ],
+    ].name,
     audio_model: Annotated[str, Option(help="An AudioSet classifier.")] = AST,
     audio: bool = True,
     cache: CacheOption = None,  # noqa: ARG001 - every command accepts it

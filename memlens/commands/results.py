@@ -8,13 +8,13 @@ import pandas as pd
 from typer import Option
 
 from core.errors import UserError
-from core.evaluation.export import folds_csv, submission
-from core.explain.terms import COLUMNS, all_terms, headline_terms, search_terms
+from core.evaluation.export import folds_csv
+from core.explain.term_lists import COLUMNS, all_terms, headline_terms, search_terms
 from core.store.built import BuiltDataset
 from core.store.cache import Cache
 from core.store.files import replacing
-from core.store.runs import METRIC_COLUMNS
-from memlens.commands.options import (
+from core.store.overviews import submission_of
+from memlens.options import (
     CacheOption,
     DatasetOption,
     Format,
@@ -25,8 +25,6 @@ from memlens.commands.options import (
 from memlens.output import print_table
 from memlens.terminal import say
 
-READABLE = ["run", "target", "split", *METRIC_COLUMNS, "note", "models"]
-
 
 def print_leaderboard(
     built: BuiltDataset, form: Format, target: str | None = None, run: str | None = None
@@ -34,19 +32,25 @@ def print_leaderboard(
     table = built.leaderboard()
     if target:
         table = table[table["target"] == built.choose_target(target)]
-    print_table(table[table["run"] == run] if run else table, form, READABLE)
+    print_table(table[table["run"] == run] if run else table, form)
 
 
 def datasets(cache: CacheOption = None, form: FormatOption = Format.TABLE) -> None:
     """List the data sets and their runs, the default first."""
-    store, rows = Cache.locate(cache), []
+    store = Cache.locate(cache)
+    rows: list[tuple[object, ...]] = []
     for name in store.names():
         try:
             built = store.open(name)
             names = ", ".join(dict.fromkeys(run.name for run in built.runs))
-            note = " ".join(built.unusable_runs.values())
+            older = [
+                f"{run.name} ({run.target}): {run.update_note}"
+                for run in built.runs
+                if run.update_note
+            ]
+            note = " ".join([*built.unusable_runs.values(), *older])
             rows.append(
-                (name, sum(built.facts["splits"].values()), ", ".join(built.targets), names, note)
+                (name, sum(built.record.splits.values()), ", ".join(built.targets), names, note)
             )
         except UserError as error:
             rows.append((name, None, "", "", str(error)))
@@ -62,9 +66,9 @@ def runs(
 ) -> None:
     """Show the leaderboard."""
     built = Cache.locate(cache).open(dataset)
-    say(f"{built.title}. {built.facts['folds_note']}", *built.unusable_runs.values())
+    say(f"{built.title}. {built.record.folds_note}", *built.unusable_runs.values())
     for name in [built.choose_target(target)] if target else built.targets:
-        if ceiling := built.facts["ceilings"][name]["oof"]:
+        if ceiling := built.record.ceilings[name]["oof"]:
             say(f"Noise ceiling for {name} on train: {ceiling:.2f}")
     print_leaderboard(built, form, target)
 
@@ -87,7 +91,7 @@ def words(
     """List terms by weight, highest first."""
     built = Cache.locate(cache).open(dataset)
     model = built.model(run, target)
-    terms = all_terms(model)
+    terms = all_terms(model.terms)
     terms = (
         search_terms(terms, search) if search else terms if everything else headline_terms(terms)
     )
@@ -95,7 +99,10 @@ def words(
         top = 20
     if top or bottom:
         terms = pd.concat([terms.head(top or 0), terms.tail(bottom or 0)]).drop_duplicates("term")
-    say(f"{model.name}, fitted on {built.title} ({model.target}, {model.facts['final_fit']}).")
+    say(
+        f"{model.name}, fitted on {built.title} ({model.target}, {model.final_fit}).",
+        model.update_note,
+    )
     print_table(terms[COLUMNS], form)
 
 
@@ -113,11 +120,10 @@ def export(
     """Write a MediaEval submission, or the folds."""
     built = Cache.locate(cache).open(dataset)
     if folds:
-        text = folds_csv(built)
+        text = folds_csv(built.dataset)
     else:
-        text = submission(
-            built, built.run(run, target) if run else built.model(None, target), split
-        )
+        chosen = built.run(run, target) if run else built.model(None, target)
+        text = submission_of(built, chosen, split)
     if out is None:
         sys.stdout.write(text)
         return

@@ -1,6 +1,5 @@
 """Commands that take captions."""
 
-from collections.abc import Iterable
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Annotated
@@ -10,16 +9,20 @@ from typer import Argument, Option
 
 from core.data.caption_file import CaptionFile, read_caption_file
 from core.data.choices import Choices
-from core.errors import UserError, require_extra
+from core.errors import UserError
 from core.explain.explanation import Explanation
-from core.explain.loading import load_scorer, with_similar
-from core.explain.tables import beside_input, score_table
-from core.explain.wording import accuracy_sentence, ordinal
+from core.explain.figures import rounded
+from core.explain.score_table import beside_input, score_table
+from core.explain.text_model import TextModel
+from core.explain.wording import accuracy_sentence, baseline_label, decimals, rank_sentence
 from core.limits import check_caption_length
+from core.neural.pinning import find_checkpoint
+from core.store.built import BuiltDataset
 from core.store.cache import Cache
 from core.store.files import replacing
-from core.text.surprise import PAPER_MODEL
-from memlens.commands.options import (
+from core.store.loading import load_model, with_similar
+from core.text.perplexity import PAPER_MODEL
+from memlens.options import (
     CacheOption,
     DatasetOption,
     Encoding,
@@ -64,12 +67,11 @@ def score(
     given = _read_input(texts, file, choices)
     if not given.captions:
         raise UserError('There is nothing to score. Give a "caption in quotes", or --file.')
-    built = Cache.locate(cache).open(dataset)
-    scorer = load_scorer(built, built.model(run, target))
+    built, model = _open(cache, dataset, run, target)
     videos, cells = given.captions, given.cells
     if together:
         videos, cells = [[caption for row in videos for caption in row]], pd.DataFrame(index=[0])
-    explanations: Iterable[Explanation] = (scorer.explain(video or "") for video in videos)
+    explanations = model.explain_all(videos)
     if len(videos) <= MOST_WITH_SIMILAR:
         explanations = (with_similar(explanation, built) for explanation in explanations)
     if form is Format.JSON:
@@ -82,8 +84,8 @@ def score(
         for explanation in explanations:
             _print_explanation(explanation)
     else:
-        say(accuracy_sentence(scorer.facts[0]))
-        table = beside_input(cells, score_table(explanations))
+        say(accuracy_sentence(model.facts[0]))
+        table = beside_input(cells, score_table(model, videos))
         labels = table.columns[: len(cells.columns)] if cells.shape[1] else ["text"]
         shown = ["score", "low", "high", "percentile", *labels, "flags"]
         print_table(table, form, shown)
@@ -107,17 +109,19 @@ def report(
     cache: CacheOption = None,
 ) -> None:
     """Write one self-contained page for stakeholders."""
-    from core.explain.report import render_report
+    from core.render.report import explain_for_report, render_report
 
     if out.suffix.lower() not in (".html", ".htm"):
         raise UserError(
             f"A report is a web page, and {out.name} does not end in .html. Choose such a name."
         )
-    built = Cache.locate(cache).open(dataset)
-    scorer = load_scorer(built, built.model(run, target))
+    built, model = _open(cache, dataset, run, target)
     choices = Choices(text_column=text_column, sheet=sheet, encoding=encoding, header=header)
     videos = list(filter(None, _read_input(texts, file, choices).captions))
-    page = render_report(built, scorer, videos, include_captions)
+    explanations = explain_for_report(model, videos)
+    if include_captions:
+        explanations = [with_similar(explanation, built) for explanation in explanations]
+    page = render_report(model, explanations)
     with replacing(out) as draft:
         draft.write_text(page, encoding="utf-8")
     say(f"Wrote {out}.")
@@ -133,14 +137,14 @@ def perplexity(
     texts = _typed(texts)
     for text in texts:
         check_caption_length(text)
-    require_extra("neural", "memlens perplexity")
+    checkpoint = find_checkpoint(model, bulk=False)
     from core.neural.masked import load_masked_model
 
     results = []
     with progress_bar() as progress:
         for done, text in enumerate(texts):
             progress(f"reading with {model}", done / len(texts))
-            results.append(load_masked_model(model).surprise(text))
+            results.append(load_masked_model(checkpoint).surprise(text))
     if form is Format.JSON:
         print_json(map(asdict, results))
         return
@@ -154,6 +158,15 @@ def perplexity(
         for one in results
     ]
     print_table(pd.DataFrame(rows, columns=["text", "log_probability", "words", "model"]), form)
+
+
+def _open(
+    cache: Path | None, dataset: str | None, run: str | None, target: str | None
+) -> tuple[BuiltDataset, TextModel]:
+    built = Cache.locate(cache).open(dataset)
+    chosen = built.model(run, target)
+    say(chosen.update_note)
+    return built, load_model(built, chosen)
 
 
 def _typed(texts: list[str] | None) -> list[str]:
@@ -173,22 +186,20 @@ def _read_input(texts: list[str] | None, file: Path | None, choices: Choices) ->
     return replace(read, captions=typed + read.captions, cells=pd.concat([blank, read.cells]))
 
 
-def _print_explanation(one: Explanation) -> None:
+def _print_explanation(explanation: Explanation) -> None:
+    digits = decimals(explanation.model.limits)
+    one = rounded(explanation, digits)
     lines = [one.text, *one.flags]
-    if one.score is not None and one.percentile is not None:
-        lines += [
-            f"Score {one.score:.3f} (80% interval {one.low:.3f} to {one.high:.3f}), "
-            f"{ordinal(one.percentile)} percentile",
-            f"  {one.baseline:7.4f}  baseline"
-            + ("" if one.exact else " (contributions are approximate)"),
-            *(
-                f"  {w.contribution:+.4f}  {w.text}" + f" ({w.status})" * (w.status != "observed")
-                for w in one.words
-            ),
-            accuracy_sentence(one.model),
-            *(
-                f"Similar: {video.human:.3f}  {video.caption} (video {video.id})"
-                for video in one.similar[:3]
-            ),
-        ]
+    if one.score is not None:
+        interval = f"80% interval {one.low:.{digits}f} to {one.high:.{digits}f}"
+        rank = rank_sentence(one) if one.model.has_skill else ""
+        lines.append(f"Score {one.score:.{digits}f} ({interval}). {rank}")
+        caveat = "" if one.exact else " (contributions are approximate)"
+        lines.append(f"  {one.baseline:9.{digits}f}  {baseline_label(one.model)}{caveat}")
+        for word in one.words:
+            status = "" if word.status == "observed" else f" ({word.status})"
+            lines.append(f"  {word.contribution:+9.{digits}f}  {word.text}{status}")
+        lines.append(accuracy_sentence(one.model))
+        for video in one.similar[:3]:
+            lines.append(f"Similar: {video.human:.{digits}f}  {video.caption} (video {video.id})")
     print(printable("\n".join(lines)), end="\n\n")

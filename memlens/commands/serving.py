@@ -4,32 +4,32 @@ import os
 import sys
 import threading
 import time
-import tomllib
-from collections.abc import Iterator
 from importlib import import_module
 from importlib.resources import files
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Option
 
-from memlens.commands.options import CacheOption
+from memlens.options import CacheOption
+from memlens.terminal import say
 
 
 def serve(
     port: Annotated[int | None, Option(help="Default: the first free one from 8501.")] = None,
     browser: Annotated[bool, Option(help="Open a browser tab.")] = True,
+    address: Annotated[str | None, Option(help="Listen here, not on this machine only.")] = None,
     cache: CacheOption = None,
 ) -> None:
-    """Open the dashboard, on this machine only."""
+    """Open the dashboard, on this machine only unless you name an address."""
     from streamlit.web import cli
 
     if cache:
         os.environ["MEMLENS_CACHE"] = str(cache)
-    # Streamlit looks for its config file in the working folder, so the settings go as flags.
-    flags = list(_flags(tomllib.loads((files("dashboard") / "config.toml").read_text("utf-8"))))
-    flags += [f"--server.port={port}"] * (port is not None) + ["--server.headless=true"] * (
-        not browser
-    )
+    flags = [] if port is None else [f"--server.port={port}"]
+    flags += [] if browser else ["--server.headless=true"]
+    if address:
+        say(f"Anyone who can reach {address} can read your files through the Data page.")
+        flags += [f"--server.address={address}", "--server.allowedHosts=*"]
     sys.argv = ["streamlit", "run", str(files("dashboard") / "main.py"), *flags]
     threading.Thread(target=_preload, daemon=True).start()
     cli.main()
@@ -42,14 +42,3 @@ def _preload() -> None:
     while not Runtime.exists() or Runtime.instance().state is RuntimeState.INITIAL:
         time.sleep(0.02)
     import_module("dashboard.app")
-
-
-def _flags(settings: dict[str, Any], prefix: str = "") -> Iterator[str]:
-    for name, value in settings.items():
-        if isinstance(value, dict):
-            yield from _flags(value, f"{prefix}{name}.")
-        else:
-            yield from (
-                f"--{prefix}{name}={item}"
-                for item in (value if isinstance(value, list) else [value])
-            )

@@ -13,7 +13,9 @@ from playwright.sync_api import expect, sync_playwright
 
 from core.store.cache import Cache
 
-expect.set_options(timeout=40_000)
+# Generous, since a busy machine only makes a page late. A wait ends as soon as it is met.
+PATIENCE = 150_000
+expect.set_options(timeout=PATIENCE)
 SERVE = [sys.executable, "-m", "memlens", "serve", "--no-browser", "--port"]
 
 
@@ -35,7 +37,7 @@ def serving(command, cache, folder):
     environment = os.environ | {"MEMLENS_CACHE": str(cache.root)}
     with subprocess.Popen([*map(str, command), str(port)], cwd=folder, env=environment) as process:
         try:
-            for _ in range(600):
+            for _ in range(PATIENCE // 100):
                 with socket.socket() as client:
                     if process.poll() is not None or not client.connect_ex(("127.0.0.1", port)):
                         break
@@ -76,6 +78,7 @@ def page(browser):
 
     with browser.new_context(viewport={"width": 1400, "height": 1600}) as context:
         context.route(lambda url: urlsplit(url).hostname != "localhost", block)
+        context.set_default_timeout(PATIENCE)
         tab = context.new_page()
         yield tab
         assert tab.get_by_test_id("stException").all_inner_texts() == []
@@ -89,6 +92,10 @@ def settle(page):
         page.wait_for_timeout(300)
         page.wait_for_selector('[data-test-script-state="notRunning"]')
     assert page.get_by_test_id("stException").all_inner_texts() == []
+
+
+def slow_down(page):
+    page.context.new_cdp_session(page).send("Emulation.setCPUThrottlingRate", {"rate": 4})
 
 
 def visit(page, url):
@@ -109,7 +116,7 @@ def press(page, name):
 
 
 def choose(page, label, option):
-    page.get_by_role("combobox", name=label).click()
+    page.get_by_role("combobox", name=label, exact=True).click()
     page.get_by_role("option", name=option, exact=True).click()
     settle(page)
 

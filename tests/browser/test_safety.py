@@ -76,25 +76,21 @@ def installed(tmp_path_factory):
     return target
 
 
-@pytest.mark.parametrize("way", ["streamlit run", "memlens serve"])
+@pytest.mark.parametrize("way", ["streamlit run", "streamlit run SCRIPT", "memlens serve"])
 def test_private_by_default(page, cache, tmp_path, request, monkeypatch, way):
+    streamlit = [Path(sys.executable).with_name("streamlit"), "run"]
+    flags = ["--server.headless=true", "--server.port"]
     if way == "streamlit run":
-        command, folder = (
-            [
-                Path(sys.executable).with_name("streamlit"),
-                "run",
-                "--server.headless=true",
-                "--server.port",
-            ],
-            ROOT,
-        )
+        command, folder = [*streamlit, *flags], ROOT
+    elif way == "streamlit run SCRIPT":
+        command, folder = [*streamlit, ROOT / "dashboard/main.py", *flags], tmp_path
     else:
         target = request.getfixturevalue("installed")
         monkeypatch.setenv("PYTHONPATH", str(target), prepend=os.pathsep)
         command, folder = [target / "bin/memlens", "serve", "--no-browser", "--port"], tmp_path
     with serving(command, cache, folder) as server:
         visit(page, server.url())
-        for name in PAGES:
+        for name in PAGES if way == "memlens serve" else []:
             navigate(page, name)
         expect(page.locator(".ml-score")).to_be_visible()
         process = psutil.Process(server.process.pid)

@@ -24,11 +24,10 @@ def test_a_stakeholder_demo(page, server, tmp_path):
     press(page, "Pin to compare")
     press(page, "woman")
     expect(page.get_by_text("do not show that casting changes recall")).to_be_visible()
-    expect(page.get_by_role("link", name="man", exact=True)).to_be_visible()
     press(page, "dog")
-    page.get_by_role("link", name="horse", exact=True).click()
+    page.get_by_role("link", name="cat", exact=True).click()
     expect(
-        page.get_by_text(re.compile("Your edit moved the score by .*“dog” → “horse”"))
+        page.get_by_text(re.compile("Your edit moved the score by .*“dog” → “cat”"))
     ).to_be_visible()
     press(page, "Pin to compare")
     assert "A woman feeds a dog." in download(page, "Download report")
@@ -72,13 +71,13 @@ def test_is_my_run_better(page, server, tmp_path):
 def test_why_is_the_model_wrong_here(page, server):
     visit(page, server.url("videos", dataset="demo"))
     choose(page, "Split", "train")
-    expect(page.get_by_text("120 videos, page 1 of 5")).to_be_visible()
+    expect(page.get_by_text("120 videos. Mean")).to_be_visible()
     area = page.locator(".nsewdrag").bounding_box()
-    page.mouse.move(area["x"] + area["width"] * 0.8, area["y"] + 25)
+    page.mouse.move(area["x"] + area["width"] * 0.75, area["y"] + 25)
     page.mouse.down()
     page.mouse.move(area["x"] + area["width"] * 0.97, area["y"] + area["height"] - 25, steps=8)
     page.mouse.up()
-    expect(page.get_by_role("button", name="Clear the selection")).to_be_visible()
+    expect(page.get_by_text("Selected on the plot")).to_be_visible()
     settle(page)
     captions = page.locator(".ml-table td:nth-child(2)").all_inner_texts()
     assert captions
@@ -93,24 +92,23 @@ def test_why_is_the_model_wrong_here(page, server):
     ).to_be_visible()
     expect(page.locator(".ml-score")).to_have_text(f"{built.run('lexicon').predictions[row]:.3f}")
     expect(page.get_by_role("button", name="Play from the web")).to_be_visible()
-    navigate(page, "Words")
-    navigate(page, "Videos")
     press(page, "Back to all videos")
-    press(page, "Clear the selection")
-    expect(page.get_by_text("120 videos, page 1 of 5")).to_be_visible()
+    expect(page.locator(".ml-chip")).to_have_text(["Split: train", "Selected on the plot"])
+    press(page, "Clear all filters")
+    expect(page.get_by_text("180 videos. Mean")).to_be_visible()
 
 
 def test_which_words_matter(page, server):
     visit(page, server.url("words", dataset="demo"))
-    page.get_by_role("link", name="clown", exact=True).click()
+    page.locator(".ml-plot text", has_text=re.compile("^clown$")).click()
     expect(page.get_by_text("The pattern is stable")).to_be_visible()
     expect(page.get_by_role("link", name="demo, long-term")).to_be_visible()
     expect(page).to_have_url(re.compile("term=clown"))
     page.go_back()
-    expect(page.get_by_text("Weight against frequency")).to_be_visible()
+    expect(page.get_by_text("Training videos that use the term")).to_be_visible()
     enter(page, "Find a word", "CLOWN")
     press(page, "Browse all")
-    expect(page.get_by_text("Only videos described with “clown”")).to_be_visible()
+    expect(page.get_by_text("Described with “clown”")).to_be_visible()
     navigate(page, "Topics")
     expect(page.get_by_text(re.compile(r"Coherence −\d"))).to_be_visible()
     enter(page, "Describe what is seen", "clown clown clown")
@@ -125,8 +123,9 @@ def test_use_my_own_data(page, server, tmp_path):
     visit(page, server.url("data", dataset="demo"))
     enter(page, "Runs to add", "nonsense")
     press(page, "Add runs")
-    expect(page.get_by_text("That did not work: There is no run 'nonsense'")).to_be_visible()
+    expect(page.get_by_text("did not work: There is no run 'nonsense'")).to_be_visible()
 
+    press(page, "Dismiss")
     upload(page, tmp_path / "ads.csv")
     expect(page.get_by_text("Choose the columns that are still open")).to_be_visible()
     choose(page, "Score column", "budget")
@@ -144,21 +143,21 @@ def test_use_my_own_data(page, server, tmp_path):
 def test_a_build_shows_up_without_a_restart(page, server, tmp_path):
     visit(page, server.url("data", dataset="starter"))
     quick_build(server.cache, "latecomer", synthetic.write_table(tmp_path / "late.csv"))
+    press(page, "Public data")
     expect(page.get_by_role("link", name="latecomer")).to_be_visible()
 
 
-def test_ten_sessions_get_their_own_results(page, server):
-    captions = [f"A {thing} waits" for thing in synthetic.THINGS[:10]]
+def test_sessions_get_their_own_results(page, server):
+    """Two tabs for each data set. More only load the browser, which is not under test."""
+    captions = [f"A {thing} waits" for thing in synthetic.THINGS[:4]]
+    names = ["demo", "starter"] * 2
     tabs = [page.context.new_page() for _ in captions]
-    for number, tab in enumerate(tabs):
-        tab.goto(server.url(dataset=["demo", "starter"][number % 2]), wait_until="commit")
-    for tab, caption in zip(tabs, captions, strict=True):
-        tab.get_by_role("textbox", name="Describe").fill(caption, timeout=90_000)
+    for tab, name, caption in zip(tabs, names, captions, strict=True):
+        visit(tab, server.url(dataset=name))
+        tab.get_by_role("textbox", name="Describe").fill(caption)
     for tab in tabs:
         tab.get_by_role("textbox", name="Describe").press("Enter")
-    models = [api.load(name, cache=server.cache.root) for name in ("demo", "starter")]
-    for number, (tab, caption) in enumerate(zip(tabs, captions, strict=True)):
+    for tab, name, caption in zip(tabs, names, captions, strict=True):
+        score = api.load(name, cache=server.cache.root).explain(caption).score
         expect(tab.locator(".ml-caption")).to_have_text(caption)
-        expect(tab.locator(".ml-score")).to_have_text(
-            f"{models[number % 2].explain(caption).score:.3f}"
-        )
+        expect(tab.locator(".ml-score")).to_have_text(f"{score:.3f}")

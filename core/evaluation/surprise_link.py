@@ -1,0 +1,59 @@
+"""Surprise against memorability. A sum over tokens grows with length, so length is held fixed."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.arrays import Floats, Ints
+from core.evaluation.correlation import correlation_interval, spearman
+from core.evaluation.discoveries import subset_means
+from core.evaluation.resampling import draws, freedom
+
+FEWEST_VIDEOS = 20
+BANDS = 5
+
+
+@dataclass(frozen=True)
+class Band:
+    """A fifth of the videos, by surprise: their two means, and the 95% margin of the second."""
+
+    surprise: float
+    human: float
+    margin: float
+    videos: int
+
+
+@dataclass(frozen=True)
+class SurpriseLink:
+    n: int
+    length_fixed: float
+    ci_low: float
+    ci_high: float
+    bands: list[Band]
+
+
+def partial_spearman(first: Floats, second: Floats, held: Floats) -> float:
+    """The rank correlation that is left once both are adjusted for `held`."""
+    both = spearman(first, second)
+    one, other = np.nan_to_num([spearman(first, held), spearman(second, held)])
+    room = (1 - one**2) * (1 - other**2)
+    return float((both - one * other) / np.sqrt(room)) if room > 0 else np.nan
+
+
+def describe_surprise(
+    surprise: Floats, words: Floats, human: Floats, units: Ints
+) -> SurpriseLink | None:
+    """None if the videos are too few, or too alike, to say anything."""
+    if len(human) < FEWEST_VIDEOS or np.isnan(fixed := partial_spearman(surprise, human, words)):
+        return None
+    items = np.arange(len(human))
+    resamples = (np.repeat(items, counts.astype(int)) for counts in draws(units))
+    replicates = [partial_spearman(surprise[rows], human[rows], words[rows]) for rows in resamples]
+    low, high = correlation_interval(fixed, np.array(replicates), freedom(units))
+    fifths = [np.isin(items, rows) for rows in np.array_split(np.argsort(surprise), BANDS)]
+    means = subset_means(human, fifths, units).to_dict("records")
+    bands = [
+        Band(float(surprise[rows].mean()), m["estimate"], m["high"] - m["estimate"], m["videos"])
+        for rows, m in zip(fifths, means, strict=True)
+    ]
+    return SurpriseLink(len(human), fixed, low, high, bands)

@@ -1,0 +1,71 @@
+"""An explanation as it is shown: rounded so that it still adds up, and summed by word."""
+
+from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
+from operator import itemgetter
+
+import numpy as np
+
+from core.explain.explanation import Explanation
+from core.text.wordlists import FUNCTION_WORDS
+
+
+def rounded(explanation: Explanation, digits: int) -> Explanation:
+    """Each contribution is rounded up or down, whichever lets them all add up to the score."""
+    if explanation.score is None:
+        return explanation
+    score, baseline = round(explanation.score, digits), round(explanation.baseline, digits)
+    exact = np.array([word.contribution for word in explanation.words]) * 10**digits
+    steps = np.round(exact)
+    if explanation.exact:
+        short = round((score - baseline) * 10**digits - steps.sum())
+        # Those that rounding moved furthest the wrong way give way, and never a word with none.
+        order = np.argsort(np.where(exact == 0, np.inf, np.sign(short) * (steps - exact)))
+        np.add.at(
+            steps, np.resize(order[: max(np.count_nonzero(exact), 1)], abs(short)), np.sign(short)
+        )
+    words = [
+        word._replace(contribution=step / 10**digits + 0.0)
+        for word, step in zip(explanation.words, steps.tolist(), strict=True)
+    ]
+    return replace(explanation, score=score, baseline=baseline, words=words)
+
+
+def word_totals(explanation: Explanation) -> list[tuple[str, float]]:
+    """Each content word as first typed, with all that it contributes, highest first."""
+    totals: dict[str, tuple[str, float]] = {}
+    for word in explanation.words:
+        if word.contribution and word.term not in FUNCTION_WORDS:
+            text, total = totals.get(word.term, (word.text, 0.0))
+            totals[word.term] = text, total + word.contribution
+    return sorted(totals.values(), key=itemgetter(1), reverse=True)
+
+
+def strongest_words(explanation: Explanation, most: int = 3) -> tuple[list[str], list[str]]:
+    """The words that raise the score most, and those that lower it most."""
+    totals = word_totals(explanation)
+    return (
+        [text for text, total in totals[:most] if total > 0],
+        [text for text, total in totals[::-1][:most] if total < 0],
+    )
+
+
+@dataclass(frozen=True)
+class Edit:
+    """Words that were replaced. Either side may be empty."""
+
+    before: str
+    after: str
+
+
+def edits_between(before: Explanation, after: Explanation) -> list[Edit]:
+    """Empty if the second caption is a new one, not an edit of the first."""
+    old, new = ([word.term for word in one.words] for one in (before, after))
+    matcher = SequenceMatcher(None, old, new, autojunk=False)
+    if matcher.ratio() < 0.5:
+        return []
+    return [
+        Edit(" ".join(old[old_start:old_end]), " ".join(new[new_start:new_end]))
+        for kind, old_start, old_end, new_start, new_end in matcher.get_opcodes()
+        if kind != "equal"
+    ]

@@ -1,0 +1,35 @@
+"""Lists of a word model's terms."""
+
+import pandas as pd
+
+from core.limits import MIN_VIDEOS
+from core.text.people import names_ethnicity
+from core.text.tokens import split_words
+from core.text.wordlists import FUNCTION_WORDS
+
+COLUMNS = ["term", "weight", "videos", "low", "high", "stable", "inferred"]
+
+
+def all_terms(table: pd.DataFrame) -> pd.DataFrame:
+    """Highest weight first. `videos` is missing where the starter withholds a count below four."""
+    return table.assign(inferred=table["videos"].fillna(0).to_numpy(int) < MIN_VIDEOS)
+
+
+def headline_terms(terms: pd.DataFrame) -> pd.DataFrame:
+    """Those that rest on training videos and name something. Ethnicity needs a search."""
+    shown = terms[~terms["inferred"] & ~terms["term"].isin(FUNCTION_WORDS)]
+    return shown[~shown["term"].map(names_ethnicity).astype(bool)]
+
+
+def search_terms(terms: pd.DataFrame, query: str) -> pd.DataFrame:
+    wanted = " ".join(split_words(query)) or query
+    return terms[terms["term"].str.contains(wanted, regex=False)]
+
+
+def surest_terms(terms: pd.DataFrame, sign: int) -> pd.DataFrame:
+    """Terms of this sign, by the end of their interval that is nearest to zero.
+
+    A large weight on a handful of videos has a wide interval, so it does not lead.
+    """
+    own = terms[sign * terms["weight"] > 0]
+    return own.sort_values("low", ascending=False) if sign > 0 else own.sort_values("high")

@@ -1,0 +1,227 @@
+"""What all models that score text share: calibration, intervals, flags and explanations."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from heapq import nlargest
+from itertools import chain
+
+import numpy as np
+
+from core.arrays import Floats, Ints, Mask
+from core.errors import UserError
+from core.evaluation.metrics import Metrics
+from core.explain.explanation import Explanation, ModelFacts, Phrase, Word
+from core.explain.vocabulary import NO_CAPTION, NO_SCORE, STATUSES, Bounds, Vocabulary
+from core.limits import check_caption_length
+from core.models.calibration import Calibration, for_captions
+from core.models.validation import FULL
+from core.text.scan import Scan, Syntax, scan
+from core.text.tokens import split_words, tokenize
+from core.text.wordlists import GRAMMAR_WORDS
+
+NO_SKILL = (
+    "This model has shown no skill: on held-out items it ranks no better than chance could. "
+    "Do not rely on its scores."
+)
+# Videos in one batch. It bounds memory.
+BATCH = 20_000
+
+Videos = Sequence[str | Sequence[str]]
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What a model was fitted on."""
+
+    dataset: str
+    target: str
+    run: str
+    human_quantiles: list[float]
+    """Of the training videos' human scores, at 0.5%, 1.5% and so on."""
+    terms_of_use: str = ""
+
+
+@dataclass(frozen=True)
+class Scoring:
+    """What a model needs, beside its weights, to score new text."""
+
+    calibrations: dict[str, list[Calibration]]
+    """For the full model and each fold's, one for each number of captions."""
+    by_captions: list[dict[str, Metrics]]
+    """The accuracy on each split, from each video's first one, two or more captions."""
+    step: float
+    bounds: Bounds
+    baseline_is_average: bool = False
+
+
+@dataclass(frozen=True)
+class Attribution:
+    scores: Floats
+    baselines: Floats
+    """These two have one value a video."""
+    of_tokens: Floats
+    of_phrases: Floats
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Many videos, scored. A video with no score has NaN, and its words contribute nothing."""
+
+    videos: list[list[str]]
+    scanned: Scan
+    video_of_token: Ints
+    statuses: Ints
+    attribution: Attribution
+    lows: Floats
+    highs: Floats
+    percentiles: Floats
+    flags: dict[str, Mask]
+
+
+class TextModel(ABC):
+    """A video is one caption, or a list of captions that all describe it."""
+
+    exact: bool
+
+    def __init__(
+        self, origin: Origin, scoring: Scoring, videos: dict[str, int], part: str = FULL
+    ) -> None:
+        self.origin, self.scoring = origin, scoring
+        self.vocabulary = Vocabulary(videos, scoring.bounds)
+        self.calibrations = scoring.calibrations[part]
+        low, high = self.calibrations[0].limits
+        self.facts = [
+            ModelFacts(
+                dataset=origin.dataset,
+                target=origin.target,
+                run=origin.run,
+                captions=captions,
+                n=level["oof"].n,
+                spearman=level["oof"].spearman,
+                ci_low=level["oof"].ci_low,
+                ci_high=level["oof"].ci_high,
+                limits=(low, high),
+                step=scoring.step,
+                terms_of_use=origin.terms_of_use,
+                baseline_is_average=scoring.baseline_is_average,
+            )
+            for captions, level in enumerate(scoring.by_captions, 1)
+        ]
+
+    @property
+    def syntax(self) -> Syntax:
+        return Syntax()
+
+    @abstractmethod
+    def attribute(self, videos: list[list[str]], scanned: Scan, levels: Ints) -> Attribution:
+        """`levels` gives each video's place in `calibrations`."""
+
+    def predict(self, videos: Videos) -> Floats:
+        """One score a video. Where `explain` would give none, this is the model's best guess."""
+        scores: list[Floats] = [np.empty(0)]
+        for own, scanned, levels in self._scanned(videos):
+            scores.append(self.attribute(own, scanned, levels).scores)
+        return np.concatenate(scores)
+
+    def explain(self, captions: str | Sequence[str]) -> Explanation:
+        """Explains one video."""
+        if not isinstance(captions, str) and not len(captions):
+            raise UserError("There is no caption to score. Give at least one.")
+        return next(self.explain_all([captions]))
+
+    def explain_all(self, videos: Videos) -> Iterator[Explanation]:
+        """Explains each video, in order."""
+        return chain.from_iterable(map(self._explanations, self.batches(videos)))
+
+    def batches(self, videos: Videos) -> Iterator[Batch]:
+        """The figures of `explain_all` as arrays."""
+        for own, scanned, levels in self._scanned(videos):
+            video_of = np.repeat(np.arange(len(own)), list(map(len, own)))
+            statuses = self.vocabulary.statuses(scanned)
+            flags = self.vocabulary.flags(scanned, statuses, video_of)
+            scored, found = ~flags[NO_SCORE], self.attribute(own, scanned, levels)
+            empty = np.array([not "".join(captions).strip() for captions in own])
+            flags = {NO_CAPTION: empty, **flags, NO_SCORE: ~scored & ~empty}
+            flags[NO_SKILL] = scored & ~np.array([one.has_skill for one in self.facts])[levels]
+            scores, video = np.where(scored, found.scores, np.nan), video_of[scanned.caption]
+            lows, highs = np.empty((2, len(own)))
+            for level, calibration in enumerate(self.calibrations):
+                rows = levels == level
+                lows[rows], highs[rows] = calibration.intervals(scores[rows])
+            below = np.searchsorted(self.origin.human_quantiles, scores)
+            yield Batch(
+                videos=own,
+                scanned=scanned,
+                video_of_token=video,
+                statuses=statuses,
+                attribution=Attribution(
+                    scores,
+                    found.baselines,
+                    np.where(scored[video], found.of_tokens, 0),
+                    np.where(scored[video[scanned.first]], found.of_phrases, 0),
+                ),
+                lows=lows,
+                highs=highs,
+                percentiles=np.where(scored, below, np.nan),
+                flags=flags,
+            )
+
+    def chance_of_winning(self, first: Explanation, second: Explanation) -> float | None:
+        """That people remember the first video better than the second."""
+        if first.score is None or second.score is None or not first.model.has_skill:
+            return None
+        captions = min(first.model.captions, second.model.captions)
+        calibration = for_captions(self.calibrations, captions)
+        return calibration.chance_of_winning(first.score - second.score)
+
+    def opening_caption(self, example: str) -> str:
+        """`example`, or its commonest words if the model is of other text, such as German."""
+        known = [self.vocabulary.status(word) != "unknown" for word in split_words(example)]
+        if sum(known) > 0.7 * len(known):
+            return example
+        videos = self.vocabulary.videos
+        words = (term for term in videos if " " not in term and term not in GRAMMAR_WORDS)
+        return " ".join(nlargest(5, words, key=videos.__getitem__))
+
+    def _scanned(self, videos: Videos) -> Iterator[tuple[list[list[str]], Scan, Ints]]:
+        for start in range(0, len(videos), BATCH):
+            given = videos[start : start + BATCH]
+            own = [[video] if isinstance(video, str) else list(video) or [""] for video in given]
+            captions = list(chain.from_iterable(own))
+            check_caption_length(max(captions, key=len))
+            levels = np.minimum(list(map(len, own)), len(self.calibrations)) - 1
+            yield own, scan(captions, self.syntax), levels
+
+    def _explanations(self, batch: Batch) -> Iterator[Explanation]:
+        scanned, found = batch.scanned, batch.attribution
+        of_tokens = zip(found.of_tokens.tolist(), batch.statuses.tolist(), strict=True)
+        phrases: list[list[Phrase]] = [[] for _ in batch.videos]
+        for at in np.flatnonzero(found.of_phrases).tolist():
+            phrase = Phrase(scanned.terms[scanned.phrase[at]], float(found.of_phrases[at]))
+            phrases[batch.video_of_token[scanned.first[at]]].append(phrase)
+        figures = np.column_stack([found.scores, batch.lows, batch.highs, batch.percentiles])
+        for video, captions in enumerate(batch.videos):
+            text = "\n".join(captions)
+            # The tokens come first, so that zip takes no value of the next video.
+            words = [
+                Word(text[start:end], start, end, value, term, STATUSES[status])
+                for (term, start, end), (value, status) in zip(
+                    tokenize(text), of_tokens, strict=False
+                )
+            ]
+            scored = not np.isnan(found.scores[video])
+            score, low, high, percentile = figures[video].tolist() if scored else [None] * 4
+            yield Explanation(
+                captions=captions,
+                score=score,
+                low=low,
+                high=high,
+                percentile=percentile,
+                baseline=float(found.baselines[video]),
+                words=words,
+                phrases=phrases[video],
+                exact=self.exact,
+                flags=[flag for flag, videos in batch.flags.items() if videos[video]],
+                model=self.facts[min(len(captions), len(self.facts)) - 1],
+            )

@@ -1,0 +1,119 @@
+"""Scoring by table look-up. The baseline and the contributions add up to the score."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from core.arrays import Floats, Ints, Sparse
+from core.explain.text_model import Attribution, Origin, Scoring, TextModel
+from core.models.validation import FULL
+from core.models.weighing import Damping, Form, Weighing
+from core.text.scan import Scan, Syntax, scan
+
+
+@dataclass(frozen=True)
+class WordArithmetic:
+    """How a table of weights gives scores. The dicts have a key for each fold, and `FULL`."""
+
+    form: Form
+    intercepts: dict[str, float]
+    dampings: dict[str, Damping]
+    typical_divisor: float | None
+    """If given, a listed weight is the term's effect on a typical caption: its fitted weight,
+    times its salience, over this. Otherwise it is the fitted weight."""
+
+    def listing_factors(self, salience: Floats) -> Floats:
+        return salience / self.typical_divisor if self.typical_divisor else np.ones(len(salience))
+
+
+class WordModel(TextModel):
+    """Terms, weights and calibration. It needs no cache.
+
+    `terms` has a row a term: `term`, `weight`, `idf` (its salience), `videos`, those three again
+    for each fold as `weight_0` and so on, and the evidence for each weight.
+    """
+
+    exact = True
+
+    def __init__(
+        self,
+        terms: pd.DataFrame,
+        arithmetic: WordArithmetic,
+        scoring: Scoring,
+        origin: Origin,
+        fold: int | None = None,
+    ) -> None:
+        """With `fold`, this is the model that never saw that fold."""
+        part, suffix = (FULL, "") if fold is None else (str(fold), f"_{fold}")
+        own = terms[terms[f"weight{suffix}"].notna()]
+        names, videos = own["term"].tolist(), own[f"videos{suffix}"].fillna(0).tolist()
+        super().__init__(origin, scoring, dict(zip(names, videos, strict=True)), part)
+        self.terms, self.arithmetic = terms, arithmetic
+        self.intercept = arithmetic.intercepts[part]
+        self.columns = {term: column for column, term in enumerate(names)}
+        salience = own[f"idf{suffix}"].to_numpy(float)
+        is_phrase = np.array([" " in term for term in names], bool)
+        self.weighing = Weighing(arithmetic.form, salience, is_phrase, arithmetic.dampings[part])
+        factors = arithmetic.listing_factors(salience)
+        self.weights: Floats = own[f"weight{suffix}"].to_numpy(float) / factors
+        self.errors: Floats = own["error"].to_numpy(float) / factors
+
+    @property
+    def syntax(self) -> Syntax:
+        return self.arithmetic.form.syntax
+
+    def attribute(self, videos: list[list[str]], scanned: Scan, levels: Ints) -> Attribution:
+        video, columns, values = self._occurrences(videos, scanned)
+        known = columns >= 0
+        offsets, scales = np.array([(one.offset, one.scale) for one in self.calibrations])[levels].T
+        shares = np.zeros(len(columns))
+        shares[known] = scales[video[known]] * values[known] * self.weights[columns[known]]
+
+        baselines, totals = (
+            offsets + scales * self.intercept,
+            np.bincount(video, shares, len(videos)),
+        )
+        low, high = self.calibrations[0].limits
+        scores, baselines = np.clip([baselines + totals, baselines], low, high)
+        # Past the range, all of a video's contributions shrink by one factor. Otherwise it is 1.
+        shares *= np.divide(scores - baselines, totals, np.ones(len(videos)), where=totals != 0)[
+            video
+        ]
+
+        of_words, of_phrases = np.split(shares, [len(shares) - len(scanned.phrase)])
+        of_tokens = np.zeros(len(scanned.term))
+        of_tokens[~scanned.negated] = of_words
+        of_tokens[scanned.first] += of_phrases / 2
+        of_tokens[scanned.second] += of_phrases / 2
+        return Attribution(scores, baselines, of_tokens, of_phrases)
+
+    def values(self, captions: list[str]) -> Floats:
+        """For one video, what each of `weights` is multiplied by, before calibration."""
+        _, columns, values = self._occurrences([captions], scan(captions, self.syntax))
+        return np.bincount(columns[columns >= 0], values[columns >= 0], len(self.weights)).astype(
+            float
+        )
+
+    def _occurrences(self, videos: list[list[str]], scanned: Scan) -> tuple[Ints, Ints, Floats]:
+        """For each use of a term: its video, its column or -1, and its share of the value."""
+        sizes = np.array(list(map(len, videos)))
+        captions, terms = scanned.occurrences()
+        video = np.repeat(np.arange(len(videos)), sizes)[captions]
+        columns = np.array([self.columns.get(term, -1) for term in scanned.terms], int)[terms]
+        known = columns >= 0
+        per_caption = self.arithmetic.form.per_caption
+        counts, cell = self._count((captions if per_caption else video)[known], columns[known])
+        values = np.zeros(len(columns))
+        values[known] = (self.weighing.values(counts).data / counts.data)[cell]
+        return video, columns, values / sizes[video] if per_caption else values
+
+    def _count(self, texts: Ints, columns: Ints) -> tuple[Sparse, Ints]:
+        """The counts, and for each occurrence the place of its cell among their entries."""
+        width = len(self.weights)
+        cells, cell, counts = np.unique(
+            texts * width + columns, return_inverse=True, return_counts=True
+        )
+        starts = np.cumsum([0, *np.bincount(cells // width, minlength=1).tolist()])
+        return sparse.csr_array((counts, cells % width, starts), (len(starts) - 1, width)), cell

@@ -1,0 +1,1 @@
+"""Decoding clips. The only importer of PyAV."""

@@ -1,0 +1,39 @@
+"""Many ridge problems on one design, solved together."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from core.arrays import Floats
+
+TOLERANCE = 1e-3
+MOST_STEPS = 500
+
+Product = Callable[[Floats], Floats]
+
+
+def solve_ridges(forward: Product, backward: Product, targets: Floats, penalties: Floats) -> Floats:
+    """Weights for each column of `targets`. The two products apply the design and its transpose.
+
+    This is conjugate gradients on the normal equations. SciPy's solvers take one column at a
+    time, which is several times slower for the hundred columns behind a run's intervals.
+    """
+    residual = backward(targets.astype(np.float32))
+    penalties = penalties.astype(np.float32)
+    weights, direction, size = np.zeros_like(residual), residual.copy(), _dots(residual, residual)
+    enough = TOLERANCE**2 * size
+    for _ in range(MOST_STEPS):
+        if not (unsolved := size > enough).any():
+            break
+        product = backward(forward(direction)) + penalties * direction
+        step = np.divide(size, _dots(direction, product), np.zeros_like(size), where=unsolved)
+        weights += step * direction
+        residual -= step * product
+        earlier, size = size, _dots(residual, residual)
+        direction *= np.divide(size, earlier, np.zeros_like(size), where=unsolved)
+        direction += residual
+    return weights
+
+
+def _dots(first: Floats, second: Floats) -> Floats:
+    return np.asarray(np.einsum("ij,ij->j", first, second))

@@ -1,0 +1,27 @@
+"""Exactly which pretrained weights a result came from. Importing this loads no torch."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from core.digests import digest
+
+Precision = Literal["float32", "bfloat16"]
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    name: str
+    """A name on the model hub, or a path."""
+    revision: str = ""
+    """The hub's commit, or a digest of the files. Empty means whatever is there now."""
+    precision: Precision = "float32"
+
+    @property
+    def key(self) -> str:
+        """Local weights are known by their content, wherever they lie."""
+        return digest("" if self.is_local else self.name, self.revision, self.precision)
+
+    @property
+    def is_local(self) -> bool:
+        return Path(self.name).exists()

@@ -1,0 +1,79 @@
+"""Text encoders: what each is, and its vectors. Importing this loads no torch."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from core.arrays import Floats
+from core.digests import digest, digest_files
+from core.errors import require_extra
+from core.neural.checkpoint import Checkpoint
+from core.neural.pinning import find_checkpoint
+from core.text.glove import mean_word_vectors
+
+Kind = Literal["transformer", "word table"]
+
+
+class Known(NamedTuple):
+    name: str
+    kind: Kind = "transformer"
+    weight: float = 1.0
+    """Beside other encoders, its share of the variance is in proportion to this."""
+
+
+ENCODERS = {
+    "glove": Known("glove-wiki-gigaword-300", "word table"),
+    "bert": Known("bert-base-uncased"),
+    "sts": Known("sentence-transformers/distilbert-base-nli-stsb-mean-tokens"),
+    "yahoo": Known("fabriceyhc/bert-base-uncased-yahoo_answers_topics"),
+    "minilm": Known("sentence-transformers/all-MiniLM-L6-v2", weight=0.54),
+    "xclip": Known("microsoft/xclip-base-patch32"),
+    "siglip": Known("google/siglip-base-patch16-224"),
+}
+DEFAULT_ENCODERS = ("minilm", "xclip")
+
+
+@dataclass(frozen=True)
+class Encoder:
+    """All its fields together are its fingerprint."""
+
+    checkpoint: Checkpoint
+    kind: Kind = "transformer"
+    share: float = 1.0
+    prompted: bool = True
+    """Whether texts get the prompt that the model declares, if it declares one."""
+
+    @property
+    def name(self) -> str:
+        return self.checkpoint.name
+
+    @property
+    def key(self) -> str:
+        """Stands for all that shapes its vectors."""
+        return digest(self.checkpoint.key, self.prompted)
+
+    def encode(self, texts: Sequence[str]) -> Floats:
+        """Returns (texts, dimensions). Texts past the model's window are cut to it."""
+        if self.kind == "word table":
+            return mean_word_vectors(self.name, texts)
+        require_extra("neural", f"The text model '{self.name}'")
+        from core.neural.text_models import encode
+
+        return encode(self.checkpoint, self.prompted, texts)
+
+
+def find_encoders(names: Sequence[str]) -> list[Encoder]:
+    """Each name is a key of `ENCODERS`, a hub name, a model's folder, or a file of word vectors."""
+    by_name = {known.name: known for known in ENCODERS.values()} | ENCODERS
+    known = [by_name.get(name, Known(name)) for name in names]
+    total = sum(one.weight for one in known)
+    return [replace(_pinned(one), share=one.weight / total) for one in known]
+
+
+def _pinned(known: Known) -> Encoder:
+    if (path := Path(known.name).expanduser()).is_file():
+        return Encoder(Checkpoint(str(path.resolve()), digest_files(path)), "word table")
+    if known.kind == "word table":
+        return Encoder(Checkpoint(known.name), known.kind)
+    return Encoder(find_checkpoint(known.name))

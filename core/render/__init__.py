@@ -1,0 +1,1 @@
+"""The HTML that pages, reports and notebooks share."""

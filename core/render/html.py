@@ -1,0 +1,154 @@
+"""All HTML comes from autoescaped templates, so users' text stays text."""
+
+import math
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import Any, NamedTuple, Protocol, TypeVar
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from core.explain import wording
+from core.explain.explanation import Explanation
+from core.explain.figures import rounded, strongest_words, word_totals
+
+# Orange and blue stay apart under every common kind of colour blindness.
+RAISES, LOWERS, NEUTRAL, ACCENT = "#e08214", "#2b8cde", "#8a8f98", "#8a63d2"
+MOST_STEPS = 8
+
+
+class Span(Protocol):
+    @property
+    def start(self) -> int: ...
+    @property
+    def end(self) -> int: ...
+
+
+SpanT = TypeVar("SpanT", bound=Span)
+
+
+@dataclass(frozen=True)
+class Scale:
+    """From values to percentages of a drawing's width."""
+
+    least: float
+    most: float
+
+    def place(self, value: float) -> float:
+        return 2 + 96 * (value - self.least) / (self.most - self.least)
+
+    def ticks(self) -> list[tuple[float, str]]:
+        """Two to five round values, each with its place."""
+        power = math.floor(math.log10((self.most - self.least) / 2))
+        step = max(
+            s * 10.0**power for s in (1, 2, 5) if s * 10.0**power <= (self.most - self.least) / 2
+        )
+        multiples = range(math.ceil(self.least / step), math.floor(self.most / step) + 1)
+        return [(self.place(n * step), f"{n * step:,.{max(-power, 0)}f}") for n in multiples]
+
+
+class Step(NamedTuple):
+    label: str
+    value: float
+    left: float
+    right: float
+
+
+@dataclass(frozen=True)
+class Waterfall:
+    """Places are percentages of the drawing's width."""
+
+    steps: list[Step]
+    baseline: float
+    score: float
+    ticks: list[tuple[float, str]]
+
+
+def split_around(text: str, spans: Sequence[SpanT]) -> list[tuple[str, SpanT | None]]:
+    """Each span with the text before it, then the text after the last."""
+    ends = [0, *(span.end for span in spans)]
+    pieces: list[tuple[str, SpanT | None]] = [
+        (text[end : span.start], span) for end, span in zip(ends, spans, strict=False)
+    ]
+    return [*pieces, (text[ends[-1] :], None)]
+
+
+def waterfall(explanation: Explanation) -> Waterfall:
+    """`explanation` should be rounded already, so that the steps add up as shown."""
+    assert explanation.score is not None
+    totals = word_totals(explanation)
+    largest = sorted(totals, key=lambda pair: -abs(pair[1]))[:MOST_STEPS]
+    values = [pair for pair in totals if pair in largest]
+    if sum(word.contribution != 0 for word in explanation.words) > len(values):
+        rest = sum(word.contribution for word in explanation.words) - sum(v for _, v in values)
+        values.append(("other words", rest))
+    if not explanation.exact:
+        values.append(
+            ("words together", explanation.score - explanation.baseline - sum(v for _, v in values))
+        )
+    levels = [explanation.baseline]
+    for _, value in values:
+        levels.append(levels[-1] + value)
+    scale = Scale(min(levels), max(*levels, min(levels) + explanation.model.step))
+    places = list(map(scale.place, levels))
+    steps = [
+        Step(label, value, *sorted(places[i : i + 2])) for i, (label, value) in enumerate(values)
+    ]
+    return Waterfall(steps, places[0], places[-1], scale.ticks())
+
+
+def direction(text: str) -> str:
+    """That of its first letter. A browser cannot see it, since each word is a box of its own."""
+    classes = (unicodedata.bidirectional(character) for character in text)
+    return "ltr" if next((own for own in classes if own in ("L", "R", "AL")), "L") == "L" else "rtl"
+
+
+def tint(value: float, step: float, colour: str | None = None) -> str:
+    """A translucent colour, which reads on light and dark pages alike."""
+    strength = min(abs(value) / step, 1) * 0.62
+    return f"{colour or (RAISES if value > 0 else LOWERS)}{round(255 * strength):02x}"
+
+
+def signed(value: float, digits: int = 3) -> str:
+    return f"{value:+z.{digits}f}".replace("-", "−")
+
+
+@cache
+def stylesheet() -> str:
+    colours = f".ml{{--up:{RAISES};--down:{LOWERS};--grey:{NEUTRAL};--accent:{ACCENT}}}"
+    return colours + (files("core.render") / "templates" / "memlens.css").read_text("utf-8")
+
+
+@cache
+def environment() -> Environment:
+    templates = Environment(
+        loader=PackageLoader("core.render"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    helpers = (
+        direction,
+        rounded,
+        split_around,
+        waterfall,
+        tint,
+        signed,
+        stylesheet,
+        strongest_words,
+    )
+    templates.globals.update(
+        {helper.__name__: helper for helper in helpers}, wording=wording, ACCENT=ACCENT
+    )
+    return templates
+
+
+def render(macro: str, *arguments: Any, **options: Any) -> str:
+    """Calls one macro of `parts.html`."""
+    return str(
+        getattr(environment().get_template("parts.html").module, macro)(*arguments, **options)
+    )

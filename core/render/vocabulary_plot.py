@@ -1,0 +1,75 @@
+"""A picture of a whole vocabulary: each term's weight against the number of its videos."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from core.render.html import Scale, render
+
+WIDTH, HEIGHT = 1200, 470
+LEFT, BOTTOM = 64, 44
+MOST_DOTS, MOST_CANDIDATES, MOST_LABELS = 3000, 900, 170
+LETTER_WIDTH, LINE_HEIGHT = 7.2, 15
+
+
+class Mark(NamedTuple):
+    term: str
+    url: str
+    x: int
+    y: int
+    kind: str
+    """`up` or `down` for a stable term, else `unstable`."""
+    label_x: int | None
+    """Where its label starts, if it has one."""
+
+
+def render_vocabulary(terms: pd.DataFrame, link: Callable[[str], str]) -> str:
+    """`terms` has `term`, `weight`, `videos` and `stable`. Labels go where there is room."""
+    terms = terms.sort_values(["stable", "videos"], ascending=False).head(MOST_DOTS)
+    logs, weights = np.log10(terms["videos"].to_numpy(float)), terms["weight"].to_numpy(float)
+    across = Scale(logs.min() - 0.02, logs.max() + 0.1)
+    reach = float(np.abs(weights).max()) or 1.0
+    up = Scale(min(weights.min(), -reach / 4), max(weights.max(), reach / 4))
+
+    def x_of(log: float) -> int:
+        return round(LEFT + (WIDTH - LEFT) * across.place(log) / 100)
+
+    def y_of(weight: float) -> int:
+        return round((HEIGHT - BOTTOM) * (1 - up.place(weight) / 100))
+
+    stable = terms["stable"].to_numpy()
+    boldness = np.abs(weights) * terms["videos"].to_numpy(float) ** 0.3 * np.where(stable, 1, 0.3)
+    names, marks, taken = terms["term"].tolist(), [], list[tuple[int, int, int]]()
+    for rank, row in enumerate(np.argsort(-boldness).tolist()):
+        x, y = x_of(logs[row]), y_of(weights[row])
+        wanted = rank < MOST_CANDIDATES and len(taken) < MOST_LABELS
+        label_x = _free_place(names[row], x, y, taken) if wanted else None
+        kind = "unstable" if not stable[row] else "up" if weights[row] > 0 else "down"
+        marks.append(Mark(names[row], link(names[row]), x, y, kind, label_x))
+    counts = [step * 10**power for power in range(7) for step in (1, 3)]
+    x_ticks = [
+        (x_of(math.log10(n)), f"{n:,}")
+        for n in counts
+        if across.least <= math.log10(n) <= across.most
+    ]
+    y_ticks = [(round((HEIGHT - BOTTOM) * (1 - place / 100)), label) for place, label in up.ticks()]
+    return render(
+        "vocabulary", marks[::-1], x_ticks, y_ticks, (WIDTH, HEIGHT, LEFT, HEIGHT - BOTTOM)
+    )
+
+
+def _free_place(term: str, x: int, y: int, taken: list[tuple[int, int, int]]) -> int | None:
+    """To the right of the dot, or else its left. `taken` holds each label's start, end and line."""
+    width = round(LETTER_WIDTH * len(term))
+    for start in (x + 6, x - 6 - width):
+        left, right = min(start, x) - 4, max(start + width, x) + 4
+        crowded = any(
+            left < b and a < right and abs(y - line) < LINE_HEIGHT for a, b, line in taken
+        )
+        if left > LEFT and right < WIDTH and not crowded:
+            taken.append((left, right, y))
+            return start
+    return None

@@ -1,0 +1,99 @@
+"""A data set's videos beside one run's predictions, and the ways to narrow them down."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import Floats, Ints, Mask
+from core.store.built import BuiltDataset
+from core.store.run_records import StoredRun
+from core.text.scan import caption_terms
+from core.text.search import Query
+
+Span = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Box:
+    """A rectangle on the plot of predicted against human score, or on the map."""
+
+    on_map: bool
+    x: Span
+    y: Span
+
+
+@dataclass(frozen=True)
+class Filters:
+    """An empty field lets every video through."""
+
+    search: str = ""
+    uses: str = ""
+    """One term, exactly."""
+    split: str | None = None
+    topic: int | None = None
+    action: str | None = None
+    human: Span | None = None
+    error: Span | None = None
+    box: Box | None = None
+
+
+def video_table(built: BuiltDataset, run: StoredRun) -> pd.DataFrame:
+    """One row a video. `error` is predicted less human; `x` and `y` are its place on the map."""
+    dataset, topics = built.dataset, built.video_topics
+    human = dataset.scores(run.target)
+    return dataset.videos[["id", "split", "action"]].assign(
+        caption=[captions[0] for captions in dataset.captions],
+        topic=topics["main"],
+        human=human,
+        predicted=run.predictions,
+        error=run.predictions - human if run.on_scale else np.nan,
+        x=topics["map"][:, 0],
+        y=topics["map"][:, 1],
+    )
+
+
+def matching(built: BuiltDataset, videos: pd.DataFrame, filters: Filters) -> Mask:
+    """Which rows of `video_table` pass every filter."""
+    rows = np.arange(len(videos))
+    tests = [np.ones(len(videos), bool)]
+    if search := filters.search.strip():
+        has_words = np.isin(rows, Query(search).videos(built.index))
+        tests.append(has_words | (videos["id"] == search).to_numpy())
+    if filters.uses:
+        tests.append(np.isin(rows, built.index.videos_with(filters.uses)))
+    choices = {"split": filters.split, "topic": filters.topic, "action": filters.action}
+    tests += [videos[c].eq(value).to_numpy() for c, value in choices.items() if value is not None]
+    spans = [("human", filters.human), ("error", filters.error)]
+    if box := filters.box:
+        spans += zip(
+            ("x", "y") if box.on_map else ("predicted", "human"), (box.x, box.y), strict=True
+        )
+    tests += [videos[column].between(*span).to_numpy() for column, span in spans if span]
+    return np.asarray(np.all(tests, axis=0))
+
+
+def matched_caption(captions: list[str], filters: Filters) -> str:
+    """The caption that holds most of what was asked for, else the first."""
+    query = Query(filters.search)
+
+    def matches(caption: str) -> int:
+        return query.words_in(caption) + bool(
+            filters.uses and filters.uses in caption_terms(caption)
+        )
+
+    return max(captions, key=matches)
+
+
+def topic_centres(built: BuiltDataset) -> dict[int, Floats]:
+    """The middle of each topic's videos on the map."""
+    main, places = built.video_topics["main"], built.video_topics["map"]
+    return {t: np.median(places[main == t], axis=0) for t in np.unique(main[main >= 0]).tolist()}
+
+
+def training_videos_with(built: BuiltDataset, target: str, term: str) -> Ints:
+    """From the best remembered to the least."""
+    dataset, rows = built.dataset, built.index.videos_with(term)
+    human = dataset.scores(target)
+    rows = rows[dataset.in_split("train")[rows] & np.isfinite(human[rows])]
+    return rows[np.argsort(-human[rows], kind="stable")]

@@ -1,0 +1,143 @@
+"""Long commands as records in the cache, so that any tab can follow, cancel or dismiss them."""
+
+import os
+import signal
+import socket
+import time
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+from filelock import FileLock, Timeout
+
+from core.errors import DamagedCacheError
+from core.store.files import read_json, reading, write_json
+
+# A command that finds this variable reports to the record that it names.
+VARIABLE = "MEMLENS_JOB"
+# A process that has not claimed its record by then never started.
+START_SECONDS = 120
+SAVE_SECONDS = 0.3
+LEAST_FRACTION = 0.04
+
+State = Literal["starting", "running", "done", "failed", "cancelled"]
+
+
+@dataclass(frozen=True)
+class Job:
+    id: str
+    title: str
+    dataset: str
+    place: str
+    """The control that started it, where its progress is shown."""
+    started: float
+    state: State = "starting"
+    fraction: float = 0.0
+    message: str = "starting"
+    """The present step, or why it failed."""
+    notes: list[str] = field(default_factory=list)
+    host: str = ""
+    pid: int = 0
+
+    @property
+    def is_active(self) -> bool:
+        return self.state in ("starting", "running")
+
+    def seconds_left(self) -> float | None:
+        """At the pace so far. None until there is a pace."""
+        if self.fraction < LEAST_FRACTION:
+            return None
+        return (time.time() - self.started) * (1 - self.fraction) / self.fraction
+
+
+class JobFile:
+    """A job's record. Its process holds a lock beside it, so a killed one is seen to be dead."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._lock = path.with_suffix(".lock")
+        self._cancelled = path.with_suffix(".cancelled")
+        self._saved_at = 0.0
+
+    @classmethod
+    def create(cls, cache: Path, title: str, dataset: str, place: str) -> "JobFile":
+        job = Job(uuid.uuid4().hex, title, dataset, place, time.time())
+        file = cls.of(cache, job.id)
+        write_json(file.path, asdict(job))
+        return file
+
+    @classmethod
+    def of(cls, cache: Path, job_id: str) -> "JobFile":
+        return cls(cache / "jobs" / f"{job_id}.json")
+
+    def read(self) -> Job:
+        # The lock is tried first: a job that ends in between has then saved its last state.
+        alive = self._is_held()
+        job = self._stored()
+        if job.is_active and self._cancelled.exists():
+            return replace(job, state="cancelled")
+        waiting = job.state == "starting" and time.time() < job.started + START_SECONDS
+        if job.is_active and not (alive or waiting or self._is_held()):
+            return replace(job, state="failed", message="Its process stopped. Try it again.")
+        return job
+
+    def update(self, **changes: Any) -> None:
+        write_json(self.path, asdict(replace(self._stored(), **changes)))
+
+    def report(self, message: str, fraction: float) -> None:
+        if time.monotonic() > self._saved_at + SAVE_SECONDS:
+            self.update(message=message, fraction=fraction)
+            self._saved_at = time.monotonic()
+
+    def add_notes(self, notes: list[str]) -> None:
+        self.update(notes=[*self._stored().notes, *notes])
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """Wraps the work, in the job's own process."""
+        with FileLock(self._lock):
+            self.update(state="running", host=socket.gethostname(), pid=os.getpid())
+            if self._cancelled.exists():
+                raise SystemExit(1)
+            yield
+
+    def cancel(self) -> None:
+        """A build may stop at any moment: earlier results stay, and finished work is reused."""
+        self._cancelled.touch()
+        job = self._stored()
+        if job.state == "running" and job.host == socket.gethostname() and self._is_held():
+            with suppress(ProcessLookupError):
+                os.kill(job.pid, signal.SIGTERM)
+
+    def dismiss(self) -> None:
+        for path in (self.path, self._lock, self._cancelled):
+            path.unlink(missing_ok=True)
+
+    def _stored(self) -> Job:
+        with reading(self.path):
+            return msgspec.convert(read_json(self.path), Job)
+
+    def _is_held(self) -> bool:
+        try:
+            with FileLock(self._lock, timeout=0):
+                return False
+        except Timeout:
+            return True
+
+
+def list_jobs(cache: Path) -> list[Job]:
+    """The oldest first."""
+    jobs = []
+    for path in (cache / "jobs").glob("*.json"):
+        with suppress(DamagedCacheError):  # Another tab has just dismissed it.
+            jobs.append(JobFile(path).read())
+    return sorted(jobs, key=lambda job: job.started)
+
+
+def own_job() -> JobFile | None:
+    """The record that this process reports to, if the dashboard started it."""
+    return JobFile(Path(path)) if (path := os.environ.get(VARIABLE)) else None

@@ -1,0 +1,53 @@
+"""From a stored run to a model that explains captions."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from core.explain.explanation import Explanation, SimilarVideo
+from core.explain.semantic import SemanticModel
+from core.explain.text_model import Origin, TextModel
+from core.explain.word_model import WordModel
+from core.models.kernel import KernelModel
+from core.models.scaling import BlockScaler
+from core.store.built import BuiltDataset
+from core.store.run_records import RunKind, StoredRun
+
+SIMILAR = 5
+
+
+def load_model(built: BuiltDataset, run: StoredRun) -> TextModel:
+    if run.kind is not RunKind.KERNEL:
+        return load_word_model(built, run)
+    assert run.scoring
+    words, arrays = run.entry.table("vocabulary"), run.entry.arrays("kernel")
+    scaler = BlockScaler(arrays["centre"], arrays["gain"])
+    kernel = KernelModel(scaler, arrays["support"], arrays["coefficients"], arrays["means"])
+    videos = dict(zip(words["term"], words["videos"], strict=True))
+    return SemanticModel(kernel, run.encoders, videos, run.scoring, _origin(built, run))
+
+
+def load_word_model(built: BuiltDataset, run: StoredRun, fold: int | None = None) -> WordModel:
+    """With `fold`, the model that never saw that fold."""
+    terms = run.terms
+    assert run.arithmetic and run.scoring
+    return WordModel(terms, run.arithmetic, run.scoring, _origin(built, run), fold)
+
+
+def with_similar(explanation: Explanation, built: BuiltDataset) -> Explanation:
+    """Adds similar training videos, with their human scores. The starter has none."""
+    if not built.has_videos:
+        return explanation
+    dataset = built.dataset
+    human = dataset.scores(explanation.model.target)
+    among = dataset.in_split("train") & np.isfinite(human)
+    similar = [
+        SimilarVideo(dataset.ids[row], dataset.captions[row][0], float(human[row]))
+        for row in built.index.similar(explanation.captions, among, SIMILAR)
+    ]
+    return replace(explanation, similar=similar)
+
+
+def _origin(built: BuiltDataset, run: StoredRun) -> Origin:
+    quantiles = built.record.human_quantiles[run.target]
+    return Origin(built.title, run.target, run.name, quantiles, built.record.source)

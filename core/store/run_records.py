@@ -1,0 +1,112 @@
+"""One run's results for one target."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import cached_property
+
+import pandas as pd
+
+from core.arrays import Floats
+from core.errors import UserError
+from core.evaluation.metrics import Metrics
+from core.evaluation.surprise_link import SurpriseLink
+from core.explain.text_model import Scoring
+from core.explain.word_model import WordArithmetic
+from core.neural.checkpoint import Checkpoint
+from core.neural.encoder import Encoder
+from core.store.entries import Entry
+
+# Raise this when a change to the code changes results. Builds then redo them, and readers say so.
+METHOD = 2
+
+
+class RunKind(StrEnum):
+    WORDS = "words"
+    """It has a table of terms, and explains new text exactly."""
+    KERNEL = "kernel"
+    """It scores new text through its encoders."""
+    PREDICTIONS = "predictions"
+    IMPORTED = "imported"
+    SURPRISE = "surprise"
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunRecord:
+    name: str
+    target: str
+    kind: RunKind
+    summary: str
+    base: str
+    """Its name without the data sets that it was trained on."""
+    method: int
+    models: list[str] = field(default_factory=list)
+    """The pretrained models, feature files or runs that it used."""
+    notes: list[str] = field(default_factory=list)
+    trained_on: list[str] = field(default_factory=list)
+    """Empty if it was trained on its own data set alone."""
+    final_fit: str = "train"
+    preference: int = 9
+    """Among the runs that score text, the lowest is the default."""
+    out_of_fold: bool = True
+    on_scale: bool = False
+    metrics: dict[str, Metrics] = field(default_factory=dict)
+    settings: dict[str, dict[str, float]] = field(default_factory=dict)
+    """What each fold's model, and the full one, chose."""
+    shares: dict[str, float] = field(default_factory=dict)
+    """Of a blend's members."""
+    encoders: list[Encoder] = field(default_factory=list)
+    masked_model: Checkpoint | None = None
+    scoring: Scoring | None = None
+    arithmetic: WordArithmetic | None = None
+    surprise: SurpriseLink | None = None
+
+    @property
+    def scores_text(self) -> bool:
+        return self.kind in (RunKind.WORDS, RunKind.KERNEL)
+
+    @property
+    def is_ablation(self) -> bool:
+        """One of the many pairings of features and regressor, or a run across data sets."""
+        is_pairing = self.base.endswith(("-ridge", "-svr", "-network")) or "@" in self.name
+        return is_pairing and self.kind is not RunKind.IMPORTED
+
+    @property
+    def update_note(self) -> str:
+        """Empty unless an earlier release made it."""
+        if self.method >= METHOD:
+            return ""
+        return "Made by an earlier method; a rebuild of this run would update it."
+
+    def is_comparable(self, split: str) -> bool:
+        """Whether its figure covers every video of the split, and each one held out."""
+        return self.metrics[split].is_complete and (split != "oof" or self.out_of_fold)
+
+    def note(self, split: str) -> str:
+        """What a reader must know before trusting this run's figure."""
+        metrics, notes = self.metrics[split], list(self.notes)
+        if not metrics.is_complete:
+            notes.append(f"Covers {metrics.n:,} of {metrics.of:,} videos.")
+        return " ".join(filter(None, [*notes, self.update_note]))
+
+
+@dataclass(frozen=True, kw_only=True)
+class StoredRun(RunRecord):
+    """A record, with the entry that holds its tables."""
+
+    entry: Entry
+
+    @cached_property
+    def predictions(self) -> Floats:
+        """One a video, in the data set's order: out-of-fold on train, NaN where not covered."""
+        return self.entry.table("predictions")["score"].to_numpy()
+
+    @cached_property
+    def replicates(self) -> dict[str, Floats]:
+        """For each split, the Spearman correlation on each shared bootstrap draw."""
+        return self.entry.arrays("replicates")
+
+    @cached_property
+    def terms(self) -> pd.DataFrame:
+        if self.kind is not RunKind.WORDS:
+            raise UserError(f"The run '{self.name}' has no word weights. Choose a word model.")
+        return self.entry.table("terms")

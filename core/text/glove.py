@@ -1,0 +1,45 @@
+"""Mean word vectors, from a table in GloVe's or word2vec's format."""
+
+from collections.abc import Sequence
+from contextlib import redirect_stdout
+from functools import cache
+from pathlib import Path
+from sys import stderr
+from typing import Any
+
+import numpy as np
+
+from core.arrays import Floats
+from core.errors import UserError
+from core.text.tokens import split_words
+from core.text.wordlists import FUNCTION_WORDS
+
+
+def mean_word_vectors(model: str, texts: Sequence[str]) -> Floats:
+    """Returns (texts, dimensions). `model` is a file, or a name that gensim can download."""
+    table = _load(model)
+    vectors = np.zeros((len(texts), table.vector_size), np.float32)
+    for row, text in enumerate(texts):
+        if words := [word for word in split_words(text) if word not in FUNCTION_WORDS]:
+            vectors[row] = table.get_mean_vector(words, pre_normalize=False)
+    return vectors
+
+
+@cache
+def _load(model: str) -> Any:
+    from gensim import downloader, utils
+    from gensim.models import KeyedVectors
+
+    try:
+        # Asked for the model itself, the downloader would run Python that it has just fetched.
+        with redirect_stdout(stderr):
+            path = model if Path(model).is_file() else downloader.load(model, return_path=True)
+        with utils.open(path, "rb") as stream:
+            has_header = all(part.isdigit() for part in stream.readline().split())
+        binary = ".bin" in Path(path).suffixes
+        return KeyedVectors.load_word2vec_format(path, binary=binary, no_header=not has_header)
+    except (OSError, ValueError, EOFError) as error:
+        raise UserError(
+            f"The word vectors '{model}' could not be loaded. Check your connection, or give a "
+            f"GloVe text file with --text-model. Cause: {error}"
+        ) from error

@@ -1,0 +1,62 @@
+// The browser's side of dashboard/ui.py. `data` holds markup, an address to go to, or a file.
+
+// Streamlit treats a step in the history as the whole state, so a link needs nothing else.
+function go(address) {
+  const keepsPlace = address.startsWith("?");
+  const url = new URL(keepsPlace ? location.href : address, location.href);
+  if (keepsPlace) {
+    const changes = new URLSearchParams(address);
+    for (const key of new Set(changes.keys())) {
+      url.searchParams.delete(key);
+      for (const value of changes.getAll(key).filter(Boolean)) url.searchParams.append(key, value);
+    }
+  }
+  if (url.href === location.href) return;
+  const before = new URLSearchParams(location.search);
+  const isNewView = !keepsPlace || ["video", "term"].some((key) => before.get(key) !== url.searchParams.get(key));
+  history.pushState({}, "", url);
+  dispatchEvent(new PopStateEvent("popstate"));
+  if (isNewView) document.querySelector("[data-testid=stMain]")?.scrollTo(0, 0);
+}
+
+// The file is in the page already, so no later run on the server can take it away.
+function save({ name, text }) {
+  const link = document.createElement("a");
+  link.href = URL.createObjectURL(new Blob([text]));
+  link.download = name;
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 600_000);
+}
+
+export default function ({ data, parentElement }) {
+  const root = parentElement.querySelector(".ml-root");
+  if (data.once) {
+    window.memlensDone ??= new Set();
+    if (window.memlensDone.has(data.once)) return;
+    window.memlensDone.add(data.once);
+    return data.file ? save(data.file) : go(data.go);
+  }
+  if (root.shown !== data.html) root.innerHTML = root.shown = data.html;
+  // An address that only changes choices is completed first, so that it also works in a new tab.
+  root.onpointerdown = (event) => {
+    const link = event.target.closest("a[data-go]");
+    if (!link) return;
+    link.dataset.go ||= link.getAttribute("href");
+    if (!link.dataset.go.startsWith("?")) return;
+    const query = new URLSearchParams(location.search);
+    for (const [key, value] of new URLSearchParams(link.dataset.go)) query.set(key, value);
+    link.search = query;
+  };
+  root.onclick = (event) => {
+    const target = event.target.closest("[data-go]");
+    if (!target || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    go(target.dataset.go || target.getAttribute("href"));
+  };
+  root.onkeydown = (event) => {
+    if (event.target.role === "button" && [" ", "Enter"].includes(event.key)) {
+      event.preventDefault();
+      event.target.click();
+    }
+  };
+}

@@ -1,0 +1,75 @@
+"""What every page starts with: its question, and the choice of data set and target."""
+
+from typing import Any
+
+import streamlit as st
+
+from core.data.dataset import TARGET_LABELS
+from dashboard import job_controls, state, store, ui
+from dashboard.store import Context
+
+# These name things of one data set or scale, and mean something else in the next.
+TARGET_CHOICES = ("human", "error", "picked", "page")
+DATASET_CHOICES = (
+    *TARGET_CHOICES,
+    "video",
+    "topic",
+    "topic_filter",
+    "action",
+    "split_filter",
+    "uses",
+)
+
+
+def heading(question: str) -> Any:
+    """Returns the place beside it."""
+    left, right = st.columns([3, 2], vertical_alignment="bottom")
+    left.header(question, anchor=False)
+    return right
+
+
+def start(question: str, mention_jobs: bool = True) -> Context:
+    beside = heading(question)
+    context = choose_data(*beside.columns(2))
+    if mention_jobs:
+        mention_news(context)
+    return context
+
+
+def mention_news(context: Context) -> None:
+    ui.note(*job_controls.forget_finished(context.built.name))
+    job_controls.mention_elsewhere()
+
+
+def choose_dataset(place: Any) -> str:
+    names, asked = store.cache().names(), st.query_params.get("dataset")
+    with place:
+        # With no default, the address always names the data set, and a newer build moves no one.
+        name = state.optional("Data set", "dataset", names, resets=DATASET_CHOICES)
+    if name is None or name not in names:
+        name = names[0]
+        state.correct("dataset", name)
+        if asked and asked not in names:
+            st.session_state["missing"] = asked, name
+    match st.session_state.get("missing"):
+        case missing, shown if shown == name:
+            ui.warn(f"There is no data set '{missing}' here. Showing {name}.")
+            if not st.session_state.get("corrections"):
+                del st.session_state["missing"]
+    st.session_state["context"] = {"dataset": name}
+    return name
+
+
+def choose_data(dataset_place: Any, target_place: Any) -> Context:
+    built = store.open_dataset(choose_dataset(dataset_place))
+    with target_place:
+        target = state.select(
+            "Target", "target", built.targets, built.choose_target(), target_label, TARGET_CHOICES
+        )
+    if target != built.choose_target():
+        st.session_state["context"]["target"] = target_label(target)
+    return Context(built, target)
+
+
+def target_label(target: str) -> str:
+    return TARGET_LABELS[target].removesuffix(" memorability")

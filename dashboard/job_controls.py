@@ -1,0 +1,100 @@
+"""A button that starts a long command, and shows its progress in its own place."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from core.store.jobs import Job, JobFile, list_jobs
+from dashboard import commands, state, store, ui
+
+REFRESH_SECONDS = 1
+
+
+def start_button(label: str, title: str, dataset: str, place: str, line: list[str]) -> None:
+    """Draws nothing while a job of `place` runs; `show(place)` has its progress."""
+    if not any(job.is_active for job in _jobs_at([place])):
+        arguments = (title, dataset, place, line)
+        st.button(label, f"start {place}", type="primary", on_click=_start, args=arguments)
+
+
+def show(*places: str, then: str = "runs") -> None:
+    """The jobs of these places, or of all. One that ends in view leads to the page `then`."""
+    watched: set[str] = st.session_state.setdefault("watched", set())
+    for job in _jobs_at(places):
+        if job.is_active:
+            watched.add(job.id)
+            with st.container(border=True):
+                _follow(job.id)
+        elif job.state == "done" and job.id in watched:
+            ui.go(state.link(then, dataset=job.dataset), once=job.id)
+            _show_ended(job)
+        else:
+            _show_ended(job)
+
+
+def forget_finished(dataset: str) -> list[str]:
+    """For a page that shows the result. Returns the notes that are still worth reading."""
+    finished = [job for job in _jobs_at([]) if job.state == "done" and job.dataset == dataset]
+    for job in finished:
+        _dismiss(job)
+    return [note for job in finished for note in job.notes if note.startswith(("Skipped", "Kept"))]
+
+
+def mention_elsewhere() -> None:
+    """One line for each job that needs attention. No timer runs on such a page."""
+    for job in _jobs_at([]):
+        if job.state == "failed" or job.is_active:
+            status = "failed" if job.state == "failed" else "under way"
+            ui.links(ui.Link(f"{job.title}: {status}. See Data", state.link("data")))
+
+
+def _jobs_at(places: Sequence[str]) -> list[Job]:
+    """A short command has no place, and is never shown."""
+    jobs = [job for job in list_jobs(store.cache().root) if job.place]
+    return [job for job in jobs if job.place in places] if places else jobs
+
+
+def _start(title: str, dataset: str, place: str, line: list[str]) -> None:
+    earlier = _jobs_at([place])
+    if any(job.is_active for job in earlier):  # A second press, or a second tab.
+        return
+    for job in earlier:
+        _dismiss(job)
+    file = JobFile.create(store.cache().root, title, dataset, place)
+    st.session_state.setdefault("watched", set()).add(file.read().id)
+    commands.start(file, line)
+
+
+def _dismiss(job: Job) -> None:
+    JobFile.of(store.cache().root, job.id).dismiss()
+
+
+@st.fragment(run_every=REFRESH_SECONDS)
+def _follow(job_id: str) -> None:
+    job = next((own for own in _jobs_at([]) if own.id == job_id and own.is_active), None)
+    if job is None:
+        st.rerun()
+    st.progress(job.fraction)
+    ui.note(f"{job.title}: {job.message}. {_time_left(job)}")
+    st.button("Cancel", f"cancel {job.id}", on_click=JobFile.of(store.cache().root, job.id).cancel)
+
+
+def _time_left(job: Job) -> str:
+    if (seconds := job.seconds_left()) is None:
+        return "Working out the time left."
+    if seconds < 90:
+        return f"About {max(5 * round(seconds / 5), 5)} seconds left."
+    return f"About {seconds / 60:,.0f} minutes left."
+
+
+def _show_ended(job: Job) -> None:
+    with st.container(border=True):
+        if job.state == "failed":
+            ui.warn(f"{job.title} did not work: {ui.naming_controls(job.message)}")
+        elif job.state == "cancelled":
+            ui.say(f"{job.title} was cancelled. Earlier results and finished runs are kept.")
+        else:
+            ui.links(
+                ui.Link(f"{job.title}: done. See its runs", state.link("runs", dataset=job.dataset))
+            )
+        st.button("Dismiss", f"dismiss {job.id}", on_click=_dismiss, args=(job,))

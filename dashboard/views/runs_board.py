@@ -1,0 +1,65 @@
+"""The leaderboard: each run's figure and what it is, with the ablations folded away."""
+
+from typing import NamedTuple
+
+import pandas as pd
+import streamlit as st
+
+from core.evaluation.export import to_latex
+from core.evaluation.metrics import Metrics
+from core.explain.wording import PAPER_RUNS
+from core.render.html import Scale, render
+from core.store.run_records import StoredRun
+from dashboard import ui
+from dashboard.store import Context
+
+
+class Row(NamedTuple):
+    name: str
+    url: str
+    tag: str
+    description: str
+    metrics: Metrics
+    comparable: bool
+
+
+def show(context: Context, board: pd.DataFrame, ranked: list[StoredRun], split: str) -> None:
+    ui.say(
+        "Spearman's correlation says how well a run ranks videos: 1 is perfect and 0 is chance. "
+        "Lines are 95% intervals, and a hollow dot is not comparable with the rest."
+    )
+    ceiling = context.built.record.ceilings[context.target][split]
+    ends = board[["ci_low", "ci_high"]].fillna(0).to_numpy()
+    scale = Scale(min(ends.min(), 0), max(ends.max(), ceiling or 0, 0.1))
+    leading = [run for run in ranked if not run.is_ablation] or ranked
+    ablations = [run for run in ranked if run.name not in {own.name for own in leading}]
+    ui.html(render("leaderboard", [_row(run, split) for run in leading], scale, ceiling))
+    if ablations:
+        with st.expander(f"{len(ablations)} ablations and runs across data sets"):
+            ui.html(render("leaderboard", [_row(run, split) for run in ablations], scale, ceiling))
+    lacking = [name for name in PAPER_RUNS if name not in {run.name for run in ranked}]
+    ui.note(
+        f"The paper's runs that have no figure here: {', '.join(lacking)}." if lacking else "",
+        "The noise ceiling is what a perfect model could reach, given how few people saw each "
+        "video."
+        if ceiling
+        else "There is no noise ceiling: it needs raw hit rates and enough viewers for each video.",
+        context.built.record.folds_note,
+    )
+    with st.container(horizontal=True):
+        ui.download("Download CSV", "memlens-runs.csv", lambda: board)
+        ui.download("Download LaTeX", "memlens-runs.tex", lambda: to_latex(board))
+
+
+def _row(run: StoredRun, split: str) -> Row:
+    models = f" ({', '.join(name.rpartition('/')[2] for name in run.models)})" if run.models else ""
+    summary = run.summary.partition(": the paper's")[0]
+    metrics = run.metrics[split]
+    return Row(
+        name=run.name,
+        url=ui.run_link(run.name, split).url,
+        tag=f"the paper's run {PAPER_RUNS[run.name]}" if run.name in PAPER_RUNS else "",
+        description=f"{summary}{models}. {run.note(split)} {metrics.undefined}",
+        metrics=metrics,
+        comparable=run.is_comparable(split),
+    )

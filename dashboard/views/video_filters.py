@@ -1,0 +1,124 @@
+"""The filters of the Videos page, and the plot on which a drag is one of them."""
+
+from functools import partial
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from core.arrays import Floats
+from core.store.browsing import Box, Filters, topic_centres
+from core.store.built import BuiltDataset
+from core.store.run_records import StoredRun
+from dashboard import charts, state, store, ui
+from dashboard.store import Context
+
+KEYS = (
+    "search",
+    "uses",
+    "split_filter",
+    "topic_filter",
+    "action",
+    "human",
+    "error",
+    "picked",
+    "page",
+)
+SCATTER, MAP = "Predicted against human", "Map of topics"
+LANDMARKS = 12
+
+
+def choose(
+    context: Context, run: StoredRun, videos: pd.DataFrame, search: str, plot_place: Any
+) -> Filters:
+    names, (low, high) = (
+        store.topic_names(context.built),
+        context.built.record.ranges[context.target],
+    )
+    with plot_place:
+        on_map = state.switch("Plot", "plot", [SCATTER, MAP], resets=["picked", "page"]) == MAP
+    split = state.optional(
+        "Split", "split_filter", videos["split"].unique().tolist(), resets=["page"]
+    )
+    numbers = range(1, len(names) + 1)
+    topic = state.optional("Topic", "topic_filter", numbers, lambda n: names[n - 1], ["page"])
+    actions = sorted(filter(None, videos["action"].unique()))
+    action = state.optional("Action", "action", actions, resets=["page"]) if actions else None
+    human = state.span("Human score", "human", low, high, ["page"])
+    error = None
+    if run.on_scale:
+        error = state.span("Error (predicted − human)", "error", low - high, high - low, ["page"])
+    return Filters(
+        search=search,
+        uses=state.hidden("uses"),
+        split=split,
+        topic=None if topic is None else topic - 1,
+        action=action,
+        human=human,
+        error=error,
+        box=_parse_box(state.hidden("picked"), on_map),
+    )
+
+
+def describe(context: Context, filters: Filters) -> list[str]:
+    """A label for each filter that is on."""
+    topics = store.topic_names(context.built)
+    labels = [
+        filters.search.strip() and f"Search: {filters.search}",
+        filters.uses and f"Described with “{filters.uses}”",
+        filters.split and f"Split: {filters.split}",
+        filters.topic is not None and f"Topic: {topics[filters.topic]}",
+        filters.action and f"Action: {filters.action}",
+        filters.human and f"Human score: {ui.between(*filters.human, context.digits)}",
+        filters.error and f"Error: {ui.between(*filters.error, context.digits)}",
+        filters.box and "Selected on the plot",
+    ]
+    return [label for label in labels if isinstance(label, str) and label]
+
+
+def plot(context: Context, run: StoredRun, videos: pd.DataFrame, box: Box | None) -> None:
+    on_map = st.session_state["plot"] == MAP
+    videos = videos if on_map else videos.dropna(subset=["human", "predicted"])
+    if videos.empty:
+        return
+    shown = videos.loc[charts.sample_rows(videos.index.to_numpy())]
+    labels, human = shown["caption"].str.slice(0, 70).tolist(), shown["human"].to_numpy()
+    if on_map:
+        figure = charts.video_map(
+            shown[["x", "y"]].to_numpy(), human, labels, _landmarks(context.built)
+        )
+    else:
+        titles = (f"Predicted by {run.name}", "Human score")
+        figure = charts.scatter(shown["predicted"].to_numpy(), human, labels, titles, run.on_scale)
+    figure.update_layout(height=320)
+    if box:
+        charts.outline(figure, box.x, box.y)
+    # The address holds the selection. A new key for each one makes the chart forget its own.
+    key = f"video_chart {st.session_state['picked']}"
+    charts.draw(figure, key, on_select=partial(_pick, key), selection_mode="box")
+    sample = f" It shows a sample of {len(shown):,}." if len(shown) < len(videos) else ""
+    ui.note(f"Drag over the plot to list those videos.{sample}")
+
+
+def _pick(key: str) -> None:
+    for box in st.session_state[key]["selection"]["box"][-1:]:
+        state.put(
+            "picked", " ".join(f"{end:.5g}" for end in [*sorted(box["x"]), *sorted(box["y"])])
+        )
+        state.reset("page")
+
+
+def _parse_box(text: str, on_map: bool) -> Box | None:
+    try:
+        left, right, bottom, top = map(float, text.split())
+    except ValueError:
+        return None
+    return Box(on_map, (left, right), (bottom, top))
+
+
+@store.cached
+def _landmarks(built: BuiltDataset) -> dict[str, Floats]:
+    """The first word of the topics with most videos."""
+    names, centres = store.table(built, "topics", "topics")["name"], topic_centres(built)
+    largest = pd.Series(built.video_topics["main"]).value_counts().index[:LANDMARKS]
+    return {names[t].partition(",")[0]: centres[t] for t in largest if t >= 0}

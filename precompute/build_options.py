@@ -1,0 +1,24 @@
+"""What a build is asked to do."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from core.text.perplexity import PAPER_MODEL
+
+
+@dataclass(frozen=True)
+class BuildOptions:
+    runs: tuple[str, ...] = ()
+    """Empty means the default runs."""
+    target: str | None = None
+    replace: bool = False
+    """Whether a stored data set of this name may go, if it holds other items."""
+    features: dict[str, Path] = field(default_factory=dict)
+    train_on: tuple[str, ...] = ()
+    blend: tuple[str, ...] = ()
+    fit_on_dev: bool = False
+    text_models: tuple[str, ...] = ()
+    perplexity_model: str = PAPER_MODEL
+    time_budget: float | None = None
+    max_videos: int | None = None
+    scheduler: str | None = None

@@ -1,0 +1,106 @@
+"""For each run and target: its name, what it depends on, and whether it is made already."""
+
+from dataclasses import asdict, dataclass, replace
+
+import pandas as pd
+
+from core.errors import UnfittableError
+from core.limits import MIN_SCORED_VIDEOS
+from core.store.entries import Content
+from core.store.manifest import run_slot
+from core.store.run_records import METHOD, RunKind, RunRecord
+from core.store.writer import Writer
+from precompute.corpus import matching_target
+from precompute.outcome import Outcome
+from precompute.recipe import Needs, Run, Workshop
+
+
+@dataclass
+class RunPlanner:
+    writer: Writer
+    shop: Workshop
+
+    def name(self, run: Run) -> str:
+        if not self.shop.corpus.others or run.needs_two_datasets:
+            return run.name
+        return f"{run.name}@{'+'.join(self._trained_on)}"
+
+    def ensure(self, run: Run, target: str) -> None:
+        """Fills the run's slot, from an entry with the same inputs if there is one."""
+        needs = run.needs(self.shop, target)
+        inputs, record = self._inputs(needs, target), self._record(run, needs, target)
+        from_short = run.long_from_short and target == "long"
+        from_short = from_short and "short" in self.shop.corpus.own.targets
+        if from_short:
+            self.ensure(run, "short")
+            inputs |= self._inputs(needs, "short")
+            record = replace(record, notes=[*record.notes, "Ranked by the short-term model."])
+
+        def make() -> Content:
+            return (
+                self._reuse_short(record) if from_short else run.make(self.shop, record)
+            ).content()
+
+        self.writer.ensure(
+            run_slot(record.name, target), inputs, [asdict(record), needs.state], make
+        )
+
+    @property
+    def _trained_on(self) -> list[str]:
+        corpus = self.shop.corpus
+        return sorted(built.name for built in corpus.training_sets) if corpus.others else []
+
+    def _reuse_short(self, record: RunRecord) -> Outcome:
+        corpus = self.shop.corpus
+        predictions = pd.DataFrame(
+            {"score": self.writer.view().run(record.name, "short").predictions}
+        )
+        return Outcome.evaluated(
+            record,
+            corpus.own.dataset,
+            predictions,
+            on_scale=False,
+            cross_validated=corpus.trains_on_own,
+        )
+
+    def _inputs(self, needs: Needs, target: str) -> dict[str, str]:
+        corpus, manifest = self.shop.corpus, self.writer.manifest
+        inputs: dict[str, str] = {}
+        for built in [corpus.own, *corpus.others]:
+            now = built.manifest.inputs | built.manifest.slots
+            parts = ["captions", "folds", "units", f"scores/{matching_target(built, target)}"]
+            prefix = "" if built is corpus.own else f"{built.name}/"
+            inputs |= {prefix + part: now[part] for part in parts + needs.slots if part in now}
+        manifest.borrowed = sorted({*manifest.borrowed, *(other.name for other in corpus.others)})
+        return inputs
+
+    def _record(self, run: Run, needs: Needs, target: str) -> RunRecord:
+        return RunRecord(
+            name=self.name(run),
+            target=target,
+            kind=RunKind.PREDICTIONS if self._trained_on else run.kind,
+            summary=run.summary,
+            base=run.name,
+            method=METHOD,
+            models=[*(encoder.name for encoder in needs.encoders), *needs.models],
+            notes=[*self._training_notes(), *needs.notes],
+            trained_on=self._trained_on,
+            final_fit="train+dev" if self.shop.options.fit_on_dev else "train",
+            preference=run.preference,
+            encoders=needs.encoders,
+        )
+
+    def _training_notes(self) -> list[str]:
+        corpus = self.shop.corpus
+        if not corpus.others:
+            return []
+        notes = [f"Trained on {' and '.join(self._trained_on)}."]
+        if corpus.shared_items:
+            notes.append(
+                f"Left out of training {corpus.shared_items:,} items that {corpus.own.name} "
+                "also holds."
+            )
+        borrowed = sum(len(rows) for _, rows in corpus.parts[1:])
+        if borrowed < MIN_SCORED_VIDEOS and not corpus.trains_on_own:
+            raise UnfittableError(f"{notes[-1]} {borrowed} remain, too few to train on.")
+        return notes

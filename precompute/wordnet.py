@@ -1,0 +1,86 @@
+"""Princeton WordNet 3.0, from the database files that Debian's wordnet-base installs."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from core.errors import UserError
+
+FILES = {"noun": "noun", "verb": "verb", "adjective": "adj", "adverb": "adv"}
+_KIND_OF_LETTER = {"n": "noun", "v": "verb", "a": "adjective", "s": "adjective", "r": "adverb"}
+_KIND_OF_DIGIT = {"1": "noun", "2": "verb", "3": "adjective", "4": "adverb", "5": "adjective"}
+# Regular inflection, as the ending of the form and the ending of its lemma.
+_ENDINGS = {
+    "noun": "s: ses:s xes:x zes:z ches:ch shes:sh men:man ies:y",
+    "verb": "s: ies:y es:e es: ed:e ed: ing:e ing:",
+    "adjective": "",
+    "adverb": "",
+}
+
+SenseKey = tuple[str, str]
+
+
+@dataclass(frozen=True)
+class Sense:
+    """A set of synonyms."""
+
+    key: SenseKey
+    field: int
+    """The number of its lexicographer file, such as 5 for animals."""
+    words: tuple[str, ...]
+    links: dict[str, list[SenseKey]]
+    """By WordNet's symbol: `@` leads to what it is a kind of, and `&` to similar adjectives."""
+    frames: frozenset[int]
+    """The sentence patterns that a verb fits."""
+
+
+class WordNet:
+    def __init__(self, folder: Path) -> None:
+        if not (folder / "data.noun").is_file():
+            raise UserError(f"{folder} holds no WordNet. On Debian: apt-get install wordnet-base")
+        self.senses: dict[SenseKey, Sense] = {}
+        # For each kind and lemma, the commonest sense first.
+        self.senses_of: dict[tuple[str, str], list[Sense]] = {}
+        self.irregular: dict[tuple[str, str], list[str]] = defaultdict(list)
+        for kind, suffix in FILES.items():
+            for fields in _lines(folder / f"data.{suffix}"):
+                self.senses[kind, fields[0]] = _parse_sense(kind, fields)
+            for lemma, _, count, *rest in _lines(folder / f"index.{suffix}"):
+                self.senses_of[kind, lemma] = [self.senses[kind, at] for at in rest[-int(count) :]]
+            for form, *lemmas in _lines(folder / f"{suffix}.exc"):
+                self.irregular[kind, form] += lemmas
+        # How often a hand-tagged corpus uses each kind and lemma.
+        self.uses: Counter[tuple[str, str]] = Counter()
+        for key, _, count in _lines(folder / "cntlist.rev"):
+            lemma, _, code = key.partition("%")
+            self.uses[_KIND_OF_DIGIT[code[0]], lemma] += int(count)
+
+    def lemmas(self, kind: str, word: str) -> list[str]:
+        """The words of this kind that `word` may be an inflection of."""
+        endings = (pair.split(":") for pair in _ENDINGS[kind].split())
+        regular = [word.removesuffix(old) + new for old, new in endings if word.endswith(old)]
+        found = [*self.irregular.get((kind, word), []), *regular]
+        return [lemma for lemma in found if (kind, lemma) in self.senses_of and lemma != word]
+
+
+def _lines(file: Path) -> Iterator[list[str]]:
+    for line in file.read_text("latin-1").splitlines():
+        if not line.startswith(" "):  # The licence heads each file.
+            yield line.partition("|")[0].split()
+
+
+def _parse_sense(kind: str, fields: list[str]) -> Sense:
+    links_at = 4 + 2 * int(fields[3], 16)
+    frames_at = links_at + 1 + 4 * int(fields[links_at])
+    links = defaultdict(list)
+    for at in range(links_at + 1, frames_at, 4):
+        symbol, offset, letter = fields[at : at + 3]
+        links[symbol].append((_KIND_OF_LETTER[letter], offset))
+    return Sense(
+        (kind, fields[0]),
+        int(fields[1]),
+        tuple(word.partition("(")[0] for word in fields[4:links_at:2]),
+        dict(links),
+        frozenset(map(int, fields[frames_at + 2 :: 3])),
+    )

@@ -1,0 +1,188 @@
+"""The dashboard keeps the user's place and files, in a slow browser too."""
+
+import re
+from itertools import pairwise
+
+import pytest
+from playwright.sync_api import expect
+
+from tests import synthetic
+from tests.browser.conftest import (
+    choose,
+    download,
+    enter,
+    navigate,
+    press,
+    settle,
+    slow_down,
+    upload,
+    visit,
+)
+from tests.conftest import memlens, quick_build
+
+ALL = re.compile("^180 videos")
+
+
+def first_video(page):
+    return page.locator(".ml-table td a:visible").first
+
+
+def test_a_search_outlasts_videos_reloads_and_back(page, server):
+    slow_down(page)
+    visit(page, server.url("videos", dataset="demo"))
+    enter(page, "Search captions", "clowns")
+    choose(page, "Run", "explainable")
+    summary = page.get_by_text(re.compile(r"^\d+ videos\. Mean")).inner_text()
+    for reloads in (False, False, True):
+        page.locator(".ml-table td a").last.click()
+        expect(page.get_by_text("Explained by explainable")).to_be_visible()
+        expect(page.get_by_role("button", name="Back to all videos")).to_be_in_viewport()
+        if reloads:
+            page.reload()
+        press(page, "Back to all videos")
+        expect(page.get_by_text(summary)).to_be_visible()
+    page.go_back()
+    expect(page.get_by_text("Explained by explainable")).to_be_visible()
+    navigate(page, "Words")
+    navigate(page, "Videos")
+    expect(page).to_have_url(re.compile("search=clowns"))
+
+
+def test_only_the_user_sets_filters(page, server):
+    visit(page, server.url("videos", dataset="demo"))
+    choose(page, "Run", "lda-svr")
+    choose(page, "Target", "long-term")
+    expect(page.get_by_text(ALL)).to_be_visible()
+    choose(page, "Split", "dev")
+    enter(page, "Search captions", "fog")
+    expect(page.locator(".ml-chip")).to_have_text(["Search: fog", "Split: dev"])
+    navigate(page, "Words")
+    enter(page, "Find a word", "clown")
+    count = page.get_by_role("button", name="Browse all").inner_text().split()[-1]
+    press(page, "Browse all")
+    expect(page.get_by_text(re.compile(f"^{count} videos"))).to_be_visible()
+    press(page, "Clear all filters")
+    expect(page.get_by_text(ALL)).to_be_visible()
+    expect(page.locator(".ml-chip")).to_have_count(0)
+
+
+def test_a_double_click_leaves_address_and_screen_agreeing(page, server):
+    slow_down(page)
+    visit(page, server.url("videos", dataset="demo"))
+    page.get_by_role("button", name="Next page").dblclick()
+    expect(page).to_have_url(re.compile("page=3"))
+    settle(page)
+    on_screen = first_video(page).inner_text()
+    page.reload()
+    expect(first_video(page)).to_have_text(on_screen)
+
+
+def test_a_link_with_plain_values_works_and_survives_a_reload(page, server):
+    choices = {"target": "long", "split": "dev", "runs_view": "One run", "run": "bow-svr"}
+    visit(page, server.url("runs", dataset="demo", **choices))
+    for _ in range(2):
+        expect(page).to_have_url(re.compile("target=long-term"))
+        expect(page.get_by_text(re.compile("Spearman .* on 30 videos"))).to_be_visible()
+        expect(page.get_by_text("Bag of words and LinearSVR.")).to_be_visible()
+        page.reload()
+
+
+def test_a_report_holds_what_is_on_screen(page, server):
+    slow_down(page)
+    visit(page, server.url(dataset="starter", pin="A frog on a spoon"))
+    assert "juggles" not in download(page, "Download report")
+    enter(page, "Describe what is seen", "A first idea of a dog")
+    page.get_by_role("textbox", name="Describe what is seen").fill("A second idea of a cat")
+    report = download(page, "Download report")
+    assert ["second" in report, "first idea" in report, "frog" in report] == [True, False, True]
+
+
+def test_downloads_arrive_beside_a_busy_tab(page, server):
+    slow_down(page)
+    other = page.context.new_page()
+    visit(other, server.url("videos", dataset="demo"))
+    visit(page, server.url("runs", dataset="demo"))
+    for _ in range(5):
+        other.get_by_role("button", name="Next page").click()
+        assert download(page, "Download CSV").startswith("run,target")
+        settle(page)
+
+
+def test_a_removed_upload_takes_its_ranking_along(page, server, tmp_path):
+    (tmp_path / "ideas.csv").write_text("ad,caption\na,Clouds\nb,\nc,A frog on a spoon\n")
+    visit(page, server.url(dataset="starter", score_view="Score a file"))
+    upload(page, tmp_path / "ideas.csv")
+    expect(page.get_by_text("3 rows of ideas.csv")).to_be_visible()
+    assert [line[:2] for line in download(page, "Download scores").splitlines()] == [
+        "ad",
+        "a,",
+        "b,",
+        "c,",
+    ]
+    page.get_by_role("button", name="Remove ideas.csv").click()
+    expect(page.get_by_text("3 rows of ideas.csv")).to_have_count(0)
+
+
+def test_a_build_is_seen_after_a_reload_and_can_be_cancelled(page, server, tmp_path):
+    table = synthetic.write_table(tmp_path / "slow.csv", 20_000)
+    visit(page, server.url("data", source="Folder or file on this machine", path=table))
+    page.get_by_role("button", name="Build", exact=True).dblclick()
+    expect(page.get_by_text("Building slow:")).to_have_count(1)
+    visit(page, server.url("data"))
+    expect(page.get_by_text("Building slow:")).to_be_visible()
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.get_by_text("Building slow was cancelled")).to_be_visible()
+    press(page, "Dismiss")
+
+
+def test_a_build_ends_on_its_leaderboard_in_a_slow_browser(page, server, tmp_path):
+    table = synthetic.write_table(tmp_path / "quick.csv", 40)
+    slow_down(page)
+    visit(page, server.url("data", source="Folder or file on this machine", path=table))
+    page.get_by_role("button", name="Build", exact=True).click()
+    expect(page).to_have_url(re.compile("/runs.*dataset=quick"))
+    expect(page.get_by_role("link", name="lexicon")).to_be_visible()
+    page.go_back()
+    expect(page.get_by_role("button", name="Rebuild")).to_be_visible()
+
+
+def test_removal_names_its_object_and_does_not_rearm(page, server, tmp_path):
+    table = synthetic.write_table(tmp_path / "d.csv", 40)
+    quick_build(server.cache, "doomed", table, ("explainable", "bow-ridge"))
+    visit(page, server.url("data", dataset="doomed"))
+    choose(page, "Remove", "bow-ridge")
+    page.get_by_role("button", name="Yes, remove it").dblclick()
+    expect(page.get_by_text("Removed the run “bow-ridge” from “doomed”.")).to_be_visible()
+    expect(page.get_by_role("button", name="Yes, remove it")).to_have_count(0)
+    assert [run.name for run in server.cache.open("doomed").runs] == ["explainable"]
+    choose(page, "Remove", "the whole data set")
+    press(page, "Yes, remove it")
+    expect(page.get_by_text("Removed the data set “doomed”")).to_be_visible()
+    assert "doomed" not in server.cache.names()
+
+
+def test_dev_only_predictions_get_their_own_verdict(page, server, tmp_path):
+    dev = synthetic.videos()[120:150]
+    dev[["id", "score"]].assign(guess=-dev["score"]).to_csv(tmp_path / "ondev.csv", index=False)
+    visit(page, server.url("runs", dataset="demo", runs_view="Add a run"))
+    upload(page, tmp_path / "ondev.csv")
+    expect(page.get_by_role("button", name="Import and compare")).to_be_disabled()
+    choose(page, "Score column", "guess")
+    press(page, "Import and compare")
+    expect(page.get_by_text(re.compile("ondev minus .* on 30 common videos"))).to_be_visible()
+    press(page, "train, out-of-fold")
+    expect(page.get_by_text("ondev has no predictions on train")).to_be_visible()
+    assert memlens(server.cache, "remove", "demo", "--run", "ondev").code == 0
+
+
+@pytest.mark.parametrize("text", ["A $5 bill, 1 2 3 of a kind", "חתול ישן ליד dog קטן cat"])
+def test_figures_under_words_never_collide(page, server, text):
+    visit(page, server.url(dataset="starter", caption=text))
+    expect(page.locator(".ml-word").first).to_be_visible()
+    boxes = sorted(
+        (b["x"], b["x"] + b["width"])
+        for b in (w.bounding_box() for w in page.locator(".ml-word").all())
+    )
+    assert all(left[1] <= right[0] for left, right in pairwise(boxes))
+    direction = "word => getComputedStyle(word, '::after').direction"
+    assert {word.evaluate(direction) for word in page.locator(".ml-word").all()} == {"ltr"}

@@ -1,7 +1,6 @@
 """The frame around every page: the wordmark, navigation, and errors."""
 
 from collections.abc import Callable
-from functools import partial
 from importlib.resources import files
 
 import streamlit as st
@@ -33,19 +32,22 @@ def run() -> None:
     st.set_page_config("memlens", "🔎", layout="wide")
     st.logo(WORDMARK, size="large")
     pages = [
-        st.Page(
-            partial(draw, name), title=name.capitalize(), url_path=name, default=name == "score"
-        )
+        st.Page(lambda: None, title=name.capitalize(), url_path=name, default=name == "score")
         for name in PAGES
     ]
-    st.navigation(pages, position="top").run()
+    # Drawn inside its st.Page, a page's widgets would take their choices out of every link that
+    # leaves it. Those of the main script keep them.
+    draw(st.navigation(pages, position="top").url_path or "score")
 
 
 def draw(page: str) -> None:
     state.begin()
     st.html(f"<style>{stylesheet()}{LAYOUT}</style>")
-    try:
-        PAGES[page]()
-    except UserError as error:
-        ui.problem(error)
-    state.finish()
+    # Each page has a slot of its own, so the last page is gone before this one's widgets appear.
+    slots = {name: st.container() if name == page else st.empty() for name in PAGES}
+    with slots[page]:
+        try:
+            PAGES[page]()
+        except UserError as error:
+            ui.problem(error)
+    ui.show_address(page)

@@ -1,4 +1,4 @@
-// The browser's side of dashboard/ui.py. `data` holds markup, an address to go to, or a file.
+// The browser's side of dashboard/ui.py. `data` holds markup, an address, or a file.
 
 // Streamlit treats a step in the history as the whole state, so a link needs nothing else.
 function go(address) {
@@ -14,9 +14,20 @@ function go(address) {
   if (url.href === location.href) return;
   const before = new URLSearchParams(location.search);
   const isNewView = !keepsPlace || ["video", "term"].some((key) => before.get(key) !== url.searchParams.get(key));
-  history.pushState({}, "", url);
+  History.prototype.pushState.call(history, {}, "", url);
   dispatchEvent(new PopStateEvent("popstate"));
   if (isNewView) document.querySelector("[data-testid=stMain]")?.scrollTo(0, 0);
+}
+
+// Streamlit adds a step for each choice that it restores. Only pages and links should be steps.
+history.pushState = (state, title, url) => {
+  const samePage = new URL(url, location.href).pathname === location.pathname;
+  History.prototype[samePage ? "replaceState" : "pushState"].call(history, state, title, url);
+};
+
+function showAddress({ page, query }) {
+  const url = new URL(`./${page}?${query}`, location.href);
+  if (url.pathname === location.pathname) history.replaceState({}, "", url);
 }
 
 // The file is in the page already, so no later run on the server can take it away.
@@ -34,7 +45,7 @@ export default function ({ data, parentElement }) {
     window.memlensDone ??= new Set();
     if (window.memlensDone.has(data.once)) return;
     window.memlensDone.add(data.once);
-    return data.file ? save(data.file) : go(data.go);
+    return data.file ? save(data.file) : data.go ? go(data.go) : showAddress(data);
   }
   if (root.shown !== data.html) root.innerHTML = root.shown = data.html;
   // An address that only changes choices is completed first, so that it also works in a new tab.

@@ -43,19 +43,14 @@ def mention_news(context: Context) -> None:
 
 def choose_dataset(place: Any) -> str:
     names, asked = store.cache().names(), st.query_params.get("dataset")
+    if st.session_state.get("dataset") not in names and asked not in names:
+        st.session_state["dataset"] = names[0]
     with place:
         # With no default, the address always names the data set, and a newer build moves no one.
         name = state.optional("Data set", "dataset", names, resets=DATASET_CHOICES)
-    if name is None or name not in names:
-        name = names[0]
-        state.correct("dataset", name)
+        name = state.drew("dataset", name or names[0])
         if asked and asked not in names:
-            st.session_state["missing"] = asked, name
-    match st.session_state.get("missing"):
-        case missing, shown if shown == name:
-            ui.warn(f"There is no data set '{missing}' here. Showing {name}.")
-            if not st.session_state.get("corrections"):
-                del st.session_state["missing"]
+            ui.warn(f"There is no data set '{asked}' here. Showing {name}.")
     st.session_state["context"] = {"dataset": name}
     return name
 

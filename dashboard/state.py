@@ -25,20 +25,21 @@ def change(**choices: object) -> str:
 
 
 def begin() -> None:
-    st.session_state.update(st.session_state.pop("corrections", {}))
-    st.session_state["context"], st.session_state["blocks"] = {}, 0
+    st.session_state.update(context={}, blocks=0, drawn={})
     st.session_state.setdefault("defaults", {})
 
 
-def finish() -> None:
-    """Streamlit writes a value to the address only if its widget existed on the run before."""
-    if st.session_state.get("corrections"):
-        st.rerun()
+def address() -> str:
+    """The query for the choices that this run drew, leaving out those at their default."""
+    defaults, drawn = st.session_state["defaults"], st.session_state["drawn"]
+    chosen = {key: show(value) for key, (value, show) in drawn.items() if value != defaults[key]}
+    return urlencode(chosen, doseq=True)
 
 
-def correct(key: str, value: object) -> None:
-    """Sets a choice whose widget is already drawn."""
-    st.session_state.setdefault("corrections", {})[key] = value
+def drew(key: str, value: Value, show: Callable[[Any], object] = str) -> Value:
+    """Notes a choice for `address`."""
+    st.session_state["drawn"][key] = value, show
+    return value
 
 
 def put(key: str, value: object) -> None:
@@ -63,17 +64,13 @@ def _bound(key: str, default: object, resets: Sequence[str] = ()) -> dict[str, A
     return {"key": key, "bind": "query-params", "persist_state": "session", **callback}
 
 
-def _asked_by_value(
-    key: str, options: Sequence[Value], show: Callable[[Value], str]
-) -> Value | None:
+def _accept_plain_value(key: str, options: Sequence[Value], show: Callable[[Value], str]) -> None:
     """Streamlit's addresses hold an option's label. A link may give its plain value instead."""
     asked = st.query_params.get(key)
-    if asked is None or asked in map(show, options):
-        return None
-    found = next((option for option in options if str(option) == asked), None)
-    if found is not None:
-        correct(key, found)
-    return found
+    if asked is not None and asked not in map(show, options):
+        for option in options:
+            if str(option) == asked:
+                put(key, option)
 
 
 def select(
@@ -85,9 +82,9 @@ def select(
     resets: Sequence[str] = (),
 ) -> Value:
     index = 0 if default is None else options.index(default)
-    asked = _asked_by_value(key, options, show)
+    _accept_plain_value(key, options, show)
     chosen = st.selectbox(label, options, index, show, **_bound(key, options[index], resets))
-    return chosen if asked is None else asked
+    return drew(key, chosen, show)
 
 
 def optional(
@@ -98,11 +95,11 @@ def optional(
     resets: Sequence[str] = (),
 ) -> Value | None:
     """A choice that can be cleared."""
-    asked = _asked_by_value(key, options, show)
+    _accept_plain_value(key, options, show)
     chosen = st.selectbox(
         label, options, None, show, placeholder="any", **_bound(key, None, resets)
     )
-    return chosen if asked is None else asked
+    return drew(key, chosen, show)
 
 
 def switch(
@@ -113,7 +110,7 @@ def switch(
     resets: Sequence[str] = (),
 ) -> str:
     """A row of buttons. Its options are read as Markdown, so they must not be users' text."""
-    asked = _asked_by_value(key, options, show)
+    _accept_plain_value(key, options, show)
     chosen = st.segmented_control(
         label,
         options,
@@ -123,7 +120,7 @@ def switch(
         label_visibility="collapsed",
         **_bound(key, options[0], resets),
     )
-    return asked or chosen or options[0]
+    return drew(key, chosen or options[0], show)
 
 
 def text(
@@ -135,7 +132,7 @@ def text(
     **options: Any,
 ) -> str:
     widget = st.text_area if lines else st.text_input
-    return str(widget(label, default, **options, **_bound(key, default, resets)))
+    return drew(key, str(widget(label, default, **options, **_bound(key, default, resets))))
 
 
 def hidden(key: str) -> str:
@@ -146,11 +143,13 @@ def hidden(key: str) -> str:
 
 def hidden_list(key: str) -> list[str]:
     with hidden_area(key):
-        return list(st.multiselect(key, [], accept_new_options=True, **_bound(key, [])))
+        chosen = st.multiselect(key, list[str](), accept_new_options=True, **_bound(key, []))
+    return drew(key, list(chosen), list)
 
 
 def toggle(label: str, key: str, default: bool = False, **options: Any) -> bool:
-    return st.toggle(label, default, **options, **_bound(key, default))
+    chosen = st.toggle(label, default, **options, **_bound(key, default))
+    return drew(key, chosen, lambda on: str(on).lower())
 
 
 def span(
@@ -159,8 +158,8 @@ def span(
     """None while the slider covers everything. Its ends must not depend on other choices."""
     whole, step = (least, most), (most - least) / 100
     chosen = st.slider(label, least, most, whole, step, "%.3g", **_bound(key, whole, resets))
-    return None if tuple(chosen) == whole else (chosen[0], chosen[1])
+    return None if drew(key, tuple(chosen), list) == whole else (chosen[0], chosen[1])
 
 
 def pages(count: int) -> int:
-    return st.pagination(count, max_visible_pages=5, **_bound("page", 1))
+    return drew("page", st.pagination(count, max_visible_pages=5, **_bound("page", 1)))

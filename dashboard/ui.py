@@ -72,6 +72,14 @@ def go(url: str, once: str) -> None:
         _to_browser(f"go-{once}", {"once": once, "go": url})
 
 
+def show_address(page: str) -> None:
+    """Streamlit leaves a choice out of the address if code made it, or another page did."""
+    path = "" if page == "score" else page
+    data: dict[str, object] = {"once": uuid.uuid4().hex, "page": path, "query": state.address()}
+    with state.hidden_area("address"):
+        _to_browser("address", data)
+
+
 def links(*own: Link) -> None:
     """Links that look like buttons."""
     html(render("buttons", own))

@@ -130,7 +130,7 @@ def _evaluate(writer: Writer, file: Path) -> None:
             name=run,
             target=target,
             kind=RunKind.IMPORTED,
-            summary="Imported predictions",
+            summary="Predictions",
             base=run,
             method=METHOD,
             models=[f"imported from {table.attrs['file']}"],

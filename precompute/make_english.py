@@ -25,7 +25,7 @@ from precompute.wordnet import FILES, WordNet
 
 CANDIDATES = 50_000
 ENCODERS = ("minilm", "xclip")
-DIMENSIONS = 256
+DIMENSIONS = 384
 # Vectors are stored as whole numbers of this share of the first dimension's spread.
 STEP = 1 / 12
 # A form with a common meaning of its own, such as "ground", needs a vector this like its lemma's.

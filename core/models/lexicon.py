@@ -34,6 +34,8 @@ PRIOR_SHARE = 0.2
 LARGE = 3000
 # With a teacher, the human score's share of each target.
 HUMAN_SHARE = 0.33
+# An inflection that would move a typical caption less than this many deviations has no own part.
+LEAST_INFLECTION = 0.03
 KINDS = ("noun", "verb", "adjective", "adverb")
 MIDDLE_ZIPF = 4.5
 
@@ -57,7 +59,7 @@ class LexiconLearner:
 
     UNTAUGHT = tuple({"penalty": value} for value in (0.6, 1.5, 3, 7, 16, 50))
     TAUGHT = (
-        {"teacher_penalty": 0.8, "penalty": 2.2},
+        {"teacher_penalty": 0.8, "penalty": 2.5},
         {"teacher_penalty": 1.5, "penalty": 8},
         {"teacher_penalty": 3, "penalty": 30},
     )
@@ -83,14 +85,16 @@ class LexiconLearner:
     def fit(self, videos: Ints, scores: Floats, settings: Sequence[Setting]) -> FittedTerms:
         ridge = _Ridge(self, videos)
         columns = np.tile(scores[:, None], len(settings))
-        weights = self._solve(ridge, videos, columns, settings)
+        parameters = self._solve(ridge, videos, columns, settings)
+        weights = ridge.values(parameters, LEAST_INFLECTION * float(scores.std()))
         return FittedTerms(
             self.counts, ridge.weighing, ridge.videos_with, weights, np.zeros(len(settings))
         )
 
     def refit(self, videos: Ints, scores: Floats, setting: Setting) -> Floats:
         """The weights for each column of `scores`, with the teacher refitted too."""
-        return self._solve(_Ridge(self, videos), videos, scores, [setting] * scores.shape[1])
+        ridge = _Ridge(self, videos)
+        return ridge.values(self._solve(ridge, videos, scores, [setting] * scores.shape[1]))
 
     def _solve(
         self, ridge: "_Ridge", videos: Ints, scores: Floats, settings: Sequence[Setting]
@@ -136,17 +140,19 @@ class _Ridge:
         self.unit = float((values[pool.indices] ** 2).sum()) / len(pool.indices) or 1.0
 
         is_inflected = self.to_lemma @ self.to_lemma.sum(axis=0) > 1
-        inflections = np.flatnonzero(is_inflected & (self.videos_with >= MIN_VIDEOS))
+        self.inflections = np.flatnonzero(is_inflected & (self.videos_with >= MIN_VIDEOS))
         own_lemmas = self.to_lemma[:, np.flatnonzero(lemma_videos >= learner.least_videos)]
         identity = sparse.eye_array(len(counts.terms), format="csc")
-        self.own = sparse.hstack([own_lemmas, INFLECTION_SCALE * identity[:, inflections]], "csr")
+        self.own = sparse.hstack(
+            [own_lemmas, INFLECTION_SCALE * identity[:, self.inflections]], "csr"
+        )
         used = np.flatnonzero(lemma_videos * self.vectors.any(axis=1))
         self.used_vectors = self.vectors[used]
         self.by_own = (rows @ self.own).astype(np.float32)
         self.by_lemma = (rows @ self.to_lemma[:, used]).astype(np.float32)
 
     def solve(self, targets: Floats, penalties: Floats) -> Floats:
-        """Each term's value, for each column of `targets`. Rows of dense features never exist."""
+        """Parameters for each column of `targets`. Rows of dense features never exist."""
         own = self.own.shape[1]
 
         def forward(parameters: Floats) -> Floats:
@@ -157,8 +163,16 @@ class _Ridge:
             of_vectors = self.used_vectors.T @ (self.by_lemma.T @ residuals)
             return np.vstack([self.by_own.T @ residuals, of_vectors])
 
-        parameters = solve_ridges(forward, backward, targets, penalties * self.unit)
-        values = self.own @ parameters[:own] + self.to_lemma @ (self.vectors @ parameters[own:])
+        return solve_ridges(forward, backward, targets, penalties * self.unit)
+
+    def values(self, parameters: Floats, least_inflection: float = 0) -> Floats:
+        """Each term's value. An inflection keeps its own part if it moves a score that much."""
+        own, of_vectors = np.split(parameters, [self.own.shape[1]])
+        of_lemmas, of_inflections = np.split(own, [len(own) - len(self.inflections)])
+        shares = self.weighing.salience[self.inflections] / self.weighing.damping.floor
+        clear = INFLECTION_SCALE * np.abs(of_inflections) * shares[:, None] >= least_inflection
+        values = self.own @ np.vstack([of_lemmas, of_inflections * clear])
+        values += self.to_lemma @ (self.vectors @ of_vectors)
         return np.asarray(values * (self.weighing.salience > 0)[:, None])
 
 

@@ -10,7 +10,7 @@ from core.explain.word_model import WordModel
 from core.render.html import environment
 
 EXAMPLES = (
-    "A woman in a red dress juggles oranges on a mountain road.",
+    "A woman in a red dress juggles oranges on a mountain.",
     "Clouds drift slowly over a distant mountain range.",
 )
 MOST_CAPTIONS = 200

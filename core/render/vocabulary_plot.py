@@ -28,7 +28,10 @@ class Mark(NamedTuple):
 
 def render_vocabulary(terms: pd.DataFrame, link: Callable[[str], str]) -> str:
     """`terms` has `term`, `weight`, `videos` and `stable`. Labels go where there is room."""
-    terms = terms.sort_values(["stable", "videos"], ascending=False).head(MOST_DOTS)
+    # Of the rare and unstable terms, which are most, a sample shows the shape.
+    terms = terms.sort_values(["stable", "videos"], ascending=False)
+    leading, rest = terms.iloc[: MOST_DOTS // 2], terms.iloc[MOST_DOTS // 2 :]
+    terms = pd.concat([leading, rest.sample(min(len(rest), MOST_DOTS // 2), random_state=0)])
     logs, weights = np.log10(terms["videos"].to_numpy(float)), terms["weight"].to_numpy(float)
     across = Scale(logs.min() - 0.02, logs.max() + 0.1)
     reach = float(np.abs(weights).max()) or 1.0

@@ -15,10 +15,8 @@ def show() -> None:
     # This page must work when the chosen data set does not, for it is where to mend that.
     beside = frame.heading("What is built, and how do I add mine?")
     name = frame.choose_dataset(beside.columns(2)[0])
-    if outcome := st.session_state.get("removal"):
-        ui.note(outcome, tone="verdict")
-        if not st.session_state.get("corrections"):
-            del st.session_state["removal"]
+    with st.container():
+        ui.note(st.session_state.pop("removal", ""), tone="verdict")
     _inventory()
     data_add.show()
     if name != STARTER:

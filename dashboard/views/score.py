@@ -19,6 +19,10 @@ from dashboard import frame, state, store, ui
 from dashboard.store import Context
 from dashboard.views import score_compare, score_file, score_word
 
+STARTER_NOTE = (
+    "The starter is for non-commercial research and education. It was fitted on plain "
+    "descriptions of short videos, not on slogans or other prose."
+)
 VIEWS = ["Explain", "Compare", "Score a file"]
 
 
@@ -78,17 +82,13 @@ def _explain(context: Context, model: TextModel, typed: str, pins: list[str], le
         with left:
             ui.html(render("headline", explanation) + render("steps", explanation), "headline")
             _what_changed(context, model, explanation)
-        with right, st.container(border=True):
-            score_word.show(context, model, explanation, position)
+        with right:
+            with st.container(border=True):
+                score_word.show(context, model, explanation, position)
+            ui.note(STARTER_NOTE if context.built.name == STARTER else "")
         _actions(model, typed, pins)
-        ui.note(
-            wording.meaning_sentence(context.target), wording.accuracy_sentence(explanation.model)
-        )
-        if context.built.name == STARTER:
-            ui.note(
-                "The starter is for non-commercial research and education. It was fitted on plain "
-                "descriptions of short videos, not on slogans or other prose."
-            )
+        meaning = wording.meaning_sentence(context.target)
+        ui.note(meaning, wording.accuracy_sentence(explanation.model))
     if explanation.score is not None:
         _neighbourhood(context, explanation)
         _second_opinion(context, model, captions)

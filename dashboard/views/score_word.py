@@ -56,8 +56,7 @@ def show(
     ui.section("What if the video showed something else?")
     if not (options := what_ifs(model, explanation, position)):
         ui.note(
-            "No other thing of its kind is common in the training videos. Edit the caption to try "
-            "your own."
+            "There is nothing of the same kind to offer here. Edit the caption to try your own."
         )
         return
     digits = context.digits

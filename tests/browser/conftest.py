@@ -14,7 +14,7 @@ from playwright.sync_api import expect, sync_playwright
 from core.store.cache import Cache
 
 # Generous, since a busy machine only makes a page late. A wait ends as soon as it is met.
-PATIENCE = 150_000
+PATIENCE = 25_000
 expect.set_options(timeout=PATIENCE)
 SERVE = [sys.executable, "-m", "memlens", "serve", "--no-browser", "--port"]
 
@@ -58,38 +58,39 @@ def server(demo_cache, tmp_path_factory):
 
 
 @pytest.fixture(scope="package")
-def browser():
+def context():
+    """Shared, so that Streamlit's scripts are loaded once. Each tab is a new session."""
     if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
         pytest.skip("chromium is not on PATH")
+    flags = [
+        "--enable-unsafe-swiftshader",
+        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost",
+    ]
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=chromium, args=["--enable-unsafe-swiftshader"]
-        )
+        browser = playwright.chromium.launch(executable_path=chromium, args=flags)
+        shared = browser.new_context(viewport={"width": 1280, "height": 900})
+        shared.set_default_timeout(PATIENCE)
+        yield shared
 
 
 @pytest.fixture
-def page(browser):
+def page(context):
     """Every test also checks that the page raised nothing and asked for no other host."""
-    strangers = []
-
-    def block(route):
-        strangers.append(route.request.url)
-        route.abort()
-
-    with browser.new_context(viewport={"width": 1400, "height": 1600}) as context:
-        context.route(lambda url: urlsplit(url).hostname != "localhost", block)
-        context.set_default_timeout(PATIENCE)
-        tab = context.new_page()
-        yield tab
-        assert tab.get_by_test_id("stException").all_inner_texts() == []
-    assert strangers == []
+    tab, hosts = context.new_page(), set()
+    tab.on("request", lambda request: hosts.add(urlsplit(request.url).hostname))
+    yield tab
+    problems = tab.get_by_test_id("stException").all_inner_texts()
+    for own in context.pages:
+        own.close()
+    assert problems == []
+    assert hosts <= {"localhost", None}
 
 
 def settle(page):
     """Waits until the script has run and no rerun has begun for a moment."""
     expect(page.locator("h2")).to_be_visible()
     for _ in range(2):
-        page.wait_for_timeout(300)
+        page.wait_for_timeout(200)
         page.wait_for_selector('[data-test-script-state="notRunning"]')
     assert page.get_by_test_id("stException").all_inner_texts() == []
 

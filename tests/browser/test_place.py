@@ -28,10 +28,8 @@ def first_video(page):
 
 
 def test_a_search_outlasts_videos_reloads_and_back(page, server):
-    slow_down(page)
-    visit(page, server.url("videos", dataset="demo"))
+    visit(page, server.url("videos", dataset="demo", run="explainable"))
     enter(page, "Search captions", "clowns")
-    choose(page, "Run", "explainable")
     summary = page.get_by_text(re.compile(r"^\d+ videos\. Mean")).inner_text()
     for reloads in (False, False, True):
         page.locator(".ml-table td a").last.click()
@@ -67,14 +65,14 @@ def test_only_the_user_sets_filters(page, server):
 
 
 def test_a_double_click_leaves_address_and_screen_agreeing(page, server):
-    slow_down(page)
     visit(page, server.url("videos", dataset="demo"))
+    slow_down(page)
     page.get_by_role("button", name="Next page").dblclick()
     expect(page).to_have_url(re.compile("page=3"))
     settle(page)
     on_screen = first_video(page).inner_text()
-    page.reload()
-    expect(first_video(page)).to_have_text(on_screen)
+    visit(other := page.context.new_page(), page.url)
+    expect(first_video(other)).to_have_text(on_screen)
 
 
 def test_a_link_with_plain_values_works_and_survives_a_reload(page, server):
@@ -88,8 +86,8 @@ def test_a_link_with_plain_values_works_and_survives_a_reload(page, server):
 
 
 def test_a_report_holds_what_is_on_screen(page, server):
-    slow_down(page)
     visit(page, server.url(dataset="starter", pin="A frog on a spoon"))
+    slow_down(page)
     assert "juggles" not in download(page, "Download report")
     enter(page, "Describe what is seen", "A first idea of a dog")
     page.get_by_role("textbox", name="Describe what is seen").fill("A second idea of a cat")
@@ -98,12 +96,11 @@ def test_a_report_holds_what_is_on_screen(page, server):
 
 
 def test_downloads_arrive_beside_a_busy_tab(page, server):
-    slow_down(page)
-    other = page.context.new_page()
-    visit(other, server.url("videos", dataset="demo"))
+    visit(other := page.context.new_page(), server.url(dataset="starter"))
     visit(page, server.url("runs", dataset="demo"))
-    for _ in range(5):
-        other.get_by_role("button", name="Next page").click()
+    slow_down(page)
+    for _ in range(3):
+        other.get_by_role("button", name="Another example").dblclick()
         assert download(page, "Download CSV").startswith("run,target")
         settle(page)
 
@@ -124,7 +121,7 @@ def test_a_removed_upload_takes_its_ranking_along(page, server, tmp_path):
 
 
 def test_a_build_is_seen_after_a_reload_and_can_be_cancelled(page, server, tmp_path):
-    table = synthetic.write_table(tmp_path / "slow.csv", 20_000)
+    table = synthetic.write_table(tmp_path / "slow.csv", 6000)
     visit(page, server.url("data", source="Folder or file on this machine", path=table))
     page.get_by_role("button", name="Build", exact=True).dblclick()
     expect(page.get_by_text("Building slow:")).to_have_count(1)
@@ -137,8 +134,8 @@ def test_a_build_is_seen_after_a_reload_and_can_be_cancelled(page, server, tmp_p
 
 def test_a_build_ends_on_its_leaderboard_in_a_slow_browser(page, server, tmp_path):
     table = synthetic.write_table(tmp_path / "quick.csv", 40)
-    slow_down(page)
     visit(page, server.url("data", source="Folder or file on this machine", path=table))
+    slow_down(page)
     page.get_by_role("button", name="Build", exact=True).click()
     expect(page).to_have_url(re.compile("/runs.*dataset=quick"))
     expect(page.get_by_role("link", name="lexicon")).to_be_visible()

@@ -44,6 +44,8 @@ def find_alternatives(words: pd.DataFrame, vectors: Floats, lexicon: WordNet) ->
         common = (usable["zipf"] >= LEAST_ZIPF) & (usable["kind"] == kind)
         offered = set(usable.index[common & (usable["lemma"] == usable.index)])
         offered = {word for word in offered if _reads_one_way(word, lexicon)}
+        # A word with no other form, such as "livestock" or "laundry", is a heap of things.
+        offered &= set(words["lemma"][words["lemma"] != words.index])
         kinds = _Kinds(lexicon, kind, lemmas, vector_of)
         neighbours = kinds.neighbours(
             offered - kinds.categories(10 ** usable["zipf"][list(offered)])
@@ -109,7 +111,7 @@ class _Kinds:
         return {
             lemma
             for lemma in uses.index.intersection(list(self.senses))
-            for sense in self.lexicon.senses_of[self.kind, lemma][:SENSES]
+            for sense in (self.senses[lemma], self.lexicon.senses_of[self.kind, lemma][0])
             if uses_of_kinds[sense.key] > uses[lemma] / 2
         }
 

@@ -33,13 +33,20 @@ def read_again(path: Path, scores: Path | None, given: Choices, earlier: Dataset
     said = {name: value for name, value in vars(given).items() if value is not None}
     if earlier is None or not own_tables(path):
         return read_dataset(path, scores, given)
-    remembered = replace(earlier.choices, **said)
+    # The file may have been saved again since, and a stale encoding would garble it in silence.
+    remembered = replace(earlier.choices, **{"encoding": None, **said})
     try:
         dataset = read_dataset(path, scores, remembered)
+    except NoSuchPartError as error:
+        dataset = read_dataset(path, scores, given)
         if holds_same_items(earlier.items, dataset.items):
-            return dataset
-    except NoSuchPartError:
-        pass  # The file has changed its columns or sheets, so the reader decides or asks anew.
+            raise UserError(
+                f"{error} The last build of this data set chose it. Choose another with the same "
+                "option, or for groups say --group-column none."
+            ) from error
+        return dataset
+    if remembered == given or holds_same_items(earlier.items, dataset.items):
+        return dataset
     return read_dataset(path, scores, given)
 
 

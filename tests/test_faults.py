@@ -246,3 +246,18 @@ def test_format_1_opens_whole(tmp_path):
     built = cache.open("old")
     assert built.run("theirs").is_comparable("oof")
     assert [run.name for run in built.runs if run.update_note] == ["lexicon"]
+
+
+def test_format_2_opens_whole(tmp_path):
+    """As for format 1, never regenerate the fixture."""
+    cache = Cache(shutil.copytree(FORMAT_1.with_name("cache-format-2"), tmp_path / "moved"))
+    expected = json.loads((cache.root / "expected.json").read_text())
+    built = cache.open("kept")
+    assert {run.name: run.metrics["oof"].spearman for run in built.runs} == expected["spearman"]
+    assert built.dataset.choices.group_column == "brand"
+    assert built.dataset.others.columns.tolist() == ["note"]
+    for run, score in expected["scores"].items():
+        explanation = api.load("kept", run, cache=cache.root).explain(expected["caption"])
+        assert explanation.score == pytest.approx(score)
+    assert memlens(cache, "build", "--name", "kept", "--runs", "visual-ridge").code == 0
+    assert cache.open("kept").run("theirs").is_comparable("oof")

@@ -103,7 +103,7 @@ def build(
     )
     if not path and (scores or choices != Choices()):
         raise UserError("Options for reading a table need the table. Give its path again.")
-    earlier = earlier_dataset(store, name)
+    earlier = earlier_dataset(store, name) if path and not overwrite else None
     dataset = read_again(path, scores, choices, earlier) if path else store.open(name).dataset
     options = BuildOptions(
         runs=(*split_list(runs), "blend") if blend else split_list(runs),

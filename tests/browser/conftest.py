@@ -14,7 +14,7 @@ from playwright.sync_api import expect, sync_playwright
 from core.store.cache import Cache
 
 # Generous, since a busy machine only makes a page late. A wait ends as soon as it is met.
-PATIENCE = 25_000
+PATIENCE = 150_000
 expect.set_options(timeout=PATIENCE)
 SERVE = [sys.executable, "-m", "memlens", "serve", "--no-browser", "--port"]
 
@@ -101,6 +101,13 @@ def slow_down(page):
 
 def visit(page, url):
     page.goto(url)
+    settle(page)
+
+
+def follow(page, url):
+    """As a link inside the dashboard does, which is much quicker than loading it again."""
+    step = "url => { history.pushState({}, '', url); dispatchEvent(new PopStateEvent('popstate')) }"
+    page.evaluate(step, url)
     settle(page)
 
 

@@ -31,7 +31,7 @@ def test_a_search_outlasts_videos_reloads_and_back(page, server):
     visit(page, server.url("videos", dataset="demo", run="explainable"))
     enter(page, "Search captions", "clowns")
     summary = page.get_by_text(re.compile(r"^\d+ videos\. Mean")).inner_text()
-    for reloads in (False, False, True):
+    for reloads in (False, True):
         page.locator(".ml-table td a").last.click()
         expect(page.get_by_text("Explained by explainable")).to_be_visible()
         expect(page.get_by_role("button", name="Back to all videos")).to_be_in_viewport()

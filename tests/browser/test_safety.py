@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests import synthetic, tiny_models
-from tests.browser.conftest import download, navigate, press, serving, settle, visit
+from tests.browser.conftest import download, follow, navigate, press, serving, settle, visit
 from tests.conftest import ROOT, quick_build
 
 MARKUP = "<script>window.hit=1</script> <b>b</b> $x$ **y** :red[x]"
@@ -31,8 +31,8 @@ def test_markup_appears_as_typed(page, server, tmp_path):
     )
     views = [
         ("words", {"term": "script"}),
-        ("words", {"term": MARKUP}),
         ("videos", {"video": "1"}),
+        ("words", {"term": MARKUP}),
         ("videos", {"video": MARKUP}),
         ("runs", {"runs_view": "Compare two"}),
         ("topics", {}),
@@ -41,8 +41,9 @@ def test_markup_appears_as_typed(page, server, tmp_path):
         ("", {"score_view": "Compare", "pin": [MARKUP, "clown"]}),
         ("", {"caption": MARKUP}),
     ]
+    visit(page, server.url("data"))
     for name, choices in views:
-        visit(page, server.url(name, dataset="markup", **choices))
+        follow(page, server.url(name, dataset="markup", **choices))
         expect(page.get_by_test_id("stMain")).to_contain_text(MARKUP)
         assert page.evaluate("window.hit") is None
     report = download(page, "Download report")

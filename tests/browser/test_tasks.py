@@ -51,7 +51,7 @@ def test_a_stakeholder_demo(page, server, tmp_path):
 def test_is_my_run_better(page, server, tmp_path):
     synthetic.videos()[["id", "score"]].to_csv(tmp_path / "mine.csv", index=False)
     visit(page, server.url("runs", dataset="demo"))
-    expect(page.get_by_text(re.compile(r"noise ceiling 0\.\d\d"))).to_be_visible()
+    expect(page.get_by_text(re.compile(r"noise ceiling 0\.\d\d")).first).to_be_visible()
     press(page, "Add a run")
     upload(page, tmp_path / "mine.csv")
     page.get_by_text("These are out-of-fold").click()

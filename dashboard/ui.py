@@ -132,7 +132,7 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 def figure(value: float | None, digits: int = 3, sign: bool = False) -> str:
     if value is None or pd.isna(value):
         return "–"
-    return signed(value, digits) if sign else f"{value:.{digits}f}".replace("-", "−")
+    return signed(value, digits) if sign else f"{value:z.{digits}f}".replace("-", "−")
 
 
 def between(low: float | None, high: float | None, digits: int = 3, sign: bool = False) -> str:

@@ -34,7 +34,7 @@ CASES = [
     ("words", {"target": "long"}, "Training videos that use the term", None),
     ("words", {"term": "jester"}, "its weight is a guess", None),
     ("words", {"term": "woman"}, "casting changes recall", None),
-    ("words", {"term": "clo("}, "has no weight for", None),
+    ("words", {"term": "clow("}, "has no weight for", None),
     ("videos", {}, "180 videos. Mean human score", "The starter holds no videos"),
     ("videos", {"search": "nothing like it", "page": "7"}, "No video matches", "No example"),
     ("videos", {"search": "clowns jumping"}, "Search: clowns jumping", "Meanwhile"),
@@ -66,7 +66,8 @@ def draw(cache, monkeypatch, page, /, **choices):
     app.query_params.update(choices)
     app.run()
     assert [error.value for error in app.exception] == []
-    markup = [element.proto.body for element in app.get("html")][1:]
+    markup = [element.proto.body for element in app.get("html")]
+    markup = [body for body in markup if not body.startswith("<style>")]
     markup += [json.loads(block.proto.json).get("html", "") for block in app.get("bidi_component")]
     markup += [element.value for element in app.markdown]
     return html.unescape(re.sub(r"<[^>]*>", "", " ".join(markup)))

@@ -75,5 +75,5 @@ def strongest_terms(table: pd.DataFrame, most: int) -> list[Evidence]:
     terms = headline_terms(all_terms(table))
     stable = terms[terms["stable"]]
     things = stable[stable["term"].str.split().map(PEOPLE_WORDS.isdisjoint).astype(bool)]
-    ends = pd.concat([surest_terms(things, 1).head(most), surest_terms(things, -1).head(most)])
+    ends = pd.concat([surest_terms(things, 1, most), surest_terms(things, -1, most)])
     return evidence_for(table, ends.sort_values("weight", ascending=False)["term"].tolist())

@@ -7,7 +7,7 @@ from operator import itemgetter
 import numpy as np
 
 from core.explain.explanation import Explanation
-from core.text.wordlists import FUNCTION_WORDS
+from core.text.wordlists import MINOR_WORDS
 
 
 def rounded(explanation: Explanation, digits: int) -> Explanation:
@@ -35,7 +35,7 @@ def word_totals(explanation: Explanation) -> list[tuple[str, float]]:
     """Each content word as first typed, with all that it contributes, highest first."""
     totals: dict[str, tuple[str, float]] = {}
     for word in explanation.words:
-        if word.contribution and word.term not in FUNCTION_WORDS:
+        if word.contribution and word.term not in MINOR_WORDS:
             text, total = totals.get(word.term, (word.text, 0.0))
             totals[word.term] = text, total + word.contribution
     return sorted(totals.values(), key=itemgetter(1), reverse=True)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from core.arrays import Floats, Ints
 from core.explain.text_model import Batch, TextModel, Videos
-from core.text.wordlists import FUNCTION_WORDS
+from core.text.wordlists import MINOR_WORDS
 
 NUMBERS = ["score", "low", "high", "percentile", "baseline"]
 COLUMNS = ["text", *NUMBERS, "raises", "lowers", "flags", "dataset", "target", "run"]
@@ -37,7 +37,7 @@ def beside_input(cells: pd.DataFrame, scores: pd.DataFrame) -> pd.DataFrame:
 
 def _rows(batch: Batch) -> pd.DataFrame:
     found, scanned, videos = batch.attribution, batch.scanned, len(batch.videos)
-    is_content = np.array([word not in FUNCTION_WORDS for word in scanned.words], bool)
+    is_content = np.array([word not in MINOR_WORDS for word in scanned.words], bool)
     tokens = np.flatnonzero(is_content[scanned.term])
     keys = batch.video_of_token[tokens] * len(scanned.words) + scanned.term[tokens]
     _, first, word = np.unique(keys, return_index=True, return_inverse=True)

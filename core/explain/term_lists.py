@@ -26,10 +26,11 @@ def search_terms(terms: pd.DataFrame, query: str) -> pd.DataFrame:
     return terms[terms["term"].str.contains(wanted, regex=False)]
 
 
-def surest_terms(terms: pd.DataFrame, sign: int) -> pd.DataFrame:
-    """Terms of this sign, by the end of their interval that is nearest to zero.
+def surest_terms(terms: pd.DataFrame, sign: int, most: int) -> pd.DataFrame:
+    """The terms of this sign that lie most interval widths from zero, the strongest first.
 
     A large weight on a handful of videos has a wide interval, so it does not lead.
     """
     own = terms[sign * terms["weight"] > 0]
-    return own.sort_values("low", ascending=False) if sign > 0 else own.sort_values("high")
+    widths = own["weight"].abs() / (own["high"] - own["low"])
+    return own.loc[widths.nlargest(most).index].sort_values("weight", ascending=sign < 0)

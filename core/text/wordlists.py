@@ -21,12 +21,11 @@ NEGATORS = frozenset(
     won't hasn't haven't
     """.split()
 )
+# Never named as the word that moves a score most.
+MINOR_WORDS = FUNCTION_WORDS | NEGATORS
 # These may have a weight, but a text with nothing else describes nothing.
-GRAMMAR_WORDS = (
-    FUNCTION_WORDS
-    | NEGATORS
-    | frozenset(
-        """
+GRAMMAR_WORDS = MINOR_WORDS | frozenset(
+    """
         up down out off over under around through across along behind near between toward towards
         against above below beside upon within during before after until since again once ever yet
         all both each every either other another such same own more most much many few less only
@@ -34,5 +33,4 @@ GRAMMAR_WORDS = (
         everything mine yours ours myself yourself ourselves let
         i'm i've i'll i'd you're you've you'll we're we've we'll they're they've they'll
         """.split()
-    )
 )

@@ -1,5 +1,7 @@
 """Data: what is built, and how to add more."""
 
+import time
+
 import streamlit as st
 
 from core.errors import UserError, has_extra
@@ -9,20 +11,22 @@ from dashboard import commands, frame, job_controls, state, store, ui
 from dashboard.views import data_add
 
 WHOLE = "the whole data set"
+OUTCOME_SECONDS = 60
 
 
 def show() -> None:
     # This page must work when the chosen data set does not, for it is where to mend that.
     beside = frame.heading("What is built, and how do I add mine?")
     name = frame.choose_dataset(beside.columns(2)[0])
-    with st.container():
-        ui.note(st.session_state.pop("removal", ""), tone="verdict")
     _inventory()
     data_add.show()
     if name != STARTER:
         ui.heading(f"About {name}")
         _manage(name)
-    job_controls.show("runs")
+    else:
+        job_controls.show("runs")
+    outcome, when = st.session_state.get("removal", ("", 0))
+    ui.note(outcome if time.monotonic() < when + OUTCOME_SECONDS else "", tone="verdict")
 
 
 def _inventory() -> None:
@@ -42,15 +46,22 @@ def _inventory() -> None:
 
 
 def _manage(name: str) -> None:
+    runs: list[str] = []
     try:
         built = store.open_dataset(name)
+        slots = [slot for slot in built.manifest.slots if slot.startswith("run/")]
+        runs = list(dict.fromkeys(slot.split("/")[1] for slot in slots))
         _describe(built)
     except UserError as error:
         ui.problem(error)
-        _removal(name, [])
-        return
-    slots = [slot for slot in built.manifest.slots if slot.startswith("run/")]
-    _removal(name, list(dict.fromkeys(slot.split("/")[1] for slot in slots)))
+    left, right = st.columns(2, gap="large")
+    with left:
+        _add_runs(name)
+    with right:
+        _removal(name, runs)
+
+
+def _add_runs(name: str) -> None:
     runs = st.text_input(
         "Runs to add, separated by commas",
         "semantic" if has_extra("neural") else "lexicon",
@@ -59,6 +70,7 @@ def _manage(name: str) -> None:
     )
     line = commands.command_line("build", name=name, runs=runs)
     job_controls.start_button("Add runs", f"Adding runs to {name}", name, "runs", line)
+    job_controls.show("runs")
 
 
 def _describe(built: BuiltDataset) -> None:
@@ -96,8 +108,8 @@ def _remove(key: str, name: str, chosen: str, what: str) -> None:
     try:
         commands.run(commands.command_line("remove", name, run=None if chosen == WHOLE else chosen))
     except UserError as error:
-        st.session_state["removal"] = f"Nothing was removed. {error}"
+        st.session_state["removal"] = f"Nothing was removed. {error}", time.monotonic()
         return
-    st.session_state["removal"] = f"Removed {what}."
+    st.session_state["removal"] = f"Removed {what}.", time.monotonic()
     if chosen == WHOLE:
         state.put("dataset", store.cache().names()[0])

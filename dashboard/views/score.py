@@ -77,15 +77,14 @@ def _explain(context: Context, model: TextModel, typed: str, pins: list[str], le
         explanation = with_similar(model.explain(captions), context.built)
         position = score_word.chosen_position(explanation, clicked)
         words = render("caption", explanation, _word_url, position)
-        ui.html(words + render("legend", explanation.model), "caption")
+        terms = render("notes", [STARTER_NOTE] if context.built.name == STARTER else [])
+        ui.html(words + render("legend", explanation.model) + terms, "caption")
         left, right = st.columns(2, gap="large")
         with left:
             ui.html(render("headline", explanation) + render("steps", explanation), "headline")
             _what_changed(context, model, explanation)
-        with right:
-            with st.container(border=True):
-                score_word.show(context, model, explanation, position)
-            ui.note(STARTER_NOTE if context.built.name == STARTER else "")
+        with right, st.container(border=True):
+            score_word.show(context, model, explanation, position)
         _actions(model, typed, pins)
         meaning = wording.meaning_sentence(context.target)
         ui.note(meaning, wording.accuracy_sentence(explanation.model))

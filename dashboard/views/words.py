@@ -74,7 +74,7 @@ def _overview(model: WordModel, run: StoredRun) -> None:
 def _strongest(model: WordModel, terms: pd.DataFrame, stable: pd.DataFrame) -> None:
     only_stable = state.toggle("Stable terms only", "stable", default=len(stable) >= 2 * LISTED)
     for column, sign in zip(st.columns(2, gap="large"), (1, -1), strict=True):
-        names = surest_terms(stable if only_stable else terms, sign)["term"].head(LISTED).tolist()
+        names = surest_terms(stable if only_stable else terms, sign, LISTED)["term"].tolist()
         with column:
             ui.section(
                 f"Videos described with these are remembered {'more' if sign > 0 else 'less'}"
@@ -85,8 +85,8 @@ def _strongest(model: WordModel, terms: pd.DataFrame, stable: pd.DataFrame) -> N
             else:
                 ui.note("There is no such term.")
     ui.note(
-        "Lines are 95% intervals, and the surest terms come first. Words describe a video; they "
-        "do not cause memory."
+        "Lines are 95% intervals, and only the surest terms are listed. Words describe a video; "
+        "they do not cause memory."
     )
 
 

@@ -35,7 +35,7 @@ noise: install-all
 	$(BIN)/python -m benchmarks.noise
 
 results: install-all
-	$(BIN)/python -m benchmarks.results "$(MEMENTO)" "$(PREDICTIONS)" "$(CACHE)"
+	$(BIN)/python -m benchmarks.result_tables "$(MEMENTO)" "$(PREDICTIONS)" "$(CACHE)"
 
 starter: english results
 	$(BIN)/python -m precompute.make_starter "$(CACHE)"

@@ -13,11 +13,11 @@ from core.store.cache import Cache
 
 # Imported late and in this order: a child's peak memory counts its parent's.
 MODULES = {
-    "build": "building",
-    "scale": "building",
-    "perplexity": "neural",
-    "network": "neural",
-    "scoring": "scoring",
+    "build": "build_speed",
+    "scale": "build_speed",
+    "perplexity": "neural_speed",
+    "network": "neural_speed",
+    "scoring": "scoring_speed",
     "pages": "pages",
 }
 

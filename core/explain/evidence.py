@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from core.explain.term_lists import all_terms, headline_terms, surest_terms
+from core.explain.term_lists import all_terms, headline_terms, leading_terms
 from core.limits import MIN_VIDEOS
 from core.text.people import PEOPLE_WORDS, people_group
 
@@ -75,5 +75,5 @@ def strongest_terms(table: pd.DataFrame, most: int) -> list[Evidence]:
     terms = headline_terms(all_terms(table))
     stable = terms[terms["stable"]]
     things = stable[stable["term"].str.split().map(PEOPLE_WORDS.isdisjoint).astype(bool)]
-    ends = pd.concat([surest_terms(things, 1, most), surest_terms(things, -1, most)])
+    ends = pd.concat([leading_terms(things, 1, most), leading_terms(things, -1, most)])
     return evidence_for(table, ends.sort_values("weight", ascending=False)["term"].tolist())

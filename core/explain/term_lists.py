@@ -3,11 +3,13 @@
 import pandas as pd
 
 from core.limits import MIN_VIDEOS
+from core.text.english import english_words
 from core.text.people import names_ethnicity
 from core.text.tokens import split_words
 from core.text.wordlists import FUNCTION_WORDS
 
 COLUMNS = ["term", "weight", "videos", "low", "high", "stable", "inferred"]
+FORMS_A_WORD = 4
 
 
 def all_terms(table: pd.DataFrame) -> pd.DataFrame:
@@ -26,11 +28,13 @@ def search_terms(terms: pd.DataFrame, query: str) -> pd.DataFrame:
     return terms[terms["term"].str.contains(wanted, regex=False)]
 
 
-def surest_terms(terms: pd.DataFrame, sign: int, most: int) -> pd.DataFrame:
-    """The terms of this sign that lie most interval widths from zero, the strongest first.
+def leading_terms(terms: pd.DataFrame, sign: int, most: int) -> pd.DataFrame:
+    """Observed terms of this sign that are both strong and common.
 
-    A large weight on a handful of videos has a wide interval, so it does not lead.
+    A large weight on a handful of videos does not lead, and a word appears in one form only.
     """
     own = terms[sign * terms["weight"] > 0]
-    widths = own["weight"].abs() / (own["high"] - own["low"])
-    return own.loc[widths.nlargest(most).index].sort_values("weight", ascending=sign < 0)
+    importance = own["weight"].abs() * own["videos"].astype(float) ** 0.5
+    leading = own.loc[importance.nlargest(FORMS_A_WORD * most).index]
+    lemmas = leading["term"].map(english_words()["lemma"]).fillna(leading["term"])
+    return leading[~lemmas.duplicated()].head(most)

@@ -22,7 +22,8 @@ VARIABLE = "MEMLENS_JOB"
 # A process that has not claimed its record by then never started.
 START_SECONDS = 120
 SAVE_SECONDS = 0.3
-LEAST_FRACTION = 0.04
+# Start-up and the first steps are slow, so an earlier estimate would be far too long.
+LEAST_FRACTION = 0.15
 
 State = Literal["starting", "running", "done", "failed", "cancelled"]
 

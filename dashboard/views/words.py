@@ -4,7 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from core.explain.evidence import evidence_for
-from core.explain.term_lists import COLUMNS, all_terms, headline_terms, search_terms, surest_terms
+from core.explain.term_lists import COLUMNS, all_terms, headline_terms, leading_terms, search_terms
 from core.explain.word_model import WordModel
 from core.explain.wording import model_label
 from core.render.html import render
@@ -74,7 +74,7 @@ def _overview(model: WordModel, run: StoredRun) -> None:
 def _strongest(model: WordModel, terms: pd.DataFrame, stable: pd.DataFrame) -> None:
     only_stable = state.toggle("Stable terms only", "stable", default=len(stable) >= 2 * LISTED)
     for column, sign in zip(st.columns(2, gap="large"), (1, -1), strict=True):
-        names = surest_terms(stable if only_stable else terms, sign, LISTED)["term"].tolist()
+        names = leading_terms(stable if only_stable else terms, sign, LISTED)["term"].tolist()
         with column:
             ui.section(
                 f"Videos described with these are remembered {'more' if sign > 0 else 'less'}"
@@ -85,7 +85,7 @@ def _strongest(model: WordModel, terms: pd.DataFrame, stable: pd.DataFrame) -> N
             else:
                 ui.note("There is no such term.")
     ui.note(
-        "Lines are 95% intervals, and only the surest terms are listed. Words describe a video; "
+        "Listed terms are both strong and common. Lines are 95% intervals. Words describe a video; "
         "they do not cause memory."
     )
 

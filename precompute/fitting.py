@@ -10,7 +10,7 @@ from core.models.calibration import MOST_LEVELS
 from core.models.held_out import predict_all, predict_with
 from core.models.validation import FittedT, Learner, Problem, Validated, cross_validate
 from core.progress import part_of
-from core.store.run_records import RunRecord
+from core.store.run_records import RunKind, RunRecord
 from precompute.outcome import Outcome
 from precompute.recipe import Workshop
 
@@ -49,6 +49,7 @@ def fit(
         problem.levels if record.scores_text else [MOST_LEVELS],
         fold_models=corpus.trains_on_own,
         from_average=from_average,
+        in_threads=not record.encoders and record.kind is RunKind.WORDS,
         progress=part_of(shop.progress, 0, VALIDATION_SHARE),
     )
     predictions = predict_all(validated, problem, covered).iloc[: len(dataset.ids)].copy()

@@ -18,6 +18,7 @@ from core.explain.word_model import WordArithmetic
 from core.limits import MIN_VIDEOS
 from core.models.held_out import predict_all
 from core.models.term_learner import FittedTerms, WordLearner
+from core.models.threads import side_by_side
 from core.models.validation import FULL, Problem, Tuned, Validated
 
 WEIGHT_REPLICATES = 50
@@ -90,10 +91,10 @@ def with_evidence(
     videos = problem.videos_outside([])
     scores, units = problem.scores[videos], problem.units[videos]
     residuals = scores - held_out[videos]
-    noises = np.hstack(Noise(residuals - residuals.mean(), units).simulate(WEIGHT_REPLICATES))
+    noises = Noise(residuals - residuals.mean(), units).simulate(WEIGHT_REPLICATES)
     # Weights are linear in the scores, so those fitted to noise alone are their errors.
-    weights = learner.refit(videos, noises, full.setting)
-    squares = np.array([np.mean(half**2, axis=1) for half in np.hsplit(weights, 2)])
+    fits = side_by_side(lambda noise: learner.refit(videos, noise, full.setting), noises)
+    squares = np.array([np.mean(weights**2, axis=1) for weights in fits])
     errors = np.sqrt(squares.max(axis=0)) * arithmetic.listing_factors(table["idf"].to_numpy())
 
     observed = np.flatnonzero(full.fitted.videos_with >= MIN_VIDEOS)

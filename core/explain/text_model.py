@@ -146,9 +146,9 @@ class TextModel(ABC):
             flags[NO_SKILL] = scored & ~np.array([one.has_skill for one in self.facts])[levels]
             scores, video = np.where(scored, found.scores, np.nan), video_of[scanned.caption]
             lows, highs = np.empty((2, len(own)))
-            for level, calibration in enumerate(self.calibrations):
+            for level in set(levels.tolist()):
                 rows = levels == level
-                lows[rows], highs[rows] = calibration.intervals(scores[rows])
+                lows[rows], highs[rows] = self.calibrations[level].intervals(scores[rows])
             below = np.searchsorted(self.origin.human_quantiles, scores)
             yield Batch(
                 videos=own,

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
-from core.arrays import Floats, Ints, Sparse
+from core.arrays import Floats, Ints
 from core.explain.text_model import Attribution, Origin, Scoring, TextModel
 from core.models.validation import FULL
 from core.models.weighing import Damping, Form, Weighing
@@ -104,16 +103,10 @@ class WordModel(TextModel):
         columns = np.array([self.columns.get(term, -1) for term in scanned.terms], int)[terms]
         known = columns >= 0
         per_caption = self.arithmetic.form.per_caption
-        counts, cell = self._count((captions if per_caption else video)[known], columns[known])
-        values = np.zeros(len(columns))
-        values[known] = (self.weighing.values(counts).data / counts.data)[cell]
-        return video, columns, values / sizes[video] if per_caption else values
-
-    def _count(self, texts: Ints, columns: Ints) -> tuple[Sparse, Ints]:
-        """The counts, and for each occurrence the place of its cell among their entries."""
         width = len(self.weights)
-        cells, cell, counts = np.unique(
-            texts * width + columns, return_inverse=True, return_counts=True
-        )
-        starts = np.cumsum([0, *np.bincount(cells // width, minlength=1).tolist()])
-        return sparse.csr_array((counts, cells % width, starts), (len(starts) - 1, width)), cell
+        keys = (captions if per_caption else video)[known] * width + columns[known]
+        cells, cell, counts = np.unique(keys, return_inverse=True, return_counts=True)
+        of_cells = self.weighing.cell_values(cells // width, cells % width, counts.astype(float))
+        values = np.zeros(len(columns))
+        values[known] = (of_cells / counts)[cell]
+        return video, columns, values / sizes[video] if per_caption else values

@@ -19,20 +19,26 @@ def solve_ridges(forward: Product, backward: Product, targets: Floats, penalties
     time, which is several times slower for the hundred columns behind a run's intervals.
     """
     residual = backward(targets.astype(np.float32))
-    penalties = penalties.astype(np.float32)
-    weights, direction, size = np.zeros_like(residual), residual.copy(), _dots(residual, residual)
+    solutions, unsolved = np.zeros_like(residual), np.arange(len(penalties))
+    weights, direction, size = solutions.copy(), residual.copy(), _dots(residual, residual)
     enough = TOLERANCE**2 * size
     for _ in range(MOST_STEPS):
-        if not (unsolved := size > enough).any():
+        if not (keep := size > enough[unsolved]).all():
+            solutions[:, unsolved] = weights
+            unsolved, size = unsolved[keep], size[keep]
+            weights, direction, residual = (
+                part.compress(keep, axis=1) for part in (weights, direction, residual)
+            )
+        if not len(unsolved):
             break
-        product = backward(forward(direction)) + penalties * direction
-        step = np.divide(size, _dots(direction, product), np.zeros_like(size), where=unsolved)
+        product = backward(forward(direction)) + penalties[unsolved].astype(np.float32) * direction
+        step = size / _dots(direction, product)
         weights += step * direction
         residual -= step * product
         earlier, size = size, _dots(residual, residual)
-        direction *= np.divide(size, earlier, np.zeros_like(size), where=unsolved)
-        direction += residual
-    return weights
+        direction = residual + size / earlier * direction
+    solutions[:, unsolved] = weights
+    return solutions
 
 
 def _dots(first: Floats, second: Floats) -> Floats:

@@ -12,6 +12,7 @@ from core.errors import UnfittableError
 from core.evaluation.correlation import spearman
 from core.limits import MIN_SCORED_VIDEOS
 from core.models.calibration import MOST_LEVELS, Calibration, calibrate
+from core.models.threads import side_by_side
 from core.progress import Progress, silent
 
 Setting = Mapping[str, float]
@@ -98,12 +99,14 @@ def cross_validate(
     *,
     fold_models: bool = True,
     from_average: bool = False,
+    in_threads: bool = False,
     progress: Progress = silent,
 ) -> Validated[FittedT]:
     """A model fitted without folds i and j tunes fold i on fold j, and fold j on fold i.
 
     Each of `levels`, a number of captions, is calibrated on those same inner predictions.
     `from_average` says that the learner predicts differences from its training scores' mean.
+    `in_threads` suits a learner that uses one core and no shared random state.
     """
     folds = np.unique(problem.folds[problem.trainable & (problem.folds >= 0)]).tolist()
     if problem.trainable.sum() < MIN_SCORED_VIDEOS or len(folds) < 3:
@@ -120,16 +123,24 @@ def cross_validate(
     held_out: dict[int | None, dict[int, Floats]] = {outer: {} for outer in [None, *folds]}
     fits: dict[int, FittedT] = {}
     left_out: list[tuple[int, ...]] = [*pairs, *((fold,) for fold in folds)]
-    for done, excluded in enumerate(left_out):
-        progress("cross-validating", done / (len(left_out) + 1))
+
+    def fit_without(excluded: tuple[int, ...]) -> tuple[FittedT, list[Floats]]:
         videos = problem.videos_outside(excluded)
         fitted = learner.fit(videos, problem.scores[videos], learner.settings)
-        for inner in excluded:
+        unseen = [problem.videos_in([inner]) for inner in excluded]
+        by_level = [
+            [fitted.predict(own, first_captions(level)) for level in levels] for own in unseen
+        ]
+        return fitted, list(map(np.stack, by_level))
+
+    progress("cross-validating", 0)
+    results = (side_by_side if in_threads else map)(fit_without, left_out)
+    for done, (fitted, predictions) in enumerate(results):
+        excluded = left_out[done]
+        progress("cross-validating", (done + 1) / (len(left_out) + 1))
+        for inner, values in zip(excluded, predictions, strict=True):
             outer = next((fold for fold in excluded if fold != inner), None)
-            unseen = problem.videos_in([inner])
-            held_out[outer][inner] = np.stack(
-                [fitted.predict(unseen, first_captions(level)) for level in levels]
-            )
+            held_out[outer][inner] = values
         if len(excluded) == 1 and fold_models:
             fits[excluded[0]] = fitted
 

@@ -45,14 +45,20 @@ class Weighing:
     is_phrase: Mask
     damping: Damping = field(default_factory=Damping)
 
+    def cell_values(self, texts: Ints, terms: Ints, counts: Floats) -> Floats:
+        """The value of each cell of a table of counts, given as its row, column and count."""
+        amounts = self._amounts(terms, counts)
+        return np.asarray(amounts / self._divisors(texts, terms, amounts)[texts])
+
     def values(self, counts: Sparse) -> Sparse:
-        """`counts` has one row a text. The result has its entries in the same places."""
-        values = self._amounts(counts)
-        values.data /= np.repeat(self._divisors(values), np.diff(values.indptr))
+        """`counts` has one row a text."""
+        values = counts.copy()
+        values.data = self.cell_values(_rows(counts), counts.indices, counts.data)
         return values
 
     def divisors(self, counts: Sparse) -> Floats:
-        return self._divisors(self._amounts(counts))
+        amounts = self._amounts(counts.indices, counts.data)
+        return self._divisors(_rows(counts), counts.indices, amounts, counts.shape[0])
 
     def of_videos(self, counts: TermCounts, videos: Ints, first: int | None = None) -> Sparse:
         """One row a video, from its `first` captions or from all."""
@@ -62,24 +68,21 @@ class Weighing:
         used = np.unique(pool.indices)
         return pool[:, used] @ self.values(counts.by_caption[used])
 
-    def _amounts(self, counts: Sparse) -> Sparse:
-        amounts = counts.astype(float)
-        if self.form.per_caption:
-            amounts.data = 1 + np.log(amounts.data)
-        amounts.data *= self.salience[amounts.indices]
-        return amounts
+    def _amounts(self, terms: Ints, counts: Floats) -> Floats:
+        damped = 1 + np.log(counts) if self.form.per_caption else counts
+        return np.asarray(damped * self.salience[terms])
 
-    def _divisors(self, amounts: Sparse) -> Floats:
-        texts = amounts.shape[0]
-        rows = np.repeat(np.arange(texts), np.diff(amounts.indptr))
-        if self.form.divisor == "none":
-            return np.ones(texts)
-        if self.form.divisor == "length":
-            divisors = np.sqrt(np.bincount(rows, amounts.data**2, texts))
-        else:
-            sums = np.bincount(rows, amounts.data * ~self.is_phrase[amounts.indices], texts)
+    def _divisors(self, texts: Ints, terms: Ints, amounts: Floats, least_texts: int = 0) -> Floats:
+        if self.form.divisor == "sum":
+            sums = np.bincount(texts, amounts * ~self.is_phrase[terms], least_texts)
             divisors = np.maximum(sums + self.damping.prior, self.damping.floor)
-        return np.where(divisors > 0, divisors, 1)
+        else:
+            divisors = np.sqrt(np.bincount(texts, amounts**2, least_texts))
+        return np.where((divisors > 0) & (self.form.divisor != "none"), divisors, 1)
+
+
+def _rows(counts: Sparse) -> Ints:
+    return np.repeat(np.arange(counts.shape[0]), np.diff(counts.indptr))
 
 
 def smooth_idf(videos_with: Ints, videos: int) -> Floats:

@@ -1,0 +1,23 @@
+"""Using more than one core where a library does not."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from threadpoolctl import threadpool_limits
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+# Each thread holds a fit in memory, and more would mostly wait for the interpreter.
+MOST_THREADS = 2
+
+
+def side_by_side(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """As `map`, for sparse algebra: it frees the interpreter, yet uses one core."""
+    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS))
+    try:
+        with threadpool_limits(1):
+            yield from pool.map(work, items)
+    finally:
+        pool.shutdown(cancel_futures=True)

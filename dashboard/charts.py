@@ -13,7 +13,7 @@ from core.arrays import Floats
 from core.render.html import ACCENT, LOWERS, NEUTRAL, RAISES
 
 DIVERGING = [[0, LOWERS], [0.5, "#b9bcc2"], [1, RAISES]]
-MOST_POINTS = 10_000
+FEW_POINTS, MOST_POINTS = 1000, 10_000
 ZERO_LINE = {"type": "line", "x0": 0, "x1": 0, "yref": "paper", "y0": 0, "y1": 1} | {
     "line": {"color": NEUTRAL, "dash": "dot"}
 }
@@ -44,6 +44,11 @@ def _figure(
             **layout,
         },
     )
+
+
+def _scatter_type(points: int) -> str:
+    """WebGL is slow to start, and pays only for many points."""
+    return "scattergl" if points > FEW_POINTS else "scatter"
 
 
 def forest(
@@ -99,8 +104,8 @@ def forest(
 def scatter(
     x: Floats, y: Floats, labels: Iterable[str], titles: tuple[str, str], diagonal: bool = False
 ) -> go.Figure:
-    marker = {"size": 5, "color": ACCENT, "opacity": 0.35 if len(x) > 2000 else 0.6}
-    trace = {"type": "scattergl", "mode": "markers", "x": x, "y": y, "marker": marker}
+    marker = {"size": 5, "color": ACCENT, "opacity": 0.35 if len(x) > FEW_POINTS else 0.6}
+    trace = {"type": _scatter_type(len(x)), "mode": "markers", "x": x, "y": y, "marker": marker}
     hover = {
         "text": np.array(escaped(labels), object),
         "hovertemplate": "%{text}<br>%{x:.3g}, %{y:.3g}<extra></extra>",
@@ -130,7 +135,7 @@ def video_map(
         "opacity": 0.8,
     }
     trace = {
-        "type": "scattergl",
+        "type": _scatter_type(len(places)),
         "mode": "markers",
         "x": places[:, 0],
         "y": places[:, 1],

@@ -83,7 +83,7 @@ def select(
 ) -> Value:
     index = 0 if default is None else options.index(default)
     _accept_plain_value(key, options, show)
-    chosen = st.selectbox(label, options, index, show, **_bound(key, options[index], resets))
+    chosen: Value = st.selectbox(label, options, index, show, **_bound(key, options[index], resets))
     return drew(key, chosen, show)
 
 
@@ -96,7 +96,7 @@ def optional(
 ) -> Value | None:
     """A choice that can be cleared."""
     _accept_plain_value(key, options, show)
-    chosen = st.selectbox(
+    chosen: Value | None = st.selectbox(
         label, options, None, show, placeholder="any", **_bound(key, None, resets)
     )
     return drew(key, chosen, show)

@@ -101,8 +101,9 @@ def store_dataset(writer: Writer, dataset: Dataset) -> None:
 def store_feature_file(writer: Writer, dataset: Dataset, kind: str, path: Path) -> str:
     features = read_features(path, dataset.ids, dataset.videos["file"].tolist())
     _store_features(writer, kind, features)
+    columns = f", with ids from '{features.id_column}'" if features.id_column else ""
     return (
-        f"The {kind} features ({features.label}) cover {len(features.ids):,} of "
+        f"The {kind} features ({features.label}{columns}) cover {len(features.ids):,} of "
         f"{len(dataset.ids):,} videos."
     )
 

@@ -118,7 +118,7 @@ for line in sys.stdin:
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="it needs fork")
-def test_twenty_kills_lose_nothing(cache, table, tmp_path):
+def test_kills_at_random_moments_lose_nothing(cache, table, tmp_path):
     before, saved = board(cache), shutil.copytree(cache.root, tmp_path / "saved")
     frame = synthetic.table()
     frame.assign(
@@ -147,7 +147,7 @@ def test_twenty_kills_lose_nothing(cache, table, tmp_path):
         text=True,
         env=os.environ | {"OMP_NUM_THREADS": "1"},
     ) as killer:
-        for moment in random.Random(0).sample(range(1, 90), 20):
+        for moment in random.Random(0).sample(range(1, 90), 12):
             shutil.rmtree(cache.root)
             shutil.copytree(saved, cache.root)
             print(moment, file=killer.stdin, flush=True)

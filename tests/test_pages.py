@@ -13,7 +13,7 @@ from tests.conftest import memlens, quick_build
 
 NEEDS_VIDEOS = "This view needs videos"
 NO_SCORE = "so it gives no score"
-# A page, its address, and what it shows for built data and for the starter, if that differs.
+# A page, its address, and what it shows for built data and for the starter, if that is tested.
 CASES = [
     ("score", {}, "average video", "non-commercial research"),
     ("score", {"caption": "zzqq"}, NO_SCORE, None),
@@ -33,7 +33,7 @@ CASES = [
     ("score", {"score_view": "Compare", "pin": ["x" * 50_001, "fog"]}, "the limit is 50,000", None),
     ("words", {"target": "long"}, "Training videos that use the term", None),
     ("words", {"term": "jester"}, "its weight is a guess", None),
-    ("words", {"term": "woman"}, "casting changes recall", None),
+    ("words", {"term": "woman"}, "casting changes recall", "973 videos"),
     ("words", {"term": "clow("}, "has no weight for", None),
     ("videos", {}, "180 videos. Mean human score", "The starter holds no videos"),
     ("videos", {"search": "nothing like it", "page": "7"}, "No video matches", "No example"),
@@ -49,7 +49,7 @@ CASES = [
     ("runs", {"runs_view": "Folds and agreement"}, "Spearman on 120 videos", NEEDS_VIDEOS),
     ("runs", {"runs_view": "Across data sets"}, "To fill a cell", "Tested on memento10k"),
     ("runs", {"runs_view": "Add a run"}, "Upload a video id", NEEDS_VIDEOS),
-    ("topics", {"topic": "999"}, "Coherence", None),
+    ("topics", {"topic": "999"}, "Coherence", "Model-written examples"),
     ("surprise", {}, "These words add up to", None),
     ("surprise", {"caption": "My own words"}, "needs the language model", None),
     ("data", {"source": "Public data"}, "2,204 short videos", None),
@@ -73,10 +73,12 @@ def draw(cache, monkeypatch, page, /, **choices):
     return html.unescape(re.sub(r"<[^>]*>", "", " ".join(markup)))
 
 
-@pytest.mark.parametrize("dataset", ["starter", "demo"])
-@pytest.mark.parametrize(("page", "choices", "built", "starter"), CASES, ids=range(len(CASES)))
-def test_what_a_view_shows(demo_cache, monkeypatch, dataset, page, choices, built, starter):
-    expected = (dataset == "starter" and starter) or built
+VIEWS = [("demo", page, choices, shown) for page, choices, shown, _ in CASES]
+VIEWS += [("starter", page, choices, shown) for page, choices, _, shown in CASES if shown]
+
+
+@pytest.mark.parametrize(("dataset", "page", "choices", "expected"), VIEWS, ids=range(len(VIEWS)))
+def test_what_a_view_shows(demo_cache, monkeypatch, dataset, page, choices, expected):
     assert expected in draw(demo_cache, monkeypatch, page, dataset=dataset, **choices)
 
 

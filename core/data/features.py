@@ -32,6 +32,8 @@ class Features:
     """The model that made them, where the file says so, else the file's name."""
     ids: list[str]
     vectors: Floats
+    id_column: str = ""
+    """Where the ids were, if the file is a table."""
 
     def for_videos(self, video_ids: list[str]) -> Floats:
         """One row a video. A video without a vector gets NaN, never zeros."""
@@ -67,7 +69,9 @@ def read_features(path: Path, video_ids: list[str], files: list[str]) -> Feature
             f"None of the {len(ids):,} ids in {path.name} ({name_some(found.ids, 3)}) is a video "
             f"of this data set ({name_some(video_ids, 3)}). Check that they belong together."
         )
-    return Features(found.label, ids[keep].tolist(), found.vectors[keep].astype(np.float32))
+    return Features(
+        found.label, ids[keep].tolist(), found.vectors[keep].astype(np.float32), found.id_column
+    )
 
 
 def _video_ids(names: list[str], video_ids: list[str], files: list[str]) -> list[str]:
@@ -115,7 +119,7 @@ def _read_rows(path: Path) -> Features:
         vectors = np.array(list(map(unpack, table.texts(values[0]))), float)
     else:
         vectors = np.column_stack([read_numbers(table, column) for column in values])
-    return Features(path.stem, table.texts(id_column), vectors)
+    return Features(path.stem, table.texts(id_column), vectors, id_column)
 
 
 def _read_folder(folder: Path) -> Features:

@@ -48,8 +48,8 @@ def test_markup_appears_as_typed(page, server, tmp_path):
         assert page.evaluate("window.hit") is None
     report = download(page, "Download report")
 
-    navigate(page, "Videos")
-    expect(page.locator(".js-plotly-plot canvas").first).to_be_attached()
+    follow(page, server.url("videos", dataset="markup"))
+    expect(page.locator(".js-plotly-plot .point").first).to_be_attached()
     settle(page)
     page.locator(".js-plotly-plot").evaluate(
         "plot => Plotly.Fx.hover(plot, {xval: plot._fullData[0].x[0], yval: "

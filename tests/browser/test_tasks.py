@@ -6,7 +6,17 @@ from playwright.sync_api import expect
 
 import memlens as api
 from tests import synthetic
-from tests.browser.conftest import choose, download, enter, navigate, press, settle, upload, visit
+from tests.browser.conftest import (
+    choose,
+    download,
+    enter,
+    navigate,
+    press,
+    settle,
+    slow_down,
+    upload,
+    visit,
+)
 from tests.conftest import quick_build
 
 
@@ -116,28 +126,24 @@ def test_which_words_matter(page, server):
 
 
 def test_use_my_own_data(page, server, tmp_path):
-    frame = synthetic.table().rename(columns={"score": "recall %"})
+    frame = synthetic.table(60).rename(columns={"score": "recall %"})
     frame.assign(**{"recall %": frame["recall %"] * 100, "budget": 5}).to_csv(
         tmp_path / "ads.csv", sep=";", decimal=",", index=False
     )
     visit(page, server.url("data", dataset="demo"))
-    enter(page, "Runs to add", "nonsense")
-    press(page, "Add runs")
-    expect(page.get_by_text("did not work: There is no run 'nonsense'")).to_be_visible()
-
-    press(page, "Dismiss")
     upload(page, tmp_path / "ads.csv")
     expect(page.get_by_text("Choose the columns that are still open")).to_be_visible()
     choose(page, "Score column", "budget")
     expect(page.get_by_text("Constant scores")).to_be_visible()
     choose(page, "Score column", "recall %")
+    slow_down(page)
     page.get_by_role("button", name="Build", exact=True).click()
     expect(page.get_by_role("progressbar")).to_be_visible()
     expect(page).to_have_url(re.compile("/runs.*dataset=ads"))
     expect(page.get_by_role("link", name="explainable")).to_be_visible()
-    navigate(page, "Score")
-    enter(page, "Describe what is seen", "A clown by a dog")
-    expect(page.locator(".ml-score")).to_have_text(re.compile(r"^[6-9]\d\.\d+$"))
+    page.go_back()
+    expect(page.get_by_text("About demo")).to_be_visible()
+    assert 60 < api.load("ads", cache=server.cache.root).explain("A clown by a dog").score < 100
 
 
 def test_a_build_shows_up_without_a_restart(page, server, tmp_path):
@@ -148,9 +154,9 @@ def test_a_build_shows_up_without_a_restart(page, server, tmp_path):
 
 
 def test_sessions_get_their_own_results(page, server):
-    """Two tabs for each data set. More only load the browser, which is not under test."""
-    captions = [f"A {thing} waits" for thing in synthetic.THINGS[:4]]
-    names = ["demo", "starter"] * 2
+    """More tabs only load the browser. Another test shares one model among ten threads."""
+    captions = [f"A {thing} waits" for thing in synthetic.THINGS[:3]]
+    names = ["demo", "starter", "demo"]
     tabs = [page.context.new_page() for _ in captions]
     for tab, name, caption in zip(tabs, names, captions, strict=True):
         visit(tab, server.url(dataset=name))

@@ -18,18 +18,17 @@ def start_button(label: str, title: str, dataset: str, place: str, line: list[st
 
 
 def show(*places: str, then: str = "runs") -> None:
-    """The jobs of these places, or of all. One that ends in view leads to the page `then`."""
+    """The jobs of these places. One that ends in view leads to the page `then`."""
     watched: set[str] = st.session_state.setdefault("watched", set())
     for job in _jobs_at(places):
         if job.is_active:
             watched.add(job.id)
             with st.container(border=True):
                 _follow(job.id)
-        elif job.state == "done" and job.id in watched:
+            continue
+        if job.state == "done" and job.id in watched:
             ui.go(state.link(then, dataset=job.dataset), once=job.id)
-            _show_ended(job)
-        else:
-            _show_ended(job)
+        _show_ended(job)
 
 
 def forget_finished(dataset: str) -> list[str]:

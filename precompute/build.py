@@ -66,7 +66,7 @@ def build(
 
         own = Corpus(cache.root, writer.view(), scheduler=options.scheduler, progress=step_progress)
         trains_on_own = not others or name in options.train_on
-        corpus = replace(own, others=others, trains_on_own=trains_on_own, _counts={}, _vectors={})
+        corpus = Corpus(cache.root, own.own, others, trains_on_own, own.scheduler, step_progress)
         planner = RunPlanner(writer, Workshop(corpus if others else own, options, step_progress))
         steps = _run_steps(planner, runs, targets, notes)
         overview = ("topics and index", partial(describe_videos, writer, own))

@@ -23,7 +23,7 @@ from tests import synthetic
 from tests.conftest import memlens, quick_build
 
 CLEAN = synthetic.table(48)
-SENTENCES = ["A heron lifts a fish.", "A baker drops a melon.", "A goat climbs a tall ladder."]
+SENTENCES = ["A pelican drops a shell.", "A tailor folds a coat.", "A mule pulls a heavy cart."]
 
 
 def write(tmp_path, name, content, encoding="utf-8"):
@@ -132,7 +132,11 @@ def test_other_shapes_of_one_table(tmp_path, name):
         ("a.json", '[{"caption": {"en": "a", "de": "b"}}]', "is nested"),
         ("a.csv", "Ad copy\n" + "\n".join(SENTENCES), "--header or --no-header"),
         ("a.csv", "What is seen here?\n" + "\n".join(SENTENCES), "--header or --no-header"),
-        ("a.csv", "Title,What happens\nPromo one,A heron lifts a fish.\n", "Title, What happens"),
+        (
+            "a.csv",
+            "Title,What happens\nPromo one,A pelican drops a shell.\n",
+            "Title, What happens",
+        ),
         ("a.csv", "id,text\nResponse,Open-ended\n1,A dog\n2,A cat\n", "a second header"),
     ],
 )
@@ -153,9 +157,9 @@ def test_the_answers_work(tmp_path):
 @pytest.mark.parametrize(
     "lines",
     [
-        ["A dog runs, then jumps", "A cat sleeps, then eats"],
-        ["A dog runs", "Call, text, stream", "A man sings"],
-        ['"Go" says a man', '"Stop, says a sign', "A dog runs off", 'A 5" nail'],
+        ["A kite dips, then soars", "A bell rings, then cracks"],
+        ["A dog runs", "Write, title, publish", "A man sings"],
+        ['"Go" says a man', '"Wait, reads a card', "A dog runs off", 'A 7" disc'],
         ["Route 66", "Apollo 13"],
     ],
 )

@@ -239,7 +239,7 @@ def test_a_missing_extra_names_its_install_command(demo_cache, monkeypatch):
 
 
 def test_a_report_compares_no_kinds_of_people(cache, tmp_path):
-    text = "The logo appears on a white background."
+    text = "A kettle stands against a white background."
     assert memlens(cache, "report", text, "--out", tmp_path / "r.html").code == 0
     page = (tmp_path / "r.html").read_text("utf-8").lower()
     assert "background" in page

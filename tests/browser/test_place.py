@@ -161,7 +161,7 @@ def test_dev_only_predictions_get_their_own_verdict(page, server, tmp_path):
     assert memlens(server.cache, "remove", "demo", "--run", "ondev").code == 0
 
 
-@pytest.mark.parametrize("text", ["A $5 bill, 1 2 3 of a kind", "חתול ישן ליד dog קטן cat"])
+@pytest.mark.parametrize("text", ["A $5 bill, 1 2 3 of a kind", "ילד רץ עם dog גדול cat"])
 def test_figures_under_words_never_collide(page, server, text):
     visit(page, server.url(dataset="starter", caption=text))
     expect(page.locator(".ml-word").first).to_be_visible()

@@ -3,7 +3,7 @@
 from importlib.util import find_spec
 
 EXTRA_MODULES = {
-    "neural": ("torch", "transformers", "sentence_transformers", "av", "sentencepiece"),
+    "neural": ("torch", "transformers", "sentence_transformers", "sentencepiece"),
     "cluster": ("distributed",),
 }
 
@@ -24,6 +24,10 @@ class OtherItemsError(UserError):
     """A build would replace a data set that holds other items."""
 
 
+class UnreadableMediaError(UserError):
+    """One clip or picture is broken or past a limit, though others may be fine."""
+
+
 class DamagedCacheError(UserError):
     """A file in the cache cannot be read."""
 
@@ -34,10 +38,14 @@ def has_extra(extra: str) -> bool:
 
 def require_extra(extra: str, feature: str) -> None:
     if not has_extra(extra):
-        raise UserError(
-            f"{feature} needs the '{extra}' extra. "
-            f'In the memlens checkout, run: pip install ".[{extra}]"'
-        )
+        raise UserError(how_to_add(extra, feature))
+
+
+def how_to_add(extra: str, feature: str) -> str:
+    return (
+        f"{feature} needs the '{extra}' extra. "
+        f'In the memlens checkout, run: pip install ".[{extra}]"'
+    )
 
 
 def name_some(items: list[str], most: int = 5) -> str:

@@ -1,12 +1,17 @@
 """Bounds on input, far above real use, so that a wrong file is refused quickly."""
 
-from core.errors import UserError
+from pathlib import Path
+
+from core.errors import UnreadableMediaError, UserError
 
 MAX_FILE_MB = 500
 MAX_FEATURE_FILE_MB = 4_000
 MAX_ROWS = 2_000_000
 MAX_SHEET_CELLS = 50_000_000
 MAX_CAPTION_CHARACTERS = 50_000
+MAX_MEDIA_MB = 4_000
+MAX_CLIP_MINUTES = 30
+MAX_MEGAPIXELS = 64
 MIN_SCORED_VIDEOS = 30
 # A term, or any statistic that may be passed on, rests on at least this many videos.
 MIN_VIDEOS = 4
@@ -30,4 +35,28 @@ def check_size(name: str, size: int, max_mb: int) -> None:
     if size > max_mb * 1e6:
         raise UserError(
             f"{name} holds {size / 1e6:,.0f} MB or more; the limit is {max_mb:,} MB. Split it."
+        )
+
+
+def check_media_file(path: Path) -> None:
+    if not path.is_file():
+        raise UnreadableMediaError(f"There is no file {path}. Check the path.")
+    if (size := path.stat().st_size / 1e6) > MAX_MEDIA_MB:
+        raise UnreadableMediaError(
+            f"{path.name} holds {size:,.0f} MB; the limit is {MAX_MEDIA_MB:,} MB. Compress it."
+        )
+
+
+def check_clip_length(name: str, seconds: float) -> None:
+    if seconds > 60 * MAX_CLIP_MINUTES:
+        raise UnreadableMediaError(
+            f"{name} is longer than the limit of {MAX_CLIP_MINUTES} minutes. Split it."
+        )
+
+
+def check_pixels(name: str, width: int, height: int) -> None:
+    if width * height > MAX_MEGAPIXELS * 1e6:
+        raise UnreadableMediaError(
+            f"{name} has {width:,} by {height:,} pixels; the limit is {MAX_MEGAPIXELS} megapixels. "
+            "Scale it down."
         )

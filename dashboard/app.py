@@ -8,10 +8,11 @@ import streamlit as st
 from core.errors import UserError
 from core.render.html import stylesheet
 from dashboard import state, ui
-from dashboard.views import data, runs, score, surprise, topics, videos, words
+from dashboard.views import data, runs, score, storyboard, surprise, topics, videos, words
 
 PAGES: dict[str, Callable[[], None]] = {
     "score": score.show,
+    "storyboard": storyboard.show,
     "words": words.show,
     "videos": videos.show,
     "runs": runs.show,

@@ -39,6 +39,21 @@ function save({ name, text }) {
   setTimeout(() => URL.revokeObjectURL(link.href), 600_000);
 }
 
+// A shot plays from its start, in the one player that is shown. With no player, its row is shown.
+function play({ shot, player, start }) {
+  const video = document.querySelector(`.st-key-player-${player} video`);
+  if (!video || video.error || (video.readyState && !video.videoWidth)) {
+    return document.getElementById(`shot-${shot}`)?.scrollIntoView({ block: "center", behavior: "smooth" });
+  }
+  for (const box of document.querySelectorAll("[class*=st-key-player-]")) {
+    box.dataset.shown = box.contains(video);
+    box.querySelector("video")?.pause();
+  }
+  video.currentTime = Number(start);
+  video.play().catch(() => {}); // The next click may pause it before it starts.
+  video.scrollIntoView({ block: "nearest", behavior: "smooth" });
+}
+
 export default function ({ data, parentElement }) {
   const root = parentElement.querySelector(".ml-root");
   if (data.once) {
@@ -59,6 +74,8 @@ export default function ({ data, parentElement }) {
     link.search = query;
   };
   root.onclick = (event) => {
+    const shot = event.target.closest("[data-shot]");
+    if (shot) return play(shot.dataset);
     const target = event.target.closest("[data-go]");
     if (!target || event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();

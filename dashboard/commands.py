@@ -67,12 +67,15 @@ def _flag(name: str, value: object) -> list[str]:
 
 def save_upload(upload: UploadedFile) -> Path:
     """Uploads are read from disk by the same reader as any other file."""
-    name = re.sub(r"[\\/\0]", "_", upload.name)[-120:]
-    path = _session_folder() / upload.file_id / name
+    path = _session_folder() / upload.file_id / file_name(upload)
     if not path.exists():
         path.parent.mkdir(exist_ok=True)
         path.write_bytes(upload.getvalue())
     return path
+
+
+def file_name(upload: UploadedFile) -> str:
+    return re.sub(r"[\\/\0]", "_", upload.name)[-120:]
 
 
 def _session_folder() -> Path:

@@ -5,6 +5,8 @@ from typing import Any
 import streamlit as st
 
 from core.data.dataset import TARGET_LABELS
+from core.explain.wording import model_label
+from core.store.run_records import StoredRun
 from dashboard import job_controls, state, store, ui
 from dashboard.store import Context
 
@@ -64,6 +66,20 @@ def choose_data(dataset_place: Any, target_place: Any) -> Context:
     if target != built.choose_target():
         st.session_state["context"]["target"] = target_label(target)
     return Context(built, target)
+
+
+def choose_model() -> tuple[Context, StoredRun]:
+    """A row with the data set, the target, and one of the runs that score text."""
+    *data_places, model_place = st.columns(3)
+    context = choose_data(*data_places)
+    mention_news(context)
+    context.built.model(None, context.target)
+    with model_place:
+        names = [run.name for run in context.built.models(context.target)]
+        name = state.select("Model", "model", names, None, model_label)
+    run = context.built.model(name, context.target)
+    ui.note(run.update_note)
+    return context, run
 
 
 def target_label(target: str) -> str:

@@ -21,7 +21,9 @@ def link(page: str, /, **choices: object) -> str:
 
 def change(**choices: object) -> str:
     """The present address with these choices changed. An empty one is dropped."""
-    return "?" + urlencode(choices, doseq=True)
+    return "?" + urlencode(
+        {key: "" if own == [] else own for key, own in choices.items()}, doseq=True
+    )
 
 
 def begin() -> None:

@@ -3,6 +3,7 @@
 import uuid
 from collections.abc import Callable, Iterable, Sequence
 from importlib.resources import files
+from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
@@ -26,6 +27,7 @@ CONTROLS = {
     "--header or --no-header": "“Header”",
     "--header": "“Header”",
     "--encoding": "“Encoding”",
+    "with --scores FILE": "under “Table of scores”",
     "--scores-sheet": "“Sheet of scores”",
     "--sheet": "“Sheet”",
     "--text-column": "“Caption column”",
@@ -46,11 +48,6 @@ CONTROLS = {
 class Link(NamedTuple):
     text: str
     url: str
-
-
-class Picture(NamedTuple):
-    source: str
-    """A data URL."""
 
 
 def _to_browser(key: str, data: dict[str, object]) -> None:
@@ -164,6 +161,22 @@ def download(label: str, name: str, make: Callable[[], str | pd.DataFrame]) -> N
     once = uuid.uuid4().hex
     with state.hidden_area(once):
         _to_browser(f"file-{once}", {"once": once, "file": {"name": name, "text": text}})
+
+
+def player(path: Path) -> bool:
+    """Draws a player, or says why there is none."""
+    from core.media.frames import clip_facts
+
+    try:
+        plays = clip_facts(path).plays_in_browser
+    except UserError as error:
+        note(str(error))
+        return False
+    if plays:
+        st.video(path, "video/webm" if path.suffix.lower() in (".webm", ".mkv") else "video/mp4")
+    else:
+        note(f"Browsers do not play the format of {path.name}. MP4 with H.264 would play.")
+    return plays
 
 
 def needs_videos() -> None:

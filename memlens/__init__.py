@@ -4,10 +4,18 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from memlens.api import Explanation, Model, UserError, leaderboard, load
+    from memlens.api import Explanation, Model, Storyboard, UserError, leaderboard, load
     from memlens.estimator import WordRegressor
 
-__all__ = ["Explanation", "Model", "UserError", "WordRegressor", "leaderboard", "load"]
+__all__ = [
+    "Explanation",
+    "Model",
+    "Storyboard",
+    "UserError",
+    "WordRegressor",
+    "leaderboard",
+    "load",
+]
 
 
 def __getattr__(name: str) -> object:

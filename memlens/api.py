@@ -1,13 +1,17 @@
 """The Python API, for notebooks and scripts."""
 
+import os
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import pandas as pd
 
 from core.data.caption_file import captions_of_table
+from core.data.clips import is_media_name
 from core.data.tables import from_frame
 from core.errors import UserError
+from core.explain import storyboard
 from core.explain.explanation import Word
 from core.explain.score_table import beside_input, score_table
 from core.explain.term_lists import COLUMNS, all_terms
@@ -15,15 +19,18 @@ from core.store.built import BuiltDataset
 from core.store.cache import Cache
 from core.store.loading import load_model, with_similar
 from core.store.run_records import StoredRun
-from memlens.notebook import Explanation
+from core.store.sight import Sight
+from memlens.notebook import Explanation, Storyboard
 
-__all__ = ["Explanation", "Model", "UserError", "leaderboard", "load"]
+__all__ = ["Explanation", "Model", "Storyboard", "UserError", "leaderboard", "load"]
+Items = str | Path | Iterable[str | Path]
 
 
 class Model:
     """A run that scores text. Get one from `load`."""
 
-    def __init__(self, built: BuiltDataset, run: StoredRun) -> None:
+    def __init__(self, built: BuiltDataset, run: StoredRun, cache: Cache) -> None:
+        self._cache = cache
         self._built, self._run, self._model = built, run, load_model(built, run)
 
     def __repr__(self) -> str:
@@ -31,25 +38,43 @@ class Model:
 
     def explain(self, captions: str | Sequence[str]) -> Explanation:
         """Explains one video, from one caption or several. A notebook draws the result."""
-        return Explanation(**vars(with_similar(self._model.explain(_texts(captions)), self._built)))
+        explanation = self._model.explain(_captions(captions))
+        return Explanation(**vars(with_similar(explanation, self._built)))
 
-    def score(
-        self, captions: str | Iterable[str] | pd.DataFrame, text_column: str | None = None
-    ) -> pd.DataFrame:
+    def storyboard(self, shots: Items, caption_model: str | None = None) -> Storyboard:
+        """Explains clips, pictures and typed shots, in order. A notebook draws the result.
+
+        Clips are cut into shots. Without the `neural` extra their captions are empty.
+        """
+        from precompute.watching import read_shots
+
+        found, notes = read_shots(_items(shots), Sight(self._cache.root, caption_model))
+        for note in notes:
+            warnings.warn(note, stacklevel=2)
+        return Storyboard(storyboard.Storyboard.of_shots(self._model, found))
+
+    def score(self, captions: Items | pd.DataFrame, text_column: str | None = None) -> pd.DataFrame:
         """One row a caption, in order. A Series or DataFrame keeps its index.
 
         A DataFrame is read as `score --file` reads a table, and its columns come first.
+        Clips and pictures give one row a shot, as `storyboard(...).table()` does.
         """
         if isinstance(captions, pd.DataFrame):
             videos = captions_of_table(from_frame(captions), text_column).captions
             table = score_table(self._model, videos)
             return beside_input(captions, table)
-        table = score_table(self._model, _texts(captions))
+        items = _items(captions)
+        texts = [item for item in items if isinstance(item, str)]
+        if len(texts) < len(items):
+            return self.storyboard(items).table()
+        table = score_table(self._model, texts)
         return table.set_axis(captions.index) if isinstance(captions, pd.Series) else table
 
     def contributions(self, captions: str | Sequence[str]) -> pd.DataFrame:
         """One row for each word of one video's captions."""
-        return pd.DataFrame(self._model.explain(_texts(captions)).words, columns=list(Word._fields))
+        return pd.DataFrame(
+            self._model.explain(_captions(captions)).words, columns=list(Word._fields)
+        )
 
     def words(self) -> pd.DataFrame:
         """Every term with a weight, highest first."""
@@ -63,8 +88,9 @@ def load(
     cache: str | Path | None = None,
 ) -> Model:
     """By default: the newest data set, else the starter, and its best exact model."""
-    built = Cache.locate(cache).open(dataset)
-    return Model(built, built.model(run, target))
+    store = Cache.locate(cache)
+    built = store.open(dataset)
+    return Model(built, built.model(run, target), store)
 
 
 def leaderboard(dataset: str | None = None, cache: str | Path | None = None) -> pd.DataFrame:
@@ -72,13 +98,24 @@ def leaderboard(dataset: str | None = None, cache: str | Path | None = None) -> 
     return Cache.locate(cache).open(dataset).leaderboard()
 
 
-def _texts(captions: str | Iterable[str]) -> list[str]:
-    if isinstance(captions, pd.DataFrame | Mapping):
+def _items(given: Items) -> list[str | Path]:
+    """Captions as `str`, and clips and pictures as `Path`."""
+    if isinstance(given, pd.DataFrame | Mapping):
         raise UserError("Give one caption, or a list or Series of them, not a table or a dict.")
-    texts: list[object] = [captions] if isinstance(captions, str) else list(captions)
-    for position, text in enumerate(texts):
-        if not isinstance(text, str):
+    items: list[str | Path] = [given] if isinstance(given, str | Path) else list(given)
+    for position, item in enumerate(items):
+        if not isinstance(item, str | Path):
             raise UserError(
-                f"Caption {position} is {text!r}, not text. Drop it, or make it a string."
+                f"Caption {position} is {item!r}, not text. Drop it, or make it a string."
             )
-    return list(map(str, texts))
+    # Among titles, one such as "VID_001.mp4" that names no file is a title too.
+    named = set(filter(is_media_name, items))
+    files = named if named.issuperset(items) or any(map(os.path.isfile, named)) else set()
+    return [Path(item) if item in files else item for item in items] if files else items
+
+
+def _captions(given: str | Sequence[str]) -> list[str]:
+    items = _items(given)
+    if any(isinstance(item, Path) for item in items):
+        raise UserError("A clip or picture is explained shot by shot: call `storyboard`.")
+    return list(map(str, items))

@@ -1,7 +1,15 @@
 """Results that draw themselves in a notebook."""
 
-from core.explain import explanation
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from core.errors import UserError
+from core.explain import explanation, storyboard
 from core.render.html import render
+from core.render.report import check_report_name, render_report
+from core.store.files import replacing
 
 
 class Explanation(explanation.Explanation):
@@ -9,3 +17,44 @@ class Explanation(explanation.Explanation):
 
     def _repr_html_(self) -> str:
         return render("standalone", self)
+
+
+class Storyboard:
+    """Shots with their keyframes, captions and scores. Get one from `Model.storyboard`."""
+
+    def __init__(self, board: storyboard.Storyboard) -> None:
+        self._board = board
+
+    def __repr__(self) -> str:
+        return f"<memlens.Storyboard of {len(self._board.panels)} shots. {self.finding}>"
+
+    def _repr_html_(self) -> str:
+        return render("storyboard.standalone", self._board)
+
+    @property
+    def finding(self) -> str:
+        """The strongest and weakest shots, or that they cannot be told apart."""
+        return " ".join(self._board.finding())
+
+    @property
+    def explanations(self) -> list[Explanation]:
+        """One for each shot."""
+        return [Explanation(**vars(panel.explanation)) for panel in self._board.panels]
+
+    def table(self) -> pd.DataFrame:
+        """One row a shot: `shot`, `file`, `start`, `end`, `captioned_by`, and its figures."""
+        return self._board.table()
+
+    def edit(self, shot: int, caption: str) -> "Storyboard":
+        """A copy in which one shot, numbered from 1, has your caption."""
+        shots = [panel.shot for panel in self._board.panels]
+        if not 1 <= shot <= len(shots):
+            raise UserError(f"There is no shot {shot}. They are numbered 1 to {len(shots)}.")
+        shots[shot - 1] = replace(shots[shot - 1], caption=caption, captioned_by="")
+        return Storyboard(storyboard.Storyboard.of_shots(self._board.model, shots))
+
+    def report(self, out: str | Path, title: str | None = None) -> None:
+        """Writes one offline HTML page, as `memlens report` does."""
+        check_report_name(Path(out))
+        with replacing(Path(out)) as draft:
+            draft.write_text(render_report(self._board, title), encoding="utf-8")

@@ -36,6 +36,12 @@ Encoding = Annotated[str | None, Option("--encoding", help="Such as cp1252 or sh
 Header = Annotated[
     bool | None, Option("--header/--no-header", help="Whether the table has a row of names.")
 ]
+CaptionModel = Annotated[
+    str | None,
+    Option(
+        "--caption-model", help="Captions keyframes. Default: MEMLENS_CAPTION_MODEL, else SmolVLM."
+    ),
+]
 
 
 def split_list(text: str | None) -> tuple[str, ...]:

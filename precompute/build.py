@@ -9,12 +9,13 @@ import numpy as np
 from core.data.dataset import Dataset
 from core.data.matching import follow_items, holds_same_items
 from core.errors import UnfittableError, UserError
-from core.progress import Progress, silent
+from core.progress import Progress, part_of, silent
 from core.store.cache import Cache
 from core.store.manifest import Manifest
+from core.store.sight import Sight
 from core.store.writer import Writer, writing
 from precompute.build_options import BuildOptions
-from precompute.catalogue import CATALOGUE, DEFAULT_RUNS, find_run
+from precompute.catalogue import CATALOGUE, DEFAULT_RUNS, MEDIA_RUNS, find_run
 from precompute.corpus import Corpus
 from precompute.imports import import_files, migrate_imports, refresh_imports
 from precompute.overview import describe_videos
@@ -26,9 +27,13 @@ from precompute.storing import (
     move_features,
     store_dataset,
     store_feature_file,
+    store_features,
+    store_thumbnails,
 )
+from precompute.watching import watch_folder
 
 Step = tuple[str, Callable[[], object]]
+WATCHING_SHARE = 0.95
 
 
 @dataclass
@@ -53,13 +58,22 @@ def build(
     progress: Progress = silent,
 ) -> list[str]:
     """Without `dataset`, adds runs to the stored one. Returns notes for the user."""
-    runs = [find_run(run) for run in dict.fromkeys(options.runs or DEFAULT_RUNS)]
     dataset = dataset or cache.open(name).dataset
+    defaults = MEDIA_RUNS if dataset.is_media else DEFAULT_RUNS
+    runs = [find_run(run) for run in dict.fromkeys(options.runs or defaults)]
     targets = [dataset.choose_target(options.target)] if options.target else list(dataset.ranges)
     others = [cache.open(other) for other in dict.fromkeys(options.train_on) if other != name]
-    step_progress = _StepProgress(progress)
     with writing(cache, name) as writer:
+        watched = None
+        if dataset.awaits_captions:
+            sight = Sight(cache.root, options.caption_model, options.picture_model)
+            watched = watch_folder(dataset, sight, part_of(progress, 0, WATCHING_SHARE))
+            dataset, progress = watched.dataset, part_of(progress, WATCHING_SHARE, 1)
+        step_progress = _StepProgress(progress)
         replaces = _take_over(writer, dataset, options.replace)
+        if watched:
+            store_features(writer, "visual", watched.features)
+            store_thumbnails(writer, watched.thumbnails)
         notes = [*writer.view().record.notes, dataset.folds_note, *_straddling_note(dataset)]
         notes += [store_feature_file(writer, dataset, *pair) for pair in options.features.items()]
         notes += [] if replaces else refresh_imports(writer)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from core.store.sight import PICTURE_MODEL
 from core.text.perplexity import PAPER_MODEL
 
 
@@ -18,6 +19,8 @@ class BuildOptions:
     blend: tuple[str, ...] = ()
     fit_on_dev: bool = False
     text_models: tuple[str, ...] = ()
+    caption_model: str | None = None
+    picture_model: str = PICTURE_MODEL
     perplexity_model: str = PAPER_MODEL
     time_budget: float | None = None
     max_videos: int | None = None

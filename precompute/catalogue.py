@@ -85,6 +85,7 @@ _OTHERS = [
 ]
 CATALOGUE = {run.name: run for run in [*_DEFAULTS, *_OTHERS]}
 DEFAULT_RUNS = tuple(run.name for run in _DEFAULTS)
+MEDIA_RUNS = (*DEFAULT_RUNS, "visual-ridge")
 
 
 def find_run(name: str) -> Run:

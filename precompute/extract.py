@@ -8,7 +8,7 @@ import numpy as np
 from core.arrays import Floats
 from core.data.clips import THUMBNAILS, VIDEO_SUFFIXES
 from core.data.tables import is_users_file
-from core.errors import UserError, name_some, require_extra
+from core.errors import UnreadableMediaError, UserError, name_some, require_extra
 from core.progress import Progress
 from core.store.files import replacing
 
@@ -28,7 +28,6 @@ def extract(
             f"Several videos in {folder} are named {name_some(twins)}. Give each its own name."
         )
     require_extra("neural", "memlens extract")
-    from core.media.frames import BrokenClipError
     from core.neural.video_models import AudioModel, VisualModel
 
     hearing, audio_failure = None, None
@@ -43,12 +42,12 @@ def extract(
         progress(clip.name, done / len(clips))
         try:
             seen, heard = sight.describe(clip), hearing.describe(clip) if hearing else None
-        except BrokenClipError as error:
-            notes.append(f"Skipped {clip.name}, which is broken: {error}.")
+        except UnreadableMediaError as error:
+            notes.append(f"Skipped {clip.name}: {error}")
             continue
         visual[clip.stem] = seen.vector
         with replacing(out / THUMBNAILS / f"{clip.stem}.jpg") as draft:
-            seen.thumbnail.save(draft, "JPEG")
+            draft.write_bytes(seen.thumbnail)
         if heard is not None:
             audio[clip.stem] = heard
         elif hearing:

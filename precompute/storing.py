@@ -4,12 +4,13 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from core.data.choices import Choices, is_none
 from core.data.dataset import Dataset
 from core.data.features import Features, read_features
 from core.data.matching import holds_same_items
-from core.data.sources import own_tables, read_dataset
+from core.data.sources import is_published, read_dataset
 from core.digests import digest
 from core.errors import DamagedCacheError, NoSuchPartError, OtherItemsError, UserError
 from core.evaluation.metrics import SPLITS, noise_ceiling
@@ -31,7 +32,7 @@ def earlier_dataset(cache: Cache, name: str) -> Dataset | None:
 def read_again(path: Path, scores: Path | None, given: Choices, earlier: Dataset | None) -> Dataset:
     """Reads a source. For the same items as `earlier`, what the user said of it still holds."""
     said = {name: value for name, value in vars(given).items() if value is not None}
-    if earlier is None or not own_tables(path):
+    if earlier is None or is_published(path):
         return read_dataset(path, scores, given)
     # The file may have been saved again since, and a stale encoding would garble it in silence.
     remembered = replace(earlier.choices, **{"encoding": None, **said})
@@ -100,12 +101,17 @@ def store_dataset(writer: Writer, dataset: Dataset) -> None:
 
 def store_feature_file(writer: Writer, dataset: Dataset, kind: str, path: Path) -> str:
     features = read_features(path, dataset.ids, dataset.videos["file"].tolist())
-    _store_features(writer, kind, features)
+    store_features(writer, kind, features)
     columns = f", with ids from '{features.id_column}'" if features.id_column else ""
     return (
         f"The {kind} features ({features.label}{columns}) cover {len(features.ids):,} of "
         f"{len(dataset.ids):,} videos."
     )
+
+
+def store_thumbnails(writer: Writer, thumbnails: dict[str, bytes]) -> None:
+    table = pd.DataFrame({"content": list(thumbnails), "jpeg": list(thumbnails.values())})
+    writer.ensure("thumbnails", {}, thumbnails, lambda: Content(tables={"thumbnails": table}))
 
 
 def move_features(
@@ -119,12 +125,12 @@ def move_features(
         rows = [row for row, item in enumerate(stored.ids) if item in followed]
         if rows:
             ids = [followed[stored.ids[row]] for row in rows]
-            _store_features(writer, kind, Features(stored.label, ids, stored.vectors[rows]))
+            store_features(writer, kind, Features(stored.label, ids, stored.vectors[rows]))
         else:
             del writer.manifest.slots[f"features/{kind}"]
 
 
-def _store_features(writer: Writer, kind: str, features: Features) -> None:
+def store_features(writer: Writer, kind: str, features: Features) -> None:
     facts = asdict(FeatureRecord(features.label, features.vectors.shape[1], len(features.ids)))
     arrays = {"ids": np.array(features.ids), "vectors": features.vectors}
     state = [facts, features.ids, digest(features.vectors.tobytes())]

@@ -8,13 +8,13 @@ from itertools import islice
 
 import numpy as np
 
+from core.data.clips import MEDIA_SUFFIXES
+
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "\u2013", "\u2014", "."})
 SAMPLE = 500
 _NUMBER = re.compile(r"[-+\u2212]?[\d.,]*\d[\d.,]*(e[-+]?\d+)?\s?%?", re.IGNORECASE)
-_LOCATION = re.compile(
-    r"\w+://\S+|.+\.(mp4|webm|mov|m4v|mkv|avi|ogv|jpe?g|png|gif|webp|bmp|tiff?|heic|wav|mp3)",
-    re.IGNORECASE,
-)
+_SUFFIXES = "|".join(map(re.escape, [*MEDIA_SUFFIXES, ".wav", ".mp3"]))
+_LOCATION = re.compile(rf"\w+://\S+|.+({_SUFFIXES})", re.IGNORECASE)
 _FLAGS = frozenset({"yes", "no", "y", "n", "true", "false"})
 
 # Each row's cells, under its number in the file.

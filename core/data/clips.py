@@ -1,17 +1,30 @@
-"""Video files and thumbnails on disk. Only a data set's own folder is ever served."""
+"""Clips, pictures and thumbnails on disk. Only a data set's own folder is ever served."""
 
 import os
 from pathlib import Path
 
-VIDEO_SUFFIXES = (".mp4", ".webm", ".mov", ".m4v", ".mkv", ".avi", ".ogv")
+VIDEO_SUFFIXES = tuple(
+    ".mp4 .webm .mov .m4v .mkv .avi .ogv .mpg .mpeg .mts .ts .wmv .flv .3gp".split()
+)
+# HEIC cannot be read. It is listed so that a phone's photograph gets a message that says so.
+PICTURE_SUFFIXES = tuple(".jpg .jpeg .png .webp .avif .gif .bmp .tif .tiff .heic".split())
+MEDIA_SUFFIXES = VIDEO_SUFFIXES + PICTURE_SUFFIXES
 THUMBNAILS = "thumbnails"
 MEDIAEVAL_DIGITS = 5
+
+
+def is_media_name(name: str | Path) -> bool:
+    return str(name).lower().endswith(MEDIA_SUFFIXES)
+
+
+def is_picture(path: Path) -> bool:
+    return path.suffix.lower() in PICTURE_SUFFIXES
 
 
 def bare_id(name: str) -> str:
     """`00017.mp4` and `17` name one video."""
     stem, suffix = os.path.splitext(name)  # noqa: PTH122 - an id need not be a valid path
-    return (stem if suffix.lower() in VIDEO_SUFFIXES else name).lstrip("0") or "0"
+    return (stem if suffix.lower() in MEDIA_SUFFIXES else name).lstrip("0") or "0"
 
 
 def local_video(folder: str, video_id: str, file: str) -> Path | None:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import repeat
 
 import numpy as np
 import pandas as pd
@@ -25,7 +26,8 @@ TARGET_LABELS = {
 class Dataset:
     videos: pd.DataFrame
     """One row a video: id, captions, split, fold, group, unit, url, action, file, and for each
-    target a column of scores and, where known, `annotations_<target>`."""
+    target a column of scores and, where known, `annotations_<target>`. Items from a folder of
+    clips or pictures also have `content`, which tells files apart, and `captioned_by`."""
     ranges: dict[str, tuple[float, float]]
     """The lowest and highest possible score of each target. The first is the default."""
     folds_note: str
@@ -37,6 +39,8 @@ class Dataset:
     """The user's other columns, as text, in the order of `videos`."""
     choices: Choices = field(default_factory=Choices)
     """What the user said about the table. A rebuild says it again."""
+    awaits_captions: bool = False
+    """Its files are yet to be looked at, so it has no folds, and only the user's captions."""
 
     @cached_property
     def ids(self) -> list[str]:
@@ -52,8 +56,22 @@ class Dataset:
 
     @cached_property
     def items(self) -> dict[str, list[str]]:
-        """Each id's captions."""
-        return dict(zip(self.ids, self.captions, strict=True))
+        """What each id is known by: its captions, and its file's content."""
+        marks = [[mark] for mark in self.videos["content"]] if self.is_media else repeat([])
+        return {
+            item: own + mark
+            for item, own, mark in zip(self.ids, self.captions, marks, strict=False)
+        }
+
+    @property
+    def is_media(self) -> bool:
+        return "content" in self.videos
+
+    @property
+    def machine_captioned(self) -> Mask:
+        if not self.is_media:
+            return np.zeros(len(self.videos), bool)
+        return (self.videos["captioned_by"] != "").to_numpy()
 
     @property
     def units(self) -> Ints:

@@ -37,14 +37,30 @@ class _Keyed:
 def read_plain(
     path: Path, scores_path: Path | None = None, choices: Choices = Choices()
 ) -> Dataset:
-    table = read_table(path, choices)
+    table, scores = read_table(path, choices), None
+    if scores_path or choices.scores_sheet:
+        of_scores = replace(choices, sheet=choices.scores_sheet)
+        scores = read_table(scores_path or path, of_scores, option="--scores-sheet")
+    dataset = with_folds(read_items(table, scores, choices), table.name)
+    has_files = dataset.videos["file"].any()
+    return replace(dataset, media_folder=str(path.parent.resolve()) if has_files else "")
+
+
+def with_folds(dataset: Dataset, place: str) -> Dataset:
+    videos = dataset.videos.assign(unit=units_by_split(dataset.videos))
+    train = dataset.in_split("train")
+    positions = np.searchsorted(np.flatnonzero(train), videos["unit"][train])
+    videos.loc[train, "fold"] = grouped_folds(positions, place)
+    return replace(dataset, videos=videos)
+
+
+def read_items(table: Table, scores: Table | None, choices: Choices) -> Dataset:
+    """All but the units and folds, which `with_folds` adds."""
     text_columns = columns.text_columns(table, choices.text_column)
-    if scores_path is None and choices.scores_sheet is None:
+    if scores is None:
         captioned = scored = _key(table, choices, text_columns, joined=False)
     else:
-        of_scores = replace(choices, sheet=choices.scores_sheet)
-        scores_table = read_table(scores_path or path, of_scores, option="--scores-sheet")
-        captioned, scored = _join(table, scores_table, choices, text_columns)
+        captioned, scored = _join(table, scores, choices, text_columns)
     sources = [captioned] if scored is captioned else [captioned, scored]
     group = next((own.details["group"] for own in sources if "group" in own.details), None)
     if choices.group_column and not is_none(choices.group_column) and not group:
@@ -69,16 +85,11 @@ def read_plain(
         target: _checked_range(videos, target, f"{scored.table.name}, column '{column}',", choices)
         for target, column in targets.items()
     }
-    videos["unit"] = units_by_split(videos)
-    train = (videos["split"] == "train").to_numpy()
-    positions = np.searchsorted(np.flatnonzero(train), videos["unit"][train])
-    videos.loc[train, "fold"] = grouped_folds(positions, table.name)
     return Dataset(
         videos,
         ranges,
         "Six folds that keep each group, and captions that are alike, together.",
         notes=notes,
-        media_folder=str(path.parent.resolve()) if videos["file"].any() else "",
         others=_other_columns(sources, videos["id"], [*text_columns, *targets.values()]),
         choices=choices,
     )

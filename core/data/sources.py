@@ -2,11 +2,13 @@
 
 from pathlib import Path
 
+from core.data.cells import is_wording, mostly
 from core.data.choices import Choices
 from core.data.dataset import Dataset
+from core.data.media_folder import media_files, read_media_folder
 from core.data.mediaeval import find_files, read_mediaeval, read_memento_release
 from core.data.plain import read_plain
-from core.data.tables import SUFFIXES, is_users_file
+from core.data.tables import SUFFIXES, is_users_file, read_table
 from core.errors import UserError, name_some
 
 _MEDIAEVAL = "train_(scores|text_descriptions)"
@@ -16,6 +18,8 @@ _MEMENTO = "memento_(train|val|dev|test)_data"
 def read_dataset(
     path: Path, scores_path: Path | None = None, choices: Choices = Choices()
 ) -> Dataset:
+    if table := table_of_media(path, scores_path):
+        return read_media_folder(path, table, choices)
     if tables := own_tables(path):
         return read_plain(tables[0], scores_path or tables[1], choices)
     if scores_path or choices != Choices():
@@ -26,12 +30,45 @@ def read_dataset(
     return read_mediaeval(path) if find_files(path, _MEDIAEVAL) else read_memento_release(path)
 
 
+def is_published(path: Path) -> bool:
+    """Whether it is a MediaEval or Memento10k folder."""
+    return path.is_dir() and bool(find_files(path, f"{_MEDIAEVAL}|{_MEMENTO}"))
+
+
+def table_of_media(path: Path, scores_path: Path | None) -> Path | None:
+    """The table of scores, if `path` is a folder of clips or pictures with no table of captions."""
+    if not path.is_dir() or is_published(path) or not any(media_files(path)):
+        return None
+    try:
+        captions, scores = own_tables(path) or (path, None)
+    except UserError as error:
+        if scores_path:
+            return scores_path
+        raise UserError(
+            f"{path} holds clips or pictures, and no one table. Name the table of their scores "
+            "with --scores FILE."
+        ) from error
+    if scores_path and scores_path.resolve() == captions.resolve():
+        return scores_path
+    return None if scores or _holds_captions(captions) else scores_path or captions
+
+
+def _holds_captions(path: Path) -> bool:
+    """Notes beside the files, such as a README.txt, are a single column."""
+    try:
+        table = read_table(path)
+    except UserError:
+        return True  # Reading it as captions gives the message that names the remedy.
+    has_wording = any(mostly(is_wording, table.cells[column]) for column in table.columns)
+    return has_wording and len(table.columns) > 1
+
+
 def own_tables(path: Path) -> tuple[Path, Path | None] | None:
     """The tables of captions and of scores that `path` means. None for a MediaEval or Memento10k
     folder."""
     if not path.is_dir():
         return path, None
-    if find_files(path, f"{_MEDIAEVAL}|{_MEMENTO}"):
+    if is_published(path):
         return None
     tables = sorted(f for f in path.iterdir() if f.suffix.lower() in SUFFIXES and is_users_file(f))
     # VideoMem names them dev-set_video-captions.txt and dev-set_ground-truth.csv.

@@ -113,6 +113,13 @@ class TextModel(ABC):
     def syntax(self) -> Syntax:
         return Syntax()
 
+    @property
+    def average(self) -> float:
+        """The training videos' mean human score."""
+        if self.scoring.baseline_is_average:
+            return self.calibrations[0].offset
+        return float(np.mean(self.origin.human_quantiles))
+
     @abstractmethod
     def attribute(self, videos: list[list[str]], scanned: Scan, levels: Ints) -> Attribution:
         """`levels` gives each video's place in `calibrations`."""

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache
+from heapq import nlargest
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,9 @@ from core.text.people import APPEARANCE_WORDS, PEOPLE_WORDS
 from core.text.wordlists import FUNCTION_WORDS, GRAMMAR_WORDS
 
 MOST = 5
+MOST_BEST, MOST_BEST_A_WORD = 4, 2
+# Each word costs several scorings of the whole text.
+MOST_WORDS = 100
 _BEFORE_NOUNS = frozenset("a an the his her its their my our your some this these those".split())
 _BEFORE_VERBS = frozenset("is are was were be been being he she it they we who while".split())
 PERSON = "memlens does not suggest changing a person's sex, race, age or body."
@@ -22,6 +26,7 @@ _ARTICLE = regex.compile(r"\b(a)n?(\s+)$", regex.IGNORECASE)
 
 @dataclass(frozen=True)
 class WhatIf:
+    replaced: str
     word: str
     captions: list[str]
     score: float
@@ -64,6 +69,8 @@ def what_ifs(model: WordModel, explanation: Explanation, position: int) -> list[
     listed = _alternatives().get((word.term, _part_of_speech(terms, position)), "").split()
     # A word that training videos use is something that such videos can show.
     others = [o for o in listed if o not in terms and model.vocabulary.status(o) == "observed"]
+    if not others:
+        return []
     videos = [_swap(explanation.captions, word, other) for other in others[:MOST]]
     before = model.values(explanation.captions)
     scale = model.calibrations[explanation.model.captions - 1].scale
@@ -73,8 +80,19 @@ def what_ifs(model: WordModel, explanation: Explanation, position: int) -> list[
         noise = 1.96 * scale * np.linalg.norm((model.values(captions) - before) * model.errors)
         change = score - explanation.score
         within_noise = word.status != "observed" or not abs(change) > noise
-        results.append(WhatIf(other, captions, score, change, within_noise))
+        results.append(WhatIf(word.term, other, captions, score, change, within_noise))
     return sorted(results, key=lambda result: -result.change)
+
+
+def best_what_ifs(model: WordModel, explanation: Explanation) -> list[WhatIf]:
+    """The swaps of any word that raise the score most."""
+    options = [
+        option
+        for position in range(min(len(explanation.words), MOST_WORDS))
+        for option in what_ifs(model, explanation, position)[:MOST_BEST_A_WORD]
+        if option.change > 0
+    ]
+    return nlargest(MOST_BEST, options, key=lambda option: option.change)
 
 
 def _part_of_speech(terms: list[str], position: int) -> str:

@@ -23,6 +23,12 @@ PEOPLE_CAVEAT = (
     "These weights describe videos in one data set, as its caption writers saw them. They do not "
     "show that casting changes recall: such videos also differ in framing, setting and action."
 )
+APPROXIMATE = "Approximate: each figure is what the score loses when that word is left out."
+MACHINE_CAPTIONS = (
+    "Accuracy from machine-written captions has not been measured on video, and the words do not "
+    "see motion, sound or editing."
+)
+SHOTS_ALONE = "Each shot is scored as a short video by itself, so the whole film has no score."
 
 
 def model_label(run: str) -> str:
@@ -68,8 +74,10 @@ def accuracy_sentence(model: ModelFacts) -> str:
 
 
 def baseline_label(model: ModelFacts) -> str:
-    if not model.baseline_is_average:
-        return "before any word"
+    return average_label(model) if model.baseline_is_average else "before any word"
+
+
+def average_label(model: ModelFacts) -> str:
     return "average item" if model.target == "score" else "average video"
 
 

@@ -1,1 +1,1 @@
-"""Decoding clips. The only importer of PyAV."""
+"""Clips, pictures, shots and keyframes. The only importer of PyAV."""

@@ -1,45 +1,137 @@
-"""Frames and sound of a video file."""
+"""The one decoder of clips: upright frames by time, and sound."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import av
 import numpy as np
+from PIL import Image
 
 from core.arrays import Floats
+from core.errors import UnreadableMediaError
+from core.limits import check_clip_length, check_media_file, check_pixels
+from core.media.pictures import KEYFRAME_SIDE
 
 # Whatever its content, a video file may name no other file or address for FFmpeg to open.
 _LOCAL_ONLY = {"format_whitelist": "mov,mp4,matroska,webm,avi,ogg,mpeg,mpegts,flv,asf,gif"}
+_BROWSER_FORMATS = ("mp4", "webm")
+_BROWSER_CODECS = ("h264", "hevc", "vp8", "vp9", "av1")
+FALLBACK_RATE = 25
 
 
-class BrokenClipError(Exception):
-    """The file cannot be decoded."""
+@dataclass(frozen=True)
+class Frame:
+    """A frame, and the seconds for which it is on screen."""
+
+    raw: av.VideoFrame
+    start: float
+    end: float
+    pixel_aspect: float
+
+    def picture(self) -> Image.Image:
+        """As a player shows it, at the size of a keyframe or less."""
+        width, height = self.raw.width * self.pixel_aspect, self.raw.height
+        shrink = min(KEYFRAME_SIDE / max(width, height), 1)
+        width, height = (max(round(side * shrink), 1) for side in (width, height))
+        pixels = self.raw.reformat(width, height, "rgb24", interpolation="AREA").to_ndarray()
+        return Image.fromarray(pixels).rotate(self.raw.rotation, expand=True)
 
 
-def evenly_spaced_frames(path: Path, count: int) -> list[Any]:
-    """Decodes twice, to count and to pick, so a long video is never held in memory."""
+@dataclass(frozen=True)
+class ClipFacts:
+    seconds: float | None
+    """What the file says of its video's length, if anything."""
+    plays_in_browser: bool
+
+
+def clip_facts(path: Path) -> ClipFacts:
+    """Reads the header alone, so a clip past a limit is refused at once."""
+    with _opened(path) as container:
+        stream = _video_stream(path, container)
+        is_known_format = any(name in container.format.name for name in _BROWSER_FORMATS)
+        is_known_codec = stream.codec_context.codec.canonical_name in _BROWSER_CODECS
+        seconds = float(stream.duration * stream.time_base) if stream.duration else None
+        return ClipFacts(seconds, is_known_format and is_known_codec)
+
+
+def read_frames(path: Path) -> Iterator[Frame]:
+    """Every frame, timed from the first. Each lasts until the next."""
+    with _opened(path) as container:
+        stream = _video_stream(path, container)
+        stream.thread_type = "AUTO"
+        aspect = float(stream.sample_aspect_ratio or 1)
+        step = 1 / float(stream.guessed_rate or FALLBACK_RATE)
+        decoded = _decoded(container, stream)
+        if (shown := next(decoded, None)) is None:
+            raise UnreadableMediaError(f"{path.name} has no frame that can be read. Save it again.")
+        start = 0.0
+        for following in decoded:
+            # Times may be missing, or start again where two recordings were joined.
+            gap = 0 if None in (shown.time, following.time) else following.time - shown.time
+            end = start + (gap if gap > 0 else step)
+            check_clip_length(path.name, end)
+            yield Frame(shown, start, end, aspect)
+            shown, start = following, end
+        last = float(shown.duration * stream.time_base) if shown.duration else step
+        check_clip_length(path.name, start + last)
+        yield Frame(shown, start, start + last, aspect)
+
+
+def evenly_spaced_pictures(path: Path, count: int) -> list[Image.Image]:
+    """What is on screen at `count` evenly spaced times. It decodes twice, to hold no clip."""
+    seconds = max(frame.end for frame in read_frames(path))
+    times = (np.arange(count) + 0.5) * seconds / count
+    return [
+        frame.picture()
+        for frame in read_frames(path)
+        for time in times
+        if frame.start <= time < frame.end
+    ]
+
+
+def sound_windows(path: Path, rate: int, seconds: int) -> Iterator[Floats]:
+    """Mono samples, `seconds` at a time. A clip with no audio track gives none."""
+    resampler = av.AudioResampler("flt", "mono", rate, frame_size=rate * seconds)
+    with _opened(path) as container:
+        for stream in container.streams.audio[:1]:
+            for frame in _decoded(container, stream):
+                yield from (window.to_ndarray()[0] for window in resampler.resample(frame))
+            yield from (window.to_ndarray()[0] for window in resampler.resample(None))
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Any]:
+    check_media_file(path)
     try:
-        with av.open(path, container_options=_LOCAL_ONLY) as clip:
-            total = sum(1 for _ in clip.decode(video=0)) if clip.streams.video else 0
-        if not total:
-            raise BrokenClipError("it has no video frames")
-        wanted = np.linspace(0, total - 1, count).round().astype(int).tolist()
-        with av.open(path, container_options=_LOCAL_ONLY) as clip:
-            frames: Any = clip.decode(video=0)
-            picked = {
-                index: frame.to_image() for index, frame in enumerate(frames) if index in wanted
-            }
+        # An absolute path cannot be taken for an address, as a file named "tcp:1.mp4" could.
+        with av.open(
+            path.absolute(), container_options=_LOCAL_ONLY, metadata_errors="replace"
+        ) as container:
+            yield container
     except av.FFmpegError as error:
-        raise BrokenClipError(error.strerror) from error
-    return [picked[index] for index in wanted]
+        raise UnreadableMediaError(
+            f"{path.name} cannot be read as a clip ({error.strerror}). Save it again as MP4."
+        ) from error
 
 
-def mono_samples(path: Path, rate: int) -> Floats:
-    resampler = av.AudioResampler("flt", "mono", rate)
-    try:
-        with av.open(path, container_options=_LOCAL_ONLY) as clip:
-            frames = [*clip.decode(audio=0), None] if clip.streams.audio else []
-            parts = [part.to_ndarray()[0] for frame in frames for part in resampler.resample(frame)]
-    except av.FFmpegError as error:
-        raise BrokenClipError(error.strerror) from error
-    return np.concatenate([np.empty(0, np.float32), *parts])
+def _video_stream(path: Path, container: Any) -> Any:
+    cover_art = av.stream.Disposition.attached_pic
+    stream = next(
+        (own for own in container.streams.video if cover_art not in own.disposition), None
+    )
+    if stream is None or stream.codec_context is None:
+        raise UnreadableMediaError(f"{path.name} holds no video that can be read. Check the file.")
+    check_pixels(path.name, stream.width, stream.height)
+    check_clip_length(path.name, (container.duration or 0) / av.time_base)
+    return stream
+
+
+def _decoded(container: Any, stream: Any) -> Iterator[Any]:
+    """A damaged packet costs its own frames, and a damaged end what follows it."""
+    with suppress(av.FFmpegError):
+        for packet in container.demux(stream):
+            with suppress(av.FFmpegError):
+                yield from packet.decode()

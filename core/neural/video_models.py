@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
@@ -10,19 +9,19 @@ import transformers
 
 from core.arrays import Floats
 from core.errors import UserError
-from core.media.frames import evenly_spaced_frames, mono_samples
+from core.media.frames import evenly_spaced_pictures, sound_windows
+from core.media.pictures import to_thumbnail
 from core.neural.checkpoint import Checkpoint
 from core.neural.pretrained import device, load_model, loading
 
 AUDIOSET_CLASSES = 527
 WINDOW_SECONDS = 10
-THUMBNAIL_SIZE = (320, 320)
 
 
 @dataclass(frozen=True)
 class Seen:
     vector: Floats
-    thumbnail: Any
+    thumbnail: bytes
 
 
 class VisualModel:
@@ -41,16 +40,14 @@ class VisualModel:
 
     @torch.inference_mode()
     def describe(self, path: Path) -> Seen:
-        frames = evenly_spaced_frames(path, self.frames)
+        frames = evenly_spaced_pictures(path, self.frames)
         pixels = self.processor(frames, return_tensors="pt")["pixel_values"].to(device())
         pixels = pixels.reshape(1, self.frames, *pixels.shape[-3:])
         if hasattr(self.model, "get_video_features"):
             vector = self.model.get_video_features(pixel_values=pixels).pooler_output[0]
         else:
             vector = self.model(pixel_values=pixels).last_hidden_state[0].mean(dim=0)
-        thumbnail = frames[len(frames) // 2]
-        thumbnail.thumbnail(THUMBNAIL_SIZE)
-        return Seen(vector.cpu().numpy(), thumbnail)
+        return Seen(vector.cpu().numpy(), to_thumbnail(frames[len(frames) // 2]))
 
 
 class AudioModel:
@@ -68,12 +65,10 @@ class AudioModel:
     def describe(self, path: Path) -> Floats | None:
         """Class probabilities, averaged over the clip. None if it has no audio track."""
         rate = self.extractor.sampling_rate
-        samples = mono_samples(path, rate)
-        if not len(samples):
-            return None
-        samples = np.pad(samples, (0, max(rate - len(samples), 0)))
-        probabilities = []
-        for window in np.array_split(samples, -(-len(samples) // (WINDOW_SECONDS * rate))):
-            inputs = self.extractor(window, sampling_rate=rate, return_tensors="pt").to(device())
+        probabilities, lengths = [], []
+        for window in sound_windows(path, rate, WINDOW_SECONDS):
+            padded = np.pad(window, (0, max(rate - len(window), 0)))
+            inputs = self.extractor(padded, sampling_rate=rate, return_tensors="pt").to(device())
             probabilities.append(self.model(**inputs).logits[0].sigmoid().cpu().numpy())
-        return np.asarray(np.mean(probabilities, axis=0))
+            lengths.append(len(window))
+        return np.average(probabilities, axis=0, weights=lengths) if lengths else None

@@ -1,6 +1,5 @@
 """All HTML comes from autoescaped templates, so users' text stays text."""
 
-import math
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,6 +12,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from core.explain import wording
 from core.explain.explanation import Explanation
 from core.explain.figures import rounded, strongest_words, word_totals
+from core.render.filmstrip import clock, filmstrip, jpeg_url
+from core.render.scale import Scale
 
 # Orange and blue stay apart under every common kind of colour blindness.
 RAISES, LOWERS, NEUTRAL, ACCENT = "#e08214", "#2b8cde", "#8a8f98", "#8a63d2"
@@ -27,26 +28,6 @@ class Span(Protocol):
 
 
 SpanT = TypeVar("SpanT", bound=Span)
-
-
-@dataclass(frozen=True)
-class Scale:
-    """From values to percentages of a drawing's width."""
-
-    least: float
-    most: float
-
-    def place(self, value: float) -> float:
-        return 2 + 96 * (value - self.least) / (self.most - self.least)
-
-    def ticks(self) -> list[tuple[float, str]]:
-        """Two to five round values, each with its place."""
-        power = math.floor(math.log10((self.most - self.least) / 2))
-        step = max(
-            s * 10.0**power for s in (1, 2, 5) if s * 10.0**power <= (self.most - self.least) / 2
-        )
-        multiples = range(math.ceil(self.least / step), math.floor(self.most / step) + 1)
-        return [(self.place(n * step), f"{n * step:,.{max(-power, 0)}f}") for n in multiples]
 
 
 class Step(NamedTuple):
@@ -132,7 +113,10 @@ def environment() -> Environment:
         auto_reload=False,
     )
     helpers = (
+        clock,
         direction,
+        filmstrip,
+        jpeg_url,
         rounded,
         split_around,
         waterfall,
@@ -148,7 +132,7 @@ def environment() -> Environment:
 
 
 def render(macro: str, *arguments: Any, **options: Any) -> str:
-    """Calls one macro of `parts.html`."""
-    return str(
-        getattr(environment().get_template("parts.html").module, macro)(*arguments, **options)
-    )
+    """Calls a macro of `parts.html`, or of another template if named as `storyboard.strip`."""
+    template, _, name = macro.rpartition(".")
+    macros = environment().get_template(f"{template or 'parts'}.html").module
+    return str(getattr(macros, name)(*arguments, **options))

@@ -1,11 +1,12 @@
-"""One page for stakeholders that opens offline and prints."""
+"""One page for a client that opens offline, prints, and fits a phone."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from core.errors import UserError
 from core.explain.evidence import strongest_terms
-from core.explain.explanation import Explanation
-from core.explain.text_model import TextModel, Videos
+from core.explain.storyboard import Storyboard
+from core.explain.text_model import TextModel
 from core.explain.word_model import WordModel
 from core.render.html import environment
 
@@ -13,32 +14,35 @@ EXAMPLES = (
     "A woman in a red dress juggles oranges on a mountain.",
     "Clouds drift slowly over a distant mountain range.",
 )
+DEFAULT_TITLE = "How memorable, and why"
 MOST_CAPTIONS = 200
 TOP_TERMS = 10
 
 
-def explain_for_report(model: TextModel, videos: Videos) -> list[Explanation]:
-    """With no videos, two examples stand in."""
-    if len(videos) > MOST_CAPTIONS:
+def check_report_name(out: Path) -> None:
+    if out.suffix.lower() not in (".html", ".htm"):
         raise UserError(
-            f"A report holds up to {MOST_CAPTIONS} captions, and there are {len(videos):,}. "
+            f"A report is a web page, and {out.name} does not end in .html. Choose such a name."
+        )
+
+
+def rival_videos(model: TextModel, videos: Sequence[Sequence[str]]) -> Storyboard:
+    """Videos are numbered by their place, and one with no caption is left out. With none at all,
+    two examples stand in."""
+    videos = videos or [[example] for example in EXAMPLES]
+    numbered = {number: video for number, video in enumerate(videos, 1) if video}
+    if len(numbered) > MOST_CAPTIONS:
+        raise UserError(
+            f"A report holds up to {MOST_CAPTIONS} captions, and there are {len(numbered):,}. "
             "Use `memlens score --file` for the rest."
         )
-    return list(model.explain_all(videos or EXAMPLES))
+    explanations = model.explain_all(list(numbered.values()))
+    return Storyboard.of_videos(model, dict(zip(numbered, explanations, strict=True)))
 
 
-def render_report(model: TextModel, explanations: Sequence[Explanation]) -> str:
+def render_report(board: Storyboard, title: str | None = None) -> str:
     """The data set's own captions appear only if the explanations hold similar videos."""
-    scored = [one for one in explanations if one.score is not None and one.model.has_skill]
-    ranked = sorted(scored, key=lambda one: -(one.score or 0))
+    model = board.model
     terms = strongest_terms(model.terms, TOP_TERMS) if isinstance(model, WordModel) else []
-    return (
-        environment()
-        .get_template("report.html")
-        .render(
-            explanations=explanations,
-            ranked=[(one, model.chance_of_winning(ranked[0], one)) for one in ranked],
-            model=model.facts[0],
-            terms=terms,
-        )
-    )
+    template = environment().get_template("report.html")
+    return template.render(board=board, title=(title or "").strip() or DEFAULT_TITLE, terms=terms)

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from core.render.html import Scale, render
+from core.render.html import render
+from core.render.scale import Scale
 
 WIDTH, HEIGHT = 1200, 470
 LEFT, BOTTOM = 64, 44

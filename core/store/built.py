@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from core.data.choices import Choices
+from core.data.clips import local_thumbnail
 from core.data.dataset import Dataset
 from core.data.features import Features
 from core.errors import DamagedCacheError, UserError
@@ -122,6 +123,19 @@ class BuiltDataset:
     def video_topics(self) -> dict[str, NDArray[Any]]:
         """Each video's topic `mix`, its `main` topic or -1, and its place on the `map`."""
         return self.entry("topics").arrays("videos")
+
+    def thumbnail(self, row: int) -> bytes:
+        """A JPEG from the cache or from the media folder. Empty if there is none."""
+        video = self.dataset.videos.iloc[row]
+        if self.dataset.is_media:
+            return self._thumbnails[video["content"]]
+        path = local_thumbnail(self.dataset.media_folder, video["id"], video["file"])
+        return path.read_bytes() if path else b""
+
+    @cached_property
+    def _thumbnails(self) -> dict[str, bytes]:
+        table = self.entry("thumbnails").table("thumbnails")
+        return dict(zip(table["content"], table["jpeg"], strict=True))
 
     @property
     def feature_records(self) -> dict[str, FeatureRecord]:

@@ -1,5 +1,6 @@
 """Adding a data set: an upload, a path, or a public one."""
 
+from collections.abc import Callable
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -9,11 +10,12 @@ from core.data import columns
 from core.data.choices import Choices
 from core.data.dataset import Dataset
 from core.data.matching import holds_same_items
+from core.data.media_folder import caption_column, file_column
 from core.data.mediaeval import TRECVID_SOURCE
 from core.data.plain import target_columns
-from core.data.sources import own_tables, read_dataset
+from core.data.sources import own_tables, read_dataset, table_of_media
 from core.data.tables import SUFFIXES
-from core.errors import UserError
+from core.errors import UserError, require_extra
 from core.store.cache import suggest_name
 from dashboard import commands, job_controls, pickers, state, store, ui
 
@@ -53,9 +55,16 @@ def _upload() -> None:
 
 
 def _local() -> None:
-    label = "Path of a table, or of a MediaEval, Memento10k or VideoMem folder"
-    if typed := state.text(label, "path").strip(" \"'"):
-        _prepare(Path(typed).expanduser().absolute(), None)
+    label = (
+        "Path of a table, or a folder of clips, pictures, MediaEval, Memento10k or VideoMem data"
+    )
+    typed = state.text(label, "path").strip(" \"'")
+    scores = st.file_uploader(
+        "Table of scores, if the folder or table does not hold them", list(SUFFIXES)
+    )
+    if typed:
+        path = Path(typed).expanduser().absolute()
+        _prepare(path, commands.save_upload(scores) if scores else None)
 
 
 def _public() -> None:
@@ -74,12 +83,15 @@ def _prepare(path: Path, scores: Path | None) -> None:
     if not path.exists():
         raise UserError(f"There is no folder or file {path}. Check the path.")
     choices: Choices | None = Choices()
-    if tables := own_tables(path):
+    if of_media := table_of_media(path, scores):
+        choices = _choose_for_media(of_media)
+    elif tables := own_tables(path):
         choices = _choose(tables[0], scores or tables[1])
     if choices is None:
         ui.note("Choose the columns that are still open. Id and group may be none.", tone="verdict")
         return
-    dataset = _dataset(path, scores, path.stat().st_mtime_ns, choices)
+    version = max(own.stat().st_mtime_ns for own in (path, of_media or path))
+    dataset = _dataset(path, scores, version, choices)
     sizes = ", ".join(
         f"{count:,} {split}" for split, count in dataset.videos["split"].value_counts().items()
     )
@@ -88,6 +100,12 @@ def _prepare(path: Path, scores: Path | None) -> None:
     )
     ui.note(f"Ready: {sizes} items. Scale: {scales}.", tone="verdict")
     ui.note(*map(ui.naming_controls, dataset.notes))
+    if dataset.awaits_captions:
+        require_extra("neural", "Building from clips or pictures")
+        ui.note(
+            "Each file is looked at on this machine, in a second or two a keyframe. The models, "
+            "1.3 GB, are downloaded once. A build that is cancelled goes on where it stopped."
+        )
     name = st.text_input("Name", suggest_name(path))
     store.cache().folder(name)
     label, overwrite = "Build", False
@@ -135,16 +153,46 @@ def _choose(path: Path, scores: Path | None) -> Choices | None:
         )
     if text is None or score is None or item is None or group is None:
         return None
-    with st.container(horizontal=True):
-        low = st.number_input("Lowest possible score", value=None, placeholder="automatic")
-        high = st.number_input("Highest possible score", value=None, placeholder="automatic")
     return replace(
         pickers.with_text_column(choices, table, text),
         score_column=score if score in scored.columns else None,
         id_column=item,
         group_column=group,
-        score_range=None if low is None or high is None else (low, high),
+        score_range=_choose_range(),
     )
+
+
+def _choose_for_media(path: Path) -> Choices | None:
+    choices = pickers.choose_reading(path)
+    table = pickers.preview(path, choices)
+    finders: dict[str, Callable[[], str | None]] = {
+        "Caption column": lambda: caption_column(table),
+        "Score column": lambda: columns.score_column(table, None, [file_column(table)]),
+        "Id column": lambda: columns.optional_column(table, "id"),
+        "Group column": lambda: columns.optional_column(table, "group"),
+    }
+    chosen = []
+    for place, (label, find) in zip(st.columns(4), finders.items(), strict=True):
+        with place:
+            chosen.append(pickers.choose_column(label, path, table, find, label != "Score column"))
+    if None in chosen:
+        return None
+    text, score, item, group = chosen
+    return replace(
+        choices,
+        text_column=text,
+        score_column=score,
+        id_column=item,
+        group_column=group,
+        score_range=_choose_range(),
+    )
+
+
+def _choose_range() -> tuple[float, float] | None:
+    with st.container(horizontal=True):
+        low = st.number_input("Lowest possible score", value=None, placeholder="automatic")
+        high = st.number_input("Highest possible score", value=None, placeholder="automatic")
+    return None if low is None or high is None else (low, high)
 
 
 @store.cached

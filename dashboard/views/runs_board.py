@@ -8,7 +8,8 @@ import streamlit as st
 from core.evaluation.export import to_latex
 from core.evaluation.metrics import Metrics
 from core.explain.wording import PAPER_RUNS
-from core.render.html import Scale, render
+from core.render.html import render
+from core.render.scale import Scale
 from core.store.run_records import StoredRun
 from dashboard import ui
 from dashboard.store import Context

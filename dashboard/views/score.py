@@ -32,17 +32,8 @@ def show() -> None:
         view = state.switch("View", "score_view", VIEWS)
     # The caption and its words come first on screen, though the controls below choose the model.
     lead = st.container() if view == "Explain" else state.hidden_area("caption")
-    *data_places, model_place = st.columns(3)
-    context = frame.choose_data(*data_places)
-    frame.mention_news(context)
-    context.built.model(None, context.target)
-    with model_place:
-        names = [run.name for run in context.built.models(context.target)]
-        run = context.built.model(
-            state.select("Model", "model", names, None, wording.model_label), context.target
-        )
+    context, run = frame.choose_model()
     model, pins = store.model(context.built, run), state.hidden_list("pin")
-    ui.note(run.update_note)
     with st.container() if view == "Score a file" else state.hidden_area("file"):
         upload = st.file_uploader(
             "A table of captions, or a text file with one caption a line", list(SUFFIXES)
@@ -88,6 +79,7 @@ def _explain(context: Context, model: TextModel, typed: str, pins: list[str], le
         _actions(model, typed, pins)
         meaning = wording.meaning_sentence(context.target)
         ui.note(meaning, wording.accuracy_sentence(explanation.model))
+        ui.go_button("Have a clip or a picture? Open Storyboard", "storyboard")
     if explanation.score is not None:
         _neighbourhood(context, explanation)
         _second_opinion(context, model, captions)

@@ -1,19 +1,17 @@
 """The pinned captions, side by side."""
 
-from itertools import combinations
-
 import streamlit as st
 
 from core.errors import UserError
 from core.explain.explanation import Explanation
+from core.explain.storyboard import Storyboard
 from core.explain.text_model import TextModel
 from core.explain.wording import accuracy_sentence
 from core.render.html import render
-from core.render.report import explain_for_report, render_report
-from dashboard import state, ui
+from core.render.report import rival_videos
+from dashboard import reports, state, ui
 
 SIDE_BY_SIDE = 3
-MOST_CHANCES = 15
 # What is typed goes into the address, which servers and browsers limit.
 MOST_TYPED = 5000
 
@@ -31,11 +29,7 @@ def pin(key: str) -> None:
 
 def report_button(model: TextModel, texts: list[str]) -> None:
     videos = list(filter(None, map(split_captions, dict.fromkeys(texts))))
-    ui.download(
-        "Download report",
-        "memlens-report.html",
-        lambda: render_report(model, explain_for_report(model, videos)),
-    )
+    reports.button(lambda: rival_videos(model, videos))
 
 
 def show(model: TextModel, pins: list[str]) -> None:
@@ -63,8 +57,13 @@ def show(model: TextModel, pins: list[str]) -> None:
     if not explained:
         return
     ui.html(render("legend", model.facts[0]))
-    _chances(model, explained)
-    report_button(model, [one.text for one in explained.values()])
+    board = Storyboard.of_videos(model, explained)
+    if len(explained) > 1:
+        ui.html(render("storyboard.overview", board))
+        ui.note(
+            "Chances are calibrated on pairs of held-out videos.", accuracy_sentence(board.facts)
+        )
+    reports.titled_button(lambda: board)
 
 
 def _card(model: TextModel, pinned: str) -> Explanation | None:
@@ -75,19 +74,6 @@ def _card(model: TextModel, pinned: str) -> Explanation | None:
         return None
     ui.html(render("caption", explanation, compact=True) + render("headline", explanation))
     return explanation
-
-
-def _chances(model: TextModel, explained: dict[int, Explanation]) -> None:
-    ranked = sorted(explained.items(), key=lambda pair: -(pair[1].score or 0))
-    chances = [
-        f"Video {first} has a {chance:.0%} chance of being remembered better than video {second}."
-        for (first, one), (second, other) in combinations(ranked, 2)
-        if (chance := model.chance_of_winning(one, other)) is not None
-    ]
-    ui.note(*chances[:MOST_CHANCES], tone="verdict")
-    ui.note(
-        "Chances are calibrated on pairs of held-out videos.", accuracy_sentence(model.facts[0])
-    )
 
 
 def _pin_typed() -> None:

@@ -11,9 +11,10 @@ from core.data.choices import Choices
 from core.data.columns import text_columns
 from core.explain.score_table import beside_input, score_table
 from core.explain.wording import accuracy_sentence
+from core.render.report import rival_videos
 from core.store.built import BuiltDataset
 from core.store.run_records import StoredRun
-from dashboard import commands, pickers, store, ui
+from dashboard import commands, pickers, reports, store, ui
 from dashboard.store import Context
 
 SHOWN = 100
@@ -44,6 +45,8 @@ def show(context: Context, run: StoredRun, upload: UploadedFile | None) -> None:
     )
     ui.note(*map(ui.naming_controls, given.notes))
     ui.download("Download scores", "memlens-scores.csv", lambda: beside_input(given.cells, scores))
+    model = store.model(context.built, run)
+    reports.titled_button(lambda: rival_videos(model, given.captions))
     labels = [name for name in given.cells.columns if name not in given.text_columns][:LABELS]
     best = scores.sort_values("score", ascending=False, kind="stable").head(SHOWN)
     rows = [
@@ -61,7 +64,7 @@ def show(context: Context, run: StoredRun, upload: UploadedFile | None) -> None:
     ]
     headers = ["Caption", "#Score", "#80% interval", "Raised by", "Lowered by", "Warning"]
     ui.table(["#Row", *(f" {name}" for name in labels), *headers], rows)
-    ui.note(accuracy_sentence(store.model(context.built, run).facts[0]))
+    ui.note(accuracy_sentence(model.facts[0]))
 
 
 @store.cached

@@ -1,11 +1,9 @@
 """One video: the clip, its captions explained, every run's prediction, and its neighbours."""
 
-import mimetypes
-
 import numpy as np
 import streamlit as st
 
-from core.data.clips import local_thumbnail, local_video
+from core.data.clips import local_video
 from core.explain.wording import ordinal
 from core.render.html import render
 from core.store.built import BuiltDataset
@@ -35,7 +33,7 @@ def show(context: Context, run: StoredRun, video_id: str) -> None:
         else:
             ui.note("No training video shares a word with this one.")
     with right:
-        _player(dataset.media_folder, video_id, video["file"], video["url"])
+        _player(built, row)
         _predictions(context, row)
         ui.topic_mix(built, built.video_topics["mix"][row])
 
@@ -55,6 +53,8 @@ def _facts(context: Context, row: int) -> str:
         viewers = video.get(f"annotations_{context.target}", np.nan)
         source = f", from {viewers:.0f} viewers" if np.isfinite(viewers) else ""
         facts.append(f"Human score: {ui.figure(human, context.digits)}{source}.")
+    if context.built.dataset.machine_captioned[row]:
+        facts.append(f"Its captions are machine-written, by {video['captioned_by']}.")
     return " ".join([*facts, f"Action: {video['action']}." if video["action"] else ""])
 
 
@@ -92,14 +92,15 @@ def _captions(context: Context, run: StoredRun, row: int, fold: int) -> None:
     )
 
 
-def _player(folder: str, video_id: str, file: str, url: str) -> None:
-    if path := local_video(folder, video_id, file):
-        st.video(path, mimetypes.guess_type(path)[0] or "video/mp4")
+def _player(built: BuiltDataset, row: int) -> None:
+    video_id, file, url = built.dataset.videos.iloc[row][["id", "file", "url"]]
+    path = local_video(built.dataset.media_folder, video_id, file)
+    if path and ui.player(path):
         return
-    if thumbnail := local_thumbnail(folder, video_id, file):
+    if thumbnail := built.thumbnail(row):
         st.image(thumbnail)
     if not url.startswith(("http://", "https://")):
-        ui.note("There is no file for this video.")
+        ui.note("" if thumbnail or path else "There is no file for this video.")
     elif st.button("Play from the web", f"play_{video_id}"):
         st.video(url)
         ui.note("If nothing plays, the link is dead, as many old ones are.")

@@ -1,13 +1,12 @@
 """Videos: what is in the data, and where is the model wrong?"""
 
-import base64
 import math
 from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from core.data.clips import local_thumbnail
 from core.explain.score_table import score_table
 from core.render.html import render
 from core.store.browsing import Filters, matched_caption, matching, video_table
@@ -113,30 +112,40 @@ def _summary(context: Context, found: pd.DataFrame, videos: pd.DataFrame) -> str
 
 
 def _rows(context: Context, videos: pd.DataFrame, filters: Filters) -> None:
-    dataset = context.built.dataset
-    pictures = [_thumbnail(context.built, row) for row in videos.index]
-    rows = [
-        (
-            *([picture] if any(pictures) else []),
-            ui.Link(one["id"], state.change(video=one["id"])),
-            matched_caption(dataset.captions[row], filters),
-            one["split"],
-            ui.figure(one["human"], context.digits),
-            ui.figure(one["predicted"], context.digits),
-            ui.figure(one["error"], context.digits, sign=True),
-        )
-        for row, picture, one in zip(videos.index, pictures, videos.to_dict("records"), strict=True)
+    """A gallery where there are pictures, else a table."""
+    dataset, digits = context.built.dataset, context.digits
+    shown: list[dict[Any, Any]] = [
+        one | {"caption": matched_caption(dataset.captions[row], filters)}
+        for row, one in zip(videos.index, videos.to_dict("records"), strict=True)
     ]
-    headers = ["Video", "Caption", "Split", "#Human", "#Predicted", "#Error"]
-    ui.table(["", *headers] if any(pictures) else headers, rows)
-
-
-def _thumbnail(built: BuiltDataset, row: int) -> ui.Picture | str:
-    dataset = built.dataset
-    path = local_thumbnail(dataset.media_folder, dataset.ids[row], dataset.videos["file"].iloc[row])
-    if path is None:
-        return ""
-    return ui.Picture(f"data:image/jpeg;base64,{base64.b64encode(path.read_bytes()).decode()}")
+    pictures = list(map(context.built.thumbnail, videos.index))
+    if any(pictures) and state.switch("Layout", "layout", ["Gallery", "Table"]) == "Gallery":
+        cards = [
+            {
+                "url": state.change(video=one["id"]),
+                "picture": picture,
+                "caption": one["caption"],
+                "figures": f"Human {ui.figure(one['human'], digits)}, "
+                f"predicted {ui.figure(one['predicted'], digits)}",
+            }
+            for one, picture in zip(shown, pictures, strict=True)
+        ]
+        ui.html(render("gallery", cards))
+    else:
+        rows = [
+            (
+                ui.Link(one["id"], state.change(video=one["id"])),
+                one["caption"],
+                one["split"],
+                ui.figure(one["human"], digits),
+                ui.figure(one["predicted"], digits),
+                ui.figure(one["error"], digits, sign=True),
+            )
+            for one in shown
+        ]
+        ui.table(["Video", "Caption", "Split", "#Human", "#Predicted", "#Error"], rows)
+    if dataset.machine_captioned.any():
+        ui.note(dataset.source)
 
 
 def _without_videos(context: Context) -> None:

@@ -10,10 +10,12 @@ from core.data.choices import Choices
 from core.errors import UserError
 from core.neural.encoder import ENCODERS
 from core.store.cache import Cache, suggest_name
+from core.store.sight import PICTURE_MODEL
 from core.text.perplexity import PAPER_MODEL
 from memlens.commands.results import print_leaderboard
 from memlens.options import (
     CacheOption,
+    CaptionModel,
     Encoding,
     Format,
     FormatOption,
@@ -35,7 +37,10 @@ AST = "MIT/ast-finetuned-audioset-10-10-0.4593"
 
 def build(
     path: Annotated[
-        Path | None, Argument(help="A folder or table. Omit it to add runs to --name.")
+        Path | None,
+        Argument(
+            help="A table, or a folder of data, clips or pictures. Omit it to add runs to --name."
+        ),
     ] = None,
     name: Annotated[str | None, Option(help="Default: from the path.")] = None,
     overwrite: Replace = False,
@@ -44,7 +49,7 @@ def build(
     ] = None,
     target: TargetOption = None,
     scores: Annotated[
-        Path | None, Option(help="A second table with the scores, joined by id.")
+        Path | None, Option(help="A table with the scores, joined by id or by file name.")
     ] = None,
     text_column: TextColumn = None,
     score_column: ScoreColumn = None,
@@ -74,6 +79,8 @@ def build(
         str | None,
         Option(help="M[,M]: hub names, folders or a GloVe file. They also teach lexicon."),
     ] = None,
+    caption_model: CaptionModel = None,
+    picture_model: Annotated[str, Option(help="An image-text model.")] = PICTURE_MODEL,
     perplexity_model: Annotated[str, Option(help="Any masked language model.")] = PAPER_MODEL,
     time_budget: Annotated[float | None, Option(help="Seconds for perplexity.", min=0)] = None,
     max_videos: Annotated[int | None, Option(help="Videos for perplexity.", min=1)] = None,
@@ -114,6 +121,8 @@ def build(
         blend=split_list(blend),
         fit_on_dev=fit_on == "train+dev",
         text_models=split_list(text_model),
+        caption_model=caption_model,
+        picture_model=picture_model,
         perplexity_model=perplexity_model,
         time_budget=time_budget,
         max_videos=max_videos,

@@ -1,6 +1,8 @@
-"""Commands that take captions."""
+"""Commands that take captions, clips or pictures."""
 
+import os
 from dataclasses import asdict, replace
+from itertools import filterfalse
 from pathlib import Path
 from typing import Annotated
 
@@ -9,21 +11,31 @@ from typer import Argument, Option
 
 from core.data.caption_file import CaptionFile, read_caption_file
 from core.data.choices import Choices
+from core.data.clips import is_media_name
 from core.errors import UserError
 from core.explain.explanation import Explanation
 from core.explain.figures import rounded
 from core.explain.score_table import beside_input, score_table
+from core.explain.storyboard import Storyboard
 from core.explain.text_model import TextModel
-from core.explain.wording import accuracy_sentence, baseline_label, decimals, rank_sentence
+from core.explain.wording import (
+    MACHINE_CAPTIONS,
+    accuracy_sentence,
+    baseline_label,
+    decimals,
+    rank_sentence,
+)
 from core.limits import check_caption_length
 from core.neural.pinning import find_checkpoint
 from core.store.built import BuiltDataset
 from core.store.cache import Cache
 from core.store.files import replacing
 from core.store.loading import load_model, with_similar
+from core.store.sight import Sight
 from core.text.perplexity import PAPER_MODEL
 from memlens.options import (
     CacheOption,
+    CaptionModel,
     DatasetOption,
     Encoding,
     Format,
@@ -37,7 +49,9 @@ from memlens.options import (
 from memlens.output import print_json, print_table
 from memlens.terminal import printable, progress_bar, say
 
-Texts = Annotated[list[str] | None, Argument(help="Captions.", metavar="[TEXT]...")]
+Texts = Annotated[
+    list[str] | None, Argument(help="Captions, clips or pictures.", metavar="[TEXT | CLIP]...")
+]
 FileOption = Annotated[
     Path | None, Option("--file", help="A table of captions, or one caption a line.")
 ]
@@ -56,13 +70,20 @@ def score(
     together: Annotated[
         bool, Option("--together", help="Read all captions as one video's.")
     ] = False,
+    caption_model: CaptionModel = None,
     dataset: DatasetOption = None,
     run: RunOption = None,
     target: TargetOption = None,
     cache: CacheOption = None,
     form: FormatOption = Format.TABLE,
 ) -> None:
-    """Score and explain captions, in input order."""
+    """Score and explain captions, or the shots of clips and pictures, in input order."""
+    if _names_media(texts):
+        if file or together:
+            raise UserError("Clips are scored shot by shot. Leave out --file and --together.")
+        _, model = _open(cache, dataset, run, target)
+        _print_storyboard(_storyboard(model, texts, cache, caption_model), form)
+        return
     choices = Choices(text_column=text_column, sheet=sheet, encoding=encoding, header=header)
     given = _read_input(texts, file, choices)
     if not given.captions:
@@ -94,6 +115,7 @@ def score(
 def report(
     out: Annotated[Path, Option(help="The HTML file to write.")],
     texts: Texts = None,
+    title: Annotated[str | None, Option(help="The report's heading.")] = None,
     file: FileOption = None,
     text_column: TextColumn = None,
     sheet: Sheet = None,
@@ -103,25 +125,28 @@ def report(
         bool,
         Option("--include-captions", help="Show similar training videos. Check the data's terms."),
     ] = False,
+    caption_model: CaptionModel = None,
     dataset: DatasetOption = None,
     run: RunOption = None,
     target: TargetOption = None,
     cache: CacheOption = None,
 ) -> None:
-    """Write one self-contained page for stakeholders."""
-    from core.render.report import explain_for_report, render_report
+    """Write one self-contained page for a client."""
+    from core.render.report import check_report_name, render_report, rival_videos
 
-    if out.suffix.lower() not in (".html", ".htm"):
-        raise UserError(
-            f"A report is a web page, and {out.name} does not end in .html. Choose such a name."
-        )
+    check_report_name(out)
     built, model = _open(cache, dataset, run, target)
     choices = Choices(text_column=text_column, sheet=sheet, encoding=encoding, header=header)
-    videos = list(filter(None, _read_input(texts, file, choices).captions))
-    explanations = explain_for_report(model, videos)
+    if not _names_media(texts):
+        board = rival_videos(model, _read_input(texts, file, choices).captions)
+    elif file:
+        raise UserError("A report is of clips or of a table, not both. Leave out --file.")
+    else:
+        board = _storyboard(model, texts, cache, caption_model)
     if include_captions:
-        explanations = [with_similar(explanation, built) for explanation in explanations]
-    page = render_report(model, explanations)
+        panels = [replace(p, explanation=with_similar(p.explanation, built)) for p in board.panels]
+        board = replace(board, panels=panels)
+    page = render_report(board, *_typed([title or ""]))
     with replacing(out) as draft:
         draft.write_text(page, encoding="utf-8")
     say(f"Wrote {out}.")
@@ -167,6 +192,40 @@ def _open(
     chosen = built.model(run, target)
     say(chosen.update_note)
     return built, load_model(built, chosen)
+
+
+def _names_media(texts: list[str] | None) -> bool:
+    """Any other file would be scored by the words of its path."""
+    for text in filterfalse(is_media_name, texts or []):
+        if Path(text).suffix and os.path.isfile(text):  # noqa: PTH113 - a caption may be no path
+            raise UserError(
+                f"{text} is a file, and not a clip or picture of a known kind. For a table of "
+                "captions, say --file."
+            )
+    return any(map(is_media_name, texts or []))
+
+
+def _storyboard(
+    model: TextModel, texts: list[str] | None, cache: Path | None, caption_model: str | None
+) -> Storyboard:
+    from precompute.watching import read_shots
+
+    items = [Path(text) if is_media_name(text) else text for text in _typed(texts)]
+    with progress_bar() as progress:
+        shots, notes = read_shots(items, Sight(Cache.locate(cache).root, caption_model), progress)
+    say(*notes)
+    return Storyboard.of_shots(model, shots)
+
+
+def _print_storyboard(board: Storyboard, form: Format) -> None:
+    if form is Format.JSON:
+        print_json(panel.place | panel.explanation.to_dict() for panel in board.panels)
+    else:
+        shown = ["shot", "file", "start", "end", "score", "low", "high", "text", "flags"]
+        print_table(board.table(), form, shown)
+    say(" ".join(board.finding()), accuracy_sentence(board.facts))
+    for name in board.captioners:
+        say(f"Captions are machine-written, by {name}. {MACHINE_CAPTIONS}")
 
 
 def _typed(texts: list[str] | None) -> list[str]:

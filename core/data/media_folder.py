@@ -1,0 +1,121 @@
+"""A folder of clips or pictures, with a table of their scores and perhaps of some captions."""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+
+from core.data import columns
+from core.data.cells import is_location, mostly
+from core.data.choices import Choices, is_none
+from core.data.clips import THUMBNAILS, bare_id, is_media_name
+from core.data.dataset import Dataset
+from core.data.plain import read_items
+from core.data.tables import Table, is_users_file, read_table
+from core.digests import digest
+from core.errors import UserError, name_some
+
+# Enough of a file to tell it from another.
+MARK_BYTES = 100_000
+# Stands for a caption until the file has been looked at. No table holds it.
+_AWAITED = "\0"
+
+
+def media_files(folder: Path) -> Iterator[Path]:
+    """Relative to `folder`. What `memlens extract` wrote is not the user's media."""
+    for path in folder.rglob("*"):
+        inside = path.relative_to(folder)
+        is_aside = any(part.startswith(".") or part == THUMBNAILS for part in inside.parts)
+        if is_media_name(path) and is_users_file(inside) and not is_aside and path.is_file():
+            yield inside
+
+
+def read_media_folder(folder: Path, scores: Path, choices: Choices) -> Dataset:
+    """Checks all that can be checked before the slow work of looking at each file."""
+    table = read_table(scores, replace(choices, sheet=choices.scores_sheet or choices.sheet))
+    files = sorted(path.as_posix() for path in media_files(folder))
+    naming = file_column(table, choices.id_column)
+    table, found = _rows_with_files(table, naming, files, folder)
+    id_column = columns.optional_column(table, "id", choices.id_column) or naming
+    text = caption_column(table, choices.text_column)
+    given = table.texts(text) if text else [""] * len(found)
+    filled = table.cells.assign(**{text or _AWAITED: [own or _AWAITED for own in given]})
+    inner = replace(choices, text_column=text or _AWAITED, id_column=id_column)
+    dataset = read_items(replace(table, cells=filled), None, inner)
+
+    videos = dataset.videos
+    videos["captions"] = [[c for c in own if c != _AWAITED] for own in videos["captions"]]
+    videos["file"] = videos["id"].map(dict(zip(table.texts(id_column), found, strict=True)))
+    videos["content"] = [_mark(folder / file) for file in videos["file"]]
+    notes = [note.replace(f"captions from '{_AWAITED}', ", "") for note in dataset.notes]
+    if unlisted := sorted(set(files) - set(videos["file"])):
+        notes.append(f"Left out {len(unlisted):,} files that no row names: {name_some(unlisted)}.")
+    return replace(
+        dataset,
+        videos=videos.assign(captioned_by=""),
+        notes=notes,
+        media_folder=str(folder.resolve()),
+        others=dataset.others.drop(columns=naming, errors="ignore"),
+        choices=choices,
+        awaits_captions=True,
+    )
+
+
+def file_column(table: Table, id_column: str | None = None) -> str:
+    """The column that says which file a row is of."""
+    with_names = [c for c in table.columns if mostly(is_location, table.cells[c])]
+    return (
+        columns.optional_column(table, "file")
+        or next((c for c in with_names if c not in columns.named_for(table, "url")), None)
+        or columns.optional_column(table, "id", id_column)
+        or table.columns[0]
+    )
+
+
+def caption_column(table: Table, chosen: str | None = None) -> str | None:
+    """Only one that is named as such: a title or a remark does not say what is seen."""
+    return None if is_none(chosen) else columns.optional_column(table, "text", chosen)
+
+
+def _rows_with_files(
+    table: Table, naming: str, files: list[str], folder: Path
+) -> tuple[Table, list[str]]:
+    by_alias = defaultdict(list)
+    for file in files:
+        for alias in enumerate(_aliases(file)):
+            by_alias[alias].append(file)
+    found = {}
+    for number, name in table.cells[naming].items():
+        matches = (
+            next(filter(None, map(by_alias.get, enumerate(_aliases(name)))), []) if name else []
+        )
+        if len(matches) > 1:
+            raise UserError(
+                f"{table.name}, row {number}: '{name}' may be {' or '.join(matches[:3])}. Write "
+                "the file's whole name, with its folder."
+            )
+        if matches:
+            found[number] = matches[0]
+    if not found:
+        raise UserError(
+            f"No row of {table.name} ({name_some(table.texts(naming), 3)}) names a file in "
+            f"{folder} ({name_some(files, 3)}). Add a column `file` with their names."
+        )
+    notes = list(table.notes)
+    if lost := [name or "(empty)" for name in table.cells[naming].drop(index=list(found))]:
+        notes.append(f"Left out {len(lost):,} rows whose file is not there: {name_some(lost)}.")
+    return replace(table, cells=table.cells.loc[list(found)], notes=notes), list(found.values())
+
+
+def _aliases(name: str) -> list[str]:
+    """From the most exact way to name a file to the loosest."""
+    path = PurePosixPath(unicodedata.normalize("NFC", name).replace("\\", "/"))
+    plain = path.name.casefold()
+    stem = plain.rpartition(".")[0] if is_media_name(plain) else plain
+    return [str(path), str(path).casefold(), plain, stem, bare_id(plain)]
+
+
+def _mark(path: Path) -> str:
+    with path.open("rb") as stream:
+        return digest(path.stat().st_size, stream.read(MARK_BYTES))

@@ -1,0 +1,53 @@
+"""Where each shot lies in the picture of a storyboard: keyframes above, scores below."""
+
+import base64
+import math
+from dataclasses import dataclass
+
+from core.explain.storyboard import Panel, Storyboard
+from core.media.shots import Shot
+from core.render.scale import Scale
+
+MOST_IN_A_ROW = 12
+LEAST_IN_A_ROW = 3
+# A shot with no times is drawn as long as a training video, and a flash wide enough to click.
+UNTIMED_SECONDS, LEAST_SECONDS = 3.0, 1.0
+
+
+@dataclass(frozen=True)
+class Strip:
+    rows: list[list[tuple[Panel, float]]]
+    """Each panel with its width in percent. A second is as wide in every row."""
+    scale: Scale
+    average: float | None
+
+
+def filmstrip(board: Storyboard) -> Strip:
+    panels = board.panels
+    in_a_row = math.ceil(len(panels) / math.ceil(len(panels) / MOST_IN_A_ROW))
+    rows = [panels[start : start + in_a_row] for start in range(0, len(panels), in_a_row)]
+    longest = max(sum(_seconds(panel.shot) for panel in row) for row in rows)
+    longest *= max(LEAST_IN_A_ROW / in_a_row, 1)
+    average = board.model.average
+    ends = [end for own in board.ranked for end in (own.explanation.low, own.explanation.high)]
+    known = [value for value in [*ends, average] if value is not None]
+    return Strip(
+        [[(panel, 100 * _seconds(panel.shot) / longest) for panel in row] for row in rows],
+        Scale(min(known), max(known)) if ends else Scale(*board.facts.limits),
+        average if ends else None,
+    )
+
+
+def clock(seconds: float) -> str:
+    minutes, rest = divmod(round(seconds, 1), 60)
+    return f"{minutes:.0f}:{rest:04.1f}"
+
+
+def jpeg_url(jpeg: bytes) -> str:
+    return f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
+
+
+def _seconds(shot: Shot) -> float:
+    if shot.start is None or shot.end is None:
+        return UNTIMED_SECONDS
+    return max(shot.end - shot.start, LEAST_SECONDS)

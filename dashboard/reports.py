@@ -1,0 +1,21 @@
+"""The controls that download a report."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from core.explain.storyboard import Storyboard
+from core.render.report import DEFAULT_TITLE, render_report
+from dashboard import state, ui
+
+MOST_TITLE = 200
+
+
+def button(board: Callable[[], Storyboard], title: str | None = None) -> None:
+    ui.download("Download report", "memlens-report.html", lambda: render_report(board(), title))
+
+
+def titled_button(board: Callable[[], Storyboard]) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        title = state.text("Report title", "title", placeholder=DEFAULT_TITLE, max_chars=MOST_TITLE)
+        button(board, title)

@@ -1,0 +1,116 @@
+"""Storyboard: which shot is weakest, and what could it show instead?"""
+
+import math
+
+import streamlit as st
+
+from core.explain import wording
+from core.explain.storyboard import Panel, Storyboard
+from core.render.html import render
+from core.store.cache import STARTER
+from dashboard import frame, reports, state, store, ui
+from dashboard.screenings import Screening
+from dashboard.views import storyboard_input
+from dashboard.views.score import STARTER_NOTE
+from dashboard.views.storyboard_input import Editable
+
+PAGE = 20
+MOST_CAPTION = 500
+
+
+def show() -> None:
+    # The progress timer may ask for a new run only once this one has drawn the whole page.
+    st.session_state["drawn_whole"] = False
+    frame.heading("Which shot is weakest?")
+    lead = st.container()
+    context, run = frame.choose_model()
+    model = store.model(context.built, run)
+    with lead:
+        shots, files = storyboard_input.choose()
+        if shots:
+            _board(Storyboard.of_shots(model, [one.shot for one in shots]), shots, files)
+        elif not files:
+            ui.say("Drop in a clip, or type what each shot shows.")
+    ui.note(wording.SHOTS_ALONE, wording.accuracy_sentence(model.facts[0]))
+    ui.note(STARTER_NOTE if context.built.name == STARTER else "")
+    st.session_state["drawn_whole"] = True
+
+
+def _board(board: Storyboard, shots: list[Editable], files: dict[str, Screening]) -> None:
+    ui.html(render("storyboard.strip", board, [one.clip for one in shots]), "strip")
+    is_ready = not any(own.is_busy for own in files.values())
+    clips = {key: own for key, own in files.items() if own.shots and own.shots[0].end is not None}
+    left, right = st.columns([3, 2], gap="large")
+    with left:
+        if is_ready:
+            ui.html(render("storyboard.finding", board), "finding")
+        ui.note(wording.MACHINE_CAPTIONS if files else "")
+        if is_ready:
+            reports.titled_button(lambda: board)
+    with right, st.container(key="players"):
+        for key, own in clips.items():
+            with st.container(key=f"player-{key}"):
+                ui.player(own.path)
+    with left if clips else right:
+        if is_ready and board.weakest:
+            _instead(board, board.weakest[0], shots)
+
+    ui.html(render("legend", board.facts), "legend")
+    start = PAGE * (state.pages(math.ceil(len(shots) / PAGE)) - 1 if len(shots) > PAGE else 0)
+    for panel in board.panels[start : start + PAGE]:
+        with st.container(border=True):
+            _shot(board, panel, shots[panel.number - 1])
+
+
+def _instead(board: Storyboard, weakest: Panel, shots: list[Editable]) -> None:
+    ui.section(f"What else could shot {weakest.number} show?")
+    if not (options := board.what_ifs(weakest)):
+        ui.note("There is nothing of the same kind to offer. Edit its caption to try your own.")
+        return
+    with_caption = shots[weakest.number - 1].with_caption
+    table = render(
+        "storyboard.instead",
+        weakest,
+        options,
+        lambda option: state.change(**with_caption(option.captions[0])),
+    )
+    ui.html(table, "instead")
+    ui.note("These are other shots to film. Rewording a caption changes nothing that viewers see.")
+
+
+def _shot(board: Storyboard, panel: Panel, editable: Editable) -> None:
+    shot, name = panel.shot, f"shot-{panel.number}"
+    if shot.thumbnail:
+        still, place = st.columns([1, 4])
+        with still:
+            ui.html(render("storyboard.still", panel, editable.clip), f"{name}-still")
+    else:
+        place = st.container()
+    writing, reading = place.columns(2, gap="medium")
+    with writing:
+        ui.html(render("storyboard.slate", board, panel), f"{name}-slate")
+        # With the caption in its key, the box follows a what-if, Back, and the machine.
+        key = f"caption {editable.key} {shot.caption}"
+        st.text_input(
+            f"Caption of shot {panel.number}",
+            shot.caption,
+            max(MOST_CAPTION, len(shot.caption)),
+            key,
+            on_change=_edit,
+            args=(key, editable),
+            placeholder="Captioning…" if editable.is_awaited else "Describe what is seen",
+            disabled=editable.is_awaited,
+            label_visibility="collapsed",
+        )
+    if shot.caption:
+        with reading:
+            url = state.link("score", caption=shot.caption, model=board.facts.run)
+            ui.html(render("storyboard.figures", panel.explanation, url), f"{name}-figures")
+
+
+def _edit(key: str, editable: Editable) -> None:
+    typed = st.session_state[key].strip()
+    # If the caption stays as it was, so does the key, and the box must show that caption.
+    state.put(key, editable.shot.caption)
+    for choice, value in editable.with_caption(typed).items():
+        state.put(choice, value)

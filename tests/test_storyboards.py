@@ -1,0 +1,185 @@
+"""Clips and pictures through the command line and the API, with stand-ins for the two models."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image
+
+import memlens as api
+from core.data.choices import Choices
+from core.data.sources import read_dataset
+from core.errors import UserError
+from core.media.cutting import cut
+from core.media.pictures import from_jpeg
+from core.neural import picture_models
+from core.neural.checkpoint import Checkpoint
+from core.store.sight import Sight
+from tests import clips, synthetic
+from tests.conftest import memlens
+from tests.test_pages import draw
+
+SCRIPT = synthetic.table(400, seed=3)["caption"].tolist()
+QUICK = ("--runs", "explainable,visual-ridge", "--format", "json")
+
+
+@pytest.fixture
+def looks(monkeypatch):
+    """The pictures that were captioned. A caption and a vector follow from the pixels."""
+    seen = []
+
+    def caption(checkpoint, picture):
+        seen.append(picture)
+        return SCRIPT[int(np.asarray(picture).sum()) % len(SCRIPT)]
+
+    monkeypatch.setattr("core.store.sight.find_checkpoint", Checkpoint)
+    monkeypatch.setattr(picture_models, "caption", caption)
+    monkeypatch.setattr(picture_models, "vector", lambda _, own: np.asarray(own).mean(axis=(0, 1)))
+    return seen
+
+
+@pytest.fixture
+def clip(tmp_path):
+    return clips.write_joined(tmp_path / "my ad.mp4", 2, 1, 6)
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """Redder pictures score higher."""
+    (folder := tmp_path / "shoot").mkdir()
+    rows = []
+    for number in range(1, 41):
+        (picture := clips.scene(number)).save(folder / f"{number:03}.png")
+        rows.append((f"{number:03}.png", round(np.asarray(picture)[..., 0].mean() / 255, 3)))
+    pd.DataFrame(rows, columns=["file", "score"]).to_csv(folder / "scores.csv", index=False)
+    return folder
+
+
+def test_score_gives_a_row_a_shot(cache, clip, looks, tmp_path):
+    clips.scene(9).save(tmp_path / "still.jpg")
+    result = memlens(cache, "score", clip, "A frog.", tmp_path / "still.jpg", "--format", "json")
+    times = [(0, 2), (2, 3), (3, 6), (6, 9), (None, None), (None, None)]
+    assert [(row["start"], row["end"]) for row in result.json] == times
+    assert [bool(row["captioned_by"]) for row in result.json] == [True] * 4 + [False, True]
+    assert "machine-written" in result.err
+    model = api.load("starter", cache=cache.root)
+    assert [row["score"] for row in result.json] == [
+        model.explain(row["text"]).score for row in result.json
+    ]
+    copy = tmp_path / "copy.mp4"
+    copy.write_bytes(clip.read_bytes())
+    assert model.score(str(copy))["score"].tolist() == [row["score"] for row in result.json[:4]]
+    assert len(looks) == 5
+
+
+def test_a_path_is_never_scored_as_words(cache, tmp_path):
+    (tmp_path / "dog.csv").write_text("caption\nA dog\n")
+    assert "no file dog.mp4" in memlens(cache, "score", "A cat", "dog.mp4").err
+    assert "say --file" in memlens(cache, "score", tmp_path / "dog.csv").err
+    model = api.load("starter", cache=cache.root)
+    with pytest.raises(UserError, match="no file"):
+        model.score("dog.mp4")
+    with pytest.raises(UserError, match="storyboard"):
+        model.explain("dog.mp4")
+    assert model.score(["A cat", "dog.mp4"])["text"].tolist() == ["A cat", "dog.mp4"]
+
+
+def test_without_torch_shots_have_empty_captions(cache, clip, monkeypatch):
+    monkeypatch.setattr("core.errors.find_spec", lambda name: None)
+    result = memlens(cache, "score", clip, "--format", "json")
+    assert [(row["text"], row["score"]) for row in result.json] == [("", None)] * 4
+    assert 'pip install ".[neural]"' in result.err
+    assert memlens(cache, "report", clip, "--out", clip.with_suffix(".html")).code == 0
+
+
+def test_the_report_of_a_clip(cache, clip, looks):
+    out, title = clip.with_suffix(".html"), "<b>Spring</b> & more"
+    assert memlens(cache, "report", clip, "--out", out, "--title", title).code == 0
+    page = out.read_text()
+    assert page.count("&lt;b&gt;Spring&lt;/b&gt; &amp; more") == 2
+    assert [source[:15] for source in re.findall('src="([^"]*)', page)] == ["data:image/jpeg"] * 8
+    assert str(clip.parent) not in page
+    parts = ["<h1", "chance of being", 'ml-reel"', "Shot by shot", "Method and terms", "non-comm"]
+    assert sorted(parts, key=page.index) == parts
+
+
+def test_the_finding_and_an_edit():
+    model = api.load("starter")
+    board = model.storyboard(["A baby eats a lemon.", "Clouds over a mountain.", "zzqq"])
+    assert re.match(r"The strongest is shot 1 .* the weakest is shot 2", board.finding)
+    assert "a tie of shots 2 and 3" in board.edit(3, "Clouds over a mountain").finding
+    assert "cannot be told apart" in board.edit(2, "A baby eats an orange.").finding
+    assert "no other scored shot" in board.edit(2, "").finding
+    assert "If it showed instead" in board._repr_html_()
+
+
+def test_a_build_from_pictures(cache, folder, looks, monkeypatch):
+    (folder / "040.png").write_text("broken")
+    clips.write_joined(folder / "film.mp4", 1, 1)
+    with (scores := folder / "scores.csv").open("a") as table:
+        table.write("film.mp4,0.5\ngone.png,0.5\n")
+    files = sorted(folder.iterdir())
+    result = memlens(cache, "build", folder, "--scores", scores, *QUICK)
+    assert (result.json[0]["run"], result.json[0]["spearman"] > 0.9) == ("visual-ridge", True)
+    assert "Skipped 040.png" in result.err
+    assert "file is not there: gone.png" in result.err
+    assert sorted(folder.iterdir()) == files
+    built = cache.open("shoot")
+    assert len(built.dataset.captions[-1]) == 2
+    assert from_jpeg(built.thumbnail(0)).size == clips.SIZE
+    assert "machine-written" in draw(cache, monkeypatch, "videos", video="001.png")
+    assert "Human 0." in draw(cache, monkeypatch, "videos")
+
+    # Corrected captions make a rebuild of the same items, and nothing is looked at again.
+    table = pd.read_csv(scores)
+    table.assign(caption=["", *SCRIPT[: len(table) - 1]]).to_csv(scores, index=False)
+    assert memlens(cache, "build", folder, "--scores", scores, *QUICK).code == 0
+    dataset = cache.open("shoot").dataset
+    assert dataset.captions[:2] == [built.dataset.captions[0], SCRIPT[:1]]
+    assert dataset.machine_captioned.tolist() == [True] + [False] * 39
+    assert len(looks) == 41
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda t: t.assign(file=t["file"].str.upper()).rename(columns={"file": "Image"}),
+        lambda t: t.assign(file="C:\\shoot\\" + t["file"], remark="looks fine"),
+        lambda t: t.assign(file=range(1, 41)).rename(columns={"file": "id"}),
+        lambda t: t.assign(id=range(500, 540)),
+    ],
+)
+def test_rows_find_their_files(folder, tmp_path, change):
+    (folder / "README.txt").write_text("Taken in May.\nDo not share them.\n")
+    clean = read_dataset(folder, folder / "scores.csv")
+    change(pd.read_csv(folder / "scores.csv")).to_csv(tmp_path / "t.csv", sep=";", index=False)
+    read = read_dataset(folder, tmp_path / "t.csv")
+    assert read.videos[["file", "score"]].equals(clean.videos[["file", "score"]])
+    assert read.captions == [[]] * 40
+
+
+def test_doubt_about_a_file_is_named(folder, tmp_path):
+    clips.scene(0).save(folder / "001.jpg")
+    (tmp_path / "t.csv").write_text("id,score\n001,0.5\n")
+    with pytest.raises(UserError, match=r"may be 001\.jpg or 001\.png"):
+        read_dataset(folder, tmp_path / "t.csv")
+    (tmp_path / "t.csv").write_text("id,score\nx1,0.5\n")
+    with pytest.raises(UserError, match="No row of"):
+        read_dataset(folder, tmp_path / "t.csv", Choices(id_column="id"))
+
+
+def test_a_rambling_answer_is_cut_at_a_clause():
+    assert picture_models.first_sentence("A dog, wet.\nIt runs.") == "A dog, wet."
+    assert picture_models.first_sentence("A dog runs, and then in") == "A dog runs."
+
+
+def test_the_real_captioner(cache, shared_data, tmp_path):
+    sight = Sight(cache.root)
+    try:
+        shot = sight.captioned(next(cut(shared_data / "clips" / "flower.webm")))
+    except UserError:
+        pytest.skip("the captioning model cannot be downloaded")
+    assert "flower" in shot.caption
+    Image.new("RGB", (64, 64)).save(tmp_path / "black.png")
+    assert sight.captioned(next(cut(tmp_path / "black.png"))).caption == picture_models.BLANK

@@ -1,1 +1,8 @@
 """The domain: data, text, models, evaluation, explanation and the cache format."""
+
+import os
+
+# Idle threads of torch and OpenBLAS spin by default. Beside any other busy process they then take
+# the core from the thread that they wait for. Both libraries read this once, as they load.
+os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")

@@ -25,6 +25,7 @@ def escaped(labels: Iterable[object]) -> list[str]:
 
 def draw(figure: go.Figure, key: str, **options: Any) -> Any:
     tools = {"displaylogo": False, "modeBarButtonsToRemove": ["sendChartToCloud", "lasso2d"]}
+    tools["toImageButtonOptions"] = {"format": "svg", "filename": f"memlens-{key.split()[0]}"}
     return st.plotly_chart(figure, key=key, config=tools, **options)
 
 

@@ -20,6 +20,8 @@ DATASET_CHOICES = (
     "action",
     "split_filter",
     "uses",
+    "adjust",
+    "slices",
 )
 
 

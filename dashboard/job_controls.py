@@ -17,8 +17,8 @@ def start_button(label: str, title: str, dataset: str, place: str, line: list[st
         st.button(label, f"start {place}", type="primary", on_click=_start, args=arguments)
 
 
-def show(*places: str, then: str = "runs") -> None:
-    """The jobs of these places. One that ends in view leads to the page `then`."""
+def show(*places: str, then: str | None = "runs") -> None:
+    """The jobs of these places. One that ends in view leads to the page `then`, if any."""
     watched: set[str] = st.session_state.setdefault("watched", set())
     for job in _jobs_at(places):
         if job.is_active:
@@ -26,9 +26,16 @@ def show(*places: str, then: str = "runs") -> None:
             with st.container(border=True):
                 _follow(job.id)
             continue
-        if job.state == "done" and job.id in watched:
+        if job.state == "done" and not then:
+            _dismiss(job)
+            st.rerun()
+        if job.state == "done" and then and job.id in watched:
             ui.go(state.link(then, dataset=job.dataset), once=job.id)
         _show_ended(job)
+
+
+def places_starting(prefix: str) -> list[str]:
+    return [job.place for job in _jobs_at([]) if job.place.startswith(prefix)]
 
 
 def forget_finished(dataset: str) -> list[str]:
@@ -36,7 +43,12 @@ def forget_finished(dataset: str) -> list[str]:
     finished = [job for job in _jobs_at([]) if job.state == "done" and job.dataset == dataset]
     for job in finished:
         _dismiss(job)
-    return [note for job in finished for note in job.notes if note.startswith(("Skipped", "Kept"))]
+    return [
+        note
+        for job in finished
+        for note in job.notes
+        if note.startswith(("Skipped", "Kept", "Replaced"))
+    ]
 
 
 def mention_elsewhere() -> None:

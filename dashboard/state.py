@@ -95,11 +95,12 @@ def optional(
     options: Sequence[Value],
     show: Callable[[Value], str] = str,
     resets: Sequence[str] = (),
+    placeholder: str = "any",
 ) -> Value | None:
     """A choice that can be cleared."""
     _accept_plain_value(key, options, show)
     chosen: Value | None = st.selectbox(
-        label, options, None, show, placeholder="any", **_bound(key, None, resets)
+        label, options, None, show, placeholder=placeholder, **_bound(key, None, resets)
     )
     return drew(key, chosen, show)
 
@@ -147,6 +148,18 @@ def hidden_list(key: str) -> list[str]:
     with hidden_area(key):
         chosen = st.multiselect(key, list[str](), accept_new_options=True, **_bound(key, []))
     return drew(key, list(chosen), list)
+
+
+def several(label: str, key: str, options: Sequence[str], default: Sequence[str] = ()) -> list[str]:
+    chosen = st.multiselect(
+        label, options, default, placeholder="none", **_bound(key, list(default))
+    )
+    return drew(key, list(chosen), lambda own: own or "")
+
+
+def as_label(text: str) -> str:
+    """Users' text as a widget's label, which is Markdown. Nothing inside a code span is."""
+    return f"`{' '.join(text.replace('`', ' ').split()) or '?'}`"
 
 
 def toggle(label: str, key: str, default: bool = False, **options: Any) -> bool:

@@ -163,20 +163,21 @@ def download(label: str, name: str, make: Callable[[], str | pd.DataFrame]) -> N
         _to_browser(f"file-{once}", {"once": once, "file": {"name": name, "text": text}})
 
 
-def player(path: Path) -> bool:
-    """Draws a player, or says why there is none."""
+def can_play(path: Path) -> bool:
+    """Says why, if a browser cannot."""
     from core.media.frames import clip_facts
 
     try:
-        plays = clip_facts(path).plays_in_browser
+        if clip_facts(path).plays_in_browser:
+            return True
+        note(f"Browsers do not play the format of {path.name}. MP4 with H.264 would play.")
     except UserError as error:
         note(str(error))
-        return False
-    if plays:
-        st.video(path, "video/webm" if path.suffix.lower() in (".webm", ".mkv") else "video/mp4")
-    else:
-        note(f"Browsers do not play the format of {path.name}. MP4 with H.264 would play.")
-    return plays
+    return False
+
+
+def player(path: Path) -> None:
+    st.video(path, "video/webm" if path.suffix.lower() in (".webm", ".mkv") else "video/mp4")
 
 
 def needs_videos() -> None:

@@ -12,29 +12,47 @@ from core.data.clips import is_media_name
 from core.data.tables import from_frame
 from core.errors import UserError
 from core.explain import storyboard
-from core.explain.explanation import Word
+from core.explain.evidence import strongest_terms
+from core.explain.explanation import Fidelity, Word
 from core.explain.score_table import beside_input, score_table
 from core.explain.term_lists import COLUMNS, all_terms
+from core.explain.text_model import TextModel
+from core.explain.word_model import WordModel
+from core.explain.wording import accuracy_sentence
+from core.render.forest import weights_svg
+from core.render.html import render
 from core.store.built import BuiltDataset
 from core.store.cache import Cache
 from core.store.loading import load_model, with_similar
-from core.store.run_records import StoredRun
 from core.store.sight import Sight
 from memlens.notebook import Explanation, Storyboard
 
-__all__ = ["Explanation", "Model", "Storyboard", "UserError", "leaderboard", "load"]
 Items = str | Path | Iterable[str | Path]
+SHOWN_TERMS = 10
 
 
 class Model:
-    """A run that scores text. Get one from `load`."""
+    """A model that scores text. Get one from `load`, or from `Dataset.model`."""
 
-    def __init__(self, built: BuiltDataset, run: StoredRun, cache: Cache) -> None:
-        self._cache = cache
-        self._built, self._run, self._model = built, run, load_model(built, run)
+    def __init__(self, built: BuiltDataset, model: TextModel, cache: Cache) -> None:
+        self._built, self._model, self._cache = built, model, cache
 
     def __repr__(self) -> str:
-        return f"<memlens.Model {self._run.name}: {self._built.title}, {self._run.target}>"
+        origin = self._model.origin
+        if fidelity := self.fidelity:
+            return f"<memlens.Model of {fidelity.of}, with fidelity {fidelity.value:.2f}>"
+        return f"<memlens.Model {origin.run}: {origin.dataset}, {origin.target}>"
+
+    def _repr_html_(self) -> str:
+        model = self._model
+        terms = strongest_terms(model.terms, SHOWN_TERMS) if isinstance(model, WordModel) else []
+        svg = weights_svg(terms, "Weight") if terms else ""
+        return render("figures.result", accuracy_sentence(model.facts[-1]), [], svg)
+
+    @property
+    def fidelity(self) -> Fidelity | None:
+        """For a word model of another run: `value`, `ci_low`, `ci_high` and `n`. Otherwise None."""
+        return self._model.origin.fidelity
 
     def explain(self, captions: str | Sequence[str]) -> Explanation:
         """Explains one video, from one caption or several. A notebook draws the result."""
@@ -78,7 +96,9 @@ class Model:
 
     def words(self) -> pd.DataFrame:
         """Every term with a weight, highest first."""
-        return all_terms(self._run.terms)[COLUMNS].reset_index(drop=True)
+        if not isinstance(self._model, WordModel):
+            raise UserError("A black box has no word weights. `Dataset.model` gives it some.")
+        return all_terms(self._model.terms)[COLUMNS].reset_index(drop=True)
 
 
 def load(
@@ -90,7 +110,7 @@ def load(
     """By default: the newest data set, else the starter, and its best exact model."""
     store = Cache.locate(cache)
     built = store.open(dataset)
-    return Model(built, built.model(run, target), store)
+    return Model(built, load_model(built, built.model(run, target)), store)
 
 
 def leaderboard(dataset: str | None = None, cache: str | Path | None = None) -> pd.DataFrame:

@@ -6,7 +6,9 @@ from pathlib import Path
 import pandas as pd
 
 from core.errors import UserError
+from core.evaluation import comparison, contrast
 from core.explain import explanation, storyboard
+from core.render.forest import Estimate, contrast_svg, forest_svg
 from core.render.html import render
 from core.render.report import check_report_name, render_report
 from core.store.files import replacing
@@ -17,6 +19,25 @@ class Explanation(explanation.Explanation):
 
     def _repr_html_(self) -> str:
         return render("standalone", self)
+
+
+class Comparison(comparison.Comparison):
+    """Two runs, paired: `difference`, `ci_low`, `ci_high`, `n`, and a `verdict` in words."""
+
+    def _repr_html_(self) -> str:
+        row = Estimate(f"{self.first} − {self.second}", self.difference, self.ci_low, self.ci_high)
+        svg = forest_svg([row], "Difference in Spearman correlation, with 95% interval")
+        return render("figures.result", self.verdict, [], svg)
+
+
+class Contrast(contrast.Contrast):
+    """Two sets of videos: the fields of `memlens contrast`, a `verdict`, and their `videos`."""
+
+    def __repr__(self) -> str:
+        return f"<memlens.Contrast {self.verdict}>"
+
+    def _repr_html_(self) -> str:
+        return render("figures.result", self.verdict, self.notes, contrast_svg(self))
 
 
 class Storyboard:

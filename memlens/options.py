@@ -42,7 +42,3 @@ CaptionModel = Annotated[
         "--caption-model", help="Captions keyframes. Default: MEMLENS_CAPTION_MODEL, else SmolVLM."
     ),
 ]
-
-
-def split_list(text: str | None) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(filter(None, (part.strip() for part in (text or "").split(",")))))

@@ -33,10 +33,13 @@ def print_table(table: pd.DataFrame, form: Format, shown: list[str] | None = Non
 
 def _aligned(name: str, values: "pd.Series[Any]") -> list[str]:
     digits = 0 if name == "percentile" else 4 if name in ("mse", "weight", "contribution") else 3
+    # A coefficient for each view or each second may be tiny, and must not read as zero.
+    is_tiny = values.dtype == float and 0 < values[values != 0].abs().min() < 10**-digits
+    form = "g" if is_tiny and name in ("estimate", "ci_low", "ci_high") else "f"
     cells = [name] + [
         "-"
         if pd.isna(value)
-        else f"{value:.{digits}f}"
+        else f"{value:.{digits}{form}}"
         if isinstance(value, float)
         else printable(" ".join(str(value).split()))
         for value in values.tolist()

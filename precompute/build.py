@@ -3,9 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
+from core.data.choices import Choices
 from core.data.dataset import Dataset
 from core.data.matching import follow_items, holds_same_items
 from core.errors import UnfittableError, UserError
@@ -15,7 +18,7 @@ from core.store.manifest import Manifest
 from core.store.sight import Sight
 from core.store.writer import Writer, writing
 from precompute.build_options import BuildOptions
-from precompute.catalogue import CATALOGUE, DEFAULT_RUNS, MEDIA_RUNS, find_run
+from precompute.choosing import choose_runs, unbuilt_members
 from precompute.corpus import Corpus
 from precompute.imports import import_files, migrate_imports, refresh_imports
 from precompute.overview import describe_videos
@@ -25,6 +28,7 @@ from precompute.storing import (
     check_replaceable,
     earlier_dataset,
     move_features,
+    read_again,
     store_dataset,
     store_feature_file,
     store_features,
@@ -50,6 +54,25 @@ class _StepProgress:
         self.overall(text, (self.done + fraction) / self.steps)
 
 
+def build_from(
+    cache: Cache,
+    name: str,
+    source: Path | pd.DataFrame | None,
+    scores: Path | None,
+    choices: Choices,
+    options: BuildOptions,
+    progress: Progress = silent,
+) -> list[str]:
+    """Reads `source`, if there is one, and builds."""
+    cache.folder(name)
+    if source is None:
+        if scores or choices != Choices():
+            raise UserError("Options for reading a table need the table. Give its path again.")
+        return build(cache, name, None, options, progress)
+    earlier = None if options.replace else earlier_dataset(cache, name)
+    return build(cache, name, read_again(source, scores, choices, earlier), options, progress)
+
+
 def build(
     cache: Cache,
     name: str,
@@ -59,12 +82,12 @@ def build(
 ) -> list[str]:
     """Without `dataset`, adds runs to the stored one. Returns notes for the user."""
     dataset = dataset or cache.open(name).dataset
-    defaults = MEDIA_RUNS if dataset.is_media else DEFAULT_RUNS
-    runs = [find_run(run) for run in dict.fromkeys(options.runs or defaults)]
+    if options.media:
+        dataset = replace(dataset, media_folder=str(options.media.resolve()))
     targets = [dataset.choose_target(options.target)] if options.target else list(dataset.ranges)
     others = [cache.open(other) for other in dict.fromkeys(options.train_on) if other != name]
     with writing(cache, name) as writer:
-        watched = None
+        watched, runs = None, choose_runs(options, dataset, writer.view().feature_sets)
         if dataset.awaits_captions:
             sight = Sight(cache.root, options.caption_model, options.picture_model)
             watched = watch_folder(dataset, sight, part_of(progress, 0, WATCHING_SHARE))
@@ -130,20 +153,19 @@ def _run_steps(
     planner: RunPlanner, runs: list[Run], targets: list[str], notes: list[str]
 ) -> list[Step]:
     options, current = planner.shop.options, planner.writer.view().runs
-    unbuilt = set(options.blend) - {run.name for run in runs} - {run.name for run in current}
-    runs = runs + [CATALOGUE[member] for member in sorted(unbuilt & CATALOGUE.keys())]
     # A default build must not swap a taught lexicon for a weaker one.
     keeps_taught = not options.runs and not options.text_models
     taught = {(run.name, run.target) for run in current if run.models and run.scores_text}
     steps: list[Step] = []
-    # A blend reads the other runs, so it comes last.
-    for run in sorted(runs, key=lambda run: run.name == "blend"):
+    for run in unbuilt_members(options, runs, planner.writer.view()) + runs:
         run.check(planner.shop)
         for target in targets:
             label = f"{planner.name(run)} ({target})"
+            planner.check_name_is_free(run, target)
             if keeps_taught and (planner.name(run), target) in taught:
                 notes.append(f"Kept the taught {label}. To build it again, give --text-model.")
             else:
+                notes += planner.replacement_notes(run, target)
                 steps.append((label, partial(planner.ensure, run, target)))
     return steps
 

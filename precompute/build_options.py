@@ -11,10 +11,14 @@ from core.text.perplexity import PAPER_MODEL
 class BuildOptions:
     runs: tuple[str, ...] = ()
     """Empty means the default runs."""
+    run_name: str | None = None
+    """The user's name for the one run that is built."""
     target: str | None = None
     replace: bool = False
     """Whether a stored data set of this name may go, if it holds other items."""
+    media: Path | None = None
     features: dict[str, Path] = field(default_factory=dict)
+    covariates: tuple[str, ...] = ()
     train_on: tuple[str, ...] = ()
     blend: tuple[str, ...] = ()
     fit_on_dev: bool = False

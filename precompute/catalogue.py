@@ -1,11 +1,14 @@
 """Every run that memlens can build. A new run is one more entry."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from core.errors import UserError
 from core.models.linear import Regressor
 from core.models.weighing import BAG_OF_WORDS, TF_IDF
 from core.neural.encoder import ENCODERS
+from core.store.cache import check_name
+from precompute.covariate_runs import CovariateRun
 from precompute.prediction_runs import BlendRun, PerplexityRun, VectorRun
 from precompute.recipe import Run
 from precompute.text_runs import LexiconRun, SemanticRun, TermRun
@@ -78,6 +81,8 @@ _OTHERS = [
     ),
     _fusion("fusion-text", "The paper's network on text alone"),
     BlendRun(name="blend", summary="A weighted average of other runs"),
+    CovariateRun(name="covariates", summary="Ridge on your columns", with_words=False),
+    CovariateRun(name="lexicon+covariates", summary="Words and your columns", with_words=True),
     *_with_each_regressor("text", "Text vectors"),
     *_with_each_regressor("visual", "Visual features", features=("visual",)),
     *_with_each_regressor("audio", "Audio features", features=("audio",)),
@@ -85,10 +90,16 @@ _OTHERS = [
 ]
 CATALOGUE = {run.name: run for run in [*_DEFAULTS, *_OTHERS]}
 DEFAULT_RUNS = tuple(run.name for run in _DEFAULTS)
-MEDIA_RUNS = (*DEFAULT_RUNS, "visual-ridge")
+COVARIATE_RUNS = ("covariates", "lexicon+covariates")
+PAPER_FEATURES = ("visual", "audio")
 
 
-def find_run(name: str) -> Run:
-    if name not in CATALOGUE:
-        raise UserError(f"There is no run '{name}'. Choose from: {', '.join(CATALOGUE)}.")
-    return CATALOGUE[name]
+def catalogue_with(feature_sets: Iterable[str]) -> dict[str, Run]:
+    """The catalogue, and three runs for each of the user's own sets of features."""
+    runs = dict(CATALOGUE)
+    for name in set(feature_sets).difference(PAPER_FEATURES):
+        if "@" in check_name(name, "set of features") or f"{name}-ridge" in CATALOGUE:
+            raise UserError(f"'{name}' is taken by built-in runs. Give the features another name.")
+        own = _with_each_regressor(name, f"The features '{name}'", features=(name,))
+        runs |= {run.name: run for run in own}
+    return runs

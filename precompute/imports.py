@@ -35,25 +35,50 @@ def import_run(
     overwrite: bool = False,
 ) -> list[str]:
     """Returns notes for the user."""
+    dataset = cache.open(name).dataset
+    target = dataset.choose_target(target)
+    read = read_predictions(path, dataset.videos.set_index("id")[target], id_offset, choices)
+    store_import(
+        cache,
+        name,
+        run,
+        read.by_id,
+        source=path.name,
+        target=target,
+        out_of_fold=out_of_fold,
+        overwrite=overwrite,
+    )
+    return read.notes
+
+
+def store_import(
+    cache: Cache,
+    name: str,
+    run: str,
+    by_id: dict[str, float],
+    *,
+    source: str,
+    target: str,
+    out_of_fold: bool,
+    overwrite: bool,
+) -> None:
     if check_name(run, "run").partition("@")[0] in CATALOGUE:
         raise UserError(f"'{run}' is the name of a built-in run. Import under another name.")
-    target = cache.open(name).dataset.choose_target(target)
+    table = pd.DataFrame({"id": list(by_id), "score": list(by_id.values())})
     with writing(cache, name) as writer:
-        dataset = writer.view().dataset
-        read = read_predictions(path, dataset.videos.set_index("id")[target], id_offset, choices)
-        table = pd.DataFrame({"id": list(read.by_id), "score": list(read.by_id.values())})
-        file = _file(writer, run, target)
+        file = import_file(writer, run, target)
+        if not file.exists() and run_slot(run, target) in writer.manifest.slots:
+            raise UserError(f"{name} has a built run named '{run}'. Import under another name.")
         if file.exists() and not overwrite and not _read(file)[["id", "score"]].equals(table):
             raise UserError(
                 f"{name} already has other predictions named '{run}'. Use another name, or "
                 "--replace."
             )
         folds = writer.manifest.inputs["folds"] if out_of_fold else None
-        table.attrs = {"run": run, "target": target, "folds": folds, "file": path.name}
-        _write(file, table, dataset)
+        table.attrs = {"run": run, "target": target, "folds": folds, "file": source}
+        _write(file, table, writer.view().dataset)
         _evaluate(writer, file)
         writer.publish()
-    return read.notes
 
 
 def import_files(writer: Writer) -> list[Path]:
@@ -90,12 +115,12 @@ def remove_run(cache: Cache, name: str, run: str) -> None:
             raise UserError(f"{name} has no run '{run}'. See `memlens runs --dataset {name}`.")
         for slot in slots:
             del writer.manifest.slots[slot]
-            _file(writer, run, slot.split("/")[2]).unlink(missing_ok=True)
+            import_file(writer, run, slot.split("/")[2]).unlink(missing_ok=True)
         writer.publish()
         writer.tidy(keep_previous=False)
 
 
-def _file(writer: Writer, run: str, target: str) -> Path:
+def import_file(writer: Writer, run: str, target: str) -> Path:
     return writer.folder / IMPORTS / f"{digest(run, target)}.parquet"
 
 

@@ -4,13 +4,15 @@ from dataclasses import asdict, dataclass, replace
 
 import pandas as pd
 
-from core.errors import UnfittableError
+from core.data.headers import name_key
+from core.errors import UnfittableError, UserError
 from core.limits import MIN_SCORED_VIDEOS
 from core.store.entries import Content
 from core.store.manifest import run_slot
-from core.store.run_records import METHOD, RunKind, RunRecord
+from core.store.run_records import METHOD, RunKind, RunRecord, StoredRun
 from core.store.writer import Writer
 from precompute.corpus import matching_target
+from precompute.imports import import_file
 from precompute.outcome import Outcome
 from precompute.recipe import Needs, Run, Workshop
 
@@ -21,9 +23,38 @@ class RunPlanner:
     shop: Workshop
 
     def name(self, run: Run) -> str:
+        if run.alias:
+            return run.alias
         if not self.shop.corpus.others or run.needs_two_datasets:
             return run.name
         return f"{run.name}@{'+'.join(self._trained_on)}"
+
+    def check_name_is_free(self, run: Run, target: str) -> None:
+        """A run may be built again, but takes no import's name and no other recipe's."""
+        earlier = self._earlier(run, target)
+        is_import = import_file(self.writer, self.name(run), target).exists()
+        if is_import or (run.alias and earlier and earlier.base != run.name):
+            raise UserError(
+                f"{self.writer.name} has another run named '{self.name(run)}'. Use --as with a "
+                "new name, or remove that run first."
+            )
+
+    def replacement_notes(self, run: Run, target: str) -> list[str]:
+        """Says so if a run of other members or columns goes."""
+        earlier, options = self._earlier(run, target), self.shop.options
+        if not earlier or not (earlier.shares or earlier.coefficients):
+            return []
+        asked = options.blend if earlier.shares else options.covariates
+        if set(map(name_key, earlier.models)) == set(map(name_key, asked)):
+            return []
+        return [
+            f"Replaced {earlier.name} ({target}) of {', '.join(earlier.models)}. To keep several, "
+            "name each with --as."
+        ]
+
+    def _earlier(self, run: Run, target: str) -> StoredRun | None:
+        named = (own for own in self.shop.corpus.own.runs if own.name == self.name(run))
+        return next((own for own in named if own.target == target), None)
 
     def ensure(self, run: Run, target: str) -> None:
         """Fills the run's slot, from an entry with the same inputs if there is one."""
@@ -86,7 +117,7 @@ class RunPlanner:
             notes=[*self._training_notes(), *needs.notes],
             trained_on=self._trained_on,
             final_fit="train+dev" if self.shop.options.fit_on_dev else "train",
-            preference=run.preference,
+            preference=RunRecord.preference if run.alias else run.preference,
             encoders=needs.encoders,
         )
 

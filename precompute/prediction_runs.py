@@ -68,12 +68,12 @@ class VectorRun(Run):
 
 @dataclass(frozen=True, kw_only=True)
 class BlendRun(Run):
-    trains_on_videos = False
+    crosses_datasets = False
 
     def check(self, shop: Workshop) -> None:
         super().check(shop)
         members = set(shop.options.blend)
-        if len(members) < 2 or self.name in members:
+        if len(members) < 2 or (self.alias or self.name) in members:
             raise UserError("A blend needs two or more other runs. Name them: --blend R1,R2")
         for run in shop.corpus.own.runs:
             if run.name in members and not run.out_of_fold:
@@ -104,7 +104,7 @@ class BlendRun(Run):
 @dataclass(frozen=True, kw_only=True)
 class PerplexityRun(Run):
     kind = RunKind.SURPRISE
-    trains_on_videos = False
+    crosses_datasets = False
 
     def needs(self, shop: Workshop, target: str) -> Needs:
         model = shop.masked_model

@@ -64,10 +64,12 @@ class Run(ABC):
     """A recipe: it knows its inputs, its estimator and what it stores."""
 
     kind: ClassVar[RunKind] = RunKind.PREDICTIONS
-    trains_on_videos: ClassVar[bool] = True
+    crosses_datasets: ClassVar[bool] = True
 
     name: str
     summary: str
+    alias: str | None = None
+    """The user's name for it."""
     preference: int = 9
     """Among the runs that score text, the lowest is the default."""
     long_from_short: bool = False
@@ -82,8 +84,8 @@ class Run(ABC):
                 f"{self.name} trains on two data sets. Name them: "
                 f"--train-on {corpus.own.name},OTHER"
             )
-        if corpus.others and not self.trains_on_videos:
-            raise UserError(f"{self.name} is not trained on videos, so it cannot take --train-on.")
+        if corpus.others and not self.crosses_datasets:
+            raise UserError(f"{self.name} belongs to one data set, so it cannot take --train-on.")
 
     def needs(self, shop: Workshop, target: str) -> Needs:
         return Needs()

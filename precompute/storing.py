@@ -29,10 +29,12 @@ def earlier_dataset(cache: Cache, name: str) -> Dataset | None:
         return None
 
 
-def read_again(path: Path, scores: Path | None, given: Choices, earlier: Dataset | None) -> Dataset:
+def read_again(
+    path: Path | pd.DataFrame, scores: Path | None, given: Choices, earlier: Dataset | None
+) -> Dataset:
     """Reads a source. For the same items as `earlier`, what the user said of it still holds."""
     said = {name: value for name, value in vars(given).items() if value is not None}
-    if earlier is None or is_published(path):
+    if earlier is None or (isinstance(path, Path) and is_published(path)):
         return read_dataset(path, scores, given)
     # The file may have been saved again since, and a stale encoding would garble it in silence.
     remembered = replace(earlier.choices, **{"encoding": None, **said})
@@ -72,6 +74,7 @@ def store_dataset(writer: Writer, dataset: Dataset) -> None:
         "captions": digest(dataset.ids, dataset.captions),
         "folds": digest(dataset.ids, videos["split"].tolist(), dataset.folds.tolist()),
         "units": digest(dataset.units.tolist()),
+        "others": digest(dataset.others.to_dict("list")),
     } | {
         f"scores/{target}": digest(dataset.scores(target).tolist(), limits)
         for target, limits in dataset.ranges.items()
@@ -101,11 +104,14 @@ def store_dataset(writer: Writer, dataset: Dataset) -> None:
 
 def store_feature_file(writer: Writer, dataset: Dataset, kind: str, path: Path) -> str:
     features = read_features(path, dataset.ids, dataset.videos["file"].tolist())
+    earlier = writer.manifest.slots.get(slot := f"features/{kind}")
     store_features(writer, kind, features)
+    replaced = earlier not in (None, writer.manifest.slots[slot])
+    advice = " They replace the earlier ones; to keep both, use two names." if replaced else ""
     columns = f", with ids from '{features.id_column}'" if features.id_column else ""
     return (
         f"The {kind} features ({features.label}{columns}) cover {len(features.ids):,} of "
-        f"{len(dataset.ids):,} videos."
+        f"{len(dataset.ids):,} videos.{advice}"
     )
 
 

@@ -100,7 +100,14 @@ def test_the_report_of_a_clip(cache, clip, looks):
     assert page.count("&lt;b&gt;Spring&lt;/b&gt; &amp; more") == 2
     assert [source[:15] for source in re.findall('src="([^"]*)', page)] == ["data:image/jpeg"] * 8
     assert str(clip.parent) not in page
-    parts = ["<h1", "chance of being", 'ml-reel"', "Shot by shot", "Method and terms", "non-comm"]
+    parts = [
+        "<h1",
+        "is remembered better",
+        'ml-reel"',
+        "Shot by shot",
+        "Method and terms",
+        "non-comm",
+    ]
     assert sorted(parts, key=page.index) == parts
 
 

@@ -1,4 +1,4 @@
-"""Visual and audio vectors from files."""
+"""Vectors of videos, such as visual or audio features, from files."""
 
 import glob
 import json
@@ -22,7 +22,6 @@ from core.data.values import match_ids, read_numbers
 from core.errors import UserError, name_some
 from core.limits import MAX_FEATURE_FILE_MB
 
-KINDS = ("visual", "audio")
 _PICSOM_HEADER = struct.Struct("<4sf7Q")
 
 

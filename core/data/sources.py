@@ -2,13 +2,15 @@
 
 from pathlib import Path
 
+import pandas as pd
+
 from core.data.cells import is_wording, mostly
 from core.data.choices import Choices
 from core.data.dataset import Dataset
 from core.data.media_folder import media_files, read_media_folder
 from core.data.mediaeval import find_files, read_mediaeval, read_memento_release
-from core.data.plain import read_plain
-from core.data.tables import SUFFIXES, is_users_file, read_table
+from core.data.plain import read_items, read_plain, with_folds
+from core.data.tables import SUFFIXES, from_frame, is_users_file, read_table
 from core.errors import UserError, name_some
 
 _MEDIAEVAL = "train_(scores|text_descriptions)"
@@ -16,10 +18,14 @@ _MEMENTO = "memento_(train|val|dev|test)_data"
 
 
 def read_dataset(
-    path: Path, scores_path: Path | None = None, choices: Choices = Choices()
+    path: Path | pd.DataFrame, scores_path: Path | None = None, choices: Choices = Choices()
 ) -> Dataset:
-    if table := table_of_media(path, scores_path):
-        return read_media_folder(path, table, choices)
+    if isinstance(path, pd.DataFrame):
+        table = from_frame(path.reset_index() if any(path.index.names) else path)
+        scores = read_table(scores_path, choices) if scores_path else None
+        return with_folds(read_items(table, scores, choices), table.name)
+    if of_media := table_of_media(path, scores_path):
+        return read_media_folder(path, of_media, choices)
     if tables := own_tables(path):
         return read_plain(tables[0], scores_path or tables[1], choices)
     if scores_path or choices != Choices():

@@ -16,6 +16,7 @@ from core.evaluation.metrics import Metrics, correlate
 from core.evaluation.slices import Slices
 
 MIN_SLICE = 30
+MOST_SLICES, SLICE_DRAWS = 15, 300
 
 
 class Evaluated(Protocol):
@@ -124,6 +125,21 @@ def compare_slices(
     return labels.join(leads.rename(columns={"estimate": "lead"}))
 
 
+def accuracy_by_slice(
+    dataset: Dataset, slices: Slices, kind: str, run: Evaluated, split: str
+) -> list[tuple[str, Metrics]]:
+    """The run's correlation inside each of the largest slices of one kind."""
+    covered, found = common_videos(dataset, [run], split), []
+    sizes = pd.Series(slices.members[covered].sum(axis=0))[slices.labels["kind"] == kind]
+    for column in sorted(sizes[sizes >= MIN_SLICE].nlargest(MOST_SLICES).index):
+        rows = covered & (slices.members[:, [column]].toarray()[:, 0] > 0)
+        folds = dataset.folds[rows] if run.metrics[split].within_folds else None
+        human, predicted = dataset.scores(run.target)[rows], run.predictions[rows]
+        metrics, _ = correlate(human, predicted, dataset.units[rows], folds, SLICE_DRAWS)
+        found.append((slices.labels["name"][column], metrics))
+    return found
+
+
 def disagreements(
     dataset: Dataset, first: Evaluated, second: Evaluated, split: str
 ) -> pd.DataFrame:
@@ -138,6 +154,24 @@ def disagreements(
         np.flatnonzero(rows),
     )
     return table.iloc[np.argsort(-(table["first"] - table["second"]).abs().to_numpy())]
+
+
+def rank_differences(dataset: Dataset, first: Evaluated, second: Evaluated) -> Floats:
+    """For each common training video, the percentile that `first` gives less that of `second`."""
+    rows = common_videos(dataset, [first, second], "oof")
+    one, other = (ranks(run.predictions[rows], dataset.folds[rows]) for run in (first, second))
+    differences = np.full(len(rows), np.nan)
+    differences[rows] = 100 * (one - other)
+    return differences
+
+
+def errors_of(dataset: Dataset, run: Evaluated, on_scale: bool) -> Floats:
+    """Predicted less human. A line first puts a run that is not `on_scale` on the human scale."""
+    human, predicted = dataset.scores(run.target), run.predictions
+    rows = common_videos(dataset, [run], "oof")
+    if not on_scale and rows.sum() >= MIN_PAIRS and np.ptp(predicted[rows]):
+        predicted = np.polynomial.Polynomial.fit(predicted[rows], human[rows], 1)(predicted)
+    return np.asarray(predicted - human)
 
 
 def agreement(dataset: Dataset, runs: Sequence[Evaluated], split: str) -> pd.DataFrame:

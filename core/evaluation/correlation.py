@@ -6,6 +6,7 @@ import numpy as np
 
 from core.arrays import Floats, Ints
 from core.evaluation.resampling import REPLICATES, draws
+from core.evaluation.resampling import freedom as freedom_of
 
 MIN_PAIRS = 5
 # A bootstrap of fixed predictions forgets that each score also helped to predict the others.
@@ -81,3 +82,16 @@ def correlation_interval(
     centre, *resampled = np.arctanh(np.clip([estimate, *replicates], -0.9999, 0.9999))
     half = margin(float(np.nanstd(resampled)), freedom, cross_validated)
     return min(math.tanh(centre - half), estimate), max(math.tanh(centre + half), estimate)
+
+
+def pearson_with_interval(
+    first: Floats, second: Floats, units: Ints, folds: Ints
+) -> tuple[float, float, float]:
+    """Of out-of-fold values, within folds. Values that do not vary have no correlation: zero."""
+    first, second = centred(first, folds), centred(second, folds)
+    if math.isnan(estimate := pearson(first, second)):
+        return 0.0, 0.0, 0.0
+    products = np.array([first * second, first**2, second**2])
+    joint, *spreads = np.transpose([products @ counts for counts in draws(units)])
+    replicates = joint / np.sqrt(np.maximum(spreads[0] * spreads[1], np.finfo(float).tiny))
+    return estimate, *correlation_interval(estimate, replicates, freedom_of(units), True)

@@ -1,17 +1,22 @@
-"""Groups of videos in which to compare runs: by topic, action, word and caption length."""
+"""Groups of videos in which to compare runs: by topic, action, word, length and own column."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from core.arrays import Ints, Sparse
+from core.data.covariates import MOST_CATEGORIES, caption_lengths, categories, own_columns
 from core.data.dataset import Dataset
 from core.text.index import VideoIndex
 from core.text.wordlists import FUNCTION_WORDS
 
 WORD_SLICES = 300
+# The kind of a slice by one of the user's columns starts with this.
+COLUMN = "column "
+FEW_VALUES = 8
 
 
 @dataclass(frozen=True)
@@ -37,16 +42,32 @@ def make_slices(
     )
     words = [term for term in by_use if " " not in term and term not in FUNCTION_WORDS]
     groups += [("word", word, word, index.videos_with(word)) for word in words[:WORD_SLICES]]
-    lengths = np.array(
-        [sum(text.count(" ") + 1 for text in video) / len(video) for video in dataset.captions]
-    )
-    quartiles = np.searchsorted(np.quantile(lengths, [0.25, 0.5, 0.75]), lengths)
-    for quartile in np.unique(quartiles):
-        own = np.flatnonzero(quartiles == quartile)
-        name = f"{lengths[own].min():.3g} to {lengths[own].max():.3g} words a caption"
-        groups.append(("length", name, "", own))
+    groups += _of_column("length", caption_lengths(dataset), " words a caption")
+    for name, values in own_columns(dataset).items():
+        groups += _of_column(f"{COLUMN}{name}", values)
     members = np.concatenate([group[3] for group in groups])
     starts = np.cumsum([0, *(len(group[3]) for group in groups)])
-    matrix = sparse.csc_array((np.ones(len(members)), members, starts), (len(lengths), len(groups)))
+    matrix = sparse.csc_array((np.ones(len(members)), members, starts), (len(topics), len(groups)))
     labels = pd.DataFrame([group[:3] for group in groups], columns=["kind", "name", "key"])
     return Slices(labels, matrix.tocsr())
+
+
+def _of_column(
+    kind: str, values: "pd.Series[Any]", unit: str = ""
+) -> list[tuple[str, str, str, Ints]]:
+    """A slice for each category, or each quartile of numbers. Free text has none."""
+    if values.dtype != np.float64:
+        by_label = values.groupby(categories(values)).indices
+        named = {str(label): rows for label, rows in by_label.items()}
+    else:
+        few = values.nunique() <= FEW_VALUES
+        bins = values if few else pd.qcut(values, 4, labels=False, duplicates="drop")
+        named = {
+            _span(values.iloc[rows]) + unit: rows for rows in values.groupby(bins).indices.values()
+        }
+    slices = [(kind, name, "", np.asarray(rows)) for name, rows in named.items()]
+    return slices if len(slices) <= MOST_CATEGORIES else []
+
+
+def _span(values: "pd.Series[float]") -> str:
+    return " to ".join(dict.fromkeys(f"{end:.5g}" for end in (values.min(), values.max())))

@@ -33,6 +33,22 @@ class SimilarVideo(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Fidelity:
+    """How well words mimic something: Pearson's correlation on held-out videos."""
+
+    of: str
+    """What they mimic, such as "the errors of mine"."""
+    value: float
+    ci_low: float
+    ci_high: float
+    n: int
+
+    @property
+    def is_clear(self) -> bool:
+        return self.ci_low > 0
+
+
+@dataclass(frozen=True)
 class ModelFacts:
     """What a score was fitted on, and the model's out-of-fold accuracy on such input."""
 
@@ -49,10 +65,14 @@ class ModelFacts:
     """A large contribution. It sets the colour scale."""
     terms_of_use: str
     baseline_is_average: bool
+    fidelity: Fidelity | None = None
+    """Only for a word model of another run. Its other figures are of that run, not of people."""
 
     @property
     def has_skill(self) -> bool:
         """Whether it ranks held-out videos better than chance could."""
+        if self.fidelity:
+            return self.fidelity.is_clear
         return self.ci_low is not None and self.ci_low > 0
 
 
@@ -100,6 +120,7 @@ class Explanation:
             **vars(self),
             "words": words,
             "phrases": [phrase._asdict() for phrase in self.phrases],
-            "model": vars(self.model),
+            "model": vars(self.model)
+            | {"fidelity": self.model.fidelity and vars(self.model.fidelity)},
             "similar": [video._asdict() for video in self.similar],
         }

@@ -25,14 +25,18 @@ def score_table(model: TextModel, videos: Videos) -> pd.DataFrame:
 
 
 def beside_input(cells: pd.DataFrame, scores: pd.DataFrame) -> pd.DataFrame:
-    """The user's columns, then the scores, row for row. A clashing name is prefixed `input_`."""
-    taken = {*cells.columns, *scores.columns}
-    renamed = {}
-    for name in cells.columns.intersection(scores.columns):
+    """The user's columns, then the scores, row for row."""
+    return pd.concat([apart_from(cells, scores.columns), scores.set_axis(cells.index)], axis=1)
+
+
+def apart_from(cells: pd.DataFrame, names: "pd.Index[str]") -> pd.DataFrame:
+    """The user's columns, with `input_` before each name that is among `names`."""
+    taken, renamed = {*cells.columns, *names}, {}
+    for name in cells.columns.intersection(names):
         renamed[name] = name
         while renamed[name] in taken:
             renamed[name] = f"input_{renamed[name]}"
-    return pd.concat([cells.rename(columns=renamed), scores.set_axis(cells.index)], axis=1)
+    return cells.rename(columns=renamed)
 
 
 def _rows(batch: Batch) -> pd.DataFrame:

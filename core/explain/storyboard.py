@@ -109,17 +109,18 @@ class Storyboard:
         if len(ranked) == 1:
             first = f"{self._name([best]).capitalize()} scores {self._figure(best)}."
             return [first, f"There is no other scored {noun} to compare it with."]
-        chance = f"a {min(self._chance(best, worst), 0.99):.0%} chance of being remembered better"
+        chance = f"{min(self._chance(best, worst), 0.99):.0%}"
         if not self._has_clear_ends:
             return [
                 f"These {noun}s cannot be told apart.",
-                f"Even the highest ({self._figure(best)}) has only {chance} than the lowest "
-                f"({self._figure(worst)}).",
+                f"The chance that the highest ({self._figure(best)}) is remembered better than the "
+                f"lowest ({self._figure(worst)}) is only {chance}.",
             ]
         return [
             f"The strongest is {self._name(self.strongest)} ({self._figure(best)}), and the "
             f"weakest is {self._name(self.weakest)} ({self._figure(worst)}).",
-            f"{self._name([best]).capitalize()} has {chance} than {self._name(self.weakest[:1])}.",
+            f"The chance that {self._name([best])} is remembered better than "
+            f"{self._name(self.weakest[:1])} is {chance}.",
         ]
 
     def table(self) -> pd.DataFrame:

@@ -11,7 +11,7 @@ import numpy as np
 from core.arrays import Floats, Ints, Mask
 from core.errors import UserError
 from core.evaluation.metrics import Metrics
-from core.explain.explanation import Explanation, ModelFacts, Phrase, Word
+from core.explain.explanation import Explanation, Fidelity, ModelFacts, Phrase, Word
 from core.explain.vocabulary import NO_CAPTION, NO_SCORE, STATUSES, Bounds, Vocabulary
 from core.limits import check_caption_length
 from core.models.calibration import Calibration, for_captions
@@ -40,6 +40,7 @@ class Origin:
     human_quantiles: list[float]
     """Of the training videos' human scores, at 0.5%, 1.5% and so on."""
     terms_of_use: str = ""
+    fidelity: Fidelity | None = None
 
 
 @dataclass(frozen=True)
@@ -105,6 +106,7 @@ class TextModel(ABC):
                 step=scoring.step,
                 terms_of_use=origin.terms_of_use,
                 baseline_is_average=scoring.baseline_is_average,
+                fidelity=origin.fidelity,
             )
             for captions, level in enumerate(scoring.by_captions, 1)
         ]

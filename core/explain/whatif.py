@@ -16,6 +16,8 @@ from core.text.wordlists import FUNCTION_WORDS, GRAMMAR_WORDS
 
 MOST = 5
 MOST_BEST, MOST_BEST_A_WORD = 4, 2
+# As a share of a large contribution.
+LEAST_GAIN = 0.2
 # Each word costs several scorings of the whole text.
 MOST_WORDS = 100
 _BEFORE_NOUNS = frozenset("a an the his her its their my our your some this these those".split())
@@ -90,7 +92,7 @@ def best_what_ifs(model: WordModel, explanation: Explanation) -> list[WhatIf]:
         option
         for position in range(min(len(explanation.words), MOST_WORDS))
         for option in what_ifs(model, explanation, position)[:MOST_BEST_A_WORD]
-        if option.change > 0
+        if option.change > LEAST_GAIN * explanation.model.step
     ]
     return nlargest(MOST_BEST, options, key=lambda option: option.change)
 

@@ -3,7 +3,7 @@
 import math
 
 from core.data.dataset import TARGET_LABELS
-from core.explain.explanation import Explanation, ModelFacts
+from core.explain.explanation import Explanation, Fidelity, ModelFacts
 from core.explain.figures import Edit
 from core.explain.word_model import WordArithmetic
 
@@ -41,6 +41,8 @@ def weight_meaning(arithmetic: WordArithmetic) -> str:
         return "Its weight, or what it adds to a typical caption (less in a longer one):"
     if arithmetic.form.divisor == "length":
         return "Its weight in the model. A caption counts only a share of it, by TF-IDF:"
+    if arithmetic.form.once:
+        return "Its weight in the model, however often it occurs:"
     return "Its weight in the model, for each time that it occurs:"
 
 
@@ -60,7 +62,22 @@ def meaning_sentence(target: str) -> str:
     )
 
 
+def fidelity_sentence(fidelity: Fidelity) -> str:
+    figures = (
+        f"its fidelity is {fidelity.value:z.2f} (95% interval {fidelity.ci_low:z.2f} to "
+        f"{fidelity.ci_high:z.2f}), the correlation on {fidelity.n:,} held-out videos"
+    )
+    share = (
+        f"Words account for about {fidelity.value**2:.0%} of their variance."
+        if fidelity.is_clear
+        else "That is no better than chance, so words do not describe them."
+    )
+    return f"This word model mimics {fidelity.of}: {figures}. {share}"
+
+
 def accuracy_sentence(model: ModelFacts) -> str:
+    if model.fidelity:
+        return fidelity_sentence(model.fidelity)
     given = "one caption" if model.captions == 1 else f"{model.captions} captions"
     source = (
         f"The model '{model.run}' was fitted on {model.dataset} ({TARGET_LABELS[model.target]})."
@@ -86,8 +103,9 @@ def rank_sentence(explanation: Explanation) -> str:
     assert explanation.percentile is not None
     model, percent = explanation.model, int(explanation.percentile)
     things = f"{'items' if model.target == 'score' else 'videos'} in {model.dataset}"
+    things = model.fidelity.of if model.fidelity else things
     if percent < 1:
-        return f"As low as the lowest {things}."
+        return f"As low as the lowest {'of ' if model.fidelity else ''}{things}."
     return f"Higher than {min(percent, 99)}% of {things}."
 
 

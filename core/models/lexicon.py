@@ -14,7 +14,7 @@ from scipy import sparse
 from core.arrays import Floats, Ints, Sparse
 from core.limits import MIN_VIDEOS
 from core.models.kernel import CaptionVectors, fit_kernel
-from core.models.ridge import solve_ridges
+from core.models.ridge import Product, solve_ridges
 from core.models.term_learner import FittedTerms
 from core.models.validation import Setting
 from core.models.weighing import AVERAGE, Damping, Weighing, smooth_idf
@@ -83,9 +83,28 @@ class LexiconLearner:
         self.vectors = _lemma_features(lemmas)
 
     def fit(self, videos: Ints, scores: Floats, settings: Sequence[Setting]) -> FittedTerms:
+        return self._fit(
+            _Ridge(self, videos), videos, np.tile(scores[:, None], len(settings)), settings
+        )
+
+    def fit_beside(
+        self,
+        videos: Ints,
+        scores: Floats,
+        settings: Sequence[Setting],
+        design: Floats,
+        solver: Floats,
+    ) -> FittedTerms:
+        """The words' part of a joint ridge with the centred columns of `design`, whose own weights
+        are `solver` times what the words leave. `scores` has a column for each setting."""
         ridge = _Ridge(self, videos)
-        columns = np.tile(scores[:, None], len(settings))
-        parameters = self._solve(ridge, videos, columns, settings)
+        ridge.unexplained = lambda left: (left - design @ (solver @ left)).astype(np.float32)
+        return self._fit(ridge, videos, scores, settings)
+
+    def _fit(
+        self, ridge: "_Ridge", videos: Ints, scores: Floats, settings: Sequence[Setting]
+    ) -> FittedTerms:
+        parameters = self._solve(ridge, videos, scores, settings)
         weights = ridge.values(parameters, LEAST_INFLECTION * float(scores.std()))
         return FittedTerms(
             self.counts, ridge.weighing, ridge.videos_with, weights, np.zeros(len(settings))
@@ -126,6 +145,7 @@ class _Ridge:
 
     def __init__(self, learner: LexiconLearner, videos: Ints) -> None:
         counts = learner.counts
+        self.unexplained: Product = lambda residuals: residuals
         self.to_lemma, self.vectors = learner.to_lemma, learner.vectors
         self.videos_with = counts.videos_with(videos)
         lemma_videos = np.diff((counts.by_video[videos] @ self.to_lemma).tocsc().indptr)
@@ -160,6 +180,7 @@ class _Ridge:
             return np.asarray(self.by_own @ parameters[:own] + self.by_lemma @ of_lemmas)
 
         def backward(residuals: Floats) -> Floats:
+            residuals = self.unexplained(residuals)
             of_vectors = self.used_vectors.T @ (self.by_lemma.T @ residuals)
             return np.vstack([self.by_own.T @ residuals, of_vectors])
 

@@ -20,6 +20,8 @@ class Form:
     """Each caption is scored alone, with counts damped to 1 + log, and the scores are averaged.
     Otherwise a video's captions count as one text."""
     syntax: Syntax = field(default_factory=Syntax)
+    once: bool = False
+    """A term counts once, however often it is used."""
 
 
 BAG_OF_WORDS = Form("none")
@@ -69,6 +71,7 @@ class Weighing:
         return pool[:, used] @ self.values(counts.by_caption[used])
 
     def _amounts(self, terms: Ints, counts: Floats) -> Floats:
+        counts = np.minimum(counts, 1) if self.form.once else counts
         damped = 1 + np.log(counts) if self.form.per_caption else counts
         return np.asarray(damped * self.salience[terms])
 

@@ -126,7 +126,12 @@ def environment() -> Environment:
         strongest_words,
     )
     templates.globals.update(
-        {helper.__name__: helper for helper in helpers}, wording=wording, ACCENT=ACCENT
+        {helper.__name__: helper for helper in helpers},
+        wording=wording,
+        ACCENT=ACCENT,
+        RAISES=RAISES,
+        LOWERS=LOWERS,
+        NEUTRAL=NEUTRAL,
     )
     return templates
 

@@ -27,8 +27,8 @@ class Mark(NamedTuple):
     """Where its label starts, if it has one."""
 
 
-def render_vocabulary(terms: pd.DataFrame, link: Callable[[str], str]) -> str:
-    """`terms` has `term`, `weight`, `videos` and `stable`. Labels go where there is room."""
+def render_vocabulary(terms: pd.DataFrame, link: Callable[[str], str] | None = None) -> str:
+    """`terms` has `term`, `weight`, `videos` and `stable`. With no `link`, it is an SVG file."""
     # Of the rare and unstable terms, which are most, a sample shows the shape.
     terms = terms.sort_values(["stable", "videos"], ascending=False)
     leading, rest = terms.iloc[: MOST_DOTS // 2], terms.iloc[MOST_DOTS // 2 :]
@@ -52,7 +52,7 @@ def render_vocabulary(terms: pd.DataFrame, link: Callable[[str], str]) -> str:
         wanted = rank < MOST_CANDIDATES and len(taken) < MOST_LABELS
         label_x = _free_place(names[row], x, y, taken) if wanted else None
         kind = "unstable" if not stable[row] else "up" if weights[row] > 0 else "down"
-        marks.append(Mark(names[row], link(names[row]), x, y, kind, label_x))
+        marks.append(Mark(names[row], link(names[row]) if link else "", x, y, kind, label_x))
     counts = [step * 10**power for power in range(7) for step in (1, 3)]
     x_ticks = [
         (x_of(math.log10(n)), f"{n:,}")
@@ -61,7 +61,12 @@ def render_vocabulary(terms: pd.DataFrame, link: Callable[[str], str]) -> str:
     ]
     y_ticks = [(round((HEIGHT - BOTTOM) * (1 - place / 100)), label) for place, label in up.ticks()]
     return render(
-        "vocabulary", marks[::-1], x_ticks, y_ticks, (WIDTH, HEIGHT, LEFT, HEIGHT - BOTTOM)
+        "vocabulary",
+        marks[::-1],
+        x_ticks,
+        y_ticks,
+        (WIDTH, HEIGHT, LEFT, HEIGHT - BOTTOM),
+        not link,
     )
 
 

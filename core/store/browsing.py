@@ -1,11 +1,12 @@
 """A data set's videos beside one run's predictions, and the ways to narrow them down."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
 from core.arrays import Floats, Ints, Mask
+from core.data.covariates import categories
 from core.store.built import BuiltDataset
 from core.store.run_records import StoredRun
 from core.text.scan import caption_terms
@@ -36,6 +37,8 @@ class Filters:
     human: Span | None = None
     error: Span | None = None
     box: Box | None = None
+    own: dict[str, Span | str] = field(default_factory=dict)
+    """By the user's column: a range of numbers, or a category."""
 
 
 def video_table(built: BuiltDataset, run: StoredRun) -> pd.DataFrame:
@@ -53,8 +56,10 @@ def video_table(built: BuiltDataset, run: StoredRun) -> pd.DataFrame:
     )
 
 
-def matching(built: BuiltDataset, videos: pd.DataFrame, filters: Filters) -> Mask:
-    """Which rows of `video_table` pass every filter."""
+def matching(
+    built: BuiltDataset, videos: pd.DataFrame, own: pd.DataFrame, filters: Filters
+) -> Mask:
+    """Which rows of `video_table` pass every filter. `own` has the user's columns."""
     rows = np.arange(len(videos))
     tests = [np.ones(len(videos), bool)]
     if search := filters.search.strip():
@@ -70,6 +75,13 @@ def matching(built: BuiltDataset, videos: pd.DataFrame, filters: Filters) -> Mas
             ("x", "y") if box.on_map else ("predicted", "human"), (box.x, box.y), strict=True
         )
     tests += [videos[column].between(*span).to_numpy() for column, span in spans if span]
+    for name, wanted in filters.own.items():
+        passes = (
+            categories(own[name]) == wanted
+            if isinstance(wanted, str)
+            else own[name].between(*wanted)
+        )
+        tests.append(passes.to_numpy())
     return np.asarray(np.all(tests, axis=0))
 
 
@@ -83,6 +95,12 @@ def matched_caption(captions: list[str], filters: Filters) -> str:
         )
 
     return max(captions, key=matches)
+
+
+def caption_with_any(captions: list[str], words: list[str]) -> str:
+    """The caption that holds most of the words, else the first."""
+    queries = list(map(Query, words))
+    return max(captions, key=lambda caption: sum(query.matches(caption) for query in queries))
 
 
 def topic_centres(built: BuiltDataset) -> dict[int, Floats]:

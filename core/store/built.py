@@ -138,11 +138,15 @@ class BuiltDataset:
         return dict(zip(table["content"], table["jpeg"], strict=True))
 
     @property
+    def feature_sets(self) -> list[str]:
+        slots = [slot for slot in self.manifest.slots if slot.startswith("features/")]
+        return [slot.removeprefix("features/") for slot in slots]
+
+    @property
     def feature_records(self) -> dict[str, FeatureRecord]:
         return {
-            slot.removeprefix("features/"): FeatureRecord(**self.entry(slot).facts)
-            for slot in self.manifest.slots
-            if slot.startswith("features/")
+            name: FeatureRecord(**self.entry(f"features/{name}").facts)
+            for name in self.feature_sets
         }
 
     def features(self, kind: str) -> Features:
@@ -227,6 +231,7 @@ class BuiltDataset:
         if not run.scores_text:
             raise UserError(
                 f"The run '{run.name}' stores predictions only, and cannot score new text. "
+                f"`memlens words --run {run.name}` puts it in words. "
                 f"Choose from: {', '.join(model.name for model in models) or 'none yet'}."
             )
         return run

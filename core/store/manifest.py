@@ -13,6 +13,7 @@ FORMAT = 2
 MANIFEST = "manifest.json"
 ENTRIES = "entries"
 IMPORTS = "imports"
+SURROGATES = "surrogates"
 RECORD = "entry.json"
 _OWN_NAME = re.compile(rf"[0-9a-f]{{20}}(\.parquet)?|{re.escape(UNFINISHED)}[0-9a-f]{{32}}")
 

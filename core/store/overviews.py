@@ -3,13 +3,20 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+import pandas as pd
+
+from core.data.covariates import own_columns
+from core.errors import UserError
+from core.evaluation.comparison import Comparison, compare, compare_stored
 from core.evaluation.export import submission
 from core.evaluation.metrics import Metrics
+from core.explain.score_table import apart_from
 from core.store.built import BuiltDataset
 from core.store.run_records import StoredRun
 
 # By the data trained on, then by the data tested on.
 Matrix = dict[str, dict[str, Metrics]]
+DETAILS = ("group", "action", "url", "file", "captioned_by")
 
 
 def generalisation(datasets: Iterable[BuiltDataset], target: str, split: str) -> dict[str, Matrix]:
@@ -30,3 +37,43 @@ def generalisation(datasets: Iterable[BuiltDataset], target: str, split: str) ->
 def submission_of(built: BuiltDataset, run: StoredRun, split: str = "test") -> str:
     dataset = built.dataset
     return submission(dataset, run.target, run.entry.table("predictions"), split, run.out_of_fold)
+
+
+def compare_runs(
+    built: BuiltDataset, first: str, second: str, target: str | None, split: str
+) -> Comparison:
+    runs = [built.run(name, target) for name in (first, second)]
+    for run in runs:
+        if split not in run.metrics:
+            raise UserError(
+                f"{run.name} has no figure on '{split}'. Choose from: {', '.join(run.metrics)}."
+            )
+    stored = compare_stored(runs[0], runs[1], split)
+    return stored or compare(built.dataset, runs[0], runs[1], split)
+
+
+def videos_table(built: BuiltDataset) -> pd.DataFrame:
+    """One row a video, with the user's own columns last. A name that clashes starts `input_`."""
+    dataset = built.dataset
+    details = [c for c in DETAILS if c in dataset.videos and dataset.videos[c].any()]
+    table = dataset.videos[["id", "captions", *built.targets, "split", "fold", *details]]
+    table = table.assign(captions=pd.Series([list(own) for own in dataset.captions]))
+    return table.join(apart_from(own_columns(dataset), table.columns))
+
+
+def predictions_table(built: BuiltDataset, target: str) -> pd.DataFrame:
+    by_run = {run.name: run.predictions for run in built.runs_for(target)}
+    return pd.DataFrame(by_run, pd.Index(built.dataset.ids, name="id"))
+
+
+def videos_with_predictions(built: BuiltDataset, target: str) -> pd.DataFrame:
+    """For a spreadsheet: captions are one a line, and each run's column starts `run_`."""
+    videos, predictions = videos_table(built), predictions_table(built, target).add_prefix("run_")
+    videos["captions"] = videos["captions"].map("\n".join)
+    return apart_from(videos, predictions.columns).join(predictions.reset_index(drop=True))
+
+
+def coefficients_of(run: StoredRun) -> pd.DataFrame:
+    if not run.coefficients:
+        raise UserError(f"{run.name} has no coefficients. Build with --covariates A,B.")
+    return pd.DataFrame(run.coefficients)

@@ -12,6 +12,7 @@ from core.evaluation.metrics import Metrics
 from core.evaluation.surprise_link import SurpriseLink
 from core.explain.text_model import Scoring
 from core.explain.word_model import WordArithmetic
+from core.models.covariate_ridge import Coefficient
 from core.neural.checkpoint import Checkpoint
 from core.neural.encoder import Encoder
 from core.store.entries import Entry
@@ -37,7 +38,7 @@ class RunRecord:
     kind: RunKind
     summary: str
     base: str
-    """Its name without the data sets that it was trained on."""
+    """The name of its recipe, whatever the user named it and whatever it was trained on."""
     method: int
     models: list[str] = field(default_factory=list)
     """The pretrained models, feature files or runs that it used."""
@@ -54,6 +55,8 @@ class RunRecord:
     """What each fold's model, and the full one, chose."""
     shares: dict[str, float] = field(default_factory=dict)
     """Of a blend's members."""
+    coefficients: list[Coefficient] = field(default_factory=list)
+    """Of the user's columns, in a run that was built with them."""
     encoders: list[Encoder] = field(default_factory=list)
     masked_model: Checkpoint | None = None
     scoring: Scoring | None = None
@@ -68,7 +71,8 @@ class RunRecord:
     def is_ablation(self) -> bool:
         """One of the many pairings of features and regressor, or a run across data sets."""
         is_pairing = self.base.endswith(("-ridge", "-svr", "-network")) or "@" in self.name
-        return is_pairing and self.kind is not RunKind.IMPORTED
+        is_named = self.name.partition("@")[0] != self.base
+        return is_pairing and not is_named and self.kind is not RunKind.IMPORTED
 
     @property
     def update_note(self) -> str:
@@ -83,8 +87,8 @@ class RunRecord:
 
     def note(self, split: str) -> str:
         """What a reader must know before trusting this run's figure."""
-        metrics, notes = self.metrics[split], list(self.notes)
-        if not metrics.is_complete:
+        metrics, notes = self.metrics.get(split), list(self.notes)
+        if metrics and not metrics.is_complete:
             notes.append(f"Covers {metrics.n:,} of {metrics.of:,} videos.")
         return " ".join(filter(None, [*notes, self.update_note]))
 

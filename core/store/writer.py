@@ -18,6 +18,7 @@ from core.store.manifest import (
     IMPORTS,
     MANIFEST,
     RECORD,
+    SURROGATES,
     Manifest,
     is_dataset,
     own_files,
@@ -69,6 +70,9 @@ class Writer:
         for folder in own_files(self.folder / ENTRIES):
             if folder.name not in keep:
                 shutil.rmtree(folder, ignore_errors=True)
+        for entry in map(Entry, own_files(self.folder / SURROGATES)):
+            if entry.is_whole() and not keep.issuperset(entry.inputs.values()):
+                shutil.rmtree(entry.folder, ignore_errors=True)
 
     def _last_manifest(self) -> Manifest:
         if not (self.folder / MANIFEST).exists():
@@ -95,7 +99,7 @@ def remove_dataset(cache: Cache, name: str) -> None:
         raise UserError(f"There is no data set '{name}' in {cache.root}. See `memlens datasets`.")
     with _locked(cache, name):
         (folder / MANIFEST).unlink(missing_ok=True)
-        for place in (folder / IMPORTS, folder / ENTRIES, folder):
+        for place in (folder / SURROGATES, folder / IMPORTS, folder / ENTRIES, folder):
             for path in own_files(place):
                 if path.is_dir():
                     shutil.rmtree(path)

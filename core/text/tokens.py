@@ -52,3 +52,8 @@ def split_words(text: str) -> list[str]:
 def words_and_marks(text: str) -> list[str]:
     """The words as typed, and between them each punctuation mark that ends a clause."""
     return (_ASCII_WITH_MARKS if text.isascii() else _WITH_MARKS).findall(text)
+
+
+def split_list(text: str | None) -> tuple[str, ...]:
+    """The parts of a typed list such as "dog, cat", each once."""
+    return tuple(dict.fromkeys(filter(None, (part.strip() for part in (text or "").split(",")))))

@@ -25,6 +25,8 @@ def show() -> None:
         _manage(name)
     else:
         job_controls.show("runs")
+    for place in job_controls.places_starting("words "):
+        job_controls.show(place, then=None)
     outcome, when = st.session_state.get("removal", ("", 0))
     ui.note(outcome if time.monotonic() < when + OUTCOME_SECONDS else "", tone="verdict")
 

@@ -8,12 +8,20 @@ from core.store.overviews import submission_of
 from core.store.run_records import StoredRun
 from dashboard import charts, frame, state, ui
 from dashboard.store import Context
-from dashboard.views import runs_board, runs_compare, runs_matrix, runs_upload
+from dashboard.views import (
+    runs_board,
+    runs_compare,
+    runs_matrix,
+    runs_slices,
+    runs_upload,
+    runs_words,
+)
 
 VIEWS = [
     "Leaderboard",
     "Compare two",
     "One run",
+    "In words",
     "Folds and agreement",
     "Across data sets",
     "Add a run",
@@ -40,6 +48,8 @@ def show() -> None:
         runs_compare.show(context, ranked, split)
     elif view == "One run":
         _one_run(context, ranked, split)
+    elif view == "In words":
+        runs_words.show(context, runs_compare.all_names(context, ranked))
     elif view == "Folds and agreement":
         _folds(ranked)
         runs_compare.show_agreement(context, ranked, split)
@@ -91,6 +101,8 @@ def _one_run(context: Context, ranked: list[StoredRun], split: str) -> None:
             "Shares": shares,
         }
         ui.note(run.note(split), *(f"{label}: {text}." for label, text in details.items() if text))
+        ui.go_button("See it in words", "runs", runs_view="In words", run=run.name)
+        _coefficients(run)
         _by_captions(run, split)
         _folds([run])
         if built.has_videos:
@@ -116,6 +128,18 @@ def _one_run(context: Context, ranked: list[StoredRun], split: str) -> None:
             "run_scatter",
         )
         ui.go_button("Explore its errors", "videos", run=run.name)
+        runs_slices.show_accuracy(built, run, split)
+
+
+def _coefficients(run: StoredRun) -> None:
+    if run.coefficients:
+        ui.section("What each column adds")
+        rows = [
+            (own.name, f"{own.estimate:+.3g}", f"{own.ci_low:+.3g} to {own.ci_high:+.3g}")
+            for own in run.coefficients
+        ]
+        ui.table(["Column", "#Coefficient", "#95% interval"], rows)
+        ui.note("For one unit of a number, or for a category against the average.")
 
 
 def _by_captions(run: StoredRun, split: str) -> None:

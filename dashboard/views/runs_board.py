@@ -8,6 +8,7 @@ import streamlit as st
 from core.evaluation.export import to_latex
 from core.evaluation.metrics import Metrics
 from core.explain.wording import PAPER_RUNS
+from core.render.forest import Estimate, forest_svg
 from core.render.html import render
 from core.render.scale import Scale
 from core.store.run_records import StoredRun
@@ -50,6 +51,18 @@ def show(context: Context, board: pd.DataFrame, ranked: list[StoredRun], split: 
     with st.container(horizontal=True):
         ui.download("Download CSV", "memlens-runs.csv", lambda: board)
         ui.download("Download LaTeX", "memlens-runs.tex", lambda: to_latex(board))
+        ui.download("Download SVG", "memlens-runs.svg", lambda: _svg(ranked, split))
+
+
+def _svg(ranked: list[StoredRun], split: str) -> str:
+    rows = [
+        Estimate(run.name, own.spearman, own.ci_low, own.ci_high, run.is_comparable(split))
+        for run in ranked
+        if (own := run.metrics[split]).spearman is not None
+        and own.ci_low is not None
+        and own.ci_high is not None
+    ]
+    return forest_svg(rows, f"Spearman ({split}), with 95% interval. Hollow: not comparable.")
 
 
 def _row(run: StoredRun, split: str) -> Row:

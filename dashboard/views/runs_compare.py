@@ -6,11 +6,12 @@ import pandas as pd
 import streamlit as st
 
 from core.evaluation import comparison
-from core.evaluation.slices import Slices, make_slices
 from core.store.built import BuiltDataset
+from core.store.overviews import compare_runs
 from core.store.run_records import StoredRun
 from dashboard import charts, state, store, ui
 from dashboard.store import Context
+from dashboard.views import runs_slices, runs_words
 
 LISTED = 8
 
@@ -45,15 +46,12 @@ def show(context: Context, ranked: list[StoredRun], split: str) -> None:
         second = built.run(state.select("Against", "second", others, default), context.target)
     if not (covers(first, split) and covers(second, split)):
         return
-    if not built.has_videos:
-        if stored := comparison.compare_stored(first, second, split):
-            ui.note(stored.verdict, tone="verdict")
-        ui.section("Common videos, slices and disagreements")
-        ui.needs_videos()
-        return
-    result, slices, disputed = _compare(built, first, second, split)
-    ui.note(result.verdict, tone="verdict")
+    ui.note(_verdict(built, first, second, split), tone="verdict")
     ui.warn(*(f"{run.name}: {run.note(split)}" for run in (first, second) if run.note(split)))
+    runs_words.show_disagreement(built, first, second)
+    if not built.has_videos:
+        return
+    slices, disputed = _compare(built, first, second, split)
     ui.section("Where one run wins")
     clear = slices[slices["clear"]]
     ui.say(
@@ -70,6 +68,7 @@ def show(context: Context, ranked: list[StoredRun], split: str) -> None:
         "A lead is how many percentile points closer to the human ranking the run puts those "
         "videos."
     )
+    runs_slices.show_leads(built, slices, first.name)
     ui.section("Where they disagree most")
     rows = [
         (
@@ -106,19 +105,16 @@ def _wins(name: str, slices: pd.DataFrame) -> None:
 
 
 @store.cached
-def _slices(built: BuiltDataset) -> Slices:
-    return make_slices(
-        built.dataset, built.index, built.video_topics["main"], store.topic_names(built)
-    )
+def _verdict(built: BuiltDataset, first: StoredRun, second: StoredRun, split: str) -> str:
+    return compare_runs(built, first.name, second.name, first.target, split).verdict
 
 
 @store.cached
 def _compare(
     built: BuiltDataset, first: StoredRun, second: StoredRun, split: str
-) -> tuple[comparison.Comparison, pd.DataFrame, pd.DataFrame]:
+) -> tuple[pd.DataFrame, pd.DataFrame]:
     return (
-        comparison.compare(built.dataset, first, second, split),
-        comparison.compare_slices(built.dataset, _slices(built), first, second, split),
+        comparison.compare_slices(built.dataset, runs_slices.slices(built), first, second, split),
         comparison.disagreements(built.dataset, first, second, split).head(10),
     )
 

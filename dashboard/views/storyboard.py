@@ -47,10 +47,12 @@ def _board(board: Storyboard, shots: list[Editable], files: dict[str, Screening]
         ui.note(wording.MACHINE_CAPTIONS if files else "")
         if is_ready:
             reports.titled_button(lambda: board)
-    with right, st.container(key="players"):
+    with right:
+        players = st.container(key="players")
         for key, own in clips.items():
-            with st.container(key=f"player-{key}"):
-                ui.player(own.path)
+            if ui.can_play(own.path):
+                with players, st.container(key=f"player-{key}"):
+                    ui.player(own.path)
     with left if clips else right:
         if is_ready and board.weakest:
             _instead(board, board.weakest[0], shots)

@@ -90,7 +90,7 @@ def _list_files(keys: list[str], files: dict[str, Screening]) -> None:
         ui.Link(f"Remove {own.path.name}", state.change(clip=[k for k in keys if k != key]))
         for key, own in files.items()
     ]
-    ui.links(*removals, ui.Link("Start again", state.change(clip=[], edit=[])))
+    ui.links(*removals, ui.Link("Start again", state.change(clip=[], edit=[], title="")))
     if len(files) < len(keys):
         ui.warn(
             "memlens no longer holds some of this storyboard's files: it keeps none once it "

@@ -10,6 +10,7 @@ from core.store.built import BuiltDataset
 from core.store.run_records import RunKind, StoredRun
 from dashboard import state, store, ui
 from dashboard.store import Context
+from dashboard.views import video_columns
 
 NEIGHBOURS = 5
 
@@ -23,6 +24,8 @@ def show(context: Context, run: StoredRun, video_id: str) -> None:
     video, human = dataset.videos.iloc[row], dataset.scores(context.target)
     ui.heading(f"Video {video_id}")
     ui.say(_facts(context, row))
+    own = video_columns.values(built).iloc[row].items()
+    ui.note(" · ".join(f"{name}: {video_columns.cell(value)}" for name, value in own))
     left, right = st.columns([3, 2], gap="large")
     with left:
         _captions(context, run, row, int(video["fold"]))
@@ -95,7 +98,8 @@ def _captions(context: Context, run: StoredRun, row: int, fold: int) -> None:
 def _player(built: BuiltDataset, row: int) -> None:
     video_id, file, url = built.dataset.videos.iloc[row][["id", "file", "url"]]
     path = local_video(built.dataset.media_folder, video_id, file)
-    if path and ui.player(path):
+    if path and ui.can_play(path):
+        ui.player(path)
         return
     if thumbnail := built.thumbnail(row):
         st.image(thumbnail)

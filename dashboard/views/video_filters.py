@@ -73,6 +73,10 @@ def describe(context: Context, filters: Filters) -> list[str]:
         filters.error and f"Error: {ui.between(*filters.error, context.digits)}",
         filters.box and "Selected on the plot",
     ]
+    labels += [
+        f"{name}: {own if isinstance(own, str) else '{:.4g} to {:.4g}'.format(*own)}"
+        for name, own in filters.own.items()
+    ]
     return [label for label in labels if isinstance(label, str) and label]
 
 

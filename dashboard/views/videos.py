@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from core.explain.score_table import score_table
+from core.explain.score_table import apart_from, score_table
 from core.render.html import render
 from core.store.browsing import Filters, matched_caption, matching, video_table
 from core.store.built import BuiltDataset
@@ -15,7 +15,7 @@ from core.store.run_records import StoredRun
 from core.text.search import Query
 from dashboard import commands, frame, job_controls, state, store, ui
 from dashboard.store import Context
-from dashboard.views import video, video_filters
+from dashboard.views import video, video_columns, video_filters
 
 PAGE = 25
 ORDERS = {
@@ -71,24 +71,38 @@ def _list(context: Context, names: list[str], visible: bool) -> StoredRun:
     with side:
         plot_place = st.container()
         filters = video_filters.choose(context, run, videos, search, plot_place)
-    found = videos[matching(built, videos, filters)]
+        columns, own = video_columns.choose(built), video_columns.values(built)
+    filters = replace(filters, own=columns.filters)
+    found = videos[matching(built, videos, own, filters)]
     with main:
         if labels := video_filters.describe(context, filters):
-            ui.html(render("chips", labels, state.change(**dict.fromkeys(video_filters.KEYS, ""))))
+            ui.html(
+                render(
+                    "chips",
+                    labels,
+                    state.change(**dict.fromkeys([*video_filters.KEYS, *columns.keys], "")),
+                )
+            )
         with st.container(horizontal=True, vertical_alignment="center"):
             ui.say(_summary(context, found, videos))
             page = state.pages(max(math.ceil(len(found) / PAGE), 1))
         if visible and len(found):
             ordered = found.loc[found[column].sort_values(ascending=ascending, kind="stable").index]
-            _rows(context, ordered.iloc[(page - 1) * PAGE : page * PAGE], filters)
+            _rows(
+                context, ordered.iloc[(page - 1) * PAGE : page * PAGE], filters, own[columns.names]
+            )
             export = ordered.drop(columns=["size", "x", "y"]).assign(topic=ordered["topic"] + 1)
-            ui.download("Download rows", "memlens-videos.csv", lambda: export)
+            ui.download(
+                "Download rows",
+                "memlens-videos.csv",
+                lambda: export.join(apart_from(own, export.columns)),
+            )
     if visible:
         with plot_place:
             video_filters.plot(
                 context,
                 run,
-                videos[matching(built, videos, replace(filters, box=None))],
+                videos[matching(built, videos, own, replace(filters, box=None))],
                 filters.box,
             )
     return run
@@ -111,7 +125,7 @@ def _summary(context: Context, found: pd.DataFrame, videos: pd.DataFrame) -> str
     return f"{count}. Mean human score {mean}{against}."
 
 
-def _rows(context: Context, videos: pd.DataFrame, filters: Filters) -> None:
+def _rows(context: Context, videos: pd.DataFrame, filters: Filters, own: pd.DataFrame) -> None:
     """A gallery where there are pictures, else a table."""
     dataset, digits = context.built.dataset, context.digits
     shown: list[dict[Any, Any]] = [
@@ -136,14 +150,26 @@ def _rows(context: Context, videos: pd.DataFrame, filters: Filters) -> None:
             (
                 ui.Link(one["id"], state.change(video=one["id"])),
                 one["caption"],
+                *map(video_columns.cell, own.loc[row]),
                 one["split"],
                 ui.figure(one["human"], digits),
                 ui.figure(one["predicted"], digits),
                 ui.figure(one["error"], digits, sign=True),
             )
-            for one in shown
+            for row, one in zip(videos.index, shown, strict=True)
         ]
-        ui.table(["Video", "Caption", "Split", "#Human", "#Predicted", "#Error"], rows)
+        ui.table(
+            [
+                "Video",
+                "Caption",
+                *(f" {name}" for name in own.columns),
+                "Split",
+                "#Human",
+                "#Predicted",
+                "#Error",
+            ],
+            rows,
+        )
     if dataset.machine_captioned.any():
         ui.note(dataset.source)
 

@@ -3,22 +3,27 @@
 import pandas as pd
 import streamlit as st
 
-from core.explain.evidence import evidence_for
+from core.explain.evidence import Evidence, evidence_for
 from core.explain.term_lists import COLUMNS, all_terms, headline_terms, leading_terms, search_terms
 from core.explain.word_model import WordModel
 from core.explain.wording import model_label
+from core.render.forest import weights_svg
 from core.render.html import render
 from core.render.vocabulary_plot import render_vocabulary
 from core.store.run_records import StoredRun
 from core.text.tokens import split_words
 from dashboard import frame, state, store, ui
-from dashboard.views import term
+from dashboard.views import hypothesis, term
 
 LISTED = 15
+VIEWS = ["All words", "Test a hypothesis"]
 
 
 def show() -> None:
     context = frame.start("Which words go with being remembered?")
+    if state.switch("View", "words_view", VIEWS) == "Test a hypothesis":
+        hypothesis.show(context)
+        return
     if not (runs := {run.name: run for run in context.word_models}):
         ui.warn("This target has no word model yet.")
         ui.go_button("Build one", "data")
@@ -67,11 +72,26 @@ def _overview(model: WordModel, run: StoredRun) -> None:
         ui.note("Every weight is inferred from words of similar meaning. Look one up above.")
     else:
         ui.html(_picture(run), "vocabulary")
-        _strongest(model, terms, stable)
-    ui.download("Download all weights", "memlens-words.csv", lambda: all_terms(run.terms)[COLUMNS])
+        listed = _strongest(model, terms, stable)
+    with st.container(horizontal=True):
+        ui.download(
+            "Download all weights", "memlens-words.csv", lambda: all_terms(run.terms)[COLUMNS]
+        )
+        if not terms.empty:
+            ui.download(
+                "Download the plot as SVG",
+                "memlens-vocabulary.svg",
+                lambda: render_vocabulary(terms),
+            )
+            ui.download(
+                "Download the lists as SVG",
+                "memlens-words.svg",
+                lambda: weights_svg(listed, "Weight"),
+            )
 
 
-def _strongest(model: WordModel, terms: pd.DataFrame, stable: pd.DataFrame) -> None:
+def _strongest(model: WordModel, terms: pd.DataFrame, stable: pd.DataFrame) -> list[Evidence]:
+    listed = []
     only_stable = state.toggle("Stable terms only", "stable", default=len(stable) >= 2 * LISTED)
     for column, sign in zip(st.columns(2, gap="large"), (1, -1), strict=True):
         names = leading_terms(stable if only_stable else terms, sign, LISTED)["term"].tolist()
@@ -81,6 +101,7 @@ def _strongest(model: WordModel, terms: pd.DataFrame, stable: pd.DataFrame) -> N
             )
             if names:
                 rows = evidence_for(model.terms, names)
+                listed += rows
                 ui.html(render("weights", rows, model.facts[0], None, ui.word_url))
             else:
                 ui.note("There is no such term.")
@@ -88,6 +109,7 @@ def _strongest(model: WordModel, terms: pd.DataFrame, stable: pd.DataFrame) -> N
         "Listed terms are both strong and common. Lines are 95% intervals. Words describe a video; "
         "they do not cause memory."
     )
+    return listed
 
 
 @store.cached

@@ -1,6 +1,5 @@
 """Commands that change the cache or write feature files."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -12,6 +11,7 @@ from core.neural.encoder import ENCODERS
 from core.store.cache import Cache, suggest_name
 from core.store.sight import PICTURE_MODEL
 from core.text.perplexity import PAPER_MODEL
+from core.text.tokens import split_list
 from memlens.commands.results import print_leaderboard
 from memlens.options import (
     CacheOption,
@@ -25,7 +25,6 @@ from memlens.options import (
     Sheet,
     TargetOption,
     TextColumn,
-    split_list,
 )
 from memlens.terminal import progress_bar, say
 
@@ -46,6 +45,9 @@ def build(
     overwrite: Replace = False,
     runs: Annotated[
         str | None, Option(help="A,B. Default: those that need no neural model.")
+    ] = None,
+    run_name: Annotated[
+        str | None, Option("--as", help="A name for the one run that is built.")
     ] = None,
     target: TargetOption = None,
     scores: Annotated[
@@ -68,7 +70,11 @@ def build(
         Path | None, Option(help="The folder of video files.", exists=True, file_okay=False)
     ] = None,
     features: Annotated[
-        list[str] | None, Option(help="visual=FILE or audio=FILE. Repeatable.")
+        list[str] | None,
+        Option(help="NAME=FILE. The fusion runs read visual and audio. Repeatable."),
+    ] = None,
+    covariates: Annotated[
+        str | None, Option(help="A,B: your columns, or length, to predict from.")
     ] = None,
     train_on: Annotated[str | None, Option(help="A[,B]: built data sets to train on.")] = None,
     blend: Annotated[str | None, Option(help="R1,R2: runs to blend.")] = None,
@@ -89,14 +95,12 @@ def build(
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Read a folder or a table, and compute runs."""
-    from precompute.build import build as run_build
+    from precompute.build import build_from
     from precompute.build_options import BuildOptions
-    from precompute.storing import earlier_dataset, read_again
 
     store = Cache.locate(cache)
     if not (name := name or (suggest_name(path) if path else None)):
         raise UserError("Give the path of a folder or table, or the --name of a built data set.")
-    store.folder(name)
     choices = Choices(
         text_column=text_column,
         score_column=score_column,
@@ -108,12 +112,11 @@ def build(
         encoding=encoding,
         header=header,
     )
-    if not path and (scores or choices != Choices()):
-        raise UserError("Options for reading a table need the table. Give its path again.")
-    earlier = earlier_dataset(store, name) if path and not overwrite else None
-    dataset = read_again(path, scores, choices, earlier) if path else store.open(name).dataset
     options = BuildOptions(
-        runs=(*split_list(runs), "blend") if blend else split_list(runs),
+        runs=split_list(runs),
+        run_name=run_name,
+        media=media,
+        covariates=split_list(covariates),
         replace=overwrite,
         target=target,
         features=_feature_files(features or []),
@@ -128,11 +131,10 @@ def build(
         max_videos=max_videos,
         scheduler=scheduler,
     )
-    if media:
-        dataset = replace(dataset, media_folder=str(media.resolve()))
     with progress_bar() as progress:
-        notes = run_build(store, name, dataset, options, progress)
+        notes = build_from(store, name, path, scores, choices, options, progress)
     say(*notes, f"Built '{name}' in {store.root}.")
+    say("`memlens coefficients` shows what each column adds." if covariates else "")
     print_leaderboard(store.open(name), form, target)
 
 
@@ -242,14 +244,13 @@ def remove(
 
 
 def _feature_files(pairs: list[str]) -> dict[str, Path]:
-    from core.data.features import KINDS
-
     files = {}
     for pair in pairs:
         kind, _, file = pair.partition("=")
-        if kind not in KINDS or not file or kind in files:
+        if not kind or not file or kind in files:
             raise UserError(
-                f"--features {pair} is not understood. Give visual=FILE or audio=FILE, once each."
+                f"--features {pair} is not understood. "
+                "Give NAME=FILE, such as visual=i3d.npz, and each name once."
             )
         files[kind] = Path(file).expanduser()
     return files

@@ -7,13 +7,13 @@ from typing import Annotated, Literal
 import pandas as pd
 from typer import Option
 
+from core.data.spreadsheet import to_csv
 from core.errors import UserError
 from core.evaluation.export import folds_csv
-from core.explain.term_lists import COLUMNS, all_terms, headline_terms, search_terms
 from core.store.built import BuiltDataset
 from core.store.cache import Cache
 from core.store.files import replacing
-from core.store.overviews import submission_of
+from core.store.overviews import submission_of, videos_with_predictions
 from memlens.options import (
     CacheOption,
     DatasetOption,
@@ -73,39 +73,6 @@ def runs(
     print_leaderboard(built, form, target)
 
 
-def words(
-    dataset: DatasetOption = None,
-    run: RunOption = None,
-    target: TargetOption = None,
-    top: Annotated[
-        int | None, Option(help="Only the K highest. A table shows 20 by default.", min=1)
-    ] = None,
-    bottom: Annotated[int | None, Option(help="Only the K lowest.", min=1)] = None,
-    search: Annotated[str | None, Option(help="Any term that holds this text.")] = None,
-    everything: Annotated[
-        bool, Option("--all", help="Include inferred and function words.")
-    ] = False,
-    cache: CacheOption = None,
-    form: FormatOption = Format.TABLE,
-) -> None:
-    """List terms by weight, highest first."""
-    built = Cache.locate(cache).open(dataset)
-    model = built.model(run, target)
-    terms = all_terms(model.terms)
-    terms = (
-        search_terms(terms, search) if search else terms if everything else headline_terms(terms)
-    )
-    if not (top or bottom) and form is Format.TABLE:
-        top = 20
-    if top or bottom:
-        terms = pd.concat([terms.head(top or 0), terms.tail(bottom or 0)]).drop_duplicates("term")
-    say(
-        f"{model.name}, fitted on {built.title} ({model.target}, {model.final_fit}).",
-        model.update_note,
-    )
-    print_table(terms[COLUMNS], form)
-
-
 def export(
     dataset: DatasetOption = None,
     run: RunOption = None,
@@ -114,13 +81,18 @@ def export(
     folds: Annotated[
         bool, Option("--folds", help="Write each training video's fold instead.")
     ] = False,
+    videos: Annotated[
+        bool, Option("--videos", help="Write every video with your columns and all predictions.")
+    ] = False,
     out: Annotated[Path | None, Option(help="Default: standard output.")] = None,
     cache: CacheOption = None,
 ) -> None:
-    """Write a MediaEval submission, or the folds."""
+    """Write a MediaEval submission, the folds, or the videos."""
     built = Cache.locate(cache).open(dataset)
     if folds:
         text = folds_csv(built.dataset)
+    elif videos:
+        text = to_csv(videos_with_predictions(built, built.choose_target(target)))
     else:
         chosen = built.run(run, target) if run else built.model(None, target)
         text = submission_of(built, chosen, split)

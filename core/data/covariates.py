@@ -1,0 +1,99 @@
+"""The user's other columns as numbers or categories, and the caption's length."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+import numpy as np
+import pandas as pd
+
+from core.data import columns
+from core.data.cells import MISSING
+from core.data.dataset import Dataset
+from core.data.tables import Table
+from core.data.values import read_numbers
+from core.errors import UserError, name_some
+
+MOST_CATEGORIES = 100
+
+
+def length_name(dataset: Dataset) -> str:
+    """`length`, unless the user has a column of that name."""
+    name = "length"
+    while name in map(str.casefold, dataset.others.columns):
+        name = f"caption_{name}"
+    return name
+
+
+def column_names(dataset: Dataset) -> list[str]:
+    return [length_name(dataset), *dataset.others.columns]
+
+
+def caption_lengths(dataset: Dataset) -> "pd.Series[float]":
+    """Each video's mean number of words in a caption."""
+    return pd.Series(
+        [sum(text.count(" ") + 1 for text in video) / len(video) for video in dataset.captions]
+    )
+
+
+def own_columns(dataset: Dataset) -> pd.DataFrame:
+    """To show and to export: numbers where every cell is one, and otherwise text."""
+    table = _as_table(dataset)
+    typed = dataset.others.reindex(dataset.videos.index)
+    for name in table.columns:
+        is_code = typed[name].str.fullmatch(r"0\d+|\d{16,}").any()  # As a number it would change.
+        if columns.is_numeric(table, name) and not is_code:
+            with suppress(UserError):
+                typed[name] = read_numbers(table, name)
+    return typed
+
+
+def covariates(dataset: Dataset, names: Sequence[str]) -> pd.DataFrame:
+    """To fit or adjust for: each a column of numbers or of categories, with NaN where empty."""
+    table, length = _as_table(dataset), length_name(dataset)
+    found: dict[str, pd.Series] = {}
+    for asked in names:
+        if asked.casefold() == length:
+            found[length] = caption_lengths(dataset)
+        elif asked.isdecimal() and asked not in table.columns:
+            raise UserError(f"Give the column {asked} by its name.")
+        elif (name := columns.find_column(table, asked)) is None:
+            raise UserError(
+                f"There is no column '{asked}'. "
+                f"Choose from: {name_some(column_names(dataset), 30)}."
+            )
+        elif columns.is_numeric(table, name):
+            found[name] = pd.Series(read_numbers(table, name))
+        else:
+            found[name] = checked_categories(dataset.others[name])
+    return pd.DataFrame(found, dataset.videos.index)
+
+
+def categories(cells: "pd.Series[str]") -> "pd.Series[str]":
+    """Cells that differ only in case or spacing are one category, under its first spelling."""
+    keys = cells.str.casefold().str.split().str.join(" ")
+    # "None" is a category, as in a column of background music.
+    return cells.groupby(keys).transform("first").mask(keys.isin(MISSING - {"none"}))
+
+
+def checked_categories(cells: "pd.Series[str]") -> "pd.Series[str]":
+    values = categories(cells)
+    if (count := values.nunique()) > min(MOST_CATEGORIES, len(values) / 2):
+        raise UserError(
+            f"The column '{cells.name}' has {count:,} different texts, too many to be categories. "
+            "Choose a column of numbers, or of a few labels."
+        )
+    return values
+
+
+def as_numbers(values: pd.DataFrame) -> pd.DataFrame:
+    """A column of 0 and 1 for each category, named `column: category`."""
+    parts = [
+        own if own.dtype == np.float64 else pd.get_dummies(own, str(name), ": ", dtype=float)
+        for name, own in values.items()
+    ]
+    return pd.concat([values[[]], *parts], axis=1)
+
+
+def _as_table(dataset: Dataset) -> Table:
+    numbered = dataset.others.set_axis(range(1, len(dataset.others) + 1))
+    return Table("The data set", numbered)

@@ -1,0 +1,35 @@
+"""Estimates with their intervals, one a row, as an SVG file."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from core.evaluation.contrast import Contrast
+from core.explain.evidence import Evidence
+from core.render.html import render
+from core.render.scale import Scale
+
+
+class Estimate(NamedTuple):
+    label: str
+    value: float
+    low: float
+    high: float
+    solid: bool = True
+
+
+def forest_svg(rows: Sequence[Estimate], axis: str) -> str:
+    least, most = min([0, *(row.low for row in rows)]), max([0, *(row.high for row in rows)])
+    return render("figures.forest", rows, Scale(least, most if most > least else 1), axis).strip()
+
+
+def weights_svg(terms: Sequence[Evidence], axis: str) -> str:
+    ordered = sorted(terms, key=lambda own: -own.weight)
+    rows = [Estimate(own.term, own.weight, own.low, own.high, own.stable) for own in ordered]
+    return forest_svg(rows, f"{axis}, with 95% interval. Hollow: unstable.")
+
+
+def contrast_svg(result: Contrast) -> str:
+    rows = [Estimate("raw", result.raw_difference, result.raw_ci_low, result.raw_ci_high)]
+    if result.adjust:
+        rows.append(Estimate("adjusted", result.difference, result.ci_low, result.ci_high))
+    return forest_svg(rows, "Difference in mean human score, with 95% interval")

@@ -1,0 +1,105 @@
+"""Word models of stored runs. Each is fitted on first use and kept, and joins no leaderboard."""
+
+from dataclasses import asdict, dataclass
+from typing import Literal
+
+import msgspec
+import numpy as np
+
+from core.arrays import Floats
+from core.digests import digest
+from core.errors import UserError
+from core.evaluation.comparison import errors_of, rank_differences
+from core.explain.surrogate import SurrogateRecord, fit_surrogate
+from core.explain.text_model import Origin
+from core.explain.word_model import WordModel
+from core.progress import Progress, silent
+from core.store.built import BuiltDataset
+from core.store.entries import Content, Entry, write_entry
+from core.store.files import reading
+from core.store.loading import load_word_model
+from core.store.manifest import SURROGATES
+from core.store.run_records import METHOD, RunKind, StoredRun
+
+Of = Literal["predictions", "errors"]
+
+
+@dataclass(frozen=True)
+class Subject:
+    """What is to be put in words: a run's predictions, its errors, or its lead over another."""
+
+    run: StoredRun
+    of: Of = "predictions"
+    against: StoredRun | None = None
+
+    def __post_init__(self) -> None:
+        if self.of not in ("predictions", "errors") or (self.against and self.of == "errors"):
+            raise UserError("Choose one: a run's predictions, its errors, or a run to set against.")
+
+    @property
+    def is_word_model(self) -> bool:
+        """Such a run's own weights explain it exactly."""
+        return self.run.kind is RunKind.WORDS and self.of == "predictions" and not self.against
+
+    @property
+    def runs(self) -> list[StoredRun]:
+        return [self.run, self.against] if self.against else [self.run]
+
+    @property
+    def description(self) -> str:
+        if self.against:
+            return f"the differences in rank between {self.run.name} and {self.against.name}"
+        return f"the {self.of} of {self.run.name}"
+
+    @property
+    def headings(self) -> tuple[str, str]:
+        """What a positive and a negative weight mean."""
+        name = self.run.name
+        if self.against:
+            return f"{name} ranks these higher", f"{self.against.name} ranks these higher"
+        if self.of == "errors":
+            return f"{name} overrates these", f"{name} underrates these"
+        return f"{name} rates these higher", f"{name} rates these lower"
+
+    @property
+    def unit(self) -> str:
+        if self.against:
+            return "percentile points"
+        return "points of human score" if self.of == "errors" else "points of its prediction"
+
+    def values(self, built: BuiltDataset) -> Floats:
+        if self.against:
+            return rank_differences(built.dataset, self.run, self.against)
+        if self.of == "errors":
+            return errors_of(built.dataset, self.run, self.run.on_scale)
+        return np.asarray(self.run.predictions)
+
+
+def surrogate_entry(built: BuiltDataset, subject: Subject) -> Entry:
+    """A run's key already stands for the captions, folds and scores behind it."""
+    key = digest([run.entry.key for run in subject.runs], subject.of, METHOD)
+    return Entry(built.folder / SURROGATES / key)
+
+
+def is_ready(built: BuiltDataset, subject: Subject) -> bool:
+    return subject.is_word_model or surrogate_entry(built, subject).is_whole()
+
+
+def explain_run(built: BuiltDataset, subject: Subject, progress: Progress = silent) -> WordModel:
+    """A word model of `subject`. Unless it is the run's own, its facts hold its fidelity."""
+    if subject.is_word_model:
+        return load_word_model(built, subject.run)
+    entry = surrogate_entry(built, subject)
+    if not entry.is_whole():
+        fitted, terms = fit_surrogate(
+            built.dataset, subject.values(built), subject.description, progress
+        )
+        inputs = {run.entry.slot: run.entry.key for run in subject.runs}
+        entry = write_entry(
+            entry.folder, subject.of, inputs, Content(asdict(fitted), {"terms": terms})
+        )
+    with reading(entry.folder):
+        record = msgspec.convert(entry.facts, SurrogateRecord)
+    run, source = subject.run, built.record.source
+    origin = Origin(built.title, run.target, run.name, record.quantiles, source, record.fidelity)
+    return WordModel(entry.table("terms"), record.arithmetic, record.scoring, origin)

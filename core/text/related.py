@@ -1,0 +1,31 @@
+"""Words of similar meaning, to widen a set of words."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from core.limits import MIN_VIDEOS
+from core.text.english import english_words, lemma_vectors
+from core.text.index import VideoIndex
+from core.text.people import names_ethnicity
+from core.text.tokens import split_words
+from core.text.wordlists import FUNCTION_WORDS
+
+LEAST_SIMILARITY = 0.25
+
+
+def related_words(words: Sequence[str], index: VideoIndex, most: int = 10) -> list[str]:
+    """The nearest to `words` among those that several videos are described with."""
+    english = english_words()
+    given = english[english.index.isin(split_words(" ".join(words)))]
+    if given.empty:
+        return []
+    common = np.array(index.terms, object)[np.diff(index.values.indptr) >= MIN_VIDEOS]
+    used = english[english.index.isin(common) & ~english.index.isin(FUNCTION_WORDS)]
+    used = used[~used["lemma"].isin(given["lemma"])].drop_duplicates("lemma")
+    vectors = lemma_vectors()
+    similarity = vectors[used["row"]] @ vectors[given["row"]].T
+    # Near one of the words, and not far from the others.
+    ranked = used.assign(near=(similarity.max(axis=1) + similarity.mean(axis=1)) / 2)
+    nearest = ranked[ranked["near"] >= LEAST_SIMILARITY].nlargest(3 * most, "near").index
+    return [word for word in nearest if not names_ethnicity(word)][:most]

@@ -1,0 +1,131 @@
+"""Two sets of words, and whether their videos differ in human score."""
+
+import numpy as np
+import streamlit as st
+
+from core.data.covariates import column_names
+from core.evaluation.contrast import Contrast, contrast
+from core.explain.wording import PEOPLE_CAVEAT
+from core.render.forest import contrast_svg
+from core.store.browsing import caption_with_any
+from core.store.built import BuiltDataset
+from core.text.people import PEOPLE_WORDS
+from core.text.related import related_words
+from core.text.tokens import split_list, split_words
+from dashboard import charts, state, store, ui
+from dashboard.store import Context
+
+MOST_TYPED = 1000
+LISTED = 8
+
+
+def show(context: Context) -> None:
+    built = context.built
+    if not built.has_videos:
+        ui.needs_videos()
+        return
+    first, second, third = st.columns([2, 2, 1.5], gap="medium")
+    with first:
+        words = _word_set(built, "Videos described with any of", "words", "dog, cat, horse")
+    with second:
+        against = _word_set(
+            built, "Against those with any of", "against", "empty: all other videos"
+        )
+    with third:
+        adjust = state.several("Holding fixed", "adjust", column_names(built.dataset))
+        splits = [split for split in ("train", "dev") if built.record.splits[split]]
+        split = state.switch("Split", "sample", splits) if len(splits) > 1 else "train"
+    if not words:
+        ui.say("Type some words, separated by commas. Any inflection of a word counts.")
+        return
+    result = _contrast(built, context.target, words, against, tuple(adjust), split)
+    ui.note(result.verdict, tone="verdict")
+    left, right = st.columns(2, gap="large")
+    with left:
+        _figures(context, result)
+    with right:
+        scores = dict(
+            zip(
+                ("with " + result.labels[0], "against " + result.labels[1]),
+                result.scores_by_set(),
+                strict=True,
+            )
+        )
+        charts.draw(charts.histograms(scores, "Human score"), "distributions")
+    for column, own in zip(st.columns(2, gap="large"), ("words", "against"), strict=True):
+        with column:
+            _videos(context, result, own)
+
+
+def _word_set(built: BuiltDataset, label: str, key: str, example: str) -> tuple[str, ...]:
+    words = split_list(state.text(label, key, placeholder=example, max_chars=MOST_TYPED))
+    links = [
+        ui.Link(f"+ {word}", state.change(**{key: ", ".join([*words, word])}))
+        for word in _related(built, words)
+    ]
+    ui.links(*links)
+    return words
+
+
+def _figures(context: Context, result: Contrast) -> None:
+    digits = context.digits
+    estimates = [("Raw", result.raw_difference, result.raw_ci_low, result.raw_ci_high)]
+    if result.adjust:
+        estimates.append(("Adjusted", result.difference, result.ci_low, result.ci_high))
+    ui.table(
+        ["", "#Difference in human score", "#95% interval"],
+        [
+            (name, ui.figure(value, digits, True), ui.between(low, high, digits, True))
+            for name, value, low, high in estimates
+        ],
+    )
+    names_people = not PEOPLE_WORDS.isdisjoint(split_words(" ".join(result.words + result.against)))
+    ui.note(
+        " ".join(result.notes),
+        "Intervals count each group, and captions that are alike, once. They are for one question "
+        "chosen beforehand: of twenty tries, one may look clear by chance.",
+        PEOPLE_CAVEAT if names_people else "A difference between videos does not show a cause.",
+    )
+    with st.container(horizontal=True):
+        ui.download("Download the videos", "memlens-contrast.csv", lambda: result.videos)
+        ui.download("Download SVG", "memlens-contrast.svg", lambda: contrast_svg(result))
+
+
+def _videos(context: Context, result: Contrast, own: str) -> None:
+    """Evenly spread from the highest score to the lowest."""
+    videos = result.videos[result.videos["set"] == own].sort_values("score", ascending=False)
+    places = np.unique(np.linspace(0, len(videos) - 1, LISTED).round().astype(int))
+    words, label = (
+        (result.words, result.labels[0]) if own == "words" else (result.against, result.labels[1])
+    )
+    dataset, shown = context.built.dataset, videos.iloc[places]
+    rows = [
+        (
+            ui.video_link(dataset.ids[row]),
+            caption_with_any(dataset.captions[row], words),
+            ui.figure(score, context.digits),
+        )
+        for row, score in zip(shown.index, shown["score"], strict=True)
+    ]
+    mean = ui.figure(videos["score"].mean(), context.digits)
+    ui.table(
+        ["Video", f" {label}: {len(rows)} of {len(videos):,} videos, mean {mean}", "#Human score"],
+        rows,
+    )
+
+
+@store.cached
+def _contrast(
+    built: BuiltDataset,
+    target: str,
+    words: tuple[str, ...],
+    against: tuple[str, ...],
+    adjust: tuple[str, ...],
+    split: str,
+) -> Contrast:
+    return contrast(built.dataset, built.index, target, words, against, adjust, split)
+
+
+@store.cached
+def _related(built: BuiltDataset, words: tuple[str, ...]) -> list[str]:
+    return related_words(words, built.index, most=6)

@@ -1,0 +1,64 @@
+"""Runs, slice by slice: by the user's own columns, caption length, topic or action."""
+
+import pandas as pd
+
+from core.evaluation.comparison import MIN_SLICE, MOST_SLICES, accuracy_by_slice
+from core.evaluation.metrics import Metrics
+from core.evaluation.slices import COLUMN, Slices, make_slices
+from core.store.built import BuiltDataset
+from core.store.run_records import StoredRun
+from dashboard import state, store, ui
+
+TOO_SMALL = f"No such slice has {MIN_SLICE} videos."
+
+
+def show_accuracy(built: BuiltDataset, run: StoredRun, split: str) -> None:
+    if (kind := _choose(built)) is None:
+        return
+    rows = [
+        (name, f"{own.n:,}", ui.figure(own.spearman), ui.between(own.ci_low, own.ci_high))
+        for name, own in _accuracy(built, kind, run, split)
+    ]
+    if rows:
+        ui.table([f" {kind}", "#Videos", "#Spearman", "#95% interval"], rows)
+    ui.note("" if rows else TOO_SMALL)
+
+
+def show_leads(built: BuiltDataset, leads: pd.DataFrame, first: str) -> None:
+    """`leads` is from `compare_slices`."""
+    if (kind := _choose(built)) is None:
+        return
+    largest = leads[leads["kind"] == kind].nlargest(MOST_SLICES, "videos").sort_index()
+    rows = [
+        (
+            row["name"],
+            f"{row['videos']:,}",
+            ui.figure(row["lead"], 1, sign=True),
+            ui.between(row["low"], row["high"], 1, sign=True),
+            "clear" if row["clear"] else "could be chance",
+        )
+        for row in largest.to_dict("records")
+    ]
+    if rows:
+        ui.table([f" {kind}", "#Videos", f"#Lead of {first}", "#95% interval", ""], rows)
+    ui.note("" if rows else TOO_SMALL)
+
+
+def _choose(built: BuiltDataset) -> str | None:
+    kinds = [kind for kind in slices(built).labels["kind"].unique() if kind != "word"]
+    kinds.sort(key=lambda kind: not kind.startswith(COLUMN))
+    return state.optional("Slice by", "slices", kinds, placeholder="nothing")
+
+
+@store.cached
+def slices(built: BuiltDataset) -> Slices:
+    return make_slices(
+        built.dataset, built.index, built.video_topics["main"], store.topic_names(built)
+    )
+
+
+@store.cached
+def _accuracy(
+    built: BuiltDataset, kind: str, run: StoredRun, split: str
+) -> list[tuple[str, Metrics]]:
+    return accuracy_by_slice(built.dataset, slices(built), kind, run, split)

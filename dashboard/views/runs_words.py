@@ -1,0 +1,112 @@
+"""Any run in words: what it has learned, where it errs, and where two runs disagree."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from core.explain.evidence import evidence_for
+from core.explain.term_lists import COLUMNS, all_terms, headline_terms, leading_terms
+from core.explain.word_model import WordModel
+from core.explain.wording import PEOPLE_CAVEAT, accuracy_sentence
+from core.render.forest import weights_svg
+from core.render.html import render
+from core.store.built import BuiltDataset
+from core.store.run_records import StoredRun
+from core.store.surrogates import Of, Subject, explain_run, is_ready, surrogate_entry
+from core.text.people import PEOPLE_WORDS
+from dashboard import commands, job_controls, state, store, ui
+from dashboard.store import Context
+
+LISTED = 12
+ASPECTS: dict[str, Of] = {"What it has learned": "predictions", "Where it errs": "errors"}
+
+
+def show(context: Context, names: list[str]) -> None:
+    built = context.built
+    left, right = st.columns(2, vertical_alignment="bottom")
+    with left:
+        runs = [built.run(name, context.target) for name in names]
+        default = next((run.name for run in runs if is_ready(built, Subject(run))), None)
+        run = built.run(state.select("Run", "run", names, default), context.target)
+    with right:
+        of = ASPECTS[state.switch("Aspect", "of", list(ASPECTS))]
+    _in_words(built, Subject(run, of))
+
+
+def show_disagreement(built: BuiltDataset, first: StoredRun, second: StoredRun) -> None:
+    ui.section("The words on which they disagree")
+    one, other = sorted([first, second], key=lambda run: run.name)
+    _in_words(built, Subject(one, against=other))
+
+
+def _in_words(built: BuiltDataset, subject: Subject) -> None:
+    if not is_ready(built, subject):
+        _offer(built, subject)
+        return
+    model = _model(built, subject.run, subject.of, subject.against)
+    ui.note(accuracy_sentence(model.facts[-1]), tone="verdict")
+    ui.warn(*(f"{run.name}: {run.note('oof')}" for run in subject.runs if run.note("oof")))
+    if not model.facts[-1].has_skill:
+        return
+    terms = headline_terms(all_terms(model.terms))
+    stable = terms[terms["stable"]]
+    listed = []
+    columns = st.columns(2, gap="large")
+    for column, sign, heading in zip(columns, (1, -1), subject.headings, strict=True):
+        # Unstable terms only fill the list up.
+        names = [
+            name for own in (stable, terms) for name in leading_terms(own, sign, LISTED)["term"]
+        ]
+        rows = evidence_for(model.terms, list(dict.fromkeys(names))[:LISTED])
+        listed += rows
+        with column:
+            ui.html(
+                render("minor_heading", heading)
+                + render("weights", rows, model.facts[0], None, _videos_url(subject))
+            )
+    ui.note(
+        f"{len(stable):,} of {len(terms):,} terms are stable; pale ones could be chance. Weights "
+        f"are in {subject.unit}, from training videos. They describe the run, not people's memory.",
+        PEOPLE_CAVEAT if any(row.term in PEOPLE_WORDS for row in listed) else "",
+    )
+    with st.container(horizontal=True):
+        ui.download(
+            "Download all weights", "memlens-run-words.csv", lambda: all_terms(model.terms)[COLUMNS]
+        )
+        ui.download(
+            "Download SVG",
+            "memlens-run-words.svg",
+            lambda: weights_svg(listed, f"Weight in {subject.description}"),
+        )
+
+
+def _videos_url(subject: Subject) -> Callable[[str], str]:
+    return lambda term: state.link("videos", uses=term, run=subject.run.name)
+
+
+def _offer(built: BuiltDataset, subject: Subject) -> None:
+    if not built.has_videos:
+        ui.needs_videos()
+        return
+    ui.say(
+        f"memlens can fit a word model to {subject.description}, and say how well it mimics "
+        "them. That takes under a minute, once, and adds nothing to the leaderboard."
+    )
+    line = commands.command_line(
+        "words",
+        dataset=built.name,
+        target=subject.run.target,
+        run=subject.run.name,
+        of=subject.of,
+        against=subject.against.name if subject.against else None,
+    )
+    place = f"words {surrogate_entry(built, subject).key}"
+    job_controls.start_button(
+        "Put it in words", f"Explaining {subject.description}", built.name, place, line
+    )
+    job_controls.show(place, then=None)
+
+
+@store.cached
+def _model(built: BuiltDataset, run: StoredRun, of: Of, against: StoredRun | None) -> WordModel:
+    return explain_run(built, Subject(run, of, against))

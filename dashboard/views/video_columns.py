@@ -1,0 +1,65 @@
+"""The user's own columns on the Videos page: which are shown, and a filter for each."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from core.data.covariates import MOST_CATEGORIES, categories, own_columns
+from core.digests import digest
+from core.store.browsing import Span
+from core.store.built import BuiltDataset
+from dashboard import state, store, ui
+
+AT_FIRST = 2
+
+
+@dataclass(frozen=True)
+class Chosen:
+    names: list[str] = field(default_factory=list)
+    filters: dict[str, Span | str] = field(default_factory=dict)
+    keys: list[str] = field(default_factory=list)
+    """Of the filters, in the address."""
+
+
+def choose(built: BuiltDataset) -> Chosen:
+    table = values(built)
+    if table.columns.empty:
+        return Chosen()
+    offered = list(table.columns)
+    # Keys differ by data set, so that no choice is carried to columns that mean something else.
+    mark = digest(built.name)[:4]
+    chosen = Chosen(state.several("Your columns", f"columns_{mark}", offered, offered[:AT_FIRST]))
+    for name in chosen.names:
+        key, own = f"is_{digest(built.name, name)[:6]}", table[name]
+        chosen.keys.append(key)
+        if found := _filter(name, key, own):
+            chosen.filters[name] = found
+    return chosen
+
+
+def _filter(name: str, key: str, own: "pd.Series[Any]") -> Span | str | None:
+    label = state.as_label(name)
+    if own.dtype == np.float64:
+        least, most = float(own.min()), float(own.max())
+        return state.span(label, key, least, most, ["page"]) if most > least else None
+    labels = sorted(categories(own).dropna().unique())
+    if len(labels) <= MOST_CATEGORIES:
+        return state.optional(label, key, labels, resets=["page"])
+    return None
+
+
+def cell(value: float | str) -> str:
+    return (
+        value
+        if isinstance(value, str)
+        else ui.figure(None)
+        if np.isnan(value)
+        else f"{value:.{15 if value.is_integer() else 4}g}"
+    )
+
+
+@store.cached
+def values(built: BuiltDataset) -> pd.DataFrame:
+    return own_columns(built.dataset)

@@ -1,0 +1,128 @@
+"""Commands that ask a question of stored results."""
+
+from dataclasses import asdict
+from typing import Annotated, Literal
+
+import pandas as pd
+from typer import Argument, Option
+
+from core.evaluation.contrast import contrast as find_contrast
+from core.explain.term_lists import COLUMNS, all_terms, headline_terms, search_terms
+from core.explain.wording import fidelity_sentence
+from core.store.cache import Cache
+from core.store.overviews import coefficients_of, compare_runs
+from core.store.surrogates import Subject, explain_run
+from core.text.related import related_words
+from core.text.tokens import split_list
+from memlens.options import (
+    CacheOption,
+    DatasetOption,
+    Format,
+    FormatOption,
+    RunOption,
+    TargetOption,
+)
+from memlens.output import print_table
+from memlens.terminal import progress_bar, say
+
+
+def words(
+    dataset: DatasetOption = None,
+    run: RunOption = None,
+    target: TargetOption = None,
+    of: Annotated[
+        Literal["predictions", "errors"], Option(help="What of the run to put in words.")
+    ] = "predictions",
+    against: Annotated[
+        str | None, Option(help="A second run: list the words on which the two disagree.")
+    ] = None,
+    top: Annotated[
+        int | None, Option(help="Only the K highest. A table shows 20 by default.", min=1)
+    ] = None,
+    bottom: Annotated[int | None, Option(help="Only the K lowest.", min=1)] = None,
+    search: Annotated[str | None, Option(help="Any term that holds this text.")] = None,
+    everything: Annotated[
+        bool, Option("--all", help="Include inferred and function words.")
+    ] = False,
+    cache: CacheOption = None,
+    form: FormatOption = Format.TABLE,
+) -> None:
+    """List the words of any run by weight, highest first."""
+    built = Cache.locate(cache).open(dataset)
+    chosen = built.run(run, target) if run else built.model(None, target)
+    subject = Subject(chosen, of, built.run(against, chosen.target) if against else None)
+    with progress_bar() as progress:
+        model = explain_run(built, subject, progress)
+    terms = all_terms(model.terms)
+    terms = (
+        search_terms(terms, search) if search else terms if everything else headline_terms(terms)
+    )
+    if not (top or bottom) and form is Format.TABLE:
+        top = 20
+    if top or bottom:
+        terms = pd.concat([terms.head(top or 0), terms.tail(bottom or 0)]).drop_duplicates("term")
+    terms = terms[COLUMNS]
+    if fidelity := model.origin.fidelity:
+        say(fidelity_sentence(fidelity), f"Above zero: {subject.headings[0]}, in {subject.unit}.")
+        say(*(f"{own.name}: {own.note('oof')}" for own in subject.runs if own.note("oof")))
+        terms = terms if form is Format.TABLE else terms.assign(fidelity=fidelity.value)
+    else:
+        say(f"{chosen.name}, fitted on {built.title} ({chosen.target}, {chosen.final_fit}).")
+        say(chosen.update_note)
+    print_table(terms, form)
+
+
+def compare(
+    first: Annotated[str, Argument(help="A run.")],
+    second: Annotated[str, Argument(help="The run to set it against.")],
+    dataset: DatasetOption = None,
+    target: TargetOption = None,
+    split: Literal["oof", "dev"] = "oof",
+    cache: CacheOption = None,
+    form: FormatOption = Format.TABLE,
+) -> None:
+    """Say which of two runs ranks better, with a paired interval."""
+    built = Cache.locate(cache).open(dataset)
+    result = compare_runs(built, first, second, target, split)
+    runs = [built.run(name, target) for name in (first, second)]
+    say(result.verdict, *(f"{run.name}: {run.note(split)}" for run in runs if run.note(split)))
+    print_table(pd.DataFrame([asdict(result)]), form)
+
+
+def contrast(
+    words: Annotated[str, Option(help="W,…: videos described with any of these.")],
+    against: Annotated[str | None, Option(help="W,…: the other set. Default: the rest.")] = None,
+    adjust: Annotated[str | None, Option(help="COL,…: your columns, or length.")] = None,
+    dataset: DatasetOption = None,
+    target: TargetOption = None,
+    split: Literal["train", "dev"] = "train",
+    cache: CacheOption = None,
+    form: FormatOption = Format.TABLE,
+) -> None:
+    """Test whether videos with some words are remembered better than others."""
+    built = Cache.locate(cache).open(dataset)
+    result = find_contrast(
+        built.dataset,
+        built.index,
+        built.choose_target(target),
+        split_list(words),
+        split_list(against),
+        split_list(adjust),
+        split,
+    )
+    say(result.verdict, *result.notes)
+    for own in (result.words, result.against):
+        if related := related_words(own, built.index):
+            say(f"Related to {own[0]}: {', '.join(related)}.")
+    print_table(pd.DataFrame([result.to_dict()]), form)
+
+
+def coefficients(
+    run: Annotated[str, Option(help="A run that was built with --covariates.")] = "covariates",
+    dataset: DatasetOption = None,
+    target: TargetOption = None,
+    cache: CacheOption = None,
+    form: FormatOption = Format.TABLE,
+) -> None:
+    """Show what each of your columns adds to the score."""
+    print_table(coefficients_of(Cache.locate(cache).open(dataset).run(run, target)), form)

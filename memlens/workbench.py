@@ -1,0 +1,225 @@
+"""A built data set in a notebook: its tables, its runs, and the questions to ask of them."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from core.data.choices import Choices
+from core.errors import UserError
+from core.evaluation.contrast import contrast
+from core.evaluation.outside_runs import predict_on_folds, predictions_of_series
+from core.store.built import BuiltDataset
+from core.store.cache import Cache, suggest_name
+from core.store.overviews import coefficients_of, compare_runs, predictions_table, videos_table
+from core.store.surrogates import Of, Subject, explain_run
+from core.text.related import related_words
+from core.text.tokens import split_list
+from memlens.api import Model
+from memlens.notebook import Comparison, Contrast
+from memlens.terminal import say
+from precompute.build import build_from
+from precompute.build_options import BuildOptions
+from precompute.imports import store_import
+
+Names = str | Sequence[str]
+
+
+class Dataset:
+    """A built data set. Get one from `build` or `dataset`. It always shows the cache as it is now.
+
+    Every method works on `target`, which by default is that of the command line.
+    """
+
+    def __init__(self, cache: Cache, name: str | None, target: str | None = None) -> None:
+        self._cache, self._opened = cache, cache.open(name)
+        self.name: str = self._opened.name
+        self.target: str = self._opened.choose_target(target)
+
+    def __repr__(self) -> str:
+        built = self._built
+        runs = ", ".join(run.name for run in built.runs_for(self.target))
+        return (
+            f"<memlens.Dataset {self.name}: {sum(built.record.splits.values()):,} videos; {runs}>"
+        )
+
+    @property
+    def videos(self) -> pd.DataFrame:
+        """One row a video: `id`, `captions`, each target, `split`, `fold`, and your own columns."""
+        return videos_table(self._built)
+
+    @property
+    def folds(self) -> pd.DataFrame:
+        """`id` and `fold` of each training video. Folds are numbered from 0."""
+        dataset = self._built.dataset
+        return dataset.videos.loc[dataset.in_split("train"), ["id", "fold"]]
+
+    def predictions(self) -> pd.DataFrame:
+        """One column a run, by id and in the order of `videos`. On train they are out-of-fold."""
+        return predictions_table(self._built, self.target)
+
+    def leaderboard(self) -> pd.DataFrame:
+        """One row for each run and split."""
+        board = self._built.leaderboard()
+        return board[board["target"] == self.target].reset_index(drop=True)
+
+    def add_run(
+        self,
+        name: str,
+        estimator: Any,
+        X: Any = None,
+        *,
+        out_of_fold: bool = False,
+        replace: bool = False,
+    ) -> pd.DataFrame:
+        """Puts a model of yours on the leaderboard, and returns its rows there.
+
+        Parameters
+        ----------
+        estimator : a scikit-learn regressor, or a Series of predictions by id
+            A regressor is cloned and fitted once for each fold, and once on all of train.
+        X : array, sparse matrix, DataFrame or list, optional
+            A row for each video or each training video, in the order of `videos`; or rows
+            indexed by id. By default each video's captions, joined.
+        out_of_fold : bool
+            For a Series: each training video was predicted by a model that never saw its fold.
+        replace : bool
+            Whether other predictions of this name may be overwritten.
+        """
+        dataset = self._built.dataset
+        if not isinstance(estimator, pd.Series):
+            by_id, out_of_fold = predict_on_folds(dataset, self.target, estimator, X), True
+        elif X is None:
+            by_id = predictions_of_series(dataset, estimator)
+        else:
+            raise UserError("A Series already holds predictions. Leave out X.")
+        store_import(
+            self._cache,
+            self.name,
+            name,
+            by_id,
+            source=f"Python, {type(estimator).__name__}",
+            target=self.target,
+            out_of_fold=out_of_fold,
+            overwrite=replace,
+        )
+        board = self.leaderboard()
+        return board[board["run"] == name]
+
+    def compare(self, first: str, second: str, split: str = "oof") -> Comparison:
+        """The Spearman correlation of `first` less that of `second`, on the videos of both."""
+        return Comparison(**asdict(compare_runs(self._built, first, second, self.target, split)))
+
+    def contrast(
+        self, words: Names, against: Names = (), adjust: Names = (), split: str = "train"
+    ) -> Contrast:
+        """The mean score of videos with any of `words`, less that of videos with any of `against`.
+
+        With no `against` it is set against the rest. `adjust` names columns to hold fixed: your
+        own, or `length`. Videos in both sets are left out.
+        """
+        built = self._built
+        found = contrast(
+            built.dataset,
+            built.index,
+            self.target,
+            _names(words),
+            _names(against),
+            _names(adjust),
+            split,
+        )
+        return Contrast(**vars(found))
+
+    def related(self, words: Names) -> list[str]:
+        """Words of similar meaning that these videos are described with."""
+        return related_words(_names(words), self._built.index)
+
+    def model(
+        self, run: str | None = None, of: Of = "predictions", against: str | None = None
+    ) -> Model:
+        """A word model of any run: of its predictions, its errors, or its lead `against` another.
+
+        It is fitted on first use and kept, and has a `fidelity`. A run that is a word model gives
+        itself.
+        """
+        built = self._built
+        chosen = built.run(run, self.target) if run else built.model(None, self.target)
+        subject = Subject(chosen, of, built.run(against, self.target) if against else None)
+        return Model(built, explain_run(built, subject), self._cache)
+
+    def coefficients(self, run: str = "covariates") -> pd.DataFrame:
+        """What each column adds in a run that was built with `covariates`."""
+        return coefficients_of(self._built.run(run, self.target))
+
+    @property
+    def _built(self) -> BuiltDataset:
+        if (now := self._cache.open(self.name)) != self._opened:
+            self._opened = now
+        return self._opened
+
+
+def dataset(
+    name: str | None = None, target: str | None = None, cache: str | Path | None = None
+) -> Dataset:
+    """Opens a built data set: by default the newest, else the starter."""
+    return Dataset(Cache.locate(cache), name, target)
+
+
+def build(
+    data: pd.DataFrame | str | Path | None = None,
+    name: str | None = None,
+    *,
+    runs: Names = (),
+    target: str | None = None,
+    scores: str | Path | None = None,
+    text_column: str | None = None,
+    score_column: str | None = None,
+    id_column: str | None = None,
+    group_column: str | None = None,
+    score_range: tuple[float, float] | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    covariates: Names = (),
+    features: dict[str, str | Path] | None = None,
+    blend: Names = (),
+    text_model: Names = (),
+    run_name: str | None = None,
+    replace: bool = False,
+    cache: str | Path | None = None,
+) -> Dataset:
+    """Builds from a DataFrame, a table or a folder, as `memlens build` does.
+
+    Each argument is the option of that name, and `run_name` is `--as`. Without `data`, it adds
+    runs to the data set `name`. Finished work is not done again. Notes go to standard error.
+    """
+    source = Path(data).expanduser() if isinstance(data, str | Path) else data
+    if not (name := name or (suggest_name(source) if isinstance(source, Path) else None)):
+        raise UserError('Give the data set a name: memlens.build(frame, name="ads").')
+    choices = Choices(
+        text_column=text_column,
+        score_column=score_column,
+        id_column=id_column,
+        group_column=group_column,
+        score_range=score_range,
+        sheet=sheet,
+        encoding=encoding,
+    )
+    options = BuildOptions(
+        runs=_names(runs),
+        run_name=run_name,
+        target=target,
+        replace=replace,
+        features={kind: Path(path).expanduser() for kind, path in (features or {}).items()},
+        covariates=_names(covariates),
+        blend=_names(blend),
+        text_models=_names(text_model),
+    )
+    store, table = Cache.locate(cache), Path(scores).expanduser() if scores else None
+    say(*build_from(store, name, source, table, choices, options))
+    return Dataset(store, name, target)
+
+
+def _names(given: Names | None) -> tuple[str, ...]:
+    return split_list(given) if given is None or isinstance(given, str) else tuple(map(str, given))

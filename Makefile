@@ -6,9 +6,11 @@ BIN := .venv/bin
 # For results, starter and benchmarks: your copy of Memento10k, and the authors' predictions for it.
 MEMENTO ?= $(error Set MEMENTO to your Memento10k folder)
 PREDICTIONS ?= $(error Set PREDICTIONS to the folder of the authors' Memento10k predictions)
+SCENES ?= $(error Set SCENES to the folder of those photographs)
+THINGS ?= $(error Set THINGS to the folder of those photographs)
 CACHE ?= cache
 
-.PHONY: run test lint install install-all english results starter noise benchmarks environment
+.PHONY: run test lint install install-all english results starter pictures noise benchmarks environment
 
 run: install
 	$(BIN)/memlens serve
@@ -39,6 +41,9 @@ results: install-all
 
 starter: english results
 	$(BIN)/python -m precompute.make_starter "$(CACHE)"
+
+pictures: install-all
+	$(BIN)/python -m benchmarks.picture_results "$(SCENES)" "$(THINGS)" "$(CACHE)"
 
 benchmarks: install-all
 	$(BIN)/pip install --quiet -c requirements.txt -e ".[benchmark]"

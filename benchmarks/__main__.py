@@ -15,9 +15,13 @@ from core.store.cache import Cache
 MODULES = {
     "build": "build_speed",
     "scale": "build_speed",
+    "sharing": "sharing",
+    "media": "media_speed",
     "perplexity": "neural_speed",
+    "embedding": "neural_speed",
     "network": "neural_speed",
     "scoring": "scoring_speed",
+    "analysis": "analysis_speed",
     "pages": "pages",
 }
 

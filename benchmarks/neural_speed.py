@@ -1,19 +1,31 @@
-"""Perplexity and the network, each against the plain way to do it."""
+"""Perplexity, embedding and the network, each against the plain way to do it."""
 
+import time
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 import torch
 
 from benchmarks.inputs import Inputs
 from benchmarks.measuring import Figure, python, seconds
+from core.arrays import Floats
 from core.evaluation.correlation import spearman
+from core.models.held_out import predict_all
+from core.models.kernel import CaptionVectors, KernelLearner
+from core.models.linear import VectorLearner
 from core.models.network import NetworkLearner
-from core.neural.encoder import DEFAULT_ENCODERS, find_encoders
+from core.models.validation import Learner, Problem, cross_validate
+from core.neural.encoder import FUSION_ENCODERS, find_encoders
 from core.neural.masked import MaskedModel
 from core.neural.perceptron import build_network
 from core.neural.pinning import find_checkpoint
+from core.progress import silent
+from core.text.counts import CaptionRows
 from precompute.corpus import Corpus
+from precompute.embeddings import embed
 from precompute.perplexity_stage import BATCH_CAPTIONS
 
 # Memory is set by the largest batch, so a few batches of the longest caption reach its peak.
@@ -40,17 +52,25 @@ def perplexity(inputs: Inputs) -> Iterator[Figure]:
             copies[rows, rows + 1] = model.tokenizer.mask_token_id
             exact.model(copies).logits[rows, rows + 1].log_softmax(-1)
 
-    ours = seconds(lambda: model.token_log_probabilities(captions))
-    plain = seconds(one_batch_a_caption)
-    sums = [
-        np.array([own.sum() for own in m.token_log_probabilities(captions)]) for m in (model, exact)
-    ]
+    sums: dict[MaskedModel, Floats] = {}
+
+    def measure(own: MaskedModel) -> None:
+        sums[own] = np.array([values.sum() for values in own.token_log_probabilities(captions)])
+
+    ours = min(seconds(partial(measure, model)) for _ in range(3))
+    exact_ours = seconds(partial(measure, exact))
+    plain, rate = seconds(one_batch_a_caption), _matrix_rate(model.model.dtype)
     label = f"Perplexity with `roberta-base`, {checkpoint.precision}"
     yield Figure(label, len(captions) / ours, "captions/s")
+    yield Figure("against the same code in float32", exact_ours / ours, "times")
     yield Figure(
         "against one float32 batch a caption with full logits", plain / ours, "times", at_least=1.6
     )
-    yield Figure("Rank correlation with the float32 sums", 100 * spearman(sums[0], sums[1]), "%")
+    yield Figure("The best matrix rate at that precision", rate / 1e9, "GFLOP/s")
+    share = _operations(model, list(map(len, encoded))) / ours / rate
+    yield Figure("the share of it that perplexity reaches", 100 * share, "%", at_least=70)
+    agreement = spearman(sums[model], sums[exact])
+    yield Figure("1 − rank correlation with the float32 sums", 1 - agreement, at_most=0.001)
     yield Figure(
         "Peak memory, `roberta-large`, 512 tokens",
         python("-c", _LONGEST).gigabytes,
@@ -59,10 +79,73 @@ def perplexity(inputs: Inputs) -> Iterator[Figure]:
     )
 
 
+def _matrix_rate(dtype: torch.dtype) -> float:
+    """Operations a second in the fastest of some large products."""
+    rates = []
+    for rows, inner, columns in ((2048, 768, 3072), (2048, 3072, 768), (2048, 2048, 2048)):
+        left, right = (
+            torch.randn(rows, inner, dtype=dtype),
+            torch.randn(columns, inner, dtype=dtype),
+        )
+        took = min(seconds(partial(torch.nn.functional.linear, left, right)) for _ in range(20))
+        rates.append(2 * rows * inner * columns / took)
+    return max(rates)
+
+
+def _operations(model: MaskedModel, lengths: list[int]) -> float:
+    """Those of the matrix products that the measure needs, with no padding."""
+    config = model.model.config
+    width, layers = config.hidden_size, config.num_hidden_layers
+    a_token = layers * (4 * width**2 + 2 * width * config.intermediate_size)
+    head = width * (width + config.vocab_size)
+    return sum(2.0 * (n - 2) * (n * a_token + layers * 2 * n**2 * width + head) for n in lengths)
+
+
+def embedding(inputs: Inputs) -> Iterator[Figure]:
+    """On TRECVid, which is small enough to encode and to fit twice."""
+    dataset = inputs.cache.open("trecvid").dataset
+    train = np.flatnonzero(dataset.in_split("train"))
+    texts, human = (
+        [c for row in train for c in dataset.captions[row]],
+        dataset.scores("short")[train],
+    )
+    rows = CaptionRows(np.array([len(dataset.captions[row]) for row in train]))
+    problem = Problem(human, dataset.folds[train], rows.per_video, (0, 1), dataset.units[train])
+    fast = find_encoders(FUSION_ENCODERS)
+    exact = [replace(own, checkpoint=replace(own.checkpoint, precision="float32")) for own in fast]
+    times, figures = [], []
+    for encoders in (fast, exact):
+        for encoder in encoders:
+            encoder.encode(texts[:8])
+        start = time.perf_counter()
+        blocks = [embed(inputs.scratch, encoder, texts, None, silent) for encoder in encoders]
+        times.append(time.perf_counter() - start)
+        vectors = CaptionVectors(blocks, [encoder.share for encoder in encoders], rows)
+        of_videos = vectors.of_videos(np.arange(len(train)))
+        learners: list[Learner[Any]] = [
+            KernelLearner(vectors),
+            VectorLearner("ridge", of_videos),
+            NetworkLearner(of_videos, (0, 1)),
+        ]
+        held_out = [
+            predict_all(cross_validate(own, problem), problem, problem.trainable)
+            for own in learners
+        ]
+        figures.append(
+            [spearman(human, own["score"].to_numpy(), problem.folds) for own in held_out]
+        )
+    yield Figure(
+        f"MiniLM and X-CLIP, {fast[0].checkpoint.precision}", len(texts) / times[0], "captions/s"
+    )
+    yield Figure("against float32", times[1] / times[0], "times", at_least=2)
+    change = float(np.abs(np.subtract(*figures)).max())
+    yield Figure("The largest change in Spearman: kernel, ridge or network", change, at_most=0.002)
+
+
 def network(inputs: Inputs) -> Iterator[Figure]:
     built = inputs.cache.open("memento10k")
     corpus, dataset = Corpus(inputs.cache.root, built), built.dataset
-    vectors = corpus.caption_vectors(find_encoders(DEFAULT_ENCODERS))
+    vectors = corpus.caption_vectors(find_encoders(FUSION_ENCODERS))
     blocks, human = vectors.of_videos(np.arange(len(dataset.ids))), dataset.scores("short")
     train, dev = (np.flatnonzero(dataset.in_split(split)) for split in ("train", "dev"))
     learner, setting = (

@@ -19,8 +19,12 @@ from dashboard.views.runs import VIEWS as RUN_VIEWS
 
 RERUNS = 20
 VIEWS: list[tuple[str, dict[str, str]]] = [
-    *((page, {}) for page in ("score", "words", "videos", "topics", "surprise", "data")),
+    *(
+        (page, {})
+        for page in ("score", "storyboard", "words", "videos", "topics", "surprise", "data")
+    ),
     ("words", {"term": "woman"}),
+    ("words", {"words_view": "Test a hypothesis", "words": "dog, cat", "adjust": "length"}),
     ("videos", {"search": "dog"}),
     ("videos", {"plot": "Map of topics"}),
     ("videos", {"video": "17"}),

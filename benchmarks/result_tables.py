@@ -1,29 +1,42 @@
 """Builds every run that can be measured, and rewrites the tables of docs/results.md."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import typer
 
+from benchmarks import run_words
 from benchmarks.measuring import write_table
+from benchmarks.result_cells import cell, signed_cell
 from benchmarks.results_builds import build_all
 from core.evaluation.comparison import compare
 from core.evaluation.correlation import margin
-from core.evaluation.metrics import Metrics
+from core.evaluation.metrics import correlate
 from core.explain.term_lists import all_terms, headline_terms
 from core.models.calibration import pair_outcomes
+from core.neural.pinning import find_checkpoint
+from core.progress import silent
 from core.store.built import BuiltDataset
 from core.store.cache import Cache
 from core.store.loading import load_model
 from precompute.build import build
 from precompute.build_options import BuildOptions
+from precompute.perplexity_stage import measure_surprise
 
 PAGE = "results.md"
-# On Memento10k's test set. The paper's text gives no other figure.
-PAPER = {"fusion-tv": "0.658, its best run (early fusion)", "perplexity": "0.073"}
+LEADING = {
+    "explainable": "The paper's run 1",
+    "fusion-tva": "Run 2",
+    "fusion-tv": "Run 3",
+    "perplexity": "Run 4",
+    "fusion-text@memento10k+trecvid": "Run 5, on text alone",
+    "lexicon": "Our exact model",
+    "semantic": "Our black box",
+    "blend": "Our best",
+}
 COLUMNS = [
     ("memento10k", "short", "oof"),
     ("memento10k", "short", "dev"),
@@ -38,8 +51,6 @@ CONTRASTS = [
     ("Audio", "memento10k", "authors-i3d-audio", "authors-i3d"),
     ("Combining", "trecvid", "fusion-text@memento10k+trecvid", "fusion-text"),
     ("Combining", "memento10k", "fusion-text@memento10k+trecvid", "fusion-text"),
-    ("Perplexity", "trecvid", "perplexity", "explainable"),
-    ("Perplexity", "memento10k", "perplexity", "explainable"),
     ("Lexicon", "memento10k", "lexicon", "explainable"),
     ("Lexicon", "memento10k", "lexicon", "semantic"),
 ]
@@ -53,7 +64,14 @@ def main(memento: Path, predictions: Path, cache: Path, tables_only: bool = Fals
         name: Cache.locate(cache).open(name) for name in ("memento10k", "trecvid", "sentences")
     }
     header = [f"{name} `{target}` {split}" for name, target, split in COLUMNS]
-    write_table(PAGE, "runs", ["Run", *header, "Paper, Memento10k test"], _runs(built))
+    ranked = [*built["memento10k"].leaderboard()["run"], *built["trecvid"].leaderboard()["run"]]
+    others = [name for name in dict.fromkeys(ranked) if name not in LEADING]
+    write_table(PAGE, "runs", ["Run", *header], [*_runs(built, LEADING), *_sizes(built)])
+    write_table(PAGE, "ablations", ["Run", *header], _runs(built, others))
+    header = ["Word model of", "Fidelity", "Stable terms", "Above zero", "Below zero"]
+    write_table(PAGE, "words", header, run_words.words(built["memento10k"]))
+    header = ["Run", "Partial correlation with human scores"]
+    write_table(PAGE, "beyond", header, run_words.beyond_captions(built["memento10k"]))
     write_table(
         PAGE, "contrasts", ["Question", "Data", "Difference", "n", "Spearman"], _contrasts(built)
     )
@@ -68,32 +86,21 @@ def main(memento: Path, predictions: Path, cache: Path, tables_only: bool = Fals
     write_table(PAGE, "checks", ["Check", "Result"], _checks(built))
 
 
-def _cell(figures: Metrics | None) -> str:
-    if not figures or figures.spearman is None:
-        return ""
-    partial = f", n = {figures.n:,}" * (figures.n < figures.of)
-    return f"{figures.spearman:.3f} [{figures.ci_low:.2f}, {figures.ci_high:.2f}]{partial}"
-
-
-def _runs(built: Datasets) -> Iterator[list[str]]:
+def _runs(built: Datasets, names: Iterable[str]) -> Iterator[list[str]]:
     columns = [
         {run.name: run.metrics.get(split) for run in built[name].runs_for(target)}
         for name, target, split in COLUMNS
     ]
-    yield [
-        "videos",
-        *(
-            f"{built[name].run('explainable', target).metrics[split].of:,}"
-            for name, target, split in COLUMNS
-        ),
-        "",
-    ]
+    for run in names:
+        label = f"{LEADING[run]}: `{run}`" if run in LEADING else f"`{run}`"
+        yield [label, *(cell(column.get(run)) for column in columns)]
+
+
+def _sizes(built: Datasets) -> Iterator[list[str]]:
     ceilings = [built[name].record.ceilings[target][split] for name, target, split in COLUMNS]
-    yield ["noise ceiling", *(f"{value:.2f}" if value else "" for value in ceilings), ""]
-    for run in dict.fromkeys(
-        [*built["memento10k"].leaderboard()["run"], *built["trecvid"].leaderboard()["run"]]
-    ):
-        yield [f"`{run}`", *(_cell(column.get(run)) for column in columns), PAPER.get(run, "")]
+    yield ["Noise ceiling", *(f"{value:.2f}" if value else "" for value in ceilings)]
+    sizes = [built[name].run("explainable", t).metrics[split].of for name, t, split in COLUMNS]
+    yield ["Videos", *(f"{size:,}" for size in sizes)]
 
 
 def _contrasts(built: Datasets) -> Iterator[list[str]]:
@@ -101,7 +108,7 @@ def _contrasts(built: Datasets) -> Iterator[list[str]]:
         result = compare(
             built[name].dataset, built[name].run(first), built[name].run(second), "oof"
         )
-        figures = f"{result.difference:+.3f} [{result.ci_low:+.3f}, {result.ci_high:+.3f}]"
+        figures = signed_cell(result.difference, result.ci_low, result.ci_high)
         yield [question, name, f"`{first}` − `{second}`", f"{result.n:,}", figures]
     for run in ("explainable", "semantic", "fusion-tv"):
         long, short = (built["trecvid"].run(run, target) for target in ("long", "short"))
@@ -109,12 +116,12 @@ def _contrasts(built: Datasets) -> Iterator[list[str]]:
         assert one.spearman is not None and other.spearman is not None and one.freedom
         error = float(np.std(long.replicates["oof"] - short.replicates["oof"]))
         difference, half = one.spearman - other.spearman, margin(error, one.freedom, True)
-        figures = f"{difference:+.3f} [{difference - half:+.3f}, {difference + half:+.3f}]"
+        figures = signed_cell(difference, difference - half, difference + half)
         yield ["Long-term", "trecvid", f"`{run}`, `long` − `short`", f"{one.n:,}", figures]
     for name in ("memento10k", "trecvid"):
         held = built[name].run("perplexity").surprise
         assert held
-        figures = f"{held.length_fixed:+.3f} [{held.ci_low:+.3f}, {held.ci_high:+.3f}]"
+        figures = signed_cell(held.length_fixed, held.ci_low, held.ci_high)
         yield [
             "Perplexity",
             name,
@@ -134,7 +141,7 @@ def _calibration(built: Datasets) -> Iterator[list[str]]:
         levels = load_model(built[name], built[name].run(run)).scoring.by_captions
         for captions in sorted({1, len(levels)}):
             for split, one in levels[captions - 1].items():
-                spearman = _cell(one) if captions < len(levels) else "as above"
+                spearman = cell(one) if captions < len(levels) else "as above"
                 yield [
                     name,
                     f"`{run}`",
@@ -163,11 +170,34 @@ def _chances(built: BuiltDataset) -> Iterator[list[str]]:
         ]
 
 
+def _perplexity_agreement(built: BuiltDataset) -> str:
+    cache, options = built.folder.parent.parent, BuildOptions(max_videos=100)
+    large, base = (
+        measure_surprise(cache, built.dataset, find_checkpoint(name), options, silent)[
+            "surprise"
+        ].to_numpy()
+        for name in ("roberta-large", "roberta-base")
+    )
+    figures, _ = correlate(large, base, np.arange(len(large)), None)
+    return f"Spearman {cell(figures)} between the two, on {figures.n} videos"
+
+
 def _checks(built: Datasets) -> Iterator[list[str]]:
     def rank_of_woman(own: BuiltDataset) -> str:
         terms = headline_terms(all_terms(own.run("explainable").terms))["term"].tolist()
         return f"{terms.index('woman') + 1} of {len(terms):,}"
 
+    yield [
+        "`roberta-large` against `roberta-base`, Memento10k",
+        _perplexity_agreement(built["memento10k"]),
+    ]
+    trecvid, starter = built["trecvid"].dataset, built["memento10k"]
+    train = np.flatnonzero(trecvid.in_split("train"))
+    predicted = load_model(starter, starter.run("lexicon")).predict(
+        [trecvid.captions[row][0] for row in train]
+    )
+    transfer, _ = correlate(trecvid.scores("short")[train], predicted, trecvid.units[train], None)
+    yield ["The starter's `lexicon` on one caption of each TRECVid training video", cell(transfer)]
     yield ['Rank of "woman" in `explainable`, Memento10k', rank_of_woman(built["memento10k"])]
     yield ["The same on TRECVid", rank_of_woman(built["trecvid"])]
     with tempfile.TemporaryDirectory() as folder:
@@ -184,7 +214,7 @@ def _checks(built: Datasets) -> Iterator[list[str]]:
         for split, untaught in scratch.open("untaught").run("lexicon").metrics.items():
             yield [
                 f"`lexicon` of a default Memento10k build, {split}",
-                f"Spearman {_cell(untaught)}, coverage {untaught.coverage:.1%}",
+                f"Spearman {cell(untaught)}, coverage {untaught.coverage:.1%}",
             ]
         videos = dataset.videos[dataset.in_split("train")]
         shuffled = videos.assign(short=np.random.default_rng(0).permutation(videos["short"]))
@@ -202,7 +232,7 @@ def _checks(built: Datasets) -> Iterator[list[str]]:
             ]
             yield [
                 "The same on shuffled scores",
-                f"{run.terms['stable'].sum()}; Spearman {_cell(run.metrics['oof'])}",
+                f"{run.terms['stable'].sum()}; Spearman {cell(run.metrics['oof'])}",
             ]
 
 

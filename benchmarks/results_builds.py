@@ -4,8 +4,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-PERPLEXITY = "--runs perplexity --perplexity-model roberta-base --max-videos 300"
-TAUGHT = "--text-model minilm,xclip"
+PERPLEXITY = "--runs perplexity --perplexity-model roberta-base --max-videos"
+TAUGHT = "--text-model siglip,xclip,minilm,sts"
 AUTHORS = {
     "authors-i3d": "memento_short_600_i3d-25-128-avg--780.csv",
     "authors-i3d-audio": "memento_short_630_i3d-25-128-avg+audioset-527--680.csv",
@@ -20,8 +20,8 @@ def _with_each_regressor(*features: str) -> str:
 BUILDS = [
     f"memento10k --target short --runs lexicon {TAUGHT}",
     "memento10k --target short --runs semantic,fusion-text --blend semantic,authors-i3d",
-    f"memento10k {PERPLEXITY}",
-    f"trecvid {PERPLEXITY}",
+    f"memento10k {PERPLEXITY} 2000",
+    f"trecvid {PERPLEXITY} 588",
     "trecvid --target long --runs semantic,fusion-text,fusion-tv,fusion-tva",
     "trecvid --target short --runs semantic --blend semantic,authors-i3d",
     "sentences --runs semantic,fusion-text",
@@ -30,11 +30,8 @@ BUILDS = [
     "trecvid --target short --runs fusion-text --train-on memento10k,trecvid",
     "memento10k --target short --runs fusion-text --train-on memento10k,trecvid",
     "trecvid --target short --runs "
-    + _with_each_regressor("visual", "audio", "minilm", "xclip", "sts", "bert"),
-    *(
-        f"memento10k --target short --runs {_with_each_regressor(encoder)}"
-        for encoder in ("minilm", "xclip", "sts")
-    ),
+    + _with_each_regressor("visual", "audio", "minilm", "xclip", "sts", "bert", "siglip"),
+    "memento10k --target short --runs minilm-ridge,xclip-ridge,sts-ridge,siglip-ridge",
 ]
 
 

@@ -6,11 +6,15 @@ from statistics import median
 
 import numpy as np
 import shap
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import Ridge
+from sklearn.pipeline import make_pipeline
 
 from benchmarks.inputs import CAPTIONS, Inputs, simulated
 from benchmarks.measuring import Figure, memlens, seconds
 from core.store.cache import STARTER
 from core.store.loading import load_model
+from memlens import load
 
 
 def scoring(inputs: Inputs) -> Iterator[Figure]:
@@ -29,6 +33,21 @@ def scoring(inputs: Inputs) -> Iterator[Figure]:
         yield Figure(
             f"100,000 captions from a file, to {form.upper()}", cost.seconds, "s", at_most=20
         )
+
+    dataset, model = inputs.cache.open("memento10k").dataset, load(STARTER)
+    scored = np.flatnonzero(~dataset.in_split("test"))
+    texts = [caption for row in scored for caption in dataset.captions[row]]
+    plain = make_pipeline(
+        TfidfVectorizer(ngram_range=(1, 2), min_df=4, stop_words="english"), Ridge()
+    )
+    plain.fit([" ".join(dataset.captions[row]) for row in scored], dataset.scores("short")[scored])
+    batch, theirs = (
+        min(seconds(partial(f, texts)) for _ in range(3)) for f in (model.score, plain.predict)
+    )
+    yield Figure(f"`Model.score` on {len(texts):,} captions", batch, "s")
+    yield Figure(
+        "against scikit-learn's TF-IDF and ridge", batch / theirs, "times as long", at_most=2
+    )
 
     starter = inputs.cache.open(STARTER)
     scorer = load_model(starter, starter.model())

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from core.explain.storyboard import Storyboard
+from core.explain.panels import Storyboard
 from core.render.report import DEFAULT_TITLE, render_report
 from dashboard import state, ui
 

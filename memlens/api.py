@@ -11,7 +11,7 @@ from core.data.caption_file import captions_of_table
 from core.data.clips import is_media_name
 from core.data.tables import from_frame
 from core.errors import UserError
-from core.explain import storyboard
+from core.explain import panels
 from core.explain.evidence import strongest_terms
 from core.explain.explanation import Fidelity, Word
 from core.explain.score_table import beside_input, score_table
@@ -69,7 +69,7 @@ class Model:
         found, notes = read_shots(_items(shots), Sight(self._cache.root, caption_model))
         for note in notes:
             warnings.warn(note, stacklevel=2)
-        return Storyboard(storyboard.Storyboard.of_shots(self._model, found))
+        return Storyboard(panels.Storyboard.of_shots(self._model, found))
 
     def score(self, captions: Items | pd.DataFrame, text_column: str | None = None) -> pd.DataFrame:
         """One row a caption, in order. A Series or DataFrame keeps its index.

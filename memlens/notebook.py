@@ -7,7 +7,7 @@ import pandas as pd
 
 from core.errors import UserError
 from core.evaluation import comparison, contrast
-from core.explain import explanation, storyboard
+from core.explain import explanation, panels
 from core.render.forest import Estimate, contrast_svg, forest_svg
 from core.render.html import render
 from core.render.report import check_report_name, render_report
@@ -43,7 +43,7 @@ class Contrast(contrast.Contrast):
 class Storyboard:
     """Shots with their keyframes, captions and scores. Get one from `Model.storyboard`."""
 
-    def __init__(self, board: storyboard.Storyboard) -> None:
+    def __init__(self, board: panels.Storyboard) -> None:
         self._board = board
 
     def __repr__(self) -> str:
@@ -72,7 +72,7 @@ class Storyboard:
         if not 1 <= shot <= len(shots):
             raise UserError(f"There is no shot {shot}. They are numbered 1 to {len(shots)}.")
         shots[shot - 1] = replace(shots[shot - 1], caption=caption, captioned_by="")
-        return Storyboard(storyboard.Storyboard.of_shots(self._board.model, shots))
+        return Storyboard(panels.Storyboard.of_shots(self._board.model, shots))
 
     def report(self, out: str | Path, title: str | None = None) -> None:
         """Writes one offline HTML page, as `memlens report` does."""

@@ -2,14 +2,14 @@
 
 import json
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from urllib.parse import quote
 
 import pooch
 
 from core.data.choices import Choices
-from core.data.mediaeval import TRECVID_SOURCE
+from core.data.public import find_public
 from core.data.sources import read_dataset
 from core.errors import UserError
 from core.progress import Progress
@@ -28,47 +28,6 @@ _AUTHORS_RUNS = {
     "i3d-25-128-avg+audioset-527": "authors-i3d-audio",
     "bert3": "authors-bert",
 }
-
-
-@dataclass(frozen=True)
-class PublicData:
-    repository: str
-    commit: str
-    citation: str
-    path: str
-    score_column: str | None = None
-    features: tuple[tuple[str, str], ...] = ()
-
-
-PUBLIC = {
-    "trecvid": PublicData(
-        "MeMAD-project/media-memorability",
-        "4799a0cfe87a776b147d7eec8aa1b108209273a9",
-        f"{TRECVID_SOURCE} Features and predictions: Reboud, Harrando, Laaksonen and Troncy "
-        "(2021).",
-        "textual_scores/data_2021/TRECVid Data",
-        features=(
-            ("visual", "PicSOM_prediction/picsom/2020/features/c3d-rn18-s1m-pool5-a.bin"),
-            ("audio", "PicSOM_prediction/picsom/2020b/features/audioset-527.bin"),
-        ),
-    ),
-    "sentences": PublicData(
-        "thomashikaru/sentence_memorability_share",
-        "c7e8555e62162be6c5aafc771329f9047ba72d87",
-        "Sentence memorability data from thomashikaru/sentence_memorability_share (MIT licence).",
-        "sentence_memorability_data.csv",
-        score_column="acc",
-    ),
-}
-
-
-def find_public(name: str) -> PublicData:
-    if name not in PUBLIC:
-        raise UserError(
-            f"'{name}' cannot be fetched. Choose from: {', '.join(PUBLIC)}. For Memento10k, get a "
-            "copy from memento.csail.mit.edu and run `memlens build` on its folder."
-        )
-    return PUBLIC[name]
 
 
 def fetch(

@@ -16,11 +16,13 @@ from core.errors import UserError
 from core.limits import MIN_VIDEOS
 from core.models.validation import FULL
 from core.neural.pinning import find_checkpoint
+from core.store.built import BuiltDataset
 from core.store.cache import STARTER_FOLDER, Cache
 from core.store.entries import Content, write_entry
 from core.store.files import unfinished_beside
-from core.store.manifest import ENTRIES, Manifest, run_slot, write_manifest
+from core.store.manifest import ENTRIES, SURROGATES, Manifest, run_slot, write_manifest
 from core.store.run_records import RunKind, RunRecord, StoredRun
+from core.store.surrogates import Subject, explain_run, surrogate_entry, surrogate_key
 from precompute.outcome import Outcome
 
 EXAMPLES = Path(__file__).with_name("examples.txt")
@@ -56,12 +58,37 @@ def make_starter(cache: Path, dataset: str = "memento10k") -> None:
     keys = {slot: slot.replace("/", "-") for slot in contents}
     for slot, content in contents.items():
         write_entry(draft / ENTRIES / keys[slot], slot, {}, content)
+    for subject in subjects(built):
+        _copy_surrogate(built, subject, draft, keys)
     write_manifest(draft, Manifest(keys))
     if (size := sum(file.stat().st_size for file in draft.rglob("*.*"))) > MOST_BYTES:
         shutil.rmtree(draft)
         raise UserError(f"The starter would take {size:,} bytes; the limit is {MOST_BYTES:,}.")
     shutil.rmtree(STARTER_FOLDER, ignore_errors=True)
     draft.rename(STARTER_FOLDER)
+
+
+def subjects(built: BuiltDataset) -> list[Subject]:
+    """What the authors' video model has learned, beside the best model of the captions."""
+    video, text = (built.run(name, "short") for name in ("authors-i3d", "semantic"))
+    return [Subject(video), Subject(video, "errors"), Subject(video, against=text), Subject(text)]
+
+
+def _copy_surrogate(
+    built: BuiltDataset, subject: Subject, draft: Path, keys: dict[str, str]
+) -> None:
+    terms = _for_release(explain_run(built, subject).terms)
+    if subject.of == "errors" or subject.against:  # These are only listed, and never score text.
+        terms = terms[terms["videos"].notna()]
+    content = Content(surrogate_entry(built, subject).facts, {"terms": terms})
+    key = surrogate_key([keys[run.entry.slot] for run in subject.runs], subject.of)
+    write_entry(draft / SURROGATES / key, subject.of, {}, content)
+
+
+def _for_release(terms: pd.DataFrame) -> pd.DataFrame:
+    """With no count below four, and with no more digits than the weights are good for."""
+    terms = terms.assign(videos=terms["videos"].where(terms["videos"] >= MIN_VIDEOS))
+    return terms.astype(dict.fromkeys(terms.select_dtypes(float), np.float32))
 
 
 def _aggregate(run: StoredRun) -> Outcome:
@@ -78,10 +105,8 @@ def _aggregate(run: StoredRun) -> Outcome:
         common = terms.pop(f"videos_{fold}") >= MIN_VIDEOS
         terms[f"weight_{fold}"] = terms[f"weight_{fold}"].where(common)
         del terms[f"idf_{fold}"]
-    terms["videos"] = terms["videos"].where(terms["videos"] >= MIN_VIDEOS)
-    terms = terms.astype(dict.fromkeys(terms.select_dtypes(float), np.float32))
     scoring = replace(run.scoring, calibrations={FULL: run.scoring.calibrations[FULL]})
-    return replace(outcome.recording(scoring=scoring), tables={"terms": terms})
+    return replace(outcome.recording(scoring=scoring), tables={"terms": _for_release(terms)})
 
 
 def _surprise(model: str, examples: list[str]) -> Content:

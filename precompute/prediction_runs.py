@@ -12,7 +12,7 @@ from core.models.blend import BlendLearner
 from core.models.linear import Regressor, VectorLearner
 from core.models.network import NetworkLearner
 from core.models.validation import Learner
-from core.neural.encoder import DEFAULT_ENCODERS
+from core.neural.encoder import FUSION_ENCODERS
 from core.store.manifest import run_slot
 from core.store.run_records import RunKind, RunRecord
 from precompute.fitting import fit
@@ -40,7 +40,7 @@ class VectorRun(Run):
             require_extra("neural", f"The run {self.name}")
 
     def needs(self, shop: Workshop, target: str) -> Needs:
-        names = (self.encoder,) if self.encoder else shop.options.text_models or DEFAULT_ENCODERS
+        names = (self.encoder,) if self.encoder else shop.options.text_models or FUSION_ENCODERS
         slots = [f"features/{kind}" for kind in self.features]
         return Needs(
             encoders=shop.encoders(names) if self.text else [],

@@ -6,13 +6,14 @@ import pandas as pd
 
 from core.explain.describing import describe_scoring, describe_weights, with_evidence
 from core.limits import MIN_VIDEOS
-from core.models.kernel import KernelLearner
-from core.models.lexicon import LexiconLearner, Teacher
+from core.models.kernel import KERNEL_METHOD, KernelLearner
+from core.models.lexicon import LexiconLearner
 from core.models.linear import Regressor
+from core.models.taught import TaughtLearner
 from core.models.term_learner import TermLearner, WordLearner
 from core.models.validation import FittedT
 from core.models.weighing import AVERAGE, Form
-from core.neural.encoder import DEFAULT_ENCODERS
+from core.neural.encoder import SEMANTIC_ENCODERS
 from core.store.run_records import RunKind, RunRecord
 from core.text.english import english_words
 from precompute.fitting import Fit, fit
@@ -36,14 +37,16 @@ class LexiconRun(Run):
     kind = RunKind.WORDS
 
     def needs(self, shop: Workshop, target: str) -> Needs:
-        return Needs(encoders=shop.encoders(shop.options.text_models))
+        encoders = shop.encoders(shop.options.text_models)
+        return Needs(encoders=encoders, state=KERNEL_METHOD if encoders else None)
 
     def make(self, shop: Workshop, record: RunRecord) -> Outcome:
-        teacher = Teacher(shop.corpus.caption_vectors(record.encoders)) if record.encoders else None
-        learner = LexiconLearner(shop.corpus.counts(AVERAGE.syntax), teacher)
+        counts = shop.corpus.counts(AVERAGE.syntax)
+        if not record.encoders:
+            return _word_outcome(LexiconLearner(counts), shop, record, from_average=True)
+        learner = TaughtLearner(counts, shop.corpus.caption_vectors(record.encoders))
         outcome = _word_outcome(learner, shop, record, from_average=True)
-        taught = f"{self.summary}, taught by a neural model"
-        return outcome.recording(summary=taught) if teacher else outcome
+        return outcome.recording(summary=f"{self.summary}, taught by a neural model")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,7 +54,8 @@ class SemanticRun(Run):
     kind = RunKind.KERNEL
 
     def needs(self, shop: Workshop, target: str) -> Needs:
-        return Needs(encoders=shop.encoders(shop.options.text_models or DEFAULT_ENCODERS))
+        encoders = shop.encoders(shop.options.text_models or SEMANTIC_ENCODERS)
+        return Needs(encoders=encoders, state=KERNEL_METHOD)
 
     def make(self, shop: Workshop, record: RunRecord) -> Outcome:
         fitted = fit(KernelLearner(shop.corpus.caption_vectors(record.encoders)), shop, record)

@@ -83,7 +83,8 @@ def watch_folder(dataset: Dataset, sight: Sight, progress: Progress) -> Watched:
     )
     place = f"{folder.name}, less {len(problems):,} unreadable files," if problems else folder.name
     check_trainable(read.scores(read.choose_target(None))[read.in_split("train")], place)
-    features = Features(sight.picture_tower.name, read.ids, np.stack(list(vectors.values())))
+    label = f"{sight.picture_tower.name}, {sight.picture_tower.precision}"
+    features = Features(label, read.ids, np.stack(list(vectors.values())))
     return Watched(with_folds(read, folder.name), features, thumbnails)
 
 

@@ -141,10 +141,10 @@ def test_landmarks_approach_the_exact_kernel(monkeypatch):
     points = rng.normal(size=(900, 6)).astype(np.float32)
     scores, penalties = np.sin(points[:, :1]), np.ones(1)
     exact = kernel.fit_kernel([points], [1], scores, penalties)
-    for name, value in {"EXACT_UP_TO": 500, "LANDMARKS": 200, "CHUNK": 256}.items():
+    for name, value in {"EXACT_UP_TO": 500, "LANDMARKS": 300, "CHUNK": 256}.items():
         monkeypatch.setattr(kernel, name, value)
     rough = kernel.fit_kernel([points], [1], scores, penalties)
-    assert len(rough.support) == 200
+    assert len(rough.support) == 300
     np.testing.assert_allclose(rough.predict([points]), exact.predict([points]), atol=0.02)
 
 

@@ -93,7 +93,9 @@ def with_evidence(
     residuals = scores - held_out[videos]
     noises = Noise(residuals - residuals.mean(), units).simulate(WEIGHT_REPLICATES)
     # Weights are linear in the scores, so those fitted to noise alone are their errors.
-    fits = side_by_side(lambda noise: learner.refit(videos, noise, full.setting), noises)
+    fits = side_by_side(
+        lambda noise: learner.refit(videos, noise, full.setting, full.fitted.weighing), noises
+    )
     squares = np.array([np.mean(weights**2, axis=1) for weights in fits])
     errors = np.sqrt(squares.max(axis=0)) * arithmetic.listing_factors(table["idf"].to_numpy())
 

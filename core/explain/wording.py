@@ -38,7 +38,7 @@ def model_label(run: str) -> str:
 def weight_meaning(arithmetic: WordArithmetic) -> str:
     """Why a listed weight differs from what a word adds to any one caption."""
     if arithmetic.typical_divisor:
-        return "Its weight, or what it adds to a typical caption (less in a longer one):"
+        return "Its weight, or what it adds to a caption of typical length:"
     if arithmetic.form.divisor == "length":
         return "Its weight in the model. A caption counts only a share of it, by TF-IDF:"
     if arithmetic.form.once:

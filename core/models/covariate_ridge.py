@@ -85,7 +85,12 @@ class CovariateLearner:
         words, penalties = None, [setting["penalty"] for setting in settings]
         if self.lexicon:
             solver = np.linalg.solve(gram + PENALTY * identity, own.T)
-            words = self.lexicon.fit_beside(videos, scores, settings, own, solver)
+
+            def unexplained(residuals: Floats) -> Floats:
+                """Minimising over the columns' weights first leaves a ridge on the words alone."""
+                return np.asarray(residuals - own @ (solver @ residuals), np.float32)
+
+            words = self.lexicon.fit_columns(videos, scores, settings, unexplained)
             scores, penalties = scores - words.predict(videos), [PENALTY] * len(settings)
         weights = [
             np.linalg.solve(gram + penalty * identity, own.T @ column)

@@ -1,4 +1,4 @@
-"""Kernel ridge regression on caption vectors: the `semantic` run, and the lexicon's teacher."""
+"""Kernel ridge regression on caption vectors: the `semantic` run, and the lexicon's teachers."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,6 +7,7 @@ import numpy as np
 from scipy import linalg
 
 from core.arrays import Floats, Ints
+from core.evaluation.correlation import ranks
 from core.models.scaling import BlockScaler, unit_rows
 from core.models.validation import Setting
 from core.text.counts import CaptionRows
@@ -14,7 +15,13 @@ from core.text.counts import CaptionRows
 # Past this many videos, the solution is sought among a fixed number of them (Nyström).
 EXACT_UP_TO = 10_000
 LANDMARKS = 4_000
+# It keeps duplicate landmarks from making the system singular.
+JITTER = 1e-3
 CHUNK = 2_000
+# The vectors' total variance. More makes the kernel narrower.
+VARIANCE = 1.3
+# Raise this when a change here alters results. It redoes only the runs that use the kernel.
+KERNEL_METHOD = 2
 
 
 @dataclass(frozen=True)
@@ -45,25 +52,31 @@ class KernelModel:
         return np.concatenate(chunks) + self.means
 
 
+def tempered(scores: Floats) -> Floats:
+    """Halfway to their ranks, on the same scale, so that a long tail does not steer the fit."""
+    order = ranks(scores)
+    return np.asarray((scores + scores.mean() + order * scores.std() / (order.std() or 1)) / 2)
+
+
 def fit_kernel(
     blocks: Sequence[Floats], shares: Sequence[float], scores: Floats, penalties: Floats
 ) -> KernelModel:
     """One model for each column of `scores`, each with its own penalty."""
     directions = [unit_rows(block) for block in blocks]
-    scaler = BlockScaler.fit(directions, shares)
+    scaler = BlockScaler.fit(directions, [VARIANCE * share for share in shares])
     points, means = scaler.transform(directions), scores.mean(axis=0)
     centred = (scores - means).astype(np.float32)
     exact = len(points) <= EXACT_UP_TO
     support = points if exact else np.random.default_rng(0).permutation(points)[:LANDMARKS].copy()
     gram = _kernel(support, support)
+    system, moments = (gram, centred) if exact else _normal_equations(points, support, centred)
     coefficients = np.empty((len(support), len(penalties)), np.float32)
     for penalty in np.unique(penalties).tolist():
         own = penalties == penalty
-        coefficients[:, own] = (
-            _solve_exactly(gram, centred[:, own], penalty)
-            if exact
-            else _solve_on_landmarks(points, support, penalty * gram, centred[:, own])
-        )
+        penalised = system.copy() if exact else system + penalty * gram
+        penalised[np.diag_indices(len(gram))] += penalty if exact else JITTER
+        factor = linalg.cho_factor(penalised.T, overwrite_a=True, check_finite=False)
+        coefficients[:, own] = linalg.cho_solve(factor, moments[:, own], check_finite=False)
     return KernelModel(scaler, support, coefficients, means)
 
 
@@ -74,25 +87,15 @@ def _kernel(left: Floats, right: Floats) -> Floats:
     return np.asarray(np.exp(values, out=values))
 
 
-def _solve_exactly(gram: Floats, centred: Floats, penalty: float) -> Floats:
-    system = gram.copy()
-    system[np.diag_indices(len(gram))] += penalty
-    factor = linalg.cho_factor(system.T, overwrite_a=True, check_finite=False)
-    return np.asarray(linalg.cho_solve(factor, centred, check_finite=False))
-
-
-def _solve_on_landmarks(
-    points: Floats, support: Floats, regulariser: Floats, centred: Floats
-) -> Floats:
-    # The small ridge keeps duplicate landmarks from making the system singular.
-    system = regulariser + 1e-3 * np.eye(len(support))
+def _normal_equations(points: Floats, support: Floats, centred: Floats) -> tuple[Floats, Floats]:
+    system = np.zeros((len(support), len(support)))
     moments = np.zeros((len(support), centred.shape[1]))
     for start in range(0, len(points), CHUNK):
         rows = slice(start, start + CHUNK)
         similarities = _kernel(points[rows], support).astype(float)
         system += similarities.T @ similarities
         moments += similarities.T @ centred[rows]
-    return np.asarray(linalg.solve(system, moments, assume_a="sym"))
+    return system, moments
 
 
 @dataclass(frozen=True)
@@ -107,10 +110,10 @@ class FittedKernel:
 @dataclass(frozen=True)
 class KernelLearner:
     vectors: CaptionVectors
-    settings: Sequence[Setting] = tuple({"penalty": value} for value in (0.4, 1, 3))
+    settings: Sequence[Setting] = tuple({"penalty": value} for value in (0.35, 0.8, 2.5))
 
     def fit(self, videos: Ints, scores: Floats, settings: Sequence[Setting]) -> FittedKernel:
         penalties = np.array([setting["penalty"] for setting in settings])
-        columns = np.tile(scores[:, None], len(settings))
+        columns = np.tile(tempered(scores)[:, None], len(settings))
         model = fit_kernel(self.vectors.of_videos(videos), self.vectors.shares, columns, penalties)
         return FittedKernel(self.vectors, model)

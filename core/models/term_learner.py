@@ -31,8 +31,8 @@ class FittedTerms:
 
 
 class WordLearner(Learner[FittedTerms], Protocol):
-    def refit(self, videos: Ints, scores: Floats, setting: Setting) -> Floats:
-        """(terms, columns): the weights for each column of `scores`."""
+    def refit(self, videos: Ints, scores: Floats, setting: Setting, weighing: Weighing) -> Floats:
+        """(terms, columns): the weights for each column of `scores`, with a fitted `weighing`."""
 
 
 class TermLearner:
@@ -57,7 +57,7 @@ class TermLearner:
             self.counts, weighing, videos_with, np.column_stack(weights), np.array(intercepts)
         )
 
-    def refit(self, videos: Ints, scores: Floats, setting: Setting) -> Floats:
+    def refit(self, videos: Ints, scores: Floats, setting: Setting, weighing: Weighing) -> Floats:
         """LinearSVR differs from ridge only by a margin that shrinks its weights a little more."""
         _, values, unit = self._design(videos)
         design = values.astype(np.float32)

@@ -25,13 +25,14 @@ class Known(NamedTuple):
 ENCODERS = {
     "glove": Known("glove-wiki-gigaword-300", "word table"),
     "bert": Known("bert-base-uncased"),
-    "sts": Known("sentence-transformers/distilbert-base-nli-stsb-mean-tokens"),
+    "sts": Known("sentence-transformers/distilbert-base-nli-stsb-mean-tokens", weight=0.4),
     "yahoo": Known("fabriceyhc/bert-base-uncased-yahoo_answers_topics"),
     "minilm": Known("sentence-transformers/all-MiniLM-L6-v2", weight=0.54),
     "xclip": Known("microsoft/xclip-base-patch32"),
-    "siglip": Known("google/siglip-base-patch16-224"),
+    "siglip": Known("google/siglip-base-patch16-224", weight=1.7),
 }
-DEFAULT_ENCODERS = ("minilm", "xclip")
+FUSION_ENCODERS = ("minilm", "xclip")
+SEMANTIC_ENCODERS = ("siglip", "xclip", "minilm", "sts")
 
 
 @dataclass(frozen=True)

@@ -34,6 +34,8 @@ class MaskedModel:
     def __init__(self, checkpoint: Checkpoint) -> None:
         self.name = checkpoint.name
         self.model = load_model(AutoModelForMaskedLM, checkpoint)
+        # On sequences as short as captions, plain attention beats the fused kernel.
+        self.model.set_attn_implementation("eager")
         self.tokenizer = load_tokenizer(checkpoint)
         self.window = min(
             self.tokenizer.model_max_length, self.model.config.max_position_embeddings

@@ -4,7 +4,7 @@ import base64
 import math
 from dataclasses import dataclass
 
-from core.explain.storyboard import Panel, Storyboard
+from core.explain.panels import Panel, Storyboard
 from core.media.shots import Shot
 from core.render.scale import Scale
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from core.errors import UserError
 from core.explain.evidence import strongest_terms
-from core.explain.storyboard import Storyboard
+from core.explain.panels import Storyboard
 from core.explain.text_model import TextModel
 from core.explain.word_model import WordModel
 from core.render.html import environment

@@ -75,9 +75,13 @@ class Subject:
         return np.asarray(self.run.predictions)
 
 
-def surrogate_entry(built: BuiltDataset, subject: Subject) -> Entry:
+def surrogate_key(run_keys: list[str], of: Of) -> str:
     """A run's key already stands for the captions, folds and scores behind it."""
-    key = digest([run.entry.key for run in subject.runs], subject.of, METHOD)
+    return digest(run_keys, of, METHOD)
+
+
+def surrogate_entry(built: BuiltDataset, subject: Subject) -> Entry:
+    key = surrogate_key([run.entry.key for run in subject.runs], subject.of)
     return Entry(built.folder / SURROGATES / key)
 
 

@@ -11,26 +11,14 @@ from core.data.choices import Choices
 from core.data.dataset import Dataset
 from core.data.matching import holds_same_items
 from core.data.media_folder import caption_column, file_column
-from core.data.mediaeval import TRECVID_SOURCE
 from core.data.plain import target_columns
+from core.data.public import PUBLIC
 from core.data.sources import own_tables, read_dataset, table_of_media
 from core.data.tables import SUFFIXES
 from core.errors import UserError, require_extra
 from core.store.cache import suggest_name
 from dashboard import commands, job_controls, pickers, state, store, ui
 
-PUBLIC = {
-    "trecvid": (
-        "TRECVid",
-        "2,204 short videos with captions, from github.com/MeMAD-project/media-memorability. "
-        f"Please cite: {TRECVID_SOURCE}",
-    ),
-    "sentences": (
-        "sentences",
-        "2,500 sentences with recognition accuracy, from "
-        "github.com/thomashikaru/sentence_memorability_share (MIT licence).",
-    ),
-}
 UPLOAD, LOCAL, FETCH = "Upload a table", "Folder or file on this machine", "Public data"
 
 
@@ -68,9 +56,11 @@ def _local() -> None:
 
 
 def _public() -> None:
-    for name, (title, description) in PUBLIC.items():
-        ui.say(description)
-        line = commands.command_line("fetch", name)
+    for name, public in PUBLIC.items():
+        ui.say(
+            f"{public.holds}, from github.com/{public.repository}. Please cite: {public.citation}"
+        )
+        title, line = public.title, commands.command_line("fetch", name)
         job_controls.start_button(f"Fetch {title}", f"Fetching {title}", name, name, line)
         job_controls.show(name)
     ui.note(

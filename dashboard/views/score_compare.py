@@ -4,7 +4,7 @@ import streamlit as st
 
 from core.errors import UserError
 from core.explain.explanation import Explanation
-from core.explain.storyboard import Storyboard
+from core.explain.panels import Storyboard
 from core.explain.text_model import TextModel
 from core.explain.wording import accuracy_sentence
 from core.render.html import render

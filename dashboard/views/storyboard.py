@@ -5,7 +5,7 @@ import math
 import streamlit as st
 
 from core.explain import wording
-from core.explain.storyboard import Panel, Storyboard
+from core.explain.panels import Panel, Storyboard
 from core.render.html import render
 from core.store.cache import STARTER
 from dashboard import frame, reports, state, store, ui

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 from core.data.choices import Choices
+from core.data.public import find_public
 from core.errors import UserError
 from core.neural.encoder import ENCODERS
 from core.store.cache import Cache, suggest_name
@@ -149,7 +150,6 @@ def fetch(
 ) -> None:
     """Download a public data set, check it, and build it."""
     from precompute.fetch import fetch as run_fetch
-    from precompute.fetch import find_public
 
     public, store = find_public(name), Cache.locate(cache)
     say(

@@ -15,8 +15,8 @@ from core.data.clips import is_media_name
 from core.errors import UserError
 from core.explain.explanation import Explanation
 from core.explain.figures import rounded
+from core.explain.panels import Storyboard
 from core.explain.score_table import beside_input, score_table
-from core.explain.storyboard import Storyboard
 from core.explain.text_model import TextModel
 from core.explain.wording import (
     MACHINE_CAPTIONS,

@@ -5,11 +5,12 @@ import re
 from playwright.sync_api import expect
 
 import memlens as api
-from tests import synthetic
+from tests import clips, synthetic
 from tests.browser.conftest import (
     choose,
     download,
     enter,
+    follow,
     navigate,
     press,
     settle,
@@ -54,6 +55,30 @@ def test_a_stakeholder_demo(page, server, tmp_path):
         ["=A frog on a spoon", "Clouds over mountains"]
     )
     assert download(page, "Download scores").splitlines()[2].startswith("'=A frog")
+
+
+def test_which_shot_is_weakest(page, server, tmp_path):
+    visit(page, server.url("storyboard", dataset="starter"))
+    expect(page.get_by_text(re.compile("The strongest is shot .* the weakest is"))).to_be_visible()
+    upload(page, clips.write_joined(tmp_path / "my ad.mp4", 1, 1))
+    expect(page.locator(".ml-frame img")).to_have_count(2)
+    title = page.get_by_role("textbox", name="Report title")
+    expect(title).to_be_visible()
+    settle(page)
+    enter(page, "Caption of shot 1", "A baby eats a <b>lemon</b>.")
+    enter(page, "Caption of shot 2", "Clouds over a mountain.")
+    enter(page, "Report title", "Spring & more")
+
+    visit(page, page.url)
+    finding = "The strongest is shot 1"
+    expect(page.get_by_text(finding)).to_be_visible()
+    page.get_by_role("button", name="Shot 2").first.click()
+    page.wait_for_function("document.querySelector('video').currentTime >= 1")
+    report = download(page, "Download report")
+    score = api.load("starter").explain("Clouds over a mountain.").score
+    for part in (finding, "Spring &amp; more", "&lt;b&gt;", f"{score:.3f}", "data:image/jpeg"):
+        assert part in report
+    assert "<b>lemon" not in report
 
 
 def test_is_my_run_better(page, server, tmp_path):
@@ -117,6 +142,11 @@ def test_which_words_matter(page, server):
     enter(page, "Find a word", "CLOWN")
     press(page, "Browse all")
     expect(page.get_by_text("Described with “clown”")).to_be_visible()
+    follow(page, server.url("words", dataset="demo", words_view="Test a hypothesis"))
+    enter(page, "Videos described with any of", "clown")
+    verdict = api.dataset("demo", cache=server.cache.root).contrast("clown").verdict
+    expect(page.get_by_text(verdict)).to_be_visible()
+    assert download(page, "Download SVG").startswith("<svg")
     navigate(page, "Topics")
     expect(page.get_by_text(re.compile(r"Coherence −\d"))).to_be_visible()
     enter(page, "Describe what is seen", "clown clown clown")

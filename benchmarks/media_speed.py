@@ -1,0 +1,71 @@
+"""Cutting and captioning a clip. It is simulated: pans over two photographs, with grain."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import av
+import numpy as np
+from PIL import Image
+from sklearn.datasets import load_sample_images
+
+from benchmarks.inputs import Inputs
+from benchmarks.measuring import Figure, python, seconds
+from core.media.cutting import cut
+from core.media.shots import Shot
+from core.store.sight import Sight
+
+RATE, SECONDS, TAKE_SECONDS = 30, 30, 5
+WIDTH, HEIGHT, BITS_A_SECOND = 1920, 1080, 8_000_000
+_CUT = (
+    "import sys, pathlib, core.media.cutting as c; sum(1 for _ in c.cut(pathlib.Path(sys.argv[1])))"
+)
+
+
+def media(inputs: Inputs) -> Iterator[Figure]:
+    clip, longer = _write_clip(inputs.scratch / "clip.mp4"), inputs.scratch / "longer.mp4"
+    _repeat(clip, longer, times=4)
+    peaks = [python("-c", _CUT, path).gigabytes for path in (clip, longer)]
+    shots: list[Shot] = []
+    took = seconds(lambda: shots.extend(cut(clip)))
+    yield Figure(f"The {len(shots)} keyframes of a 30-second 1080p clip", took, "s", at_most=5)
+    yield Figure("its peak memory", peaks[0], "GB")
+    yield Figure("the same for two minutes", peaks[1], "GB")
+    sight = Sight(inputs.scratch / "sight")
+    sight.captioned(shots[0])
+    took = seconds(lambda: list(map(sight.captioned, shots[1:])))
+    yield Figure("A caption, with the model loaded", took / len(shots[1:]), "s", at_most=2)
+
+
+def _write_clip(path: Path) -> Path:
+    photographs, rng = load_sample_images().images, np.random.default_rng(0)
+    frames = RATE * TAKE_SECONDS
+    with av.open(path, "w") as container:
+        stream = container.add_stream("libx264", RATE, {"preset": "veryfast"})
+        assert isinstance(stream, av.VideoStream)
+        stream.width, stream.height, stream.bit_rate = WIDTH, HEIGHT, BITS_A_SECOND
+        for take in range(SECONDS // TAKE_SECONDS):
+            size = (WIDTH + 2 * frames + 200 * take, HEIGHT + 100 * take)
+            scene = np.asarray(Image.fromarray(photographs[take % 2]).resize(size), float)
+            pixels = np.clip(scene + rng.normal(0, 4, scene.shape), 0, 255).astype(np.uint8)
+            for step in range(frames):
+                view = np.ascontiguousarray(pixels[:HEIGHT, 2 * step : 2 * step + WIDTH])
+                container.mux(stream.encode(av.VideoFrame.from_ndarray(view)))
+        container.mux(stream.encode())
+    return path
+
+
+def _repeat(clip: Path, out: Path, times: int) -> None:
+    with av.open(clip) as source, av.open(out, "w") as joined:
+        video = source.streams.video[0]
+        stream = joined.add_stream_from_template(video)
+        for copy in range(times):
+            source.seek(0)
+            for packet in source.demux(video):
+                if packet.pts is not None and packet.dts is not None:
+                    shift = copy * (video.duration or 0)
+                    packet.pts, packet.dts, packet.stream = (
+                        packet.pts + shift,
+                        packet.dts + shift,
+                        stream,
+                    )
+                    joined.mux(packet)

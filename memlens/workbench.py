@@ -22,7 +22,7 @@ from memlens.notebook import Comparison, Contrast
 from memlens.terminal import say
 from precompute.build import build_from
 from precompute.build_options import BuildOptions
-from precompute.imports import store_import
+from precompute.imports import check_import_name, store_import
 
 Names = str | Sequence[str]
 
@@ -88,6 +88,7 @@ class Dataset:
         replace : bool
             Whether other predictions of this name may be overwritten.
         """
+        check_import_name(name)
         dataset = self._built.dataset
         if not isinstance(estimator, pd.Series):
             by_id, out_of_fold = predict_on_folds(dataset, self.target, estimator, X), True

@@ -35,6 +35,7 @@ def import_run(
     overwrite: bool = False,
 ) -> list[str]:
     """Returns notes for the user."""
+    check_import_name(run)
     dataset = cache.open(name).dataset
     target = dataset.choose_target(target)
     read = read_predictions(path, dataset.videos.set_index("id")[target], id_offset, choices)
@@ -51,6 +52,11 @@ def import_run(
     return read.notes
 
 
+def check_import_name(run: str) -> None:
+    if check_name(run, "run").partition("@")[0] in CATALOGUE:
+        raise UserError(f"'{run}' is the name of a built-in run. Import under another name.")
+
+
 def store_import(
     cache: Cache,
     name: str,
@@ -62,8 +68,7 @@ def store_import(
     out_of_fold: bool,
     overwrite: bool,
 ) -> None:
-    if check_name(run, "run").partition("@")[0] in CATALOGUE:
-        raise UserError(f"'{run}' is the name of a built-in run. Import under another name.")
+    """`run` has passed `check_import_name`."""
     table = pd.DataFrame({"id": list(by_id), "score": list(by_id.values())})
     with writing(cache, name) as writer:
         file = import_file(writer, run, target)

@@ -107,7 +107,7 @@ def test_add_run_equals_cross_val_predict_and_compare_the_page(data, stored, mon
     assert memlens(stored, "compare", "ridge", "explainable", "--format", "json").json == [
         vars(result)
     ]
-    choices = {"first": "ridge", "second": "explainable", "slices": "column channel"}
+    choices = {"first": "ridge", "second": "explainable", "slices": "column: channel"}
     page = draw(stored, monkeypatch, "runs", runs_view="Compare two", **choices)
     assert result.verdict in page
     assert "*web*" in page

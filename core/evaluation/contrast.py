@@ -11,7 +11,7 @@ from core.arrays import Floats, Ints, Mask
 from core.data.covariates import as_numbers, covariates
 from core.data.dataset import Dataset
 from core.errors import UserError, name_some
-from core.evaluation.correlation import margin
+from core.evaluation.correlation import interval_decimals, margin
 from core.evaluation.resampling import freedom
 from core.limits import MIN_VIDEOS
 from core.text.index import VideoIndex
@@ -65,11 +65,11 @@ class Contrast:
         first, second = self.labels
         second = f"those with {second}" if self.against else second
         fixed = f", with {' and '.join(self.adjust)} held fixed" if self.adjust else ""
-        figures = f"{self.difference:+.3g} (95% interval {self.ci_low:+.3g} to {self.ci_high:+.3g})"
+        form = f"+.{interval_decimals(self.ci_low, self.ci_high)}f"
+        interval = f"{self.ci_low:{form}} to {self.ci_high:{form}}"
+        figures = f"{self.difference:{form}} (95% interval {interval})"
         if self.ci_low <= 0 <= self.ci_high:
-            return (
-                f"No clear difference between videos with {first} and {second}{fixed}: {figures}."
-            )
+            return f"Videos with {first} do not clearly differ from {second}{fixed}: {figures}."
         direction = "higher" if self.difference > 0 else "lower"
         return f"Videos with {first} score {direction} than {second}{fixed}: {figures}."
 

@@ -40,6 +40,11 @@ def centred(values: Floats, folds: Ints | None) -> Floats:
     return values - (np.bincount(folds, values) / np.maximum(np.bincount(folds), 1))[folds]
 
 
+def interval_decimals(low: float, high: float) -> int:
+    """Enough to give the interval's width two digits."""
+    return max(1 - math.floor(math.log10(high - low)), 0) if high > low else 3
+
+
 def pearson(first: Floats, second: Floats) -> float:
     """NaN where it is undefined."""
     if len(first) < 2 or not np.ptp(first) or not np.ptp(second):

@@ -15,7 +15,7 @@ from core.text.wordlists import FUNCTION_WORDS
 
 WORD_SLICES = 300
 # The kind of a slice by one of the user's columns starts with this.
-COLUMN = "column "
+COLUMN = "column: "
 FEW_VALUES = 8
 
 

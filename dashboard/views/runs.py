@@ -4,6 +4,7 @@ import numpy as np
 import streamlit as st
 
 from core.data.dataset import FOLDS
+from core.evaluation.correlation import interval_decimals
 from core.store.overviews import submission_of
 from core.store.run_records import StoredRun
 from dashboard import charts, frame, state, ui
@@ -96,7 +97,7 @@ def _one_run(context: Context, ranked: list[StoredRun], split: str) -> None:
         details = {
             "Pearson": "" if figures.pearson is None else ui.figure(figures.pearson),
             "Mean squared error": "" if figures.mse is None else f"{figures.mse:.3g}",
-            "Models used": ", ".join(run.models),
+            "Made with": ", ".join(run.models),
             "Chosen on train": settings,
             "Shares": shares,
         }
@@ -134,10 +135,11 @@ def _one_run(context: Context, ranked: list[StoredRun], split: str) -> None:
 def _coefficients(run: StoredRun) -> None:
     if run.coefficients:
         ui.section("What each column adds")
-        rows = [
-            (own.name, f"{own.estimate:+.3g}", f"{own.ci_low:+.3g} to {own.ci_high:+.3g}")
-            for own in run.coefficients
-        ]
+        rows = []
+        for own in run.coefficients:
+            digits = interval_decimals(own.ci_low, own.ci_high)
+            interval = ui.between(own.ci_low, own.ci_high, digits, sign=True)
+            rows.append((own.name, ui.figure(own.estimate, digits, sign=True), interval))
         ui.table(["Column", "#Coefficient", "#95% interval"], rows)
         ui.note("For one unit of a number, or for a category against the average.")
 

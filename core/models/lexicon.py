@@ -30,8 +30,6 @@ FUNCTION_WORD_SALIENCE = 0.7
 PRIOR_SHARE = 0.2
 # From this many videos, terms rarer than MIN_VIDEOS add size and no accuracy.
 LARGE = 3000
-# An inflection that would move a typical caption less than this many deviations has no own part.
-LEAST_INFLECTION = 0.03
 KINDS = ("noun", "verb", "adjective", "adverb")
 MIDDLE_ZIPF = 4.5
 
@@ -41,6 +39,8 @@ class LexiconLearner:
 
     settings: Sequence[Setting] = tuple({"penalty": value} for value in (0.6, 1.5, 3, 7, 16, 50))
     inflection_scale = 0.4
+    # An inflection that would move a typical caption by fewer deviations has no part of its own.
+    least_inflection = 0.03
 
     def __init__(self, counts: TermCounts) -> None:
         """`counts` must have been made with `AVERAGE.syntax`."""
@@ -70,7 +70,8 @@ class LexiconLearner:
     ) -> FittedTerms:
         """`scores` has a column for each setting. See `WordRidge` for `weigh`."""
         ridge = WordRidge(self, videos, self.weighing_for(videos), weigh=weigh)
-        return ridge.fitted(scores - scores.mean(axis=0), settings, float(scores.std()))
+        least = self.least_inflection * float(scores.std())
+        return ridge.fitted(scores - scores.mean(axis=0), settings, least)
 
     def refit(self, videos: Ints, scores: Floats, setting: Setting, weighing: Weighing) -> Floats:
         """The weights for each column of `scores`."""
@@ -155,10 +156,11 @@ class WordRidge:
         self.by_own = (rows @ self.own).astype(np.float32)
         self.by_lemma = (rows @ self.to_lemma[:, used]).astype(np.float32)
 
-    def fitted(self, targets: Floats, settings: Sequence[Setting], deviation: float) -> FittedTerms:
-        """`deviation` is that of the human scores."""
+    def fitted(
+        self, targets: Floats, settings: Sequence[Setting], least_inflection: float
+    ) -> FittedTerms:
         parameters = self.solve(targets, np.array([setting["penalty"] for setting in settings]))
-        weights = self.values(parameters, LEAST_INFLECTION * deviation)
+        weights = self.values(parameters, least_inflection)
         return FittedTerms(
             self.counts, self.weighing, self.videos_with, weights, np.zeros(len(settings))
         )

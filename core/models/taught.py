@@ -21,7 +21,7 @@ SETTINGS = (
 )
 # A caption is a noisy view of its video, so its teacher is penalised more. Its scores are then
 # stretched to the videos' spread, since one set of weights must serve both.
-CAPTION_PENALTY, CAPTION_STRETCH = 3.75, 1.35
+CAPTION_PENALTY, CAPTION_STRETCH = 3.75, 1.2
 # A video's row counts as this many captions.
 VIDEO_WEIGHT = 12
 # The least divisor, as a share of the median caption's sum of saliences.
@@ -31,7 +31,7 @@ SALIENCE_ROUNDS = 2
 
 class TaughtLearner(LexiconLearner):
     # A teacher's scores hold little noise, so an inflection may differ more.
-    inflection_scale = 0.8
+    inflection_scale, least_inflection = 0.8, 0.01
 
     def __init__(self, counts: TermCounts, captions: CaptionVectors) -> None:
         super().__init__(counts)
@@ -53,13 +53,20 @@ class TaughtLearner(LexiconLearner):
             )
             weighing = damped(replace(start, salience=salience), captions, FLOOR_SHARE)
             ridge = self._ridge(videos, weighing)
-        return ridge.fitted(targets[:, 1:], settings, float(scores.std()))
+        least = self.least_inflection * float(scores.std())
+        return self._with_one_sign_a_lemma(ridge.fitted(targets[:, 1:], settings, least))
 
     def refit(self, videos: Ints, scores: Floats, setting: Setting, weighing: Weighing) -> Floats:
         """The weights for each column of `scores`, with the teachers refitted too."""
         ridge, columns = self._ridge(videos, weighing), scores.shape[1]
         targets = self._targets(videos, scores, [setting] * columns)
         return ridge.values(ridge.solve(targets, np.full(columns, setting["penalty"])))
+
+    def _with_one_sign_a_lemma(self, fitted: FittedTerms) -> FittedTerms:
+        """A form that would pull against its lemma as it is mostly used counts as average."""
+        of_lemmas = self.to_lemma.T @ (fitted.videos_with[:, None] * fitted.weights)
+        disagrees = fitted.weights * (self.to_lemma @ of_lemmas) < 0
+        return replace(fitted, weights=np.where(disagrees, 0, fitted.weights))
 
     def _captions_of(self, videos: Ints) -> Ints:
         return np.flatnonzero(np.isin(self.counts.rows.video, videos))

@@ -27,7 +27,8 @@ from precompute.outcome import Outcome
 
 EXAMPLES = Path(__file__).with_name("examples.txt")
 MODELS = [("lexicon", "short"), ("explainable", "short"), ("explainable", "short_norm")]
-MOST_BYTES = 7_000_000
+# With the English words, 12 MB.
+MOST_BYTES = 6_600_000
 
 
 def make_starter(cache: Path, dataset: str = "memento10k") -> None:
@@ -77,7 +78,9 @@ def subjects(built: BuiltDataset) -> list[Subject]:
 def _copy_surrogate(
     built: BuiltDataset, subject: Subject, draft: Path, keys: dict[str, str]
 ) -> None:
-    terms = _for_release(explain_run(built, subject).terms)
+    terms = explain_run(built, subject).terms
+    # Three digits are more than a mimic is good for, and they compress to half the size.
+    terms = _for_release(terms.astype(dict.fromkeys(terms.select_dtypes(float), np.float16)))
     if subject.of == "errors" or subject.against:  # These are only listed, and never score text.
         terms = terms[terms["videos"].notna()]
     content = Content(surrogate_entry(built, subject).facts, {"terms": terms})

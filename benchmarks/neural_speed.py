@@ -138,7 +138,7 @@ def embedding(inputs: Inputs) -> Iterator[Figure]:
         f"MiniLM and X-CLIP, {fast[0].checkpoint.precision}", len(texts) / times[0], "captions/s"
     )
     yield Figure("against float32", times[1] / times[0], "times", at_least=2)
-    change = float(np.abs(np.subtract(*figures)).max())
+    change = float(np.ptp(figures, axis=0).max())
     yield Figure("The largest change in Spearman: kernel, ridge or network", change, at_most=0.002)
 
 

@@ -34,8 +34,8 @@ def main(scenes: Path, things: Path, cache: Path) -> None:
     rows = [["`scenes`", "The starter, on machine captions", f"{len(table)}", auc]]
 
     table = scored(things)
-    human, predicted = table["score"].to_numpy(), table["predicted"].to_numpy()
-    figures, _ = correlate(human, predicted, np.arange(len(table)), None)
+    human, guessed = table["score"].to_numpy(), table["predicted"].to_numpy()
+    figures, _ = correlate(human, guessed, np.arange(len(table)), None)
     rows.append(["`things`", "The same", f"{figures.n}", f"Spearman {cell(figures)}"])
 
     memlens.build(things, "things", scores=things / "scores.csv", cache=cache)

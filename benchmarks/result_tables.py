@@ -206,11 +206,11 @@ def _checks(built: Datasets) -> Iterator[list[str]]:
             scratch,
             "dev",
             built["trecvid"].dataset,
-            BuildOptions(("explainable",), "short", fit_on_dev=True),
+            BuildOptions(runs=("explainable",), target="short", fit_on_dev=True),
         )
         yield ["The same with `--fit-on train+dev`", rank_of_woman(scratch.open("dev"))]
         dataset = built["memento10k"].dataset
-        build(scratch, "untaught", dataset, BuildOptions(("lexicon",), "short"))
+        build(scratch, "untaught", dataset, BuildOptions(runs=("lexicon",), target="short"))
         for split, untaught in scratch.open("untaught").run("lexicon").metrics.items():
             yield [
                 f"`lexicon` of a default Memento10k build, {split}",
@@ -222,7 +222,7 @@ def _checks(built: Datasets) -> Iterator[list[str]]:
             scratch,
             "noise",
             replace(dataset, videos=shuffled),
-            BuildOptions(("explainable", "lexicon"), "short"),
+            BuildOptions(runs=("explainable", "lexicon"), target="short"),
         )
         for run in scratch.open("noise").runs:
             real = built["memento10k"].run(run.name).terms

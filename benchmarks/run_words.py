@@ -22,11 +22,12 @@ def words(built: BuiltDataset) -> Iterator[list[str]]:
         terms, fidelity = headline_terms(all_terms(model.terms)), model.origin.fidelity
         assert fidelity
         stable = terms[terms["stable"]]
+        listed = terms if stable.empty else stable
         yield [
             subject.description.capitalize(),
             f"{fidelity.value:.2f} [{fidelity.ci_low:.2f}, {fidelity.ci_high:.2f}]",
             f"{len(stable):,}",
-            *(", ".join(leading_terms(stable, sign, LISTED)["term"]) for sign in (1, -1)),
+            *(", ".join(leading_terms(listed, sign, LISTED)["term"]) for sign in (1, -1)),
         ]
 
 

@@ -22,6 +22,8 @@ LEAST_GAIN = 0.2
 MOST_WORDS = 100
 _BEFORE_NOUNS = frozenset("a an the his her its their my our your some this these those".split())
 _BEFORE_VERBS = frozenset("is are was were be been being he she it they we who while".split())
+# In "a photograph shows a stream", the photograph is not something that is shown.
+_MEDIUM = frozenset("photograph photo picture image video clip footage shot scene view".split())
 PERSON = "memlens does not suggest changing a person's sex, race, age or body."
 _ARTICLE = regex.compile(r"\b(a)n?(\s+)$", regex.IGNORECASE)
 
@@ -67,6 +69,8 @@ def what_ifs(model: WordModel, explanation: Explanation, position: int) -> list[
     """Swaps for the word at `position`, the largest gain first."""
     word, terms = explanation.words[position], [own.term for own in explanation.words]
     if explanation.score is None or not word.known or describes_a_person(explanation, position):
+        return []
+    if word.term in _MEDIUM:
         return []
     listed = _alternatives().get((word.term, _part_of_speech(terms, position)), "").split()
     # A word that training videos use is something that such videos can show.

@@ -1,5 +1,6 @@
 """Cutting and captioning a clip. It is simulated: pans over two photographs, with grain."""
 
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -22,7 +23,9 @@ _CUT = (
 
 
 def media(inputs: Inputs) -> Iterator[Figure]:
-    clip, longer = _write_clip(inputs.scratch / "clip.mp4"), inputs.scratch / "longer.mp4"
+    clip, longer = inputs.scratch / "clip.mp4", inputs.scratch / "longer.mp4"
+    # Written in this process, its frames would count in the peak of each child.
+    python("-m", __name__, clip)
     _repeat(clip, longer, times=4)
     peaks = [python("-c", _CUT, path).gigabytes for path in (clip, longer)]
     shots: list[Shot] = []
@@ -36,7 +39,7 @@ def media(inputs: Inputs) -> Iterator[Figure]:
     yield Figure("A caption, with the model loaded", took / len(shots[1:]), "s", at_most=2)
 
 
-def _write_clip(path: Path) -> Path:
+def _write_clip(path: Path) -> None:
     photographs, rng = load_sample_images().images, np.random.default_rng(0)
     frames = RATE * TAKE_SECONDS
     with av.open(path, "w") as container:
@@ -51,7 +54,6 @@ def _write_clip(path: Path) -> Path:
                 view = np.ascontiguousarray(pixels[:HEIGHT, 2 * step : 2 * step + WIDTH])
                 container.mux(stream.encode(av.VideoFrame.from_ndarray(view)))
         container.mux(stream.encode())
-    return path
 
 
 def _repeat(clip: Path, out: Path, times: int) -> None:
@@ -69,3 +71,7 @@ def _repeat(clip: Path, out: Path, times: int) -> None:
                         stream,
                     )
                     joined.mux(packet)
+
+
+if __name__ == "__main__":
+    _write_clip(Path(sys.argv[1]))

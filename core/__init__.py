@@ -3,8 +3,9 @@
 import os
 
 # Idle threads of torch and OpenBLAS spin by default. Beside any other busy process they then take
-# the core from the thread that they wait for. Both libraries read this once, as they load.
-os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+# the core from the thread that they wait for. Both libraries read these once, as they load.
+if "OMP_WAIT_POLICY" not in os.environ:
+    os.environ["OMP_WAIT_POLICY"] = "passive"
+    # A brief spin still bridges the gaps between the small steps of writing a caption.
+    os.environ.setdefault("GOMP_SPINCOUNT", "10000")
 os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
-# Huge pages spare torch a page fault for every 4 kB of each layer's output.
-os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")

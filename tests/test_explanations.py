@@ -206,6 +206,10 @@ def test_a_what_if_among_several_captions_is_exact(starter, count):
         assert option.change == pytest.approx(starter.explain(option.captions).score - before.score)
 
 
+def test_the_medium_is_not_something_to_show_instead(starter):
+    assert what_ifs(starter, starter.explain("A photograph shows a stream."), 1) == []
+
+
 def test_what_ifs_are_of_one_kind_and_form(starter):
     def offers(text, position):
         return {option.word for option in what_ifs(starter, starter.explain(text), position)}

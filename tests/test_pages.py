@@ -52,7 +52,12 @@ CASES = [
     ("runs", {"runs_view": "One run", "run": "lexicon"}, "One exact weight a word", None),
     ("runs", {"runs_view": "One run", "slices": "length"}, "words a caption", None),
     ("runs", {"runs_view": "In words", "run": "lexicon"}, "lexicon rates these higher", None),
-    ("runs", {"runs_view": "In words", "of": "Where it errs"}, "can fit a", "i3d overrates these"),
+    (
+        "runs",
+        {"runs_view": "In words", "of": "Where it errs", "run": "authors-i3d"},
+        "can fit a",
+        "i3d overrates these",
+    ),
     ("runs", {"runs_view": "In words", "run": "lda-svr"}, "can fit a word model", NEEDS_VIDEOS),
     ("words", {"words_view": "Test a hypothesis", "words": "clowns"}, "score higher", NEEDS_VIDEOS),
     ("words", {"words_view": "Test a hypothesis", "words": "zzqq"}, "are 0 videos with", None),

@@ -81,7 +81,7 @@ def test_a_remote_video_is_contacted_only_on_a_press(page, server, tmp_path):
         quick_build(server.cache, "remote", tmp_path / "remote.csv")
         visit(page, server.url("videos", dataset="remote", search="1"))
         expect(page.locator(".ml-gallery img")).to_have_js_property("naturalWidth", 48)
-        page.get_by_role("link", name="1", exact=True).click()
+        page.locator(".ml-gallery a").click()
         expect(page.get_by_text("Playing contacts localhost")).to_be_visible()
         assert f"{url}/clip.webm" not in asked
         press(page, "Play from the web")

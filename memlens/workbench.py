@@ -14,7 +14,7 @@ from core.evaluation.outside_runs import predict_on_folds, predictions_of_series
 from core.store.built import BuiltDataset
 from core.store.cache import Cache, suggest_name
 from core.store.overviews import coefficients_of, compare_runs, predictions_table, videos_table
-from core.store.surrogates import Of, Subject, explain_run
+from core.store.surrogates import Of, explain_run, find_subject
 from core.text.related import related_words
 from core.text.tokens import split_list
 from memlens.api import Model
@@ -146,8 +146,7 @@ class Dataset:
         itself.
         """
         built = self._built
-        chosen = built.run(run, self.target) if run else built.model(None, self.target)
-        subject = Subject(chosen, of, built.run(against, self.target) if against else None)
+        subject = find_subject(built, run, self.target, of, against)
         return Model(built, explain_run(built, subject), self._cache)
 
     def coefficients(self, run: str = "covariates") -> pd.DataFrame:

@@ -75,6 +75,14 @@ class Subject:
         return np.asarray(self.run.predictions)
 
 
+def find_subject(
+    built: BuiltDataset, run: str | None, target: str | None, of: Of, against: str | None
+) -> Subject:
+    """From the names of runs. With no `run`, it is the default model."""
+    chosen = built.run(run, target) if run else built.model(None, target)
+    return Subject(chosen, of, built.run(against, chosen.target) if against else None)
+
+
 def surrogate_key(run_keys: list[str], of: Of) -> str:
     """A run's key already stands for the captions, folds and scores behind it."""
     return digest(run_keys, of, METHOD)

@@ -11,7 +11,7 @@ from core.explain.term_lists import COLUMNS, all_terms, headline_terms, search_t
 from core.explain.wording import fidelity_sentence
 from core.store.cache import Cache
 from core.store.overviews import coefficients_of, compare_runs
-from core.store.surrogates import Subject, explain_run
+from core.store.surrogates import Of, explain_run, find_subject
 from core.text.related import related_words
 from core.text.tokens import split_list
 from memlens.options import (
@@ -30,9 +30,7 @@ def words(
     dataset: DatasetOption = None,
     run: RunOption = None,
     target: TargetOption = None,
-    of: Annotated[
-        Literal["predictions", "errors"], Option(help="What of the run to put in words.")
-    ] = "predictions",
+    of: Annotated[Of, Option(help="What of the run to put in words.")] = "predictions",
     against: Annotated[
         str | None, Option(help="A second run: list the words on which the two disagree.")
     ] = None,
@@ -49,8 +47,7 @@ def words(
 ) -> None:
     """List the words of any run by weight, highest first."""
     built = Cache.locate(cache).open(dataset)
-    chosen = built.run(run, target) if run else built.model(None, target)
-    subject = Subject(chosen, of, built.run(against, chosen.target) if against else None)
+    subject = find_subject(built, run, target, of, against)
     with progress_bar() as progress:
         model = explain_run(built, subject, progress)
     terms = all_terms(model.terms)
@@ -67,6 +64,7 @@ def words(
         say(*(f"{own.name}: {own.note('oof')}" for own in subject.runs if own.note("oof")))
         terms = terms if form is Format.TABLE else terms.assign(fidelity=fidelity.value)
     else:
+        chosen = subject.run
         say(f"{chosen.name}, fitted on {built.title} ({chosen.target}, {chosen.final_fit}).")
         say(chosen.update_note)
     print_table(terms, form)

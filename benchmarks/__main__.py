@@ -18,6 +18,7 @@ MODULES = {
     "sharing": "sharing",
     "media": "media_speed",
     "perplexity": "neural_speed",
+    "perplexity_bfloat16": "neural_speed",
     "embedding": "neural_speed",
     "network": "neural_speed",
     "scoring": "scoring_speed",
@@ -32,13 +33,11 @@ def main(
     with tempfile.TemporaryDirectory() as scratch:
         inputs = Inputs(memento, Cache.locate(cache), Path(scratch))
         for name in only or MODULES:
-            figures = getattr(import_module(f"benchmarks.{MODULES[name]}"), name)(inputs)
-            write_table(
-                "performance.md",
-                name,
-                ["", "Measured", "Target"],
-                [figure.cells() for figure in figures],
-            )
+            measure = getattr(import_module(f"benchmarks.{MODULES[name]}"), name)
+            if rows := [figure.cells() for figure in measure(inputs)]:
+                write_table("performance.md", name, ["", "Measured", "Target"], rows)
+            else:
+                print(f"{name} needs a processor with bfloat16, so its table stays as it is.")
 
 
 typer.run(main)

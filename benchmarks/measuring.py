@@ -19,18 +19,17 @@ class Figure(NamedTuple):
     at_least: float | None = None
 
     def cells(self) -> list[str]:
-        missed = self.value > (self.at_most or self.value) or self.value < (
-            self.at_least or self.value
-        )
-        target = (
-            f"≤ {self.at_most:g}"
-            if self.at_most
-            else f"≥ {self.at_least:g}"
-            if self.at_least
-            else ""
-        )
         value = f"{self.value:,.0f}" if self.value >= 100 else f"{self.value:.3g}"
-        return [self.what, f"{value} {self.unit}".strip(), target + " **missed**" * missed]
+        return [self.what, f"{value} {self.unit}".strip(), self._target()]
+
+    def _target(self) -> str:
+        if self.at_most is not None:
+            target, met = f"≤ {self.at_most:g}", self.value <= self.at_most
+        elif self.at_least is not None:
+            target, met = f"≥ {self.at_least:g}", self.value >= self.at_least
+        else:
+            return ""
+        return target if met else f"{target} **missed**"
 
 
 class Cost(NamedTuple):

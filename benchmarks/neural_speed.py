@@ -1,7 +1,7 @@
 """Perplexity, embedding and the network, each against the plain way to do it."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -18,10 +18,12 @@ from core.models.kernel import CaptionVectors, KernelLearner
 from core.models.linear import VectorLearner
 from core.models.network import NetworkLearner
 from core.models.validation import Learner, Problem, cross_validate
+from core.neural.checkpoint import Precision
 from core.neural.encoder import FUSION_ENCODERS, find_encoders
 from core.neural.masked import MaskedModel
 from core.neural.perceptron import build_network
 from core.neural.pinning import find_checkpoint
+from core.neural.pretrained import bulk_precision
 from core.progress import silent
 from core.text.counts import CaptionRows
 from precompute.corpus import Corpus
@@ -33,61 +35,86 @@ _LONGEST = """
 from core.neural.pinning import find_checkpoint
 from core.neural.masked import MaskedModel, Query
 longest = [Query([100] * 512, at, at + 1) for at in range(1, 7)]
-MaskedModel(find_checkpoint("roberta-large")).answer(longest + [Query([100] * 3, 1, 2)] * 510)
+model = MaskedModel(find_checkpoint("roberta-large", bulk=False))
+model.answer(longest + [Query([100] * 3, 1, 2)] * 510)
 """
 
 
 def perplexity(inputs: Inputs) -> Iterator[Figure]:
-    checkpoint = find_checkpoint("roberta-base")
-    model, exact = MaskedModel(checkpoint), MaskedModel(find_checkpoint("roberta-base", False))
-    dataset = inputs.cache.open("memento10k").dataset
-    captions = [caption for video in dataset.captions for caption in video][:BATCH_CAPTIONS]
-    encoded = model.tokenizer(captions)["input_ids"]
-    model.token_log_probabilities(captions[:2])
+    """In float32, which every processor has."""
+    model, captions = _masked_model("float32"), _captions(inputs)
+    took = _best_time(model, captions)
+    yield Figure("Perplexity with `roberta-base`, float32", len(captions) / took, "captions/s")
+    yield _against_plain(model, captions, took)
+    yield from _share_of_matrix_rate(model, captions, took)
+    memory = python("-c", _LONGEST).gigabytes
+    yield Figure("Peak memory, `roberta-large`, 512 tokens", memory, "GB", at_most=3)
 
+
+def perplexity_bfloat16(inputs: Inputs) -> Iterator[Figure]:
+    if bulk_precision() != "bfloat16":
+        return
+    fast, exact = _masked_model("bfloat16"), _masked_model("float32")
+    captions = _captions(inputs)
+    took = _best_time(fast, captions)
+    exact_took = seconds(partial(exact.token_log_probabilities, captions))
+    yield Figure("Perplexity with `roberta-base`, bfloat16", len(captions) / took, "captions/s")
+    yield Figure("against the same code in float32", exact_took / took, "times")
+    yield _against_plain(exact, captions, took)
+    yield from _share_of_matrix_rate(fast, captions, took)
+    agreement = spearman(_sums(fast, captions), _sums(exact, captions))
+    yield Figure("1 − rank correlation with the float32 sums", 1 - agreement, at_most=0.001)
+
+
+def _masked_model(precision: Precision) -> MaskedModel:
+    model = MaskedModel(replace(find_checkpoint("roberta-base"), precision=precision))
+    model.token_log_probabilities(["The first pass also reads the weights from disk."])
+    return model
+
+
+def _captions(inputs: Inputs) -> list[str]:
+    dataset = inputs.cache.open("memento10k").dataset
+    return [caption for video in dataset.captions for caption in video][:BATCH_CAPTIONS]
+
+
+def _sums(model: MaskedModel, captions: list[str]) -> Floats:
+    return np.array([values.sum() for values in model.token_log_probabilities(captions)])
+
+
+def _best_time(model: MaskedModel, captions: list[str]) -> float:
+    return min(seconds(partial(model.token_log_probabilities, captions)) for _ in range(3))
+
+
+def _against_plain(exact: MaskedModel, captions: list[str], took: float) -> Figure:
     @torch.inference_mode()
     def one_batch_a_caption() -> None:
-        for ids in encoded:
+        for ids in exact.tokenizer(captions)["input_ids"]:
             rows, copies = torch.arange(len(ids) - 2), torch.tensor([ids] * (len(ids) - 2))
-            copies[rows, rows + 1] = model.tokenizer.mask_token_id
+            copies[rows, rows + 1] = exact.tokenizer.mask_token_id
             exact.model(copies).logits[rows, rows + 1].log_softmax(-1)
 
-    sums: dict[MaskedModel, Floats] = {}
+    label = "against one float32 batch a caption with full logits"
+    return Figure(label, seconds(one_batch_a_caption) / took, "times", at_least=1.6)
 
-    def measure(own: MaskedModel) -> None:
-        sums[own] = np.array([values.sum() for values in own.token_log_probabilities(captions)])
 
-    ours = min(seconds(partial(measure, model)) for _ in range(3))
-    exact_ours = seconds(partial(measure, exact))
-    plain, rate = seconds(one_batch_a_caption), _matrix_rate(model.model.dtype)
-    label = f"Perplexity with `roberta-base`, {checkpoint.precision}"
-    yield Figure(label, len(captions) / ours, "captions/s")
-    yield Figure("against the same code in float32", exact_ours / ours, "times")
-    yield Figure(
-        "against one float32 batch a caption with full logits", plain / ours, "times", at_least=1.6
-    )
+def _share_of_matrix_rate(model: MaskedModel, captions: list[str], took: float) -> Iterator[Figure]:
+    rate = _matrix_rate(model.model.dtype)
+    lengths = list(map(len, model.tokenizer(captions)["input_ids"]))
+    share = _operations(model, lengths) / took / rate
     yield Figure("The best matrix rate at that precision", rate / 1e9, "GFLOP/s")
-    share = _operations(model, list(map(len, encoded))) / ours / rate
     yield Figure("the share of it that perplexity reaches", 100 * share, "%", at_least=70)
-    agreement = spearman(sums[model], sums[exact])
-    yield Figure("1 − rank correlation with the float32 sums", 1 - agreement, at_most=0.001)
-    yield Figure(
-        "Peak memory, `roberta-large`, 512 tokens",
-        python("-c", _LONGEST).gigabytes,
-        "GB",
-        at_most=3,
-    )
 
 
 def _matrix_rate(dtype: torch.dtype) -> float:
     """Operations a second in the fastest of some large products."""
     rates = []
     for rows, inner, columns in ((2048, 768, 3072), (2048, 3072, 768), (2048, 2048, 2048)):
-        left, right = (
-            torch.randn(rows, inner, dtype=dtype),
-            torch.randn(columns, inner, dtype=dtype),
-        )
-        took = min(seconds(partial(torch.nn.functional.linear, left, right)) for _ in range(20))
+        left = torch.randn(rows, inner, dtype=dtype)
+        right = torch.randn(columns, inner, dtype=dtype)
+        products: list[Callable[[], object]] = [partial(torch.nn.functional.linear, left, right)]
+        if dtype is torch.float32:  # On some processors torch's own product is far from the best.
+            products.append(partial(np.matmul, left.numpy(), right.numpy().T))
+        took = min(seconds(product) for product in products for _ in range(20))
         rates.append(2 * rows * inner * columns / took)
     return max(rates)
 
@@ -103,16 +130,19 @@ def _operations(model: MaskedModel, lengths: list[int]) -> float:
 
 def embedding(inputs: Inputs) -> Iterator[Figure]:
     """On TRECVid, which is small enough to encode and to fit twice."""
+    if bulk_precision() != "bfloat16":
+        return
     dataset = inputs.cache.open("trecvid").dataset
     train = np.flatnonzero(dataset.in_split("train"))
-    texts, human = (
-        [c for row in train for c in dataset.captions[row]],
-        dataset.scores("short")[train],
-    )
+    texts = [caption for row in train for caption in dataset.captions[row]]
+    human = dataset.scores("short")[train]
     rows = CaptionRows(np.array([len(dataset.captions[row]) for row in train]))
     problem = Problem(human, dataset.folds[train], rows.per_video, (0, 1), dataset.units[train])
     fast = find_encoders(FUSION_ENCODERS)
-    exact = [replace(own, checkpoint=replace(own.checkpoint, precision="float32")) for own in fast]
+    exact = [
+        replace(encoder, checkpoint=replace(encoder.checkpoint, precision="float32"))
+        for encoder in fast
+    ]
     times, figures = [], []
     for encoders in (fast, exact):
         for encoder in encoders:
@@ -128,11 +158,14 @@ def embedding(inputs: Inputs) -> Iterator[Figure]:
             NetworkLearner(of_videos, (0, 1)),
         ]
         held_out = [
-            predict_all(cross_validate(own, problem), problem, problem.trainable)
-            for own in learners
+            predict_all(cross_validate(learner, problem), problem, problem.trainable)
+            for learner in learners
         ]
         figures.append(
-            [spearman(human, own["score"].to_numpy(), problem.folds) for own in held_out]
+            [
+                spearman(human, predicted["score"].to_numpy(), problem.folds)
+                for predicted in held_out
+            ]
         )
     yield Figure(
         f"MiniLM and X-CLIP, {fast[0].checkpoint.precision}", len(texts) / times[0], "captions/s"
@@ -148,20 +181,15 @@ def network(inputs: Inputs) -> Iterator[Figure]:
     vectors = corpus.caption_vectors(find_encoders(FUSION_ENCODERS))
     blocks, human = vectors.of_videos(np.arange(len(dataset.ids))), dataset.scores("short")
     train, dev = (np.flatnonzero(dataset.in_split(split)) for split in ("train", "dev"))
-    learner, setting = (
-        NetworkLearner(blocks, (0, 1)),
-        built.run("fusion-text").settings["full"],
-    )
+    learner = NetworkLearner(blocks, (0, 1))
+    setting = built.run("fusion-text").settings["full"]
     fitted = learner.fit(train, human[train], [setting])
     ours = seconds(lambda: learner.fit(train, human[train], [setting]))
 
     torch.manual_seed(0)
     features = torch.from_numpy(np.hstack(blocks))
-    theirs, batch, targets = (
-        build_network(features.shape[1], 600).cpu(),
-        features[train],
-        torch.tensor(human[train]).float(),
-    )
+    theirs = build_network(features.shape[1], 600).cpu()
+    batch, targets = features[train], torch.tensor(human[train]).float()
 
     def full_batch() -> None:
         optimiser = torch.optim.Adam(theirs.parameters(), 1e-4)

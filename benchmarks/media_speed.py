@@ -65,11 +65,9 @@ def _repeat(clip: Path, out: Path, times: int) -> None:
             for packet in source.demux(video):
                 if packet.pts is not None and packet.dts is not None:
                     shift = copy * (video.duration or 0)
-                    packet.pts, packet.dts, packet.stream = (
-                        packet.pts + shift,
-                        packet.dts + shift,
-                        stream,
-                    )
+                    packet.pts += shift
+                    packet.dts += shift
+                    packet.stream = stream
                     joined.mux(packet)
 
 

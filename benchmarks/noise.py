@@ -103,14 +103,12 @@ def _findings(run: StoredRun) -> tuple[float, float, float, set[str]]:
 
 def _rows(seeds: int, planted_seeds: int) -> Iterator[list[str]]:
     for name, design in DESIGNS.items():
-        on_noise, on_planted = (
-            list(_builds(design, 0, seeds)),
-            list(_builds(design, 1, planted_seeds)),
-        )
+        on_noise = list(_builds(design, 0, seeds))
+        on_planted = list(_builds(design, 1, planted_seeds))
         for run in RUNS:
             spearmans, lows, highs, stable = zip(*(one[run] for one in on_noise), strict=True)
             _, planted_lows, _, found = zip(*(one[run] for one in on_planted), strict=True)
-            words_found = sum(len(own & PLANTED.keys()) for own in found)
+            words_found = sum(len(terms & PLANTED.keys()) for terms in found)
             row = [
                 name,
                 f"`{run}`",

@@ -28,7 +28,7 @@ def main(scenes: Path, things: Path, cache: Path) -> None:
 
     table = scored(scenes)
     high, predicted, units = table["score"], table["predicted"], np.arange(len(table))
-    resampled = [roc_auc_score(high, predicted, sample_weight=own) for own in draws(units)]
+    resampled = [roc_auc_score(high, predicted, sample_weight=counts) for counts in draws(units)]
     low, top = np.quantile(resampled, [0.025, 0.975])
     auc = f"AUC {roc_auc_score(high, predicted):.3f} [{low:.2f}, {top:.2f}]"
     rows = [["`scenes`", "The starter, on machine captions", f"{len(table)}", auc]]

@@ -12,6 +12,7 @@ from benchmarks import run_words
 from benchmarks.measuring import write_table
 from benchmarks.result_cells import cell, signed_cell
 from benchmarks.results_builds import build_all
+from core.arrays import Floats
 from core.evaluation.comparison import compare
 from core.evaluation.correlation import margin
 from core.evaluation.metrics import correlate
@@ -172,19 +173,19 @@ def _chances(built: BuiltDataset) -> Iterator[list[str]]:
 
 def _perplexity_agreement(built: BuiltDataset) -> str:
     cache, options = built.folder.parent.parent, BuildOptions(max_videos=100)
-    large, base = (
-        measure_surprise(cache, built.dataset, find_checkpoint(name), options, silent)[
-            "surprise"
-        ].to_numpy()
-        for name in ("roberta-large", "roberta-base")
-    )
+
+    def surprise(model: str) -> Floats:
+        videos = measure_surprise(cache, built.dataset, find_checkpoint(model), options, silent)
+        return videos["surprise"].to_numpy()
+
+    large, base = surprise("roberta-large"), surprise("roberta-base")
     figures, _ = correlate(large, base, np.arange(len(large)), None)
     return f"Spearman {cell(figures)} between the two, on {figures.n} videos"
 
 
 def _checks(built: Datasets) -> Iterator[list[str]]:
-    def rank_of_woman(own: BuiltDataset) -> str:
-        terms = headline_terms(all_terms(own.run("explainable").terms))["term"].tolist()
+    def rank_of_woman(source: BuiltDataset) -> str:
+        terms = headline_terms(all_terms(source.run("explainable").terms))["term"].tolist()
         return f"{terms.index('woman') + 1} of {len(terms):,}"
 
     yield [

@@ -23,9 +23,8 @@ def scoring(inputs: Inputs) -> Iterator[Figure]:
         cold = median(memlens(inputs.cache.root, *command).seconds for _ in range(5))
         yield Figure(f"`memlens score`, cold process, {name}", cold, "s", at_most=2)
 
-    simulated(100_000 // CAPTIONS)[["caption"]].to_csv(
-        file := inputs.scratch / "captions.csv", index=False
-    )
+    file = inputs.scratch / "captions.csv"
+    simulated(100_000 // CAPTIONS)[["caption"]].to_csv(file, index=False)
     for form in ("csv", "json"):
         cost = memlens(
             inputs.cache.root, "score", "--file", file, "--dataset", STARTER, "--format", form

@@ -61,24 +61,24 @@ def forest(
     rows = rows.assign(place=np.arange(len(rows)))
     traces = []
     for solid, name in zip((True, False), legend, strict=True):
-        own = rows[rows["solid"] == solid]
+        marks = rows[rows["solid"] == solid]
         traces.append(
             {
                 "type": "scatter",
                 "mode": "markers",
                 "name": name,
-                "x": own["value"],
-                "y": own["place"],
-                "text": escaped(own["label"]),
+                "x": marks["value"],
+                "y": marks["place"],
+                "text": escaped(marks["label"]),
                 "hovertemplate": "%{text}: %{x:.3f}<extra></extra>",
                 "marker": {
                     "size": 10,
                     "symbol": "circle" if solid else "circle-open",
-                    "color": np.where(own["value"] > 0, RAISES, LOWERS),
+                    "color": np.where(marks["value"] > 0, RAISES, LOWERS),
                 },
                 "error_x": {
-                    "array": own["high"] - own["value"],
-                    "arrayminus": own["value"] - own["low"],
+                    "array": marks["high"] - marks["value"],
+                    "arrayminus": marks["value"] - marks["low"],
                     "color": NEUTRAL,
                     "width": 0,
                 },

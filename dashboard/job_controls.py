@@ -82,7 +82,7 @@ def _dismiss(job: Job) -> None:
 
 @st.fragment(run_every=REFRESH_SECONDS)
 def _follow(job_id: str) -> None:
-    job = next((own for own in _jobs_at([]) if own.id == job_id and own.is_active), None)
+    job = next((one for one in _jobs_at([]) if one.id == job_id and one.is_active), None)
     if job is None:
         st.rerun()
     st.progress(job.fraction)

@@ -22,7 +22,7 @@ def link(page: str, /, **choices: object) -> str:
 def change(**choices: object) -> str:
     """The present address with these choices changed. An empty one is dropped."""
     return "?" + urlencode(
-        {key: "" if own == [] else own for key, own in choices.items()}, doseq=True
+        {key: "" if value == [] else value for key, value in choices.items()}, doseq=True
     )
 
 
@@ -154,7 +154,7 @@ def several(label: str, key: str, options: Sequence[str], default: Sequence[str]
     chosen = st.multiselect(
         label, options, default, placeholder="none", **_bound(key, list(default))
     )
-    return drew(key, list(chosen), lambda own: own or "")
+    return drew(key, list(chosen), lambda values: values or "")
 
 
 def as_label(text: str) -> str:

@@ -77,9 +77,9 @@ def show_address(page: str) -> None:
         _to_browser("address", data)
 
 
-def links(*own: Link) -> None:
+def links(*targets: Link) -> None:
     """Links that look like buttons."""
-    html(render("buttons", own))
+    html(render("buttons", targets))
 
 
 def note(*texts: str, tone: str = "note") -> None:

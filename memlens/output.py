@@ -11,6 +11,9 @@ from core.data.spreadsheet import to_csv
 from memlens.options import Format
 from memlens.terminal import printable
 
+DIGITS = {"percentile": 0, "mse": 4, "weight": 4, "contribution": 4}
+WIDEST = 80
+
 
 def print_json(records: Iterable[dict[str, Any]]) -> None:
     lines = [msgspec.json.encode(record) for record in records]
@@ -32,20 +35,19 @@ def print_table(table: pd.DataFrame, form: Format, shown: list[str] | None = Non
 
 
 def _aligned(name: str, values: "pd.Series[Any]") -> list[str]:
-    digits = 0 if name == "percentile" else 4 if name in ("mse", "weight", "contribution") else 3
+    digits = DIGITS.get(name, 3)
     # A coefficient for each view or each second may be tiny, and must not read as zero.
     is_tiny = values.dtype == float and 0 < values[values != 0].abs().min() < 10**-digits
     form = "g" if is_tiny and name in ("estimate", "ci_low", "ci_high") else "f"
-    cells = [name] + [
-        "-"
-        if pd.isna(value)
-        else f"{value:.{digits}{form}}"
-        if isinstance(value, float)
-        else printable(" ".join(str(value).split()))
-        for value in values.tolist()
-    ]
-    width = min(max(map(len, cells)), 80)
-    return [
-        cell.rjust(width) if pd.api.types.is_numeric_dtype(values) else cell.ljust(width)
-        for cell in cells
-    ]
+    cells = [name, *(_cell(value, f".{digits}{form}") for value in values.tolist())]
+    width = min(max(map(len, cells)), WIDEST)
+    justify = str.rjust if pd.api.types.is_numeric_dtype(values) else str.ljust
+    return [justify(cell, width) for cell in cells]
+
+
+def _cell(value: Any, number_format: str) -> str:
+    if pd.isna(value):
+        return "-"
+    if isinstance(value, float):
+        return format(value, number_format)
+    return printable(" ".join(str(value).split()))

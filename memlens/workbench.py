@@ -126,10 +126,10 @@ class Dataset:
             built.dataset,
             built.index,
             self.target,
-            _names(words),
-            _names(against),
-            _names(adjust),
-            split,
+            words=_names(words),
+            against=_names(against),
+            adjust=_names(adjust),
+            split=split,
         )
         return Contrast(**vars(found))
 

@@ -53,7 +53,8 @@ def find_alternatives(words: pd.DataFrame, vectors: Floats, lexicon: WordNet) ->
         for inflected in _inflections(kind, usable.index.tolist(), neighbours, lexicon).values():
             for lemma, form in inflected.items():
                 others = [inflected[other] for other in neighbours[lemma] if other in inflected]
-                rows += [(form, kind, " ".join(others[:MOST]))] if others else []
+                if others:
+                    rows.append((form, kind, " ".join(others[:MOST])))
     table = pd.DataFrame(rows, columns=["word", "kind", "alternatives"])
     # A form such as "rose" counts as the inflection, which comes later, only for verbs.
     return table.drop_duplicates(["word", "kind"], keep="last").sort_values(["word", "kind"])
@@ -129,7 +130,7 @@ class _Kinds:
         steps = 3 * STEPS if sense.field in (5, 20) else STEPS
         largest = 3 * LARGEST_CLASS if sense.field in (5, 20) else LARGEST_CLASS
         parents = set(sense.links.get("@", []))
-        above = {own.key for own in self._climb(sense, steps) if self.sizes[own.key] <= largest}
+        above = {kind.key for kind in self._climb(sense, steps) if self.sizes[kind.key] <= largest}
         return above | parents
 
     def _usual_sense(self, lemma: str) -> Sense:
@@ -137,11 +138,11 @@ class _Kinds:
 
         def fit(rank: int, sense: Sense) -> float:
             near = [sense, *self._climb(sense, 2)]
-            below = [key for own in near[:2] for key in own.links.get("~", [])]
+            below = [key for relative in near[:2] for key in relative.links.get("~", [])]
             names = {
                 w
-                for own in [*near, *map(self.lexicon.senses.__getitem__, below)]
-                for w in own.words
+                for relative in [*near, *map(self.lexicon.senses.__getitem__, below)]
+                for w in relative.words
             }
             cosines = sorted(
                 self._relatedness(lemma, w) for w in names - {lemma} if w in self.vector_of
@@ -162,8 +163,10 @@ class _Kinds:
     def _differ(self, first: str, second: str) -> bool:
         """Another thing: no synonym, no wider or narrower word, and a verb of the same pattern."""
         one, other = self.senses[first], self.senses[second]
-        own, theirs = (self.lexicon.senses_of[self.kind, word][:SENSES] for word in (first, second))
-        own_keys, their_keys = {sense.key for sense in own}, {sense.key for sense in theirs}
+        ours, theirs = (
+            self.lexicon.senses_of[self.kind, word][:SENSES] for word in (first, second)
+        )
+        own_keys, their_keys = {sense.key for sense in ours}, {sense.key for sense in theirs}
         return (
             own_keys.isdisjoint(their_keys | self.ancestors(other.key))
             and their_keys.isdisjoint(self.ancestors(one.key))
@@ -181,9 +184,9 @@ def _inflections(
     forms: dict[str, dict[str, str]] = {"": {lemma: lemma for lemma in lemmas}}
     endings = ("s", "ing", "ed") if kind == "verb" else ("s",)
     for word in words:
-        ending = next((own for own in endings if word.endswith(own)), None)
+        ending = next((suffix for suffix in endings if word.endswith(suffix)), None)
         readings = lexicon.lemmas(kind, word)
-        lemma = max(readings, key=lambda own: lexicon.uses[kind, own], default="")
+        lemma = max(readings, key=lambda reading: lexicon.uses[kind, reading], default="")
         if ending and lemma in lemmas:
             forms.setdefault(ending, {}).setdefault(lemma, word)
     return forms

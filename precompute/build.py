@@ -99,20 +99,32 @@ def build(
             store_thumbnails(writer, watched.thumbnails)
         notes = [*writer.view().record.notes, dataset.folds_note, *_straddling_note(dataset)]
         notes += [store_feature_file(writer, dataset, *pair) for pair in options.features.items()]
-        notes += [] if replaces else refresh_imports(writer)
+        if not replaces:
+            notes += refresh_imports(writer)
 
-        own = Corpus(cache.root, writer.view(), scheduler=options.scheduler, progress=step_progress)
-        trains_on_own = not others or name in options.train_on
-        corpus = Corpus(cache.root, own.own, others, trains_on_own, own.scheduler, step_progress)
-        planner = RunPlanner(writer, Workshop(corpus if others else own, options, step_progress))
+        alone = Corpus(
+            cache.root, writer.view(), scheduler=options.scheduler, progress=step_progress
+        )
+        corpus = alone
+        if others:
+            corpus = Corpus(
+                cache.root,
+                alone.own,
+                others,
+                trains_on_own=name in options.train_on,
+                scheduler=options.scheduler,
+                progress=step_progress,
+            )
+        planner = RunPlanner(writer, Workshop(corpus, options, step_progress))
         steps = _run_steps(planner, runs, targets, notes)
-        overview = ("topics and index", partial(describe_videos, writer, own))
+        overview = ("topics and index", partial(describe_videos, writer, alone))
         skipped = _work_through([overview, *steps], writer, step_progress)
         if steps and len(skipped) == len(steps):
             raise UserError(skipped[0])
         writer.publish()
-        for file in import_files(writer) if replaces else []:
-            file.unlink()
+        if replaces:
+            for file in import_files(writer):
+                file.unlink()
         writer.tidy()
         progress("done", 1)
     notes += [f"Skipped {reason}" for reason in skipped]

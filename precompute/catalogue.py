@@ -100,6 +100,6 @@ def catalogue_with(feature_sets: Iterable[str]) -> dict[str, Run]:
     for name in set(feature_sets).difference(PAPER_FEATURES):
         if "@" in check_name(name, "set of features") or f"{name}-ridge" in CATALOGUE:
             raise UserError(f"'{name}' is taken by built-in runs. Give the features another name.")
-        own = _with_each_regressor(name, f"The features '{name}'", features=(name,))
-        runs |= {run.name: run for run in own}
+        of_features = _with_each_regressor(name, f"The features '{name}'", features=(name,))
+        runs |= {run.name: run for run in of_features}
     return runs

@@ -42,9 +42,9 @@ class Corpus:
     @cached_property
     def parts(self) -> list[tuple[BuiltDataset, Ints]]:
         """All of the own videos, then those of the others' training videos that it lacks."""
-        own = self.own.dataset
-        borrowed = [(other, _rows_apart_from(own, other.dataset)) for other in self.others]
-        return [(self.own, np.arange(len(own.ids))), *borrowed]
+        dataset = self.own.dataset
+        borrowed = [(other, _rows_apart_from(dataset, other.dataset)) for other in self.others]
+        return [(self.own, np.arange(len(dataset.ids))), *borrowed]
 
     @property
     def shared_items(self) -> int:
@@ -90,10 +90,10 @@ class Corpus:
                 "only."
             )
         records = {built.name: built.feature_records[kind] for built in datasets}
-        if len({own.dimensions for own in records.values()}) > 1:
-            sizes = ", ".join(f"{name} has {own.dimensions}" for name, own in records.items())
+        if len({record.dimensions for record in records.values()}) > 1:
+            sizes = ", ".join(f"{name} has {record.dimensions}" for name, record in records.items())
             raise UserError(f"The {kind} features differ in size: {sizes}. Use one model for all.")
-        return " + ".join(dict.fromkeys(own.label for own in records.values()))
+        return " + ".join(dict.fromkeys(record.label for record in records.values()))
 
     def features(self, kind: str) -> Floats:
         return np.concatenate(

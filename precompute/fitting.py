@@ -69,8 +69,10 @@ def fit(
         # Intervals from another data set's scale say nothing about this one.
         predictions = predictions[["score"]]
 
-    own = corpus.trains_on_own
-    outcome = Outcome.evaluated(record, dataset, predictions, on_scale=own, cross_validated=own)
+    trained_here = corpus.trains_on_own
+    outcome = Outcome.evaluated(
+        record, dataset, predictions, on_scale=trained_here, cross_validated=trained_here
+    )
     settings = {part: dict(tuned.setting) for part, tuned in final.parts.items()}
     return Fit(
         outcome.recording(settings=settings), validated, problem, final, final_problem, held_out

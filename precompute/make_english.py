@@ -80,14 +80,14 @@ def _describe(words: list[str], vectors: Floats, lexicon: WordNet) -> pd.DataFra
 def _usual_reading(word: str, vector_of: dict[str, Floats], lexicon: WordNet) -> tuple[str, str]:
     """The word's commonest part of speech, and the lemma whose weight it shares."""
     uses = lexicon.uses
-    own = [(kind, word) for kind in FILES if (kind, word) in lexicon.senses_of]
+    as_itself = [(kind, word) for kind in FILES if (kind, word) in lexicon.senses_of]
     inflected = [
         (kind, lemma)
         for kind in ("noun", "verb")
         for lemma in lexicon.lemmas(kind, word)
         if lemma in vector_of and FUNCTION_WORDS.isdisjoint([word, lemma])
     ]
-    kind, _ = max(inflected + own, key=uses.__getitem__, default=("", word))
+    kind, _ = max(inflected + as_itself, key=uses.__getitem__, default=("", word))
     if not inflected:
         return kind, word
     likeness = {lemma: vector_of[word] @ vector_of[lemma] for _, lemma in inflected}
@@ -99,7 +99,7 @@ def _usual_reading(word: str, vector_of: dict[str, Floats], lexicon: WordNet) ->
         is_common = RARE_READING * uses["noun", word] > lemma_uses
         if is_common or likeness[lemma] < LEAST_LIKENESS:
             return "noun", word
-    only_inflects = lemma_uses > RARE_READING * sum(map(uses.__getitem__, own))
+    only_inflects = lemma_uses > RARE_READING * sum(map(uses.__getitem__, as_itself))
     return kind, lemma if only_inflects or likeness[lemma] >= LEAST_LIKENESS else word
 
 

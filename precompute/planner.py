@@ -53,8 +53,8 @@ class RunPlanner:
         ]
 
     def _earlier(self, run: Run, target: str) -> StoredRun | None:
-        named = (own for own in self.shop.corpus.own.runs if own.name == self.name(run))
-        return next((own for own in named if own.target == target), None)
+        stored = self.shop.corpus.own.runs_for(target)
+        return next((earlier for earlier in stored if earlier.name == self.name(run)), None)
 
     def ensure(self, run: Run, target: str) -> None:
         """Fills the run's slot, from an entry with the same inputs if there is one."""
@@ -68,9 +68,8 @@ class RunPlanner:
             record = replace(record, notes=[*record.notes, "Ranked by the short-term model."])
 
         def make() -> Content:
-            return (
-                self._reuse_short(record) if from_short else run.make(self.shop, record)
-            ).content()
+            outcome = self._reuse_short(record) if from_short else run.make(self.shop, record)
+            return outcome.content()
 
         self.writer.ensure(
             run_slot(record.name, target), inputs, [asdict(record), needs.state], make

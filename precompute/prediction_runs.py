@@ -51,7 +51,8 @@ class VectorRun(Run):
     def make(self, shop: Workshop, record: RunRecord) -> Outcome:
         corpus = shop.corpus
         blocks = corpus.caption_vectors(record.encoders).of_videos(np.arange(len(corpus.captions)))
-        blocks += [corpus.topic_mix()] if self.topics else []
+        if self.topics:
+            blocks.append(corpus.topic_mix())
         blocks += map(corpus.features, self.features)
         covered = np.all([np.isfinite(block).all(axis=1) for block in blocks], axis=0)
         limits = corpus.own.dataset.ranges[record.target]

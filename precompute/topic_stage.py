@@ -64,7 +64,7 @@ def fit_topics(dataset: Dataset, counts: TermCounts) -> Content:
     )
     table = pd.DataFrame(
         {
-            "name": [", ".join(own[:3]) for own in words],
+            "name": [", ".join(top[:3]) for top in words],
             "words": words,
             "probabilities": list(np.take_along_axis(probabilities, telling, axis=1)),
             "coherence": coherence.get_coherence_per_topic(),

@@ -53,7 +53,7 @@ def test_videos_in_both_sets_or_with_empty_cells_are_counted_out(confounded):
     expected = (dog & ~fog & filled, fog & ~dog & filled, dog & fog, (dog ^ fog) & ~filled)
     assert [result.n, result.n_against, result.n_both, result.n_missing] == [*map(sum, expected)]
     assert result.unused == ["zebra"]
-    means = [frame["score"][own].mean() for own in expected[:2]]
+    means = [frame["score"][members].mean() for members in expected[:2]]
     assert result.raw_difference == pytest.approx(means[0] - means[1])
 
 
@@ -74,7 +74,9 @@ def test_noise_is_rarely_a_finding(groups):
     """The word goes with the group, as does most of the noise."""
     rng = np.random.default_rng(0)
     group = np.sort(rng.integers(groups, size=200)) if groups < 200 else np.arange(200)
-    captions = [f"{'dog' if own % 3 == 0 else 'cat'} w{n} x{n} y{n}" for n, own in enumerate(group)]
+    captions = [
+        f"{'dog' if label % 3 == 0 else 'cat'} w{n} x{n} y{n}" for n, label in enumerate(group)
+    ]
     frame = pd.DataFrame(
         {"caption": captions, "group": group, "size": rng.random(200), "score": rng.random(200)}
     )

@@ -72,7 +72,7 @@ def test_a_batch_equals_its_videos_one_by_one(scorers, videos):
     np.testing.assert_array_equal(table["score"], np.array([one.score for one in alone], float))
     assert table["flags"].tolist() == [" ".join(one.flags) for one in alone]
     raising = [strongest_words(one)[0] for one in alone]
-    assert [len(list(filter(None, own.split(", ")))) for own in table["raises"]] == list(
+    assert [len(list(filter(None, listed.split(", ")))) for listed in table["raises"]] == list(
         map(len, raising)
     )
 
@@ -267,7 +267,9 @@ def test_inflections_agree(starter):
 def test_no_phrase_crosses_the_end_of_a_sentence(scorers, name):
     phrase = next(term for term in scorers[name].columns if " " in term)
     first, second = phrase.split()
-    assert [own.term for own in scorers[name].explain(f"{first} a {second}").phrases] == [phrase]
+    assert [found.term for found in scorers[name].explain(f"{first} a {second}").phrases] == [
+        phrase
+    ]
     assert scorers[name].explain(f"{first}. {second}").phrases == []
 
 

@@ -41,9 +41,9 @@ def test_real_takes_are_cut_only_where_they_were_joined(shared_data, tmp_path):
     frames, joins = [], []
     for path in sorted((shared_data / "clips").iterdir()):
         assert all(shot.start % 3 == 0 for shot in cut(path))
-        own = [f.raw.to_ndarray(width=160, height=90, format="rgb24") for f in read_frames(path)]
+        take = [f.raw.to_ndarray(width=160, height=90, format="rgb24") for f in read_frames(path)]
         joins.append(len(frames) / 30)
-        frames += own[:80]
+        frames += take[:80]
     starts = [shot.start for shot in cut(clips.write(tmp_path / "a.mp4", frames, rate=30))]
     assert starts == pytest.approx(joins, abs=0.04)
 
@@ -60,7 +60,7 @@ def test_a_portrait_phone_clip_is_upright(tmp_path):
 def test_frames_are_spaced_by_time(tmp_path):
     times = [*np.arange(10) / 10, 1, 9]
     path = clips.write(tmp_path / "a.mkv", [flat(0)] * 10 + [flat(250)] * 2, times)
-    assert [level(own) > 100 for own in evenly_spaced_pictures(path, 4)] == [True] * 4
+    assert [level(still) > 100 for still in evenly_spaced_pictures(path, 4)] == [True] * 4
     assert [(shot.start, level(from_jpeg(shot.keyframe)) > 100) for shot in cut(path)] == [
         (0, False),
         (1, True),

@@ -162,9 +162,9 @@ def test_a_text_always_gets_its_videos_topics(demo):
 def test_replicates_equal_scipy_on_the_resampled_videos(pairs):
     first, second = np.array(pairs, float).T
     units = np.arange(len(pairs)) // 2
-    counts = [own.astype(int) for own in draws(units, 3)]
-    assert all((own[units * 2] == own).all() for own in counts)
-    resamples = [np.repeat(np.arange(len(pairs)), own) for own in counts]
+    counts = [draw.astype(int) for draw in draws(units, 3)]
+    assert all((draw[units * 2] == draw).all() for draw in counts)
+    resamples = [np.repeat(np.arange(len(pairs)), draw) for draw in counts]
     expected = [stats.spearmanr(first[rows], second[rows])[0] for rows in resamples]
     found = spearman_replicates(first, second, units, None, 3)
     np.testing.assert_allclose(found, expected, atol=1e-12)

@@ -76,7 +76,7 @@ def test_roberta_base_gives_the_reference_sums():
         pytest.skip("roberta-base cannot be downloaded")
     texts = ["A man is eating a sandwich.", "A man is eating a car."]
     values = model.token_log_probabilities(texts)
-    assert [own.sum() for own in values] == pytest.approx([-6.383, -22.727], abs=0.01)
+    assert [logs.sum() for logs in values] == pytest.approx([-6.383, -22.727], abs=0.01)
     np.testing.assert_allclose(values[1], one_mask_at_a_time(model, texts[1]), atol=1e-3)
     split_word = model.surprise("A zeppelin flies.").words[1]
     assert (

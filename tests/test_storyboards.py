@@ -35,7 +35,9 @@ def looks(monkeypatch):
 
     monkeypatch.setattr("core.store.sight.find_checkpoint", Checkpoint)
     monkeypatch.setattr(picture_models, "caption", caption)
-    monkeypatch.setattr(picture_models, "vector", lambda _, own: np.asarray(own).mean(axis=(0, 1)))
+    monkeypatch.setattr(
+        picture_models, "vector", lambda _, picture: np.asarray(picture).mean(axis=(0, 1))
+    )
     return seen
 
 

@@ -185,16 +185,20 @@ def test_figures_are_well_formed_svg(data):
 def test_all_of_the_api_has_docstrings():
     for name in api.__all__:
         public = getattr(api, name)
-        members = [own for key, own in vars(public).items() if not key.startswith("_")]
-        functions = [own for own in members if inspect.isfunction(own) or isinstance(own, property)]
-        assert all(own.__doc__ for own in [public, *functions]), name
+        members = [member for key, member in vars(public).items() if not key.startswith("_")]
+        functions = [
+            member
+            for member in members
+            if inspect.isfunction(member) or isinstance(member, property)
+        ]
+        assert all(member.__doc__ for member in [public, *functions]), name
 
 
 def test_the_example_notebook(tmp_path, monkeypatch):
     monkeypatch.setenv("MEMLENS_CACHE", str(tmp_path))
     cells = json.loads((ROOT / "docs" / "example.ipynb").read_text())["cells"]
     names, drawn = {}, []
-    for cell in filter(lambda own: own["cell_type"] == "code", cells):
+    for cell in filter(lambda entry: entry["cell_type"] == "code", cells):
         *steps, last = cell["source"]
         exec("".join(steps), names)
         shown = eval(last, names)

@@ -88,8 +88,10 @@ def checked_categories(cells: "pd.Series[str]") -> "pd.Series[str]":
 def as_numbers(values: pd.DataFrame) -> pd.DataFrame:
     """A column of 0 and 1 for each category, named `column: category`."""
     parts = [
-        own if own.dtype == np.float64 else pd.get_dummies(own, str(name), ": ", dtype=float)
-        for name, own in values.items()
+        column
+        if column.dtype == np.float64
+        else pd.get_dummies(column, str(name), ": ", dtype=float)
+        for name, column in values.items()
     ]
     return pd.concat([values[[]], *parts], axis=1)
 

@@ -59,8 +59,8 @@ class Dataset:
         """What each id is known by: its captions, and its file's content."""
         marks = [[mark] for mark in self.videos["content"]] if self.is_media else repeat([])
         return {
-            item: own + mark
-            for item, own, mark in zip(self.ids, self.captions, marks, strict=False)
+            item: captions + mark
+            for item, captions, mark in zip(self.ids, self.captions, marks, strict=False)
         }
 
     @property

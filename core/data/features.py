@@ -45,10 +45,9 @@ def read_features(path: Path, video_ids: list[str], files: list[str]) -> Feature
     if not path.is_dir():
         check_file(path, MAX_FEATURE_FILE_MB)
     readers = {".bin": _read_picsom, ".npz": _read_npz}
+    read = _read_folder if path.is_dir() else readers.get(path.suffix.lower(), _read_rows)
     try:
-        found = (_read_folder if path.is_dir() else readers.get(path.suffix.lower(), _read_rows))(
-            path
-        )
+        found = read(path)
     except (ValueError, TypeError, KeyError, EOFError, struct.error, zipfile.BadZipFile) as error:
         raise UserError(
             f"{path.name} cannot be read as features ({error}). See docs/data.md for the formats."
@@ -132,11 +131,13 @@ def _read_folder(folder: Path) -> Features:
     # MediaEval has a Features/NAME folder in each split's folder. One stands for them all.
     if (place := folder.resolve()).parent.name.lower() == "features" and len(place.parents) > 2:
         in_splits = place.parents[2].glob(f"*/{place.parent.name}/{glob.escape(place.name)}")
-        folders = [own for own in in_splits if _is_split_folder(own.parents[1])] or folders
+        folders = [
+            sibling for sibling in in_splits if _is_split_folder(sibling.parents[1])
+        ] or folders
     files = sorted(
         file
-        for own in folders
-        for file in own.iterdir()
+        for source in folders
+        for file in source.iterdir()
         if file.suffix.lower() in loaders and is_users_file(file)
     )
     if not files:

@@ -61,12 +61,12 @@ def find_header(
         return max(known, key=known.__getitem__)
 
     below = [row for number, row in sample.items() if number > first]
-    columns = [(cell, own) for cell, *own in zip_longest(sample[first], *below, fillvalue="")]
-    if said or any(cell and not is_number(cell) and _all_numbers(own) for cell, own in columns):
+    columns = [(cell, under) for cell, *under in zip_longest(sample[first], *below, fillvalue="")]
+    if said or any(cell and not is_number(cell) and _all_numbers(under) for cell, under in columns):
         return first
-    if any(is_code(cell) or (cell and cell in own) for cell, own in columns):
+    if any(is_code(cell) or (cell and cell in under) for cell, under in columns):
         return None
-    if any(mostly(is_code, own) or _is_label(cell, own) for cell, own in columns):
+    if any(mostly(is_code, under) or _is_label(cell, under) for cell, under in columns):
         return first
     raise _ask(name, first, ", ".join(sample[first]))
 

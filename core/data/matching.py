@@ -39,5 +39,7 @@ def holds_same_items(earlier: Items, now: Items) -> bool:
 
 
 def _common_share(first: Sequence[str], second: Sequence[str]) -> float:
-    one, other = (set(split_words(" ".join(own))) - FUNCTION_WORDS for own in (first, second))
+    one, other = (
+        set(split_words(" ".join(captions))) - FUNCTION_WORDS for captions in (first, second)
+    )
     return len(one & other) / max(len(one), len(other), 1)

@@ -40,12 +40,12 @@ def read_media_folder(folder: Path, scores: Path, choices: Choices) -> Dataset:
     id_column = columns.optional_column(table, "id", choices.id_column) or naming
     text = caption_column(table, choices.text_column)
     given = table.texts(text) if text else [""] * len(found)
-    filled = table.cells.assign(**{text or _AWAITED: [own or _AWAITED for own in given]})
+    filled = table.cells.assign(**{text or _AWAITED: [caption or _AWAITED for caption in given]})
     inner = replace(choices, text_column=text or _AWAITED, id_column=id_column)
     dataset = read_items(replace(table, cells=filled), None, inner)
 
     videos = dataset.videos
-    videos["captions"] = [[c for c in own if c != _AWAITED] for own in videos["captions"]]
+    videos["captions"] = [[c for c in captions if c != _AWAITED] for captions in videos["captions"]]
     videos["file"] = videos["id"].map(dict(zip(table.texts(id_column), found, strict=True)))
     videos["content"] = [_mark(folder / file) for file in videos["file"]]
     notes = [note.replace(f"captions from '{_AWAITED}', ", "") for note in dataset.notes]

@@ -60,8 +60,11 @@ def read_mediaeval(folder: Path) -> Dataset:
     videos.loc[memento, "action"] = [
         unquote_plus(url.split("/")[-2]) for url in videos["url"][memento]
     ]
-    trecvid = videos["url"].str.contains("vine.co", regex=False).any()
-    source = MEMENTO_SOURCE if memento.any() else TRECVID_SOURCE if trecvid else ""
+    source = ""
+    if memento.any():
+        source = MEMENTO_SOURCE
+    elif videos["url"].str.contains("vine.co", regex=False).any():
+        source = TRECVID_SOURCE
     return _finish(folder, videos, "The six folds of the paper's authors.", source, notes)
 
 

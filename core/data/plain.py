@@ -62,14 +62,14 @@ def read_items(table: Table, scores: Table | None, choices: Choices) -> Dataset:
     else:
         captioned, scored = _join(table, scores, choices, text_columns)
     sources = [captioned] if scored is captioned else [captioned, scored]
-    group = next((own.details["group"] for own in sources if "group" in own.details), None)
+    group = next((source.details["group"] for source in sources if "group" in source.details), None)
     if choices.group_column and not is_none(choices.group_column) and not group:
         columns.require_column(table, choices.group_column)
     taken = [*text_columns, scored.id_column, *scored.details.values()]
     targets = target_columns(scored.table, choices.score_column, taken)
 
     notes = [_columns_note(text_columns, targets, sources, group)]
-    notes += [note for own in sources for note in own.table.notes]
+    notes += [note for source in sources for note in source.table.notes]
     captions = collect_captions(captioned.table, captioned.ids, text_columns, notes)
     videos = assemble_videos({"id": list(captions), "captions": list(captions.values())})
     for name, column in (targets | _annotation_columns(scored.table, targets)).items():
@@ -113,7 +113,7 @@ def _join(
 ) -> tuple[_Keyed, _Keyed]:
     """A chosen id column need be in one table only: `id` joins `video_id`."""
     chosen = choices.id_column
-    holders = [bool(chosen and columns.find_column(own, chosen)) for own in (table, scores)]
+    holders = [bool(chosen and columns.find_column(side, chosen)) for side in (table, scores)]
     of_captions, of_scores = (
         choices if holds or not any(holders) else replace(choices, id_column=None)
         for holds in holders
@@ -162,25 +162,25 @@ def _annotation_columns(table: Table, targets: dict[str, str]) -> dict[str, str]
 def _columns_note(
     text_columns: list[str], targets: dict[str, str], sources: list[_Keyed], group: str | None
 ) -> str:
-    id_columns = list(dict.fromkeys(own.id_column for own in sources if own.id_column))
+    id_columns = list(dict.fromkeys(source.id_column for source in sources if source.id_column))
     parts = {"captions": text_columns, "scores": list(targets.values()), "ids": id_columns}
     parts["groups"] = [group] if group else []
-    parts["splits"] = [own.details["split"] for own in sources if "split" in own.details]
+    parts["splits"] = [source.details["split"] for source in sources if "split" in source.details]
     used = [f"{part} from '{', '.join(names)}'" for part, names in parts.items() if names]
     return f"Read {', '.join(used)}." + ("" if id_columns else " Ids count the rows.")
 
 
 def _collect_detail(sources: list[_Keyed], role: str) -> dict[str, str]:
     values: dict[str, str] = {}
-    for own in sources:
-        if role not in own.details:
+    for source in sources:
+        if role not in source.details:
             continue
-        for item, cell in zip(own.ids, own.table.texts(own.details[role]), strict=True):
+        for item, cell in zip(source.ids, source.table.texts(source.details[role]), strict=True):
             value = first_item(cell)
             earlier = values.setdefault(item, value) if item and value else value
             if role in ("group", "split") and earlier.lower() != value.lower():
                 raise UserError(
-                    f"{own.table.name} puts the id '{item}' in two {role}s, '{earlier}' and "
+                    f"{source.table.name} puts the id '{item}' in two {role}s, '{earlier}' and "
                     f"'{value}'. Keep one."
                 )
     return values
@@ -224,8 +224,10 @@ def _checked_range(
 def _other_columns(sources: list[_Keyed], ids: "pd.Series[str]", used: list[str]) -> pd.DataFrame:
     """Each item's first row, in the columns that play no part."""
     others = pd.DataFrame(index=pd.Index(ids))
-    for own in sources:
-        parts = [*used, own.id_column, *own.details.values(), *others.columns]
-        cells = own.table.cells[[c for c in own.table.columns if c not in parts]].set_axis(own.ids)
+    for source in sources:
+        parts = [*used, source.id_column, *source.details.values(), *others.columns]
+        cells = source.table.cells[[c for c in source.table.columns if c not in parts]].set_axis(
+            source.ids
+        )
         others = others.join(cells[~cells.index.duplicated()])
     return others.fillna("").astype(str).reset_index(drop=True)

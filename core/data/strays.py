@@ -51,10 +51,11 @@ def check_no_strays(scores: "pd.Series[float]", place: str) -> None:
     # Three points of a scale, such as -1, 0 and 1, lie exactly one reach apart.
     strays = values[(values < low - reach) | (values > high + reach)].tolist()
     if len(usual) > 3:
-        strays += [low] if usual[1] - low > FAR * (high - usual[1]) else []
-        strays += [high] if high - usual[-2] > FAR * (usual[-2] - low) else []
+        if usual[1] - low > FAR * (high - usual[1]):
+            strays.append(low)
         is_total = low >= 0 and np.isclose(2 * high, known.sum(), rtol=1e-3)
-        strays += [high] if is_total else []
+        if is_total or high - usual[-2] > FAR * (usual[-2] - low):
+            strays.append(high)
     if strays:
         ids = known.index[known.isin(strays)].tolist()
         raise UserError(

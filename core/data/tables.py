@@ -136,7 +136,9 @@ def _check_one_header(name: str, cells: pd.DataFrame) -> None:
     """Survey tools put a second row of labels under the first."""
     first, rest = cells.iloc[0], cells.iloc[1 : 5 * TITLE_ROWS]
     samples = {column: filled_sample(rest[column]) for column in cells.columns}
-    numeric = [c for c, own in samples.items() if len(own) > 1 and all(map(is_number, own))]
+    numeric = [
+        c for c, sample in samples.items() if len(sample) > 1 and all(map(is_number, sample))
+    ]
     has_label = any(first[column].casefold() not in MISSING for column in numeric)
     if has_label and not any(map(is_code, first)):
         raise UserError(

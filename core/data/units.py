@@ -22,8 +22,8 @@ def units_by_split(videos: pd.DataFrame) -> Ints:
     """For each video, the row of one member of its unit. No unit spans two splits."""
     units = np.arange(len(videos))
     for rows in videos.groupby("split").indices.values():
-        own = videos.iloc[rows]
-        units[rows] = units[rows][find_units(own["captions"].tolist(), own["group"].tolist())]
+        split = videos.iloc[rows]
+        units[rows] = units[rows][find_units(split["captions"].tolist(), split["group"].tolist())]
     return units
 
 
@@ -31,11 +31,11 @@ def find_units(captions: Sequence[Sequence[str]], groups: Sequence[str]) -> Ints
     """For each item, the position of one member of its unit."""
     words = [[split_words(text) or [text] for text in texts] for texts in captions]
     identical = _pairs_sharing_a_key(
-        [*map(tuple, own), *([group.casefold()] if group else [])]
-        for own, group in zip(words, groups, strict=True)
+        [*map(tuple, item), *([group.casefold()] if group else [])]
+        for item, group in zip(words, groups, strict=True)
     )
-    contents = [_content(own) for own in words]
-    same_content = _pairs_sharing_a_key([own] for own in contents)
+    contents = [_content(item) for item in words]
+    same_content = _pairs_sharing_a_key([content] for content in contents)
     pairs, likeness = _alike_pairs(contents)
     for least in LIKENESS:
         alike = [*same_content, *pairs[likeness >= least].tolist()]
@@ -48,7 +48,7 @@ def find_units(captions: Sequence[Sequence[str]], groups: Sequence[str]) -> Ints
 def _pairs_sharing_a_key(keys: Iterable[Sequence[object]]) -> Pairs:
     first_holder: dict[object, int] = {}
     return [
-        (item, first_holder.setdefault(key, item)) for item, own in enumerate(keys) for key in own
+        (item, first_holder.setdefault(key, item)) for item, held in enumerate(keys) for key in held
     ]
 
 
@@ -79,7 +79,7 @@ def _content(captions: list[list[str]]) -> frozenset[str]:
 def _alike_pairs(contents: list[frozenset[str]]) -> tuple[Ints, Floats]:
     """Pairs that may be alike, and their Jaccard index. A word of one item alone counts half."""
     columns = {word: column for column, word in enumerate(sorted(set().union(*contents)))}
-    indices = np.array([columns[word] for own in contents for word in own])
+    indices = np.array([columns[word] for content in contents for word in content])
     starts = np.cumsum([0, *map(len, contents)])
     uses = sparse.csr_array((np.ones(len(indices)), indices, starts))
     weights = np.where(np.bincount(indices) > 1, 1, 0.5)

@@ -73,8 +73,8 @@ def compare_stored(first: Evaluated, second: Evaluated, split: str) -> Compariso
 def compare(dataset: Dataset, first: Evaluated, second: Evaluated, split: str) -> Comparison:
     """A paired bootstrap of whole units, on the videos that both runs cover."""
     rows = common_videos(dataset, [first, second], split)
-    result = None
-    if rows.sum() >= MIN_PAIRS and not (result := compare_stored(first, second, split)):
+    result = compare_stored(first, second, split) if rows.sum() >= MIN_PAIRS else None
+    if result is None and rows.sum() >= MIN_PAIRS:
         within = first.metrics[split].within_folds or second.metrics[split].within_folds
         human, folds = dataset.scores(first.target)[rows], dataset.folds[rows] if within else None
         one, other = (

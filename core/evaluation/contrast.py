@@ -117,8 +117,8 @@ def contrast(
     complete = columns.notna().all(axis=1).to_numpy()
     rows = np.flatnonzero((first ^ second) & complete)
     inside, units = first[rows], dataset.units[rows]
-    for label, own in ((name_some(list(words)), inside), (name_some(list(against)), ~inside)):
-        _check_enough(f"with {label}" if label else "without these words", units[own])
+    for label, members in ((name_some(list(words)), inside), (name_some(list(against)), ~inside)):
+        _check_enough(f"with {label}" if label else "without these words", units[members])
     raw = _regress(human[rows], inside, np.empty((len(rows), 0)), units)
     others = as_numbers(columns.iloc[rows]).to_numpy()
     adjusted = _regress(human[rows], inside, others, units) if adjust else raw
@@ -142,7 +142,7 @@ def contrast(
         n_against=int((~inside).sum()),
         n_both=int((first & second).sum()),
         n_missing=int(((first ^ second) & ~complete).sum()),
-        unused=[word for word, own in uses.items() if not own.any()],
+        unused=[word for word, users in uses.items() if not users.any()],
         videos=pd.DataFrame(videos, rows),
     )
 

@@ -32,19 +32,19 @@ def submission(
     if not rows.any():
         present = ", ".join(dataset.videos["split"].unique())
         raise UserError(f"There are no videos in the split '{split}'. Choose from: {present}.")
-    own, ids = predictions[rows], dataset.videos["id"][rows]
-    if lacking := ids[own["score"].isna()].tolist():
+    in_split, ids = predictions[rows], dataset.videos["id"][rows]
+    if lacking := ids[in_split["score"].isna()].tolist():
         raise UserError(
             f"This run has no prediction for {len(lacking):,} of the {len(ids):,} {split} videos "
             f"({name_some(lacking)}), and a submission needs all. Choose another run or split."
         )
-    if "low" in own:
-        widths = (own["high"] - own["low"]).to_numpy()
+    if "low" in in_split:
+        widths = (in_split["high"] - in_split["low"]).to_numpy()
     else:
         width = _held_out_width(dataset, target, predictions["score"].to_numpy(), out_of_fold)
-        widths = np.full(len(own), width)
+        widths = np.full(len(in_split), width)
     confidence = np.clip(1 - widths / np.ptp(dataset.ranges[target]), 0, 1)
-    table = pd.DataFrame({"id": ids, "score": own["score"], "confidence": confidence})
+    table = pd.DataFrame({"id": ids, "score": in_split["score"], "confidence": confidence})
     return to_csv(table, header=False)
 
 

@@ -76,15 +76,15 @@ def evaluate(
         scored = dataset.in_split(split) & np.isfinite(scores)
         if not (rows := scored & covered).any():
             continue
-        own, human, folds = predictions[rows], scores[rows], dataset.folds[rows]
-        predicted = own["score"].to_numpy(float)
+        in_split, human, folds = predictions[rows], scores[rows], dataset.folds[rows]
+        predicted = in_split["score"].to_numpy(float)
         within = folds if cross_validated and split == "oof" else None
         metrics, replicates = correlate(human, predicted, dataset.units[rows], within, draws)
         metrics = replace(metrics, of=int(scored.sum()))
         if on_scale:
             metrics = replace(metrics, mse=float(np.mean((human - predicted) ** 2)))
-        if "low" in own:
-            inside = (own["low"] <= human) & (own["high"] >= human)
+        if "low" in in_split:
+            inside = (in_split["low"] <= human) & (in_split["high"] >= human)
             slope = _slope(centred(human, within), centred(predicted, within))
             metrics = replace(metrics, coverage=float(inside.mean()), slope=slope)
         if split == "oof":

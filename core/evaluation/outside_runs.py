@@ -23,7 +23,7 @@ def predict_on_folds(dataset: Dataset, target: str, estimator: Any, X: Any) -> d
 
     if not (hasattr(estimator, "fit") and hasattr(estimator, "predict")):
         raise UserError("Give a scikit-learn regressor, or a Series of predictions by id.")
-    X = [" ".join(own) for own in dataset.captions] if X is None else X
+    X = [" ".join(captions) for captions in dataset.captions] if X is None else X
     if isinstance(X, pd.DataFrame) and (named := [c for c in X.columns if _is_id(c)]):
         X = X.set_index(named[0])
     rows, (X,) = _rows_of(dataset, X), indexable(X)
@@ -66,7 +66,7 @@ def _rows_of(dataset: Dataset, given: Any) -> Ints:
         index = given.index
         is_unlabelled = index.name is None and pd.api.types.is_integer_dtype(index)
         is_positional = is_unlabelled and any(
-            np.array_equal(index, own) for own in (every, train, np.arange(len(train)))
+            np.array_equal(index, positions) for positions in (every, train, np.arange(len(train)))
         )
         if not is_positional:
             return _rows_by_id(dataset, index)

@@ -26,7 +26,9 @@ class Evidence:
 
     @property
     def verdict(self) -> str:
-        return "inferred" if self.videos is None else "stable" if self.stable else "unstable"
+        if self.videos is None:
+            return "inferred"
+        return "stable" if self.stable else "unstable"
 
     @property
     def sentence(self) -> str:

@@ -73,6 +73,6 @@ def _largest(totals: Floats, video: Ints, typed: np.ndarray, videos: int) -> Seq
     place = np.arange(len(order)) - np.searchsorted(video[order], video[order])
     lists = np.full(videos, "", object)
     for wanted in range(STRONGEST):
-        own = order[place == wanted]
-        lists[video[own]] += (", " if wanted else "") + typed[own]
+        at_place = order[place == wanted]
+        lists[video[at_place]] += (", " if wanted else "") + typed[at_place]
     return list(lists)

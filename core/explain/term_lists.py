@@ -28,13 +28,22 @@ def search_terms(terms: pd.DataFrame, query: str) -> pd.DataFrame:
     return terms[terms["term"].str.contains(wanted, regex=False)]
 
 
+def common_phrases(terms: pd.DataFrame, word: str, most: int) -> list[str]:
+    """The phrases with `word` that most videos use. Only a word of ethnicity shows such ones."""
+    names = terms["term"]
+    phrases = terms[names.str.startswith(f"{word} ") | names.str.endswith(f" {word}")]
+    if not names_ethnicity(word):
+        phrases = phrases[~phrases["term"].map(names_ethnicity).astype(bool)]
+    return phrases.nlargest(most, "videos")["term"].tolist()
+
+
 def leading_terms(terms: pd.DataFrame, sign: int, most: int) -> pd.DataFrame:
     """Observed terms of this sign that are both strong and common.
 
     A large weight on a handful of videos does not lead, and a word appears in one form only.
     """
-    own = terms[sign * terms["weight"] > 0]
-    importance = own["weight"].abs() * own["videos"].astype(float) ** 0.5
-    leading = own.loc[importance.nlargest(FORMS_A_WORD * most).index]
+    of_sign = terms[sign * terms["weight"] > 0]
+    importance = of_sign["weight"].abs() * of_sign["videos"].astype(float) ** 0.5
+    leading = of_sign.loc[importance.nlargest(FORMS_A_WORD * most).index]
     lemmas = leading["term"].map(english_words()["lemma"]).fillna(leading["term"])
     return leading[~lemmas.duplicated()].head(most)

@@ -129,8 +129,8 @@ class TextModel(ABC):
     def predict(self, videos: Videos) -> Floats:
         """One score a video. Where `explain` would give none, this is the model's best guess."""
         scores: list[Floats] = [np.empty(0)]
-        for own, scanned, levels in self._scanned(videos):
-            scores.append(self.attribute(own, scanned, levels).scores)
+        for batch, scanned, levels in self._scanned(videos):
+            scores.append(self.attribute(batch, scanned, levels).scores)
         return np.concatenate(scores)
 
     def explain(self, captions: str | Sequence[str]) -> Explanation:
@@ -145,22 +145,22 @@ class TextModel(ABC):
 
     def batches(self, videos: Videos) -> Iterator[Batch]:
         """The figures of `explain_all` as arrays."""
-        for own, scanned, levels in self._scanned(videos):
-            video_of = np.repeat(np.arange(len(own)), list(map(len, own)))
+        for batch, scanned, levels in self._scanned(videos):
+            video_of = np.repeat(np.arange(len(batch)), list(map(len, batch)))
             statuses = self.vocabulary.statuses(scanned)
             flags = self.vocabulary.flags(scanned, statuses, video_of)
-            scored, found = ~flags[NO_SCORE], self.attribute(own, scanned, levels)
-            empty = np.array([not "".join(captions).strip() for captions in own])
+            scored, found = ~flags[NO_SCORE], self.attribute(batch, scanned, levels)
+            empty = np.array([not "".join(captions).strip() for captions in batch])
             flags = {NO_CAPTION: empty, **flags, NO_SCORE: ~scored & ~empty}
             flags[NO_SKILL] = scored & ~np.array([one.has_skill for one in self.facts])[levels]
             scores, video = np.where(scored, found.scores, np.nan), video_of[scanned.caption]
-            lows, highs = np.empty((2, len(own)))
+            lows, highs = np.empty((2, len(batch)))
             for level in set(levels.tolist()):
                 rows = levels == level
                 lows[rows], highs[rows] = self.calibrations[level].intervals(scores[rows])
             below = np.searchsorted(self.origin.human_quantiles, scores)
             yield Batch(
-                videos=own,
+                videos=batch,
                 scanned=scanned,
                 video_of_token=video,
                 statuses=statuses,
@@ -196,11 +196,11 @@ class TextModel(ABC):
     def _scanned(self, videos: Videos) -> Iterator[tuple[list[list[str]], Scan, Ints]]:
         for start in range(0, len(videos), BATCH):
             given = videos[start : start + BATCH]
-            own = [[video] if isinstance(video, str) else list(video) or [""] for video in given]
-            captions = list(chain.from_iterable(own))
+            batch = [[video] if isinstance(video, str) else list(video) or [""] for video in given]
+            captions = list(chain.from_iterable(batch))
             check_caption_length(max(captions, key=len))
-            levels = np.minimum(list(map(len, own)), len(self.calibrations)) - 1
-            yield own, scan(captions, self.syntax), levels
+            levels = np.minimum(list(map(len, batch)), len(self.calibrations)) - 1
+            yield batch, scan(captions, self.syntax), levels
 
     def _explanations(self, batch: Batch) -> Iterator[Explanation]:
         scanned, found = batch.scanned, batch.attribution

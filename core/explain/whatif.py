@@ -67,7 +67,7 @@ def describes_a_person(explanation: Explanation, position: int) -> bool:
 
 def what_ifs(model: WordModel, explanation: Explanation, position: int) -> list[WhatIf]:
     """Swaps for the word at `position`, the largest gain first."""
-    word, terms = explanation.words[position], [own.term for own in explanation.words]
+    word, terms = explanation.words[position], [one.term for one in explanation.words]
     if explanation.score is None or not word.known or describes_a_person(explanation, position):
         return []
     if word.term in _MEDIUM:

@@ -46,18 +46,18 @@ class WordModel(TextModel):
     ) -> None:
         """With `fold`, this is the model that never saw that fold."""
         part, suffix = (FULL, "") if fold is None else (str(fold), f"_{fold}")
-        own = terms[terms[f"weight{suffix}"].notna()]
-        names, videos = own["term"].tolist(), own[f"videos{suffix}"].fillna(0).tolist()
+        weighted = terms[terms[f"weight{suffix}"].notna()]
+        names, videos = weighted["term"].tolist(), weighted[f"videos{suffix}"].fillna(0).tolist()
         super().__init__(origin, scoring, dict(zip(names, videos, strict=True)), part)
         self.terms, self.arithmetic = terms, arithmetic
         self.intercept = arithmetic.intercepts[part]
         self.columns = {term: column for column, term in enumerate(names)}
-        salience = own[f"idf{suffix}"].to_numpy(float)
+        salience = weighted[f"idf{suffix}"].to_numpy(float)
         is_phrase = np.array([" " in term for term in names], bool)
         self.weighing = Weighing(arithmetic.form, salience, is_phrase, arithmetic.dampings[part])
         factors = arithmetic.listing_factors(salience)
-        self.weights: Floats = own[f"weight{suffix}"].to_numpy(float) / factors
-        self.errors: Floats = own["error"].to_numpy(float) / factors
+        self.weights: Floats = weighted[f"weight{suffix}"].to_numpy(float) / factors
+        self.errors: Floats = weighted["error"].to_numpy(float) / factors
 
     @property
     def syntax(self) -> Syntax:
@@ -70,16 +70,13 @@ class WordModel(TextModel):
         shares = np.zeros(len(columns))
         shares[known] = scales[video[known]] * values[known] * self.weights[columns[known]]
 
-        baselines, totals = (
-            offsets + scales * self.intercept,
-            np.bincount(video, shares, len(videos)),
-        )
+        baselines = offsets + scales * self.intercept
+        totals = np.bincount(video, shares, len(videos))
         low, high = self.calibrations[0].limits
         scores, baselines = np.clip([baselines + totals, baselines], low, high)
         # Past the range, all of a video's contributions shrink by one factor. Otherwise it is 1.
-        shares *= np.divide(scores - baselines, totals, np.ones(len(videos)), where=totals != 0)[
-            video
-        ]
+        factors = np.divide(scores - baselines, totals, np.ones(len(videos)), where=totals != 0)
+        shares *= factors[video]
 
         of_words, of_phrases = np.split(shares, [len(shares) - len(scanned.phrase)])
         of_tokens = np.zeros(len(scanned.term))
@@ -91,9 +88,8 @@ class WordModel(TextModel):
     def values(self, captions: list[str]) -> Floats:
         """For one video, what each of `weights` is multiplied by, before calibration."""
         _, columns, values = self._occurrences([captions], scan(captions, self.syntax))
-        return np.bincount(columns[columns >= 0], values[columns >= 0], len(self.weights)).astype(
-            float
-        )
+        known = columns >= 0
+        return np.bincount(columns[known], values[known], len(self.weights)).astype(float)
 
     def _occurrences(self, videos: list[list[str]], scanned: Scan) -> tuple[Ints, Ints, Floats]:
         """For each use of a term: its video, its column or -1, and its share of the value."""

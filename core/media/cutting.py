@@ -42,7 +42,7 @@ def cut(path: Path) -> Iterator[Shot]:
         while now - start > LONGEST_PART:
             yield _part(path, candidates, start, start + PART_SECONDS)
             start += PART_SECONDS
-            candidates = [own for own in candidates if own.end > start]
+            candidates = [kept for kept in candidates if kept.end > start]
     yield _part(path, candidates, start, now)
 
 

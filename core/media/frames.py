@@ -120,7 +120,7 @@ def _opened(path: Path) -> Iterator[Any]:
 def _video_stream(path: Path, container: Any) -> Any:
     cover_art = av.stream.Disposition.attached_pic
     stream = next(
-        (own for own in container.streams.video if cover_art not in own.disposition), None
+        (video for video in container.streams.video if cover_art not in video.disposition), None
     )
     if stream is None or stream.codec_context is None:
         raise UnreadableMediaError(f"{path.name} holds no video that can be read. Check the file.")

@@ -63,7 +63,9 @@ class CovariateLearner:
         videos = problem.videos_outside([])
         residuals, units = problem.scores[videos] - held_out[videos], problem.units[videos]
         noises = Noise(residuals - residuals.mean(), units).simulate(REPLICATES)
-        of_noise = [self._fit(videos, own, [full.setting] * REPLICATES).weights for own in noises]
+        of_noise = [
+            self._fit(videos, noise, [full.setting] * REPLICATES).weights for noise in noises
+        ]
         errors = np.sqrt(np.mean(np.square(of_noise), axis=2).max(axis=0)) / full.fitted.scales
         estimates = full.fitted.weights[:, full.column] / full.fitted.scales
         found = []
@@ -80,20 +82,20 @@ class CovariateLearner:
         spread = training.std(axis=0).filled(0)
         scales = np.where(self.is_number & (spread > 0), spread, 1)
         design = np.nan_to_num(self.values - training.mean(axis=0).filled(np.nan)) / scales
-        own = design[videos]
-        gram, identity = own.T @ own, np.eye(own.shape[1])
+        rows = design[videos]
+        gram, identity = rows.T @ rows, np.eye(rows.shape[1])
         words, penalties = None, [setting["penalty"] for setting in settings]
         if self.lexicon:
-            solver = np.linalg.solve(gram + PENALTY * identity, own.T)
+            solver = np.linalg.solve(gram + PENALTY * identity, rows.T)
 
             def unexplained(residuals: Floats) -> Floats:
                 """Minimising over the columns' weights first leaves a ridge on the words alone."""
-                return np.asarray(residuals - own @ (solver @ residuals), np.float32)
+                return np.asarray(residuals - rows @ (solver @ residuals), np.float32)
 
             words = self.lexicon.fit_columns(videos, scores, settings, unexplained)
             scores, penalties = scores - words.predict(videos), [PENALTY] * len(settings)
         weights = [
-            np.linalg.solve(gram + penalty * identity, own.T @ column)
+            np.linalg.solve(gram + penalty * identity, rows.T @ column)
             for penalty, column in zip(penalties, scores.T, strict=True)
         ]
         return FittedCovariates(

@@ -72,11 +72,11 @@ def fit_kernel(
     system, moments = (gram, centred) if exact else _normal_equations(points, support, centred)
     coefficients = np.empty((len(support), len(penalties)), np.float32)
     for penalty in np.unique(penalties).tolist():
-        own = penalties == penalty
+        columns = penalties == penalty
         penalised = system.copy() if exact else system + penalty * gram
         penalised[np.diag_indices(len(gram))] += penalty if exact else JITTER
         factor = linalg.cho_factor(penalised.T, overwrite_a=True, check_finite=False)
-        coefficients[:, own] = linalg.cho_solve(factor, moments[:, own], check_finite=False)
+        coefficients[:, columns] = linalg.cho_solve(factor, moments[:, columns], check_finite=False)
     return KernelModel(scaler, support, coefficients, means)
 
 

@@ -75,10 +75,8 @@ class LexiconLearner:
 
     def refit(self, videos: Ints, scores: Floats, setting: Setting, weighing: Weighing) -> Floats:
         """The weights for each column of `scores`."""
-        ridge, penalties = (
-            WordRidge(self, videos, weighing),
-            np.full(scores.shape[1], setting["penalty"]),
-        )
+        ridge = WordRidge(self, videos, weighing)
+        penalties = np.full(scores.shape[1], setting["penalty"])
         return ridge.values(ridge.solve(scores - scores.mean(axis=0), penalties))
 
     def lemma_videos(self, videos: Ints) -> Ints:
@@ -146,14 +144,15 @@ class WordRidge:
 
         is_inflected = self.to_lemma @ self.to_lemma.sum(axis=0) > 1
         self.inflections = np.flatnonzero(is_inflected & (self.videos_with >= MIN_VIDEOS))
-        own_lemmas = self.to_lemma[:, np.flatnonzero(lemma_videos >= learner.least_videos)]
+        common_lemmas = self.to_lemma[:, np.flatnonzero(lemma_videos >= learner.least_videos)]
         identity = sparse.eye_array(len(counts.terms), format="csc")
-        self.own = sparse.hstack(
-            [own_lemmas, self.inflection_scale * identity[:, self.inflections]], "csr"
+        # The free parts, of common lemmas and inflections, are those that no vector gives.
+        self.to_free = sparse.hstack(
+            [common_lemmas, self.inflection_scale * identity[:, self.inflections]], "csr"
         )
         used = np.flatnonzero(lemma_videos * self.vectors.any(axis=1))
         self.used_vectors = self.vectors[used]
-        self.by_own = (rows @ self.own).astype(np.float32)
+        self.by_free = (rows @ self.to_free).astype(np.float32)
         self.by_lemma = (rows @ self.to_lemma[:, used]).astype(np.float32)
 
     def fitted(
@@ -167,25 +166,25 @@ class WordRidge:
 
     def solve(self, targets: Floats, penalties: Floats) -> Floats:
         """Parameters for each column of `targets`. Rows of dense features never exist."""
-        own = self.own.shape[1]
+        free = self.to_free.shape[1]
 
         def forward(parameters: Floats) -> Floats:
-            of_lemmas = self.used_vectors @ parameters[own:]
-            return np.asarray(self.by_own @ parameters[:own] + self.by_lemma @ of_lemmas)
+            of_lemmas = self.used_vectors @ parameters[free:]
+            return np.asarray(self.by_free @ parameters[:free] + self.by_lemma @ of_lemmas)
 
         def backward(residuals: Floats) -> Floats:
             residuals = self.weigh(residuals) if self.weigh else residuals
             of_vectors = self.used_vectors.T @ (self.by_lemma.T @ residuals)
-            return np.vstack([self.by_own.T @ residuals, of_vectors])
+            return np.vstack([self.by_free.T @ residuals, of_vectors])
 
         return solve_ridges(forward, backward, targets, penalties * self.unit)
 
     def values(self, parameters: Floats, least_inflection: float = 0) -> Floats:
         """Each term's value. An inflection keeps its own part if it moves a score that much."""
-        own, of_vectors = np.split(parameters, [self.own.shape[1]])
-        of_lemmas, of_inflections = np.split(own, [len(own) - len(self.inflections)])
+        of_free, of_vectors = np.split(parameters, [self.to_free.shape[1]])
+        of_lemmas, of_inflections = np.split(of_free, [len(of_free) - len(self.inflections)])
         shares = self.weighing.salience[self.inflections] / self.weighing.damping.floor
         clear = self.inflection_scale * np.abs(of_inflections) * shares[:, None] >= least_inflection
-        values = self.own @ np.vstack([of_lemmas, of_inflections * clear])
+        values = self.to_free @ np.vstack([of_lemmas, of_inflections * clear])
         values += self.to_lemma @ (self.vectors @ of_vectors)
         return np.asarray(values * (self.weighing.salience > 0)[:, None])

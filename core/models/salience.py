@@ -40,8 +40,8 @@ def learn_salience(
     of_captions, of_videos = np.split(targets, [len(captions)])
 
     def loss(parameters: Floats) -> tuple[float, Floats]:
-        shared, own = np.split(parameters, [vectors.shape[1]])
-        logs = to_lemma @ (vectors @ shared.astype(np.float32) + has_own * own)
+        shared, of_lemmas = np.split(parameters, [vectors.shape[1]])
+        logs = to_lemma @ (vectors @ shared.astype(np.float32) + has_own * of_lemmas)
         salience = weighing.salience[used] * np.exp(is_word * logs)
         sums = counts @ (salience * is_word) + damping.prior
         divisors = np.maximum(sums, damping.floor)
@@ -60,7 +60,7 @@ def learn_salience(
 
     start = np.zeros(vectors.shape[1] + len(lemmas)) if start is None else start
     found = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": STEPS}).x
-    shared, own = np.split(found, [vectors.shape[1]])
+    shared, of_lemmas = np.split(found, [vectors.shape[1]])
     logs = learner.vectors @ shared
-    logs[lemmas] += has_own * own
+    logs[lemmas] += has_own * of_lemmas
     return weighing.salience * np.exp(~weighing.is_phrase * (learner.to_lemma @ logs)), found

@@ -129,12 +129,12 @@ def cross_validate(
         fitted = learner.fit(videos, problem.scores[videos], learner.settings)
         unseen = [problem.videos_in([inner]) for inner in excluded]
         by_level = [
-            [fitted.predict(own, first_captions(level)) for level in levels] for own in unseen
+            [fitted.predict(rows, first_captions(level)) for level in levels] for rows in unseen
         ]
         return fitted, list(map(np.stack, by_level))
 
     progress("cross-validating", 0)
-    results = (side_by_side if in_threads else map)(fit_without, left_out)
+    results = side_by_side(fit_without, left_out) if in_threads else map(fit_without, left_out)
     for done, (fitted, predictions) in enumerate(results):
         excluded = left_out[done]
         progress("cross-validating", (done + 1) / (len(left_out) + 1))

@@ -62,15 +62,17 @@ class MaskedModel:
                 [at for at, (start, end) in spans.items() if start < word.end and end > word.start]
                 for word in words
             ]
-            values = self.answer([Query(ids, at, own[-1] + 1) for own in positions for at in own])
-        by_word = np.split(values, np.cumsum([len(own) for own in positions], dtype=int))[:-1]
+            values = self.answer(
+                [Query(ids, at, pieces[-1] + 1) for pieces in positions for at in pieces]
+            )
+        by_word = np.split(values, np.cumsum([len(pieces) for pieces in positions], dtype=int))[:-1]
         return Surprise(
             text,
             total,
             self.name,
             [
-                WordSurprise(text[word.start : word.end], word.start, word.end, -float(own.sum()))
-                for word, own in zip(words, by_word, strict=True)
+                WordSurprise(text[word.start : word.end], word.start, word.end, -float(logs.sum()))
+                for word, logs in zip(words, by_word, strict=True)
             ],
         )
 

@@ -29,7 +29,9 @@ def filmstrip(board: Storyboard) -> Strip:
     longest = max(sum(_seconds(panel.shot) for panel in row) for row in rows)
     longest *= max(LEAST_IN_A_ROW / in_a_row, 1)
     average = board.model.average
-    ends = [end for own in board.ranked for end in (own.explanation.low, own.explanation.high)]
+    ends = [
+        end for panel in board.ranked for end in (panel.explanation.low, panel.explanation.high)
+    ]
     known = [value for value in [*ends, average] if value is not None]
     return Strip(
         [[(panel, 100 * _seconds(panel.shot) / longest) for panel in row] for row in rows],

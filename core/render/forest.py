@@ -23,8 +23,8 @@ def forest_svg(rows: Sequence[Estimate], axis: str) -> str:
 
 
 def weights_svg(terms: Sequence[Evidence], axis: str) -> str:
-    ordered = sorted(terms, key=lambda own: -own.weight)
-    rows = [Estimate(own.term, own.weight, own.low, own.high, own.stable) for own in ordered]
+    ordered = sorted(terms, key=lambda row: -row.weight)
+    rows = [Estimate(row.term, row.weight, row.low, row.high, row.stable) for row in ordered]
     return forest_svg(rows, f"{axis}, with 95% interval. Hollow: unstable.")
 
 

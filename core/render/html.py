@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from core.explain import wording
+from core.explain.evidence import Evidence
 from core.explain.explanation import Explanation
 from core.explain.figures import rounded, strongest_words, word_totals
 from core.render.filmstrip import clock, filmstrip, jpeg_url
@@ -80,10 +81,25 @@ def waterfall(explanation: Explanation) -> Waterfall:
     return Waterfall(steps, places[0], places[-1], scale.ticks())
 
 
+def weight_axis(rows: Sequence[Evidence], beside: Sequence[Evidence]) -> tuple[float, float]:
+    """Where the bars' axis starts, and its length. A list `beside` them gets the same length."""
+    (least, most), (other_least, other_most) = _weight_ends(rows), _weight_ends(beside)
+    length = max(most - least, other_most - other_least) or 1
+    return (most - length if -least > most else least), length
+
+
+def _weight_ends(rows: Sequence[Evidence]) -> tuple[float, float]:
+    ends = [0.0, *(row.weight for row in rows)]
+    ends += [end for row in rows if row.videos for end in (row.low, row.high)]
+    return min(ends), max(ends)
+
+
 def direction(text: str) -> str:
     """That of its first letter. A browser cannot see it, since each word is a box of its own."""
     classes = (unicodedata.bidirectional(character) for character in text)
-    return "ltr" if next((own for own in classes if own in ("L", "R", "AL")), "L") == "L" else "rtl"
+    return (
+        "ltr" if next((kind for kind in classes if kind in ("L", "R", "AL")), "L") == "L" else "rtl"
+    )
 
 
 def tint(value: float, step: float, colour: str | None = None) -> str:
@@ -124,6 +140,7 @@ def environment() -> Environment:
         signed,
         stylesheet,
         strongest_words,
+        weight_axis,
     )
     templates.globals.update(
         {helper.__name__: helper for helper in helpers},

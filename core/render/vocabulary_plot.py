@@ -51,7 +51,8 @@ def render_vocabulary(terms: pd.DataFrame, link: Callable[[str], str] | None = N
         x, y = x_of(logs[row]), y_of(weights[row])
         wanted = rank < MOST_CANDIDATES and len(taken) < MOST_LABELS
         label_x = _free_place(names[row], x, y, taken) if wanted else None
-        kind = "unstable" if not stable[row] else "up" if weights[row] > 0 else "down"
+        direction = "up" if weights[row] > 0 else "down"
+        kind = direction if stable[row] else "unstable"
         marks.append(Mark(names[row], link(names[row]) if link else "", x, y, kind, label_x))
     counts = [step * 10**power for power in range(7) for step in (1, 3)]
     x_ticks = [

@@ -37,7 +37,7 @@ class Filters:
     human: Span | None = None
     error: Span | None = None
     box: Box | None = None
-    own: dict[str, Span | str] = field(default_factory=dict)
+    by_column: dict[str, Span | str] = field(default_factory=dict)
     """By the user's column: a range of numbers, or a category."""
 
 
@@ -57,9 +57,9 @@ def video_table(built: BuiltDataset, run: StoredRun) -> pd.DataFrame:
 
 
 def matching(
-    built: BuiltDataset, videos: pd.DataFrame, own: pd.DataFrame, filters: Filters
+    built: BuiltDataset, videos: pd.DataFrame, columns: pd.DataFrame, filters: Filters
 ) -> Mask:
-    """Which rows of `video_table` pass every filter. `own` has the user's columns."""
+    """Which rows of `video_table` pass every filter. `columns` are the user's."""
     rows = np.arange(len(videos))
     tests = [np.ones(len(videos), bool)]
     if search := filters.search.strip():
@@ -71,17 +71,14 @@ def matching(
     tests += [videos[c].eq(value).to_numpy() for c, value in choices.items() if value is not None]
     spans = [("human", filters.human), ("error", filters.error)]
     if box := filters.box:
-        spans += zip(
-            ("x", "y") if box.on_map else ("predicted", "human"), (box.x, box.y), strict=True
-        )
+        across, up = ("x", "y") if box.on_map else ("predicted", "human")
+        spans += [(across, box.x), (up, box.y)]
     tests += [videos[column].between(*span).to_numpy() for column, span in spans if span]
-    for name, wanted in filters.own.items():
-        passes = (
-            categories(own[name]) == wanted
-            if isinstance(wanted, str)
-            else own[name].between(*wanted)
-        )
-        tests.append(passes.to_numpy())
+    for name, wanted in filters.by_column.items():
+        if isinstance(wanted, str):
+            tests.append((categories(columns[name]) == wanted).to_numpy())
+        else:
+            tests.append(columns[name].between(*wanted).to_numpy())
     return np.asarray(np.all(tests, axis=0))
 
 
@@ -90,9 +87,8 @@ def matched_caption(captions: list[str], filters: Filters) -> str:
     query = Query(filters.search)
 
     def matches(caption: str) -> int:
-        return query.words_in(caption) + bool(
-            filters.uses and filters.uses in caption_terms(caption)
-        )
+        has_term = bool(filters.uses) and filters.uses in caption_terms(caption)
+        return query.words_in(caption) + int(has_term)
 
     return max(captions, key=matches)
 
@@ -101,6 +97,11 @@ def caption_with_any(captions: list[str], words: list[str]) -> str:
     """The caption that holds most of the words, else the first."""
     queries = list(map(Query, words))
     return max(captions, key=lambda caption: sum(query.matches(caption) for query in queries))
+
+
+def evenly_spread(count: int, most: int) -> Ints:
+    """Up to `most` positions in a list of `count`, with its first and last."""
+    return np.unique(np.linspace(0, count - 1, most).round().astype(int))
 
 
 def topic_centres(built: BuiltDataset) -> dict[int, Floats]:

@@ -26,11 +26,12 @@ def generalisation(datasets: Iterable[BuiltDataset], target: str, split: str) ->
     for built in datasets:
         tested = built.name if built.has_videos else built.title.lower()
         for run in built.runs_for(target if target in built.targets else built.targets[0]):
-            if split in run.metrics:
-                matrices[run.base][" + ".join(run.trained_on) or tested][tested] = run.metrics[
-                    split
-                ]
-                crossed |= {run.base} if run.trained_on else set()
+            if split not in run.metrics:
+                continue
+            trained = " + ".join(run.trained_on) or tested
+            matrices[run.base][trained][tested] = run.metrics[split]
+            if run.trained_on:
+                crossed.add(run.base)
     return {name: matrix for name, matrix in matrices.items() if name in crossed}
 
 
@@ -57,7 +58,7 @@ def videos_table(built: BuiltDataset) -> pd.DataFrame:
     dataset = built.dataset
     details = [c for c in DETAILS if c in dataset.videos and dataset.videos[c].any()]
     table = dataset.videos[["id", "captions", *built.targets, "split", "fold", *details]]
-    table = table.assign(captions=pd.Series([list(own) for own in dataset.captions]))
+    table = table.assign(captions=pd.Series([list(video) for video in dataset.captions]))
     return table.join(apart_from(own_columns(dataset), table.columns))
 
 

@@ -99,7 +99,7 @@ def caption_terms(caption: str) -> list[str]:
 
 def _negated(words: list[str], word: Ints, caption_of: Ints) -> Mask:
     negated = np.zeros(len(word), bool)
-    for at in np.flatnonzero(np.array([own in NEGATORS for own in words])[word]).tolist():
+    for at in np.flatnonzero(np.array([term in NEGATORS for term in words])[word]).tolist():
         end = np.searchsorted(caption_of, caption_of[at], "right")
         following = map(words.__getitem__, word[at + 1 : end])
         negated[[at + 1 + offset for offset in negated_by(following)]] = True

@@ -21,13 +21,15 @@ class Query:
 
     def videos(self, index: VideoIndex) -> Ints:
         """A video's captions count together."""
-        of_words = [np.concatenate([index.videos_with(form) for form in own]) for own in self.forms]
+        of_words = [
+            np.concatenate([index.videos_with(form) for form in forms]) for forms in self.forms
+        ]
         return np.unique(reduce(np.intersect1d, of_words)) if of_words else np.empty(0, int)
 
     def words_in(self, caption: str) -> int:
         """How many of the query's words the caption holds."""
         words = set(split_words(caption))
-        return sum(not words.isdisjoint(own) for own in self.forms)
+        return sum(not words.isdisjoint(forms) for forms in self.forms)
 
     def matches(self, caption: str) -> bool:
         return self.words_in(caption) == len(self.forms)

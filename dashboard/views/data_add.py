@@ -80,7 +80,7 @@ def _prepare(path: Path, scores: Path | None) -> None:
     if choices is None:
         ui.note("Choose the columns that are still open. Id and group may be none.", tone="verdict")
         return
-    version = max(own.stat().st_mtime_ns for own in (path, of_media or path))
+    version = max(file.stat().st_mtime_ns for file in (path, of_media or path))
     dataset = _dataset(path, scores, version, choices)
     sizes = ", ".join(
         f"{count:,} {split}" for split, count in dataset.videos["split"].value_counts().items()

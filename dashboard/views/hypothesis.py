@@ -1,13 +1,12 @@
 """Two sets of words, and whether their videos differ in human score."""
 
-import numpy as np
 import streamlit as st
 
 from core.data.covariates import column_names
 from core.evaluation.contrast import Contrast, contrast
 from core.explain.wording import PEOPLE_CAVEAT
 from core.render.forest import contrast_svg
-from core.store.browsing import caption_with_any
+from core.store.browsing import caption_with_any, evenly_spread
 from core.store.built import BuiltDataset
 from core.text.people import PEOPLE_WORDS
 from core.text.related import related_words
@@ -44,17 +43,12 @@ def show(context: Context) -> None:
     with left:
         _figures(context, result)
     with right:
-        scores = dict(
-            zip(
-                ("with " + result.labels[0], "against " + result.labels[1]),
-                result.scores_by_set(),
-                strict=True,
-            )
-        )
+        inside, outside = result.scores_by_set()
+        scores = {f"with {result.labels[0]}": inside, f"against {result.labels[1]}": outside}
         charts.draw(charts.histograms(scores, "Human score"), "distributions")
-    for column, own in zip(st.columns(2, gap="large"), ("words", "against"), strict=True):
+    for column, side in zip(st.columns(2, gap="large"), ("words", "against"), strict=True):
         with column:
-            _videos(context, result, own)
+            _videos(context, result, side)
 
 
 def _word_set(built: BuiltDataset, label: str, key: str, example: str) -> tuple[str, ...]:
@@ -91,14 +85,14 @@ def _figures(context: Context, result: Contrast) -> None:
         ui.download("Download SVG", "memlens-contrast.svg", lambda: contrast_svg(result))
 
 
-def _videos(context: Context, result: Contrast, own: str) -> None:
+def _videos(context: Context, result: Contrast, side: str) -> None:
     """Evenly spread from the highest score to the lowest."""
-    videos = result.videos[result.videos["set"] == own].sort_values("score", ascending=False)
-    places = np.unique(np.linspace(0, len(videos) - 1, LISTED).round().astype(int))
-    words, label = (
-        (result.words, result.labels[0]) if own == "words" else (result.against, result.labels[1])
-    )
-    dataset, shown = context.built.dataset, videos.iloc[places]
+    videos = result.videos[result.videos["set"] == side].sort_values("score", ascending=False)
+    if side == "words":
+        words, label = result.words, result.labels[0]
+    else:
+        words, label = result.against, result.labels[1]
+    dataset, shown = context.built.dataset, videos.iloc[evenly_spread(len(videos), LISTED)]
     rows = [
         (
             ui.video_link(dataset.ids[row]),

@@ -136,10 +136,12 @@ def _coefficients(run: StoredRun) -> None:
     if run.coefficients:
         ui.section("What each column adds")
         rows = []
-        for own in run.coefficients:
-            digits = interval_decimals(own.ci_low, own.ci_high)
-            interval = ui.between(own.ci_low, own.ci_high, digits, sign=True)
-            rows.append((own.name, ui.figure(own.estimate, digits, sign=True), interval))
+        for coefficient in run.coefficients:
+            digits = interval_decimals(coefficient.ci_low, coefficient.ci_high)
+            interval = ui.between(coefficient.ci_low, coefficient.ci_high, digits, sign=True)
+            rows.append(
+                (coefficient.name, ui.figure(coefficient.estimate, digits, sign=True), interval)
+            )
         ui.table(["Column", "#Coefficient", "#95% interval"], rows)
         ui.note("For one unit of a number, or for a category against the average.")
 

@@ -34,7 +34,7 @@ def show(context: Context, board: pd.DataFrame, ranked: list[StoredRun], split: 
     ends = board[["ci_low", "ci_high"]].fillna(0).to_numpy()
     scale = Scale(min(ends.min(), 0), max(ends.max(), ceiling or 0, 0.1))
     leading = [run for run in ranked if not run.is_ablation] or ranked
-    ablations = [run for run in ranked if run.name not in {own.name for own in leading}]
+    ablations = [run for run in ranked if run.name not in {shown.name for shown in leading}]
     ui.html(render("leaderboard", [_row(run, split) for run in leading], scale, ceiling))
     if ablations:
         with st.expander(f"{len(ablations)} ablations and runs across data sets"):
@@ -56,11 +56,13 @@ def show(context: Context, board: pd.DataFrame, ranked: list[StoredRun], split: 
 
 def _svg(ranked: list[StoredRun], split: str) -> str:
     rows = [
-        Estimate(run.name, own.spearman, own.ci_low, own.ci_high, run.is_comparable(split))
+        Estimate(
+            run.name, metrics.spearman, metrics.ci_low, metrics.ci_high, run.is_comparable(split)
+        )
         for run in ranked
-        if (own := run.metrics[split]).spearman is not None
-        and own.ci_low is not None
-        and own.ci_high is not None
+        if (metrics := run.metrics[split]).spearman is not None
+        and metrics.ci_low is not None
+        and metrics.ci_high is not None
     ]
     return forest_svg(rows, f"Spearman ({split}), with 95% interval. Hollow: not comparable.")
 

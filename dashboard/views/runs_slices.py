@@ -16,8 +16,13 @@ def show_accuracy(built: BuiltDataset, run: StoredRun, split: str) -> None:
     if (kind := _choose(built)) is None:
         return
     rows = [
-        (name, f"{own.n:,}", ui.figure(own.spearman), ui.between(own.ci_low, own.ci_high))
-        for name, own in _accuracy(built, kind, run, split)
+        (
+            name,
+            f"{metrics.n:,}",
+            ui.figure(metrics.spearman),
+            ui.between(metrics.ci_low, metrics.ci_high),
+        )
+        for name, metrics in _accuracy(built, kind, run, split)
     ]
     if rows:
         ui.table([f" {kind}", "#Videos", "#Spearman", "#95% interval"], rows)

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 
+import pandas as pd
 import streamlit as st
 
-from core.explain.evidence import evidence_for
+from core.explain.evidence import Evidence, evidence_for
 from core.explain.term_lists import COLUMNS, all_terms, headline_terms, leading_terms
 from core.explain.word_model import WordModel
 from core.explain.wording import PEOPLE_CAVEAT, accuracy_sentence
@@ -50,20 +51,13 @@ def _in_words(built: BuiltDataset, subject: Subject) -> None:
         return
     terms = headline_terms(all_terms(model.terms))
     stable = terms[terms["stable"]]
-    listed = []
-    columns = st.columns(2, gap="large")
-    for column, sign, heading in zip(columns, (1, -1), subject.headings, strict=True):
-        # Unstable terms only fill the list up.
-        names = [
-            name for own in (stable, terms) for name in leading_terms(own, sign, LISTED)["term"]
-        ]
-        rows = evidence_for(model.terms, list(dict.fromkeys(names))[:LISTED])
-        listed += rows
+    higher, lower = (_leading(model, terms, sign) for sign in (1, -1))
+    listed = higher + lower
+    sides = zip(subject.headings, (higher, lower), (lower, higher), strict=True)
+    for column, (heading, rows, beside) in zip(st.columns(2, gap="large"), sides, strict=True):
+        bars = render("weights", rows, model.facts[0], links=_videos_url(subject), beside=beside)
         with column:
-            ui.html(
-                render("minor_heading", heading)
-                + render("weights", rows, model.facts[0], None, _videos_url(subject))
-            )
+            ui.html(render("minor_heading", heading) + bars)
     ui.note(
         f"{len(stable):,} of {len(terms):,} terms are stable; pale ones could be chance. Weights "
         f"are in {subject.unit}, from training videos. They describe the run, not people's memory.",
@@ -78,6 +72,13 @@ def _in_words(built: BuiltDataset, subject: Subject) -> None:
             "memlens-run-words.svg",
             lambda: weights_svg(listed, f"Weight in {subject.description}"),
         )
+
+
+def _leading(model: WordModel, terms: pd.DataFrame, sign: int) -> list[Evidence]:
+    """Unstable terms only fill the list up."""
+    pools = (terms[terms["stable"]], terms)
+    names = [name for pool in pools for name in leading_terms(pool, sign, LISTED)["term"]]
+    return evidence_for(model.terms, list(dict.fromkeys(names))[:LISTED])
 
 
 def _videos_url(subject: Subject) -> Callable[[str], str]:

@@ -38,8 +38,10 @@ def show() -> None:
 
 def _board(board: Storyboard, shots: list[Editable], files: dict[str, Screening]) -> None:
     ui.html(render("storyboard.strip", board, [one.clip for one in shots]), "strip")
-    is_ready = not any(own.is_busy for own in files.values())
-    clips = {key: own for key, own in files.items() if own.shots and own.shots[0].end is not None}
+    is_ready = not any(file.is_busy for file in files.values())
+    clips = {
+        key: file for key, file in files.items() if file.shots and file.shots[0].end is not None
+    }
     left, right = st.columns([3, 2], gap="large")
     with left:
         if is_ready:
@@ -49,10 +51,10 @@ def _board(board: Storyboard, shots: list[Editable], files: dict[str, Screening]
             reports.titled_button(lambda: board)
     with right:
         players = st.container(key="players")
-        for key, own in clips.items():
-            if ui.can_play(own.path):
+        for key, clip in clips.items():
+            if ui.can_play(clip.path):
                 with players, st.container(key=f"player-{key}"):
-                    ui.player(own.path)
+                    ui.player(clip.path)
     with left if clips else right:
         if is_ready and board.weakest:
             _instead(board, board.weakest[0], shots)

@@ -56,7 +56,7 @@ def choose() -> tuple[list[Editable], dict[str, Screening]]:
         ], {}
     files = {key: found for key in keys if (found := screenings.find(key))}
     seen = _progress(files)
-    shots = [one for key, own in files.items() for one in _shots_of(key, own, edits)]
+    shots = [one for key, file in files.items() for one in _shots_of(key, file, edits)]
     with beside:
         _list_files(keys, files)
         if any(busy for *_, busy in seen):
@@ -81,14 +81,16 @@ def _take(key: str) -> None:
         )
         return
     root = store.cache().root
-    added = [screenings.add(commands.file_name(own), own.getvalue(), root) for own in uploads]
+    added = [
+        screenings.add(commands.file_name(upload), upload.getvalue(), root) for upload in uploads
+    ]
     state.put("clip", list(dict.fromkeys([*keys, *added])))
 
 
 def _list_files(keys: list[str], files: dict[str, Screening]) -> None:
     removals = [
-        ui.Link(f"Remove {own.path.name}", state.change(clip=[k for k in keys if k != key]))
-        for key, own in files.items()
+        ui.Link(f"Remove {file.path.name}", state.change(clip=[k for k in keys if k != key]))
+        for key, file in files.items()
     ]
     ui.links(*removals, ui.Link("Start again", state.change(clip=[], edit=[], title="")))
     if len(files) < len(keys):
@@ -96,8 +98,8 @@ def _list_files(keys: list[str], files: dict[str, Screening]) -> None:
             "memlens no longer holds some of this storyboard's files: it keeps none once it "
             "stops. Drop them in again, and your edits return."
         )
-    ui.warn(*(own.problem for own in files.values()))
-    if failures := {own.caption_problem for own in files.values()} - {""}:
+    ui.warn(*(file.problem for file in files.values()))
+    if failures := {file.caption_problem for file in files.values()} - {""}:
         ui.warn(*failures, "You can type the captions yourself.")
         st.button("Try captioning again", on_click=_retry, args=(files,))
     if files and not has_extra("neural"):
@@ -105,23 +107,23 @@ def _list_files(keys: list[str], files: dict[str, Screening]) -> None:
 
 
 def _retry(files: dict[str, Screening]) -> None:
-    for own in files.values():
-        own.caption_problem = ""
+    for file in files.values():
+        file.caption_problem = ""
 
 
 def _progress(files: dict[str, Screening]) -> list[tuple[int, int, bool]]:
-    return [(len(own.shots), own.captioned, own.is_busy) for own in files.values()]
+    return [(len(file.shots), file.captioned, file.is_busy) for file in files.values()]
 
 
 @st.fragment(run_every=POLL_SECONDS)
 def _follow(files: dict[str, Screening], seen: list[tuple[int, int, bool]]) -> None:
-    for own in files.values():
-        own.keep_going()
+    for file in files.values():
+        file.keep_going()
     if st.session_state.get("drawn_whole") and _progress(files) != seen:
         st.rerun()
     shots, captioned, _ = map(sum, zip(*seen, strict=True))
     st.progress(captioned / max(shots, 1))
-    if not all(own.is_cut for own in files.values()):
+    if not all(file.is_cut for file in files.values()):
         ui.note(f"Cutting into shots: {shots} so far.")
     elif captioned:
         ui.note(f"Captioned {captioned} of {shots} shots.")

@@ -1,8 +1,11 @@
 """Surprise: are unexpected captions more memorable?"""
 
+from typing import Any
+
 import streamlit as st
 
-from core.errors import UserError, has_extra
+from core.errors import UserError, has_extra, how_to_add
+from core.evaluation.surprise_link import SurpriseLink
 from core.limits import check_caption_length
 from core.neural.pinning import find_checkpoint
 from core.render.html import render
@@ -19,13 +22,13 @@ LISTED = 5
 def show() -> None:
     context = frame.start("Are unexpected captions more memorable?")
     starter = store.open_dataset(STARTER)
-    own = _perplexity_run(context)
+    measured = _perplexity_run(context)
     ui.say(
         "A language model reads a caption with one word hidden at a time. The harder a word is "
         "to guess, the more surprising it is."
     )
-    _by_word(starter, own.models[0] if own else None)
-    if own is None:
+    _by_word(starter, measured.models[0] if measured else None)
+    if measured is None:
         ui.note(
             "This data set has no perplexity run yet, so the result below is the starter's. To "
             "measure your own:",
@@ -38,7 +41,7 @@ def show() -> None:
             wrap_lines=True,
         )
         context = Context(starter, starter.targets[0])
-    if run := own or _perplexity_run(context):
+    if run := measured or _perplexity_run(context):
         _against_memorability(context, run)
 
 
@@ -83,10 +86,8 @@ def _by_word(starter: BuiltDataset, model: str | None) -> None:
     elif can_measure:
         ui.note(f"Your own caption needs the language model {model}, downloaded on first use.")
     elif typed.strip():
-        ui.note(
-            "Only the examples are measured already. For your own caption, run this in the "
-            'memlens checkout: pip install ".[neural]"'
-        )
+        remedy = how_to_add("neural", "Your own caption")
+        ui.note(f"Only the examples are measured already. {remedy}")
 
 
 def _measure(model: str, text: str) -> Surprise:
@@ -124,48 +125,46 @@ def _against_memorability(context: Context, run: StoredRun) -> None:
     )
     left, right = st.columns(2, gap="large")
     with left:
-        x, y, margins = (
-            [getattr(band, name) for band in summary.bands]
-            for name in ("surprise", "human", "margin")
-        )
-        charts.draw(
-            charts.means_with_margins(
-                x, y, margins, ("Surprise in nats, by fifths of the videos", "Mean human score")
-            ),
-            "surprise_bands",
-        )
-    if not context.built.has_videos:
+        _bands(summary)
+    if context.built.has_videos:
+        _videos(context, run, right)
+    else:
         with right:
-            ordered = sorted(_examples(context.built).values(), key=lambda one: one.log_probability)
-            rows = [
-                (
-                    ui.Link(one.text, state.change(caption=one.text)),
-                    ui.figure(-one.log_probability, 1),
-                )
-                for one in ordered[:LISTED] + ordered[-LISTED:]
-            ]
-            ui.table(["Most and least surprising model-written examples", "#Surprise"], rows)
-        return
-    dataset, measured = (
-        context.built.dataset,
-        store.table(context.built, run.entry.slot, "surprise"),
+            _example_ends(context.built)
+
+
+def _bands(summary: SurpriseLink) -> None:
+    figure = charts.means_with_margins(
+        [band.surprise for band in summary.bands],
+        [band.human for band in summary.bands],
+        [band.margin for band in summary.bands],
+        ("Surprise in nats, by fifths of the videos", "Mean human score"),
     )
+    charts.draw(figure, "surprise_bands")
+
+
+def _example_ends(starter: BuiltDataset) -> None:
+    ordered = sorted(_examples(starter).values(), key=lambda one: one.log_probability)
+    rows = [
+        (ui.Link(one.text, state.change(caption=one.text)), ui.figure(-one.log_probability, 1))
+        for one in ordered[:LISTED] + ordered[-LISTED:]
+    ]
+    ui.table(["Most and least surprising model-written examples", "#Surprise"], rows)
+
+
+def _videos(context: Context, run: StoredRun, plot_place: Any) -> None:
+    dataset = context.built.dataset
+    measured = store.table(context.built, run.entry.slot, "surprise")
     human = dataset.scores(context.target)
-    with right:
-        shown = measured.head(charts.MOST_POINTS)
-        labels = [
-            dataset.captions[row][caption][:70]
-            for row, caption in zip(shown["row"], shown["caption"], strict=True)
-        ]
-        charts.draw(
-            charts.scatter(
-                shown["surprise"].to_numpy(),
-                human[shown["row"]],
-                labels,
-                ("Surprise in nats", "Human score"),
-            ),
-            "surprise_scatter",
-        )
+    shown = measured.head(charts.MOST_POINTS)
+    labels = [
+        dataset.captions[row][caption][:70]
+        for row, caption in zip(shown["row"], shown["caption"], strict=True)
+    ]
+    titles = ("Surprise in nats", "Human score")
+    figure = charts.scatter(shown["surprise"].to_numpy(), human[shown["row"]], labels, titles)
+    with plot_place:
+        charts.draw(figure, "surprise_scatter")
     ends = {
         "Most surprising": measured.nlargest(LISTED, "surprise"),
         "Least surprising": measured.nsmallest(LISTED, "surprise"),

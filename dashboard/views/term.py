@@ -5,11 +5,11 @@ import streamlit as st
 
 from core.data.dataset import FOLDS
 from core.explain.evidence import Evidence, evidence_for
+from core.explain.term_lists import common_phrases
 from core.explain.word_model import WordModel
 from core.explain.wording import decimals, model_label
 from core.render.html import render
-from core.store.browsing import Filters, matched_caption, training_videos_with
-from core.text.people import names_ethnicity
+from core.store.browsing import Filters, evenly_spread, matched_caption, training_videos_with
 from core.text.scan import caption_terms
 from dashboard import charts, state, store, ui
 from dashboard.frame import target_label
@@ -39,29 +39,19 @@ def show(context: Context, model: WordModel, term: str) -> None:
             "Folds share most of their videos, so their agreement is no proof. A dash means too "
             "few videos."
         )
-        phrases = terms[
-            terms["term"].str.startswith(f"{term} ") | terms["term"].str.endswith(f" {term}")
-        ]
-        if len(phrases):
-            ui.section("Phrases, on top of their words' own weights")
-            phrases = phrases[
-                ~phrases["term"].map(names_ethnicity).astype(bool) | names_ethnicity(term)
-            ]
-            common = phrases.nlargest(LISTED, "videos")["term"].tolist()
-            ui.html(
-                render(
-                    "weights",
-                    evidence_for(model.terms, common),
-                    model.facts[0],
-                    None,
-                    ui.word_url,
-                )
-            )
+        _phrases(model, term)
     with right:
         _with_and_without(context, evidence)
         ui.section("Across targets and data sets")
         _elsewhere(model.origin.run, term)
     _videos(context, term)
+
+
+def _phrases(model: WordModel, term: str) -> None:
+    if common := common_phrases(model.terms, term, LISTED):
+        ui.section("Phrases, on top of their words' own weights")
+        rows = evidence_for(model.terms, common)
+        ui.html(render("weights", rows, model.facts[0], None, ui.word_url))
 
 
 def _with_and_without(context: Context, evidence: Evidence) -> None:
@@ -97,10 +87,7 @@ def _elsewhere(name: str, term: str) -> None:
                 )
                 rows += [
                     (
-                        ui.Link(
-                            f"{built.name}, {target_label(target)}",
-                            url,
-                        ),
+                        ui.Link(f"{built.name}, {target_label(target)}", url),
                         run.name,
                         ui.figure(found.weight, digits, True),
                         ui.between(found.low, found.high, digits, True),
@@ -127,7 +114,7 @@ def _videos(context: Context, term: str) -> None:
     if not len(rows):
         return
     ui.section("The videos behind it, from best to least remembered")
-    shown = rows[np.unique(np.linspace(0, len(rows) - 1, LISTED).round().astype(int))]
+    shown = rows[evenly_spread(len(rows), LISTED)]
     cells = [
         (
             ui.video_link(dataset.ids[row]),

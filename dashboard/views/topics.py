@@ -58,29 +58,16 @@ def _open_clicked(effects: pd.DataFrame) -> None:
 def _topic(context: Context, topic: int, effects: pd.DataFrame) -> None:
     built, digits = context.built, context.digits
     table = store.table(built, "topics", "topics")
-    sentences = [
-        f"Its {one['videos']:,} training videos score {ui.figure(one['effect'], digits, True)} "
-        "against the rest "
-        f"(95% interval {ui.between(one['low'], one['high'], digits, True)})"
-        + ("." if one["clear"] else ", which could be chance.")
-        for one in effects[effects["topic"] == topic].to_dict("records")
-    ]
+    ui.note(_effect_sentence(effects, topic, digits), tone="verdict")
+    chosen = table.iloc[topic]
+    rank = int((table["coherence"] > chosen["coherence"]).sum()) + 1
     ui.note(
-        *sentences
-        or [
-            "It is the main topic of fewer than four training videos, so it has no effect to show."
-        ],
-        tone="verdict",
-    )
-    own = table.iloc[topic]
-    rank = int((table["coherence"] > own["coherence"]).sum()) + 1
-    ui.note(
-        f"Coherence {ui.figure(own['coherence'], 2)} (UMass; nearer zero is tighter), rank {rank} "
-        f"of {len(table)}."
+        f"Coherence {ui.figure(chosen['coherence'], 2)} (UMass; nearer zero is tighter), "
+        f"rank {rank} of {len(table)}."
     )
     words = [
         (ui.Link(word, ui.word_url(word)), f"{share:.1%}")
-        for word, share in zip(own["words"], own["probabilities"], strict=True)
+        for word, share in zip(chosen["words"], chosen["probabilities"], strict=True)
     ]
     half = len(words) // 2
     ui.table(
@@ -94,3 +81,16 @@ def _topic(context: Context, topic: int, effects: pd.DataFrame) -> None:
     examples = store.table(built, "data", "examples")
     if captions := examples["caption"][examples["topic"] == topic].head(EXAMPLES).tolist():
         ui.table(["Model-written examples"], [[ui.caption_link(caption)] for caption in captions])
+
+
+def _effect_sentence(effects: pd.DataFrame, topic: int, digits: int) -> str:
+    if topic not in effects["topic"].to_numpy():
+        return "It is the main topic of too few training videos to have an effect to show."
+    row = effects[effects["topic"] == topic].to_dict("records")[0]
+    effect = ui.figure(row["effect"], digits, sign=True)
+    interval = ui.between(row["low"], row["high"], digits, sign=True)
+    doubt = "" if row["clear"] else ", which could be chance"
+    return (
+        f"Its {row['videos']:,} training videos score {effect} against the rest "
+        f"(95% interval {interval}){doubt}."
+    )

@@ -24,8 +24,8 @@ def show(context: Context, run: StoredRun, video_id: str) -> None:
     video, human = dataset.videos.iloc[row], dataset.scores(context.target)
     ui.heading(f"Video {video_id}")
     ui.say(_facts(context, row))
-    own = video_columns.values(built).iloc[row].items()
-    ui.note(" · ".join(f"{name}: {video_columns.cell(value)}" for name, value in own))
+    cells = video_columns.values(built).iloc[row].items()
+    ui.note(" · ".join(f"{name}: {video_columns.cell(value)}" for name, value in cells))
     left, right = st.columns([3, 2], gap="large")
     with left:
         _captions(context, run, row, int(video["fold"]))
@@ -69,8 +69,8 @@ def _captions(context: Context, run: StoredRun, row: int, fold: int) -> None:
         ui.note(f"{run.name} predicts {predicted}. It has no word weights.", tone="verdict")
         ui.links(
             *(
-                ui.Link(f"Explain with {own.name}", state.change(run=own.name))
-                for own in context.word_models[:1]
+                ui.Link(f"Explain with {other.name}", state.change(run=other.name))
+                for other in context.word_models[:1]
             )
         )
         return

@@ -32,32 +32,30 @@ def choose(built: BuiltDataset) -> Chosen:
     mark = digest(built.name)[:4]
     chosen = Chosen(state.several("Your columns", f"columns_{mark}", offered, offered[:AT_FIRST]))
     for name in chosen.names:
-        key, own = f"is_{digest(built.name, name)[:6]}", table[name]
+        key, column = f"is_{digest(built.name, name)[:6]}", table[name]
         chosen.keys.append(key)
-        if found := _filter(name, key, own):
+        if found := _filter(name, key, column):
             chosen.filters[name] = found
     return chosen
 
 
-def _filter(name: str, key: str, own: "pd.Series[Any]") -> Span | str | None:
+def _filter(name: str, key: str, column: "pd.Series[Any]") -> Span | str | None:
     label = state.as_label(name)
-    if own.dtype == np.float64:
-        least, most = float(own.min()), float(own.max())
+    if column.dtype == np.float64:
+        least, most = float(column.min()), float(column.max())
         return state.span(label, key, least, most, ["page"]) if most > least else None
-    labels = sorted(categories(own).dropna().unique())
+    labels = sorted(categories(column).dropna().unique())
     if len(labels) <= MOST_CATEGORIES:
         return state.optional(label, key, labels, resets=["page"])
     return None
 
 
 def cell(value: float | str) -> str:
-    return (
-        value
-        if isinstance(value, str)
-        else ui.figure(None)
-        if np.isnan(value)
-        else f"{value:.{15 if value.is_integer() else 4}g}"
-    )
+    if isinstance(value, str):
+        return value
+    if np.isnan(value):
+        return ui.figure(None)
+    return f"{value:.15g}" if value.is_integer() else f"{value:.4g}"
 
 
 @store.cached

@@ -31,10 +31,8 @@ LANDMARKS = 12
 def choose(
     context: Context, run: StoredRun, videos: pd.DataFrame, search: str, plot_place: Any
 ) -> Filters:
-    names, (low, high) = (
-        store.topic_names(context.built),
-        context.built.record.ranges[context.target],
-    )
+    names = store.topic_names(context.built)
+    low, high = context.built.record.ranges[context.target]
     with plot_place:
         on_map = state.switch("Plot", "plot", [SCATTER, MAP], resets=["picked", "page"]) == MAP
     split = state.optional(
@@ -74,8 +72,8 @@ def describe(context: Context, filters: Filters) -> list[str]:
         filters.box and "Selected on the plot",
     ]
     labels += [
-        f"{name}: {own if isinstance(own, str) else '{:.4g} to {:.4g}'.format(*own)}"
-        for name, own in filters.own.items()
+        f"{name}: {wanted if isinstance(wanted, str) else '{:.4g} to {:.4g}'.format(*wanted)}"
+        for name, wanted in filters.by_column.items()
     ]
     return [label for label in labels if isinstance(label, str) and label]
 

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from core.data.public import PUBLIC
 from core.explain.score_table import apart_from, score_table
 from core.render.html import render
 from core.store.browsing import Filters, matched_caption, matching, video_table
@@ -64,16 +65,15 @@ def _list(context: Context, names: list[str], visible: bool) -> StoredRun:
                 state.select("Run", "run", names, resets=["page", "picked"]), context.target
             )
         with third:
-            column, ascending = ORDERS[
-                state.select("Sort by", "order", list(ORDERS), resets=["page"])
-            ]
+            order = state.select("Sort by", "order", list(ORDERS), resets=["page"])
+            column, ascending = ORDERS[order]
     videos = _videos(built, run)
     with side:
         plot_place = st.container()
         filters = video_filters.choose(context, run, videos, search, plot_place)
-        columns, own = video_columns.choose(built), video_columns.values(built)
-    filters = replace(filters, own=columns.filters)
-    found = videos[matching(built, videos, own, filters)]
+        columns, cells = video_columns.choose(built), video_columns.values(built)
+    filters = replace(filters, by_column=columns.filters)
+    found = videos[matching(built, videos, cells, filters)]
     with main:
         if labels := video_filters.describe(context, filters):
             ui.html(
@@ -89,20 +89,23 @@ def _list(context: Context, names: list[str], visible: bool) -> StoredRun:
         if visible and len(found):
             ordered = found.loc[found[column].sort_values(ascending=ascending, kind="stable").index]
             _rows(
-                context, ordered.iloc[(page - 1) * PAGE : page * PAGE], filters, own[columns.names]
+                context,
+                ordered.iloc[(page - 1) * PAGE : page * PAGE],
+                filters,
+                cells[columns.names],
             )
             export = ordered.drop(columns=["size", "x", "y"]).assign(topic=ordered["topic"] + 1)
             ui.download(
                 "Download rows",
                 "memlens-videos.csv",
-                lambda: export.join(apart_from(own, export.columns)),
+                lambda: export.join(apart_from(cells, export.columns)),
             )
     if visible:
         with plot_place:
             video_filters.plot(
                 context,
                 run,
-                videos[matching(built, videos, own, replace(filters, box=None))],
+                videos[matching(built, videos, cells, replace(filters, box=None))],
                 filters.box,
             )
     return run
@@ -120,12 +123,12 @@ def _summary(context: Context, found: pd.DataFrame, videos: pd.DataFrame) -> str
     count = "1 video" if len(found) == 1 else f"{len(found):,} videos"
     if found["human"].isna().all():
         return f"{count}, with no human scores."
-    mean, overall = (ui.figure(own["human"].mean(), context.digits) for own in (found, videos))
+    mean, overall = (ui.figure(part["human"].mean(), context.digits) for part in (found, videos))
     against = f", against {overall} for all" if len(found) < len(videos) else ""
     return f"{count}. Mean human score {mean}{against}."
 
 
-def _rows(context: Context, videos: pd.DataFrame, filters: Filters, own: pd.DataFrame) -> None:
+def _rows(context: Context, videos: pd.DataFrame, filters: Filters, cells: pd.DataFrame) -> None:
     """A gallery where there are pictures, else a table."""
     dataset, digits = context.built.dataset, context.digits
     shown: list[dict[Any, Any]] = [
@@ -150,7 +153,7 @@ def _rows(context: Context, videos: pd.DataFrame, filters: Filters, own: pd.Data
             (
                 ui.Link(one["id"], state.change(video=one["id"])),
                 one["caption"],
-                *map(video_columns.cell, own.loc[row]),
+                *map(video_columns.cell, cells.loc[row]),
                 one["split"],
                 ui.figure(one["human"], digits),
                 ui.figure(one["predicted"], digits),
@@ -162,7 +165,7 @@ def _rows(context: Context, videos: pd.DataFrame, filters: Filters, own: pd.Data
             [
                 "Video",
                 "Caption",
-                *(f" {name}" for name in own.columns),
+                *(f" {name}" for name in cells.columns),
                 "Split",
                 "#Human",
                 "#Predicted",
@@ -175,9 +178,10 @@ def _rows(context: Context, videos: pd.DataFrame, filters: Filters, own: pd.Data
 
 
 def _without_videos(context: Context) -> None:
+    trecvid = PUBLIC["trecvid"]
     ui.note(
-        "The starter holds no videos. TRECVid has 2,204, with captions and human scores; it is "
-        "fetched from github.com/MeMAD-project/media-memorability.",
+        f"The starter holds no videos. {trecvid.title} has {trecvid.holds} and human scores, from "
+        f"github.com/{trecvid.repository}.",
         tone="verdict",
     )
     if "trecvid" in store.cache().names():

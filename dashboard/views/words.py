@@ -91,30 +91,30 @@ def _overview(model: WordModel, run: StoredRun) -> None:
 
 
 def _strongest(model: WordModel, terms: pd.DataFrame, stable: pd.DataFrame) -> list[Evidence]:
-    listed = []
     only_stable = state.toggle("Stable terms only", "stable", default=len(stable) >= 2 * LISTED)
-    for column, sign in zip(st.columns(2, gap="large"), (1, -1), strict=True):
-        names = leading_terms(stable if only_stable else terms, sign, LISTED)["term"].tolist()
+    pool = stable if only_stable else terms
+    more, less = (
+        evidence_for(model.terms, leading_terms(pool, sign, LISTED)["term"].tolist())
+        for sign in (1, -1)
+    )
+    sides = [("more", more, less), ("less", less, more)]
+    for column, (how, rows, beside) in zip(st.columns(2, gap="large"), sides, strict=True):
         with column:
-            ui.section(
-                f"Videos described with these are remembered {'more' if sign > 0 else 'less'}"
-            )
-            if names:
-                rows = evidence_for(model.terms, names)
-                listed += rows
-                ui.html(render("weights", rows, model.facts[0], None, ui.word_url))
+            ui.section(f"Videos described with these are remembered {how}")
+            if rows:
+                ui.html(render("weights", rows, model.facts[0], links=ui.word_url, beside=beside))
             else:
                 ui.note("There is no such term.")
     ui.note(
         "Listed terms are both strong and common. Lines are 95% intervals. Words describe a video; "
         "they do not cause memory."
     )
-    return listed
+    return more + less
 
 
 @store.cached
 def _picture(run: StoredRun) -> str:
-    return render_vocabulary(_observed(run), lambda own: state.change(term=own))
+    return render_vocabulary(_observed(run), lambda word: state.change(term=word))
 
 
 @store.cached

@@ -51,9 +51,10 @@ def words(
     with progress_bar() as progress:
         model = explain_run(built, subject, progress)
     terms = all_terms(model.terms)
-    terms = (
-        search_terms(terms, search) if search else terms if everything else headline_terms(terms)
-    )
+    if search:
+        terms = search_terms(terms, search)
+    elif not everything:
+        terms = headline_terms(terms)
     if not (top or bottom) and form is Format.TABLE:
         top = 20
     if top or bottom:
@@ -61,7 +62,7 @@ def words(
     terms = terms[COLUMNS]
     if fidelity := model.origin.fidelity:
         say(fidelity_sentence(fidelity), f"Above zero: {subject.headings[0]}, in {subject.unit}.")
-        say(*(f"{own.name}: {own.note('oof')}" for own in subject.runs if own.note("oof")))
+        say(*(f"{one.name}: {one.note('oof')}" for one in subject.runs if one.note("oof")))
         terms = terms if form is Format.TABLE else terms.assign(fidelity=fidelity.value)
     else:
         chosen = subject.run
@@ -103,15 +104,15 @@ def contrast(
         built.dataset,
         built.index,
         built.choose_target(target),
-        split_list(words),
-        split_list(against),
-        split_list(adjust),
-        split,
+        words=split_list(words),
+        against=split_list(against),
+        adjust=split_list(adjust),
+        split=split,
     )
     say(result.verdict, *result.notes)
-    for own in (result.words, result.against):
-        if related := related_words(own, built.index):
-            say(f"Related to {own[0]}: {', '.join(related)}.")
+    for side in (result.words, result.against):
+        if related := related_words(side, built.index):
+            say(f"Related to {side[0]}: {', '.join(related)}.")
     print_table(pd.DataFrame([result.to_dict()]), form)
 
 

@@ -32,6 +32,7 @@ from memlens.terminal import progress_bar, say
 Replace = Annotated[
     bool, Option("--replace", help="Replace a data set of this name that holds other items.")
 ]
+XCLIP = ENCODERS["xclip"].name
 AST = "MIT/ast-finetuned-audioset-10-10-0.4593"
 
 
@@ -212,9 +213,7 @@ def import_run(
 def extract(
     folder: Annotated[Path, Argument(help="Video files, named by id.")],
     out: Annotated[Path, Option(help="The folder for visual.npz, audio.npz and thumbnails.")],
-    visual_model: Annotated[str, Option(help="A Kinetics-trained video model.")] = ENCODERS[
-        "xclip"
-    ].name,
+    visual_model: Annotated[str, Option(help="A Kinetics-trained video model.")] = XCLIP,
     audio_model: Annotated[str, Option(help="An AudioSet classifier.")] = AST,
     audio: bool = True,
     cache: CacheOption = None,  # noqa: ARG001 - every command accepts it

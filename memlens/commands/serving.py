@@ -26,7 +26,8 @@ def serve(
     if cache:
         os.environ["MEMLENS_CACHE"] = str(cache)
     flags = [] if port is None else [f"--server.port={port}"]
-    flags += [] if browser else ["--server.headless=true"]
+    if not browser:
+        flags.append("--server.headless=true")
     if address:
         say(f"Anyone who can reach {address} can read your files through the Data page.")
         flags += [f"--server.address={address}", "--server.allowedHosts=*"]

@@ -80,8 +80,8 @@ def page(context):
     tab.on("request", lambda request: hosts.add(urlsplit(request.url).hostname))
     yield tab
     problems = tab.get_by_test_id("stException").all_inner_texts()
-    for own in context.pages:
-        own.close()
+    for opened in context.pages:
+        opened.close()
     assert problems == []
     assert hosts <= {"localhost", None}
 

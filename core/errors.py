@@ -52,3 +52,8 @@ def name_some(items: list[str], most: int = 5) -> str:
     """Lists the first few items for a message, and counts the rest."""
     rest = f" and {len(items) - most:,} more" if len(items) > most else ""
     return ", ".join(items[:most]) + rest
+
+
+def counted(count: int, noun: str) -> str:
+    """Such as "1 row" or "2,500 rows"."""
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from core.errors import UserError
+from core.errors import UserError, counted
 from core.evaluation import comparison, contrast
 from core.explain import explanation, panels
 from core.render.forest import Estimate, contrast_svg, forest_svg
@@ -47,7 +47,8 @@ class Storyboard:
         self._board = board
 
     def __repr__(self) -> str:
-        return f"<memlens.Storyboard of {len(self._board.panels)} shots. {self.finding}>"
+        shots = counted(len(self._board.panels), "shot")
+        return f"<memlens.Storyboard of {shots}. {self.finding}>"
 
     def _repr_html_(self) -> str:
         return render("storyboard.standalone", self._board)

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, replace
 import pandas as pd
 
 from core.data.headers import name_key
-from core.errors import UnfittableError, UserError
+from core.errors import UnfittableError, UserError, counted
 from core.limits import MIN_SCORED_VIDEOS
 from core.store.entries import Content
 from core.store.manifest import run_slot
@@ -127,8 +127,8 @@ class RunPlanner:
         notes = [f"Trained on {' and '.join(self._trained_on)}."]
         if corpus.shared_items:
             notes.append(
-                f"Left out of training {corpus.shared_items:,} items that {corpus.own.name} "
-                "also holds."
+                f"Left out of training {counted(corpus.shared_items, 'item')} that "
+                f"{corpus.own.name} also holds."
             )
         borrowed = sum(len(rows) for _, rows in corpus.parts[1:])
         if borrowed < MIN_SCORED_VIDEOS and not corpus.trains_on_own:

@@ -10,7 +10,14 @@ import pandas as pd
 from core.data.dataset import Dataset, check_trainable
 from core.data.features import Features
 from core.data.plain import with_folds
-from core.errors import UnreadableMediaError, UserError, has_extra, how_to_add, require_extra
+from core.errors import (
+    UnreadableMediaError,
+    UserError,
+    counted,
+    has_extra,
+    how_to_add,
+    require_extra,
+)
 from core.media.shots import Shot
 from core.progress import Progress, silent
 from core.store.sight import Sight
@@ -81,7 +88,8 @@ def watch_folder(dataset: Dataset, sight: Sight, progress: Progress) -> Watched:
         source=_credit(writers, len(rows)),
         awaits_captions=False,
     )
-    place = f"{folder.name}, less {len(problems):,} unreadable files," if problems else folder.name
+    unreadable = counted(len(problems), "unreadable file")
+    place = f"{folder.name}, less {unreadable}," if problems else folder.name
     check_trainable(read.scores(read.choose_target(None))[read.in_split("train")], place)
     label = f"{sight.picture_tower.name}, {sight.picture_tower.precision}"
     features = Features(label, read.ids, np.stack(list(vectors.values())))
@@ -90,7 +98,7 @@ def watch_folder(dataset: Dataset, sight: Sight, progress: Progress) -> Watched:
 
 def _rest(problems: list[str]) -> list[str]:
     rest = len(problems) - MOST_REPORTED
-    return [f"Skipped {rest:,} more files that cannot be read."] if rest > 0 else []
+    return [f"Skipped {counted(rest, 'more file')} that cannot be read."] if rest > 0 else []
 
 
 def _credit(writers: list[str], items: int) -> str:

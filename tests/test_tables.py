@@ -101,7 +101,7 @@ def test_two_files_are_joined_by_id(tmp_path):
     scores.to_excel(tmp_path / "scores.xlsx", index=False)
     dataset = read_dataset(tmp_path / "captions.csv", tmp_path / "scores.xlsx")
     assert dataset.scores("score").tolist() == CLEAN["score"].tolist()
-    assert "1 scored ids with no caption: stray" in " ".join(dataset.notes)
+    assert "1 scored id with no caption: stray" in " ".join(dataset.notes)
 
 
 def test_rows_with_one_id_are_one_item(tmp_path):
@@ -149,7 +149,7 @@ def test_percentages_keep_their_scale(tmp_path):
         (CLEAN.assign(score=None), "0 scored training items"),
         (CLEAN.assign(score=0.5), "Constant scores"),
         (CLEAN[:12], "12 scored training items, too few"),
-        (CLEAN.assign(caption="the same"), "1 independent groups"),
+        (CLEAN.assign(caption="the same"), "1 independent group,"),
         (
             CLEAN.assign(score=["high", *CLEAN["score"][1:]]),
             "row 2, column 'score': 'high' is not a number",

@@ -10,7 +10,7 @@ from core.data.cells import is_location, mostly
 from core.data.choices import Choices
 from core.data.tables import Table, read_table
 from core.data.values import read_captions
-from core.errors import name_some
+from core.errors import counted, name_some
 
 
 @dataclass(frozen=True)
@@ -38,5 +38,6 @@ def captions_of_table(table: Table, text_column: str | None = None) -> CaptionFi
     source = "each row" if is_list else f"'{', '.join(chosen)}'"
     notes = [f"Read captions from {source} of {table.name}.", *table.notes]
     if empty := [str(n) for n, row in zip(table.cells.index, captions, strict=True) if not row]:
-        notes.append(f"{len(empty):,} rows have no caption, and no score: {name_some(empty, 20)}.")
+        rows = counted(len(empty), "row")
+        notes.append(f"There is no caption, and no score, in {rows}: {name_some(empty, 20)}.")
     return CaptionFile(captions, table.cells[[]] if is_list else table.cells, chosen, notes)

@@ -4,7 +4,7 @@ import numpy as np
 
 from core.arrays import Ints
 from core.data.dataset import FOLDS
-from core.errors import UserError
+from core.errors import UserError, counted
 
 SEED = 42
 
@@ -27,9 +27,10 @@ def grouped_folds(units: Ints, place: str) -> Ints:
 
     if (count := len(np.unique(units))) < FOLDS:
         raise UserError(
-            f"The rows of {place} form {count} independent groups, too few to cross-validate; "
-            f"{FOLDS} are needed. Rows that share a group or a caption count as one. If the group "
-            "column means something else, such as an A/B arm, say --group-column none."
+            f"The rows of {place} form {counted(count, 'independent group')}, too few to "
+            f"cross-validate; {FOLDS} are needed. Rows that share a group or a caption count as "
+            "one. If the group column means something else, such as an A/B arm, say "
+            "--group-column none."
         )
     # Shuffling keeps a sorted file from shaping the folds; GroupKFold balances their sizes.
     labels = np.random.default_rng(SEED).permutation(len(units))[units]

@@ -14,7 +14,7 @@ from core.data.dataset import Dataset
 from core.data.plain import read_items
 from core.data.tables import Table, is_users_file, read_table
 from core.digests import digest
-from core.errors import UserError, name_some
+from core.errors import UserError, counted, name_some
 
 # Enough of a file to tell it from another.
 MARK_BYTES = 100_000
@@ -50,7 +50,8 @@ def read_media_folder(folder: Path, scores: Path, choices: Choices) -> Dataset:
     videos["content"] = [_mark(folder / file) for file in videos["file"]]
     notes = [note.replace(f"captions from '{_AWAITED}', ", "") for note in dataset.notes]
     if unlisted := sorted(set(files) - set(videos["file"])):
-        notes.append(f"Left out {len(unlisted):,} files that no row names: {name_some(unlisted)}.")
+        count = counted(len(unlisted), "file")
+        notes.append(f"Left out {count} that no row names: {name_some(unlisted)}.")
     return replace(
         dataset,
         videos=videos.assign(captioned_by=""),
@@ -104,7 +105,8 @@ def _rows_with_files(
         )
     notes = list(table.notes)
     if lost := [name or "(empty)" for name in table.cells[naming].drop(index=list(found))]:
-        notes.append(f"Left out {len(lost):,} rows whose file is not there: {name_some(lost)}.")
+        count = counted(len(lost), "row")
+        notes.append(f"Left out {count} whose file is not there: {name_some(lost)}.")
     return replace(table, cells=table.cells.loc[list(found)], notes=notes), list(found.values())
 
 

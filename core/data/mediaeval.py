@@ -14,7 +14,7 @@ from core.data.folds import folds_in_order
 from core.data.tables import SUFFIXES, Table, is_users_file, read_table
 from core.data.units import units_by_split
 from core.data.values import collect_captions, collect_scores
-from core.errors import UserError, name_some
+from core.errors import UserError, counted, name_some
 
 MEMENTO_SOURCE = "Memento10k (Newman et al. 2020). For non-commercial research and education."
 TRECVID_SOURCE = (
@@ -120,11 +120,12 @@ def _read_split(split: str, texts: Table, scores: Table | None, notes: list[str]
         if unscored := part["id"][len(in_order) :].tolist():
             part.loc[len(in_order) :, "split"] = "test"
             notes.append(
-                f"{len(unscored):,} train videos have no score, so they are only predicted: "
+                f"Only predicting {counted(len(unscored), 'train video')} with no score: "
                 f"{name_some(unscored)}."
             )
     if bare := part["id"][part["captions"].isna()].tolist():
-        notes.append(f"Left out {len(bare):,} {split} videos with no caption: {name_some(bare)}.")
+        count = counted(len(bare), f"{split} video")
+        notes.append(f"Left out {count} with no caption: {name_some(bare)}.")
     return part[part["captions"].notna()]
 
 
@@ -133,7 +134,7 @@ def _finish(
 ) -> Dataset:
     if repeated := videos["id"][videos["id"].duplicated()].tolist():
         raise UserError(
-            f"In {folder}, {len(repeated):,} videos are in two splits: {name_some(repeated)}. "
+            f"{folder} has {counted(len(repeated), 'video')} in two splits: {name_some(repeated)}. "
             "Keep each in one."
         )
     train = videos[videos["split"] == "train"]

@@ -15,7 +15,7 @@ from core.data.strays import check_no_strays, without_summary_rows
 from core.data.tables import Table, read_table
 from core.data.units import units_by_split
 from core.data.values import collect_captions, collect_scores, match_ids
-from core.errors import UserError, name_some
+from core.errors import UserError, counted, name_some
 
 SPLITS = {"train": "train", "training": "train", "": "train", "test": "test"} | dict.fromkeys(
     ("dev", "val", "valid", "validation"), "dev"
@@ -136,7 +136,8 @@ def _check_joined(captioned: _Keyed, scored: _Keyed, ids: list[str], notes: list
             f"{captioned.table.name} ({name_some(ids, 3)}). Check the files, or the --id-column."
         )
     if orphans := [item for item in dict.fromkeys(scored.ids) if item and item not in known]:
-        notes.append(f"Left out {len(orphans):,} scored ids with no caption: {name_some(orphans)}.")
+        count = counted(len(orphans), "scored id")
+        notes.append(f"Left out {count} with no caption: {name_some(orphans)}.")
 
 
 def target_columns(table: Table, chosen: str | None, taken: list[str | None]) -> dict[str, str]:
@@ -197,7 +198,7 @@ def _splits(videos: pd.DataFrame, target: str, place: str, notes: list[str]) -> 
     unscored = videos[target].isna() & (splits == "train")
     if unscored.any():
         notes.append(
-            f"{unscored.sum():,} items have no score, so they are only predicted: "
+            f"Only predicting {counted(unscored.sum(), 'item')} with no score: "
             f"{name_some(videos['id'][unscored].tolist())}."
         )
     return splits.mask(unscored, "test")

@@ -13,7 +13,7 @@ from core.data.headers import name_key
 from core.data.strays import without_summary_rows
 from core.data.tables import Table, read_table
 from core.data.values import collect_scores, match_ids, read_numbers
-from core.errors import UserError, name_some
+from core.errors import UserError, counted, name_some
 
 NOT_PREDICTIONS = ("fold", "confidence")
 
@@ -51,7 +51,7 @@ def read_predictions(
     by_id = collect_scores(table, ids, score_column)
     if empty := [item for item in dict.fromkeys(ids) if item not in by_id]:
         raise UserError(
-            f"{path.name} has no score for {len(empty):,} ids: {name_some(empty)}. "
+            f"{path.name} has no score for {counted(len(empty), 'id')}: {name_some(empty)}. "
             "Nothing was imported. Fill or remove those rows."
         )
     note = f"Read ids from '{id_column}', predictions from '{score_column}'."

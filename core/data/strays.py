@@ -8,7 +8,7 @@ import pandas as pd
 
 from core.data.cells import mean_words
 from core.data.tables import Table
-from core.errors import UserError, name_some
+from core.errors import UserError, counted, name_some
 
 _SUMMARY = re.compile(
     r"(grand |sub-? ?|overall )?(totals?|sum|mean|average|avg|median|overall|sd|std|stdev"
@@ -35,7 +35,8 @@ def without_summary_rows(table: Table, label_columns: list[str]) -> Table:
         f"{number} ({next(filter(_SUMMARY.fullmatch, cells))})"
         for number, *cells in table.cells.loc[summary, label_columns].itertuples(name=None)
     ]
-    note = f"Left out {len(labels):,} summary rows of {table.name}: {name_some(labels, 20)}."
+    count = counted(len(labels), "summary row")
+    note = f"Left out {count} of {table.name}: {name_some(labels, 20)}."
     return replace(table, cells=table.cells[~summary], notes=[*table.notes, note])
 
 

@@ -11,7 +11,7 @@ from core.arrays import Floats
 from core.data.cells import MISSING, as_cell, unpack
 from core.data.headers import ROLE_NAMES, name_key
 from core.data.tables import Table
-from core.errors import UserError, name_some
+from core.errors import UserError, counted, name_some
 from core.limits import check_caption_length
 
 
@@ -102,10 +102,9 @@ def collect_captions(
             captions.setdefault(item, []).extend(texts)
         else:
             left_out["caption" if item else "id"].append(str(number))
-    notes += [
-        f"Left out {len(numbers):,} rows of {table.name} with no {part}: {name_some(numbers, 20)}."
-        for part, numbers in left_out.items()
-    ]
+    for part, numbers in left_out.items():
+        count = counted(len(numbers), "row")
+        notes.append(f"Left out {count} of {table.name} with no {part}: {name_some(numbers, 20)}.")
     return captions
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 from core.arrays import Floats, Ints, Mask
 from core.data.covariates import as_numbers, covariates
 from core.data.dataset import Dataset
-from core.errors import UserError, name_some
+from core.errors import UserError, counted, name_some
 from core.evaluation.correlation import interval_decimals, margin
 from core.evaluation.resampling import freedom
 from core.limits import MIN_VIDEOS
@@ -156,9 +156,9 @@ def _described_with(word: str, index: VideoIndex) -> Mask:
 def _check_enough(label: str, units: Ints) -> None:
     if (count := len(np.unique(units))) < MIN_VIDEOS:
         raise UserError(
-            f"There are {len(units):,} videos {label}, in {count} independent groups, and a "
-            f"contrast needs {MIN_VIDEOS}. Videos in both sets, or with an empty cell to adjust "
-            "for, do not count. Add related words."
+            f"The data has {counted(len(units), 'video')} {label}, in "
+            f"{counted(count, 'independent group')}, and a contrast needs {MIN_VIDEOS}. Videos in "
+            "both sets, or with an empty cell to adjust for, do not count. Add related words."
         )
 
 

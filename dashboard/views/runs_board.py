@@ -37,7 +37,7 @@ def show(context: Context, board: pd.DataFrame, ranked: list[StoredRun], split: 
     ablations = [run for run in ranked if run.name not in {shown.name for shown in leading}]
     ui.html(render("leaderboard", [_row(run, split) for run in leading], scale, ceiling))
     if ablations:
-        with st.expander(f"{len(ablations)} ablations and runs across data sets"):
+        with st.expander(f"Ablations and runs across data sets ({len(ablations)})"):
             ui.html(render("leaderboard", [_row(run, split) for run in ablations], scale, ceiling))
     lacking = [name for name in PAPER_RUNS if name not in {run.name for run in ranked}]
     ui.note(

@@ -9,6 +9,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from core.data.caption_file import CaptionFile, read_caption_file
 from core.data.choices import Choices
 from core.data.columns import text_columns
+from core.errors import counted
 from core.explain.score_table import beside_input, score_table
 from core.explain.wording import accuracy_sentence
 from core.render.report import rival_videos
@@ -39,7 +40,7 @@ def show(context: Context, run: StoredRun, upload: UploadedFile | None) -> None:
     with st.spinner("Scoring"):
         given, scores = _scored(context.built, run, path, choices)
     ui.say(
-        f"{len(scores):,} rows of {path.name}, highest score first."
+        f"{counted(len(scores), 'row')} of {path.name}, highest score first."
         + (f" The top {SHOWN} are shown." if len(scores) > SHOWN else "")
         + " The download has every row in the file's order, with its own columns."
     )

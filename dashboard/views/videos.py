@@ -8,6 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from core.data.public import PUBLIC
+from core.errors import counted
 from core.explain.score_table import apart_from, score_table
 from core.render.html import render
 from core.store.browsing import Filters, matched_caption, matching, video_table
@@ -120,7 +121,7 @@ def _videos(built: BuiltDataset, run: StoredRun) -> pd.DataFrame:
 def _summary(context: Context, found: pd.DataFrame, videos: pd.DataFrame) -> str:
     if found.empty:
         return "No video matches."
-    count = "1 video" if len(found) == 1 else f"{len(found):,} videos"
+    count = counted(len(found), "video")
     if found["human"].isna().all():
         return f"{count}, with no human scores."
     mean, overall = (ui.figure(part["human"].mean(), context.digits) for part in (found, videos))
@@ -180,8 +181,8 @@ def _rows(context: Context, videos: pd.DataFrame, filters: Filters, cells: pd.Da
 def _without_videos(context: Context) -> None:
     trecvid = PUBLIC["trecvid"]
     ui.note(
-        f"The starter holds no videos. {trecvid.title} has {trecvid.holds} and human scores, from "
-        f"github.com/{trecvid.repository}.",
+        f"The starter holds no videos. {trecvid.title} has {trecvid.holds}, most with human "
+        f"scores, from github.com/{trecvid.repository}.",
         tone="verdict",
     )
     if "trecvid" in store.cache().names():

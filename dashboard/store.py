@@ -12,6 +12,7 @@ from core.errors import UserError
 from core.explain.text_model import TextModel
 from core.explain.word_model import WordModel
 from core.explain.wording import decimals
+from core.store.browsing import topic_table
 from core.store.built import BuiltDataset
 from core.store.cache import STARTER, Cache
 from core.store.loading import load_model, load_word_model
@@ -92,11 +93,13 @@ def table(built: BuiltDataset, slot: str, name: str) -> pd.DataFrame:
     return built.entry(slot).table(name)
 
 
+@cached
+def topics(built: BuiltDataset) -> pd.DataFrame:
+    return topic_table(built)
+
+
 def topic_names(built: BuiltDataset) -> list[str]:
-    return [
-        f"{number}. {name}"
-        for number, name in enumerate(table(built, "topics", "topics")["name"], 1)
-    ]
+    return [f"{number}. {name}" for number, name in enumerate(topics(built)["name"], 1)]
 
 
 def examples() -> list[str]:

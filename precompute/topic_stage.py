@@ -1,4 +1,4 @@
-"""LDA topics, their names, and a map of the videos."""
+"""LDA topics, their telling words, and a map of the videos."""
 
 import warnings
 
@@ -64,7 +64,6 @@ def fit_topics(dataset: Dataset, counts: TermCounts) -> Content:
     )
     table = pd.DataFrame(
         {
-            "name": [", ".join(top[:3]) for top in words],
             "words": words,
             "probabilities": list(np.take_along_axis(probabilities, telling, axis=1)),
             "coherence": coherence.get_coherence_per_topic(),

@@ -60,7 +60,7 @@ CASES = [
     ),
     ("runs", {"runs_view": "In words", "run": "lda-svr"}, "can fit a word model", NEEDS_VIDEOS),
     ("words", {"words_view": "Test a hypothesis", "words": "clowns"}, "score higher", NEEDS_VIDEOS),
-    ("words", {"words_view": "Test a hypothesis", "words": "zzqq"}, "are 0 videos with", None),
+    ("words", {"words_view": "Test a hypothesis", "words": "zzqq"}, "has 0 videos with", None),
     ("runs", {"runs_view": "Folds and agreement"}, "Spearman on 120 videos", NEEDS_VIDEOS),
     ("runs", {"runs_view": "Across data sets"}, "To fill a cell", "Tested on memento10k"),
     ("runs", {"runs_view": "Add a run"}, "Upload a video id", NEEDS_VIDEOS),

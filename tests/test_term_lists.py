@@ -5,9 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from core.evaluation.slices import make_slices
 from core.explain.evidence import Evidence
 from core.explain.term_lists import common_phrases
 from core.render.html import weight_axis
+from core.store.browsing import topic_table
+from tests.conftest import quick_build
 
 SIZES = st.lists(st.floats(0.001, 1), min_size=1, max_size=5)
 
@@ -33,3 +36,18 @@ def test_phrases_of_ethnicity_appear_only_for_such_a_word():
     assert common_phrases(terms, "man", 5) == ["man runs", "old man"]
     assert common_phrases(terms, "asian", 5) == ["asian man"]
     assert common_phrases(terms, "mango", 5) == []
+
+
+def test_topics_and_slices_name_no_ethnicity(cache, tmp_path):
+    themes = ["An asian dancer spins", "A truck crosses a bridge", "A kitten chases wool"]
+    captions = [f"{themes[n % 3]} near w{n} x{n} y{n}" for n in range(90)]
+    frame = pd.DataFrame({"caption": captions, "score": [n % 7 / 7 for n in range(90)]})
+    frame.to_csv(tmp_path / "a.csv", index=False)
+    built = quick_build(cache, "a", tmp_path / "a.csv")
+    assert any("asian" in words for words in built.entry("topics").table("topics")["words"])
+    topics = topic_table(built)
+    slices = make_slices(built.dataset, built.index, built.video_topics["main"], topics["name"])
+    for shown in (topics["name"], map(" ".join, topics["shares"]), slices.labels["name"]):
+        text = " ".join(shown)
+        assert "dancer" in text
+        assert "asian" not in text

@@ -9,10 +9,12 @@ from core.arrays import Floats, Ints, Mask
 from core.data.covariates import categories
 from core.store.built import BuiltDataset
 from core.store.run_records import StoredRun
+from core.text.people import names_ethnicity
 from core.text.scan import caption_terms
 from core.text.search import Query
 
 Span = tuple[float, float]
+NAMING_WORDS = 3
 
 
 @dataclass(frozen=True)
@@ -102,6 +104,20 @@ def caption_with_any(captions: list[str], words: list[str]) -> str:
 def evenly_spread(count: int, most: int) -> Ints:
     """Up to `most` positions in a list of `count`, with its first and last."""
     return np.unique(np.linspace(0, count - 1, most).round().astype(int))
+
+
+def topic_table(built: BuiltDataset) -> pd.DataFrame:
+    """Each topic's `name`, `coherence`, and `shares`: from a telling word to its probability.
+
+    Topics are ranked by human score, so they show no word for ethnicity.
+    """
+    stored = built.entry("topics").table("topics")
+    shares = [
+        {word: share for word, share in zip(*pair, strict=True) if not names_ethnicity(word)}
+        for pair in zip(stored["words"], stored["probabilities"], strict=True)
+    ]
+    names = [", ".join(list(words)[:NAMING_WORDS]) for words in shares]
+    return pd.DataFrame({"name": names, "coherence": stored["coherence"], "shares": shares})
 
 
 def topic_centres(built: BuiltDataset) -> dict[int, Floats]:

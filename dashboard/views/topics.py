@@ -1,5 +1,8 @@
 """Topics: which themes are remembered?"""
 
+import math
+from itertools import zip_longest
+
 import numpy as np
 import pandas as pd
 import streamlit as st
@@ -57,7 +60,7 @@ def _open_clicked(effects: pd.DataFrame) -> None:
 
 def _topic(context: Context, topic: int, effects: pd.DataFrame) -> None:
     built, digits = context.built, context.digits
-    table = store.table(built, "topics", "topics")
+    table = store.topics(built)
     ui.note(_effect_sentence(effects, topic, digits), tone="verdict")
     chosen = table.iloc[topic]
     rank = int((table["coherence"] > chosen["coherence"]).sum()) + 1
@@ -67,12 +70,12 @@ def _topic(context: Context, topic: int, effects: pd.DataFrame) -> None:
     )
     words = [
         (ui.Link(word, ui.word_url(word)), f"{share:.1%}")
-        for word, share in zip(chosen["words"], chosen["probabilities"], strict=True)
+        for word, share in chosen["shares"].items()
     ]
-    half = len(words) // 2
+    half = math.ceil(len(words) / 2)
     ui.table(
         ["Word", "#Share", "Word", "#Share"],
-        [(*a, *b) for a, b in zip(words[:half], words[half:], strict=False)],
+        [(*a, *b) for a, b in zip_longest(words[:half], words[half:], fillvalue=("", ""))],
     )
     if built.has_videos:
         ui.video_table(context, np.argsort(-built.video_topics["mix"][:, topic])[:EXAMPLES])

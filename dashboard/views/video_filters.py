@@ -121,6 +121,6 @@ def _parse_box(text: str, on_map: bool) -> Box | None:
 @store.cached
 def _landmarks(built: BuiltDataset) -> dict[str, Floats]:
     """The first word of the topics with most videos."""
-    names, centres = store.table(built, "topics", "topics")["name"], topic_centres(built)
+    names, centres = store.topics(built)["name"], topic_centres(built)
     largest = pd.Series(built.video_topics["main"]).value_counts().index[:LANDMARKS]
     return {names[t].partition(",")[0]: centres[t] for t in largest if t >= 0}

@@ -2,6 +2,7 @@
 
 import shutil
 import time
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import av
@@ -13,8 +14,9 @@ from distributed import LocalCluster
 from sentence_transformers import SentenceTransformer
 
 from core.errors import UserError
-from core.neural import masked
+from core.neural import masked, text_models
 from core.neural.checkpoint import Checkpoint
+from core.neural.cores import infer_batches, using_threads
 from core.neural.encoder import Encoder, find_encoders
 from core.neural.pinning import find_checkpoint
 from core.progress import silent
@@ -401,3 +403,15 @@ def test_extract(tmp_path, cache):
         ["visual.npz"],
     )
     assert (tmp_path / "out/thumbnails/tone.jpg").read_bytes().startswith(b"\xff\xd8")
+
+
+def test_batches_on_several_cores_keep_their_order_and_the_thread_count(bert, monkeypatch):
+    monkeypatch.setattr(text_models, "BATCH", 2)
+    texts = [caption for caption in TEXTS * 3 if caption]
+    expected = SentenceTransformer(bert).encode(texts, normalize_embeddings=True)
+    with using_threads(3):
+        np.testing.assert_allclose(Encoder(Checkpoint(bert)).encode(texts), expected, atol=1e-5)
+        with pytest.raises(ZeroDivisionError):
+            infer_batches(lambda number: 1 / number, [1, 0, 2])
+        with ThreadPoolExecutor(1) as later:
+            assert later.submit(torch.get_num_threads).result() == torch.get_num_threads() == 3

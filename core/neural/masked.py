@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Sequence
+from contextvars import ContextVar
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -13,13 +14,18 @@ from transformers import AutoModelForMaskedLM
 from core.arrays import Floats, Ints
 from core.errors import UserError
 from core.neural.checkpoint import Checkpoint
+from core.neural.cores import MOST_WORKERS, infer_batches
 from core.neural.pretrained import device, load_model, load_tokenizer
 from core.text.perplexity import Surprise, WordSurprise
 from core.text.tokens import tokenize
 
 # Tokens in one forward pass. It bounds memory, whatever the caption's length.
-BATCH_TOKENS = 1536
+BATCH_TOKENS = 768
+# Enough to keep every core busy.
+PROBE_TOKENS = MOST_WORKERS * BATCH_TOKENS
 _LOCK = threading.Lock()
+# In each thread, the position that each row of its batch asks about.
+_ASKED: ContextVar[torch.Tensor] = ContextVar("asked")
 
 
 class Query(NamedTuple):
@@ -28,6 +34,15 @@ class Query(NamedTuple):
     ids: list[int]
     position: int
     stop: int
+
+
+class _Padded(NamedTuple):
+    """A batch of queries, one a row."""
+
+    masked_ids: torch.Tensor
+    attention_mask: torch.Tensor
+    position: torch.Tensor
+    truth: torch.Tensor
 
 
 class MaskedModel:
@@ -77,16 +92,16 @@ class MaskedModel:
         )
 
     def estimate_seconds(self, texts: Sequence[str]) -> float:
-        """Times one batch, and scales it by the work in `texts`."""
+        """Times a few batches, and scales that by the work in `texts`."""
         with _LOCK:
             work = sum(
                 len(ids) * (len(ids) - 2) for ids in self.tokenizer(list(texts))["input_ids"]
             )
-            probe = [Query([self.tokenizer.mask_token_id] * 16, 1, 2)] * (BATCH_TOKENS // 16)
+            probe = [Query([self.tokenizer.mask_token_id] * 16, 1, 2)] * (PROBE_TOKENS // 16)
             self.answer(probe[:1])  # The first pass also reads the weights from disk.
             start = time.perf_counter()
             self.answer(probe)
-        return (time.perf_counter() - start) * work / BATCH_TOKENS
+        return (time.perf_counter() - start) * work / PROBE_TOKENS
 
     def _pieces(self, text: str) -> tuple[list[int], dict[int, tuple[int, int]]]:
         """Token ids, and the characters behind each position that is not a special token."""
@@ -100,36 +115,45 @@ class MaskedModel:
         spans = {at: span for at, span in enumerate(encoded["offset_mapping"]) if not special[at]}
         return encoded["input_ids"], spans
 
-    @torch.inference_mode()
     def answer(self, queries: list[Query]) -> Floats:
         """The log probability of each query's token."""
+        batches = _batches([len(query.ids) for query in queries])
+        padded = [self._pad([queries[row] for row in rows]) for rows in batches]
+        with self.model.base_model.register_forward_hook(_keep_asked_position):
+            answers = infer_batches(self._answer_batch, padded)
         values = np.zeros(len(queries), np.float32)
-        for rows in _batches([len(query.ids) for query in queries]):
-            values[rows] = self._answer_batch([queries[row] for row in rows])
+        for rows, found in zip(batches, answers, strict=True):
+            values[rows] = found
         return values
 
-    def _answer_batch(self, queries: list[Query]) -> Floats:
+    def _pad(self, queries: list[Query]) -> _Padded:
         tokens = self.tokenizer.pad(
             {"input_ids": [query.ids for query in queries]},
             padding_side="right",
             return_tensors="pt",
         ).to(device())
-        ids, rows = tokens["input_ids"], torch.arange(len(queries), device=device())
+        ids = tokens["input_ids"]
         position, stop = torch.tensor([query[1:] for query in queries], device=device()).T
         places = torch.arange(ids.shape[1], device=device())
         hidden = (places >= position[:, None]) & (places < stop[:, None])
+        return _Padded(
+            masked_ids=ids.masked_fill(hidden, self.tokenizer.mask_token_id),
+            attention_mask=tokens["attention_mask"],
+            position=position,
+            truth=ids.gather(1, position[:, None]),
+        )
 
-        def keep_masked_position(_module: Any, _inputs: Any, output: Any) -> None:
-            # The output layer is a third of the work if it sees every position.
-            output.last_hidden_state = output.last_hidden_state[rows, position][:, None]
-
-        with self.model.base_model.register_forward_hook(keep_masked_position):
-            logits = self.model(
-                input_ids=ids.masked_fill(hidden, self.tokenizer.mask_token_id),
-                attention_mask=tokens["attention_mask"],
-            ).logits
+    def _answer_batch(self, batch: _Padded) -> Floats:
+        _ASKED.set(batch.position)
+        logits = self.model(input_ids=batch.masked_ids, attention_mask=batch.attention_mask).logits
         log_probabilities = logits[:, 0].float().log_softmax(dim=1)
-        return np.asarray(log_probabilities[rows, ids[rows, position]].cpu().numpy())
+        return np.asarray(log_probabilities.gather(1, batch.truth)[:, 0].cpu().numpy())
+
+
+def _keep_asked_position(_module: Any, _inputs: Any, output: Any) -> None:
+    """The output layer is a third of the work if it sees every position."""
+    states, position = output.last_hidden_state, _ASKED.get()
+    output.last_hidden_state = states.take_along_dim(position[:, None, None], dim=1)
 
 
 def _batches(lengths: list[int]) -> list[Ints]:

@@ -9,6 +9,7 @@ import torch
 from torch import nn
 
 from core.arrays import Floats
+from core.neural.cores import using_threads
 from core.neural.pretrained import device
 
 DROPOUT = 0.5
@@ -28,7 +29,8 @@ def train(
 ) -> dict[int, Callable[[Floats], Floats]]:
     """The network after each of `epochs`. Targets and outputs lie between 0 and 1."""
     inputs, wanted = (torch.from_numpy(part).float().to(device()) for part in (features, targets))
-    with torch.random.fork_rng():
+    # Its steps are so small that threads would mostly wait for each other.
+    with using_threads(1), torch.random.fork_rng():
         torch.manual_seed(0)
         stages = enumerate(_train(inputs, wanted, hidden, max(epochs)), 1)
         return {

@@ -2,18 +2,21 @@
 
 import threading
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 import transformers
 from sentence_transformers import SentenceTransformer
+from sentence_transformers.util import batch_to_device
 
 from core.arrays import Floats
 from core.neural.checkpoint import Checkpoint
+from core.neural.cores import infer_batches
 from core.neural.pretrained import device, load_model, load_tokenizer, loading, source
 
-BATCH = 64
+BATCH = 32
 # The text towers of image-text models, and how each was padded in training.
 TOWER_PADDING = {"clip": "longest", "xclip": "longest", "siglip": "max_length"}
 # Of the prompts that a model may declare, those that suit features for a regressor, best first.
@@ -21,19 +24,25 @@ PROMPTS = ("classification", "Classification", "query", "document", "passage")
 # Fast tokenizers fail when threads share them, and each browser session is a thread.
 _LOCK = threading.Lock()
 
-Encode = Callable[[list[str]], torch.Tensor]
+
+class _Stages(NamedTuple):
+    """Only `embed` may run in several threads."""
+
+    tokenize: Callable[[list[str]], Any]
+    embed: Callable[[Any], torch.Tensor]
 
 
 def encode(checkpoint: Checkpoint, prompted: bool, texts: Sequence[str]) -> Floats:
-    with _LOCK, torch.inference_mode():
-        encode_batch = _load(checkpoint, prompted)
+    with _LOCK:
+        stages = _load(checkpoint, prompted)
         starts = range(0, len(texts), BATCH)
-        vectors = torch.cat([encode_batch(list(texts[at : at + BATCH])) for at in starts])
+        batches = [stages.tokenize(list(texts[at : at + BATCH])) for at in starts]
+        vectors = torch.cat(infer_batches(stages.embed, batches))
     return np.asarray(torch.nn.functional.normalize(vectors.float(), dim=1).cpu().numpy())
 
 
 @cache
-def _load(checkpoint: Checkpoint, prompted: bool) -> Encode:
+def _load(checkpoint: Checkpoint, prompted: bool) -> _Stages:
     with loading(checkpoint.name):
         config = transformers.AutoConfig.from_pretrained(checkpoint.name, **source(checkpoint))
     if padding := TOWER_PADDING.get(config.model_type):
@@ -44,25 +53,27 @@ def _load(checkpoint: Checkpoint, prompted: bool) -> Encode:
         model = SentenceTransformer(checkpoint.name, device=str(device()), **source(checkpoint))
     # sentence-transformers does not say which weights it made up, so they are read once more.
     load_model(type(model.transformers_model), checkpoint)
-    model.to(getattr(torch, checkpoint.precision))
+    model.to(getattr(torch, checkpoint.precision)).eval()
     declared = next((name for name in PROMPTS if model.prompts.get(name)), None)
-    prompt = model.default_prompt_name or (declared if prompted else None)
-    return lambda texts: model.encode(
-        texts, prompt_name=prompt, batch_size=BATCH, convert_to_tensor=True, show_progress_bar=False
-    )
+    prompt_name = model.default_prompt_name or (declared if prompted else None)
+
+    def embed(features: dict[str, Any]) -> torch.Tensor:
+        vectors: torch.Tensor = model(batch_to_device(features, device()))["sentence_embedding"]
+        return vectors[:, : model.truncate_dim]
+
+    return _Stages(partial(model.preprocess, prompt=model.prompts.get(prompt_name)), embed)
 
 
-def _text_tower(checkpoint: Checkpoint, padding: str) -> Encode:
+def _text_tower(checkpoint: Checkpoint, padding: str) -> _Stages:
     tokenizer, model = load_tokenizer(checkpoint), load_model(transformers.AutoModel, checkpoint)
     window = model.config.text_config.max_position_embeddings
 
-    def encode_batch(texts: list[str]) -> torch.Tensor:
+    def tokenize(texts: list[str]) -> Any:
         tokens = tokenizer(
             texts, padding=padding, truncation=True, max_length=window, return_tensors="pt"
         )
         if padding == "max_length":  # Such a tower attends to its padding, and pools on it.
             tokens.pop("attention_mask", None)
-        vectors: torch.Tensor = model.get_text_features(**tokens.to(device())).pooler_output
-        return vectors
+        return tokens.to(device())
 
-    return encode_batch
+    return _Stages(tokenize, lambda tokens: model.get_text_features(**tokens).pooler_output)

@@ -1,0 +1,47 @@
+"""Sharing the processor's cores with other programs.
+
+Torch splits each step evenly among its threads, so beside a busy process every step waits for the
+thread that lost its core. Threads that take whole batches never wait for each other.
+"""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import TypeVar
+
+import torch
+
+from core.neural.pretrained import device
+
+Batch = TypeVar("Batch")
+Result = TypeVar("Result")
+# Each holds a batch in memory, and more would queue for the interpreter.
+MOST_WORKERS = 8
+# Torch's thread count is also the default of new threads, so one caller changes it at a time.
+_LOCK = threading.RLock()
+
+
+@contextmanager
+def using_threads(count: int) -> Iterator[None]:
+    with _LOCK:
+        before = torch.get_num_threads()
+        torch.set_num_threads(count)
+        try:
+            yield
+        finally:
+            torch.set_num_threads(before)
+
+
+def infer_batches(infer: Callable[[Batch], Result], batches: Sequence[Batch]) -> list[Result]:
+    """As `map`, in inference mode. `infer` runs in several threads, so it must not tokenize."""
+    infer = torch.inference_mode()(infer)
+    with _LOCK:
+        cores = torch.get_num_threads() if device().type == "cpu" else 1
+        workers = min(cores, len(batches), MOST_WORKERS)
+        if workers < 2:
+            return list(map(infer, batches))
+        each = cores // workers
+        pool = ThreadPoolExecutor(workers, initializer=torch.set_num_threads, initargs=(each,))
+        with using_threads(each), pool:
+            return list(pool.map(infer, batches))

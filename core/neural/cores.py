@@ -33,15 +33,18 @@ def using_threads(count: int) -> Iterator[None]:
             torch.set_num_threads(before)
 
 
+def batches_at_once() -> int:
+    return min(torch.get_num_threads(), MOST_WORKERS) if device().type == "cpu" else 1
+
+
 def infer_batches(infer: Callable[[Batch], Result], batches: Sequence[Batch]) -> list[Result]:
     """As `map`, in inference mode. `infer` runs in several threads, so it must not tokenize."""
     infer = torch.inference_mode()(infer)
     with _LOCK:
-        cores = torch.get_num_threads() if device().type == "cpu" else 1
-        workers = min(cores, len(batches), MOST_WORKERS)
+        workers = min(batches_at_once(), len(batches))
         if workers < 2:
             return list(map(infer, batches))
-        each = cores // workers
+        each = torch.get_num_threads() // workers
         pool = ThreadPoolExecutor(workers, initializer=torch.set_num_threads, initargs=(each,))
         with using_threads(each), pool:
             return list(pool.map(infer, batches))

@@ -14,15 +14,13 @@ from transformers import AutoModelForMaskedLM
 from core.arrays import Floats, Ints
 from core.errors import UserError
 from core.neural.checkpoint import Checkpoint
-from core.neural.cores import MOST_WORKERS, infer_batches
+from core.neural.cores import batches_at_once, infer_batches
 from core.neural.pretrained import device, load_model, load_tokenizer
 from core.text.perplexity import Surprise, WordSurprise
 from core.text.tokens import tokenize
 
 # Tokens in one forward pass. It bounds memory, whatever the caption's length.
 BATCH_TOKENS = 768
-# Enough to keep every core busy.
-PROBE_TOKENS = MOST_WORKERS * BATCH_TOKENS
 _LOCK = threading.Lock()
 # In each thread, the position that each row of its batch asks about.
 _ASKED: ContextVar[torch.Tensor] = ContextVar("asked")
@@ -92,16 +90,17 @@ class MaskedModel:
         )
 
     def estimate_seconds(self, texts: Sequence[str]) -> float:
-        """Times a few batches, and scales that by the work in `texts`."""
+        """Times one batch a core, and scales that by the work in `texts`."""
         with _LOCK:
             work = sum(
                 len(ids) * (len(ids) - 2) for ids in self.tokenizer(list(texts))["input_ids"]
             )
-            probe = [Query([self.tokenizer.mask_token_id] * 16, 1, 2)] * (PROBE_TOKENS // 16)
+            tokens = batches_at_once() * BATCH_TOKENS
+            probe = [Query([self.tokenizer.mask_token_id] * 16, 1, 2)] * (tokens // 16)
             self.answer(probe[:1])  # The first pass also reads the weights from disk.
             start = time.perf_counter()
             self.answer(probe)
-        return (time.perf_counter() - start) * work / PROBE_TOKENS
+        return (time.perf_counter() - start) * work / tokens
 
     def _pieces(self, text: str) -> tuple[list[int], dict[int, tuple[int, int]]]:
         """Token ids, and the characters behind each position that is not a special token."""

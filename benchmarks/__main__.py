@@ -11,7 +11,7 @@ from benchmarks.inputs import Inputs
 from benchmarks.measuring import write_table
 from core.store.cache import Cache
 
-# Imported late and in this order: a child's peak memory counts its parent's.
+# Imported late, so that one benchmark needs none of the others' packages.
 MODULES = {
     "build": "build_speed",
     "scale": "build_speed",

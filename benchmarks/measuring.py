@@ -1,6 +1,5 @@
 """Timing, memory, and writing tables into the docs."""
 
-import os
 import subprocess
 import sys
 import time
@@ -9,6 +8,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 DOCS = Path(__file__).parent.parent / "docs"
+# A process starts with its parent's peak memory, so a small one stands between.
+_LAUNCHER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 class Figure(NamedTuple):
@@ -45,12 +51,9 @@ def seconds(work: Callable[[], object]) -> float:
 
 def python(*arguments: object) -> Cost:
     """Wall time and peak resident memory of a fresh process, on Linux."""
-    start = time.perf_counter()
-    process = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise RuntimeError(f"{arguments} failed")
-    return Cost(time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e9)
+    line = [sys.executable, "-c", _LAUNCHER, sys.executable, *map(str, arguments)]
+    took, kibibytes = subprocess.check_output(line, text=True).split()
+    return Cost(float(took), int(kibibytes) * 1024 / 1e9)
 
 
 def memlens(cache: Path, *arguments: object) -> Cost:

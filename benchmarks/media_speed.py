@@ -1,6 +1,5 @@
 """Cutting and captioning a clip. It is simulated: pans over two photographs, with grain."""
 
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -24,8 +23,7 @@ _CUT = (
 
 def media(inputs: Inputs) -> Iterator[Figure]:
     clip, longer = inputs.scratch / "clip.mp4", inputs.scratch / "longer.mp4"
-    # Written in this process, its frames would count in the peak of each child.
-    python("-m", __name__, clip)
+    _write_clip(clip)
     _repeat(clip, longer, times=4)
     peaks = [python("-c", _CUT, path).gigabytes for path in (clip, longer)]
     shots: list[Shot] = []
@@ -69,7 +67,3 @@ def _repeat(clip: Path, out: Path, times: int) -> None:
                     packet.dts += shift
                     packet.stream = stream
                     joined.mux(packet)
-
-
-if __name__ == "__main__":
-    _write_clip(Path(sys.argv[1]))

@@ -131,9 +131,8 @@ def _read_folder(folder: Path) -> Features:
     # MediaEval has a Features/NAME folder in each split's folder. One stands for them all.
     if (place := folder.resolve()).parent.name.lower() == "features" and len(place.parents) > 2:
         in_splits = place.parents[2].glob(f"*/{place.parent.name}/{glob.escape(place.name)}")
-        folders = [
-            sibling for sibling in in_splits if _is_split_folder(sibling.parents[1])
-        ] or folders
+        siblings = [sibling for sibling in in_splits if _is_split_folder(sibling.parents[1])]
+        folders = siblings or folders
     files = sorted(
         file
         for source in folders

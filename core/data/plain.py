@@ -227,8 +227,7 @@ def _other_columns(sources: list[_Keyed], ids: "pd.Series[str]", used: list[str]
     others = pd.DataFrame(index=pd.Index(ids))
     for source in sources:
         parts = [*used, source.id_column, *source.details.values(), *others.columns]
-        cells = source.table.cells[[c for c in source.table.columns if c not in parts]].set_axis(
-            source.ids
-        )
+        spare = [column for column in source.table.columns if column not in parts]
+        cells = source.table.cells[spare].set_axis(source.ids)
         others = others.join(cells[~cells.index.duplicated()])
     return others.fillna("").astype(str).reset_index(drop=True)

@@ -73,21 +73,28 @@ def compare_stored(first: Evaluated, second: Evaluated, split: str) -> Compariso
 def compare(dataset: Dataset, first: Evaluated, second: Evaluated, split: str) -> Comparison:
     """A paired bootstrap of whole units, on the videos that both runs cover."""
     rows = common_videos(dataset, [first, second], split)
-    result = compare_stored(first, second, split) if rows.sum() >= MIN_PAIRS else None
-    if result is None and rows.sum() >= MIN_PAIRS:
-        within = first.metrics[split].within_folds or second.metrics[split].within_folds
-        human, folds = dataset.scores(first.target)[rows], dataset.folds[rows] if within else None
-        one, other = (
-            correlate(human, run.predictions[rows], dataset.units[rows], folds)
-            for run in (first, second)
-        )
-        result = _paired(first, second, one, other)
+    result = None
+    if rows.sum() >= MIN_PAIRS:
+        stored = compare_stored(first, second, split)
+        result = stored or _afresh(dataset, first, second, split, rows)
     if result is None:
         raise UserError(
             f"{first.name} and {second.name} cannot be compared: they share {rows.sum()} videos, "
             f"and a comparison needs {MIN_PAIRS} or more whose scores differ."
         )
     return result
+
+
+def _afresh(
+    dataset: Dataset, first: Evaluated, second: Evaluated, split: str, rows: Mask
+) -> Comparison | None:
+    within = first.metrics[split].within_folds or second.metrics[split].within_folds
+    human, folds = dataset.scores(first.target)[rows], dataset.folds[rows] if within else None
+    one, other = (
+        correlate(human, run.predictions[rows], dataset.units[rows], folds)
+        for run in (first, second)
+    )
+    return _paired(first, second, one, other)
 
 
 def _paired(

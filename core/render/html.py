@@ -97,9 +97,8 @@ def _weight_ends(rows: Sequence[Evidence]) -> tuple[float, float]:
 def direction(text: str) -> str:
     """That of its first letter. A browser cannot see it, since each word is a box of its own."""
     classes = (unicodedata.bidirectional(character) for character in text)
-    return (
-        "ltr" if next((kind for kind in classes if kind in ("L", "R", "AL")), "L") == "L" else "rtl"
-    )
+    first = next((kind for kind in classes if kind in ("L", "R", "AL")), "L")
+    return "ltr" if first == "L" else "rtl"
 
 
 def tint(value: float, step: float, colour: str | None = None) -> str:

@@ -71,7 +71,7 @@ def _show_imported(context: Context, name: str) -> None:
             tone="verdict",
         )
         return
-    split = max(metrics, key=lambda name: metrics[name].n / metrics[name].of)
+    split = max(metrics, key=lambda part: metrics[part].n / metrics[part].of)
     url = state.link("runs", runs_view="Compare two", first=name, split=ui.SPLIT_LABELS[split])
     ui.links(ui.Link(f"Imported {name}. Compare it", url))
     ui.go(url, once=uuid.uuid4().hex)

@@ -1,4 +1,4 @@
-"""Makes the English word list, word vectors and what-if alternatives that ship in core/text.
+"""Makes the English word list and word vectors that ship in core/text.
 
 Run it with `make english`. It uses no data set and no scores.
 """
@@ -19,7 +19,6 @@ from core.progress import silent
 from core.store.cache import Cache
 from core.text.english import FOLDER
 from core.text.wordlists import FUNCTION_WORDS
-from precompute.alternatives import find_alternatives
 from precompute.embeddings import embed
 from precompute.wordnet import FILES, WordNet
 
@@ -45,11 +44,9 @@ def make_english(cache: Path, wordnet: Path = Path("/usr/share/wordnet")) -> Non
     reduced = PCA(DIMENSIONS, svd_solver="covariance_eigh").fit_transform(unit_rows(sums))
     step = reduced[:, 0].std() * STEP
     steps = np.clip(np.round(reduced / step), -127, 127).astype(np.int8)
-    alternatives = find_alternatives(table.set_index("word"), unit_rows(reduced), lexicon)
     FOLDER.mkdir(exist_ok=True)
     np.savez_compressed(FOLDER / "vectors.npz", steps=steps, step=np.float32(step))
-    for name, frame in {"words": table, "alternatives": alternatives}.items():
-        frame.to_parquet(FOLDER / f"{name}.parquet", index=False, compression="zstd")
+    table.to_parquet(FOLDER / "words.parquet", index=False, compression="zstd")
 
 
 def frequent_words() -> list[str]:

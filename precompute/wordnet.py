@@ -8,7 +8,6 @@ from pathlib import Path
 from core.errors import UserError
 
 FILES = {"noun": "noun", "verb": "verb", "adjective": "adj", "adverb": "adv"}
-_KIND_OF_LETTER = {"n": "noun", "v": "verb", "a": "adjective", "s": "adjective", "r": "adverb"}
 _KIND_OF_DIGIT = {"1": "noun", "2": "verb", "3": "adjective", "4": "adverb", "5": "adjective"}
 # Regular inflection, as the ending of the form and the ending of its lemma.
 _ENDINGS = {
@@ -18,36 +17,29 @@ _ENDINGS = {
     "adverb": "",
 }
 
-SenseKey = tuple[str, str]
-
 
 @dataclass(frozen=True)
 class Sense:
     """A set of synonyms."""
 
-    key: SenseKey
     field: int
     """The number of its lexicographer file, such as 5 for animals."""
     words: tuple[str, ...]
-    links: dict[str, list[SenseKey]]
-    """By WordNet's symbol: `@` leads to what it is a kind of, and `&` to similar adjectives."""
-    frames: frozenset[int]
-    """The sentence patterns that a verb fits."""
 
 
 class WordNet:
     def __init__(self, folder: Path) -> None:
         if not (folder / "data.noun").is_file():
             raise UserError(f"{folder} holds no WordNet. On Debian: apt-get install wordnet-base")
-        self.senses: dict[SenseKey, Sense] = {}
         # For each kind and lemma, the commonest sense first.
         self.senses_of: dict[tuple[str, str], list[Sense]] = {}
         self.irregular: dict[tuple[str, str], list[str]] = defaultdict(list)
         for kind, suffix in FILES.items():
-            for fields in _lines(folder / f"data.{suffix}"):
-                self.senses[kind, fields[0]] = _parse_sense(kind, fields)
+            senses = {
+                fields[0]: _parse_sense(fields) for fields in _lines(folder / f"data.{suffix}")
+            }
             for lemma, _, count, *rest in _lines(folder / f"index.{suffix}"):
-                self.senses_of[kind, lemma] = [self.senses[kind, at] for at in rest[-int(count) :]]
+                self.senses_of[kind, lemma] = [senses[at] for at in rest[-int(count) :]]
             for form, *lemmas in _lines(folder / f"{suffix}.exc"):
                 self.irregular[kind, form] += lemmas
         # How often a hand-tagged corpus uses each kind and lemma.
@@ -70,17 +62,6 @@ def _lines(file: Path) -> Iterator[list[str]]:
             yield line.partition("|")[0].split()
 
 
-def _parse_sense(kind: str, fields: list[str]) -> Sense:
-    links_at = 4 + 2 * int(fields[3], 16)
-    frames_at = links_at + 1 + 4 * int(fields[links_at])
-    links = defaultdict(list)
-    for at in range(links_at + 1, frames_at, 4):
-        symbol, offset, letter = fields[at : at + 3]
-        links[symbol].append((_KIND_OF_LETTER[letter], offset))
-    return Sense(
-        (kind, fields[0]),
-        int(fields[1]),
-        tuple(word.partition("(")[0] for word in fields[4:links_at:2]),
-        dict(links),
-        frozenset(map(int, fields[frames_at + 2 :: 3])),
-    )
+def _parse_sense(fields: list[str]) -> Sense:
+    words = fields[4 : 4 + 2 * int(fields[3], 16) : 2]
+    return Sense(int(fields[1]), tuple(word.partition("(")[0] for word in words))

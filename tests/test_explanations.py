@@ -3,7 +3,6 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -14,12 +13,10 @@ from sklearn.svm import LinearSVR
 from core.explain import vocabulary
 from core.explain.figures import rounded, strongest_words
 from core.explain.score_table import score_table
-from core.explain.whatif import what_ifs
 from core.models.linear import SVR_EPSILON
 from core.store.cache import STARTER, Cache
 from core.store.loading import load_model, load_word_model
-from core.text.english import FOLDER, english_words
-from core.text.people import APPEARANCE_WORDS, PEOPLE_WORDS
+from core.text.english import english_words
 from core.text.scan import scan
 from core.text.wordlists import FUNCTION_WORDS, GRAMMAR_WORDS
 from tests import synthetic
@@ -179,47 +176,6 @@ def test_unlike_text_is_flagged(starter, text, flags):
     assert starter.explain(text).flags == flags
 
 
-def test_what_ifs_are_exact_ranked_and_real_alternatives(starter):
-    before = starter.explain("A dog sleeps on a couch.")
-    options = what_ifs(starter, before, 1)
-    assert len(options) >= 4
-    assert [option.change for option in options] == sorted(
-        (option.change for option in options), reverse=True
-    )
-    assert all(
-        option.change == pytest.approx(starter.explain(option.captions).score - before.score)
-        for option in options
-    )
-    assert {option.word for option in options}.isdisjoint({"dogs", "puppy", "animal"})
-    assert "sofa" not in {option.word for option in what_ifs(starter, before, 5)}
-    assert any(option.within_noise for option in options)
-
-
-@pytest.mark.parametrize("count", [2, 7])
-def test_a_what_if_among_several_captions_is_exact(starter, count):
-    captions = ["A man walks\nalong a road.", *["A dog sleeps on a couch."] * (count - 1)]
-    before = starter.explain(captions)
-    options = what_ifs(starter, before, 7)
-    assert options
-    for option in options:
-        assert [a == b for a, b in zip(captions, option.captions, strict=True)].count(False) == 1
-        assert option.change == pytest.approx(starter.explain(option.captions).score - before.score)
-
-
-def test_the_medium_is_not_something_to_show_instead(starter):
-    assert what_ifs(starter, starter.explain("A photograph shows a stream."), 1) == []
-
-
-def test_what_ifs_are_of_one_kind_and_form(starter):
-    def offers(text, position):
-        return {option.word for option in what_ifs(starter, starter.explain(text), position)}
-
-    assert {"bathroom", "bedroom"} & offers("A chef cooks in a kitchen.", 5)
-    assert "coffee" not in offers("A chef cooks in a kitchen.", 5)
-    assert "trucks" in offers("Cars pass by.", 0)
-    assert offers("A man tells the truth.", 4) == set()
-
-
 def test_the_baseline_is_the_average_and_ranks_are_of_human_scores(demo, scorers):
     human = demo.dataset.scores("short")[demo.dataset.in_split("train")]
     for text in ("A clown jumps by the tattoo in a park.", ["Fog.", "A mountain in fog."]):
@@ -271,30 +227,6 @@ def test_no_phrase_crosses_the_end_of_a_sentence(scorers, name):
         phrase
     ]
     assert scorers[name].explain(f"{first}. {second}").phrases == []
-
-
-@pytest.mark.parametrize(
-    ("text", "position"),
-    [
-        ("A woman sings", 1),
-        ("A black plumber works", 1),
-        ("An old chef cooks", 1),
-        ("A Nigerian chef cooks", 1),
-        ("A girl with red hair", 3),
-        ("Her hair is red", 3),
-        ("A grandpa sleeps", 1),
-        ("A skinny dancer", 1),
-    ],
-)
-def test_what_ifs_never_change_a_person(starter, text, position):
-    assert what_ifs(starter, starter.explain(text), position) == []
-
-
-def test_no_alternative_is_a_word_for_people():
-    table = pd.read_parquet(FOLDER / "alternatives.parquet")
-    offered = set(" ".join(table["alternatives"]).split())
-    assert len(offered) > 500
-    assert offered.isdisjoint(PEOPLE_WORDS | APPEARANCE_WORDS)
 
 
 def test_ten_threads_share_one_model(starter):

@@ -120,7 +120,7 @@ def test_the_finding_and_an_edit():
     assert "a tie of shots 2 and 3" in board.edit(3, "Clouds over a mountain").finding
     assert "cannot be told apart" in board.edit(2, "A baby eats an orange.").finding
     assert "no other scored shot" in board.edit(2, "").finding
-    assert "If it showed instead" in board._repr_html_()
+    assert board.finding in board._repr_html_()
 
 
 def test_a_build_from_pictures(cache, folder, looks, monkeypatch):

@@ -69,7 +69,7 @@ def describe_weights(validated: Validated[FittedTerms]) -> tuple[pd.DataFrame, W
         dampings={part: one.fitted.weighing.damping for part, one in parts.items()},
         typical_divisor=_typical_divisor(full) if full.fitted.weighing.form.per_caption else None,
     )
-    table = pd.DataFrame({"term": full.fitted.counts.terms, "error": np.nan})
+    table = pd.DataFrame({"term": full.fitted.counts.terms})
     for part, tuned in parts.items():
         suffix, salience = "" if part == FULL else f"_{part}", tuned.fitted.weighing.salience
         listed = tuned.fitted.weights[:, tuned.column] * arithmetic.listing_factors(salience)
@@ -87,7 +87,7 @@ def with_evidence(
     problem: Problem,
     held_out: Floats,
 ) -> pd.DataFrame:
-    """Adds each weight's error, interval and verdict. `held_out` are the videos' predictions."""
+    """Adds each weight's interval and verdict. `held_out` are the videos' predictions."""
     videos = problem.videos_outside([])
     scores, units = problem.scores[videos], problem.units[videos]
     residuals = scores - held_out[videos]
@@ -113,7 +113,7 @@ def with_evidence(
         "mean_with": totals / with_it,
         "mean_without": (scores.sum() - totals) / without,
     }
-    table = table.assign(error=errors).join(pd.DataFrame(evidence, observed))
+    table = table.join(pd.DataFrame(evidence, observed))
     table["stable"] = table.index.isin(observed[stable & (units_with >= MIN_VIDEOS)])
     return table[table["weight"].notna()].sort_values(["weight", "term"], ascending=[False, True])
 

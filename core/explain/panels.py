@@ -11,8 +11,6 @@ import pandas as pd
 from core.explain.explanation import Explanation, ModelFacts
 from core.explain.score_table import score_table
 from core.explain.text_model import TextModel
-from core.explain.whatif import WhatIf, best_what_ifs
-from core.explain.word_model import WordModel
 from core.explain.wording import decimals
 from core.media.shots import Shot
 
@@ -92,11 +90,6 @@ class Storyboard:
     def chances_over_next(self) -> list[float | None]:
         """For each ranked panel, the chance that it beats the one below it."""
         return [*(self._chance(*pair) for pair in pairwise(self.ranked)), None]
-
-    def what_ifs(self, panel: Panel) -> list[WhatIf]:
-        if not isinstance(self.model, WordModel) or not panel.explanation.model.has_skill:
-            return []
-        return best_what_ifs(self.model, panel.explanation)
 
     def finding(self) -> list[str]:
         """Two sentences. Neither gives a score to the whole."""

@@ -38,7 +38,6 @@ KEPT = [
     "weight",
     "idf",
     "videos",
-    "error",
     "low",
     "high",
     "stable",

@@ -9,7 +9,7 @@ from core.arrays import Floats, Ints
 from core.explain.text_model import Attribution, Origin, Scoring, TextModel
 from core.models.validation import FULL
 from core.models.weighing import Damping, Form, Weighing
-from core.text.scan import Scan, Syntax, scan
+from core.text.scan import Scan, Syntax
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,6 @@ class WordModel(TextModel):
         self.weighing = Weighing(arithmetic.form, salience, is_phrase, arithmetic.dampings[part])
         factors = arithmetic.listing_factors(salience)
         self.weights: Floats = weighted[f"weight{suffix}"].to_numpy(float) / factors
-        self.errors: Floats = weighted["error"].to_numpy(float) / factors
 
     @property
     def syntax(self) -> Syntax:
@@ -84,12 +83,6 @@ class WordModel(TextModel):
         of_tokens[scanned.first] += of_phrases / 2
         of_tokens[scanned.second] += of_phrases / 2
         return Attribution(scores, baselines, of_tokens, of_phrases)
-
-    def values(self, captions: list[str]) -> Floats:
-        """For one video, what each of `weights` is multiplied by, before calibration."""
-        _, columns, values = self._occurrences([captions], scan(captions, self.syntax))
-        known = columns >= 0
-        return np.bincount(columns[known], values[known], len(self.weights)).astype(float)
 
     def _occurrences(self, videos: list[list[str]], scanned: Scan) -> tuple[Ints, Ints, Floats]:
         """For each use of a term: its video, its column or -1, and its share of the value."""

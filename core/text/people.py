@@ -1,4 +1,4 @@
-"""Words for people. What-ifs never swap them, and nothing compares them unasked."""
+"""Words for people. Nothing compares them unasked."""
 
 PEOPLE_GROUPS = {
     name: tuple(words.split())
@@ -33,11 +33,6 @@ PEOPLE_GROUPS = {
             attractive sexy cute""",
     }.items()
 }
-# These often describe things, but may describe a person's skin, build or age.
-APPEARANCE_WORDS = frozenset(
-    """black white brown dark light pale tan tanned fair olive colored coloured big
-    small large larger smaller bigger tiny huge giant tall short thin thick heavy long""".split()
-)
 PEOPLE_WORDS = frozenset(word for group in PEOPLE_GROUPS.values() for word in group)
 _SKIN_COLOURS = frozenset("black white brown dark light tan pale".split())
 _PERSONS = frozenset(PEOPLE_GROUPS["sex and age"]) | {"skin", "skinned"}

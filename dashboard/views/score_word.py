@@ -1,15 +1,14 @@
-"""The clicked word on the Score page: its evidence, and other things to show."""
+"""The clicked word on the Score page, and its evidence."""
 
 from core.explain import wording
 from core.explain.evidence import evidence_for, related_evidence
 from core.explain.explanation import Explanation
 from core.explain.figures import rounded
 from core.explain.text_model import TextModel
-from core.explain.whatif import PERSON, describes_a_person, what_ifs
 from core.explain.word_model import WordModel
 from core.render.html import render
 from core.text.wordlists import FUNCTION_WORDS
-from dashboard import state, ui
+from dashboard import ui
 from dashboard.store import Context
 
 WHY_NOTHING = {
@@ -41,38 +40,12 @@ def show(
     )
     ui.say(f"In this caption it counts for {here}. Click any other word to see its evidence.")
     if not isinstance(model, WordModel):
-        ui.say(
-            "A black box has no weight for a word. Choose a word model to see evidence and "
-            "what-ifs."
-        )
+        ui.say("A black box has no weight for a word. Choose a word model to see its evidence.")
         return
     if not word.known:
         ui.say(f"{WHY_NOTHING[word.status]}, so it counts for nothing.")
         return
     show_evidence(model, word.term, with_kin=False)
-    if describes_a_person(explanation, position):
-        ui.note(f"No what-ifs for a word that may describe a person: {PERSON}")
-        return
-    ui.section("What if the video showed something else?")
-    if not (options := what_ifs(model, explanation, position)):
-        ui.note(
-            "There is nothing of the same kind to offer here. Edit the caption to try your own."
-        )
-        return
-    digits = context.digits
-    rows = [
-        (
-            ui.Link(option.word, state.change(caption="\n".join(option.captions), word=position)),
-            ui.figure(option.score, digits),
-            ui.figure(
-                round(option.score, digits) - round(explanation.score, digits), digits, sign=True
-            ),
-            "within noise" if option.within_noise else "a clear difference",
-        )
-        for option in options
-    ]
-    ui.table(["Instead", "#Score", "#Change", ""], rows)
-    ui.note("These are other videos to make. Rewording a caption changes nothing that viewers see.")
 
 
 def show_evidence(model: WordModel, term: str, with_kin: bool) -> None:

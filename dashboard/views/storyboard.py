@@ -1,4 +1,4 @@
-"""Storyboard: which shot is weakest, and what could it show instead?"""
+"""Storyboard: which shots score lowest, and why?"""
 
 import math
 
@@ -55,31 +55,12 @@ def _board(board: Storyboard, shots: list[Editable], files: dict[str, Screening]
             if ui.can_play(clip.path):
                 with players, st.container(key=f"player-{key}"):
                     ui.player(clip.path)
-    with left if clips else right:
-        if is_ready and board.weakest:
-            _instead(board, board.weakest[0], shots)
 
     ui.html(render("legend", board.facts), "legend")
     start = PAGE * (state.pages(math.ceil(len(shots) / PAGE)) - 1 if len(shots) > PAGE else 0)
     for panel in board.panels[start : start + PAGE]:
         with st.container(border=True):
             _shot(board, panel, shots[panel.number - 1])
-
-
-def _instead(board: Storyboard, weakest: Panel, shots: list[Editable]) -> None:
-    ui.section(f"What else could shot {weakest.number} show?")
-    if not (options := board.what_ifs(weakest)):
-        ui.note("There is nothing of the same kind to offer. Edit its caption to try your own.")
-        return
-    with_caption = shots[weakest.number - 1].with_caption
-    table = render(
-        "storyboard.instead",
-        weakest,
-        options,
-        lambda option: state.change(**with_caption(option.captions[0])),
-    )
-    ui.html(table, "instead")
-    ui.note("These are other shots to film. Rewording a caption changes nothing that viewers see.")
 
 
 def _shot(board: Storyboard, panel: Panel, editable: Editable) -> None:
@@ -93,7 +74,7 @@ def _shot(board: Storyboard, panel: Panel, editable: Editable) -> None:
     writing, reading = place.columns(2, gap="medium")
     with writing:
         ui.html(render("storyboard.slate", board, panel), f"{name}-slate")
-        # With the caption in its key, the box follows a what-if, Back, and the machine.
+        # With the caption in its key, the box follows Back and the machine.
         key = f"caption {editable.key} {shot.caption}"
         st.text_input(
             f"Caption of shot {panel.number}",

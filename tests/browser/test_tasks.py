@@ -35,8 +35,7 @@ def test_a_stakeholder_demo(page, server, tmp_path):
     press(page, "Pin to compare")
     press(page, "woman")
     expect(page.get_by_text("do not show that casting changes recall")).to_be_visible()
-    press(page, "dog")
-    page.get_by_role("link", name="cat", exact=True).click()
+    enter(page, "Describe what is seen", "A woman feeds a cat.")
     expect(
         page.get_by_text(re.compile("Your edit moved the score by .*“dog” → “cat”"))
     ).to_be_visible()

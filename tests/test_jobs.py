@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 from core.store.jobs import VARIABLE, JobFile, list_jobs
 from tests import synthetic
@@ -64,3 +65,17 @@ def test_cancelling_stops_the_process_even_before_it_starts(cache):
     file.cancel()
     assert process.wait(60) != 0
     assert file.read().state == "cancelled"
+
+
+def test_a_record_is_saved_though_a_reader_holds_it_as_on_windows(cache, monkeypatch):
+    file = JobFile.create(cache.root, "Building", "d", "build")
+    replace, refusals = Path.replace, [PermissionError("in use")] * 3
+
+    def held(draft, path):
+        if refusals:
+            raise refusals.pop()
+        return replace(draft, path)
+
+    monkeypatch.setattr(Path, "replace", held)
+    file.update(message="saved")
+    assert (file.read().message, refusals) == ("saved", [])

@@ -4,7 +4,6 @@ Torch splits each step evenly among its threads, so beside a busy process every 
 thread that lost its core. Threads that take whole batches never wait for each other.
 """
 
-import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -12,19 +11,17 @@ from typing import TypeVar
 
 import torch
 
-from core.neural.pretrained import device
+from core.neural.pretrained import DEVICE_LOCK, device
 
 Batch = TypeVar("Batch")
 Result = TypeVar("Result")
 # Each holds a batch in memory, and more would queue for the interpreter.
 MOST_WORKERS = 8
-# Torch's thread count is also the default of new threads, so one caller changes it at a time.
-_LOCK = threading.RLock()
 
 
 @contextmanager
 def using_threads(count: int) -> Iterator[None]:
-    with _LOCK:
+    with DEVICE_LOCK:
         before = torch.get_num_threads()
         torch.set_num_threads(count)
         try:
@@ -40,7 +37,7 @@ def batches_at_once() -> int:
 def infer_batches(infer: Callable[[Batch], Result], batches: Sequence[Batch]) -> list[Result]:
     """As `map`, in inference mode. `infer` runs in several threads, so it must not tokenize."""
     infer = torch.inference_mode()(infer)
-    with _LOCK:
+    with DEVICE_LOCK:
         workers = min(batches_at_once(), len(batches))
         if workers < 2:
             return list(map(infer, batches))

@@ -1,6 +1,5 @@
 """Pseudo-log-likelihood: mask each token in turn and read its log probability."""
 
-import threading
 import time
 from collections.abc import Sequence
 from contextvars import ContextVar
@@ -15,13 +14,12 @@ from core.arrays import Floats, Ints
 from core.errors import UserError
 from core.neural.checkpoint import Checkpoint
 from core.neural.cores import batches_at_once, infer_batches
-from core.neural.pretrained import device, load_model, load_tokenizer
+from core.neural.pretrained import DEVICE_LOCK, device, load_model, load_tokenizer
 from core.text.perplexity import Surprise, WordSurprise
 from core.text.tokens import tokenize
 
 # Tokens in one forward pass. It bounds memory, whatever the caption's length.
 BATCH_TOKENS = 768
-_LOCK = threading.Lock()
 # In each thread, the position that each row of its batch asks about.
 _ASKED: ContextVar[torch.Tensor] = ContextVar("asked")
 
@@ -56,20 +54,20 @@ class MaskedModel:
 
     def token_log_probabilities(self, texts: Sequence[str]) -> list[Floats]:
         """The paper's measure: one value a token, with only that token masked."""
-        with _LOCK:
+        with DEVICE_LOCK:
             pieces = [self._pieces(text) for text in texts]
             values = self.answer([Query(ids, at, at + 1) for ids, spans in pieces for at in spans])
         return np.split(values, np.cumsum([len(spans) for _, spans in pieces], dtype=int))[:-1]
 
     def can_read(self, text: str) -> bool:
-        with _LOCK:
+        with DEVICE_LOCK:
             return len(self.tokenizer(text)["input_ids"]) <= int(self.window)
 
     def surprise(self, text: str) -> Surprise:
         """By word. A word's later pieces are masked too, or they would give it away."""
         total = float(self.token_log_probabilities([text])[0].sum())
         words = tokenize(text)
-        with _LOCK:
+        with DEVICE_LOCK:
             ids, spans = self._pieces(text)
             positions = [
                 [at for at, (start, end) in spans.items() if start < word.end and end > word.start]
@@ -91,7 +89,7 @@ class MaskedModel:
 
     def estimate_seconds(self, texts: Sequence[str]) -> float:
         """Times one batch a core, and scales that by the work in `texts`."""
-        with _LOCK:
+        with DEVICE_LOCK:
             work = sum(
                 len(ids) * (len(ids) - 2) for ids in self.tokenizer(list(texts))["input_ids"]
             )

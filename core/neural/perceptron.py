@@ -10,7 +10,7 @@ from torch import nn
 
 from core.arrays import Floats
 from core.neural.cores import using_threads
-from core.neural.pretrained import device
+from core.neural.pretrained import DEVICE_LOCK, device
 
 DROPOUT = 0.5
 LEARNING_RATE = 1e-3
@@ -28,10 +28,12 @@ def train(
     features: Floats, targets: Floats, hidden: int, epochs: set[int]
 ) -> dict[int, Callable[[Floats], Floats]]:
     """The network after each of `epochs`. Targets and outputs lie between 0 and 1."""
-    inputs, wanted = (torch.from_numpy(part).float().to(device()) for part in (features, targets))
     # Its steps are so small that threads would mostly wait for each other.
     with using_threads(1), torch.random.fork_rng():
         torch.manual_seed(0)
+        inputs, wanted = (
+            torch.from_numpy(part).float().to(device()) for part in (features, targets)
+        )
         stages = enumerate(_train(inputs, wanted, hidden, max(epochs)), 1)
         return {
             epoch: partial(_predict, deepcopy(network).eval())
@@ -42,8 +44,9 @@ def train(
 
 @torch.inference_mode()
 def _predict(network: nn.Module, features: Floats) -> Floats:
-    outputs = network(torch.from_numpy(features).to(device()))
-    return np.asarray(outputs[:, 0].cpu().double().numpy())
+    with DEVICE_LOCK:
+        outputs = network(torch.from_numpy(features).to(device()))
+        return np.asarray(outputs[:, 0].cpu().double().numpy())
 
 
 def _train(

@@ -1,6 +1,5 @@
 """What a pretrained model says of one picture: a caption, or a vector."""
 
-import threading
 from functools import cache
 from typing import Any
 
@@ -13,7 +12,7 @@ from core.arrays import Floats
 from core.errors import UserError
 from core.media.pictures import is_blank
 from core.neural.checkpoint import Checkpoint
-from core.neural.pretrained import device, load_model, loading, source
+from core.neural.pretrained import DEVICE_LOCK, device, load, load_model
 
 PROMPT = "Write a short caption for this image."
 # Starting the answer keeps it from opening with "In this image we can see".
@@ -22,14 +21,13 @@ MOST_TOKENS = 32
 SIDE = 512
 # Asked about an empty frame, the model makes a scene up.
 BLANK = "A blank screen."
-_LOCK = threading.Lock()
 
 
 def caption(checkpoint: Checkpoint, picture: Image.Image) -> str:
     """One short sentence. The same picture always gets the same one."""
     if is_blank(picture):
         return BLANK
-    with _LOCK, torch.inference_mode():
+    with DEVICE_LOCK, torch.inference_mode():
         processor, model = _captioner(checkpoint)
         request = [
             {"role": "user", "content": [{"type": "image"}, {"type": "text", "text": PROMPT}]}
@@ -53,24 +51,23 @@ def first_sentence(answer: str) -> str:
 
 def vector(checkpoint: Checkpoint, picture: Image.Image) -> Floats:
     """The picture's unit vector in an image-text model."""
-    with _LOCK, torch.inference_mode():
+    with DEVICE_LOCK, torch.inference_mode():
         processor, model = _picture_tower(checkpoint)
         inputs = processor(picture, return_tensors="pt").to(device(), model.dtype)
         found = model.get_image_features(**inputs).pooler_output[0].float()
-    return np.asarray(torch.nn.functional.normalize(found, dim=0).cpu().numpy())
+        return np.asarray(torch.nn.functional.normalize(found, dim=0).cpu().numpy())
 
 
 @cache
 def _captioner(checkpoint: Checkpoint) -> tuple[Any, Any]:
     model = load_model(transformers.AutoModelForImageTextToText, checkpoint)
-    with loading(checkpoint.name):
-        # Enlarged and split into tiles, one picture costs as much as seventeen.
-        processor = transformers.AutoProcessor.from_pretrained(
-            checkpoint.name,
-            do_image_splitting=False,
-            size={"longest_edge": SIDE},
-            **source(checkpoint),
-        )
+    # Enlarged and split into tiles, one picture costs as much as seventeen.
+    processor = load(
+        transformers.AutoProcessor.from_pretrained,
+        checkpoint,
+        do_image_splitting=False,
+        size={"longest_edge": SIDE},
+    )
     if not processor.chat_template:
         raise UserError(f"'{checkpoint.name}' takes no instructions. Choose one such as SmolVLM.")
     return processor, model
@@ -81,8 +78,4 @@ def _picture_tower(checkpoint: Checkpoint) -> tuple[Any, Any]:
     model = load_model(transformers.AutoModel, checkpoint)
     if not hasattr(model, "get_image_features"):
         raise UserError(f"'{checkpoint.name}' is not an image-text model. Choose SigLIP or CLIP.")
-    with loading(checkpoint.name):
-        processor = transformers.AutoImageProcessor.from_pretrained(
-            checkpoint.name, **source(checkpoint)
-        )
-    return processor, model
+    return load(transformers.AutoImageProcessor.from_pretrained, checkpoint), model

@@ -8,11 +8,12 @@ from core.neural.checkpoint import Checkpoint, Precision
 
 
 def find_checkpoint(name: str, bulk: bool = True) -> Checkpoint:
-    """Pins `name` to its present revision. A `bulk` job gets the device's fastest precision."""
+    """Pins `name` to the revision on disk. A `bulk` job gets the device's fastest precision."""
     require_extra("neural", f"The model '{name}'")
-    from core.neural.pretrained import bulk_precision, hub_revision
+    from core.neural.hub import pin
+    from core.neural.pretrained import bulk_precision
 
     precision: Precision = bulk_precision() if bulk else "float32"
     if (path := Path(name).expanduser()).exists():
         return Checkpoint(str(path.resolve()), digest_files(path), precision)
-    return Checkpoint(name, hub_revision(name), precision)
+    return Checkpoint(name, pin(name), precision)

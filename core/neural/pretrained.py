@@ -1,19 +1,23 @@
 """Loading pretrained models whole, and where and at what precision they run."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import threading
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from pickle import UnpicklingError
 from typing import Any
 
 import torch
 import transformers
-from huggingface_hub import hf_hub_download
 from safetensors import SafetensorError
 
 from core.errors import UserError, name_some
+from core.neural import hub
 from core.neural.checkpoint import Checkpoint, Precision
 
+# Held for all work with a model, since each browser session is a thread. Two threads on Apple's
+# MPS can abort the process, fast tokenizers fail when shared, and torch has one thread count.
+DEVICE_LOCK = threading.RLock()
 # A half-made or foreign checkpoint fails in any of these ways.
 _FAILURES = (OSError, ValueError, TypeError, RuntimeError, SafetensorError, UnpicklingError)
 
@@ -31,40 +35,37 @@ def bulk_precision() -> Precision:
     return "bfloat16" if native else "float32"
 
 
-def hub_revision(name: str) -> str:
-    """Offline, this is the revision that was last downloaded."""
-    with loading(name):
-        return Path(hf_hub_download(name, "config.json")).parent.name
+def load(loader: Callable[..., Any], checkpoint: Checkpoint, **options: Any) -> Any:
+    """Calls `loader` on the model's folder. The hub is asked only if that lacks something.
 
-
-@contextmanager
-def loading(name: str) -> Iterator[None]:
-    """Turns a failure to load a model into a message. No other model stands in."""
+    A failure becomes a message, and no other model stands in.
+    """
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
+
+    def read(folder: Path) -> Any:
+        with DEVICE_LOCK:
+            return loader(str(folder), local_files_only=True, **options)
+
+    if not checkpoint.is_local and (folder := hub.downloaded(checkpoint)):
+        with suppress(*_FAILURES):  # Whatever fetched it may have needed only some of its files.
+            return read(folder)
     try:
-        yield
+        return read(Path(checkpoint.name) if checkpoint.is_local else hub.download(checkpoint))
     except _FAILURES as error:
         cause = str(error).strip().partition("\n")[0]
-        if Path(name).exists():
+        if checkpoint.is_local:
             cause += " If it is a git clone, its weights may be pointers: run `git lfs pull`."
-        raise _unloadable(name, cause) from error
-
-
-def source(checkpoint: Checkpoint) -> dict[str, Any]:
-    """The arguments that make a loader take this very revision."""
-    return {} if checkpoint.is_local else {"revision": checkpoint.revision or None}
+        raise UserError(
+            f"The model '{checkpoint.name}' could not be loaded. Check its name, or give the path "
+            f"of a whole copy. Cause: {cause}"
+        ) from error
 
 
 def load_model(kind: Any, checkpoint: Checkpoint) -> Any:
     """`kind` is a transformers class. Left alone, it would fill missing weights at random."""
-    with loading(checkpoint.name):
-        model, report = kind.from_pretrained(
-            checkpoint.name,
-            dtype=getattr(torch, checkpoint.precision),
-            output_loading_info=True,
-            **source(checkpoint),
-        )
+    dtype = getattr(torch, checkpoint.precision)
+    model, report = load(kind.from_pretrained, checkpoint, dtype=dtype, output_loading_info=True)
     # BERT's pooler is often left out, and nothing here reads it.
     if missing := sorted(key for key in report["missing_keys"] if "pooler" not in key):
         raise UserError(
@@ -72,22 +73,17 @@ def load_model(kind: Any, checkpoint: Checkpoint) -> Any:
             f"({name_some(missing, 2)}), so its figures would be random. Choose a model that was "
             "trained for this task."
         )
-    return model.to(device()).eval()
+    with DEVICE_LOCK:
+        return model.to(device()).eval()
 
 
 def load_tokenizer(checkpoint: Checkpoint) -> Any:
     """Left alone, transformers would make an empty tokenizer where the files are missing."""
-    with loading(checkpoint.name):
-        tokenizer = transformers.AutoTokenizer.from_pretrained(
-            checkpoint.name, **source(checkpoint)
-        )
-    if len(tokenizer) <= len(tokenizer.all_special_ids) + 1:
-        raise _unloadable(checkpoint.name, "it has no tokenizer files.")
-    return tokenizer
 
+    def whole_tokenizer(folder: str, **options: Any) -> Any:
+        tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **options)
+        if len(tokenizer) <= len(tokenizer.all_special_ids) + 1:
+            raise ValueError("it has no tokenizer files.")
+        return tokenizer
 
-def _unloadable(name: str, cause: str) -> UserError:
-    return UserError(
-        f"The model '{name}' could not be loaded. Check its name and your connection, or give "
-        f"the path of a whole copy. Cause: {cause}"
-    )
+    return load(whole_tokenizer, checkpoint)

@@ -1,6 +1,5 @@
 """Captions to unit vectors, with a transformer."""
 
-import threading
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 from typing import Any, NamedTuple
@@ -12,17 +11,16 @@ from sentence_transformers import SentenceTransformer
 from sentence_transformers.util import batch_to_device
 
 from core.arrays import Floats
+from core.neural import hub
 from core.neural.checkpoint import Checkpoint
 from core.neural.cores import infer_batches
-from core.neural.pretrained import device, load_model, load_tokenizer, loading, source
+from core.neural.pretrained import DEVICE_LOCK, device, load, load_model, load_tokenizer
 
 BATCH = 32
 # The text towers of image-text models, and how each was padded in training.
 TOWER_PADDING = {"clip": "longest", "xclip": "longest", "siglip": "max_length"}
 # Of the prompts that a model may declare, those that suit features for a regressor, best first.
 PROMPTS = ("classification", "Classification", "query", "document", "passage")
-# Fast tokenizers fail when threads share them, and each browser session is a thread.
-_LOCK = threading.Lock()
 
 
 class _Stages(NamedTuple):
@@ -33,24 +31,24 @@ class _Stages(NamedTuple):
 
 
 def encode(checkpoint: Checkpoint, prompted: bool, texts: Sequence[str]) -> Floats:
-    with _LOCK:
+    with DEVICE_LOCK:
         stages = _load(checkpoint, prompted)
         starts = range(0, len(texts), BATCH)
         batches = [stages.tokenize(list(texts[at : at + BATCH])) for at in starts]
         vectors = torch.cat(infer_batches(stages.embed, batches))
-    return np.asarray(torch.nn.functional.normalize(vectors.float(), dim=1).cpu().numpy())
+        return np.asarray(torch.nn.functional.normalize(vectors.float(), dim=1).cpu().numpy())
 
 
 @cache
 def _load(checkpoint: Checkpoint, prompted: bool) -> _Stages:
-    with loading(checkpoint.name):
-        config = transformers.AutoConfig.from_pretrained(checkpoint.name, **source(checkpoint))
+    config = load(transformers.AutoConfig.from_pretrained, checkpoint)
     if padding := TOWER_PADDING.get(config.model_type):
         return _text_tower(checkpoint, padding)
     load_tokenizer(checkpoint)
-    with loading(checkpoint.name):
-        # For a model with no pooling of its own, such as BERT, this is the mean of its tokens.
-        model = SentenceTransformer(checkpoint.name, device=str(device()), **source(checkpoint))
+    # With no modules.json, as in BERT, a text's vector is the mean of its tokens.
+    if not checkpoint.is_local and hub.may_lack(checkpoint, "modules.json"):
+        hub.download(checkpoint)
+    model = load(SentenceTransformer, checkpoint, device=str(device()))
     # sentence-transformers does not say which weights it made up, so they are read once more.
     load_model(type(model.transformers_model), checkpoint)
     model.to(getattr(torch, checkpoint.precision)).eval()

@@ -12,7 +12,7 @@ from core.errors import UserError
 from core.media.frames import evenly_spaced_pictures, sound_windows
 from core.media.pictures import to_thumbnail
 from core.neural.checkpoint import Checkpoint
-from core.neural.pretrained import device, load_model, loading
+from core.neural.pretrained import device, load, load_model
 
 AUDIOSET_CLASSES = 527
 WINDOW_SECONDS = 10
@@ -28,8 +28,7 @@ class VisualModel:
     """X-CLIP's video embedding, or the mean last state of a video model such as VideoMAE."""
 
     def __init__(self, name: str) -> None:
-        with loading(name):
-            self.processor = transformers.AutoImageProcessor.from_pretrained(name)
+        self.processor = load(transformers.AutoImageProcessor.from_pretrained, Checkpoint(name))
         self.model = load_model(transformers.AutoModel, Checkpoint(name))
         config = getattr(self.model.config, "vision_config", self.model.config)
         if not hasattr(config, "num_frames"):
@@ -52,8 +51,7 @@ class VisualModel:
 
 class AudioModel:
     def __init__(self, name: str) -> None:
-        with loading(name):
-            self.extractor = transformers.AutoFeatureExtractor.from_pretrained(name)
+        self.extractor = load(transformers.AutoFeatureExtractor.from_pretrained, Checkpoint(name))
         self.model = load_model(transformers.AutoModelForAudioClassification, Checkpoint(name))
         if (classes := self.model.config.num_labels) != AUDIOSET_CLASSES:
             raise UserError(

@@ -2,16 +2,28 @@
 
 import json
 import os
+import time
 import uuid
 import zipfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from core.errors import DamagedCacheError
 
 UNFINISHED = ".unfinished-"
+RETRIES, RETRY_SECONDS = 40, 0.05
+Result = TypeVar("Result")
+
+
+def when_free(use_file: Callable[[], Result]) -> Result:
+    """Windows refuses to replace a file that is being read, and to read one being replaced."""
+    for _ in range(RETRIES):
+        with suppress(PermissionError):
+            return use_file()
+        time.sleep(RETRY_SECONDS)
+    return use_file()
 
 
 def unfinished_beside(path: Path) -> Path:
@@ -31,7 +43,7 @@ def replacing(path: Path) -> Iterator[Path]:
     try:
         yield draft
         flush_to_disk(draft)
-        draft.replace(path)
+        when_free(lambda: draft.replace(path))
     finally:
         draft.unlink(missing_ok=True)
 
@@ -46,7 +58,7 @@ def reading(path: Path, remedy: str = "Run `memlens build` again to repair it.")
 
 def read_json(path: Path) -> Any:
     with reading(path):
-        return json.loads(path.read_bytes())
+        return json.loads(when_free(path.read_bytes))
 
 
 def write_json(path: Path, content: object) -> None:

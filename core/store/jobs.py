@@ -2,12 +2,13 @@
 
 import os
 import signal
-import socket
+import threading
 import time
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -15,13 +16,13 @@ import msgspec
 from filelock import FileLock, Timeout
 
 from core.errors import DamagedCacheError
-from core.store.files import read_json, reading, write_json
+from core.store.files import read_json, reading, when_free, write_json
 
 # A command that finds this variable reports to the record that it names.
 VARIABLE = "MEMLENS_JOB"
 # A process that has not claimed its record by then never started.
 START_SECONDS = 120
-SAVE_SECONDS = 0.3
+SAVE_SECONDS = WATCH_SECONDS = 0.3
 # Start-up and the first steps are slow, so an earlier estimate would be far too long.
 LEAST_FRACTION = 0.15
 
@@ -41,8 +42,6 @@ class Job:
     message: str = "starting"
     """The present step, or why it failed."""
     notes: list[str] = field(default_factory=list)
-    host: str = ""
-    pid: int = 0
 
     @property
     def is_active(self) -> bool:
@@ -80,7 +79,7 @@ class JobFile:
         alive = self._is_held()
         job = self._stored()
         if job.is_active and self._cancelled.exists():
-            return replace(job, state="cancelled")
+            return replace(job, message="cancelling") if alive else replace(job, state="cancelled")
         waiting = job.state == "starting" and time.time() < job.started + START_SECONDS
         if job.is_active and not (alive or waiting or self._is_held()):
             return replace(job, state="failed", message="Its process stopped. Try it again.")
@@ -101,7 +100,8 @@ class JobFile:
     def running(self) -> Iterator[None]:
         """Wraps the work, in the job's own process."""
         with FileLock(self._lock):
-            self.update(state="running", host=socket.gethostname(), pid=os.getpid())
+            self.update(state="running")
+            threading.Thread(target=self._stop_if_cancelled, daemon=True).start()
             if self._cancelled.exists():
                 raise SystemExit(1)
             yield
@@ -109,14 +109,16 @@ class JobFile:
     def cancel(self) -> None:
         """A build may stop at any moment: earlier results stay, and finished work is reused."""
         self._cancelled.touch()
-        job = self._stored()
-        if job.state == "running" and job.host == socket.gethostname() and self._is_held():
-            with suppress(ProcessLookupError):
-                os.kill(job.pid, signal.SIGTERM)
+
+    def _stop_if_cancelled(self) -> None:
+        """The job stops itself, since a host name and a process number may both mislead."""
+        while not self._cancelled.exists():
+            time.sleep(WATCH_SECONDS)
+        os.kill(os.getpid(), signal.SIGTERM)
 
     def dismiss(self) -> None:
         for path in (self.path, self._lock, self._cancelled):
-            path.unlink(missing_ok=True)
+            when_free(partial(path.unlink, missing_ok=True))
 
     def _stored(self) -> Job:
         with reading(self.path):

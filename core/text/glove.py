@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import redirect_stdout
 from functools import cache
+from http.client import HTTPException
 from pathlib import Path
 from sys import stderr
 from typing import Any
@@ -31,14 +32,18 @@ def _load(model: str) -> Any:
     from gensim.models import KeyedVectors
 
     try:
-        # Asked for the model itself, the downloader would run Python that it has just fetched.
-        with redirect_stdout(stderr):
-            path = model if Path(model).is_file() else downloader.load(model, return_path=True)
-        with utils.open(path, "rb") as stream:
+        path = Path(model)
+        if not path.is_file():
+            path = Path(downloader.BASE_DIR, model, f"{model}.gz")
+        if not path.is_file():
+            # Asked for the model itself, the downloader would run Python that it has just fetched.
+            with redirect_stdout(stderr):
+                path = Path(downloader.load(model, return_path=True))
+        with utils.open(str(path), "rb") as stream:
             has_header = all(part.isdigit() for part in stream.readline().split())
-        binary = ".bin" in Path(path).suffixes
-        return KeyedVectors.load_word2vec_format(path, binary=binary, no_header=not has_header)
-    except (OSError, ValueError, EOFError) as error:
+        binary = ".bin" in path.suffixes
+        return KeyedVectors.load_word2vec_format(str(path), binary=binary, no_header=not has_header)
+    except (OSError, ValueError, EOFError, HTTPException) as error:
         raise UserError(
             f"The word vectors '{model}' could not be loaded. Check your connection, or give a "
             f"GloVe text file with --text-model. Cause: {error}"

@@ -1,0 +1,85 @@
+"""A model's files. Loaders read a folder on disk, and only `download` and `pin` ask the hub."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import huggingface_hub as hub
+from httpx2 import HTTPError
+from huggingface_hub.errors import CachedRepoTreeNotFoundError, XetDownloadError
+from huggingface_hub.utils.tqdm import disable_progress_bars
+
+from core.errors import UserError
+from core.neural.checkpoint import Checkpoint
+
+# Numbered folders hold the pooling and dense layers of sentence-transformers.
+SMALL_FILES = ["*.json", "*.txt", "*.model", "*.spm", "*.codes", "*.jinja", "[0-9]_*/*"]
+# The first form that a repository offers is taken.
+WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")
+
+
+def pin(name: str) -> str:
+    """The revision that is on disk, or else the hub's newest."""
+    with _asking_hub(name):
+        config = hub.try_to_load_from_cache(name, "config.json")
+        path = config if isinstance(config, str) else hub.hf_hub_download(name, "config.json")
+    return Path(path).parent.name
+
+
+def downloaded(checkpoint: Checkpoint) -> Path | None:
+    """The model's folder in the hub's cache, if its weights have arrived."""
+    config = hub.try_to_load_from_cache(
+        checkpoint.name, "config.json", revision=_commit(checkpoint)
+    )
+    folder = Path(config).parent if isinstance(config, str) else None
+    return folder if folder and any(_holds(folder, form) for form in WEIGHTS) else None
+
+
+def download(checkpoint: Checkpoint) -> Path:
+    """Fetches what is missing. The weights come last, so a folder that has them is whole."""
+    commit = _commit(checkpoint)
+    with _asking_hub(checkpoint.name):
+        hub.snapshot_download(checkpoint.name, revision=commit, allow_patterns=SMALL_FILES)
+        for form in WEIGHTS:
+            folder = Path(
+                hub.snapshot_download(checkpoint.name, revision=commit, allow_patterns=form)
+            )
+            if _holds(folder, form):
+                break
+    return folder
+
+
+def may_lack(checkpoint: Checkpoint, file: str) -> bool:
+    """Whether the hub may hold `file` though the disk does not, as after another program's load."""
+    commit = _commit(checkpoint)
+    if hub.try_to_load_from_cache(checkpoint.name, file, revision=commit) is not None:
+        return False  # It is there, or the hub has said that there is none.
+    try:
+        listed = hub.get_cached_repo_tree(checkpoint.name, revision=commit)
+    except CachedRepoTreeNotFoundError:
+        return True
+    return any(entry.path == file for entry in listed)
+
+
+def _commit(checkpoint: Checkpoint) -> str:
+    return checkpoint.revision or pin(checkpoint.name)
+
+
+def _holds(folder: Path, pattern: str) -> bool:
+    return any(folder.glob(pattern))
+
+
+@contextmanager
+def _asking_hub(name: str) -> Iterator[None]:
+    disable_progress_bars()
+    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
+    try:
+        yield
+    except (OSError, ValueError, RuntimeError, HTTPError, XetDownloadError) as error:
+        cause = str(error).strip().partition("\n")[0] or type(error).__name__
+        raise UserError(
+            f"The model '{name}' could not be loaded from the hub. Check its name and your "
+            "connection and try again, or give the path of a whole copy. Finished files are kept. "
+            f"Cause: {cause}"
+        ) from error

@@ -7,7 +7,7 @@ import streamlit as st
 
 from core.errors import UserError
 from core.render.html import stylesheet
-from dashboard import state, ui
+from dashboard import access, state, ui
 from dashboard.views import data, runs, score, storyboard, surprise, topics, videos, words
 
 PAGES: dict[str, Callable[[], None]] = {
@@ -26,10 +26,7 @@ LAYOUT, WORDMARK = (
 
 
 def run() -> None:
-    if not st.get_option("server.address"):
-        # Only a copy without its config gets here, and it would serve every interface.
-        st.error("memlens was started without an address. Start it with `memlens serve`.")
-        st.stop()
+    access.stop_without_address()
     st.set_page_config("memlens", "🔎", layout="wide")
     st.logo(WORDMARK, size="large")
     pages = [

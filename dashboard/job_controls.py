@@ -1,5 +1,6 @@
 """A button that starts a long command, and shows its progress in its own place."""
 
+import threading
 from collections.abc import Sequence
 
 import streamlit as st
@@ -8,13 +9,29 @@ from core.store.jobs import Job, JobFile, list_jobs
 from dashboard import commands, state, store, ui
 
 REFRESH_SECONDS = 1
+_STARTING = threading.Lock()
 
 
-def start_button(label: str, title: str, dataset: str, place: str, line: list[str]) -> None:
-    """Draws nothing while a job of `place` runs; `show(place)` has its progress."""
-    if not any(job.is_active for job in _jobs_at([place])):
-        arguments = (title, dataset, place, line)
-        st.button(label, f"start {place}", type="primary", on_click=_start, args=arguments)
+def button(label: str, place: str) -> bool:
+    """Whether it was pressed. It is not drawn while a job of `place` runs.
+
+    Act on it in this run: a callback's arguments would lack text that was typed just before.
+    """
+    if _is_busy(place):
+        return False
+    return st.button(label, f"start {place}", type="primary")
+
+
+def start(title: str, dataset: str, place: str, line: list[str]) -> None:
+    """Runs the command `line`. `show(place)` has its progress."""
+    with _STARTING:
+        if not _is_busy(place):  # A second press, or a second tab.
+            for job in _jobs_at([place]):
+                _dismiss(job)
+            file = JobFile.create(store.cache().root, title, dataset, place)
+            st.session_state.setdefault("watched", set()).add(file.read().id)
+            commands.start(file, line)
+    st.rerun()
 
 
 def show(*places: str, then: str | None = "runs") -> None:
@@ -65,15 +82,8 @@ def _jobs_at(places: Sequence[str]) -> list[Job]:
     return [job for job in jobs if job.place in places] if places else jobs
 
 
-def _start(title: str, dataset: str, place: str, line: list[str]) -> None:
-    earlier = _jobs_at([place])
-    if any(job.is_active for job in earlier):  # A second press, or a second tab.
-        return
-    for job in earlier:
-        _dismiss(job)
-    file = JobFile.create(store.cache().root, title, dataset, place)
-    st.session_state.setdefault("watched", set()).add(file.read().id)
-    commands.start(file, line)
+def _is_busy(place: str) -> bool:
+    return any(job.is_active for job in _jobs_at([place]))
 
 
 def _dismiss(job: Job) -> None:

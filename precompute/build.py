@@ -11,11 +11,15 @@ import pandas as pd
 from core.data.choices import Choices
 from core.data.dataset import Dataset
 from core.data.matching import follow_items, holds_same_items
+from core.data.mediaeval import has_published_splits
+from core.data.renumbering import with_earlier_ids
+from core.data.units import units_shared_with_train
 from core.errors import UnfittableError, UserError
 from core.progress import Progress, part_of, silent
 from core.store.cache import Cache
 from core.store.manifest import Manifest
 from core.store.sight import Sight
+from core.store.sources import describe_sources
 from core.store.writer import Writer, writing
 from precompute.build_options import BuildOptions
 from precompute.choosing import choose_runs, unbuilt_members
@@ -69,8 +73,11 @@ def build_from(
         if scores or choices != Choices():
             raise UserError("Options for reading a table need the table. Give its path again.")
         return build(cache, name, None, options, progress)
-    earlier = None if options.replace else earlier_dataset(cache, name)
-    return build(cache, name, read_again(source, scores, choices, earlier), options, progress)
+    earlier = earlier_dataset(cache, name)
+    dataset = read_again(source, scores, choices, None if options.replace else earlier)
+    if earlier is not None and dataset.ids_count_rows:
+        dataset = with_earlier_ids(dataset, earlier)
+    return build(cache, name, dataset, options, progress)
 
 
 def build(
@@ -92,12 +99,17 @@ def build(
             sight = Sight(cache.root, options.caption_model, options.picture_model)
             watched = watch_folder(dataset, sight, part_of(progress, 0, WATCHING_SHARE))
             dataset, progress = watched.dataset, part_of(progress, WATCHING_SHARE, 1)
+        if not has_published_splits(dataset):
+            videos = dataset.videos.assign(unit=units_shared_with_train(dataset.videos))
+            dataset = replace(dataset, videos=videos)
         step_progress = _StepProgress(progress)
         replaces = _take_over(writer, dataset, options.replace)
+        writer.manifest.sources |= describe_sources([*dataset.files, *options.features.values()])
         if watched:
             store_features(writer, "visual", watched.features)
             store_thumbnails(writer, watched.thumbnails)
-        notes = [*writer.view().record.notes, dataset.folds_note, *_straddling_note(dataset)]
+        record = writer.view().record
+        notes = [*record.notes, dataset.folds_note, record.dev_note, *_straddling_note(dataset)]
         notes += [store_feature_file(writer, dataset, *pair) for pair in options.features.items()]
         if not replaces:
             notes += refresh_imports(writer)
@@ -128,7 +140,7 @@ def build(
         writer.tidy()
         progress("done", 1)
     notes += [f"Skipped {reason}" for reason in skipped]
-    return notes + list(cache.open(name).unusable_runs.values())
+    return list(filter(None, notes)) + list(cache.open(name).unusable_runs.values())
 
 
 def _take_over(writer: Writer, dataset: Dataset, may_replace: bool) -> bool:

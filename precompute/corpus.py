@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from core.arrays import Floats, Ints
+from core.arrays import Floats, Ints, Mask
 from core.data.dataset import NO_FOLD, Dataset
 from core.data.units import find_units
 from core.errors import UserError
@@ -54,6 +54,10 @@ class Corpus:
     @cached_property
     def captions(self) -> list[list[str]]:
         return [built.dataset.captions[row] for built, rows in self.parts for row in rows]
+
+    @cached_property
+    def has_caption(self) -> Mask:
+        return np.concatenate([built.dataset.has_caption[rows] for built, rows in self.parts])
 
     @cached_property
     def rows(self) -> CaptionRows:

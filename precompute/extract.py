@@ -12,6 +12,8 @@ from core.errors import UnreadableMediaError, UserError, name_some, require_extr
 from core.progress import Progress
 from core.store.files import replacing
 
+VISUAL_FILE, AUDIO_FILE = "visual.npz", "audio.npz"
+
 
 def extract(
     folder: Path, out: Path, visual_model: str, audio_model: str | None, progress: Progress
@@ -54,9 +56,9 @@ def extract(
             notes.append(f"{clip.name} has no audio track, so it has visual features only.")
     if not visual:
         raise UserError(f"No video in {folder} could be read. {' '.join(notes[:5])}")
-    notes.append(_save(out / "visual.npz", visual, visual_model, len(clips)))
+    notes.append(_save(out / VISUAL_FILE, visual, visual_model, len(clips)))
     if audio and audio_model:
-        notes.append(_save(out / "audio.npz", audio, audio_model, len(clips)))
+        notes.append(_save(out / AUDIO_FILE, audio, audio_model, len(clips)))
     if audio_failure:
         raise UserError(f"There are no audio features. {audio_failure} {' '.join(notes)}")
     return notes

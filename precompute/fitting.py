@@ -38,9 +38,9 @@ def fit(
     covered: Mask | None = None,
     from_average: bool = False,
 ) -> Fit[FittedT]:
-    """`covered` marks the videos that have every input of the run; by default all do."""
+    """`covered` marks the videos that have every input of the run; by default, a caption."""
     corpus, dataset = shop.corpus, shop.corpus.own.dataset
-    covered = np.ones(len(corpus.captions), bool) if covered is None else covered
+    covered = corpus.has_caption if covered is None else covered
     problem = corpus.problem(record.target)
     problem = replace(problem, scores=np.where(covered, problem.scores, np.nan))
     validated = cross_validate(

@@ -1,5 +1,6 @@
 """Other people's predictions. They cannot be rebuilt, so they are kept apart from entries."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -15,6 +16,7 @@ from core.store.entries import Content
 from core.store.files import reading, replacing
 from core.store.manifest import IMPORTS, own_files, run_slot
 from core.store.run_records import METHOD, RunKind, RunRecord
+from core.store.sources import describe_sources
 from core.store.writer import Writer, writing
 from precompute.catalogue import CATALOGUE
 from precompute.outcome import Outcome
@@ -48,6 +50,7 @@ def import_run(
         target=target,
         out_of_fold=out_of_fold,
         overwrite=overwrite,
+        files=[path],
     )
     return read.notes
 
@@ -67,8 +70,9 @@ def store_import(
     target: str,
     out_of_fold: bool,
     overwrite: bool,
+    files: Sequence[Path] = (),
 ) -> None:
-    """`run` has passed `check_import_name`."""
+    """`run` has passed `check_import_name`. `files` are where the predictions were read."""
     table = pd.DataFrame({"id": list(by_id), "score": list(by_id.values())})
     with writing(cache, name) as writer:
         file = import_file(writer, run, target)
@@ -83,6 +87,7 @@ def store_import(
         table.attrs = {"run": run, "target": target, "folds": folds, "file": source}
         _write(file, table, writer.view().dataset)
         _evaluate(writer, file)
+        writer.manifest.sources |= describe_sources(files)
         writer.publish()
 
 

@@ -25,7 +25,10 @@ def measure_surprise(
 ) -> pd.DataFrame:
     """Each video's most perplexing caption, as far as the time budget reaches."""
     rng = np.random.default_rng(SEED)
-    splits = (np.flatnonzero(dataset.in_split(split)) for split in ("train", "dev", "test"))
+    splits = (
+        np.flatnonzero(dataset.in_split(split) & dataset.has_caption)
+        for split in ("train", "dev", "test")
+    )
     order = np.concatenate([rng.permutation(rows) for rows in splits])[: options.max_videos]
     texts = list(dict.fromkeys(caption for row in order for caption in dataset.captions[row]))
     store = TextStore(cache, "masked", model.key)

@@ -19,7 +19,10 @@ from precompute.fitting import fit
 from precompute.outcome import Outcome
 from precompute.recipe import Needs, Run, Workshop
 
-BLEND_NOTE = "Slightly optimistic: its weights are fitted on other runs' out-of-fold predictions."
+BLEND_NOTE = (
+    "Its weights are fitted on other runs' out-of-fold predictions, so its figure is not strictly "
+    "held out, and may be too high or too low."
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,6 +58,8 @@ class VectorRun(Run):
             blocks.append(corpus.topic_mix())
         blocks += map(corpus.features, self.features)
         covered = np.all([np.isfinite(block).all(axis=1) for block in blocks], axis=0)
+        if self.text or self.topics:
+            covered &= corpus.has_caption
         limits = corpus.own.dataset.ranges[record.target]
         return fit(self._learner(blocks, limits), shop, record, covered).outcome
 

@@ -93,6 +93,7 @@ def store_dataset(writer: Writer, dataset: Dataset) -> None:
         },
         human_quantiles={t: human_quantiles(dataset.scores(t)[train]) for t in dataset.ranges},
         choices=dataset.choices,
+        dev_in_train=int(np.sum(dataset.in_split("dev") & ~dataset.judged_in("dev"))),
     )
     tables = {"videos": videos, "others": dataset.others}
     columns = [videos.drop(columns="captions").to_dict("list"), dataset.others.to_dict("list")]

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from core.data.dataset import Dataset, check_trainable
+from core.data.dataset import NO_CAPTIONS, Dataset, check_trainable
 from core.data.features import Features
 from core.data.plain import with_folds
 from core.errors import (
@@ -68,9 +68,12 @@ def watch_folder(dataset: Dataset, sight: Sight, progress: Progress) -> Watched:
     for row, (file, content) in enumerate(zip(videos["file"], videos["content"], strict=True)):
         progress(f"looking at {len(videos):,} files", row / len(videos))
         try:
+            if not file:
+                raise UnreadableMediaError("Its file is not there.")
             shots = sight.sample_shots(folder / file)
         except UnreadableMediaError as error:
-            problems.append(f"Skipped {file}: {error}")
+            problems.append(f"Skipped {file or dataset.ids[row]}: {error}")
+            captions[row] = captions[row] or NO_CAPTIONS
             continue
         vectors[row] = np.mean([sight.vector(shot) for shot in shots], axis=0)
         thumbnails[content] = shots[len(shots) // 2].thumbnail
@@ -78,7 +81,7 @@ def watch_folder(dataset: Dataset, sight: Sight, progress: Progress) -> Watched:
             captions[row] = [sight.captioned(shot).caption for shot in shots]
             writers[row] = sight.captioner.name
 
-    rows = list(vectors)
+    rows = sorted({*vectors, *np.flatnonzero(dataset.in_split("test")).tolist()})
     videos = videos.assign(captions=pd.Series(captions), captioned_by=writers).iloc[rows]
     read = replace(
         dataset,
@@ -92,7 +95,9 @@ def watch_folder(dataset: Dataset, sight: Sight, progress: Progress) -> Watched:
     place = f"{folder.name}, less {unreadable}," if problems else folder.name
     check_trainable(read.scores(read.choose_target(None))[read.in_split("train")], place)
     label = f"{sight.picture_tower.name}, {sight.picture_tower.precision}"
-    features = Features(label, read.ids, np.stack(list(vectors.values())))
+    features = Features(
+        label, [dataset.ids[row] for row in vectors], np.stack(list(vectors.values()))
+    )
     return Watched(with_folds(read, folder.name), features, thumbnails)
 
 

@@ -193,7 +193,7 @@ def test_fusion_says_which_videos_it_covers(own_cache, tmp_path, bert):
     np.testing.assert_array_equal(long.predictions, short.predictions)
     assert long.metrics["oof"].mse is None
     assert (
-        "no prediction for 30 of the 30 test"
+        "no prediction for any of the 30 test"
         in memlens(own_cache, "export", "--run", "fusion-tva").err
     )
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import repeat
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,7 @@ from core.limits import MIN_SCORED_VIDEOS
 
 FOLDS = 6
 NO_FOLD = -1
+NO_CAPTIONS = [""]
 TARGET_LABELS = {
     "short": "short-term memorability",
     "short_norm": "normalised short-term memorability",
@@ -39,6 +41,10 @@ class Dataset:
     """The user's other columns, as text, in the order of `videos`."""
     choices: Choices = field(default_factory=Choices)
     """What the user said about the table. A rebuild says it again."""
+    files: list[Path] = field(default_factory=list)
+    """The tables that it was just read from. A stored one has them in its manifest."""
+    ids_count_rows: bool = False
+    """Its table has no ids, so the reader numbered the rows."""
     awaits_captions: bool = False
     """Its files are yet to be looked at, so it has no folds, and only the user's captions."""
 
@@ -63,6 +69,11 @@ class Dataset:
             for item, captions, mark in zip(self.ids, self.captions, marks, strict=False)
         }
 
+    @cached_property
+    def has_caption(self) -> Mask:
+        """A test item is kept even with no caption, so that a submission has a row for it."""
+        return np.array([any(captions) for captions in self.captions], bool)
+
     @property
     def is_media(self) -> bool:
         return "content" in self.videos
@@ -84,6 +95,12 @@ class Dataset:
     def in_split(self, split: str) -> Mask:
         """`oof` is the train split, seen through its fold models."""
         return (self.videos["split"] == ("train" if split == "oof" else split)).to_numpy()
+
+    def judged_in(self, split: str) -> Mask:
+        """The videos that count in a split's figures: on dev, those whose unit is not in train."""
+        if split != "dev":
+            return self.in_split(split)
+        return self.in_split(split) & ~np.isin(self.units, self.units[self.in_split("train")])
 
     def choose_target(self, target: str | None) -> str:
         if target is not None and target not in self.ranges:

@@ -28,7 +28,7 @@ def follow_items(earlier: Items, now: Items) -> dict[str, str]:
             followed[item] = holder[captions]
     free = found.keys() - followed.values()
     for item in lost.keys() - followed.keys():
-        if item in free and _common_share(lost[item], found[item]) > LEAST_COMMON:
+        if item in free and is_edit(lost[item], found[item]):
             followed[item] = item
     return followed
 
@@ -38,8 +38,9 @@ def holds_same_items(earlier: Items, now: Items) -> bool:
     return 2 * len(follow_items(earlier, now)) >= len(earlier)
 
 
-def _common_share(first: Sequence[str], second: Sequence[str]) -> float:
+def is_edit(first: Sequence[str], second: Sequence[str]) -> bool:
+    """Whether two lists of captions have most of their content words in common."""
     one, other = (
         set(split_words(" ".join(captions))) - FUNCTION_WORDS for captions in (first, second)
     )
-    return len(one & other) / max(len(one), len(other), 1)
+    return len(one & other) / max(len(one), len(other), 1) > LEAST_COMMON

@@ -47,7 +47,7 @@ def read_media_folder(folder: Path, scores: Path, choices: Choices) -> Dataset:
     videos = dataset.videos
     videos["captions"] = [[c for c in captions if c != _AWAITED] for captions in videos["captions"]]
     videos["file"] = videos["id"].map(dict(zip(table.texts(id_column), found, strict=True)))
-    videos["content"] = [_mark(folder / file) for file in videos["file"]]
+    videos["content"] = [_mark(folder / file) if file else "" for file in videos["file"]]
     notes = [note.replace(f"captions from '{_AWAITED}', ", "") for note in dataset.notes]
     if unlisted := sorted(set(files) - set(videos["file"])):
         count = counted(len(unlisted), "file")
@@ -86,7 +86,8 @@ def _rows_with_files(
     for file in files:
         for alias in enumerate(_aliases(file)):
             by_alias[alias].append(file)
-    found = {}
+    found, split = {}, columns.optional_column(table, "split")
+    splits = table.cells[split].str.lower().to_dict() if split else {}
     for number, name in table.cells[naming].items():
         matches = (
             next(filter(None, map(by_alias.get, enumerate(_aliases(name)))), []) if name else []
@@ -98,7 +99,9 @@ def _rows_with_files(
             )
         if matches:
             found[number] = matches[0]
-    if not found:
+        elif name and splits.get(number) == "test":
+            found[number] = ""  # A submission needs its row.
+    if not any(found.values()):
         raise UserError(
             f"No row of {table.name} ({name_some(table.texts(naming), 3)}) names a file in "
             f"{folder} ({name_some(files, 3)}). Add a column `file` with their names."

@@ -21,6 +21,8 @@ TRECVID_SOURCE = (
     "TRECVid 2019 Video-to-Text (Awad et al. 2019), "
     "scored by the MediaEval task (Kiziltepe et al. 2021)."
 )
+AUTHORS_FOLDS = "The six folds of the paper's authors."
+RELEASE_FOLDS = "Six folds that are not the authors': this release lacks their ids and row order."
 NUMBER_COLUMNS = {
     "short": "scores_raw_short_term",
     "short_norm": "scores_normalized_short_term",
@@ -29,6 +31,8 @@ NUMBER_COLUMNS = {
     "annotations_long": "annotations_long_term",
 }
 SPLITS = ("train", "dev", "test")
+MEDIAEVAL_FILES = "(train|dev|test)_(scores|text_descriptions|(video_)?urls)"
+MEMENTO_FILES = "memento_(train|val|dev|test)_data"
 
 
 def find_files(folder: Path, pattern: str) -> list[Path]:
@@ -43,6 +47,10 @@ def find_files(folder: Path, pattern: str) -> list[Path]:
     )
 
 
+def has_published_splits(dataset: Dataset) -> bool:
+    return dataset.folds_note in (AUTHORS_FOLDS, RELEASE_FOLDS)
+
+
 def read_mediaeval(folder: Path) -> Dataset:
     notes: list[str] = []
     parts = []
@@ -54,7 +62,7 @@ def read_mediaeval(folder: Path) -> Dataset:
         if scores is None and split == "train":
             raise UserError(f"{folder} has no train_scores.csv. Add it.")
         if texts is not None:
-            parts.append(_read_split(split, texts, scores, notes))
+            parts.append(_read_split(split, texts, scores, _listed_ids(folder, split), notes))
     videos = pd.concat(parts, ignore_index=True)
     memento = videos["url"].str.contains("csail.mit.edu", regex=False)
     videos.loc[memento, "action"] = [
@@ -65,7 +73,7 @@ def read_mediaeval(folder: Path) -> Dataset:
         source = MEMENTO_SOURCE
     elif videos["url"].str.contains("vine.co", regex=False).any():
         source = TRECVID_SOURCE
-    return _finish(folder, videos, "The six folds of the paper's authors.", source, notes)
+    return _finish(folder, videos, AUTHORS_FOLDS, source, notes)
 
 
 def read_memento_release(folder: Path) -> Dataset:
@@ -76,7 +84,8 @@ def read_memento_release(folder: Path) -> Dataset:
         if table is None:
             continue
         ids = table.texts(columns.require_column(table, "filename"))
-        captions = collect_captions(table, ids, [columns.require_column(table, "captions")], notes)
+        text_columns = [columns.require_column(table, "captions")]
+        captions = collect_captions(table, ids, text_columns, notes, ids if split == "test" else [])
         part = assemble_videos({"id": list(captions), "captions": list(captions.values())})
         part = part.assign(split=split, file=part["id"])
         for name, given in (("url", "url"), ("action", "action_labels")):
@@ -88,8 +97,9 @@ def read_memento_release(folder: Path) -> Dataset:
         if split == "train":
             part["fold"] = folds_in_order(len(part))
         parts.append(part)
-    folds_note = "Six folds that are not the authors': this release lacks their ids and row order."
-    return _finish(folder, pd.concat(parts, ignore_index=True), folds_note, MEMENTO_SOURCE, notes)
+    return _finish(
+        folder, pd.concat(parts, ignore_index=True), RELEASE_FOLDS, MEMENTO_SOURCE, notes
+    )
 
 
 def _only_table(folder: Path, pattern: str) -> Table | None:
@@ -100,11 +110,21 @@ def _only_table(folder: Path, pattern: str) -> Table | None:
     return read_table(files[0]) if files else None
 
 
-def _read_split(split: str, texts: Table, scores: Table | None, notes: list[str]) -> pd.DataFrame:
+def _listed_ids(folder: Path, split: str) -> list[str]:
+    """A test video with no caption may stand only in the list of URLs."""
+    table = _only_table(folder, "test_(video_)?urls") if split == "test" else None
+    column = table and columns.find_column(table, "video_id")
+    return table.texts(column) if table and column else []
+
+
+def _read_split(
+    split: str, texts: Table, scores: Table | None, listed: list[str], notes: list[str]
+) -> pd.DataFrame:
     notes += [*texts.notes, *(scores.notes if scores else [])]
     text_ids = texts.texts(columns.require_column(texts, "video_id"))
-    captions = collect_captions(texts, text_ids, columns.text_columns(texts), notes)
     scored_ids = scores.texts(columns.require_column(scores, "video_id")) if scores else []
+    test_ids = [*text_ids, *scored_ids, *listed] if split == "test" else []
+    captions = collect_captions(texts, text_ids, columns.text_columns(texts), notes, test_ids)
     in_order = list(dict.fromkeys(filter(None, scored_ids)))
     part = assemble_videos({"id": list(dict.fromkeys([*in_order, *captions])), "split": split})
     part["captions"] = part["id"].map(captions)
@@ -150,4 +170,5 @@ def _finish(
             f"{NUMBER_COLUMNS['short']}, or memento_train_data.json."
         )
     videos["unit"] = units_by_split(videos)
-    return Dataset(videos, ranges, folds_note, source, notes, str(folder.resolve()))
+    files = find_files(folder, f"{MEDIAEVAL_FILES}|{MEMENTO_FILES}")
+    return Dataset(videos, ranges, folds_note, source, notes, str(folder.resolve()), files=files)

@@ -1,6 +1,7 @@
 """A user's own table, or a table of captions and a table of scores that share an id."""
 
 from dataclasses import dataclass, replace
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -70,7 +71,8 @@ def read_items(table: Table, scores: Table | None, choices: Choices) -> Dataset:
 
     notes = [_columns_note(text_columns, targets, sources, group)]
     notes += [note for source in sources for note in source.table.notes]
-    captions = collect_captions(captioned.table, captioned.ids, text_columns, notes)
+    test_ids = _test_ids(sources, next(iter(targets.values())), text_columns)
+    captions = collect_captions(captioned.table, captioned.ids, text_columns, notes, test_ids)
     videos = assemble_videos({"id": list(captions), "captions": list(captions.values())})
     for name, column in (targets | _annotation_columns(scored.table, targets)).items():
         videos[name] = videos["id"].map(collect_scores(scored.table, scored.ids, column))
@@ -92,6 +94,8 @@ def read_items(table: Table, scores: Table | None, choices: Choices) -> Dataset:
         notes=notes,
         others=_other_columns(sources, videos["id"], [*text_columns, *targets.values()]),
         choices=choices,
+        ids_count_rows=not captioned.id_column,
+        files=[source.table.path for source in sources if source.table.path],
     )
 
 
@@ -126,6 +130,25 @@ def _join(
             "both. Name it with --id-column."
         )
     return captioned, replace(scored, ids=match_ids(scored.ids, set(captioned.ids)))
+
+
+def _test_ids(sources: list[_Keyed], score_column: str, text_columns: list[str]) -> list[str]:
+    """Those marked as test, and those with no score if any of them has a caption.
+
+    Otherwise a row with neither caption nor score is likelier a remark than an item.
+    """
+    captioned, scored = sources[0], sources[-1]
+    splits = {item: split.lower() for item, split in _collect_detail(sources, "split").items()}
+    scores = collect_scores(scored.table, scored.ids, score_column)
+    unscored = {item for item in captioned.ids if item not in scores and not splits.get(item)}
+    has_text = (captioned.table.cells[text_columns] != "").any(axis=1)
+    predicts_unscored = not unscored.isdisjoint(compress(captioned.ids, has_text))
+    return [
+        item
+        for source in sources
+        for item in source.ids
+        if splits.get(item) == "test" or (predicts_unscored and item in unscored)
+    ]
 
 
 def _check_joined(captioned: _Keyed, scored: _Keyed, ids: list[str], notes: list[str]) -> None:

@@ -8,13 +8,12 @@ from core.data.cells import is_wording, mostly
 from core.data.choices import Choices
 from core.data.dataset import Dataset
 from core.data.media_folder import media_files, read_media_folder
-from core.data.mediaeval import find_files, read_mediaeval, read_memento_release
+from core.data.mediaeval import MEMENTO_FILES, find_files, read_mediaeval, read_memento_release
 from core.data.plain import read_items, read_plain, with_folds
 from core.data.tables import SUFFIXES, from_frame, is_users_file, read_table
 from core.errors import UserError, name_some
 
 _MEDIAEVAL = "train_(scores|text_descriptions)"
-_MEMENTO = "memento_(train|val|dev|test)_data"
 
 
 def read_dataset(
@@ -38,7 +37,7 @@ def read_dataset(
 
 def is_published(path: Path) -> bool:
     """Whether it is a MediaEval or Memento10k folder."""
-    return path.is_dir() and bool(find_files(path, f"{_MEDIAEVAL}|{_MEMENTO}"))
+    return path.is_dir() and bool(find_files(path, f"{_MEDIAEVAL}|{MEMENTO_FILES}"))
 
 
 def table_of_media(path: Path, scores_path: Path | None) -> Path | None:

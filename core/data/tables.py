@@ -30,6 +30,7 @@ class Table:
     separator: str = ""
     notes: list[str] = field(default_factory=list)
     """How the file was read, where the user should know."""
+    path: Path | None = None
 
     @property
     def columns(self) -> list[str]:
@@ -49,8 +50,8 @@ def read_table(
         raise UserError(f"{path.name} is not a table. Save it as one of: {', '.join(SUFFIXES)}.")
     try:
         if suffix == ".parquet":
-            return from_records(path.name, parquet_records(path, max_mb))
-        if suffix == ".xlsx":
+            table, notes = from_records(path.name, parquet_records(path, max_mb)), list[str]()
+        elif suffix == ".xlsx":
             rows, sheet = sheet_rows(path, choices.sheet, max_mb, option)
             table, notes = _from_rows(path, rows, choices), [f"Read the sheet '{sheet}'."]
         else:
@@ -60,7 +61,7 @@ def read_table(
         raise UserError(
             f"{path.name} is not a valid {suffix} table ({error}). Save it again."
         ) from error
-    return replace(table, notes=notes + table.notes)
+    return replace(table, notes=notes + table.notes, path=path)
 
 
 def check_file(path: Path, max_mb: int = MAX_FILE_MB) -> None:

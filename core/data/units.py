@@ -27,6 +27,20 @@ def units_by_split(videos: pd.DataFrame) -> Ints:
     return units
 
 
+def units_shared_with_train(videos: pd.DataFrame) -> Ints:
+    """`unit`, where a dev item has that of any training item that it joins or reads like."""
+    units = videos["unit"].to_numpy(copy=True)
+    if not (videos["split"] == "dev").any():
+        return units
+    both = videos[videos["split"] != "test"]
+    joint = pd.Series(find_units(both["captions"].tolist(), both["group"].tolist()), both.index)
+    in_train = both["split"] == "train"
+    training_unit = both["unit"][in_train].groupby(joint[in_train]).first()
+    shared = joint[~in_train].map(training_unit).dropna()
+    units[videos.index.get_indexer(shared.index)] = shared
+    return units
+
+
 def find_units(captions: Sequence[Sequence[str]], groups: Sequence[str]) -> Ints:
     """For each item, the position of one member of its unit."""
     words = [[split_words(text) or [text] for text in texts] for texts in captions]

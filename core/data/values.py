@@ -2,13 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 import pandas as pd
 
 from core.arrays import Floats
 from core.data.cells import MISSING, as_cell, unpack
+from core.data.dataset import NO_CAPTIONS
 from core.data.headers import ROLE_NAMES, name_key
 from core.data.tables import Table
 from core.errors import UserError, counted, name_some
@@ -91,17 +92,27 @@ def match_ids(given: Iterable[str], known: Collection[str]) -> list[str]:
 
 
 def collect_captions(
-    table: Table, ids: list[str], text_columns: list[str], notes: list[str]
+    table: Table,
+    ids: list[str],
+    text_columns: list[str],
+    notes: list[str],
+    test_ids: Sequence[str] = (),
 ) -> dict[str, list[str]]:
-    """Gathers each id's captions, and adds to `notes` the rows that it leaves out."""
+    """Gathers each id's captions, and adds to `notes` the rows that it leaves out.
+
+    Each of `test_ids` is kept even with no caption, since a submission needs its row.
+    """
     captions: dict[str, list[str]] = {}
-    left_out = defaultdict(list)
+    left_out, kept = defaultdict(list), set(test_ids)
     rows = zip(table.cells.index, ids, read_captions(table, text_columns), strict=True)
     for number, item, texts in rows:
-        if item and texts:
+        if item and (texts or item in kept):
             captions.setdefault(item, []).extend(texts)
         else:
             left_out["caption" if item else "id"].append(str(number))
+    if bare := [item for item in dict.fromkeys(test_ids) if item and not captions.get(item)]:
+        captions |= dict.fromkeys(bare, NO_CAPTIONS)
+        notes.append(f"Kept {counted(len(bare), 'test item')} with no caption: {name_some(bare)}.")
     for part, numbers in left_out.items():
         count = counted(len(numbers), "row")
         notes.append(f"Left out {count} of {table.name} with no {part}: {name_some(numbers, 20)}.")

@@ -27,6 +27,8 @@ class Evaluated(Protocol):
     @property
     def target(self) -> str: ...
     @property
+    def out_of_fold(self) -> bool: ...
+    @property
     def metrics(self) -> dict[str, Metrics]: ...
     @property
     def predictions(self) -> Floats: ...
@@ -44,6 +46,8 @@ class Comparison:
     difference: float
     ci_low: float
     ci_high: float
+    comparable: bool = True
+    """False if either run may have been fitted on the very videos that it is judged on."""
 
     @property
     def verdict(self) -> str:
@@ -51,6 +55,11 @@ class Comparison:
             f"{self.first} minus {self.second} is {self.difference:+.3f} in Spearman correlation "
             f"(95% interval {self.ci_low:+.3f} to {self.ci_high:+.3f}) on {self.n:,} common videos"
         )
+        if not self.comparable:
+            return (
+                "Not comparable: a run that is not out-of-fold may have seen these scores, so "
+                f"neither can be called the winner. As the figures stand, {figures}."
+            )
         if self.ci_low <= 0 <= self.ci_high:
             return f"No clear winner: {figures}."
         return f"{self.first if self.ci_low > 0 else self.second} is better: {figures}."
@@ -58,7 +67,7 @@ class Comparison:
 
 def common_videos(dataset: Dataset, runs: Sequence[Evaluated], split: str) -> Mask:
     values = [dataset.scores(runs[0].target), *(run.predictions for run in runs)]
-    return np.asarray(dataset.in_split(split) & np.isfinite(values).all(axis=0))
+    return np.asarray(dataset.judged_in(split) & np.isfinite(values).all(axis=0))
 
 
 def compare_stored(first: Evaluated, second: Evaluated, split: str) -> Comparison | None:
@@ -67,7 +76,9 @@ def compare_stored(first: Evaluated, second: Evaluated, split: str) -> Compariso
     alike = (one.within_folds, one.freedom) == (other.within_folds, other.freedom)
     if not (alike and one.is_complete and other.is_complete):
         return None
-    return _paired(first, second, (one, first.replicates[split]), (other, second.replicates[split]))
+    return _paired(
+        first, second, split, (one, first.replicates[split]), (other, second.replicates[split])
+    )
 
 
 def compare(dataset: Dataset, first: Evaluated, second: Evaluated, split: str) -> Comparison:
@@ -94,11 +105,11 @@ def _afresh(
         correlate(human, run.predictions[rows], dataset.units[rows], folds)
         for run in (first, second)
     )
-    return _paired(first, second, one, other)
+    return _paired(first, second, split, one, other)
 
 
 def _paired(
-    first: Evaluated, second: Evaluated, *measured: tuple[Metrics, Floats]
+    first: Evaluated, second: Evaluated, split: str, *measured: tuple[Metrics, Floats]
 ) -> Comparison | None:
     (one, one_replicates), (other, other_replicates) = measured
     if one.spearman is None or other.spearman is None or one.freedom is None:
@@ -106,9 +117,9 @@ def _paired(
     difference = one.spearman - other.spearman
     error = float(np.nanstd(one_replicates - other_replicates))
     half = margin(error, one.freedom, one.within_folds)
-    return Comparison(
-        first.name, second.name, one.n, difference, difference - half, difference + half
-    )
+    ends = difference - half, difference + half
+    comparable = split != "oof" or (first.out_of_fold and second.out_of_fold)
+    return Comparison(first.name, second.name, one.n, difference, *ends, comparable)
 
 
 def percentiles(values: Floats) -> Floats:

@@ -108,7 +108,7 @@ def contrast(
     if not words:
         raise UserError("Give at least one word to test.")
     human, columns = dataset.scores(target), covariates(dataset, adjust)
-    scored = dataset.in_split(split) & np.isfinite(human)
+    scored = dataset.judged_in(split) & np.isfinite(human)
     if not scored.any():
         raise UserError(f"There are no scored videos in the split '{split}'. Choose train.")
     uses = {word: scored & _described_with(word, index) for word in [*words, *against]}

@@ -73,7 +73,7 @@ def evaluate(
     scores, covered = dataset.scores(target), predictions["score"].notna().to_numpy()
     evaluation = Evaluation({}, {})
     for split in SPLITS:
-        scored = dataset.in_split(split) & np.isfinite(scores)
+        scored = dataset.judged_in(split) & np.isfinite(scores)
         if not (rows := scored & covered).any():
             continue
         in_split, human, folds = predictions[rows], scores[rows], dataset.folds[rows]
@@ -124,7 +124,7 @@ def noise_ceiling(dataset: Dataset, target: str, split: str) -> float | None:
     if f"annotations_{target}" not in dataset.videos:
         return None
     rates, counts = dataset.scores(target), dataset.scores(f"annotations_{target}")
-    rows = dataset.in_split(split) & np.isfinite(rates) & (counts > 1)
+    rows = dataset.judged_in(split) & np.isfinite(rates) & (counts > 1)
     if rows.sum() < MIN_PAIRS or not np.ptp(rates[rows]):
         return None
     noise = np.mean(rates[rows] * (1 - rates[rows]) / (counts[rows] - 1))

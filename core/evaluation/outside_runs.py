@@ -65,10 +65,10 @@ def _rows_of(dataset: Dataset, given: Any) -> Ints:
     if isinstance(given, pd.Series | pd.DataFrame):
         index = given.index
         is_unlabelled = index.name is None and pd.api.types.is_integer_dtype(index)
-        is_positional = is_unlabelled and any(
+        counts_rows = is_unlabelled and any(
             np.array_equal(index, positions) for positions in (every, train, np.arange(len(train)))
         )
-        if not is_positional:
+        if not counts_rows or set(dataset.ids).issuperset(map(str, index)):
             return _rows_by_id(dataset, index)
     count = given.shape[0] if hasattr(given, "shape") else len(given)
     for rows in (every, train):
@@ -90,11 +90,13 @@ def _rows_by_id(dataset: Dataset, index: "pd.Index[Any]") -> Ints:
         )
     if ids.has_duplicates:
         raise UserError(f"The index repeats {name_some(ids[ids.duplicated()].tolist())}. Keep one.")
-    # Sorting or filtering `data.videos` leaves row numbers, which may look just like ids.
+    # Sorting or filtering `data.videos` leaves row numbers, which may look just like ids. So may
+    # pandas' default index. Numbers that count from 0 in any other index were put there as ids.
     could_be_rows = pd.api.types.is_integer_dtype(index) and index.max() < len(dataset.ids)
-    if index.name is None and could_be_rows and not np.array_equal(index, rows):
+    were_given = not isinstance(index, pd.RangeIndex) and np.array_equal(index, range(len(index)))
+    if index.name is None and could_be_rows and not were_given and not np.array_equal(index, rows):
         raise UserError(
             "The index may hold ids or row numbers. If they are ids, say so with "
-            '`.rename_axis("id")`; if not, add the column `id`.'
+            '`.rename_axis("id")`; if not, index the rows by `data.videos["id"]`.'
         )
     return np.asarray(rows)

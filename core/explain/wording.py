@@ -28,6 +28,10 @@ MACHINE_CAPTIONS = (
     "Accuracy from machine-written captions has not been measured on video, and the words do not "
     "see motion, sound or editing."
 )
+WITHIN_FOLDS = (
+    "Out-of-fold correlations are taken within each fold, since pooling the folds biases them low. "
+    "One Spearman correlation over all of a run's predictions will differ."
+)
 SHOTS_ALONE = "Each shot is scored as a short video by itself, so the whole film has no score."
 
 

@@ -42,6 +42,17 @@ class DatasetRecord:
     choices: Choices = field(default_factory=Choices)
     title: str = ""
     has_videos: bool = True
+    dev_in_train: int = 0
+    """How many dev items share a unit with a training item."""
+
+    @property
+    def dev_note(self) -> str:
+        if not self.dev_in_train:
+            return ""
+        return (
+            f"Dev figures leave out {self.dev_in_train:,} of the {self.splits['dev']:,} dev items, "
+            "which share a group with a training item or read like one."
+        )
 
 
 @dataclass(frozen=True)
@@ -128,7 +139,7 @@ class BuiltDataset:
         """A JPEG from the cache or from the media folder. Empty if there is none."""
         video = self.dataset.videos.iloc[row]
         if self.dataset.is_media:
-            return self._thumbnails[video["content"]]
+            return self._thumbnails.get(video["content"], b"")
         path = local_thumbnail(self.dataset.media_folder, video["id"], video["file"])
         return path.read_bytes() if path else b""
 
@@ -152,6 +163,12 @@ class BuiltDataset:
     def features(self, kind: str) -> Features:
         arrays = self.entry(f"features/{kind}").arrays("features")
         return Features(self.feature_records[kind].label, arrays["ids"].tolist(), arrays["vectors"])
+
+    @property
+    def run_names(self) -> list[str]:
+        """Of all stored runs, the stale and damaged ones too."""
+        slots = [slot for slot in self.manifest.slots if slot.startswith("run/")]
+        return list(dict.fromkeys(slot.split("/")[1] for slot in slots))
 
     @property
     def runs(self) -> list[StoredRun]:
@@ -253,7 +270,8 @@ class BuiltDataset:
         rows = []
         for run, split in sorted(((r, split) for r in self.runs for split in r.metrics), key=order):
             metrics = run.metrics[split]
-            note = " ".join(filter(None, [run.note(split), metrics.undefined]))
+            left_out = self.record.dev_note if split == "dev" else ""
+            note = " ".join(filter(None, [run.note(split), metrics.undefined, left_out]))
             figures = [getattr(metrics, name) for name in FIGURES]
             rows.append(
                 (run.name, run.target, split, metrics.n, *figures, note, ", ".join(run.models))

@@ -26,6 +26,8 @@ class Manifest:
     """Digests of the captions, folds, units and scores as they are now."""
     borrowed: list[str] = field(default_factory=list)
     """Other data sets that some run was trained on."""
+    sources: dict[str, str] = field(default_factory=dict)
+    """The user's files and folders that it was read from, each with its digest if it has one."""
 
 
 def run_slot(run: str, target: str) -> str:

@@ -8,7 +8,7 @@ import pandas as pd
 from core.data.covariates import own_columns
 from core.errors import UserError
 from core.evaluation.comparison import Comparison, compare, compare_stored
-from core.evaluation.export import submission
+from core.evaluation.export import Submission, submission
 from core.evaluation.metrics import Metrics
 from core.explain.score_table import apart_from
 from core.store.built import BuiltDataset
@@ -35,9 +35,16 @@ def generalisation(datasets: Iterable[BuiltDataset], target: str, split: str) ->
     return {name: matrix for name, matrix in matrices.items() if name in crossed}
 
 
-def submission_of(built: BuiltDataset, run: StoredRun, split: str = "test") -> str:
-    dataset = built.dataset
-    return submission(dataset, run.target, run.entry.table("predictions"), split, run.out_of_fold)
+def submission_of(built: BuiltDataset, run: StoredRun, split: str = "test") -> Submission:
+    text, notes = submission(
+        built.dataset,
+        run.target,
+        run.entry.table("predictions"),
+        split,
+        out_of_fold=run.out_of_fold,
+        on_scale=run.on_scale,
+    )
+    return Submission(text, [*notes, *filter(None, [run.skill_warning])])
 
 
 def compare_runs(

@@ -18,7 +18,8 @@ from core.neural.encoder import Encoder
 from core.store.entries import Entry
 
 # Raise this when a change to the code changes results. Builds then redo them, and readers say so.
-METHOD = 2
+METHOD = 3
+NO_SKILL = "No skill shown: it ranks no better than chance could."
 
 
 class RunKind(StrEnum):
@@ -85,9 +86,21 @@ class RunRecord:
         """Whether its figure covers every video of the split, and each one held out."""
         return self.metrics[split].is_complete and (split != "oof" or self.out_of_fold)
 
+    def lacks_skill(self, split: str) -> bool:
+        """Whether its figure on this split could be chance, or is worse."""
+        return split in self.metrics and (self.metrics[split].ci_low or 0) <= 0
+
+    @property
+    def skill_warning(self) -> str:
+        """For whatever leaves memlens. Empty unless its first held-out figure shows no skill."""
+        split = "oof" if self.out_of_fold and "oof" in self.metrics else "dev"
+        return f"{self.name}: {NO_SKILL}" if self.lacks_skill(split) else ""
+
     def note(self, split: str) -> str:
         """What a reader must know before trusting this run's figure."""
         metrics, notes = self.metrics.get(split), list(self.notes)
+        if self.lacks_skill(split):
+            notes.insert(0, NO_SKILL)
         if metrics and not metrics.is_complete:
             notes.append(f"Covers {metrics.n:,} of {metrics.of:,} videos.")
         return " ".join(filter(None, [*notes, self.update_note]))

@@ -36,6 +36,13 @@ class Writer:
                 f"{self.folder} holds files that memlens did not write. Nothing was changed. "
                 "Use another --name or --cache."
             )
+        names = cache.names()
+        twins = [other for other in names if other.casefold() == name.casefold()]
+        if twins and name not in names:
+            raise UserError(
+                f"There is a data set '{twins[0]}', and on Windows and macOS '{name}' is the same "
+                "folder. Nothing was changed. Spell it the same, or use another --name."
+            )
         self.manifest = self._last_manifest()
         self._at_start = deepcopy(self.manifest)
 

@@ -7,7 +7,8 @@ import streamlit as st
 from core.errors import UserError, has_extra
 from core.store.built import BuiltDataset
 from core.store.cache import STARTER
-from dashboard import commands, frame, job_controls, state, store, ui
+from core.text.tokens import split_list
+from dashboard import access, commands, frame, job_controls, state, store, ui
 from dashboard.views import data_add
 
 WHOLE = "the whole data set"
@@ -51,27 +52,33 @@ def _manage(name: str) -> None:
     runs: list[str] = []
     try:
         built = store.open_dataset(name)
-        slots = [slot for slot in built.manifest.slots if slot.startswith("run/")]
-        runs = list(dict.fromkeys(slot.split("/")[1] for slot in slots))
+        runs = built.run_names
         _describe(built)
     except UserError as error:
         ui.problem(error)
     left, right = st.columns(2, gap="large")
     with left:
-        _add_runs(name)
-    with right:
-        _removal(name, runs)
+        _add_runs(name, runs)
+    if not access.is_shared():
+        with right:
+            _removal(name, runs)
 
 
-def _add_runs(name: str) -> None:
+def _add_runs(name: str, stored: list[str]) -> None:
     runs = st.text_input(
         "Runs to add, separated by commas",
         "semantic" if has_extra("neural") else "lexicon",
         help="Neural runs download their models on first use, and take minutes. docs/models.md "
         "lists every run.",
     )
-    line = commands.command_line("build", name=name, runs=runs)
-    job_controls.start_button("Add runs", f"Adding runs to {name}", name, "runs", line)
+    if job_controls.button("Add runs", "runs"):
+        if not split_list(runs):
+            ui.warn("Name a run to add.")
+        elif access.is_shared() and (built := [run for run in split_list(runs) if run in stored]):
+            ui.warn(f"{name} already has {', '.join(built)}. {access.SHARED}")
+        else:
+            line = commands.command_line("build", name=name, runs=runs)
+            job_controls.start(f"Adding runs to {name}", name, "runs", line)
     job_controls.show("runs")
 
 

@@ -15,16 +15,21 @@ from core.data.plain import target_columns
 from core.data.public import PUBLIC
 from core.data.sources import own_tables, read_dataset, table_of_media
 from core.data.tables import SUFFIXES
-from core.errors import UserError, require_extra
+from core.digests import digest
+from core.errors import UserError, counted, require_extra
+from core.store.built import BuiltDataset
 from core.store.cache import suggest_name
-from dashboard import commands, job_controls, pickers, state, store, ui
+from core.store.run_records import RunKind
+from dashboard import access, commands, job_controls, pickers, state, store, ui
 
 UPLOAD, LOCAL, FETCH = "Upload a table", "Folder or file on this machine", "Public data"
 
 
 def show() -> None:
     ui.heading("Add a data set")
-    source = state.switch("Source", "source", [UPLOAD, LOCAL, FETCH])
+    sources = [UPLOAD, FETCH] if access.is_shared() else [UPLOAD, LOCAL, FETCH]
+    source = state.switch("Source", "source", sources)
+    ui.note(access.SHARED if access.is_shared() else "")
     try:
         {UPLOAD: _upload, LOCAL: _local, FETCH: _public}[source]()
     except UserError as error:
@@ -60,8 +65,11 @@ def _public() -> None:
         ui.say(
             f"{public.holds}, from github.com/{public.repository}. Please cite: {public.citation}"
         )
-        title, line = public.title, commands.command_line("fetch", name)
-        job_controls.start_button(f"Fetch {title}", f"Fetching {title}", name, name, line)
+        if access.is_shared() and name in store.cache().names():
+            ui.note(f"There is a data set “{name}” already.")
+        elif job_controls.button(f"Fetch {public.title}", name):
+            line = commands.command_line("fetch", name)
+            job_controls.start(f"Fetching {public.title}", name, name, line)
         job_controls.show(name)
     ui.note(
         "Memento10k may not be passed on. Get it from memento.csail.mit.edu, then name its "
@@ -96,20 +104,48 @@ def _prepare(path: Path, scores: Path | None) -> None:
             "Each file is looked at on this machine, in a second or two a keyframe. The models, "
             "1.3 GB, are downloaded once. A build that is cancelled goes on where it stopped."
         )
-    name = st.text_input("Name", suggest_name(path))
+    name = st.text_input("Name", suggest_name(path)).strip()
     store.cache().folder(name)
-    label, overwrite = "Build", False
-    if name in store.cache().names():
-        overwrite = not holds_same_items(store.open_dataset(name).dataset.items, dataset.items)
-        label = "Replace" if overwrite else "Rebuild"
-    if overwrite:
-        ui.warn(
-            f"“{name}” holds other items. Choose another name, or replace it: that deletes its "
-            "runs, imports and features."
-        )
-    options = asdict(choices) | {"scores": scores, "replace": overwrite or None}
-    line = commands.command_line("build", path, name=name, **options)
-    job_controls.start_button(label, f"Building {name}", name, "build", line)
+    earlier = store.open_dataset(name) if name in store.cache().names() else None
+    if earlier and access.is_shared():
+        raise UserError(f"There is a data set “{name}” already. Choose another name.")
+    replaces = earlier is not None and not holds_same_items(earlier.dataset.items, dataset.items)
+    label = "Replace" if replaces else "Rebuild" if earlier else "Build"
+    agreed = job_controls.button(label, "build")
+    if earlier and replaces:
+        agreed = _agrees_to_replace(earlier, path, asked_now=agreed)
+    if agreed:
+        options = asdict(choices) | {"scores": scores, "replace": replaces or None}
+        line = commands.command_line("build", path, name=name, **options)
+        job_controls.start(f"Building {name}", name, "build", line)
+
+
+def _agrees_to_replace(earlier: BuiltDataset, path: Path, asked_now: bool) -> bool:
+    """Asks once. The answer holds only for this file, and for the data set as it was described."""
+    question = digest(str(path), earlier.name, earlier.manifest.slots)
+    if asked_now:
+        state.put("replacing", question)
+    if st.session_state.get("replacing") != question:
+        ui.warn(f"“{earlier.name}” holds other items. Choose another name, or replace it.")
+        return False
+    imports = [run.name for run in earlier.runs if run.kind is RunKind.IMPORTED]
+    parts = {
+        "its runs": [run for run in earlier.run_names if run not in imports],
+        "its imports": list(dict.fromkeys(imports)),
+        "its features": earlier.feature_sets,
+    }
+    lost = [counted(len(earlier.dataset.ids), "item")]
+    lost += [f"{part} {', '.join(names)}" for part, names in parts.items() if names]
+    ui.warn(
+        f"Replace the data set “{earlier.name}”? That deletes its {'; '.join(lost)}. This cannot "
+        "be undone. Your own files stay."
+    )
+    with st.container(horizontal=True):
+        agreed = st.button("Yes, replace it", f"replace {question}")
+        st.button("Keep it", "keep data set", on_click=state.put, args=("replacing", None))
+    if agreed:
+        state.put("replacing", None)
+    return agreed
 
 
 def _choose(path: Path, scores: Path | None) -> Choices | None:

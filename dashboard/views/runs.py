@@ -7,7 +7,7 @@ from core.data.dataset import FOLDS
 from core.evaluation.correlation import interval_decimals
 from core.store.overviews import submission_of
 from core.store.run_records import StoredRun
-from dashboard import charts, frame, state, ui
+from dashboard import charts, frame, state, store, ui
 from dashboard.store import Context
 from dashboard.views import (
     runs_board,
@@ -37,6 +37,7 @@ def show() -> None:
         view = state.switch("View", "runs_view", VIEWS)
         split = state.switch("Split", "split", splits or ["oof"], ui.SPLIT_LABELS.__getitem__)
     ui.warn(*context.built.unusable_runs.values())
+    ui.note(context.built.record.dev_note if split == "dev" or "dev" not in splits else "")
     board = context.built.leaderboard()
     board = board[(board["target"] == context.target) & (board["split"] == split)]
     ranked = [context.built.run(name, context.target) for name in board["run"]]
@@ -115,7 +116,7 @@ def _one_run(context: Context, ranked: list[StoredRun], split: str) -> None:
         dataset = built.dataset
         human = dataset.scores(context.target)
         rows = charts.sample_rows(
-            np.flatnonzero(dataset.in_split(split) & np.isfinite(human + run.predictions))
+            np.flatnonzero(dataset.judged_in(split) & np.isfinite(human + run.predictions))
         )
         labels = [dataset.captions[row][0][:70] for row in rows]
         charts.draw(
@@ -168,12 +169,12 @@ def _by_captions(run: StoredRun, split: str) -> None:
 
 
 def _submission_of(context: Context, run: StoredRun) -> None:
-    test = context.built.dataset.in_split("test")
-    if test.any() and np.isfinite(run.predictions[test]).all():
-        ui.download(
-            "Download the submission file",
-            "submission.csv",
-            lambda: submission_of(context.built, run),
-        )
-    else:
-        ui.note("There is no submission file: it needs test videos, and a prediction for each.")
+    if not np.isfinite(run.predictions[context.built.dataset.in_split("test")]).any():
+        ui.note("There is no submission file: it needs test videos, and predictions for them.")
+        return
+    submission = _submission(context.built, run)
+    ui.download("Download the submission file", "submission.csv", lambda: submission.text)
+    ui.warn(*submission.notes)
+
+
+_submission = store.cached(submission_of)

@@ -7,7 +7,7 @@ import streamlit as st
 
 from core.evaluation.export import to_latex
 from core.evaluation.metrics import Metrics
-from core.explain.wording import PAPER_RUNS
+from core.explain.wording import PAPER_RUNS, WITHIN_FOLDS
 from core.render.forest import Estimate, forest_svg
 from core.render.html import render
 from core.render.scale import Scale
@@ -47,6 +47,7 @@ def show(context: Context, board: pd.DataFrame, ranked: list[StoredRun], split: 
         if ceiling
         else "There is no noise ceiling: it needs raw hit rates and enough viewers for each video.",
         context.built.record.folds_note,
+        WITHIN_FOLDS if split == "oof" else "",
     )
     with st.container(horizontal=True):
         ui.download("Download CSV", "memlens-runs.csv", lambda: board)
@@ -57,14 +58,19 @@ def show(context: Context, board: pd.DataFrame, ranked: list[StoredRun], split: 
 def _svg(ranked: list[StoredRun], split: str) -> str:
     rows = [
         Estimate(
-            run.name, metrics.spearman, metrics.ci_low, metrics.ci_high, run.is_comparable(split)
+            run.name + (" (no skill)" if run.lacks_skill(split) else ""),
+            metrics.spearman,
+            metrics.ci_low,
+            metrics.ci_high,
+            run.is_comparable(split),
         )
         for run in ranked
         if (metrics := run.metrics[split]).spearman is not None
         and metrics.ci_low is not None
         and metrics.ci_high is not None
     ]
-    return forest_svg(rows, f"Spearman ({split}), with 95% interval. Hollow: not comparable.")
+    where = "within folds" if split == "oof" else split
+    return forest_svg(rows, f"Spearman ({where}), with 95% interval. Hollow: not comparable.")
 
 
 def _row(run: StoredRun, split: str) -> Row:

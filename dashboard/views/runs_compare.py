@@ -46,10 +46,11 @@ def show(context: Context, ranked: list[StoredRun], split: str) -> None:
         second = built.run(state.select("Against", "second", others, default), context.target)
     if not (covers(first, split) and covers(second, split)):
         return
-    ui.note(_verdict(built, first, second, split), tone="verdict")
+    result = _comparison(built, first, second, split)
+    ui.note(result.verdict, tone="verdict")
     ui.warn(*(f"{run.name}: {run.note(split)}" for run in (first, second) if run.note(split)))
     runs_words.show_disagreement(built, first, second)
-    if not built.has_videos:
+    if not (built.has_videos and result.comparable):
         return
     slices, disputed = _compare(built, first, second, split)
     ui.section("Where one run wins")
@@ -105,8 +106,10 @@ def _wins(name: str, slices: pd.DataFrame) -> None:
 
 
 @store.cached
-def _verdict(built: BuiltDataset, first: StoredRun, second: StoredRun, split: str) -> str:
-    return compare_runs(built, first.name, second.name, first.target, split).verdict
+def _comparison(
+    built: BuiltDataset, first: StoredRun, second: StoredRun, split: str
+) -> comparison.Comparison:
+    return compare_runs(built, first.name, second.name, first.target, split)
 
 
 @store.cached

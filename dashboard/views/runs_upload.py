@@ -9,7 +9,7 @@ from core.data.predictions import prediction_column, prediction_ids
 from core.data.tables import SUFFIXES
 from core.evaluation.export import folds_csv
 from core.store.cache import suggest_name
-from dashboard import commands, pickers, state, store, ui
+from dashboard import access, commands, pickers, state, store, ui
 from dashboard.store import Context
 
 
@@ -43,7 +43,7 @@ def show(context: Context) -> None:
         help="Each training video was predicted by a model that never saw its fold. Otherwise the "
         "run is marked, and never blended.",
     )
-    overwrite = st.checkbox("Replace an import of this name")
+    overwrite = not access.is_shared() and st.checkbox("Replace an import of this name")
     if not st.button("Import and compare", type="primary", disabled=not (item and score)):
         return
     line = commands.command_line(

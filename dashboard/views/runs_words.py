@@ -102,9 +102,8 @@ def _offer(built: BuiltDataset, subject: Subject) -> None:
         against=subject.against.name if subject.against else None,
     )
     place = f"words {surrogate_entry(built, subject).key}"
-    job_controls.start_button(
-        "Put it in words", f"Explaining {subject.description}", built.name, place, line
-    )
+    if job_controls.button("Put it in words", place):
+        job_controls.start(f"Explaining {subject.description}", built.name, place, line)
     job_controls.show(place, then=None)
 
 

@@ -187,9 +187,9 @@ def _without_videos(context: Context) -> None:
     )
     if "trecvid" in store.cache().names():
         ui.go_button("Open TRECVid", "videos", dataset="trecvid")
-    else:
+    elif job_controls.button("Fetch TRECVid", "trecvid"):
         line = commands.command_line("fetch", "trecvid")
-        job_controls.start_button("Fetch TRECVid", "Fetching TRECVid", "trecvid", "trecvid", line)
+        job_controls.start("Fetching TRECVid", "trecvid", "trecvid", line)
     job_controls.show("trecvid", then="videos")
     ui.section("Meanwhile: model-written captions, with predictions and no human scores")
     query = Query(state.text("Search captions", "search"))

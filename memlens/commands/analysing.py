@@ -85,6 +85,7 @@ def compare(
     result = compare_runs(built, first, second, target, split)
     runs = [built.run(name, target) for name in (first, second)]
     say(result.verdict, *(f"{run.name}: {run.note(split)}" for run in runs if run.note(split)))
+    say(built.record.dev_note if split == "dev" else "")
     print_table(pd.DataFrame([asdict(result)]), form)
 
 
@@ -109,7 +110,7 @@ def contrast(
         adjust=split_list(adjust),
         split=split,
     )
-    say(result.verdict, *result.notes)
+    say(result.verdict, *result.notes, built.record.dev_note if split == "dev" else "")
     for side in (result.words, result.against):
         if related := related_words(side, built.index):
             say(f"Related to {side[0]}: {', '.join(related)}.")

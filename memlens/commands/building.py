@@ -11,6 +11,7 @@ from core.errors import UserError
 from core.neural.encoder import ENCODERS
 from core.store.cache import Cache, suggest_name
 from core.store.sight import PICTURE_MODEL
+from core.store.sources import check_may_write
 from core.text.perplexity import PAPER_MODEL
 from core.text.tokens import split_list
 from memlens.commands.results import print_leaderboard
@@ -216,11 +217,14 @@ def extract(
     visual_model: Annotated[str, Option(help="A Kinetics-trained video model.")] = XCLIP,
     audio_model: Annotated[str, Option(help="An AudioSet classifier.")] = AST,
     audio: bool = True,
-    cache: CacheOption = None,  # noqa: ARG001 - every command accepts it
+    cache: CacheOption = None,
 ) -> None:
     """Compute visual and audio features of video files."""
+    from precompute.extract import AUDIO_FILE, VISUAL_FILE
     from precompute.extract import extract as run_extract
 
+    for file in (VISUAL_FILE, AUDIO_FILE) if audio else (VISUAL_FILE,):
+        check_may_write(Cache.locate(cache), out / file)
     with progress_bar() as progress:
         notes = run_extract(folder, out, visual_model, audio_model if audio else None, progress)
     say(*notes)

@@ -10,10 +10,12 @@ from typer import Option
 from core.data.spreadsheet import to_csv
 from core.errors import UserError
 from core.evaluation.export import folds_csv
+from core.explain.wording import WITHIN_FOLDS
 from core.store.built import BuiltDataset
 from core.store.cache import Cache
 from core.store.files import replacing
 from core.store.overviews import submission_of, videos_with_predictions
+from core.store.sources import check_may_write
 from memlens.options import (
     CacheOption,
     DatasetOption,
@@ -66,7 +68,8 @@ def runs(
 ) -> None:
     """Show the leaderboard."""
     built = Cache.locate(cache).open(dataset)
-    say(f"{built.title}. {built.record.folds_note}", *built.unusable_runs.values())
+    say(f"{built.title}. {built.record.folds_note}", WITHIN_FOLDS, built.record.dev_note)
+    say(*built.unusable_runs.values())
     for name in [built.choose_target(target)] if target else built.targets:
         if ceiling := built.record.ceilings[name]["oof"]:
             say(f"Noise ceiling for {name} on train: {ceiling:.2f}")
@@ -89,13 +92,18 @@ def export(
 ) -> None:
     """Write a MediaEval submission, the folds, or the videos."""
     built = Cache.locate(cache).open(dataset)
+    if out:
+        check_may_write(Cache.locate(cache), out)
     if folds:
         text = folds_csv(built.dataset)
     elif videos:
-        text = to_csv(videos_with_predictions(built, built.choose_target(target)))
+        target = built.choose_target(target)
+        text = to_csv(videos_with_predictions(built, target))
+        say(*(run.skill_warning for run in built.runs_for(target)))
     else:
         chosen = built.run(run, target) if run else built.model(None, target)
-        text = submission_of(built, chosen, split)
+        text, notes = submission_of(built, chosen, split)
+        say(*notes)
     if out is None:
         sys.stdout.write(text)
         return

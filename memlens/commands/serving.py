@@ -29,7 +29,7 @@ def serve(
     if not browser:
         flags.append("--server.headless=true")
     if address:
-        say(f"Anyone who can reach {address} can read your files through the Data page.")
+        say(f"Anyone who can reach {address} can see your data sets and add more.")
         flags += [f"--server.address={address}", "--server.allowedHosts=*"]
     sys.argv = ["streamlit", "run", str(files("dashboard") / "main.py"), *flags]
     threading.Thread(target=_preload, daemon=True).start()

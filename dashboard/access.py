@@ -1,0 +1,31 @@
+"""Who can reach the dashboard, and so what its pages may do."""
+
+import sys
+
+import streamlit as st
+from streamlit.runtime import Runtime
+
+THIS_MACHINE = {"127.0.0.1", "::1", "localhost"}
+NO_ADDRESS = (
+    "memlens was started without an address, so it would serve every network, and has stopped. "
+    "Start it with `memlens serve`."
+)
+SHARED = (
+    "Others can reach this dashboard, so it reads no path on its machine, and removes or replaces "
+    "nothing. Use the command line for that."
+)
+
+
+def stop_without_address() -> None:
+    """Only a copy that has lost its config has none."""
+    if not st.get_option("server.address"):
+        print(NO_ADDRESS, file=sys.stderr)
+        st.error(NO_ADDRESS)
+        Runtime.instance().stop()
+        st.stop()
+
+
+def is_shared() -> bool:
+    """A named address or host lets others in, even if only through a proxy on this machine."""
+    named = {st.get_option("server.address"), *st.get_option("server.allowedHosts")} - {None}
+    return not named <= THIS_MACHINE

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import typer
 
-from benchmarks import run_words
+from benchmarks import chances, run_words
 from benchmarks.measuring import write_table
 from benchmarks.result_cells import cell, signed_cell
 from benchmarks.results_builds import build_all
@@ -17,7 +17,6 @@ from core.evaluation.comparison import compare
 from core.evaluation.correlation import margin
 from core.evaluation.metrics import correlate
 from core.explain.term_lists import all_terms, headline_terms
-from core.models.calibration import pair_outcomes
 from core.neural.pinning import find_checkpoint
 from core.progress import silent
 from core.store.built import BuiltDataset
@@ -78,12 +77,7 @@ def main(memento: Path, predictions: Path, cache: Path, tables_only: bool = Fals
     )
     header = ["Data", "Run", "Captions", "Split", "Spearman", "Coverage", "Slope"]
     write_table(PAGE, "calibration", header, _calibration(built))
-    write_table(
-        PAGE,
-        "chances",
-        ["Stated chance", "Pairs", "Mean stated", "Happened"],
-        _chances(built["memento10k"]),
-    )
+    write_table(PAGE, "chances", chances.HEADER, chances.rows(built["memento10k"]))
     write_table(PAGE, "checks", ["Check", "Result"], _checks(built))
 
 
@@ -152,23 +146,6 @@ def _calibration(built: Datasets) -> Iterator[list[str]]:
                     f"{one.coverage:.1%}",
                     f"{one.slope:.2f}",
                 ]
-
-
-def _chances(built: BuiltDataset) -> Iterator[list[str]]:
-    scorer, dataset = load_model(built, built.run("lexicon")), built.dataset
-    dev = np.flatnonzero(dataset.in_split("dev"))
-    scores = scorer.predict([dataset.captions[row][0] for row in dev])
-    leads, won = pair_outcomes(scores, dataset.scores("short")[dev])
-    stated = np.array([scorer.calibrations[0].chance_of_winning(lead) for lead in np.abs(leads)])
-    for tenth in range(5, 10):
-        band = (stated * 10).astype(int) == tenth
-        happened = (won == (leads > 0))[band].mean()
-        yield [
-            f"{tenth}0 to {tenth + 1}0%",
-            f"{band.sum():,}",
-            f"{stated[band].mean():.0%}",
-            f"{happened:.0%}",
-        ]
 
 
 def _perplexity_agreement(built: BuiltDataset) -> str:

@@ -55,7 +55,7 @@ class Storyboard:
 
     @property
     def finding(self) -> str:
-        """The strongest and weakest shots, or that they cannot be told apart."""
+        """Which shots score lowest and highest, and how sure that is."""
         return " ".join(self._board.finding())
 
     @property
@@ -64,7 +64,10 @@ class Storyboard:
         return [Explanation(**vars(panel.explanation)) for panel in self._board.panels]
 
     def table(self) -> pd.DataFrame:
-        """One row a shot: `shot`, `file`, `start`, `end`, `captioned_by`, and its figures."""
+        """One row a shot: `shot`, `file`, `start`, `end`, `captioned_by`, and its figures.
+
+        `chance_weakest` and `chance_strongest` are NaN if a machine wrote any scored caption.
+        """
         return self._board.table()
 
     def edit(self, shot: int, caption: str) -> "Storyboard":

@@ -37,15 +37,15 @@ class Evidence:
                 f"Fewer than {MIN_VIDEOS} training videos use this word, so its weight is a "
                 "guess: inferred from any that do, and from words of similar meaning."
             )
-        direction = "higher" if self.weight > 0 else "lower"
-        if self.stable:
+        if not self.stable:
             return (
-                f"Other words being equal, videos described with it have {direction} scores. "
-                f"The pattern is stable, and rests on {self.videos:,} videos."
+                f"Its {self.videos:,} videos do not show clearly that the word itself goes with "
+                "higher or lower scores: its weight is unstable."
             )
         return (
-            f"It leans {direction} in {self.videos:,} videos, but that could be chance: the "
-            "weight is unstable."
+            "Other words being equal, videos described with it have "
+            f"{'higher' if self.weight > 0 else 'lower'} scores. The pattern is stable, and rests "
+            f"on {self.videos:,} videos."
         )
 
 

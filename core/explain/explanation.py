@@ -26,6 +26,13 @@ class Phrase(NamedTuple):
     contribution: float
 
 
+class Chances(NamedTuple):
+    """That people remember a video least of all its rivals, and best."""
+
+    weakest: float
+    strongest: float
+
+
 class SimilarVideo(NamedTuple):
     id: str
     caption: str
@@ -95,6 +102,8 @@ class Explanation:
     """Whether the baseline and the words' contributions add up to the score."""
     flags: list[str]
     model: ModelFacts
+    from_phrases: list[float]
+    """For each word, the part of its contribution that is its share of phrases."""
     similar: list[SimilarVideo] = field(default_factory=list)
 
     @property
@@ -117,7 +126,7 @@ class Explanation:
         ]
         return {
             "text": self.text,
-            **vars(self),
+            **{name: value for name, value in vars(self).items() if name != "from_phrases"},
             "words": words,
             "phrases": [phrase._asdict() for phrase in self.phrases],
             "model": vars(self.model)

@@ -3,15 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 from typing import Any
 
 import pandas as pd
 
-from core.explain.explanation import Explanation, ModelFacts
+from core.explain.explanation import Chances, Explanation, ModelFacts
 from core.explain.score_table import score_table
 from core.explain.text_model import TextModel
-from core.explain.wording import decimals
+from core.explain.wording import decimals, percent
 from core.media.shots import Shot
 
 # Below this chance of winning, two scores are too close to name a winner.
@@ -32,13 +31,6 @@ class Panel:
         """Only for a panel that is ranked."""
         assert self.explanation.score is not None
         return self.explanation.score
-
-    @property
-    def place(self) -> dict[str, Any]:
-        """The fields that a shot has beside those of its explanation."""
-        shot = self.shot
-        found = {"file": shot.file, "start": shot.start, "end": shot.end}
-        return {"shot": self.number, **found, "captioned_by": shot.captioned_by}
 
 
 @dataclass(frozen=True)
@@ -79,70 +71,102 @@ class Storyboard:
         return sorted(skilled, key=lambda panel: -panel.score)
 
     @property
-    def weakest(self) -> list[Panel]:
+    def lowest(self) -> list[Panel]:
         """Several if they tie, and none if the ends cannot be told apart."""
         return self._level_with(self.ranked[-1]) if self._has_clear_ends else []
 
     @property
-    def strongest(self) -> list[Panel]:
+    def highest(self) -> list[Panel]:
         return self._level_with(self.ranked[0]) if self._has_clear_ends else []
 
-    def chances_over_next(self) -> list[float | None]:
-        """For each ranked panel, the chance that it beats the one below it."""
-        return [*(self._chance(*pair) for pair in pairwise(self.ranked)), None]
+    @cached_property
+    def chances(self) -> dict[int, Chances]:
+        """By number, among the ranked panels.
+
+        They are calibrated on captions that people wrote, and each rests on all the scores. So
+        there are none once a machine has written one of the captions.
+        """
+        if len(self.ranked) < 2 or any(panel.shot.captioned_by for panel in self.ranked):
+            return {}
+        found = self.model.chances([panel.explanation for panel in self.ranked])
+        return {panel.number: chances for panel, chances in zip(self.ranked, found, strict=True)}
 
     def finding(self) -> list[str]:
-        """Two sentences. Neither gives a score to the whole."""
+        """What the scores say, then how sure that is. Neither gives a score to the whole."""
         noun, ranked = self.noun, self.ranked
         if not self.facts.has_skill and not ranked:
             return ["This model has shown no skill.", f"It cannot rank these {noun}s."]
         if not ranked:
             return [f"No {noun} has a score.", "Each needs a caption that says what is seen."]
-        best, worst = ranked[0], ranked[-1]
+        high, low = self._figure(ranked[0]), self._figure(ranked[-1])
         if len(ranked) == 1:
-            first = f"{self._name([best]).capitalize()} scores {self._figure(best)}."
+            first = f"{self._name(ranked).capitalize()} scores {high}."
             return [first, f"There is no other scored {noun} to compare it with."]
-        chance = f"{min(self._chance(best, worst), 0.99):.0%}"
         if not self._has_clear_ends:
-            return [
-                f"These {noun}s cannot be told apart.",
-                f"The chance that the highest ({self._figure(best)}) is remembered better than the "
-                f"lowest ({self._figure(worst)}) is only {chance}.",
-            ]
+            scores = f"all score {low}" if low == high else f"score from {low} to only {high}"
+            return [f"These {noun}s cannot be told apart.", f"They {scores}."]
+        verb = "scores" if len(self.lowest) == 1 else "score"
         return [
-            f"The strongest is {self._name(self.strongest)} ({self._figure(best)}), and the "
-            f"weakest is {self._name(self.weakest)} ({self._figure(worst)}).",
-            f"The chance that {self._name([best])} is remembered better than "
-            f"{self._name(self.weakest[:1])} is {chance}.",
+            f"{self._name(self.lowest).capitalize()} {verb} lowest ({low}), and "
+            f"{self._name(self.highest)} highest ({high}).",
+            self._certainty(),
         ]
 
-    def table(self) -> pd.DataFrame:
-        """One row a shot: where it is, then the columns of `score_table`."""
-        places = pd.DataFrame([panel.place for panel in self.panels])
-        scores = score_table(self.model, [panel.explanation.captions for panel in self.panels])
-        return pd.concat([places.astype({"start": float, "end": float}), scores], axis=1)
+    def fields(self, panel: Panel) -> dict[str, Any]:
+        """The fields that a shot has beside those of its explanation."""
+        shot, (weakest, strongest) = panel.shot, self.chances.get(panel.number, (None, None))
+        return {
+            "shot": panel.number,
+            "file": shot.file,
+            "start": shot.start,
+            "end": shot.end,
+            "captioned_by": shot.captioned_by,
+            "chance_weakest": weakest,
+            "chance_strongest": strongest,
+        }
 
-    @property
-    def _has_clear_ends(self) -> bool:
+    def table(self) -> pd.DataFrame:
+        """One row a shot: where it is, the columns of `score_table`, and its chances."""
+        chances = ["chance_weakest", "chance_strongest"]
+        shots = pd.DataFrame(map(self.fields, self.panels))
+        shots = shots.astype(dict.fromkeys(["start", "end", *chances], float))
+        scores = score_table(self.model, [panel.explanation.captions for panel in self.panels])
+        return pd.concat([shots.drop(columns=chances), scores, shots[chances]], axis=1)
+
+    def _certainty(self) -> str:
+        if not self.chances:
+            return "No chance is given: none has been checked for machine-written captions."
+        top, bottom = self.highest[0], self.lowest[0]
+        strongest = percent(self.chances[top.number].strongest)
+        weakest = percent(self.chances[bottom.number].weakest)
+        if len(self.ranked) == 2:
+            return (
+                f"The chance that {self._name([top])} is remembered better than "
+                f"{self._name([bottom])} is {strongest}."
+            )
+        scored = "" if len(self.ranked) == len(self.panels) else " that have a score"
         return (
-            len(self.ranked) > 1 and self._chance(self.ranked[0], self.ranked[-1]) >= CLEAR_CHANCE
+            f"Of the {len(self.ranked)} {self.noun}s{scored}, the chance that "
+            f"{self._name([bottom])} is really the weakest is {weakest}, and the chance that "
+            f"{self._name([top])} is really the strongest is {strongest}."
         )
 
-    def _chance(self, first: Panel, second: Panel) -> float:
-        chance = self.model.chance_of_winning(first.explanation, second.explanation)
-        assert chance is not None
-        return chance
+    @cached_property
+    def _has_clear_ends(self) -> bool:
+        if len(self.ranked) < 2:
+            return False
+        top, _ = self.model.chances([self.ranked[0].explanation, self.ranked[-1].explanation])
+        return top.strongest >= CLEAR_CHANCE
 
     def _level_with(self, end: Panel) -> list[Panel]:
-        return [panel for panel in self.ranked if panel.score == end.score]
+        """Those that show the same figure."""
+        return [panel for panel in self.ranked if self._figure(panel) == self._figure(end)]
 
     def _figure(self, panel: Panel) -> str:
         return f"{panel.score:.{decimals(self.facts.limits)}f}"
 
     def _name(self, panels: list[Panel]) -> str:
-        *others, last = [str(panel.number) for panel in panels]
+        *others, last = map(str, sorted(panel.number for panel in panels))
         if len(panels) > MOST_NAMED:
-            return f"{self.noun} {others[0]}, level with {len(others)} others"
-        if others:
-            return f"a tie of {self.noun}s {', '.join(others)} and {last}"
-        return f"{self.noun} {last}"
+            return f"{self.noun} {others[0]} and {len(others)} others"
+        return f"{self.noun}s {', '.join(others)} and {last}" if others else f"{self.noun} {last}"

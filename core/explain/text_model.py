@@ -11,7 +11,7 @@ import numpy as np
 from core.arrays import Floats, Ints, Mask
 from core.errors import UserError
 from core.evaluation.metrics import Metrics
-from core.explain.explanation import Explanation, Fidelity, ModelFacts, Phrase, Word
+from core.explain.explanation import Chances, Explanation, Fidelity, ModelFacts, Phrase, Word
 from core.explain.vocabulary import NO_CAPTION, NO_SCORE, STATUSES, Bounds, Vocabulary
 from core.limits import check_caption_length
 from core.models.calibration import Calibration, for_captions
@@ -176,13 +176,12 @@ class TextModel(ABC):
                 flags=flags,
             )
 
-    def chance_of_winning(self, first: Explanation, second: Explanation) -> float | None:
-        """That people remember the first video better than the second."""
-        if first.score is None or second.score is None or not first.model.has_skill:
-            return None
-        captions = min(first.model.captions, second.model.captions)
-        calibration = for_captions(self.calibrations, captions)
-        return calibration.chance_of_winning(first.score - second.score)
+    def chances(self, rivals: Sequence[Explanation]) -> list[Chances]:
+        """Each of `rivals` must have a score. The one with the fewest captions sets the noise."""
+        calibration = for_captions(self.calibrations, min(one.model.captions for one in rivals))
+        scores = np.array([one.score for one in rivals], float)
+        weakest, strongest = (calibration.chances_of_highest(sign * scores) for sign in (-1, 1))
+        return list(map(Chances, weakest.tolist(), strongest.tolist()))
 
     def opening_caption(self, example: str) -> str:
         """`example`, or its commonest words if the model is of other text, such as German."""
@@ -209,6 +208,10 @@ class TextModel(ABC):
         for at in np.flatnonzero(found.of_phrases).tolist():
             phrase = Phrase(scanned.terms[scanned.phrase[at]], float(found.of_phrases[at]))
             phrases[batch.video_of_token[scanned.first[at]]].append(phrase)
+        from_phrases = np.zeros(len(found.of_tokens))
+        from_phrases[scanned.first] += found.of_phrases / 2
+        from_phrases[scanned.second] += found.of_phrases / 2
+        ends = np.searchsorted(batch.video_of_token, np.arange(len(batch.videos) + 1)).tolist()
         figures = np.column_stack([found.scores, batch.lows, batch.highs, batch.percentiles])
         for video, captions in enumerate(batch.videos):
             text = "\n".join(captions)
@@ -230,6 +233,7 @@ class TextModel(ABC):
                 baseline=float(found.baselines[video]),
                 words=words,
                 phrases=phrases[video],
+                from_phrases=from_phrases[ends[video] : ends[video + 1]].tolist(),
                 exact=self.exact,
                 flags=[flag for flag, videos in batch.flags.items() if videos[video]],
                 model=self.facts[min(len(captions), len(self.facts)) - 1],

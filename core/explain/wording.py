@@ -40,14 +40,21 @@ def model_label(run: str) -> str:
 
 
 def weight_meaning(arithmetic: WordArithmetic) -> str:
-    """Why a listed weight differs from what a word adds to any one caption."""
+    """What a listed weight is, since it differs from what a word adds to any one caption."""
     if arithmetic.typical_divisor:
-        return "Its weight, or what it adds to a caption of typical length:"
+        return "A weight is what the word adds to the predicted score of a typical caption."
     if arithmetic.form.divisor == "length":
-        return "Its weight in the model. A caption counts only a share of it, by TF-IDF:"
-    if arithmetic.form.once:
-        return "Its weight in the model, however often it occurs:"
-    return "Its weight in the model, for each time that it occurs:"
+        return (
+            "A weight multiplies the word's TF-IDF value, so a caption's predicted score gets only "
+            "a share of it."
+        )
+    counted = "however often it occurs" if arithmetic.form.once else "for each time that it occurs"
+    return f"A weight is what the model adds for the word before calibration, {counted}."
+
+
+def percent(chance: float) -> str:
+    """Never 0% or 100%, which no model here can promise."""
+    return "under 1%" if chance < 0.01 else f"{min(chance, 0.99):.0%}"
 
 
 def edit_phrase(edit: Edit) -> str:
@@ -105,12 +112,12 @@ def average_label(model: ModelFacts) -> str:
 def rank_sentence(explanation: Explanation) -> str:
     """The score against the human scores of the training videos."""
     assert explanation.percentile is not None
-    model, percent = explanation.model, int(explanation.percentile)
+    model, rank = explanation.model, int(explanation.percentile)
     things = f"{'items' if model.target == 'score' else 'videos'} in {model.dataset}"
     things = model.fidelity.of if model.fidelity else things
-    if percent < 1:
+    if rank < 1:
         return f"As low as the lowest {'of ' if model.fidelity else ''}{things}."
-    return f"Higher than {min(percent, 99)}% of {things}."
+    return f"Higher than {min(rank, 99)}% of {things}."
 
 
 def ordinal(value: float) -> str:

@@ -16,6 +16,9 @@ ENOUGH_VIDEOS = 500
 # A slope at or below zero would flatten or reverse every explanation.
 LEAST_SCALE = 0.1
 PAIRS = 4000
+# The difference of two logistic noises is close to one that is this many times as wide.
+NOISE_RATIO = 1.46
+HIGHEST_VALUES = np.linspace(-10, 25, 141)
 
 
 @dataclass(frozen=True)
@@ -42,8 +45,16 @@ class Calibration:
             np.minimum(scores + self.tails[1] * sizes, self.limits[1]),
         )
 
-    def chance_of_winning(self, difference: float) -> float:
-        return 0.5 + math.tanh(self.decisiveness * difference / 2) / 2
+    def chances_of_highest(self, scores: Floats) -> Floats:
+        """For each video, the chance that its human score is the highest. They add up to 1.
+
+        A human score is the predicted one plus logistic noise, of the size that `decisiveness`
+        implies. The sum runs over the values that the highest of them may take.
+        """
+        leads = NOISE_RATIO * self.decisiveness * (scores - scores.max())
+        below = 0.5 + np.tanh((HIGHEST_VALUES - leads[:, None]) / 2) / 2
+        chances = (1 - below) @ below.prod(axis=0)
+        return np.asarray(chances / chances.sum())
 
 
 def for_captions(calibrations: Sequence[Calibration], captions: int) -> Calibration:

@@ -35,10 +35,7 @@ def show(
         return
     word = explanation.words[position]
     ui.heading(f"“{word.text}”")
-    here = ui.figure(
-        rounded(explanation, context.digits).words[position].contribution, context.digits, True
-    )
-    ui.say(f"In this caption it counts for {here}. Click any other word to see its evidence.")
+    ui.say(f"{_share(explanation, position, context.digits)} Click another word for its evidence.")
     if not isinstance(model, WordModel):
         ui.say("A black box has no weight for a word. Choose a word model to see its evidence.")
         return
@@ -46,6 +43,19 @@ def show(
         ui.say(f"{WHY_NOTHING[word.status]}, so it counts for nothing.")
         return
     show_evidence(model, word.term, with_kin=False)
+
+
+def _share(explanation: Explanation, position: int, digits: int) -> str:
+    """The evidence is of the word alone, so what its phrases add is told apart."""
+    total = rounded(explanation, digits).words[position].contribution
+    from_phrases = round(explanation.from_phrases[position], digits)
+    share = f"In this caption it counts for {ui.figure(total, digits, True)}"
+    if not from_phrases:
+        return f"{share}."
+    return (
+        f"{share}: {ui.figure(total - from_phrases, digits, True)} by itself, and "
+        f"{ui.figure(from_phrases, digits, True)} from phrases with its neighbours."
+    )
 
 
 def show_evidence(model: WordModel, term: str, with_kin: bool) -> None:

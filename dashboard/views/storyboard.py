@@ -21,7 +21,7 @@ MOST_CAPTION = 500
 def show() -> None:
     # The progress timer may ask for a new run only once this one has drawn the whole page.
     st.session_state["drawn_whole"] = False
-    frame.heading("Which shot is weakest?")
+    frame.heading("Which shots are likely to be forgotten?")
     lead = st.container()
     context, run = frame.choose_model()
     model = store.model(context.built, run)

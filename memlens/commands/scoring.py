@@ -219,9 +219,14 @@ def _storyboard(
 
 def _print_storyboard(board: Storyboard, form: Format) -> None:
     if form is Format.JSON:
-        print_json(panel.place | panel.explanation.to_dict() for panel in board.panels)
+        print_json(board.fields(panel) | panel.explanation.to_dict() for panel in board.panels)
     else:
-        shown = ["shot", "file", "start", "end", "score", "low", "high", "text", "flags"]
+        shown = ["shot", "file", "start", "end", "score", "low", "high"]
+        shown += [
+            *(["chance_weakest", "chance_strongest"] if board.chances else []),
+            "text",
+            "flags",
+        ]
         print_table(board.table(), form, shown)
     say(" ".join(board.finding()), accuracy_sentence(board.facts))
     for name in board.captioners:

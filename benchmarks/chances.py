@@ -1,0 +1,47 @@
+"""How often a stated chance comes true, on random boards of dev videos with one caption each."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from core.arrays import Floats
+from core.store.built import BuiltDataset
+from core.store.loading import load_model
+
+HEADER = ["Claim", "Stated chance", "Times stated", "Mean stated", "Happened"]
+BOARDS = 20_000
+CLAIMS = {"Weakest of six": (6, -1), "Strongest of six": (6, 1), "Stronger of two": (2, 1)}
+# A band that is stated less often than this joins the one below it.
+FEWEST = 200
+
+
+def rows(built: BuiltDataset) -> Iterator[list[str]]:
+    model, dataset = load_model(built, built.run("lexicon")), built.dataset
+    dev = np.flatnonzero(dataset.in_split("dev"))
+    scores = model.predict([dataset.captions[row][0] for row in dev])
+    human, rng = dataset.scores("short")[dev], np.random.default_rng(0)
+    for claim, (size, sign) in CLAIMS.items():
+        boards = np.array([rng.choice(len(dev), size, replace=False) for _ in range(BOARDS)])
+        stated = np.array(
+            list(map(model.calibrations[0].chances_of_highest, sign * scores[boards]))
+        )
+        outcomes = sign * human[boards]
+        at_end = outcomes == outcomes.max(axis=1, keepdims=True)
+        happened = at_end / at_end.sum(axis=1, keepdims=True)  # Videos that tie share the place.
+        shown = stated >= (0.5 if size == 2 else 0)
+        for band in _bands(stated[shown], happened[shown]):
+            yield [claim, *band]
+
+
+def _bands(stated: Floats, happened: Floats) -> Iterator[list[str]]:
+    tenths = (stated * 10).astype(int)
+    last = np.flatnonzero(np.bincount(tenths) >= FEWEST).max()
+    for tenth in range(tenths.min(), last + 1):
+        band = np.minimum(tenths, last) == tenth
+        label = f"{10 * tenth}% or more" if tenth == last else f"{10 * tenth} to {10 * tenth + 10}%"
+        yield [
+            label,
+            f"{band.sum():,}",
+            f"{stated[band].mean():.1%}",
+            f"{happened[band].mean():.1%}",
+        ]

@@ -34,7 +34,7 @@ english: install-all
 	$(BIN)/python -m precompute.make_english "$(CACHE)"
 
 noise: install-all
-	$(BIN)/python -m benchmarks.noise
+	$(BIN)/python -m benchmarks.noise "$(CACHE)"
 
 results: install-all
 	$(BIN)/python -m benchmarks.result_tables "$(MEMENTO)" "$(PREDICTIONS)" "$(CACHE)"

@@ -2,10 +2,14 @@
 
 import subprocess
 import sys
+import tempfile
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
+
+from core.store.cache import Cache
 
 DOCS = Path(__file__).parent.parent / "docs"
 # A process starts with its parent's peak memory, so a small one stands between.
@@ -58,6 +62,15 @@ def python(*arguments: object) -> Cost:
 
 def memlens(cache: Path, *arguments: object) -> Cost:
     return python("-m", "memlens", *arguments, "--cache", cache)
+
+
+@contextmanager
+def scratch_cache(cache: Cache) -> Iterator[Cache]:
+    """An empty cache that shares the embeddings of `cache`."""
+    (cache.root / "texts").mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory() as folder:
+        (Path(folder) / "texts").symlink_to(cache.root / "texts")
+        yield Cache(Path(folder))
 
 
 def write_table(page: str, name: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

@@ -1,4 +1,4 @@
-"""Builds on scores that ignore the words, and on planted effects. Rewrites their results table."""
+"""Builds on scores that ignore the words, and on planted effects. Rewrites their tables."""
 
 import tempfile
 from collections.abc import Callable, Iterator
@@ -8,12 +8,15 @@ import numpy as np
 import pandas as pd
 import typer
 
+from benchmarks import coverage, planted
 from benchmarks.measuring import write_table
 from core.data.sources import read_dataset
+from core.progress import silent
 from core.store.cache import Cache
 from core.store.run_records import StoredRun
 from precompute.build import build
 from precompute.build_options import BuildOptions
+from precompute.fetch import fetch
 
 RUNS = ("lexicon", "explainable")
 ROWS, COPIES = 200, 4
@@ -33,9 +36,9 @@ Design = Callable[[np.random.Generator, float], pd.DataFrame]
 def _items(rng: np.random.Generator, count: int, effect: float) -> pd.DataFrame:
     """`effect` scales the planted effects, which are in standard deviations of the noise."""
     words = np.column_stack([rng.choice(choices, count) for choices in WORDS])
-    planted = sum(size * (words == word).any(axis=1) for word, size in PLANTED.items())
+    effects = sum(size * (words == word).any(axis=1) for word, size in PLANTED.items())
     captions = ["A {} {} {} a {} in the {}".format(*row) for row in words]
-    return pd.DataFrame({"caption": captions, "score": rng.normal(size=count) + effect * planted})
+    return pd.DataFrame({"caption": captions, "score": rng.normal(size=count) + effect * effects})
 
 
 def _independent(rng: np.random.Generator, effect: float) -> pd.DataFrame:
@@ -122,10 +125,15 @@ def _rows(seeds: int, planted_seeds: int) -> Iterator[list[str]]:
             yield row
 
 
-def main(seeds: int = 40, planted_seeds: int = 5) -> None:
+def main(cache: Path, seeds: int = 40, planted_seeds: int = 5) -> None:
     header = ["Design", "Run", "Noise: mean Spearman", "Interval off zero", "Any stable term"]
     header += ["Planted: interval above zero", "Planted words stable"]
     write_table("results.md", "noise", header, _rows(seeds, planted_seeds))
+    stored = Cache.locate(cache)
+    write_table("results.md", "coefficients", coverage.HEADER, coverage.rows(stored))
+    if "trecvid" not in stored.names():
+        fetch(stored, "trecvid", silent)
+    write_table("results.md", "planted", planted.HEADER, planted.rows(stored))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,5 @@
 """Builds every run that can be measured, and rewrites the tables of docs/results.md."""
 
-import tempfile
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -9,7 +8,7 @@ import numpy as np
 import typer
 
 from benchmarks import chances, run_words
-from benchmarks.measuring import write_table
+from benchmarks.measuring import scratch_cache, write_table
 from benchmarks.result_cells import cell, signed_cell
 from benchmarks.results_builds import build_all
 from core.arrays import Floats
@@ -178,8 +177,7 @@ def _checks(built: Datasets) -> Iterator[list[str]]:
     yield ["The starter's `lexicon` on one caption of each TRECVid training video", cell(transfer)]
     yield ['Rank of "woman" in `explainable`, Memento10k', rank_of_woman(built["memento10k"])]
     yield ["The same on TRECVid", rank_of_woman(built["trecvid"])]
-    with tempfile.TemporaryDirectory() as folder:
-        scratch = Cache(Path(folder))
+    with scratch_cache(Cache(starter.folder.parent.parent)) as scratch:
         build(
             scratch,
             "dev",
@@ -196,21 +194,18 @@ def _checks(built: Datasets) -> Iterator[list[str]]:
             ]
         videos = dataset.videos[dataset.in_split("train")]
         shuffled = videos.assign(short=np.random.default_rng(0).permutation(videos["short"]))
-        build(
-            scratch,
-            "noise",
-            replace(dataset, videos=shuffled),
-            BuildOptions(runs=("explainable", "lexicon"), target="short"),
-        )
-        for run in scratch.open("noise").runs:
-            real = built["memento10k"].run(run.name).terms
+        real = [starter.run("explainable"), scratch.open("untaught").run("lexicon")]
+        for run in [*real, starter.run("lexicon")]:
+            options = BuildOptions((run.name,), target="short", text_models=tuple(run.models))
+            build(scratch, "noise", replace(dataset, videos=shuffled), options)
+            control, terms = scratch.open("noise").run(run.name), run.terms
             yield [
-                f"Stable terms of `{run.name}`, Memento10k",
-                f"{real['stable'].sum():,} of {real['low'].notna().sum():,}",
+                f"Stable terms of {'the taught ' if run.models else ''}`{run.name}`, Memento10k",
+                f"{terms['stable'].sum():,} of {terms['low'].notna().sum():,}",
             ]
             yield [
                 "The same on shuffled scores",
-                f"{run.terms['stable'].sum()}; Spearman {cell(run.metrics['oof'])}",
+                f"{control.terms['stable'].sum()}; Spearman {cell(control.metrics['oof'])}",
             ]
 
 

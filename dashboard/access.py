@@ -1,9 +1,11 @@
 """Who can reach the dashboard, and so what its pages may do."""
 
+import os
+import signal
 import sys
+import threading
 
 import streamlit as st
-from streamlit.runtime import Runtime
 
 THIS_MACHINE = {"127.0.0.1", "::1", "localhost"}
 NO_ADDRESS = (
@@ -21,7 +23,8 @@ def stop_without_address() -> None:
     if not st.get_option("server.address"):
         print(NO_ADDRESS, file=sys.stderr)
         st.error(NO_ADDRESS)
-        Runtime.instance().stop()
+        if st.context.url:  # A server is running. The delay lets the message reach its page.
+            threading.Timer(1, os.kill, (os.getpid(), signal.SIGTERM)).start()
         st.stop()
 
 

@@ -61,12 +61,9 @@ def choose_column(
     options = list(
         dict.fromkeys([*filter(None, [suggested]), *table.columns, *([NONE] if optional else [])])
     )
-    key = f"{label} {path} {options}"
-    st.session_state.setdefault(key, suggested)
-    clears_to_none = optional and suggested is not None
-    placeholder = NONE if clears_to_none else "Choose a column"
-    chosen = st.selectbox(label, options, index=None, placeholder=placeholder, key=key)
-    return chosen or (NONE if clears_to_none else None)
+    # A default set through the session would be lost with a run that the next click cuts short.
+    index, key = None if suggested is None else 0, f"{label} {path} {options} {suggested}"
+    return st.selectbox(label, options, index, placeholder="Choose a column", key=key)
 
 
 def with_text_column(choices: Choices, table: Table, chosen: str) -> Choices:

@@ -15,7 +15,7 @@ from core.explain import panels
 from core.explain.evidence import strongest_terms
 from core.explain.explanation import Fidelity, Word
 from core.explain.score_table import beside_input, score_table
-from core.explain.term_lists import COLUMNS, all_terms
+from core.explain.term_lists import all_terms, as_means, for_export
 from core.explain.text_model import TextModel
 from core.explain.word_model import WordModel
 from core.explain.wording import accuracy_sentence
@@ -45,8 +45,13 @@ class Model:
 
     def _repr_html_(self) -> str:
         model = self._model
-        terms = strongest_terms(model.terms, SHOWN_TERMS) if isinstance(model, WordModel) else []
-        svg = weights_svg(terms, "Weight") if terms else ""
+        svg, mean_name = "", model.origin.mean_name
+        if isinstance(model, WordModel):
+            terms = strongest_terms(
+                as_means(model.terms) if mean_name else model.terms, SHOWN_TERMS
+            )
+            axis = mean_name.replace("_", " ").capitalize() or "Weight"
+            svg = weights_svg(terms, axis) if terms else ""
         return render("figures.result", accuracy_sentence(model.facts[-1]), [], svg)
 
     @property
@@ -98,7 +103,7 @@ class Model:
         """Every term with a weight, highest first."""
         if not isinstance(self._model, WordModel):
             raise UserError("A black box has no word weights. `Dataset.model` gives it some.")
-        return all_terms(self._model.terms)[COLUMNS].reset_index(drop=True)
+        return for_export(self._model, all_terms(self._model.terms)).reset_index(drop=True)
 
 
 def load(

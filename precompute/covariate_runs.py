@@ -1,13 +1,18 @@
 """The runs that predict from the user's own columns."""
 
 from dataclasses import dataclass
+from functools import partial
 
+import numpy as np
 import pandas as pd
 
+from core.arrays import Floats, Ints
 from core.data.covariates import as_numbers, covariates
-from core.errors import UserError
+from core.errors import UserError, counted
+from core.evaluation.least_squares import coefficients
 from core.models.covariate_ridge import CovariateLearner
 from core.models.lexicon import LexiconLearner
+from core.models.validation import Problem, Setting
 from core.models.weighing import AVERAGE
 from core.store.run_records import RunRecord
 from precompute.fitting import fit
@@ -35,10 +40,36 @@ class CovariateRun(Run):
         lexicon = LexiconLearner(shop.corpus.counts(AVERAGE.syntax)) if self.with_words else None
         learner = CovariateLearner(numbers.to_numpy(), numbers.columns.isin(columns), lexicon)
         fitted = fit(learner, shop, record)
-        coefficients = learner.coefficients(
-            list(numbers.columns), fitted.final.full, fitted.final_problem, fitted.held_out
-        )
-        return fitted.outcome.recording(coefficients=coefficients)
+        complete = columns.notna().all(axis=1).to_numpy()
+        problem = fitted.final_problem
+        rows = np.flatnonzero(problem.trainable & complete)
+        given = columns.iloc[rows], problem.scores[rows], problem.units[rows]
+        if lexicon:
+            setting = fitted.final.full.setting
+            found = coefficients(*given, partial(_beyond_words, lexicon, setting, problem, rows))
+        else:
+            found = coefficients(*given)
+        notes = list(record.notes)
+        if left_out := int(np.sum(problem.trainable & ~complete)):
+            notes.append(
+                f"Its coefficients leave out {counted(left_out, 'item')} with an empty cell."
+            )
+        return fitted.outcome.recording(coefficients=found, notes=notes)
+
+
+def _beyond_words(
+    lexicon: LexiconLearner, setting: Setting, problem: Problem, rows: Ints, values: Floats
+) -> Floats:
+    """What words do not predict of each column, out of fold: double machine learning.
+
+    Taken from the score alone, shrunken words would leave part of their effect to the columns.
+    """
+    left: Floats = values - values.mean(axis=0)
+    for fold in np.unique(problem.folds[rows]):
+        unseen = problem.folds[rows] == fold
+        words = lexicon.fit_columns(rows[~unseen], values[~unseen], [setting] * values.shape[1])
+        left[unseen] -= words.predict(rows[unseen])
+    return left
 
 
 def _columns(shop: Workshop) -> pd.DataFrame:

@@ -145,14 +145,15 @@ def test_an_unseen_word_is_inferred_from_its_neighbour(demo, scorers):
     assert not terms["stable"][terms["videos"] < 4].any()
 
 
-def test_chances_are_complementary_and_follow_the_scores(scorers):
+def test_chances_add_up_and_follow_the_scores(scorers):
     scorer = scorers["explainable"]
-    good, poor, none = map(scorer.explain, ["A clown by a dog", "Fog by a dog", "zzz"])
-    assert scorer.chance_of_winning(good, poor) > 0.8
-    assert scorer.chance_of_winning(good, poor) + scorer.chance_of_winning(
-        poor, good
-    ) == pytest.approx(1)
-    assert scorer.chance_of_winning(good, none) is None
+    good, fair, poor = map(scorer.explain, ["A clown by a dog", "A cat by a dog", "Fog by a dog"])
+    first, second = scorer.chances([good, poor])
+    assert first.strongest == pytest.approx(second.weakest, abs=1e-4)
+    assert first.strongest > 0.8
+    weakest, strongest = np.transpose(scorer.chances([good, fair, poor, fair]))
+    assert (weakest.sum(), strongest.sum()) == pytest.approx((1, 1))
+    assert weakest[0] < weakest[1] == weakest[3] < weakest[2]
 
 
 @pytest.mark.parametrize(

@@ -31,7 +31,7 @@ CASES = [
     ("score", {"black_box": "True", "caption": "A clown"}, "'semantic' was", "Higher than"),
     ("score", {"score_view": "Compare", "pin": ["clown", "zzqq", "fog"]}, "than video 3", None),
     ("score", {"score_view": "Compare", "pin": ["x" * 50_001, "fog"]}, "the limit is 50,000", None),
-    ("storyboard", {"shots": "A clown\n\nzzqq\nfog"}, "weakest is shot 3", None),
+    ("storyboard", {"shots": "A clown\n\nzzqq\nfog"}, "Shot 3 scores lowest", None),
     ("storyboard", {"shots": "fog\nFog."}, "cannot be told apart", "cannot be told apart"),
     ("storyboard", {"shots": " "}, "Drop in a clip, or type", None),
     ("storyboard", {"clip": "gone", "edit": "x"}, "Drop them in again", None),

@@ -116,8 +116,8 @@ def test_the_report_of_a_clip(cache, clip, looks):
 def test_the_finding_and_an_edit():
     model = api.load("starter")
     board = model.storyboard(["A baby eats a lemon.", "Clouds over a mountain.", "zzqq"])
-    assert re.match(r"The strongest is shot 1 .* the weakest is shot 2", board.finding)
-    assert "a tie of shots 2 and 3" in board.edit(3, "Clouds over a mountain").finding
+    assert re.match(r"Shot 2 scores lowest .* shot 1 highest", board.finding)
+    assert "Shots 2 and 3 score lowest" in board.edit(3, "Clouds over a mountain").finding
     assert "cannot be told apart" in board.edit(2, "A baby eats an orange.").finding
     assert "no other scored shot" in board.edit(2, "").finding
     assert board.finding in board._repr_html_()

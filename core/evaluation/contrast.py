@@ -12,6 +12,7 @@ from core.data.covariates import as_numbers, covariates
 from core.data.dataset import Dataset
 from core.errors import UserError, counted, name_some
 from core.evaluation.correlation import interval_decimals, margin
+from core.evaluation.least_squares import fit_least_squares
 from core.evaluation.resampling import freedom
 from core.limits import MIN_VIDEOS
 from core.text.index import VideoIndex
@@ -165,7 +166,6 @@ def _check_enough(label: str, units: Ints) -> None:
 def _regress(scores: Floats, inside: Mask, others: Floats, units: Ints) -> _Estimate:
     """Least squares, with errors by unit and Student's t on the set that has fewer units."""
     from scipy.linalg import orth
-    from statsmodels.regression.linear_model import OLS
 
     # A basis of what is held fixed, so that redundant columns and their scales do no harm.
     standardised = (others - others.mean(axis=0)) / np.maximum(others.std(axis=0), 1e-12)
@@ -175,9 +175,7 @@ def _regress(scores: Floats, inside: Mask, others: Floats, units: Ints) -> _Esti
             "The columns to adjust for already tell the two sets apart, so no difference is left "
             "to measure. Adjust for fewer."
         )
-    model = OLS(scores, np.column_stack([inside, fixed]))
-    plain, by_unit = model.fit(), model.fit(cov_type="cluster", cov_kwds={"groups": units})
-    # A few units that happen to agree would make their own error look small.
+    plain, by_unit = fit_least_squares(scores, np.column_stack([inside, fixed]), units)
     error = max(plain.bse[0], by_unit.bse[0])
     half = margin(error, min(freedom(units[inside]), freedom(units[~inside]), plain.df_resid))
     value = float(plain.params[0])

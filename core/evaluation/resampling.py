@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 import numpy as np
+from scipy import sparse
 
-from core.arrays import Floats, Ints
+from core.arrays import Floats, Ints, Sparse
 
 REPLICATES = 1000
 SEED = 2021
@@ -13,6 +14,11 @@ SEED = 2021
 def number_units(units: Ints) -> Ints:
     """The same units, numbered from 0."""
     return np.unique(units, return_inverse=True)[1]
+
+
+def unit_members(units: Ints) -> Sparse:
+    """(units, items), with 1 where the item belongs."""
+    return sparse.csr_array((np.ones(len(units)), (number_units(units), np.arange(len(units)))))
 
 
 def freedom(units: Ints) -> float:
@@ -38,7 +44,7 @@ class Noise:
 
     def __init__(self, residuals: Floats, units: Ints) -> None:
         self.residuals, self.units = residuals, number_units(units)
-        sizes = np.bincount(self.units)
+        self._members, sizes = unit_members(units), np.bincount(self.units)
         self.variance = float(np.mean(residuals**2))
         cross_products = np.sum(np.bincount(self.units, residuals) ** 2) - np.sum(residuals**2)
         covariance = float(cross_products) / max(int(np.sum(sizes * (sizes - 1))), 1)
@@ -46,10 +52,14 @@ class Noise:
 
     def error_of(self, coefficients: Floats) -> float:
         """The standard error of `coefficients @ scores`."""
-        observed = np.sum(np.bincount(self.units, coefficients * self.residuals) ** 2)
-        typical = self.shared_variance * np.sum(np.bincount(self.units, coefficients) ** 2)
-        typical += (self.variance - self.shared_variance) * np.sum(coefficients**2)
-        return float(np.sqrt(max(observed, typical)))
+        return float(self.errors_of(coefficients[:, None])[0])
+
+    def errors_of(self, coefficients: Floats | Sparse) -> Floats:
+        """The same for each column of `coefficients`."""
+        observed = ((self._members @ (coefficients * self.residuals[:, None])) ** 2).sum(axis=0)
+        typical = self.shared_variance * ((self._members @ coefficients) ** 2).sum(axis=0)
+        typical += (self.variance - self.shared_variance) * (coefficients**2).sum(axis=0)
+        return np.asarray(np.sqrt(np.maximum(observed, typical)))
 
     def simulate(self, replicates: int) -> tuple[Floats, Floats]:
         """Observed and typical noise, each (items, replicates)."""

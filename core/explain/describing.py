@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from core.arrays import Floats, Ints, Sparse
 from core.data.dataset import Dataset
 from core.evaluation.discoveries import margins_and_discoveries
 from core.evaluation.metrics import Metrics, evaluate
-from core.evaluation.resampling import Noise, number_units
+from core.evaluation.own_videos import own_effects
+from core.evaluation.resampling import Noise, unit_members
 from core.explain.text_model import Scoring
 from core.explain.vocabulary import Vocabulary
 from core.explain.word_model import WordArithmetic
@@ -87,7 +87,10 @@ def with_evidence(
     problem: Problem,
     held_out: Floats,
 ) -> pd.DataFrame:
-    """Adds each weight's interval and verdict. `held_out` are the videos' predictions."""
+    """Adds each weight's interval and verdict. `held_out` are the videos' predictions.
+
+    A term is stable if its weight is clear of noise, and its own videos bear that out.
+    """
     videos = problem.videos_outside([])
     scores, units = problem.scores[videos], problem.units[videos]
     residuals = scores - held_out[videos]
@@ -102,19 +105,21 @@ def with_evidence(
     observed = np.flatnonzero(full.fitted.videos_with >= MIN_VIDEOS)
     uses = (full.fitted.counts.by_video[videos][:, observed] > 0).astype(float)
     weights = table["weight"].to_numpy()[observed]
-    units_with = _units_with(uses, units)
-    degrees = np.clip(units_with - 1, 1, WEIGHT_REPLICATES)
-    margins, stable = margins_and_discoveries(weights, errors[observed], degrees)
-    with_it, totals = full.fitted.videos_with[observed], scores @ uses
-    without = np.where(with_it < len(videos), len(videos) - with_it, np.nan)
-    evidence = {
-        "low": weights - margins,
-        "high": weights + margins,
-        "mean_with": totals / with_it,
-        "mean_without": (scores.sum() - totals) / without,
-    }
-    table = table.join(pd.DataFrame(evidence, observed))
-    table["stable"] = table.index.isin(observed[stable & (units_with >= MIN_VIDEOS)])
+    units_with = (unit_members(units) @ uses > 0).sum(axis=0)
+    degrees = np.maximum(units_with - 1, 1)
+    margins, is_clear = margins_and_discoveries(
+        weights, errors[observed], np.minimum(degrees, WEIGHT_REPLICATES)
+    )
+    evidence = _means(uses, scores, units, degrees)
+    evidence = evidence.assign(low=weights - margins, high=weights + margins).set_axis(observed)
+
+    clear = np.flatnonzero(is_clear & (units_with >= MIN_VIDEOS))
+    is_phrase = full.fitted.counts.is_phrase[observed[clear]]
+    effects, effect_errors = own_effects(uses[:, clear], is_phrase, scores, units)
+    _, is_borne_out = margins_and_discoveries(effects, effect_errors, degrees[clear])
+    leads = (evidence["mean_with"] - evidence["mean_without"]).to_numpy()[clear]
+    stable = is_borne_out & (effects * weights[clear] > 0) & (leads * weights[clear] > 0)
+    table = table.join(evidence).assign(stable=table.index.isin(observed[clear[stable]]))
     return table[table["weight"].notna()].sort_values(["weight", "term"], ascending=[False, True])
 
 
@@ -123,10 +128,19 @@ def human_quantiles(scores: Sequence[float] | Floats) -> list[float]:
     return list(np.nanquantile(scores, np.linspace(0.005, 0.995, 100), method="nearest").tolist())
 
 
-def _units_with(uses: Sparse, units: Ints) -> Floats:
-    numbers = number_units(units)
-    members = sparse.csr_array((np.ones(len(numbers)), (numbers, np.arange(len(numbers)))))
-    return np.asarray(np.diff((members @ uses).tocsc().indptr), float)
+def _means(uses: Sparse, scores: Floats, units: Ints, degrees: Floats) -> pd.DataFrame:
+    """For each term: the mean score of its videos, that mean's 95% margin, and that of the rest."""
+    with_it, totals = uses.sum(axis=0), scores @ uses
+    without = np.where(with_it < len(scores), len(scores) - with_it, np.nan)
+    errors = Noise(scores - scores.mean(), units).errors_of(uses) / with_it
+    margins, _ = margins_and_discoveries(totals / with_it, errors, degrees)
+    return pd.DataFrame(
+        {
+            "mean_with": totals / with_it,
+            "mean_margin": margins,
+            "mean_without": (scores.sum() - totals) / without,
+        }
+    )
 
 
 def _typical_divisor(full: Tuned[FittedTerms]) -> float:

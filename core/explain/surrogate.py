@@ -42,6 +42,7 @@ KEPT = [
     "high",
     "stable",
     "mean_with",
+    "mean_margin",
     "mean_without",
 ]
 _VALUES = "values"

@@ -41,6 +41,8 @@ class Origin:
     """Of the training videos' human scores, at 0.5%, 1.5% and so on."""
     terms_of_use: str = ""
     fidelity: Fidelity | None = None
+    mean_name: str = ""
+    """Set for a model of errors or of a lead, whose lists give each term's mean by this name."""
 
 
 @dataclass(frozen=True)

@@ -6,32 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.arrays import Floats, Ints, Mask
-from core.evaluation.correlation import margin
-from core.evaluation.resampling import Noise, freedom
 from core.models.lexicon import LexiconLearner
 from core.models.term_learner import FittedTerms
-from core.models.validation import Problem, Setting, Tuned
+from core.models.validation import Setting
 
 # Beside words, the columns get this light penalty, and only that of the words is tuned.
 PENALTY = 1.0
-REPLICATES = 50
-
-
-@dataclass(frozen=True)
-class Coefficient:
-    """What one unit of a column adds to the score, with a 95% interval. A category is set
-    against the average."""
-
-    name: str
-    estimate: float
-    ci_low: float
-    ci_high: float
 
 
 @dataclass(frozen=True)
 class FittedCovariates:
     design: Floats
-    scales: Floats
     weights: Floats
     """(columns, settings)"""
     intercepts: Floats
@@ -50,34 +35,7 @@ class CovariateLearner:
         self.settings: Sequence[Setting] = lexicon.settings if lexicon else alone
 
     def fit(self, videos: Ints, scores: Floats, settings: Sequence[Setting]) -> FittedCovariates:
-        return self._fit(videos, np.tile(scores[:, None], len(settings)), settings)
-
-    def coefficients(
-        self,
-        names: Sequence[str],
-        full: Tuned[FittedCovariates],
-        problem: Problem,
-        held_out: Floats,
-    ) -> list[Coefficient]:
-        """Weights are linear in the scores, so those fitted to noise alone are their errors."""
-        videos = problem.videos_outside([])
-        residuals, units = problem.scores[videos] - held_out[videos], problem.units[videos]
-        noises = Noise(residuals - residuals.mean(), units).simulate(REPLICATES)
-        of_noise = [
-            self._fit(videos, noise, [full.setting] * REPLICATES).weights for noise in noises
-        ]
-        errors = np.sqrt(np.mean(np.square(of_noise), axis=2).max(axis=0)) / full.fitted.scales
-        estimates = full.fitted.weights[:, full.column] / full.fitted.scales
-        found = []
-        for column, name in enumerate(names):
-            holders = self.is_number[column] | (self.values[videos, column] > 0)
-            if holders.any() and errors[column]:
-                half = margin(errors[column], min(freedom(units[holders]), REPLICATES))
-                estimate = float(estimates[column])
-                found.append(Coefficient(name, estimate, estimate - half, estimate + half))
-        return found
-
-    def _fit(self, videos: Ints, scores: Floats, settings: Sequence[Setting]) -> FittedCovariates:
+        scores = np.tile(scores[:, None], len(settings))
         training = np.ma.masked_invalid(self.values[videos])
         spread = training.std(axis=0).filled(0)
         scales = np.where(self.is_number & (spread > 0), spread, 1)
@@ -98,6 +56,4 @@ class CovariateLearner:
             np.linalg.solve(gram + penalty * identity, rows.T @ column)
             for penalty, column in zip(penalties, scores.T, strict=True)
         ]
-        return FittedCovariates(
-            design, scales, np.column_stack(weights), scores.mean(axis=0), words
-        )
+        return FittedCovariates(design, np.column_stack(weights), scores.mean(axis=0), words)

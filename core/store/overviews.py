@@ -84,4 +84,6 @@ def videos_with_predictions(built: BuiltDataset, target: str) -> pd.DataFrame:
 def coefficients_of(run: StoredRun) -> pd.DataFrame:
     if not run.coefficients:
         raise UserError(f"{run.name} has no coefficients. Build with --covariates A,B.")
-    return pd.DataFrame(run.coefficients)
+    return pd.DataFrame(run.coefficients).astype(
+        dict.fromkeys(["estimate", "ci_low", "ci_high"], float)
+    )

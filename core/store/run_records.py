@@ -8,11 +8,11 @@ import pandas as pd
 
 from core.arrays import Floats
 from core.errors import UserError
+from core.evaluation.least_squares import Coefficient
 from core.evaluation.metrics import Metrics
 from core.evaluation.surprise_link import SurpriseLink
 from core.explain.text_model import Scoring
 from core.explain.word_model import WordArithmetic
-from core.models.covariate_ridge import Coefficient
 from core.neural.checkpoint import Checkpoint
 from core.neural.encoder import Encoder
 from core.store.entries import Entry

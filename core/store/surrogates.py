@@ -62,10 +62,18 @@ class Subject:
         return f"{name} rates these higher", f"{name} rates these lower"
 
     @property
-    def unit(self) -> str:
+    def mean_name(self) -> str:
+        """A shrunken weight understates an error or a lead, so lists of those give means."""
+        return "mean_lead" if self.against else "mean_error" if self.of == "errors" else ""
+
+    @property
+    def figures(self) -> str:
+        """What a list of its terms shows."""
         if self.against:
-            return "percentile points"
-        return "points of human score" if self.of == "errors" else "points of its prediction"
+            return f"Mean lead of {self.run.name} on the term's videos, in percentile points"
+        if self.of == "errors":
+            return "Mean error on the term's videos: predicted less human score"
+        return f"Weight in {self.description}"
 
     def values(self, built: BuiltDataset) -> Floats:
         if self.against:
@@ -113,5 +121,13 @@ def explain_run(built: BuiltDataset, subject: Subject, progress: Progress = sile
     with reading(entry.folder):
         record = msgspec.convert(entry.facts, SurrogateRecord)
     run, source = subject.run, built.record.source
-    origin = Origin(built.title, run.target, run.name, record.quantiles, source, record.fidelity)
+    origin = Origin(
+        built.title,
+        run.target,
+        run.name,
+        record.quantiles,
+        source,
+        record.fidelity,
+        subject.mean_name,
+    )
     return WordModel(entry.table("terms"), record.arithmetic, record.scoring, origin)

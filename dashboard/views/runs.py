@@ -137,13 +137,14 @@ def _coefficients(run: StoredRun) -> None:
     if run.coefficients:
         ui.section("What each column adds")
         rows = []
-        for coefficient in run.coefficients:
-            digits = interval_decimals(coefficient.ci_low, coefficient.ci_high)
-            interval = ui.between(coefficient.ci_low, coefficient.ci_high, digits, sign=True)
-            rows.append(
-                (coefficient.name, ui.figure(coefficient.estimate, digits, sign=True), interval)
-            )
-        ui.table(["Column", "#Coefficient", "#95% interval"], rows)
+        for one in run.coefficients:
+            if one.ci_low is None or one.ci_high is None:
+                rows.append((one.name, "–", "–", one.note))
+                continue
+            digits = interval_decimals(one.ci_low, one.ci_high)
+            interval = ui.between(one.ci_low, one.ci_high, digits, sign=True)
+            rows.append((one.name, ui.figure(one.estimate, digits, sign=True), interval, ""))
+        ui.table(["Column", "#Coefficient", "#95% interval", ""], rows)
         ui.note("For one unit of a number, or for a category against the average.")
 
 

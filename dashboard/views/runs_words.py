@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from core.explain.evidence import Evidence, evidence_for
-from core.explain.term_lists import COLUMNS, all_terms, headline_terms, leading_terms
+from core.explain.term_lists import all_terms, as_means, for_export, headline_terms, leading_terms
 from core.explain.word_model import WordModel
 from core.explain.wording import PEOPLE_CAVEAT, accuracy_sentence
 from core.render.forest import weights_svg
@@ -51,7 +51,7 @@ def _in_words(built: BuiltDataset, subject: Subject) -> None:
         return
     terms = headline_terms(all_terms(model.terms))
     stable = terms[terms["stable"]]
-    higher, lower = (_leading(model, terms, sign) for sign in (1, -1))
+    higher, lower = (_leading(subject, terms, sign) for sign in (1, -1))
     listed = higher + lower
     sides = zip(subject.headings, (higher, lower), (lower, higher), strict=True)
     for column, (heading, rows, beside) in zip(st.columns(2, gap="large"), sides, strict=True):
@@ -59,26 +59,25 @@ def _in_words(built: BuiltDataset, subject: Subject) -> None:
         with column:
             ui.html(render("minor_heading", heading) + bars)
     ui.note(
-        f"{len(stable):,} of {len(terms):,} terms are stable; pale ones could be chance. Weights "
-        f"are in {subject.unit}, from training videos. They describe the run, not people's memory.",
+        f"{subject.figures}, from training videos. Lines are 95% intervals. {len(stable):,} of "
+        f"{len(terms):,} terms are stable. A pale one could be chance, or be due to the words that "
+        "come with it. These figures describe the run, not people's memory.",
         PEOPLE_CAVEAT if any(row.term in PEOPLE_WORDS for row in listed) else "",
     )
     with st.container(horizontal=True):
+        ui.download("Download all terms", "memlens-run-words.csv", lambda: for_export(model, terms))
         ui.download(
-            "Download all weights", "memlens-run-words.csv", lambda: all_terms(model.terms)[COLUMNS]
-        )
-        ui.download(
-            "Download SVG",
-            "memlens-run-words.svg",
-            lambda: weights_svg(listed, f"Weight in {subject.description}"),
+            "Download SVG", "memlens-run-words.svg", lambda: weights_svg(listed, subject.figures)
         )
 
 
-def _leading(model: WordModel, terms: pd.DataFrame, sign: int) -> list[Evidence]:
-    """Unstable terms only fill the list up."""
-    pools = (terms[terms["stable"]], terms)
+def _leading(subject: Subject, terms: pd.DataFrame, sign: int) -> list[Evidence]:
+    """Weights choose the terms. Unstable ones only fill the list up."""
+    shown = as_means(terms) if subject.mean_name else terms
+    agreeing = terms[sign * shown["weight"] > 0]
+    pools = (agreeing[agreeing["stable"]], agreeing)
     names = [name for pool in pools for name in leading_terms(pool, sign, LISTED)["term"]]
-    return evidence_for(model.terms, list(dict.fromkeys(names))[:LISTED])
+    return evidence_for(shown, list(dict.fromkeys(names))[:LISTED])
 
 
 def _videos_url(subject: Subject) -> Callable[[str], str]:

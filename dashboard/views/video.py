@@ -64,6 +64,9 @@ def _facts(context: Context, row: int) -> str:
 def _captions(context: Context, run: StoredRun, row: int, fold: int) -> None:
     built, captions = context.built, context.built.dataset.captions[row]
     predicted = ui.figure(run.predictions[row], context.digits)
+    if not built.dataset.has_caption[row]:
+        ui.note("It has no caption. A run that reads captions submits the average.", tone="verdict")
+        return
     if run.kind is not RunKind.WORDS:
         ui.say(*captions)
         ui.note(f"{run.name} predicts {predicted}. It has no word weights.", tone="verdict")

@@ -4,7 +4,14 @@ import pandas as pd
 import streamlit as st
 
 from core.explain.evidence import Evidence, evidence_for
-from core.explain.term_lists import COLUMNS, all_terms, headline_terms, leading_terms, search_terms
+from core.explain.term_lists import (
+    COLUMNS,
+    all_terms,
+    for_export,
+    headline_terms,
+    leading_terms,
+    search_terms,
+)
 from core.explain.word_model import WordModel
 from core.explain.wording import model_label
 from core.render.forest import weights_svg
@@ -16,6 +23,7 @@ from dashboard import frame, state, store, ui
 from dashboard.views import hypothesis, term
 
 LISTED = 15
+NO_SKILL_AXIS = "Weight in a model that has shown no skill"
 VIEWS = ["All words", "Test a hypothesis"]
 
 
@@ -38,6 +46,7 @@ def show() -> None:
             "Find a word or phrase", "term", placeholder="dog, playing guitar, zeppelin"
         )
     ui.note(run.update_note)
+    ui.warn(run.skill_warning)
     if not query.strip():
         _overview(model, run)
         return
@@ -66,7 +75,8 @@ def _overview(model: WordModel, run: StoredRun) -> None:
     stable = terms[terms["stable"]]
     ui.say(
         f"Of {len(terms):,} terms seen in four or more videos, {len(stable):,} have a stable "
-        "weight. At most about one in twenty of those is expected to be chance."
+        "weight, which their own videos bear out. At most about one in twenty of those is expected "
+        "to be chance."
     )
     if terms.empty:
         ui.note("Every weight is inferred from words of similar meaning. Look one up above.")
@@ -74,9 +84,7 @@ def _overview(model: WordModel, run: StoredRun) -> None:
         ui.html(_picture(run), "vocabulary")
         listed = _strongest(model, terms, stable)
     with st.container(horizontal=True):
-        ui.download(
-            "Download all weights", "memlens-words.csv", lambda: all_terms(run.terms)[COLUMNS]
-        )
+        ui.download("Download all weights", "memlens-words.csv", lambda: _all_weights(model))
         if not terms.empty:
             ui.download(
                 "Download the plot as SVG",
@@ -86,8 +94,15 @@ def _overview(model: WordModel, run: StoredRun) -> None:
             ui.download(
                 "Download the lists as SVG",
                 "memlens-words.svg",
-                lambda: weights_svg(listed, "Weight"),
+                lambda: weights_svg(
+                    listed, "Weight" if model.facts[-1].has_skill else NO_SKILL_AXIS
+                ),
             )
+
+
+def _all_weights(model: WordModel) -> pd.DataFrame:
+    """The words that no video bears out come last."""
+    return for_export(model, all_terms(model.terms).sort_values("inferred", kind="stable"))
 
 
 def _strongest(model: WordModel, terms: pd.DataFrame, stable: pd.DataFrame) -> list[Evidence]:

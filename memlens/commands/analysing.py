@@ -7,8 +7,14 @@ import pandas as pd
 from typer import Argument, Option
 
 from core.evaluation.contrast import contrast as find_contrast
-from core.explain.term_lists import COLUMNS, all_terms, headline_terms, search_terms
-from core.explain.wording import fidelity_sentence
+from core.explain.term_lists import (
+    all_terms,
+    for_export,
+    headline_terms,
+    mean_columns,
+    search_terms,
+)
+from core.explain.wording import fidelity_sentence, weight_meaning
 from core.store.cache import Cache
 from core.store.overviews import coefficients_of, compare_runs
 from core.store.surrogates import Of, explain_run, find_subject
@@ -59,16 +65,19 @@ def words(
         top = 20
     if top or bottom:
         terms = pd.concat([terms.head(top or 0), terms.tail(bottom or 0)]).drop_duplicates("term")
-    terms = terms[COLUMNS]
+    table = for_export(model, terms)
+    shown = ["term", *mean_columns(subject.mean_name), "videos", "stable"]
     if fidelity := model.origin.fidelity:
-        say(fidelity_sentence(fidelity), f"Above zero: {subject.headings[0]}, in {subject.unit}.")
+        say(fidelity_sentence(fidelity), f"{subject.figures}. Above zero: {subject.headings[0]}.")
         say(*(f"{one.name}: {one.note('oof')}" for one in subject.runs if one.note("oof")))
-        terms = terms if form is Format.TABLE else terms.assign(fidelity=fidelity.value)
+        table = table if form is Format.TABLE else table.assign(fidelity=fidelity.value)
     else:
         chosen = subject.run
         say(f"{chosen.name}, fitted on {built.title} ({chosen.target}, {chosen.final_fit}).")
-        say(chosen.update_note)
-    print_table(terms, form)
+        say(weight_meaning(model.arithmetic), chosen.skill_warning, chosen.update_note)
+    print_table(
+        table, form, shown if subject.mean_name else list(table.columns.drop("note", "ignore"))
+    )
 
 
 def compare(
@@ -125,4 +134,7 @@ def coefficients(
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Show what each of your columns adds to the score."""
-    print_table(coefficients_of(Cache.locate(cache).open(dataset).run(run, target)), form)
+    chosen = Cache.locate(cache).open(dataset).run(run, target)
+    table = coefficients_of(chosen)
+    say(*chosen.notes, chosen.update_note)
+    print_table(table, form)

@@ -1,6 +1,7 @@
 """Text stays text, and nothing leaves the machine."""
 
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -10,7 +11,19 @@ import pytest
 from playwright.sync_api import expect
 
 from tests import synthetic, tiny_models
-from tests.browser.conftest import download, follow, navigate, press, serving, settle, visit
+from tests.browser.conftest import (
+    PATIENCE,
+    SERVE,
+    download,
+    enter,
+    follow,
+    navigate,
+    press,
+    serving,
+    settle,
+    upload,
+    visit,
+)
 from tests.conftest import ROOT, quick_build
 
 MARKUP = "<script>window.hit=1</script> <b>b</b> $x$ **y** :red[x]"
@@ -99,3 +112,40 @@ def test_private_by_default(page, cache, tmp_path, request, monkeypatch, way):
             "127.0.0.1"
         }
         assert not any("libtorch" in mapped.path for mapped in process.memory_maps())
+
+
+def test_the_repository_needs_no_link():
+    configs = [folder / ".streamlit/config.toml" for folder in (ROOT, ROOT / "dashboard")]
+    assert not any(config.is_symlink() for config in configs)
+    assert configs[0].read_text() == configs[1].read_text()
+
+
+def test_a_server_with_no_address_stops(page, cache, tmp_path):
+    """The app is told that it has none, so that the test itself listens on loopback only."""
+    script = "import streamlit\nstreamlit.get_option = lambda name: None\n"
+    (tmp_path / "streamlit_app.py").write_text(script + (ROOT / "streamlit_app.py").read_text())
+    shutil.copytree(ROOT / ".streamlit", tmp_path / ".streamlit")
+    command = [sys.executable, "-m", "streamlit", "run", "--server.headless=true", "--server.port"]
+    with serving(command, cache, tmp_path) as server:
+        page.goto(server.url())
+        expect(page.get_by_text("started without an address")).to_be_visible()
+        server.process.wait(PATIENCE / 1000)
+
+
+def test_a_shared_dashboard_reads_no_path_and_removes_nothing(page, own_cache, tmp_path):
+    secret = synthetic.write_table(tmp_path / "demo.csv", 40, seed=5)
+    before = own_cache.open("demo").manifest
+    with serving([*SERVE[:-1], "--address", "127.0.0.1", "--port"], own_cache, tmp_path) as server:
+        source = "Folder or file on this machine"
+        visit(page, server.url("data", dataset="demo", source=source, path=secret))
+        main = page.get_by_test_id("stMain")
+        expect(main).to_contain_text("Others can reach this dashboard")
+        expect(main).not_to_contain_text(synthetic.table(40, seed=5)["caption"][0])
+        expect(page.get_by_role("combobox", name="Remove")).to_have_count(0)
+        enter(page, "Runs to add", "lexicon")
+        press(page, "Add runs")
+        expect(main).to_contain_text("demo already has lexicon")
+        upload(page, secret)
+        expect(main).to_contain_text("There is a data set “demo” already")
+        expect(page.get_by_role("button", name="Replace")).to_have_count(0)
+    assert own_cache.open("demo").manifest == before

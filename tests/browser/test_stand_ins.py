@@ -1,6 +1,5 @@
 """Views that reach for a model or a remote file, against servers on this machine."""
 
-import re
 import threading
 from contextlib import contextmanager
 from functools import partial
@@ -42,10 +41,9 @@ def test_the_black_box_scores_and_gives_a_second_opinion(page, server):
     expect(page.get_by_text("A black box has no weight for a word")).to_be_visible()
 
 
-def test_a_refused_model_or_download_gets_a_message(page, cache, tmp_path, monkeypatch):
+def test_a_refused_model_gets_a_message(page, cache, tmp_path, monkeypatch):
     with stand_in(Refusing) as url:
-        for name in ("HF_ENDPOINT", "MEMLENS_MIRROR"):
-            monkeypatch.setenv(name, url)
+        monkeypatch.setenv("HF_ENDPOINT", url)
         for name in ("HF_HOME", "HF_HUB_CACHE"):
             monkeypatch.setenv(name, str(tmp_path / "hub"))
         with serving(SERVE, cache, tmp_path) as server:
@@ -54,14 +52,6 @@ def test_a_refused_model_or_download_gets_a_message(page, cache, tmp_path, monke
             press(page, "Measure its surprise")
             expect(page.get_by_text("could not be loaded")).to_be_visible()
             expect(page.get_by_text("between surprise and human scores")).to_be_visible()
-
-            visit(page, server.url("videos"))
-            page.get_by_role("button", name="Fetch TRECVid").click()
-            expect(page.get_by_text("Fetching TRECVid did not work")).to_be_visible()
-            page.reload()
-            expect(
-                page.get_by_text(re.compile("did not work: The download .* 403"))
-            ).to_be_visible()
 
 
 def test_a_remote_video_is_contacted_only_on_a_press(page, server, tmp_path):

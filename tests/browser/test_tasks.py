@@ -58,7 +58,9 @@ def test_a_stakeholder_demo(page, server, tmp_path):
 
 def test_which_shot_is_weakest(page, server, tmp_path):
     visit(page, server.url("storyboard", dataset="starter"))
-    expect(page.get_by_text(re.compile("The strongest is shot .* the weakest is"))).to_be_visible()
+    expect(
+        page.get_by_text(re.compile("Shot . scores lowest .* is really the weakest is"))
+    ).to_be_visible()
     upload(page, clips.write_joined(tmp_path / "my ad.mp4", 1, 1))
     expect(page.locator(".ml-frame img")).to_have_count(2)
     title = page.get_by_role("textbox", name="Report title")
@@ -69,7 +71,7 @@ def test_which_shot_is_weakest(page, server, tmp_path):
     enter(page, "Report title", "Spring & more")
 
     visit(page, page.url)
-    finding = "The strongest is shot 1"
+    finding = "Shot 2 scores lowest"
     expect(page.get_by_text(finding)).to_be_visible()
     page.get_by_role("button", name="Shot 2").first.click()
     page.wait_for_function("document.querySelector('video').currentTime >= 1")

@@ -1,0 +1,107 @@
+"""A button that starts a job acts on what was just typed, with no Enter, in a slow browser."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests import synthetic
+from tests.browser.conftest import SERVE, press, serving, slow_down, upload, visit
+from tests.browser.test_stand_ins import Refusing, stand_in
+from tests.conftest import memlens, quick_build
+
+LOCAL = "Folder or file on this machine"
+
+
+def type_and_click(page, label, text, button):
+    """With a pause between press and release, as a hand makes, the page reruns under the click."""
+    page.locator(f"input[aria-label^='{label}']").fill(text)
+    page.get_by_role("button", name=button, exact=True).click(delay=150)
+
+
+@pytest.fixture
+def other_items(page, server, tmp_path):
+    """A data set with an import, and on the page an upload of that name with other items."""
+    name = f"ads{len(server.cache.names())}"
+    quick_build(server.cache, name, synthetic.write_table(tmp_path / "first.csv", 40))
+    synthetic.table(40)[["id", "score"]].to_csv(tmp_path / "p.csv", index=False)
+    memlens(server.cache, "import-run", tmp_path / "p.csv", "--dataset", name, "--run", "theirs")
+    visit(page, server.url("data", dataset="starter"))
+    upload(page, synthetic.write_table(tmp_path / f"{name}.csv", 40, seed=9))
+    expect(page.get_by_role("button", name="Replace", exact=True)).to_be_visible()
+    slow_down(page)
+    return server.cache.open(name)
+
+
+def test_a_new_name_spares_the_data_set(page, server, other_items):
+    type_and_click(page, "Name", "renamed", "Replace")
+    expect(page).to_have_url(re.compile("/runs.*dataset=renamed"))
+    assert server.cache.open(other_items.name).manifest == other_items.manifest
+
+
+def test_replace_names_what_it_deletes_and_asks(page, server, other_items):
+    page.get_by_role("button", name="Replace", exact=True).dblclick()
+    question = page.get_by_text("40 items; its runs explainable; its imports theirs.")
+    expect(question).to_be_visible()
+    press(page, "Keep it")
+    expect(question).to_have_count(0)
+    press(page, "Replace")
+    type_and_click(page, "Name", "second-thought", "Yes, replace it")
+    expect(page.get_by_role("button", name="Build", exact=True)).to_be_visible()
+    assert server.cache.open(other_items.name).manifest == other_items.manifest
+
+    type_and_click(page, "Name", other_items.name, "Build")
+    page.get_by_role("button", name="Yes, replace it").click()
+    expect(page).to_have_url(re.compile(f"/runs.*dataset={other_items.name}"))
+    assert "theirs" not in server.cache.open(other_items.name).run_names
+
+
+def test_build_and_rebuild_take_the_typed_path_and_range(page, server, tmp_path):
+    first, second = (synthetic.write_table(tmp_path / f"{n}.csv", 40) for n in ("meant", "stale"))
+    visit(page, server.url("data", dataset="starter", source=LOCAL, path=second))
+    slow_down(page)
+    type_and_click(page, "Path of a table", str(first), "Build")
+    expect(page).to_have_url(re.compile("/runs.*dataset=meant"))
+    assert "stale" not in server.cache.names()
+    expect(page.get_by_role("link", name="explainable")).to_be_visible()
+    page.go_back()
+    page.get_by_label("Lowest possible score").fill("0")
+    type_and_click(page, "Highest possible score", "2", "Rebuild")
+    expect(page).to_have_url(re.compile("/runs.*dataset=meant"))
+    assert server.cache.open("meant").record.ranges == {"score": (0, 2)}
+
+
+def test_add_runs_import_and_words_take_what_was_typed_or_chosen(page, server, tmp_path):
+    quick_build(server.cache, "growing", synthetic.write_table(tmp_path / "d.csv", 60))
+    visit(page, server.url("data", dataset="growing"))
+    slow_down(page)
+    type_and_click(page, "Runs to add", "lda-ridge", "Add runs")
+    expect(page).to_have_url(re.compile("/runs.*dataset=growing"))
+    assert server.cache.open("growing").run_names == ["explainable", "lda-ridge"]
+
+    press(page, "Add a run")
+    synthetic.table(60)[["id", "score"]].to_csv(tmp_path / "p.csv", index=False)
+    upload(page, tmp_path / "p.csv")
+    type_and_click(page, "Name of the run", "typed", "Import and compare")
+    expect(page.get_by_text(re.compile("Not comparable: .* typed minus"))).to_be_visible()
+
+    page.get_by_role("radio", name="In words").click()
+    page.get_by_role("radio", name="Where it errs").click()
+    page.get_by_role("button", name="Put it in words").click()
+    expect(page.get_by_text("This word model mimics the errors of")).to_be_visible()
+
+
+def test_fetch_starts_from_either_page(page, cache, tmp_path, monkeypatch):
+    with stand_in(Refusing) as url:
+        monkeypatch.setenv("MEMLENS_MIRROR", url)
+        with serving(SERVE, cache, tmp_path) as server:
+            visit(page, server.url("videos"))
+            slow_down(page)
+            type_and_click(page, "Search captions", "dog", "Fetch TRECVid")
+            expect(page.get_by_text("Fetching TRECVid did not work")).to_be_visible()
+            visit(page, server.url("data", source="Public data"))
+            page.get_by_role("button", name="Fetch sentences").click()
+            failure = re.compile("Fetching sentences did not work: The download .* 403")
+            expect(page.get_by_text(failure)).to_be_visible()
+            page.reload()
+            expect(page.get_by_text(failure)).to_be_visible()

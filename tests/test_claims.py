@@ -1,0 +1,152 @@
+"""What memlens says of a word, a column, a shot or a run is true as often as it promises."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+
+import memlens as api
+from benchmarks import coverage
+from core.evaluation.least_squares import coefficients
+from core.evaluation.own_videos import own_effects
+from core.models.calibration import calibrate
+from core.store.run_records import NO_SKILL
+from tests import synthetic
+from tests.conftest import memlens
+from tests.test_pages import draw
+
+
+def test_the_chance_of_being_weakest_comes_true():
+    rng = np.random.default_rng(0)
+    predicted = rng.normal(0.6, 0.05, 24_000)
+    human = predicted - rng.gamma(4, 0.04, len(predicted))
+    fitted = calibrate(predicted[:6000], human[:6000], np.ones(6000, bool), (-1, 1))
+    scores, human = fitted.scores(predicted[6000:]).reshape(-1, 6), human[6000:].reshape(-1, 6)
+    stated = np.array([fitted.chances_of_highest(-board) for board in scores])
+    happened = human == human.min(axis=1, keepdims=True)
+    for tenth in range(5):
+        band = (stated * 10).astype(int) == tenth
+        assert happened[band].mean() == pytest.approx(stated[band].mean(), abs=0.05)
+
+
+def test_a_board_gives_each_scored_shot_its_chances():
+    shots = ["A baby eats a lemon.", "Clouds over a mountain.", "zzqq", "A man opens a door."]
+    board = api.load("starter").storyboard(shots)
+    table = board.table()
+    assert table[["chance_weakest", "chance_strongest"]].sum().tolist() == pytest.approx([1, 1])
+    assert table["chance_weakest"].isna().tolist() == [False, False, True, False]
+    assert f"shot 2 is really the weakest is {table['chance_weakest'][1]:.0%}" in board.finding
+    assert "Of the 3 shots that have a score" in board.finding
+
+
+def test_a_word_that_only_comes_with_a_true_one_has_no_effect_of_its_own():
+    rng = np.random.default_rng(0)
+    true = rng.random(2000) < 0.2
+    companion = np.where(true, rng.random(2000) < 0.7, rng.random(2000) < 0.05)
+    uses = sparse.csr_array(np.column_stack([true, companion, true & companion]).astype(float))
+    scores, is_phrase = true + rng.normal(size=2000), np.array([False, False, True])
+    effects, errors = own_effects(uses, is_phrase, scores, np.arange(2000))
+    assert (np.abs(effects / errors) > 3).tolist() == [True, False, False]
+
+
+@pytest.mark.parametrize("taught", [False, True])
+def test_a_word_is_not_stable_on_the_strength_of_its_kin(cache, word_vectors, taught):
+    frame = synthetic.table(600, noise=0.08)
+    null = frame.index[~frame["caption"].str.contains("|".join(synthetic.EFFECTS))]
+    for start, kin in enumerate(["clowns", "jester", "tattoos", "mountains", "foggy"]):
+        frame.loc[null[start::40], "caption"] += f" With {kin}."
+    teacher = [str(word_vectors)] if taught else []
+    data = api.build(frame, "kin", runs="lexicon", text_model=teacher, cache=cache.root)
+    assert set(data.model().words().query("stable")["term"]) == set(synthetic.EFFECTS)
+
+
+def test_coefficient_intervals_cover_the_truth():
+    held = 0
+    for seed in range(100):
+        table = coverage.table(seed)
+        x, _ = coefficients(table[["x", "twin"]], table["score"].to_numpy(), table.index.to_numpy())
+        held += x.ci_low <= coverage.TRUTH["x"] <= x.ci_high
+    assert 90 <= held < 100
+
+
+def test_columns_that_cannot_be_told_apart_are_named(cache):
+    frame, rng = coverage.table(0), np.random.default_rng(1)
+    seconds, town = rng.uniform(2, 30, 80), rng.choice(["Bath", "Lyon", "Nice"], 80)
+    frame = frame.assign(seconds=seconds, frames=(25 * seconds).round(), same=1, town=town)
+    frame["land"] = np.where(town == "Bath", "UK", "France")
+    frame.loc[:2, "x"] = np.nan
+    columns = "x,seconds,frames,same,town,land"
+    api.build(frame, "d", runs="covariates", covariates=columns, cache=cache.root)
+    result = memlens(cache, "coefficients", "--format", "json")
+    found = {row["name"]: row for row in result.json}
+    assert found["x"]["ci_low"] < coverage.TRUTH["x"] < found["x"]["ci_high"]
+    assert found["seconds"]["estimate"] is None
+    assert found["seconds"]["note"] == "It cannot be told apart from frames."
+    assert found["land: UK"]["note"] == "It cannot be told apart from town."
+    assert found["same"]["note"] == "It is the same for every item."
+    assert "leave out 3 items with an empty cell" in result.err
+
+
+def test_where_a_run_errs_is_shown_at_its_true_size(cache, monkeypatch):
+    frame = synthetic.table(300)
+    data = api.build(frame, "d", runs="explainable", cache=cache.root)
+    noise = np.random.default_rng(0).normal(0, 0.03, 300)
+    wrong = frame["score"] + 0.15 * frame["caption"].str.contains("horse") + noise
+    data.add_run("mine", wrong.set_axis(frame["id"]), out_of_fold=True)
+    command = ["words", "--run", "mine", "--of", "errors", "--format", "json"]
+    top = memlens(cache, *command).json[0]
+    assert (top["term"], top["stable"]) == ("horse", True)
+    assert top["mean_error_low"] < 0.15 < top["mean_error_high"]
+    assert top["mean_error"] == pytest.approx(0.15, abs=0.015)
+    view = {"runs_view": "In words", "of": "Where it errs", "run": "mine"}
+    assert f"{top['mean_error']:+.3f}" in draw(cache, monkeypatch, "runs", **view)
+
+
+def test_dev_items_that_train_also_holds_are_left_out(cache):
+    frame = synthetic.table(150).assign(split=["train"] * 100 + ["dev"] * 50)
+    frame["group"] = frame["id"]
+    frame.loc[100:109, "group"] = frame["group"][:10].tolist()
+    frame.loc[110:119, "caption"] = frame["caption"][10:20].str.upper().tolist()
+    data = api.build(frame, "d", runs="explainable,bow-ridge", cache=cache.root)
+    built = cache.open("d")
+    assert not built.dataset.judged_in("dev")[100:120].any()
+    dev = data.leaderboard().query("split == 'dev'").iloc[0]
+    assert 20 <= dev["n"] <= 30
+    assert f"leave out {50 - dev['n']} of the 50 dev items" in dev["note"]
+    assert data.compare("explainable", "bow-ridge", "dev").n == dev["n"]
+    assert len(memlens(cache, "export", "--split", "dev").out.splitlines()) == 50
+
+
+def test_a_run_with_no_skill_says_so_wherever_it_goes(cache):
+    frame = synthetic.table(90).assign(score=np.random.default_rng(2).random(90))
+    frame.loc[80:, "score"] = np.nan
+    data = api.build(frame, "d", blend="explainable,bow-ridge", cache=cache.root)
+    assert all(note.startswith(NO_SKILL) for note in data.leaderboard()["note"])
+    assert "optimistic" not in memlens(cache, "runs").out
+    for command in (["export", "--run", "blend"], ["export", "--videos"], ["words"]):
+        assert NO_SKILL in memlens(cache, *command).err
+    assert "no skill" in memlens(cache, "words", "--format", "csv").out
+
+
+def test_a_run_that_is_not_out_of_fold_is_never_called_better(cache):
+    frame = synthetic.table(60)
+    data = api.build(frame, "d", runs="explainable", cache=cache.root)
+    data.add_run("peeked", pd.Series(frame["score"].to_numpy(), frame["id"]))
+    result = memlens(cache, "compare", "peeked", "explainable", "--format", "json")
+    assert result.err.startswith("Not comparable")
+    assert "is better" not in result.err
+    assert (result.json[0]["comparable"], result.json[0]["ci_low"] > 0) == (False, True)
+
+
+def test_a_words_share_of_phrases_is_told_apart():
+    one = api.load("starter").explain(["A man playing guitar.", "The camera pans."])
+    assert sum(one.from_phrases) == pytest.approx(sum(p.contribution for p in one.phrases))
+    assert [share != 0 for share in one.from_phrases] == [0, 1, 1, 1, 0, 1, 1]
+
+
+def test_a_report_says_what_its_weights_are(cache, tmp_path):
+    for run, meaning in {"lexicon": "a typical caption", "explainable": "TF-IDF value"}.items():
+        memlens(cache, "report", "A child eats.", "--run", run, "--out", tmp_path / "r.html")
+        page = (tmp_path / "r.html").read_text()
+        assert meaning in page
+        assert ("typical caption" in page) == (run == "lexicon")

@@ -143,7 +143,7 @@ def test_only_out_of_fold_imports_are_blended(own_cache, tmp_path):
     assert "cannot be blended" in memlens(own_cache, *blend).err
     memlens(own_cache, *command, "--out-of-fold")
     row = next(row for row in memlens(own_cache, *blend).json if row["run"] == "blend")
-    assert "optimistic" in row["note"]
+    assert "not strictly held out" in row["note"]
     assert own_cache.open("demo").run("blend").shares["theirs"] > 0.8
 
     predictions(tmp_path / "p.csv", rows=VIDEOS[:100])

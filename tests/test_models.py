@@ -214,10 +214,8 @@ def test_comparisons_and_slices(tmp_path, cache):
             : 800 if name == "lost" else 900
         ]
         rows.to_csv(tmp_path / "run.csv", index=False)
-        assert (
-            memlens(cache, "import-run", tmp_path / "run.csv", "--dataset", "d", "--run", name).code
-            == 0
-        )
+        options = ["--dataset", "d", "--run", name, "--out-of-fold"]
+        assert memlens(cache, "import-run", tmp_path / "run.csv", *options).code == 0
     built = cache.open("d")
     one, twin, lost = map(built.run, noise)
     assert comparison.compare(built.dataset, one, twin, "oof").verdict.startswith("No clear winner")

@@ -114,7 +114,7 @@ def test_perplexity_stops_resumes_and_reports_its_n(own_cache, bert):
     assert (row["n"], row["mse"], row["note"], row["models"]) == (
         40,
         None,
-        "Covers 40 of 120 videos.",
+        "No skill shown: it ranks no better than chance could. Covers 40 of 120 videos.",
         bert,
     )
     assert "min on this machine" in first.err

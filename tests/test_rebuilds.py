@@ -42,11 +42,10 @@ def test_other_items_need_replace_and_inherit_nothing(cache, tmp_path, build, ot
     assert ([run.name for run in built.runs], built.feature_records) == (["explainable"], {})
 
 
-def test_imports_and_features_follow_their_items_when_rows_move(cache, tmp_path, build):
-    numbered = MAY.drop(columns="id")
-    build(numbered, "--features", f"visual={synthetic.write_features(tmp_path / 'f.npz', MAY)}")
+def test_imports_and_features_follow_their_items_when_ids_change(cache, tmp_path, build):
+    build(MAY, "--features", f"visual={synthetic.write_features(tmp_path / 'f.npz', MAY)}")
     import_truth(cache, tmp_path)
-    assert build(pd.concat([JUNE[:5].drop(columns="id"), numbered[::-1]])).code == 0
+    assert build(pd.concat([JUNE[:5], MAY[::-1]]).assign(id=range(1, 66))).code == 0
     built = cache.open("ads")
     theirs, human = built.run("theirs"), built.dataset.scores("score")
     np.testing.assert_array_equal(theirs.predictions, [*[np.nan] * 5, *human[5:]])

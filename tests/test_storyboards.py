@@ -104,7 +104,7 @@ def test_the_report_of_a_clip(cache, clip, looks):
     assert str(clip.parent) not in page
     parts = [
         "<h1",
-        "is remembered better",
+        "No chance is given",
         'ml-reel"',
         "Shot by shot",
         "Method and terms",

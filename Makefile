@@ -31,7 +31,7 @@ install-all: environment
 	@$(MAKE) --silent .venv/.all
 
 english: install-all
-	$(BIN)/python -m precompute.make_english "$(CACHE)"
+	$(BIN)/python -m tools.make_english "$(CACHE)"
 
 noise: install-all
 	$(BIN)/python -m benchmarks.noise "$(CACHE)"
@@ -40,7 +40,7 @@ results: install-all
 	$(BIN)/python -m benchmarks.result_tables "$(MEMENTO)" "$(PREDICTIONS)" "$(CACHE)"
 
 starter: english results
-	$(BIN)/python -m precompute.make_starter "$(CACHE)"
+	$(BIN)/python -m tools.make_starter "$(CACHE)"
 
 pictures: install-all
 	$(BIN)/python -m benchmarks.picture_results "$(SCENES)" "$(THINGS)" "$(CACHE)"

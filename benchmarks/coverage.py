@@ -10,7 +10,7 @@ from core.data.sources import read_dataset
 from core.store.cache import Cache
 from precompute.build import build
 from precompute.build_options import BuildOptions
-from precompute.catalogue import COVARIATE_RUNS
+from precompute.catalogue import OF_COLUMNS
 
 HEADER = ["Run", "Words in the score", "Coefficient", "Truth inside the 95% interval"]
 ROWS, TABLES = 80, 100
@@ -33,7 +33,7 @@ def table(seed: int, word_effect: float = 0.0) -> pd.DataFrame:
 
 
 def rows(cache: Cache) -> Iterator[list[str]]:
-    for run, word_effect in zip(COVARIATE_RUNS, (0.0, 0.1), strict=True):
+    for run, word_effect in zip([run.name for run in OF_COLUMNS], (0.0, 0.1), strict=True):
         held = dict.fromkeys(TRUTH, 0)
         for seed in range(TABLES):
             with scratch_cache(cache) as scratch:

@@ -11,8 +11,8 @@ from sklearn.datasets import load_sample_images
 from benchmarks.inputs import Inputs
 from benchmarks.measuring import Figure, python, seconds
 from core.media.cutting import cut
-from core.media.shots import Shot
-from core.store.sight import Sight
+from core.media.footage import Footage
+from core.storyboard.keyframe_cache import KeyframeCache
 
 RATE, SECONDS, TAKE_SECONDS = 30, 30, 5
 WIDTH, HEIGHT, BITS_A_SECOND = 1920, 1080, 8_000_000
@@ -26,14 +26,14 @@ def media(inputs: Inputs) -> Iterator[Figure]:
     _write_clip(clip)
     _repeat(clip, longer, times=4)
     peaks = [python("-c", _CUT, path).gigabytes for path in (clip, longer)]
-    shots: list[Shot] = []
+    shots: list[Footage] = []
     took = seconds(lambda: shots.extend(cut(clip)))
     yield Figure(f"The {len(shots)} keyframes of a 30-second 1080p clip", took, "s", at_most=5)
     yield Figure("its peak memory", peaks[0], "GB")
     yield Figure("the same for two minutes", peaks[1], "GB")
-    sight = Sight(inputs.scratch / "sight")
-    sight.captioned(shots[0])
-    took = seconds(lambda: list(map(sight.captioned, shots[1:])))
+    keyframes = KeyframeCache(inputs.scratch / "keyframes")
+    keyframes.captioned(shots[0])
+    took = seconds(lambda: list(map(keyframes.captioned, shots[1:])))
     yield Figure("A caption, with the model loaded", took / len(shots[1:]), "s", at_most=2)
 
 

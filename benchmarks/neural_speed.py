@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 import torch
@@ -13,11 +12,11 @@ from benchmarks.inputs import Inputs
 from benchmarks.measuring import Figure, python, seconds
 from core.arrays import Floats
 from core.evaluation.correlation import spearman
-from core.models.held_out import predict_all
-from core.models.kernel import CaptionVectors, KernelLearner
-from core.models.linear import VectorLearner
-from core.models.network import NetworkLearner
-from core.models.validation import Learner, Problem, cross_validate
+from core.models.kernel_ridge import KernelRegressor
+from core.models.linear import BlockScaled
+from core.models.network import NetworkRegressor
+from core.models.validation import Problem, cross_validate
+from core.models.videos import CaptionSet, Videos
 from core.neural.checkpoint import Precision
 from core.neural.encoder import FUSION_ENCODERS, find_encoders
 from core.neural.masked import MaskedModel
@@ -25,15 +24,16 @@ from core.neural.perceptron import build_network
 from core.neural.pinning import find_checkpoint
 from core.neural.pretrained import bulk_precision
 from core.progress import silent
-from core.text.counts import CaptionRows
-from precompute.corpus import Corpus
-from precompute.embeddings import embed
-from precompute.perplexity_stage import BATCH_CAPTIONS
+from precompute.catalogue import catalogue
+from precompute.runs.corpus import Corpus
+from precompute.stages.embeddings import embed
+from precompute.stages.perplexity import BATCH_CAPTIONS
 
 # Memory is set by the largest batch, so a few batches of the longest caption reach its peak.
 _LONGEST = """
 from core.neural.pinning import find_checkpoint
-from core.neural.masked import MaskedModel, Query
+from core.neural.masked import MaskedModel
+from core.neural.masked import Query
 longest = [Query([100] * 512, at, at + 1) for at in range(1, 7)]
 model = MaskedModel(find_checkpoint("roberta-large", bulk=False))
 model.answer(longest + [Query([100] * 3, 1, 2)] * 510)
@@ -135,9 +135,8 @@ def embedding(inputs: Inputs) -> Iterator[Figure]:
     dataset = inputs.cache.open("trecvid").dataset
     train = np.flatnonzero(dataset.in_split("train"))
     texts = [caption for row in train for caption in dataset.captions[row]]
-    human = dataset.scores("short")[train]
-    rows = CaptionRows(np.array([len(dataset.captions[row]) for row in train]))
-    problem = Problem(human, dataset.folds[train], rows.per_video, (0, 1), dataset.units[train])
+    problem = Problem.of(dataset, "short").of_rows(train)
+    captions = CaptionSet([dataset.captions[row] for row in train])
     fast = find_encoders(FUSION_ENCODERS)
     exact = [
         replace(encoder, checkpoint=replace(encoder.checkpoint, precision="float32"))
@@ -150,23 +149,15 @@ def embedding(inputs: Inputs) -> Iterator[Figure]:
         start = time.perf_counter()
         blocks = [embed(inputs.scratch, encoder, texts, None, silent) for encoder in encoders]
         times.append(time.perf_counter() - start)
-        vectors = CaptionVectors(blocks, [encoder.share for encoder in encoders], rows)
-        of_videos = vectors.of_videos(np.arange(len(train)))
-        learners: list[Learner[Any]] = [
-            KernelLearner(vectors),
-            VectorLearner("ridge", of_videos),
-            NetworkLearner(of_videos, (0, 1)),
-        ]
-        held_out = [
-            predict_all(cross_validate(learner, problem), problem, problem.trainable)
-            for learner in learners
-        ]
-        figures.append(
-            [
-                spearman(human, predicted["score"].to_numpy(), problem.folds)
-                for predicted in held_out
-            ]
-        )
+        X = Videos.of(captions, vectors=blocks, shares=[encoder.share for encoder in encoders])
+        widths, joined = [block.shape[1] for block in blocks], np.hstack(X.mean_vectors())
+        fits = [cross_validate(KernelRegressor(), X, problem, KernelRegressor.settings)]
+        for run in map(catalogue().__getitem__, ["text-ridge", "text-network"]):
+            fits.append(
+                cross_validate(BlockScaled(run.estimator, widths), joined, problem, run.settings)
+            )
+        held_out = [fit.predictions(problem.trainable)["score"].to_numpy() for fit in fits]
+        figures.append([spearman(problem.scores, scores, problem.folds) for scores in held_out])
     yield Figure(
         f"MiniLM and X-CLIP, {fast[0].checkpoint.precision}", len(texts) / times[0], "captions/s"
     )
@@ -178,16 +169,17 @@ def embedding(inputs: Inputs) -> Iterator[Figure]:
 def network(inputs: Inputs) -> Iterator[Figure]:
     built = inputs.cache.open("memento10k")
     corpus, dataset = Corpus(inputs.cache.root, built), built.dataset
-    vectors = corpus.caption_vectors(find_encoders(FUSION_ENCODERS))
-    blocks, human = vectors.of_videos(np.arange(len(dataset.ids))), dataset.scores("short")
+    blocks = corpus.videos(find_encoders(FUSION_ENCODERS)).mean_vectors()
+    X, human = np.hstack(blocks), dataset.scores("short")
     train, dev = (np.flatnonzero(dataset.in_split(split)) for split in ("train", "dev"))
-    learner = NetworkLearner(blocks, (0, 1))
-    setting = built.run("fusion-text").settings["full"]
-    fitted = learner.fit(train, human[train], [setting])
-    ours = seconds(lambda: learner.fit(train, human[train], [setting]))
+    regressor = NetworkRegressor(**built.run("fusion-text").settings["full"])
+    fitted = BlockScaled(regressor, [block.shape[1] for block in blocks]).fit(
+        X[train], human[train]
+    )
+    ours = seconds(lambda: fitted.fit(X[train], human[train]))
 
     torch.manual_seed(0)
-    features = torch.from_numpy(np.hstack(blocks))
+    features = torch.from_numpy(X)
     theirs = build_network(features.shape[1], 600).cpu()
     batch, targets = features[train], torch.tensor(human[train]).float()
 
@@ -205,6 +197,6 @@ def network(inputs: Inputs) -> Iterator[Figure]:
     yield Figure("Dev Spearman, the authors' recipe", theirs_on_dev)
     yield Figure(
         "Dev Spearman, ours",
-        spearman(human[dev], fitted.predict(dev)[:, 0]),
+        spearman(human[dev], fitted.predict(X[dev])),
         at_least=round(theirs_on_dev, 3),
     )

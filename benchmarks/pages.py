@@ -15,7 +15,7 @@ from streamlit.testing.v1 import AppTest
 
 from benchmarks.inputs import Inputs
 from benchmarks.measuring import Figure
-from dashboard.views.runs import VIEWS as RUN_VIEWS
+from dashboard.views.runs.page import VIEWS as RUN_VIEWS
 
 RERUNS = 20
 VIEWS: list[tuple[str, dict[str, str]]] = [

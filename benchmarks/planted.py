@@ -7,7 +7,7 @@ import numpy as np
 
 from benchmarks.measuring import scratch_cache
 from core.data.dataset import Dataset
-from core.data.plain import with_folds
+from core.data.own_table import with_folds
 from core.neural.encoder import SEMANTIC_ENCODERS
 from core.store.cache import Cache
 from core.store.run_records import StoredRun

@@ -23,7 +23,7 @@ from core.store.cache import Cache
 from core.store.loading import load_model
 from precompute.build import build
 from precompute.build_options import BuildOptions
-from precompute.perplexity_stage import measure_surprise
+from precompute.stages.perplexity import measure_surprise
 
 PAGE = "results.md"
 LEADING = {

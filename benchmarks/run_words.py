@@ -10,8 +10,8 @@ from core.evaluation.correlation import ranks
 from core.evaluation.metrics import correlate
 from core.explain.term_lists import all_terms, headline_terms, leading_terms
 from core.store.built import BuiltDataset
-from core.store.surrogates import explain_run
-from precompute.make_starter import subjects
+from precompute.stages.surrogates import explain_run
+from tools.make_starter import subjects
 
 LISTED = 8
 

@@ -1,5 +1,6 @@
 """The errors that users are meant to read."""
 
+from dataclasses import dataclass
 from importlib.util import find_spec
 
 EXTRA_MODULES = {
@@ -8,8 +9,29 @@ EXTRA_MODULES = {
 }
 
 
+@dataclass(frozen=True)
+class Remedy:
+    """What to do with one option. Each front ends the sentence with its own name for the option."""
+
+    action: str
+    """Such as "Choose a column"."""
+    option: str
+    """Its flag on the command line."""
+    example: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.action} with {self.option} {self.example}".rstrip() + "."
+
+
 class UserError(Exception):
-    """Something the user can put right. The message names the cause and the remedy."""
+    """Something the user can put right. As text, it names the options as the command line does."""
+
+    def __init__(self, cause: str, *remedies: Remedy) -> None:
+        super().__init__(cause, *remedies)
+        self.cause, self.remedies = cause, remedies
+
+    def __str__(self) -> str:
+        return " ".join([self.cause, *map(str, self.remedies)])
 
 
 class UnfittableError(UserError):

@@ -8,7 +8,13 @@ import streamlit as st
 from core.errors import UserError
 from core.render.html import stylesheet
 from dashboard import access, state, ui
-from dashboard.views import data, runs, score, storyboard, surprise, topics, videos, words
+from dashboard.views import surprise, topics
+from dashboard.views.data import page as data
+from dashboard.views.runs import page as runs
+from dashboard.views.score import page as score
+from dashboard.views.storyboard import page as storyboard
+from dashboard.views.videos import page as videos
+from dashboard.views.words import page as words
 
 PAGES: dict[str, Callable[[], None]] = {
     "score": score.show,

@@ -12,7 +12,7 @@ from pathlib import Path
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from core.errors import DamagedCacheError, UserError
+from core.errors import DamagedCacheError
 from core.store.jobs import VARIABLE, JobFile
 from dashboard import store
 
@@ -37,7 +37,7 @@ def run(line: list[str]) -> list[str]:
     job = file.read()
     file.dismiss()
     if job.state != "done":
-        raise UserError(job.message)
+        raise job.error
     return job.notes
 
 

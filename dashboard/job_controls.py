@@ -56,16 +56,11 @@ def places_starting(prefix: str) -> list[str]:
 
 
 def forget_finished(dataset: str) -> list[str]:
-    """For a page that shows the result. Returns the notes that are still worth reading."""
+    """For a page that shows the result. Returns their warnings."""
     finished = [job for job in _jobs_at([]) if job.state == "done" and job.dataset == dataset]
     for job in finished:
         _dismiss(job)
-    return [
-        note
-        for job in finished
-        for note in job.notes
-        if note.startswith(("Skipped", "Kept", "Replaced"))
-    ]
+    return [warning for job in finished for warning in job.warnings]
 
 
 def mention_elsewhere() -> None:
@@ -111,7 +106,7 @@ def _time_left(job: Job) -> str:
 def _show_ended(job: Job) -> None:
     with st.container(border=True):
         if job.state == "failed":
-            ui.warn(f"{job.title} did not work: {ui.naming_controls(job.message)}")
+            ui.problem(job.error, f"{job.title} did not work: ")
         elif job.state == "cancelled":
             ui.say(f"{job.title} was cancelled. Earlier results and finished runs are kept.")
         else:

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import streamlit as st
 
-from core.data.choices import NONE, Choices
-from core.data.decoding import PRIORS
-from core.data.sheets import visible_sheets
-from core.data.tables import Table, read_table
 from core.errors import UserError
+from core.tables.choices import NONE, Choices
+from core.tables.decoding import PRIORS
+from core.tables.reader import Table, read_table
+from core.tables.sheets import visible_sheets
 from dashboard import store, ui
 
 AUTOMATIC = "automatic"

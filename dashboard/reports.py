@@ -4,18 +4,18 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from core.explain.panels import Storyboard
 from core.render.report import DEFAULT_TITLE, render_report
+from core.storyboard.board import Board
 from dashboard import state, ui
 
 MOST_TITLE = 200
 
 
-def button(board: Callable[[], Storyboard], title: str | None = None) -> None:
+def button(board: Callable[[], Board], title: str | None = None) -> None:
     ui.download("Download report", "memlens-report.html", lambda: render_report(board(), title))
 
 
-def titled_button(board: Callable[[], Storyboard]) -> None:
+def titled_button(board: Callable[[], Board]) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         title = state.text("Report title", "title", placeholder=DEFAULT_TITLE, max_chars=MOST_TITLE)
         button(board, title)

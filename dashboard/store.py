@@ -9,9 +9,9 @@ import streamlit as st
 
 from core.digests import digest
 from core.errors import UserError
-from core.explain.text_model import TextModel
-from core.explain.word_model import WordModel
 from core.explain.wording import decimals
+from core.models.text_model import TextModel
+from core.models.words.word_model import WordModel
 from core.store.browsing import topic_table
 from core.store.built import BuiltDataset
 from core.store.cache import STARTER, Cache

@@ -10,10 +10,10 @@ import pandas as pd
 import streamlit as st
 
 from core.arrays import Floats, Ints
-from core.data.spreadsheet import to_csv
 from core.errors import UserError
 from core.render.html import render, signed
 from core.store.built import BuiltDataset
+from core.tables.spreadsheet import to_csv
 from dashboard import state, store
 from dashboard.store import Context
 
@@ -23,25 +23,21 @@ HOW_TO_GET_SCORES = (
     "This view needs videos with human scores, which the starter may not pass on. "
     "Fetch TRECVid with one press on Videos, or add Memento10k or your own table."
 )
+# The control that stands for each option of the command line.
 CONTROLS = {
-    "--header or --no-header": "“Header”",
-    "--header": "“Header”",
-    "--encoding": "“Encoding”",
-    "with --scores FILE": "under “Table of scores”",
-    "--scores-sheet": "“Sheet of scores”",
-    "--sheet": "“Sheet”",
-    "--text-column": "“Caption column”",
-    "--score-column": "“Score column”",
-    "--id-column": "“Id column”",
-    "say --group-column none": "set “Group column” to none",
-    "--group-column": "“Group column”",
-    "--score-range LOW HIGH": "the lowest and highest possible score",
-    "--score-range": "the lowest and highest possible score",
-    "--id-offset 100000": "100000",
-    "--id-offset": "“Subtract from each id”",
-    "--out-of-fold": "“These are out-of-fold”",
-    "--name": "“Name”",
-    "--replace": "“Replace”",
+    "--header": "Header",
+    "--encoding": "Encoding",
+    "--scores": "Table of scores",
+    "--scores-sheet": "Sheet of scores",
+    "--sheet": "Sheet",
+    "--text-column": "Caption column",
+    "--score-column": "Score column",
+    "--id-column": "Id column",
+    "--group-column": "Group column",
+    "--score-range": "Lowest and highest possible score",
+    "--id-offset": "Subtract from each id",
+    "--name": "Name",
+    "--replace": "Replace",
 }
 
 
@@ -95,15 +91,15 @@ def warn(*texts: str) -> None:
     note(*texts, tone="warning")
 
 
-def naming_controls(message: str) -> str:
-    """A message of the command line, with each flag replaced by the control that stands for it."""
-    for flag, control in CONTROLS.items():
-        message = message.replace(flag, control)
-    return message
-
-
-def problem(error: UserError) -> None:
-    warn(naming_controls(str(error)))
+def problem(error: UserError, lead: str = "") -> None:
+    """Shows an error. A remedy names the page's control, or the command line if there is none."""
+    remedies = [
+        f"{remedy.action} with “{CONTROLS[remedy.option]}”."
+        if remedy.option in CONTROLS
+        else f"{str(remedy).removesuffix('.')}, on the command line."
+        for remedy in error.remedies
+    ]
+    warn(" ".join([lead + error.cause, *remedies]))
 
 
 def heading(text: str) -> None:

@@ -9,22 +9,23 @@ import pandas as pd
 
 from core.data.caption_file import captions_of_table
 from core.data.clips import is_media_name
-from core.data.tables import from_frame
 from core.errors import UserError
-from core.explain import panels
 from core.explain.evidence import strongest_terms
 from core.explain.explanation import Fidelity, Word
-from core.explain.score_table import beside_input, score_table
-from core.explain.term_lists import all_terms, as_means, for_export
-from core.explain.text_model import TextModel
-from core.explain.word_model import WordModel
+from core.explain.term_lists import all_terms, as_means
 from core.explain.wording import accuracy_sentence
+from core.models.score_table import beside_input, score_table
+from core.models.text_model import TextModel
+from core.models.words.word_model import WordModel
 from core.render.forest import weights_svg
 from core.render.html import render
 from core.store.built import BuiltDataset
 from core.store.cache import Cache
 from core.store.loading import load_model, with_similar
-from core.store.sight import Sight
+from core.storyboard.board import Board
+from core.storyboard.keyframe_cache import KeyframeCache
+from core.storyboard.reading import read_shots
+from core.tables.reader import from_frame
 from memlens.notebook import Explanation, Storyboard
 
 Items = str | Path | Iterable[str | Path]
@@ -69,12 +70,10 @@ class Model:
 
         Clips are cut into shots. Without the `neural` extra their captions are empty.
         """
-        from precompute.watching import read_shots
-
-        found, notes = read_shots(_items(shots), Sight(self._cache.root, caption_model))
+        found, notes = read_shots(_items(shots), KeyframeCache(self._cache.root, caption_model))
         for note in notes:
             warnings.warn(note, stacklevel=2)
-        return Storyboard(panels.Storyboard.of_shots(self._model, found))
+        return Storyboard(Board.of_shots(self._model, found))
 
     def score(self, captions: Items | pd.DataFrame, text_column: str | None = None) -> pd.DataFrame:
         """One row a caption, in order. A Series or DataFrame keeps its index.
@@ -103,7 +102,7 @@ class Model:
         """Every term with a weight, highest first."""
         if not isinstance(self._model, WordModel):
             raise UserError("A black box has no word weights. `Dataset.model` gives it some.")
-        return for_export(self._model, all_terms(self._model.terms)).reset_index(drop=True)
+        return self._model.for_export(all_terms(self._model.terms)).reset_index(drop=True)
 
 
 def load(

@@ -58,13 +58,13 @@ def main() -> None:
                 job.update(state="done", fraction=1)
             raise
         except UserError as error:
-            _fail(str(error), job)
+            _fail(error, job)
         except OSError as error:
-            _fail(f"{error}. Check the path, its permissions and the free space.", job)
+            _fail(UserError(f"{error}. Check the path, its permissions and the free space."), job)
 
 
-def _fail(message: str, job: JobFile | None) -> None:
+def _fail(error: UserError, job: JobFile | None) -> None:
     if job:
-        job.update(state="failed", message=message)
-    say(f"Error: {message}")
+        job.update(state="failed", message=error.cause, remedies=list(error.remedies))
+    say(f"Error: {error}")
     sys.exit(2)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from core.explain import regressor
+from core.models.words import regressor
 from memlens.notebook import Explanation
 
 

@@ -1,17 +1,19 @@
 """Results that draw themselves in a notebook."""
 
-from dataclasses import replace
+from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
 
 from core.errors import UserError, counted
 from core.evaluation import comparison, contrast
-from core.explain import explanation, panels
+from core.explain import explanation
+from core.files import replacing
 from core.render.forest import Estimate, contrast_svg, forest_svg
 from core.render.html import render
 from core.render.report import check_report_name, render_report
-from core.store.files import replacing
+from core.storyboard.board import Board
+from core.storyboard.finding import finding
 
 
 class Explanation(explanation.Explanation):
@@ -43,11 +45,11 @@ class Contrast(contrast.Contrast):
 class Storyboard:
     """Shots with their keyframes, captions and scores. Get one from `Model.storyboard`."""
 
-    def __init__(self, board: panels.Storyboard) -> None:
+    def __init__(self, board: Board) -> None:
         self._board = board
 
     def __repr__(self) -> str:
-        shots = counted(len(self._board.panels), "shot")
+        shots = counted(len(self._board.shots), "shot")
         return f"<memlens.Storyboard of {shots}. {self.finding}>"
 
     def _repr_html_(self) -> str:
@@ -56,12 +58,12 @@ class Storyboard:
     @property
     def finding(self) -> str:
         """Which shots score lowest and highest, and how sure that is."""
-        return " ".join(self._board.finding())
+        return finding(self._board)
 
     @property
     def explanations(self) -> list[Explanation]:
         """One for each shot."""
-        return [Explanation(**vars(panel.explanation)) for panel in self._board.panels]
+        return [Explanation(**vars(scored.explanation)) for scored in self._board.shots]
 
     def table(self) -> pd.DataFrame:
         """One row a shot: `shot`, `file`, `start`, `end`, `captioned_by`, and its figures.
@@ -70,13 +72,13 @@ class Storyboard:
         """
         return self._board.table()
 
-    def edit(self, shot: int, caption: str) -> "Storyboard":
-        """A copy in which one shot, numbered from 1, has your caption."""
-        shots = [panel.shot for panel in self._board.panels]
+    def edit(self, shot: int, caption: str | Sequence[str]) -> "Storyboard":
+        """A copy in which one shot, numbered from 1, has your caption, or several."""
+        shots = [scored.shot for scored in self._board.shots]
         if not 1 <= shot <= len(shots):
             raise UserError(f"There is no shot {shot}. They are numbered 1 to {len(shots)}.")
-        shots[shot - 1] = replace(shots[shot - 1], caption=caption, captioned_by="")
-        return Storyboard(panels.Storyboard.of_shots(self._board.model, shots))
+        shots[shot - 1] = shots[shot - 1].described_as(caption)
+        return Storyboard(Board.of_shots(self._board.model, shots))
 
     def report(self, out: str | Path, title: str | None = None) -> None:
         """Writes one offline HTML page, as `memlens report` does."""

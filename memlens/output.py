@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 import pandas as pd
 
-from core.data.spreadsheet import to_csv
+from core.tables.spreadsheet import to_csv
 from memlens.options import Format
 from memlens.terminal import printable
 

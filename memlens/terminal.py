@@ -24,6 +24,14 @@ def say(*messages: str) -> None:
         print(printable(message), file=sys.stderr, flush=True)
 
 
+def warn(*messages: str) -> None:
+    """As `say`. A page shows these with the job's result."""
+    if job := own_job():
+        job.update(warnings=list(messages))
+    else:
+        say(*messages)
+
+
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
     """A bar on a terminal. Elsewhere a job's record, or lines like `[ 40%] step`."""

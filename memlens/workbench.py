@@ -7,14 +7,14 @@ from typing import Any
 
 import pandas as pd
 
-from core.data.choices import Choices
 from core.errors import UserError
 from core.evaluation.contrast import contrast
-from core.evaluation.outside_runs import predict_on_folds, predictions_of_series
+from core.models.outside_runs import predict_on_folds, predictions_of_series
 from core.store.built import BuiltDataset
 from core.store.cache import Cache, suggest_name
 from core.store.overviews import coefficients_of, compare_runs, predictions_table, videos_table
-from core.store.surrogates import Of, explain_run, find_subject
+from core.store.surrogates import Of, find_subject
+from core.tables.choices import Choices
 from core.text.related import related_words
 from core.text.tokens import split_list
 from memlens.api import Model
@@ -23,6 +23,7 @@ from memlens.terminal import say
 from precompute.build import build_from
 from precompute.build_options import BuildOptions
 from precompute.imports import check_import_name, store_import
+from precompute.stages.surrogates import explain_run
 
 Names = str | Sequence[str]
 
@@ -217,7 +218,8 @@ def build(
         text_models=_names(text_model),
     )
     store, table = Cache.locate(cache), Path(scores).expanduser() if scores else None
-    say(*build_from(store, name, source, table, choices, options))
+    notes, warnings = build_from(store, name, source, table, choices, options)
+    say(*notes, *warnings)
     return Dataset(store, name, target)
 
 

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from core.data.choices import Choices
 from core.data.dataset import Dataset
 from core.data.matching import follow_items, holds_same_items
 from core.data.mediaeval import has_published_splits
@@ -18,17 +18,20 @@ from core.errors import UnfittableError, UserError
 from core.progress import Progress, part_of, silent
 from core.store.cache import Cache
 from core.store.manifest import Manifest
-from core.store.sight import Sight
 from core.store.sources import describe_sources
 from core.store.writer import Writer, writing
+from core.storyboard.keyframe_cache import KeyframeCache
+from core.tables.choices import Choices
 from precompute.build_options import BuildOptions
 from precompute.choosing import choose_runs, unbuilt_members
-from precompute.corpus import Corpus
 from precompute.imports import import_files, migrate_imports, refresh_imports
-from precompute.overview import describe_videos
 from precompute.planner import RunPlanner
-from precompute.recipe import Run, Workshop
-from precompute.storing import (
+from precompute.runs.context import BuildContext
+from precompute.runs.corpus import Corpus
+from precompute.runs.run import Run
+from precompute.stages.media import caption_folder
+from precompute.stages.overview import describe_videos
+from precompute.stages.storing import (
     check_replaceable,
     earlier_dataset,
     move_features,
@@ -38,10 +41,17 @@ from precompute.storing import (
     store_features,
     store_thumbnails,
 )
-from precompute.watching import watch_folder
 
 Step = tuple[str, Callable[[], object]]
-WATCHING_SHARE = 0.95
+CAPTIONING_SHARE = 0.95
+
+
+class BuildReport(NamedTuple):
+    """What a build has to tell the user."""
+
+    notes: list[str]
+    warnings: list[str]
+    """Runs that were skipped, kept or replaced, where the user may expect otherwise."""
 
 
 @dataclass
@@ -66,7 +76,7 @@ def build_from(
     choices: Choices,
     options: BuildOptions,
     progress: Progress = silent,
-) -> list[str]:
+) -> BuildReport:
     """Reads `source`, if there is one, and builds."""
     cache.folder(name)
     if source is None:
@@ -86,28 +96,28 @@ def build(
     dataset: Dataset | None = None,
     options: BuildOptions = BuildOptions(),
     progress: Progress = silent,
-) -> list[str]:
-    """Without `dataset`, adds runs to the stored one. Returns notes for the user."""
+) -> BuildReport:
+    """Without `dataset`, adds runs to the stored one."""
     dataset = dataset or cache.open(name).dataset
     if options.media:
         dataset = replace(dataset, media_folder=str(options.media.resolve()))
     targets = [dataset.choose_target(options.target)] if options.target else list(dataset.ranges)
     others = [cache.open(other) for other in dict.fromkeys(options.train_on) if other != name]
     with writing(cache, name) as writer:
-        watched, runs = None, choose_runs(options, dataset, writer.view().feature_sets)
+        captioned, runs = None, choose_runs(options, dataset, writer.view().feature_sets)
         if dataset.awaits_captions:
-            sight = Sight(cache.root, options.caption_model, options.picture_model)
-            watched = watch_folder(dataset, sight, part_of(progress, 0, WATCHING_SHARE))
-            dataset, progress = watched.dataset, part_of(progress, WATCHING_SHARE, 1)
+            keyframes = KeyframeCache(cache.root, options.caption_model, options.picture_model)
+            captioned = caption_folder(dataset, keyframes, part_of(progress, 0, CAPTIONING_SHARE))
+            dataset, progress = captioned.dataset, part_of(progress, CAPTIONING_SHARE, 1)
         if not has_published_splits(dataset):
             videos = dataset.videos.assign(unit=units_shared_with_train(dataset.videos))
             dataset = replace(dataset, videos=videos)
         step_progress = _StepProgress(progress)
         replaces = _take_over(writer, dataset, options.replace)
         writer.manifest.sources |= describe_sources([*dataset.files, *options.features.values()])
-        if watched:
-            store_features(writer, "visual", watched.features)
-            store_thumbnails(writer, watched.thumbnails)
+        if captioned:
+            store_features(writer, "visual", captioned.features)
+            store_thumbnails(writer, captioned.thumbnails)
         record = writer.view().record
         notes = [*record.notes, dataset.folds_note, record.dev_note, *_straddling_note(dataset)]
         notes += [store_feature_file(writer, dataset, *pair) for pair in options.features.items()]
@@ -127,9 +137,12 @@ def build(
                 scheduler=options.scheduler,
                 progress=step_progress,
             )
-        planner = RunPlanner(writer, Workshop(corpus, options, step_progress))
-        steps = _run_steps(planner, runs, targets, notes)
-        overview = ("topics and index", partial(describe_videos, writer, alone))
+        planner = RunPlanner(writer, BuildContext(corpus, options, step_progress))
+        steps, warnings = _run_steps(planner, runs, targets)
+        overview = (
+            "topics and index",
+            partial(describe_videos, writer, alone.own.dataset, alone.caption_set),
+        )
         skipped = _work_through([overview, *steps], writer, step_progress)
         if steps and len(skipped) == len(steps):
             raise UserError(skipped[0])
@@ -139,8 +152,8 @@ def build(
                 file.unlink()
         writer.tidy()
         progress("done", 1)
-    notes += [f"Skipped {reason}" for reason in skipped]
-    return list(filter(None, notes)) + list(cache.open(name).unusable_runs.values())
+    notes += cache.open(name).unusable_runs.values()
+    return BuildReport(list(filter(None, notes)), warnings + [f"Skipped {why}" for why in skipped])
 
 
 def _take_over(writer: Writer, dataset: Dataset, may_replace: bool) -> bool:
@@ -174,24 +187,25 @@ def _straddling_note(dataset: Dataset) -> list[str]:
 
 
 def _run_steps(
-    planner: RunPlanner, runs: list[Run], targets: list[str], notes: list[str]
-) -> list[Step]:
-    options, current = planner.shop.options, planner.writer.view().runs
+    planner: RunPlanner, runs: list[Run], targets: list[str]
+) -> tuple[list[Step], list[str]]:
+    options, current = planner.context.options, planner.writer.view().runs
     # A default build must not swap a taught lexicon for a weaker one.
     keeps_taught = not options.runs and not options.text_models
     taught = {(run.name, run.target) for run in current if run.models and run.scores_text}
     steps: list[Step] = []
+    warnings = []
     for run in unbuilt_members(options, runs, planner.writer.view()) + runs:
-        run.check(planner.shop)
+        run.check(planner.context)
         for target in targets:
             label = f"{planner.name(run)} ({target})"
             planner.check_name_is_free(run, target)
             if keeps_taught and (planner.name(run), target) in taught:
-                notes.append(f"Kept the taught {label}. To build it again, give --text-model.")
+                warnings.append(f"Kept the taught {label}. To build it again, give --text-model.")
             else:
-                notes += planner.replacement_notes(run, target)
+                warnings += planner.replacement_notes(run, target)
                 steps.append((label, partial(planner.ensure, run, target)))
-    return steps
+    return steps, warnings
 
 
 def _work_through(steps: list[Step], writer: Writer, progress: _StepProgress) -> list[str]:
@@ -206,7 +220,7 @@ def _work_through(steps: list[Step], writer: Writer, progress: _StepProgress) ->
         except UnfittableError as error:
             skipped.append(f"{label}: {error}")
         except UserError as error:
-            raise UserError(f"{label}: {error}") from error
+            raise UserError(f"{label}: {error.cause}", *error.remedies) from error
         if any(slot.startswith("run/") for slot in writer.manifest.slots):
             writer.checkpoint()
     return skipped

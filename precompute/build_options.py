@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from core.store.sight import PICTURE_MODEL
+from core.storyboard.keyframe_cache import PICTURE_MODEL
 from core.text.perplexity import PAPER_MODEL
 
 

@@ -1,105 +1,125 @@
-"""Every run that memlens can build. A new run is one more entry."""
+"""Every run that memlens can build. A new run, or a new regressor, is one more line."""
 
 from collections.abc import Iterable
-from typing import Literal
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from sklearn.linear_model import LinearRegression, Ridge
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from core.errors import UserError
-from core.models.linear import Regressor
-from core.models.weighing import BAG_OF_WORDS, TF_IDF
-from core.neural.encoder import ENCODERS
+from core.models.covariate_ridge import CovariateRidge, WordsAndCovariates
+from core.models.kernel_ridge import KernelRegressor
+from core.models.linear import SquaredSVR
+from core.models.network import NetworkRegressor
+from core.models.words.distilled import DistilledWordRegressor
+from core.models.words.regressor import WordRegressor
+from core.models.words.term_regressor import TermRegressor
+from core.models.words.term_weighting import BAG_OF_WORDS, TF_IDF
+from core.neural.encoder import ENCODERS, SEMANTIC_ENCODERS
 from core.store.cache import check_name
-from precompute.covariate_runs import CovariateRun
-from precompute.prediction_runs import BlendRun, PerplexityRun, VectorRun
-from precompute.recipe import Run
-from precompute.text_runs import LexiconRun, SemanticRun, TermRun
+from precompute.runs.inputs import Captions, Columns, OtherRuns, Surprise, Vectors
+from precompute.runs.run import Run
 
-_REGRESSORS: dict[Regressor | Literal["network"], str] = {
-    "svr": "LinearSVR",
-    "ridge": "ridge",
-    "network": "the paper's network",
+ALPHAS = {"alpha": (1, 4, 15, 60)}
+# Each is paired with every kind of vector, as in `visual-ridge`: its label, estimator and grid.
+REGRESSORS: dict[str, tuple[str, Any, dict[str, Any]]] = {
+    "ridge": ("ridge", Ridge(), ALPHAS),
+    "svr": ("LinearSVR", SquaredSVR(), ALPHAS),
+    "network": ("the paper's network", NetworkRegressor(), {}),
 }
+PAPER_FEATURES = ("visual", "audio")
 
-
-def _fusion(name: str, summary: str, *features: str, combined: bool = False) -> Run:
-    return VectorRun(
-        name=name,
-        summary=summary,
-        regressor="network",
-        text=True,
-        features=features,
-        long_from_short=True,
-        needs_two_datasets=combined,
-    )
-
-
-def _with_each_regressor(
-    name: str, label: str, encoder: str | None = None, features: tuple[str, ...] = ()
-) -> list[Run]:
-    return [
-        VectorRun(
-            name=f"{name}-{regressor}",
-            summary=f"{label} and {regressor_label}",
-            regressor=regressor,
-            text=not features,
-            encoder=encoder,
-            features=features,
-            long_from_short=True,
-        )
-        for regressor, regressor_label in _REGRESSORS.items()
-    ]
-
-
-_DEFAULTS = [
-    LexiconRun(name="lexicon", summary="One exact weight a word", preference=1),
-    TermRun(
-        name="explainable",
-        summary="TF-IDF and LinearSVR: the paper's run 1",
-        form=TF_IDF,
-        regressor="svr",
+_fusion = partial(Run, estimator=NetworkRegressor(), long_from_short=True)
+_TEXT, _TEXT_AND_VIDEO = Vectors(text=True), Vectors(("visual",), text=True)
+_LEXICON = Run("lexicon", "One exact weight a word", Captions(), WordRegressor(), preference=1)
+# It takes the place of `lexicon` in a build that names text models.
+DISTILLED = replace(
+    _LEXICON,
+    summary=f"{_LEXICON.summary}, taught by a neural model",
+    inputs=Captions(SEMANTIC_ENCODERS),
+    estimator=DistilledWordRegressor(),
+)
+DEFAULTS = [
+    _LEXICON,
+    Run(
+        "explainable",
+        "TF-IDF and LinearSVR: the paper's run 1",
+        Captions(),
+        TermRegressor(TF_IDF, SquaredSVR()),
         preference=2,
     ),
-    TermRun(name="tfidf-ridge", summary="TF-IDF and ridge", form=TF_IDF, regressor="ridge"),
-    TermRun(
-        name="bow-svr", summary="Bag of words and LinearSVR", form=BAG_OF_WORDS, regressor="svr"
+    Run("tfidf-ridge", "TF-IDF and ridge", Captions(), TermRegressor(TF_IDF)),
+    Run(
+        "bow-svr",
+        "Bag of words and LinearSVR",
+        Captions(),
+        TermRegressor(BAG_OF_WORDS, SquaredSVR()),
     ),
-    TermRun(
-        name="bow-ridge", summary="Bag of words and ridge", form=BAG_OF_WORDS, regressor="ridge"
-    ),
-    VectorRun(name="lda-svr", summary="LDA topics and LinearSVR", topics=True, regressor="svr"),
-    VectorRun(name="lda-ridge", summary="LDA topics and ridge", topics=True, regressor="ridge"),
+    Run("bow-ridge", "Bag of words and ridge", Captions(), TermRegressor(BAG_OF_WORDS)),
+    Run("lda-svr", "LDA topics and LinearSVR", Vectors(topics=True), SquaredSVR(), ALPHAS),
+    Run("lda-ridge", "LDA topics and ridge", Vectors(topics=True), Ridge(), ALPHAS),
 ]
-_OTHERS = [
-    SemanticRun(name="semantic", summary="Kernel ridge on text vectors", preference=3),
-    _fusion("fusion-tva", "Text, video and audio: the paper's run 2", "visual", "audio"),
-    _fusion("fusion-tv", "Text and video: the paper's run 3", "visual"),
-    PerplexityRun(name="perplexity", summary="Masked-language-model surprise: the paper's run 4"),
+OF_COLUMNS = [
+    Run("covariates", "Ridge on your columns", Columns(), CovariateRidge()),
+    Run("lexicon+covariates", "Words and your columns", Columns(), WordsAndCovariates()),
+]
+BLEND = Run(
+    "blend",
+    "A weighted average of other runs",
+    OtherRuns(),
+    make_pipeline(StandardScaler(), LinearRegression(positive=True)),
+)
+OTHERS = [
+    Run(
+        "semantic",
+        "Kernel ridge on text vectors",
+        Captions(SEMANTIC_ENCODERS),
+        KernelRegressor(),
+        preference=3,
+    ),
+    _fusion(
+        "fusion-tva", "Text, video and audio: the paper's run 2", Vectors(PAPER_FEATURES, True)
+    ),
+    _fusion("fusion-tv", "Text and video: the paper's run 3", _TEXT_AND_VIDEO),
+    Run("perplexity", "Masked-language-model surprise: the paper's run 4", Surprise()),
     _fusion(
         "fusion-combined",
         "Text and video of two data sets: the paper's run 5",
-        "visual",
-        combined=True,
+        _TEXT_AND_VIDEO,
+        needs_two_datasets=True,
     ),
-    _fusion("fusion-text", "The paper's network on text alone"),
-    BlendRun(name="blend", summary="A weighted average of other runs"),
-    CovariateRun(name="covariates", summary="Ridge on your columns", with_words=False),
-    CovariateRun(name="lexicon+covariates", summary="Words and your columns", with_words=True),
-    *_with_each_regressor("text", "Text vectors"),
-    *_with_each_regressor("visual", "Visual features", features=("visual",)),
-    *_with_each_regressor("audio", "Audio features", features=("audio",)),
-    *(run for key, known in ENCODERS.items() for run in _with_each_regressor(key, known.name, key)),
+    _fusion("fusion-text", "The paper's network on text alone", _TEXT),
 ]
-CATALOGUE = {run.name: run for run in [*_DEFAULTS, *_OTHERS]}
-DEFAULT_RUNS = tuple(run.name for run in _DEFAULTS)
-COVARIATE_RUNS = ("covariates", "lexicon+covariates")
-PAPER_FEATURES = ("visual", "audio")
+VECTORS = {
+    "text": ("Text vectors", _TEXT),
+    **{kind: (f"{kind.capitalize()} features", Vectors((kind,))) for kind in PAPER_FEATURES},
+    **{key: (known.name, Vectors(text=True, encoder=key)) for key, known in ENCODERS.items()},
+}
 
 
-def catalogue_with(feature_sets: Iterable[str]) -> dict[str, Run]:
-    """The catalogue, and three runs for each of the user's own sets of features."""
-    runs = dict(CATALOGUE)
+def with_each_regressor(name: str, label: str, inputs: Vectors) -> list[Run]:
+    """The runs `name-ridge`, `name-svr` and so on."""
+    return [
+        Run(f"{name}-{key}", f"{label} and {method}", inputs, estimator, grid, long_from_short=True)
+        for key, (method, estimator, grid) in REGRESSORS.items()
+    ]
+
+
+def runs_of_features(name: str) -> list[Run]:
+    """The runs on one of the user's own sets of features."""
+    return with_each_regressor(name, f"The features '{name}'", Vectors((name,)))
+
+
+def catalogue(feature_sets: Iterable[str] = ()) -> dict[str, Run]:
+    """Every run by name, with those on the user's own `feature_sets`."""
+    paired = [run for name, pair in VECTORS.items() for run in with_each_regressor(name, *pair)]
+    runs = {run.name: run for run in [*DEFAULTS, *OTHERS, BLEND, *OF_COLUMNS, *paired]}
     for name in set(feature_sets).difference(PAPER_FEATURES):
-        if "@" in check_name(name, "set of features") or f"{name}-ridge" in CATALOGUE:
+        own = {run.name: run for run in runs_of_features(check_name(name, "set of features"))}
+        if "@" in name or not own.keys().isdisjoint(runs):
             raise UserError(f"'{name}' is taken by built-in runs. Give the features another name.")
-        of_features = _with_each_regressor(name, f"The features '{name}'", features=(name,))
-        runs |= {run.name: run for run in of_features}
+        runs |= own
     return runs

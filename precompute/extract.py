@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 
 from core.arrays import Floats
-from core.data.clips import THUMBNAILS, VIDEO_SUFFIXES
-from core.data.tables import is_users_file
+from core.data.clips import THUMBNAILS
 from core.errors import UnreadableMediaError, UserError, name_some, require_extra
+from core.files import VIDEO_SUFFIXES, replacing
 from core.progress import Progress
-from core.store.files import replacing
+from core.tables.reader import is_users_file
 
 VISUAL_FILE, AUDIO_FILE = "visual.npz", "audio.npz"
 
@@ -32,18 +32,21 @@ def extract(
     require_extra("neural", "memlens extract")
     from core.neural.video_models import AudioModel, VisualModel
 
-    hearing, audio_failure = None, None
+    of_sound, audio_failure = None, None
     try:
-        hearing = AudioModel(audio_model) if audio_model else None
+        of_sound = AudioModel(audio_model) if audio_model else None
     except UserError as error:
         audio_failure = error
         progress(f"{audio_model} could not be loaded; computing visual features only", 0)
-    sight = VisualModel(visual_model)
+    of_frames = VisualModel(visual_model)
     visual, audio, notes = {}, {}, []
     for done, clip in enumerate(clips):
         progress(clip.name, done / len(clips))
         try:
-            seen, heard = sight.describe(clip), hearing.describe(clip) if hearing else None
+            seen, heard = (
+                of_frames.describe(clip),
+                of_sound.describe(clip) if of_sound else None,
+            )
         except UnreadableMediaError as error:
             notes.append(f"Skipped {clip.name}: {error}")
             continue
@@ -52,7 +55,7 @@ def extract(
             draft.write_bytes(seen.thumbnail)
         if heard is not None:
             audio[clip.stem] = heard
-        elif hearing:
+        elif of_sound:
             notes.append(f"{clip.name} has no audio track, so it has visual features only.")
     if not visual:
         raise UserError(f"No video in {folder} could be read. {' '.join(notes[:5])}")

@@ -8,13 +8,13 @@ from urllib.parse import quote
 
 import pooch
 
-from core.data.choices import Choices
 from core.data.public import find_public
 from core.data.sources import read_dataset
 from core.errors import UserError
 from core.progress import Progress
 from core.store.cache import Cache
-from precompute.build import build
+from core.tables.choices import Choices
+from precompute.build import BuildReport, build
 from precompute.build_options import BuildOptions
 from precompute.imports import import_run
 
@@ -32,7 +32,7 @@ _AUTHORS_RUNS = {
 
 def fetch(
     cache: Cache, name: str, progress: Progress, mirror: str | None = None, overwrite: bool = False
-) -> list[str]:
+) -> BuildReport:
     """Downloads and builds. `mirror` is a URL that holds the repository's files."""
     public = find_public(name)
     base = mirror or f"https://raw.githubusercontent.com/{public.repository}/{public.commit}"
@@ -53,11 +53,11 @@ def fetch(
     options = BuildOptions(
         replace=overwrite, features={kind: folder / path for kind, path in public.features}
     )
-    notes = build(cache, name, replace(dataset, source=public.citation), options, progress)
+    report = build(cache, name, replace(dataset, source=public.citation), options, progress)
     for path in CHECKSUMS[name]:
         if match := _AUTHORS_FILE.fullmatch(Path(path).name):
             target = "short_norm" if match[1] == "norm" else match[1]
             import_run(
                 cache, name, _AUTHORS_RUNS[match[2]], folder / path, target=target, out_of_fold=True
             )
-    return notes
+    return report

@@ -5,21 +5,21 @@ from pathlib import Path
 
 import pandas as pd
 
-from core.data.choices import Choices
 from core.data.dataset import Dataset
 from core.data.matching import follow_items
 from core.data.predictions import read_predictions
 from core.digests import digest, digest_files
-from core.errors import DamagedCacheError, UserError
+from core.errors import DamagedCacheError, Remedy, UserError
+from core.files import reading, replacing
 from core.store.cache import Cache, check_name
 from core.store.entries import Content
-from core.store.files import reading, replacing
 from core.store.manifest import IMPORTS, own_files, run_slot
 from core.store.run_records import METHOD, RunKind, RunRecord
 from core.store.sources import describe_sources
 from core.store.writer import Writer, writing
-from precompute.catalogue import CATALOGUE
-from precompute.outcome import Outcome
+from core.tables.choices import Choices
+from precompute.catalogue import catalogue
+from precompute.runs.outcome import Outcome
 
 NOT_OUT_OF_FOLD = "Not out-of-fold on these folds, so not comparable on train and never blended."
 
@@ -56,7 +56,7 @@ def import_run(
 
 
 def check_import_name(run: str) -> None:
-    if check_name(run, "run").partition("@")[0] in CATALOGUE:
+    if check_name(run, "run").partition("@")[0] in catalogue():
         raise UserError(f"'{run}' is the name of a built-in run. Import under another name.")
 
 
@@ -80,8 +80,8 @@ def store_import(
             raise UserError(f"{name} has a built run named '{run}'. Import under another name.")
         if file.exists() and not overwrite and not _read(file)[["id", "score"]].equals(table):
             raise UserError(
-                f"{name} already has other predictions named '{run}'. Use another name, or "
-                "--replace."
+                f"{name} already has other predictions named '{run}'.",
+                Remedy("Use another name, or overwrite them", "--replace"),
             )
         folds = writer.manifest.inputs["folds"] if out_of_fold else None
         table.attrs = {"run": run, "target": target, "folds": folds, "file": source}
@@ -176,9 +176,7 @@ def _evaluate(writer: Writer, file: Path) -> None:
         slack = (high - low) / 4
         on_scale = bool(table["score"].between(low - slack, high + slack).all())
         predictions = scores.reset_index(drop=True).to_frame("score")
-        return Outcome.evaluated(
-            record, dataset, predictions, on_scale=on_scale, cross_validated=out_of_fold
-        ).content()
+        return Outcome.evaluated(record, dataset, predictions, out_of_fold, on_scale).content()
 
     parts = ("captions", "folds", "units", f"scores/{target}")
     inputs = {part: now[part] for part in parts if part in now}

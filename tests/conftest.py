@@ -17,7 +17,7 @@ from core.store.cache import Cache
 from memlens.cli import main
 from precompute.build import build
 from precompute.build_options import BuildOptions
-from precompute.catalogue import DEFAULT_RUNS
+from precompute.catalogue import DEFAULTS
 from tests import synthetic
 
 settings.register_profile(
@@ -27,6 +27,7 @@ settings.load_profile("seeded")
 # Test processes run side by side, and their threads would fight over the cores.
 os.environ["OMP_NUM_THREADS"] = "1"
 threadpool_limits(1)
+DEFAULT_RUNS = tuple(run.name for run in DEFAULTS)
 ROOT = Path(__file__).parent.parent
 
 

@@ -13,12 +13,12 @@ import pytest
 
 import memlens as api
 from core.data.caption_file import read_caption_file
-from core.data.choices import Choices
 from core.data.clips import local_video
 from core.data.features import read_features
 from core.data.predictions import read_predictions
 from core.data.sources import read_dataset
 from core.errors import UserError
+from core.tables.choices import Choices
 from tests import synthetic
 from tests.conftest import memlens, quick_build
 
@@ -80,7 +80,7 @@ def test_thousands_beside_hundreds_are_a_question(tmp_path, mark):
 def test_no_id_and_no_group_can_be_said(tmp_path):
     frame = CLEAN.drop(columns="id").assign(**{"Brand ID": [1, 2] * 24, "group": ["A", "B"] * 24})
     path = write(tmp_path, "a.csv", frame)
-    with pytest.raises(UserError, match="--id-column, or say none"):
+    with pytest.raises(UserError, match="or say none, with --id-column"):
         read_dataset(path)
     with pytest.raises(UserError, match="--group-column none"):
         read_dataset(path, None, Choices(id_column="none"))

@@ -12,8 +12,8 @@ from sklearn.svm import LinearSVR
 
 from core.explain import vocabulary
 from core.explain.figures import rounded, strongest_words
-from core.explain.score_table import score_table
 from core.models.linear import SVR_EPSILON
+from core.models.score_table import score_table
 from core.store.cache import STARTER, Cache
 from core.store.loading import load_model, load_word_model
 from core.text.english import english_words

@@ -99,7 +99,7 @@ def test_imports_are_never_attached_to_other_videos(cache, table):
 KILLER = """
 import os, signal, sys
 from memlens.cli import main
-import precompute.build, precompute.topic_stage, sklearn.svm, sklearn.model_selection
+import precompute.build, precompute.stages.topics, sklearn.svm, sklearn.model_selection
 for line in sys.stdin:
     left = int(line)
     if not (child := os.fork()):

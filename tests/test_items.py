@@ -10,9 +10,8 @@ import pytest
 import memlens as api
 from core.errors import UserError
 from core.store.cache import Cache
-from precompute.catalogue import DEFAULT_RUNS
 from tests import synthetic
-from tests.conftest import ROOT, memlens, quick_build
+from tests.conftest import DEFAULT_RUNS, ROOT, memlens, quick_build
 from tests.test_pages import draw
 
 TABLE = synthetic.table(60)
@@ -109,7 +108,7 @@ def test_no_source_is_overwritten(cache, tmp_path):
     for file in (captions, scores, predictions, features, moved, stored):
         before = file.read_bytes()
         result = memlens(cache, "export", "--folds", "--out", file)
-        assert (result.code, "another --out" in result.err) == (2, True)
+        assert (result.code, "another place with --out" in result.err) == (2, True)
         assert file.read_bytes() == before
     assert "is a source" in memlens(cache, "extract", tmp_path, "--out", tmp_path).err
 

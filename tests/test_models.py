@@ -1,11 +1,15 @@
 """Planted effects are found, chance is not, and held-out scores teach nothing."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
+from sklearn.base import clone
+from sklearn.neighbors import KNeighborsRegressor
 
 from core.data.sources import read_dataset
 from core.evaluation import comparison
@@ -17,9 +21,11 @@ from core.evaluation.surprise_link import describe_surprise
 from core.explain.term_lists import all_terms, headline_terms
 from core.models import kernel
 from core.models.calibration import calibrate, pair_outcomes
-from core.models.ridge import solve_ridges
+from core.models.videos import CaptionSet, Videos
+from core.models.words.solver import solve_ridges
+from precompute import catalogue
 from tests import synthetic
-from tests.conftest import memlens, quick_build
+from tests.conftest import ROOT, memlens, quick_build
 
 
 @pytest.mark.parametrize("name", ["explainable", "tfidf-ridge", "bow-svr", "lexicon"])
@@ -238,3 +244,37 @@ def test_ridges_solved_together_equal_each_solved_exactly(seed):
     for weights, column, penalty in zip(found.T, targets.T, penalties, strict=True):
         exact = np.linalg.solve(design.T @ design + penalty * np.eye(8), design.T @ column)
         np.testing.assert_allclose(weights, exact, atol=3e-3)
+
+
+def test_a_new_run_is_one_line_of_the_catalogue(cache, tmp_path, monkeypatch):
+    """It follows docs/architecture.md, and runs the very lines that the page gives."""
+    page = (ROOT / "docs/architecture.md").read_text("utf-8")
+    run_line, regressor_line = re.findall(r"```python\n(.*?),\n```", page, re.DOTALL)
+    names = vars(catalogue) | {"KNeighborsRegressor": KNeighborsRegressor}
+    monkeypatch.setattr(catalogue, "OTHERS", [*catalogue.OTHERS, eval(run_line, names)])
+    monkeypatch.setattr(catalogue, "REGRESSORS", eval(f"{{{regressor_line}}}", names))
+    features = synthetic.write_features(tmp_path / "f.npz", synthetic.table())
+    options = ["--features", f"visual={features}", "--runs", "topic-neighbours,visual-knn"]
+    rows = memlens(
+        cache, "build", synthetic.write_table(tmp_path / "d.csv"), *options, "--format", "json"
+    ).json
+    assert [row["run"] for row in rows] == ["visual-knn", "topic-neighbours"]
+    assert rows[0]["spearman"] > 0.7
+    assert rows[0]["coverage"] == pytest.approx(0.8, abs=0.1)
+    assert cache.open("d").run("visual-knn").settings["full"]["n_neighbors"] in (5, 20)
+
+
+@pytest.mark.parametrize("name", [run.name for run in catalogue.DEFAULTS[1:5]] + ["semantic"])
+def test_an_estimator_of_the_catalogue_works_by_itself(name):
+    """Cloned, fitted, and asked about captions that it has never counted."""
+    seen, unseen = synthetic.table(200), synthetic.table(60, seed=5)
+
+    def videos(frame):
+        has = [frame["caption"].str.contains(word) for word in synthetic.EFFECTS]
+        vectors = np.column_stack([*has, np.ones(len(frame))]).astype(np.float32)
+        return Videos.of(CaptionSet([[c] for c in frame["caption"]]), vectors=[vectors], shares=[1])
+
+    estimator = clone(catalogue.catalogue()[name].estimator).fit(
+        videos(seen), seen["score"].to_numpy()
+    )
+    assert estimator.score(videos(unseen), unseen["score"]) > 0.4

@@ -22,7 +22,7 @@ from core.neural.pinning import find_checkpoint
 from core.progress import silent
 from core.store.cache import Cache
 from core.store.texts import TextStore
-from precompute import batches, embeddings
+from precompute.stages import batches, embeddings
 from tests import synthetic, tiny_models
 from tests.conftest import memlens, quick_build
 
@@ -108,7 +108,7 @@ def test_perplexity_stops_resumes_and_reports_its_n(own_cache, bert):
         "--format",
         "json",
     ]
-    assert "larger --time-budget" in memlens(own_cache, *command, "--time-budget", "0").err
+    assert "more time with --time-budget" in memlens(own_cache, *command, "--time-budget", "0").err
     first = memlens(own_cache, *command, "--max-videos", "40")
     row = next(row for row in first.json if row["run"] == "perplexity")
     assert (row["n"], row["mse"], row["note"], row["models"]) == (

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from benchmarks.noise import DESIGNS, RUNS
 from core.data.units import find_units
 from core.evaluation.discoveries import subset_means
-from core.explain.text_model import NO_SKILL
+from core.models.text_model import NO_SKILL
 from core.store.loading import load_model
 from tests import synthetic
 from tests.conftest import memlens, quick_build

@@ -35,7 +35,7 @@ def test_other_items_need_replace_and_inherit_nothing(cache, tmp_path, build, ot
     build(MAY, "--features", f"visual={synthetic.write_features(tmp_path / 'f.npz', MAY)}")
     import_truth(cache, tmp_path)
     before = cache.open("ads").manifest
-    assert "another --name, or --replace" in build(other).err
+    assert "with --name. Or delete it" in build(other).err
     assert cache.open("ads").manifest == before
     assert build(other, "--replace").code == build(JUNE, "--replace").code == 0
     built = cache.open("ads")

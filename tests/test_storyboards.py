@@ -8,14 +8,14 @@ import pytest
 from PIL import Image
 
 import memlens as api
-from core.data.choices import Choices
 from core.data.sources import read_dataset
 from core.errors import UserError
 from core.media.cutting import cut
 from core.media.pictures import from_jpeg
 from core.neural import picture_models
 from core.neural.checkpoint import Checkpoint
-from core.store.sight import Sight
+from core.storyboard.keyframe_cache import KeyframeCache
+from core.tables.choices import Choices
 from tests import clips, synthetic
 from tests.conftest import memlens
 from tests.test_pages import draw
@@ -33,7 +33,7 @@ def looks(monkeypatch):
         seen.append(picture)
         return SCRIPT[int(np.asarray(picture).sum()) % len(SCRIPT)]
 
-    monkeypatch.setattr("core.store.sight.find_checkpoint", Checkpoint)
+    monkeypatch.setattr("core.storyboard.keyframe_cache.find_checkpoint", Checkpoint)
     monkeypatch.setattr(picture_models, "caption", caption)
     monkeypatch.setattr(
         picture_models, "vector", lambda _, picture: np.asarray(picture).mean(axis=(0, 1))
@@ -184,11 +184,11 @@ def test_a_rambling_answer_is_cut_at_a_clause():
 
 
 def test_the_real_captioner(cache, shared_data, tmp_path):
-    sight = Sight(cache.root)
+    keyframes = KeyframeCache(cache.root)
     try:
-        shot = sight.captioned(next(cut(shared_data / "clips" / "flower.webm")))
+        shot = keyframes.captioned(next(cut(shared_data / "clips" / "flower.webm")))
     except UserError:
         pytest.skip("the captioning model cannot be downloaded")
-    assert "flower" in shot.caption
+    assert "flower" in shot.text
     Image.new("RGB", (64, 64)).save(tmp_path / "black.png")
-    assert sight.captioned(next(cut(tmp_path / "black.png"))).caption == picture_models.BLANK
+    assert keyframes.captioned(next(cut(tmp_path / "black.png"))).text == picture_models.BLANK

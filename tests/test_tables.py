@@ -9,12 +9,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core import limits
-from core.data import tables
 from core.data.caption_file import read_caption_file
-from core.data.choices import Choices
 from core.data.sources import read_dataset
-from core.data.spreadsheet import to_csv
 from core.errors import UserError
+from core.tables import reader
+from core.tables.choices import Choices
+from core.tables.spreadsheet import to_csv
 from tests import synthetic
 
 CLEAN = synthetic.table(40)
@@ -193,10 +193,10 @@ def test_limits(tmp_path):
     with (tmp_path / "huge.csv").open("wb") as stream:
         stream.truncate(limits.MAX_FILE_MB * 1_000_001)
     with pytest.raises(UserError, match="the limit is 500 MB"):
-        tables.read_table(tmp_path / "huge.csv")
+        reader.read_table(tmp_path / "huge.csv")
     (tmp_path / "long.txt").write_text("a\n" * (limits.MAX_ROWS + 2))
     with pytest.raises(UserError, match="the limit is 2,000,000"):
-        tables.read_table(tmp_path / "long.txt")
+        reader.read_table(tmp_path / "long.txt")
 
 
 def test_formulas_stay_text_and_numbers_stay_numbers():

@@ -64,7 +64,7 @@ def test_a_planted_run_is_explained_by_its_words(data, stored, monkeypatch):
     assert "its fidelity is" in one._repr_html_()
     assert "human" not in one._repr_html_()
 
-    monkeypatch.delattr("core.store.surrogates.fit_surrogate")
+    monkeypatch.delattr("core.models.words.surrogate.fit_surrogate")
     (top,) = memlens(stored, "words", "--run", "planted", "--top", 1, "--format", "json").json
     assert (top["term"], top["fidelity"]) == ("horse", model.fidelity.value)
     assert "rates these higher" in draw(
@@ -166,7 +166,7 @@ def test_named_features_and_runs_stand_side_by_side(data, frame, stored, tmp_pat
         ("--runs", "bow-svr", "--as", "one"): "another run named 'one'",
         ("--runs", "bow-svr", "--as", "theirs"): "another run named 'theirs'",
         ("--runs", "bow-svr", "--as", "lexicon"): "built-in run",
-        ("--as", "all"): "names one run",
+        ("--as", "all"): "is for one run",
         ("--features", f"bow={path}"): "taken by built-in",
     }.items():
         assert message in build(*options).err

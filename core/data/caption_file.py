@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from core.data import columns
-from core.data.cells import is_location, mostly
-from core.data.choices import Choices
-from core.data.tables import Table, read_table
-from core.data.values import read_captions
 from core.errors import counted, name_some
+from core.tables import columns
+from core.tables.cells import is_location, mostly
+from core.tables.choices import Choices
+from core.tables.reader import Table, read_table
+from core.tables.values import read_captions
 
 
 @dataclass(frozen=True)

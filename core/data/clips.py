@@ -3,12 +3,8 @@
 import os
 from pathlib import Path
 
-VIDEO_SUFFIXES = tuple(
-    ".mp4 .webm .mov .m4v .mkv .avi .ogv .mpg .mpeg .mts .ts .wmv .flv .3gp".split()
-)
-# HEIC cannot be read. It is listed so that a phone's photograph gets a message that says so.
-PICTURE_SUFFIXES = tuple(".jpg .jpeg .png .webp .avif .gif .bmp .tif .tiff .heic".split())
-MEDIA_SUFFIXES = VIDEO_SUFFIXES + PICTURE_SUFFIXES
+from core.files import MEDIA_SUFFIXES, PICTURE_SUFFIXES, VIDEO_SUFFIXES
+
 THUMBNAILS = "thumbnails"
 MEDIAEVAL_DIGITS = 5
 

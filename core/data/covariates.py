@@ -6,12 +6,12 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
-from core.data import columns
-from core.data.cells import MISSING
 from core.data.dataset import Dataset
-from core.data.tables import Table
-from core.data.values import read_numbers
 from core.errors import UserError, name_some
+from core.tables import columns
+from core.tables.cells import MISSING
+from core.tables.reader import Table
+from core.tables.values import read_numbers
 
 MOST_CATEGORIES = 100
 

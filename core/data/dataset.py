@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Floats, Ints, Mask
-from core.data.choices import Choices
 from core.errors import UserError
 from core.limits import MIN_SCORED_VIDEOS
+from core.tables.choices import Choices
 
 FOLDS = 6
 NO_FOLD = -1

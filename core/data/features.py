@@ -14,13 +14,13 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Floats
-from core.data import columns
-from core.data.cells import unpack
 from core.data.clips import bare_id
-from core.data.tables import check_file, is_users_file, read_table
-from core.data.values import match_ids, read_numbers
 from core.errors import UserError, name_some
 from core.limits import MAX_FEATURE_FILE_MB
+from core.tables import columns
+from core.tables.cells import unpack
+from core.tables.reader import check_file, is_users_file, read_table
+from core.tables.values import match_ids, read_numbers
 
 _PICSOM_HEADER = struct.Struct("<4sf7Q")
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from core.arrays import Ints
 from core.data.dataset import FOLDS
-from core.errors import UserError, counted
+from core.errors import Remedy, UserError, counted
 
 SEED = 42
 
@@ -29,8 +29,10 @@ def grouped_folds(units: Ints, place: str) -> Ints:
         raise UserError(
             f"The rows of {place} form {counted(count, 'independent group')}, too few to "
             f"cross-validate; {FOLDS} are needed. Rows that share a group or a caption count as "
-            "one. If the group column means something else, such as an A/B arm, say "
-            "--group-column none."
+            "one.",
+            Remedy(
+                "If the groups are something else, such as A/B arms, say none", "--group-column"
+            ),
         )
     # Shuffling keeps a sorted file from shaping the folds; GroupKFold balances their sizes.
     labels = np.random.default_rng(SEED).permutation(len(units))[units]

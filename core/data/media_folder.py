@@ -6,15 +6,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from core.data import columns
-from core.data.cells import is_location, mostly
-from core.data.choices import Choices, is_none
 from core.data.clips import THUMBNAILS, bare_id, is_media_name
 from core.data.dataset import Dataset
-from core.data.plain import read_items
-from core.data.tables import Table, is_users_file, read_table
+from core.data.own_table import read_items
 from core.digests import digest
 from core.errors import UserError, counted, name_some
+from core.tables import columns
+from core.tables.cells import is_location, mostly
+from core.tables.choices import Choices, is_none
+from core.tables.reader import Table, is_users_file, read_table
 
 # Enough of a file to tell it from another.
 MARK_BYTES = 100_000

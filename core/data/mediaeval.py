@@ -7,14 +7,14 @@ from urllib.parse import unquote_plus
 import numpy as np
 import pandas as pd
 
-from core.data import columns
-from core.data.cells import first_item
+from core.data.collecting import collect_captions, collect_scores
 from core.data.dataset import Dataset, assemble_videos, check_trainable, score_range
 from core.data.folds import folds_in_order
-from core.data.tables import SUFFIXES, Table, is_users_file, read_table
 from core.data.units import units_by_split
-from core.data.values import collect_captions, collect_scores
 from core.errors import UserError, counted, name_some
+from core.tables import columns
+from core.tables.cells import first_item
+from core.tables.reader import SUFFIXES, Table, is_users_file, read_table
 
 MEMENTO_SOURCE = "Memento10k (Newman et al. 2020). For non-commercial research and education."
 TRECVID_SOURCE = (

@@ -6,14 +6,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from core.data import columns
-from core.data.cells import is_number
-from core.data.choices import Choices
-from core.data.headers import name_key
-from core.data.strays import without_summary_rows
-from core.data.tables import Table, read_table
-from core.data.values import collect_scores, match_ids, read_numbers
-from core.errors import UserError, counted, name_some
+from core.data.collecting import collect_scores
+from core.data.score_checks import without_summary_rows
+from core.errors import Remedy, UserError, counted, name_some
+from core.tables import columns
+from core.tables.cells import is_number
+from core.tables.choices import Choices
+from core.tables.headers import name_key
+from core.tables.reader import Table, read_table
+from core.tables.values import match_ids, read_numbers
 
 NOT_PREDICTIONS = ("fold", "confidence")
 
@@ -41,8 +42,13 @@ def read_predictions(
         raise UserError(
             f"{len(strangers):,} of the {len(set(ids)):,} ids in {path.name}, column "
             f"'{id_column}', are not in the data set: {name_some(strangers)}. Nothing was "
-            "imported. Check --id-column. If the ids are shifted, give the shift with "
-            "--id-offset; the paper's Memento10k files need --id-offset 100000."
+            "imported.",
+            Remedy("Choose other ids", "--id-column"),
+            Remedy(
+                "If they are shifted, as by 100000 in the paper's Memento10k files, say so",
+                "--id-offset",
+                "100000",
+            ),
         )
     if choices.score_column:
         score_column = columns.require_column(table, choices.score_column)

@@ -9,7 +9,7 @@ import numpy as np
 
 from core.data.dataset import Dataset
 from core.data.matching import is_edit
-from core.data.plain import with_folds
+from core.data.own_table import with_folds
 
 NOTE = (
     "Each item keeps its id from the last build, so ids no longer count the rows. "

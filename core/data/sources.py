@@ -4,14 +4,14 @@ from pathlib import Path
 
 import pandas as pd
 
-from core.data.cells import is_wording, mostly
-from core.data.choices import Choices
 from core.data.dataset import Dataset
 from core.data.media_folder import media_files, read_media_folder
 from core.data.mediaeval import MEMENTO_FILES, find_files, read_mediaeval, read_memento_release
-from core.data.plain import read_items, read_plain, with_folds
-from core.data.tables import SUFFIXES, from_frame, is_users_file, read_table
-from core.errors import UserError, name_some
+from core.data.own_table import read_items, read_own_table, with_folds
+from core.errors import Remedy, UserError, name_some
+from core.tables.cells import is_wording, mostly
+from core.tables.choices import Choices
+from core.tables.reader import SUFFIXES, from_frame, is_users_file, read_table
 
 _MEDIAEVAL = "train_(scores|text_descriptions)"
 
@@ -26,7 +26,7 @@ def read_dataset(
     if of_media := table_of_media(path, scores_path):
         return read_media_folder(path, of_media, choices)
     if tables := own_tables(path):
-        return read_plain(tables[0], scores_path or tables[1], choices)
+        return read_own_table(tables[0], scores_path or tables[1], choices)
     if scores_path or choices != Choices():
         raise UserError(
             f"{path} is a published data set, whose files and columns are fixed. Leave out the "
@@ -50,8 +50,8 @@ def table_of_media(path: Path, scores_path: Path | None) -> Path | None:
         if scores_path:
             return scores_path
         raise UserError(
-            f"{path} holds clips or pictures, and no one table. Name the table of their scores "
-            "with --scores FILE."
+            f"{path} holds clips or pictures, and no one table.",
+            Remedy("Name the table of their scores", "--scores", "FILE"),
         ) from error
     if scores_path and scores_path.resolve() == captions.resolve():
         return scores_path
@@ -87,5 +87,6 @@ def own_tables(path: Path) -> tuple[Path, Path | None] | None:
     found = name_some([file.name for file in tables]) or "no table"
     raise UserError(
         f"{path} is not a MediaEval, Memento10k or VideoMem folder, and holds {found}. Name the "
-        "table of captions itself, and add --scores FILE if the scores are in another."
+        "table of captions itself.",
+        Remedy("If the scores are in another, add that", "--scores", "FILE"),
     )

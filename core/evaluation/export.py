@@ -7,9 +7,9 @@ import pandas as pd
 
 from core.arrays import Floats
 from core.data.dataset import Dataset
-from core.data.spreadsheet import to_csv
 from core.errors import UserError, name_some
 from core.evaluation.correlation import MIN_PAIRS
+from core.tables.spreadsheet import to_csv
 
 LATEX_COLUMNS = {
     "run": "Run",

@@ -2,8 +2,6 @@
 
 import pandas as pd
 
-from core.explain.text_model import NO_SKILL
-from core.explain.word_model import WordModel
 from core.limits import MIN_VIDEOS
 from core.text.english import english_words
 from core.text.people import names_ethnicity
@@ -17,15 +15,6 @@ FORMS_A_WORD = 4
 def all_terms(table: pd.DataFrame) -> pd.DataFrame:
     """Highest weight first. `videos` is missing where the starter withholds a count below four."""
     return table.assign(inferred=table["videos"].fillna(0).to_numpy(int) < MIN_VIDEOS)
-
-
-def for_export(model: WordModel, terms: pd.DataFrame) -> pd.DataFrame:
-    """These rows of `all_terms` as they leave memlens, with a `note` if the model has no skill."""
-    table = terms[COLUMNS]
-    if name := model.origin.mean_name:
-        means = as_means(terms)[["weight", "low", "high"]].set_axis(mean_columns(name), axis=1)
-        table = pd.concat([table[["term"]], means, table.drop(columns="term")], axis=1)
-    return table if model.facts[-1].has_skill else table.assign(note=NO_SKILL)
 
 
 def mean_columns(name: str) -> list[str]:

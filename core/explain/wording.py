@@ -5,7 +5,6 @@ import math
 from core.data.dataset import TARGET_LABELS
 from core.explain.explanation import Explanation, Fidelity, ModelFacts
 from core.explain.figures import Edit
-from core.explain.word_model import WordArithmetic
 
 MODEL_LABELS = {
     "lexicon": "our word model",
@@ -37,19 +36,6 @@ SHOTS_ALONE = "Each shot is scored as a short video by itself, so the whole film
 
 def model_label(run: str) -> str:
     return MODEL_LABELS.get(run, run)
-
-
-def weight_meaning(arithmetic: WordArithmetic) -> str:
-    """What a listed weight is, since it differs from what a word adds to any one caption."""
-    if arithmetic.typical_divisor:
-        return "A weight is what the word adds to the predicted score of a typical caption."
-    if arithmetic.form.divisor == "length":
-        return (
-            "A weight multiplies the word's TF-IDF value, so a caption's predicted score gets only "
-            "a share of it."
-        )
-    counted = "however often it occurs" if arithmetic.form.once else "for each time that it occurs"
-    return f"A weight is what the model adds for the word before calibration, {counted}."
 
 
 def percent(chance: float) -> str:

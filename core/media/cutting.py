@@ -9,9 +9,9 @@ from av.video.reformatter import VideoReformatter
 from PIL import Image
 
 from core.data.clips import is_picture
+from core.media.footage import Footage
 from core.media.frames import Frame, clip_facts, read_frames
 from core.media.pictures import read_picture, to_jpeg, to_thumbnail
-from core.media.shots import Shot
 
 # The length of the training videos. A shot's last part takes the rest, up to half as long again.
 PART_SECONDS = 3
@@ -25,8 +25,8 @@ SAMPLED, AVERAGED = (256, 144), "32:18"
 MISSING_SECONDS = 1
 
 
-def cut(path: Path) -> Iterator[Shot]:
-    """The shots of a clip as they are found, with no captions. A picture is one shot."""
+def cut(path: Path) -> Iterator[Footage]:
+    """The shots of a clip as they are found. A picture is one shot."""
     if is_picture(path):
         yield _shot(path, read_picture(path))
         return
@@ -46,14 +46,14 @@ def cut(path: Path) -> Iterator[Shot]:
     yield _part(path, candidates, start, now)
 
 
-def shortfall_note(path: Path, last: Shot) -> str:
+def shortfall_note(path: Path, last: Footage) -> str:
     """Empty unless the clip holds less than its header says."""
     if last.end is None or (stated := clip_facts(path).seconds or 0) < last.end + MISSING_SECONDS:
         return ""
     return f"{path.name} is damaged: only {last.end:.1f} of its {stated:.1f} seconds could be read."
 
 
-def _part(path: Path, candidates: list[Frame], start: float, end: float) -> Shot:
+def _part(path: Path, candidates: list[Frame], start: float, end: float) -> Footage:
     middle = (start + end) / 2
     nearest = min(candidates, key=lambda frame: max(frame.start - middle, middle - frame.end))
     return _shot(path, nearest.picture(), round(start, 3), round(end, 3))
@@ -61,9 +61,9 @@ def _part(path: Path, candidates: list[Frame], start: float, end: float) -> Shot
 
 def _shot(
     path: Path, picture: Image.Image, start: float | None = None, end: float | None = None
-) -> Shot:
+) -> Footage:
     keyframe, thumbnail = to_jpeg(picture), to_thumbnail(picture)
-    return Shot(file=path.name, start=start, end=end, keyframe=keyframe, thumbnail=thumbnail)
+    return Footage(file=path.name, start=start, end=end, keyframe=keyframe, thumbnail=thumbnail)
 
 
 class _CutDetector:

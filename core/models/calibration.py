@@ -8,6 +8,8 @@ import numpy as np
 
 from core.arrays import Floats, Mask
 
+# The key of the model that was fitted on all folds. Each fold's model has the fold's number.
+FULL = "full"
 COVERAGE = 0.8
 # One to five captions each have a level. The sixth serves any larger number.
 MOST_LEVELS = 6
@@ -75,7 +77,7 @@ def calibrate(
     if typical.sum() >= ENOUGH_VIDEOS:
         raw, human = raw[typical], human[typical]
     scale = max(_slope(raw, human, doubt=True), LEAST_SCALE)
-    offset = float(human.mean() - scale * raw.mean()) if average is None else average
+    offset = float(human.mean() - scale * raw.mean()) if average is None else float(average)
     predicted = np.clip(offset + scale * raw, *limits)
     errors = human - predicted
     sizes = np.abs(errors)

@@ -4,56 +4,97 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
-from core.arrays import Floats, Ints, Mask
-from core.models.lexicon import LexiconLearner
-from core.models.term_learner import FittedTerms
-from core.models.validation import Setting
+from core.arrays import Floats, Ints
+from core.data.covariates import as_numbers
+from core.models.paths import PathRegressor, Setting, penalties
+from core.models.videos import Videos
+from core.models.words.lexicon import Lexicon
+from core.models.words.regressor import WordRegressor
+from core.models.words.term_weighting import TermPath
 
 # Beside words, the columns get this light penalty, and only that of the words is tuned.
 PENALTY = 1.0
 
 
 @dataclass(frozen=True)
-class FittedCovariates:
-    design: Floats
+class CovariatePath:
+    """`weights` is (columns, settings). An empty cell counts as the average."""
+
+    means: "pd.Series[float]"
     weights: Floats
-    """(columns, settings)"""
     intercepts: Floats
-    words: FittedTerms | None
+    words: TermPath | None
 
-    def predict(self, videos: Ints, first: int | None = None) -> Floats:
-        of_words = self.words.predict(videos, first) if self.words else 0
-        return np.asarray(self.design[videos] @ self.weights + self.intercepts + of_words)
+    def predict(self, X: Videos) -> Floats:
+        centred = (_numbers(X).reindex(columns=self.means.index, fill_value=0) - self.means).fillna(
+            0
+        )
+        of_words = self.words.predict(X) if self.words else 0
+        return np.asarray(centred.to_numpy() @ self.weights + self.intercepts + of_words)
 
 
-class CovariateLearner:
-    def __init__(self, values: Floats, is_number: Mask, lexicon: LexiconLearner | None) -> None:
-        """`values` is (videos, columns). An empty cell is NaN, and counts as the average."""
-        self.values, self.is_number, self.lexicon = values, is_number, lexicon
-        alone = tuple({"penalty": value} for value in (PENALTY, 10, 100))
-        self.settings: Sequence[Setting] = lexicon.settings if lexicon else alone
+class CovariateRidge(PathRegressor):
+    """Ridge on the `columns` of its videos, with numbers standardised."""
 
-    def fit(self, videos: Ints, scores: Floats, settings: Sequence[Setting]) -> FittedCovariates:
-        scores = np.tile(scores[:, None], len(settings))
-        training = np.ma.masked_invalid(self.values[videos])
-        spread = training.std(axis=0).filled(0)
-        scales = np.where(self.is_number & (spread > 0), spread, 1)
-        design = np.nan_to_num(self.values - training.mean(axis=0).filled(np.nan)) / scales
-        rows = design[videos]
-        gram, identity = rows.T @ rows, np.eye(rows.shape[1])
-        words, penalties = None, [setting["penalty"] for setting in settings]
-        if self.lexicon:
-            solver = np.linalg.solve(gram + PENALTY * identity, rows.T)
+    settings = penalties(PENALTY, 10, 100)
 
-            def unexplained(residuals: Floats) -> Floats:
-                """Minimising over the columns' weights first leaves a ridge on the words alone."""
-                return np.asarray(residuals - rows @ (solver @ residuals), np.float32)
+    def __init__(self, penalty: float = PENALTY) -> None:
+        self.penalty = penalty
 
-            words = self.lexicon.fit_columns(videos, scores, settings, unexplained)
-            scores, penalties = scores - words.predict(videos), [PENALTY] * len(settings)
-        weights = [
-            np.linalg.solve(gram + penalty * identity, rows.T @ column)
-            for penalty, column in zip(penalties, scores.T, strict=True)
-        ]
-        return FittedCovariates(design, np.column_stack(weights), scores.mean(axis=0), words)
+    def fit_path(self, X: Videos, y: Floats, settings: Sequence[Setting]) -> CovariatePath:
+        """Solves the normal equations for each penalty."""
+        means, scales, design = _standardised(X)
+        weights = [_ridge_solver(design, setting["penalty"]) @ y for setting in settings]
+        intercepts = np.full(len(settings), y.mean())
+        return CovariatePath(means, np.column_stack(weights) / scales[:, None], intercepts, None)
+
+
+class WordsAndCovariates(CovariateRidge):
+    """One ridge on the columns and on the words of `lexicon`. `penalty` is that of the words."""
+
+    settings = WordRegressor.settings
+
+    def fit_path(self, X: Videos, y: Floats, settings: Sequence[Setting]) -> CovariatePath:
+        """Minimising over the columns' weights first leaves a ridge on the words alone."""
+        means, scales, design = _standardised(X)
+        solver, scores = _ridge_solver(design, PENALTY), np.tile(y[:, None], len(settings))
+
+        def unexplained(residuals: Floats) -> Floats:
+            return np.asarray(residuals - design @ (solver @ residuals), np.float32)
+
+        words = Lexicon.of(X).fit(X.rows, scores, settings, unexplained)
+        left = scores - words.predict(X)
+        return CovariatePath(means, solver @ left / scales[:, None], left.mean(axis=0), words)
+
+
+def beyond_words(X: Videos, folds: Ints, setting: Setting, values: Floats) -> Floats:
+    """What words do not predict of each column of `values`, out of fold: double machine learning.
+
+    Taken from the score alone, shrunken words would leave part of their effect to the columns.
+    """
+    left: Floats = values - values.mean(axis=0)
+    for fold in np.unique(folds):
+        seen, unseen = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
+        words = Lexicon.of(X).fit(X.rows[seen], values[seen], [setting] * values.shape[1])
+        left[unseen] -= words.predict(X[unseen])
+    return left
+
+
+def _numbers(X: Videos) -> pd.DataFrame:
+    assert X.columns is not None
+    return as_numbers(X.columns.iloc[X.rows])
+
+
+def _standardised(X: Videos) -> tuple["pd.Series[float]", Floats, Floats]:
+    """Each column's mean and scale, and the design. A category's column of 0 and 1 has scale 1."""
+    assert X.columns is not None
+    numbers = _numbers(X)
+    spread = numbers.std(ddof=0).to_numpy()
+    scales = np.where(numbers.columns.isin(X.columns.columns) & (spread > 0), spread, 1)
+    return numbers.mean(), scales, (numbers - numbers.mean()).fillna(0).to_numpy() / scales
+
+
+def _ridge_solver(design: Floats, penalty: float) -> Floats:
+    return np.linalg.solve(design.T @ design + penalty * np.eye(design.shape[1]), design.T)

@@ -6,11 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import linalg
 
-from core.arrays import Floats, Ints
+from core.arrays import Floats
 from core.evaluation.correlation import ranks
 from core.models.scaling import BlockScaler, unit_rows
-from core.models.validation import Setting
-from core.text.counts import CaptionRows
 
 # Past this many videos, the solution is sought among a fixed number of them (Nyström).
 EXACT_UP_TO = 10_000
@@ -20,20 +18,6 @@ JITTER = 1e-3
 CHUNK = 2_000
 # The vectors' total variance. More makes the kernel narrower.
 VARIANCE = 1.3
-# Raise this when a change here alters results. It redoes only the runs that use the kernel.
-KERNEL_METHOD = 2
-
-
-@dataclass(frozen=True)
-class CaptionVectors:
-    blocks: Sequence[Floats]
-    """For each encoder, one row a caption."""
-    shares: Sequence[float]
-    rows: CaptionRows
-
-    def of_videos(self, videos: Ints, first: int | None = None) -> list[Floats]:
-        pool = self.rows.pool(first, mean=True)[videos].astype(np.float32)
-        return [pool @ block for block in self.blocks]
 
 
 @dataclass(frozen=True)
@@ -96,24 +80,3 @@ def _normal_equations(points: Floats, support: Floats, centred: Floats) -> tuple
         system += similarities.T @ similarities
         moments += similarities.T @ centred[rows]
     return system, moments
-
-
-@dataclass(frozen=True)
-class FittedKernel:
-    vectors: CaptionVectors
-    model: KernelModel
-
-    def predict(self, videos: Ints, first: int | None = None) -> Floats:
-        return self.model.predict(self.vectors.of_videos(videos, first))
-
-
-@dataclass(frozen=True)
-class KernelLearner:
-    vectors: CaptionVectors
-    settings: Sequence[Setting] = tuple({"penalty": value} for value in (0.35, 0.8, 2.5))
-
-    def fit(self, videos: Ints, scores: Floats, settings: Sequence[Setting]) -> FittedKernel:
-        penalties = np.array([setting["penalty"] for setting in settings])
-        columns = np.tile(tempered(scores)[:, None], len(settings))
-        model = fit_kernel(self.vectors.of_videos(videos), self.vectors.shares, columns, penalties)
-        return FittedKernel(self.vectors, model)

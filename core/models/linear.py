@@ -1,71 +1,70 @@
-"""Ridge and LinearSVR on any matrix, with one grid of penalties."""
+"""LinearSVR with ridge's penalty, and any regressor on blocks of features."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Self
 
 import numpy as np
-from scipy import sparse
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.svm import LinearSVR
 
-from core.arrays import Floats, Ints, Sparse
+from core.arrays import Floats, Sparse
+from core.models.paths import Path, PathRegressor, Setting, fit_path
 from core.models.scaling import BlockScaler
-from core.models.validation import Setting
 
-Regressor = Literal["ridge", "svr"]
 SVR_EPSILON = 0.1
 
 
-def fit_linear(
-    regressor: Regressor,
-    features: Sparse | Floats,
-    scores: Floats,
-    penalty: float,
-) -> tuple[Floats, float]:
-    """Returns weights and intercept. LinearSVR's margin and C assume a standardised target."""
-    from sklearn.linear_model import Ridge
-    from sklearn.svm import LinearSVR
+class SquaredSVR(RegressorMixin, BaseEstimator):  # type: ignore[misc]
+    """LinearSVR with a squared loss, on a standardised target. `alpha` means what Ridge's does."""
 
-    mean, deviation = scores.mean(), scores.std() or 1.0
-    if regressor == "ridge":
-        model = Ridge(
-            alpha=penalty, solver="sparse_cg" if sparse.issparse(features) else "auto", tol=1e-3
-        )
-    else:
+    def __init__(self, alpha: float = 1.0) -> None:
+        self.alpha = alpha
+
+    def fit(self, X: Sparse | Floats, y: Floats) -> Self:
+        """Sets `coef_` and `intercept_`, on the scale of `y`."""
+        mean, deviation = y.mean(), y.std() or 1.0
         model = LinearSVR(
-            C=1 / (2 * penalty),
+            C=1 / (2 * self.alpha),
             epsilon=SVR_EPSILON,
             loss="squared_epsilon_insensitive",
             dual=False,
             tol=1e-3,
+        ).fit(X, (y - mean) / deviation)
+        self.coef_, self.intercept_ = (
+            model.coef_ * deviation,
+            mean + deviation * model.intercept_[0],
         )
-    model.fit(features, (scores - mean) / deviation)
-    return model.coef_ * deviation, float(mean + deviation * np.ravel(model.intercept_)[0])
+        return self
+
+    def predict(self, X: Sparse | Floats) -> Floats:
+        """Returns one value a row."""
+        return np.asarray(X @ self.coef_ + self.intercept_)
 
 
 @dataclass(frozen=True)
-class FittedVectors:
-    blocks: Sequence[Floats]
+class ScaledPath:
+    """The fits of a `BlockScaled` regressor."""
+
     scaler: BlockScaler
-    weights: Floats
-    intercepts: Floats
+    path: Path
 
-    def predict(self, videos: Ints, first: int | None = None) -> Floats:
-        features = self.scaler.transform([block[videos] for block in self.blocks])
-        return np.asarray(features @ self.weights + self.intercepts)
+    def predict(self, X: Floats) -> Floats:
+        return self.path.predict(self.scaler.transform([X]))
 
 
-@dataclass(frozen=True)
-class VectorLearner:
-    """A linear model on vectors, one row a video."""
+class BlockScaled(PathRegressor):
+    """`regressor` on joined blocks of features with these `widths`, each given equal variance."""
 
-    regressor: Regressor
-    blocks: Sequence[Floats]
-    settings: Sequence[Setting] = tuple({"penalty": value} for value in (1, 4, 15, 60))
+    def __init__(self, regressor: Any, widths: Sequence[int]) -> None:
+        self.regressor, self.widths = regressor, widths
 
-    def fit(self, videos: Ints, scores: Floats, settings: Sequence[Setting]) -> FittedVectors:
-        training = [block[videos] for block in self.blocks]
-        scaler = BlockScaler.fit(training)
-        features = scaler.transform(training)
-        fits = [fit_linear(self.regressor, features, scores, s["penalty"]) for s in settings]
-        weights, intercepts = zip(*fits, strict=True)
-        return FittedVectors(self.blocks, scaler, np.column_stack(weights), np.array(intercepts))
+    def fit_path(self, X: Floats, y: Floats, settings: Sequence[Setting]) -> ScaledPath:
+        """`settings` are those of the regressor."""
+        scaler = BlockScaler.fit(np.split(X, np.cumsum(self.widths)[:-1], axis=1))
+        return ScaledPath(scaler, fit_path(self.regressor, scaler.transform([X]), y, settings))
+
+    def fit(self, X: Floats, y: Floats) -> Self:
+        """Fits the regressor with its own parameters."""
+        self.path_ = self.fit_path(X, y, [{}])
+        return self

@@ -4,9 +4,9 @@ import base64
 import math
 from dataclasses import dataclass
 
-from core.explain.panels import Panel, Storyboard
-from core.media.shots import Shot
+from core.media.footage import Footage
 from core.render.scale import Scale
+from core.storyboard.board import Board, ScoredShot
 
 MOST_IN_A_ROW = 12
 LEAST_IN_A_ROW = 3
@@ -16,25 +16,28 @@ UNTIMED_SECONDS, LEAST_SECONDS = 3.0, 1.0
 
 @dataclass(frozen=True)
 class Strip:
-    rows: list[list[tuple[Panel, float]]]
-    """Each panel with its width in percent. A second is as wide in every row."""
+    rows: list[list[tuple[ScoredShot, float]]]
+    """Each scored with its width in percent. A second is as wide in every row."""
     scale: Scale
     average: float | None
 
 
-def filmstrip(board: Storyboard) -> Strip:
-    panels = board.panels
-    in_a_row = math.ceil(len(panels) / math.ceil(len(panels) / MOST_IN_A_ROW))
-    rows = [panels[start : start + in_a_row] for start in range(0, len(panels), in_a_row)]
-    longest = max(sum(_seconds(panel.shot) for panel in row) for row in rows)
+def filmstrip(board: Board) -> Strip:
+    shots = board.shots
+    in_a_row = math.ceil(len(shots) / math.ceil(len(shots) / MOST_IN_A_ROW))
+    rows = [shots[start : start + in_a_row] for start in range(0, len(shots), in_a_row)]
+    longest = max(sum(_seconds(scored.shot.footage) for scored in row) for row in rows)
     longest *= max(LEAST_IN_A_ROW / in_a_row, 1)
     average = board.model.average
     ends = [
-        end for panel in board.ranked for end in (panel.explanation.low, panel.explanation.high)
+        end for scored in board.ranked for end in (scored.explanation.low, scored.explanation.high)
     ]
     known = [value for value in [*ends, average] if value is not None]
     return Strip(
-        [[(panel, 100 * _seconds(panel.shot) / longest) for panel in row] for row in rows],
+        [
+            [(scored, 100 * _seconds(scored.shot.footage) / longest) for scored in row]
+            for row in rows
+        ],
         Scale(min(known), max(known)) if ends else Scale(*board.facts.limits),
         average if ends else None,
     )
@@ -49,7 +52,7 @@ def jpeg_url(jpeg: bytes) -> str:
     return f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
 
 
-def _seconds(shot: Shot) -> float:
+def _seconds(shot: Footage) -> float:
     if shot.start is None or shot.end is None:
         return UNTIMED_SECONDS
     return max(shot.end - shot.start, LEAST_SECONDS)

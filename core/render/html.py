@@ -15,6 +15,7 @@ from core.explain.explanation import Explanation
 from core.explain.figures import rounded, strongest_words, word_totals
 from core.render.filmstrip import clock, filmstrip, jpeg_url
 from core.render.scale import Scale
+from core.storyboard.finding import finding
 
 # Orange and blue stay apart under every common kind of colour blindness.
 RAISES, LOWERS, NEUTRAL, ACCENT = "#e08214", "#2b8cde", "#8a8f98", "#8a63d2"
@@ -144,6 +145,7 @@ def environment() -> Environment:
     templates.globals.update(
         {helper.__name__: helper for helper in helpers},
         wording=wording,
+        finding_of=finding,
         ACCENT=ACCENT,
         RAISES=RAISES,
         LOWERS=LOWERS,

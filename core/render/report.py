@@ -5,10 +5,10 @@ from pathlib import Path
 
 from core.errors import UserError
 from core.explain.evidence import strongest_terms
-from core.explain.panels import Storyboard
-from core.explain.text_model import TextModel
-from core.explain.word_model import WordModel
+from core.models.text_model import TextModel
+from core.models.words.word_model import WordModel
 from core.render.html import environment
+from core.storyboard.board import Board
 
 EXAMPLES = (
     "A woman in a red dress juggles oranges on a mountain.",
@@ -26,7 +26,7 @@ def check_report_name(out: Path) -> None:
         )
 
 
-def rival_videos(model: TextModel, videos: Sequence[Sequence[str]]) -> Storyboard:
+def rival_videos(model: TextModel, videos: Sequence[Sequence[str]]) -> Board:
     """Videos are numbered by their place, and one with no caption is left out. With none at all,
     two examples stand in."""
     videos = videos or [[example] for example in EXAMPLES]
@@ -37,10 +37,10 @@ def rival_videos(model: TextModel, videos: Sequence[Sequence[str]]) -> Storyboar
             "Use `memlens score --file` for the rest."
         )
     explanations = model.explain_all(list(numbered.values()))
-    return Storyboard.of_videos(model, dict(zip(numbered, explanations, strict=True)))
+    return Board.of_videos(model, dict(zip(numbered, explanations, strict=True)))
 
 
-def render_report(board: Storyboard, title: str | None = None) -> str:
+def render_report(board: Board, title: str | None = None) -> str:
     """The data set's own captions appear only if the explanations hold similar videos."""
     model = board.model
     terms = strongest_terms(model.terms, TOP_TERMS) if isinstance(model, WordModel) else []

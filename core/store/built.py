@@ -10,17 +10,17 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
-from core.data.choices import Choices
 from core.data.clips import local_thumbnail
 from core.data.dataset import Dataset
 from core.data.features import Features
 from core.errors import DamagedCacheError, UserError
+from core.files import reading
 from core.models.lda import TopicModel
 from core.store import format1
 from core.store.entries import Entry
-from core.store.files import reading
 from core.store.manifest import ENTRIES, Manifest, run_slot
 from core.store.run_records import RunRecord, StoredRun
+from core.tables.choices import Choices
 from core.text.index import VideoIndex
 
 FIGURES = ("spearman", "ci_low", "ci_high", "mean_fold_spearman", "pearson", "mse", "coverage")

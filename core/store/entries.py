@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from core.digests import digest_files
 from core.errors import DamagedCacheError
-from core.store.files import flush_to_disk, read_json, reading, unfinished_beside, write_json
+from core.files import flush_to_disk, read_json, reading, unfinished_beside, write_json
 from core.store.manifest import FORMAT, RECORD
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from core.data.units import units_by_split
-from core.explain.describing import human_quantiles
+from core.models.text_model import human_quantiles
 from core.store.entries import Entry
 
 _GLOVE = "glove-"

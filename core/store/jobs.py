@@ -15,8 +15,8 @@ from typing import Any, Literal
 import msgspec
 from filelock import FileLock, Timeout
 
-from core.errors import DamagedCacheError
-from core.store.files import read_json, reading, when_free, write_json
+from core.errors import DamagedCacheError, Remedy, UserError
+from core.files import read_json, reading, when_free, write_json
 
 # A command that finds this variable reports to the record that it names.
 VARIABLE = "MEMLENS_JOB"
@@ -41,11 +41,19 @@ class Job:
     fraction: float = 0.0
     message: str = "starting"
     """The present step, or why it failed."""
+    remedies: list[Remedy] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    """Where the result is not what was asked for, such as a run that was skipped."""
 
     @property
     def is_active(self) -> bool:
         return self.state in ("starting", "running")
+
+    @property
+    def error(self) -> UserError:
+        """Why it failed."""
+        return UserError(self.message, *self.remedies)
 
     def seconds_left(self) -> float | None:
         """At the pace so far. None until there is a pace."""

@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from core.explain.explanation import Explanation, SimilarVideo
-from core.explain.semantic import SemanticModel
-from core.explain.text_model import Origin, TextModel
-from core.explain.word_model import WordModel
 from core.models.kernel import KernelModel
 from core.models.scaling import BlockScaler
+from core.models.semantic import SemanticModel
+from core.models.text_model import Origin, TextModel
+from core.models.words.word_model import WordModel
 from core.store.built import BuiltDataset
 from core.store.run_records import RunKind, StoredRun
 

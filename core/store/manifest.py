@@ -6,8 +6,8 @@ from pathlib import Path
 
 import msgspec
 
-from core.errors import DamagedCacheError, UserError
-from core.store.files import UNFINISHED, read_json, reading, write_json
+from core.errors import DamagedCacheError, Remedy, UserError
+from core.files import UNFINISHED, read_json, reading, write_json
 
 FORMAT = 2
 MANIFEST = "manifest.json"
@@ -41,7 +41,8 @@ def read_manifest(folder: Path) -> Manifest:
             return msgspec.convert(content, Manifest)
     raise UserError(
         f"The data set in {folder} has cache format {version}, and this memlens reads up to "
-        f"{FORMAT}. Nothing was changed. Upgrade memlens, or use another --cache."
+        f"{FORMAT}. Nothing was changed.",
+        Remedy("Upgrade memlens, or choose another folder", "--cache"),
     )
 
 

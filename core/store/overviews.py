@@ -6,11 +6,11 @@ from collections.abc import Iterable
 import pandas as pd
 
 from core.data.covariates import own_columns
-from core.errors import UserError
+from core.errors import Remedy, UserError
 from core.evaluation.comparison import Comparison, compare, compare_stored
 from core.evaluation.export import Submission, submission
 from core.evaluation.metrics import Metrics
-from core.explain.score_table import apart_from
+from core.models.score_table import apart_from
 from core.store.built import BuiltDataset
 from core.store.run_records import StoredRun
 
@@ -83,7 +83,9 @@ def videos_with_predictions(built: BuiltDataset, target: str) -> pd.DataFrame:
 
 def coefficients_of(run: StoredRun) -> pd.DataFrame:
     if not run.coefficients:
-        raise UserError(f"{run.name} has no coefficients. Build with --covariates A,B.")
+        raise UserError(
+            f"{run.name} has no coefficients.", Remedy("Build it", "--covariates", "A,B")
+        )
     return pd.DataFrame(run.coefficients).astype(
         dict.fromkeys(["estimate", "ci_low", "ci_high"], float)
     )

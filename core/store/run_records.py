@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
+from typing import Any
 
 import pandas as pd
 
@@ -11,8 +12,8 @@ from core.errors import UserError
 from core.evaluation.least_squares import Coefficient
 from core.evaluation.metrics import Metrics
 from core.evaluation.surprise_link import SurpriseLink
-from core.explain.text_model import Scoring
-from core.explain.word_model import WordArithmetic
+from core.models.text_model import Scoring
+from core.models.words.word_model import WordArithmetic
 from core.neural.checkpoint import Checkpoint
 from core.neural.encoder import Encoder
 from core.store.entries import Entry
@@ -52,7 +53,7 @@ class RunRecord:
     out_of_fold: bool = True
     on_scale: bool = False
     metrics: dict[str, Metrics] = field(default_factory=dict)
-    settings: dict[str, dict[str, float]] = field(default_factory=dict)
+    settings: dict[str, dict[str, Any]] = field(default_factory=dict)
     """What each fold's model, and the full one, chose."""
     shares: dict[str, float] = field(default_factory=dict)
     """Of a blend's members."""

@@ -5,11 +5,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from core.data.clips import is_media_name
-from core.data.tables import read_table
 from core.digests import digest_files
-from core.errors import UserError
+from core.errors import Remedy, UserError
 from core.store.built import BuiltDataset
 from core.store.cache import STARTER, Cache
+from core.tables.reader import read_table
+
+ELSEWHERE = Remedy("Choose another place", "--out")
 
 
 def describe_sources(paths: Iterable[Path]) -> dict[str, str]:
@@ -20,7 +22,7 @@ def describe_sources(paths: Iterable[Path]) -> dict[str, str]:
 def check_may_write(cache: Cache, out: Path) -> None:
     """Refuses `out` if a data set is stored there, or was read from it."""
     if out.resolve().is_relative_to(cache.root / "datasets"):
-        raise UserError(f"{out} lies among the cache's data sets. Choose another --out.")
+        raise UserError(f"{out} lies among the cache's data sets.", ELSEWHERE)
     if not out.is_file():
         return
     content = digest_files(out)
@@ -28,7 +30,8 @@ def check_may_write(cache: Cache, out: Path) -> None:
         if _is_source(cache, name, out.resolve(), content):
             raise UserError(
                 f"{out} is a source of the data set '{name}', and is never overwritten. Nothing "
-                "was written. Choose another --out."
+                "was written.",
+                ELSEWHERE,
             )
 
 

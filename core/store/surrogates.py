@@ -1,6 +1,6 @@
-"""Word models of stored runs. Each is fitted on first use and kept, and joins no leaderboard."""
+"""Word models of stored runs. They are kept beside the runs, and join no leaderboard."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Literal
 
 import msgspec
@@ -10,18 +10,27 @@ from core.arrays import Floats
 from core.digests import digest
 from core.errors import UserError
 from core.evaluation.comparison import errors_of, rank_differences
-from core.explain.surrogate import SurrogateRecord, fit_surrogate
-from core.explain.text_model import Origin
-from core.explain.word_model import WordModel
-from core.progress import Progress, silent
+from core.explain.explanation import Fidelity
+from core.files import reading
+from core.models.text_model import Origin, Scoring
+from core.models.words.word_model import WordArithmetic, WordModel
 from core.store.built import BuiltDataset
-from core.store.entries import Content, Entry, write_entry
-from core.store.files import reading
+from core.store.entries import Entry
 from core.store.loading import load_word_model
 from core.store.manifest import SURROGATES
 from core.store.run_records import METHOD, RunKind, StoredRun
 
 Of = Literal["predictions", "errors"]
+
+
+@dataclass(frozen=True)
+class SurrogateRecord:
+    """With its table of terms, all that a `WordModel` needs."""
+
+    fidelity: Fidelity
+    arithmetic: WordArithmetic
+    scoring: Scoring
+    quantiles: list[float]
 
 
 @dataclass(frozen=True)
@@ -105,19 +114,11 @@ def is_ready(built: BuiltDataset, subject: Subject) -> bool:
     return subject.is_word_model or surrogate_entry(built, subject).is_whole()
 
 
-def explain_run(built: BuiltDataset, subject: Subject, progress: Progress = silent) -> WordModel:
-    """A word model of `subject`. Unless it is the run's own, its facts hold its fidelity."""
+def load_in_words(built: BuiltDataset, subject: Subject) -> WordModel:
+    """The word model of a subject that `is_ready`. A surrogate has a fidelity."""
     if subject.is_word_model:
         return load_word_model(built, subject.run)
     entry = surrogate_entry(built, subject)
-    if not entry.is_whole():
-        fitted, terms = fit_surrogate(
-            built.dataset, subject.values(built), subject.description, progress
-        )
-        inputs = {run.entry.slot: run.entry.key for run in subject.runs}
-        entry = write_entry(
-            entry.folder, subject.of, inputs, Content(asdict(fitted), {"terms": terms})
-        )
     with reading(entry.folder):
         record = msgspec.convert(entry.facts, SurrogateRecord)
     run, source = subject.run, built.record.source

@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 
 from core.arrays import Floats
 from core.digests import digest
-from core.store.files import replacing
+from core.files import replacing
 
 
 class TextStore:

@@ -9,7 +9,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from core.digests import digest
-from core.errors import DamagedCacheError, UserError
+from core.errors import DamagedCacheError, Remedy, UserError
 from core.store.built import BuiltDataset
 from core.store.cache import Cache
 from core.store.entries import Content, Entry, write_entry
@@ -33,15 +33,16 @@ class Writer:
         ours = {self.folder / ENTRIES, self.folder / IMPORTS, *own_files(self.folder)}
         if not is_dataset(self.folder) and not ours.issuperset(self.folder.glob("*")):
             raise UserError(
-                f"{self.folder} holds files that memlens did not write. Nothing was changed. "
-                "Use another --name or --cache."
+                f"{self.folder} holds files that memlens did not write. Nothing was changed.",
+                Remedy("Choose another name", "--name"),
             )
         names = cache.names()
         twins = [other for other in names if other.casefold() == name.casefold()]
         if twins and name not in names:
             raise UserError(
                 f"There is a data set '{twins[0]}', and on Windows and macOS '{name}' is the same "
-                "folder. Nothing was changed. Spell it the same, or use another --name."
+                "folder. Nothing was changed.",
+                Remedy("Spell it the same, or choose another name", "--name"),
             )
         self.manifest = self._last_manifest()
         self._at_start = deepcopy(self.manifest)
@@ -130,5 +131,6 @@ def _locked(cache: Cache, name: str) -> Iterator[None]:
     except OSError as error:
         raise UserError(
             f"Work on '{name}' in the cache {cache.root} stopped: {error}. Earlier results are "
-            "kept. Free some space, check permissions, or use another --cache."
+            "kept.",
+            Remedy("Free some space, check permissions, or choose another folder", "--cache"),
         ) from error

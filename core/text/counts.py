@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import compress
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from core.arrays import Ints, Mask, Sparse
@@ -61,11 +62,17 @@ class TermCounts:
         """For each term, how many of `videos` use it."""
         return np.bincount(self.by_video[videos].indices, minlength=len(self.terms))
 
-    def restricted(self, keep: Mask, extra_terms: Sequence[str] = ()) -> "TermCounts":
-        """Only the `keep` columns, followed by terms that no caption holds."""
-        matrix = self.by_caption[:, np.flatnonzero(keep)]
-        matrix.resize(matrix.shape[0], matrix.shape[1] + len(extra_terms))
-        return TermCounts([*compress(self.terms, keep), *extra_terms], matrix, self.rows)
+    def restricted(self, keep: Mask) -> "TermCounts":
+        """Only the `keep` columns."""
+        return self.of_terms(list(compress(self.terms, keep)))
+
+    def of_terms(self, terms: list[str]) -> "TermCounts":
+        """With a column for each of `terms`, which is empty if no caption holds the term."""
+        own = pd.Index(self.terms).get_indexer(pd.Index(terms))
+        held = np.flatnonzero(own >= 0).astype(np.int32)
+        cells = np.ones(len(held)), (own[held].astype(np.int32), held)
+        picks = sparse.csr_array(cells, (len(self.terms), len(terms)))
+        return TermCounts(terms, (self.by_caption @ picks).sorted_indices(), self.rows)
 
 
 def count_terms(captions: Sequence[Sequence[str]], syntax: Syntax = Syntax()) -> TermCounts:

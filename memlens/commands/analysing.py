@@ -9,15 +9,14 @@ from typer import Argument, Option
 from core.evaluation.contrast import contrast as find_contrast
 from core.explain.term_lists import (
     all_terms,
-    for_export,
     headline_terms,
     mean_columns,
     search_terms,
 )
-from core.explain.wording import fidelity_sentence, weight_meaning
+from core.explain.wording import fidelity_sentence
 from core.store.cache import Cache
 from core.store.overviews import coefficients_of, compare_runs
-from core.store.surrogates import Of, explain_run, find_subject
+from core.store.surrogates import Of, find_subject
 from core.text.related import related_words
 from core.text.tokens import split_list
 from memlens.options import (
@@ -30,6 +29,7 @@ from memlens.options import (
 )
 from memlens.output import print_table
 from memlens.terminal import progress_bar, say
+from precompute.stages.surrogates import explain_run
 
 
 def words(
@@ -65,7 +65,7 @@ def words(
         top = 20
     if top or bottom:
         terms = pd.concat([terms.head(top or 0), terms.tail(bottom or 0)]).drop_duplicates("term")
-    table = for_export(model, terms)
+    table = model.for_export(terms)
     shown = ["term", *mean_columns(subject.mean_name), "videos", "stable"]
     if fidelity := model.origin.fidelity:
         say(fidelity_sentence(fidelity), f"{subject.figures}. Above zero: {subject.headings[0]}.")
@@ -74,7 +74,7 @@ def words(
     else:
         chosen = subject.run
         say(f"{chosen.name}, fitted on {built.title} ({chosen.target}, {chosen.final_fit}).")
-        say(weight_meaning(model.arithmetic), chosen.skill_warning, chosen.update_note)
+        say(model.arithmetic.weight_meaning, chosen.skill_warning, chosen.update_note)
     print_table(
         table, form, shown if subject.mean_name else list(table.columns.drop("note", "ignore"))
     )

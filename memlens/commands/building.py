@@ -5,13 +5,13 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from core.data.choices import Choices
 from core.data.public import find_public
 from core.errors import UserError
 from core.neural.encoder import ENCODERS
 from core.store.cache import Cache, suggest_name
-from core.store.sight import PICTURE_MODEL
 from core.store.sources import check_may_write
+from core.storyboard.keyframe_cache import PICTURE_MODEL
+from core.tables.choices import Choices
 from core.text.perplexity import PAPER_MODEL
 from core.text.tokens import split_list
 from memlens.commands.results import print_leaderboard
@@ -28,7 +28,7 @@ from memlens.options import (
     TargetOption,
     TextColumn,
 )
-from memlens.terminal import progress_bar, say
+from memlens.terminal import progress_bar, say, warn
 
 Replace = Annotated[
     bool, Option("--replace", help="Replace a data set of this name that holds other items.")
@@ -135,8 +135,10 @@ def build(
         scheduler=scheduler,
     )
     with progress_bar() as progress:
-        notes = build_from(store, name, path, scores, choices, options, progress)
-    say(*notes, f"Built '{name}' in {store.root}.")
+        notes, warnings = build_from(store, name, path, scores, choices, options, progress)
+    say(*notes)
+    warn(*warnings)
+    say(f"Built '{name}' in {store.root}.")
     say("`memlens coefficients` shows what each column adds." if covariates else "")
     print_leaderboard(store.open(name), form, target)
 
@@ -159,8 +161,9 @@ def fetch(
         f"Please cite: {public.citation}",
     )
     with progress_bar() as progress:
-        notes = run_fetch(store, name, progress, mirror, overwrite)
+        notes, warnings = run_fetch(store, name, progress, mirror, overwrite)
     say(*notes)
+    warn(*warnings)
     print_leaderboard(store.open(name), form)
 
 

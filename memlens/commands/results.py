@@ -7,15 +7,15 @@ from typing import Annotated, Literal
 import pandas as pd
 from typer import Option
 
-from core.data.spreadsheet import to_csv
 from core.errors import UserError
 from core.evaluation.export import folds_csv
 from core.explain.wording import WITHIN_FOLDS
+from core.files import replacing
 from core.store.built import BuiltDataset
 from core.store.cache import Cache
-from core.store.files import replacing
 from core.store.overviews import submission_of, videos_with_predictions
 from core.store.sources import check_may_write
+from core.tables.spreadsheet import to_csv
 from memlens.options import (
     CacheOption,
     DatasetOption,

@@ -10,14 +10,10 @@ import pandas as pd
 from typer import Argument, Option
 
 from core.data.caption_file import CaptionFile, read_caption_file
-from core.data.choices import Choices
 from core.data.clips import is_media_name
 from core.errors import UserError
 from core.explain.explanation import Explanation
 from core.explain.figures import rounded
-from core.explain.panels import Storyboard
-from core.explain.score_table import beside_input, score_table
-from core.explain.text_model import TextModel
 from core.explain.wording import (
     MACHINE_CAPTIONS,
     accuracy_sentence,
@@ -25,13 +21,19 @@ from core.explain.wording import (
     decimals,
     rank_sentence,
 )
+from core.files import replacing
 from core.limits import check_caption_length
+from core.models.score_table import beside_input, score_table
+from core.models.text_model import TextModel
 from core.neural.pinning import find_checkpoint
 from core.store.built import BuiltDataset
 from core.store.cache import Cache
-from core.store.files import replacing
 from core.store.loading import load_model, with_similar
-from core.store.sight import Sight
+from core.storyboard.board import Board
+from core.storyboard.finding import finding
+from core.storyboard.keyframe_cache import KeyframeCache
+from core.storyboard.reading import read_shots
+from core.tables.choices import Choices
 from core.text.perplexity import PAPER_MODEL
 from memlens.options import (
     CacheOption,
@@ -144,8 +146,8 @@ def report(
     else:
         board = _storyboard(model, texts, cache, caption_model)
     if include_captions:
-        panels = [replace(p, explanation=with_similar(p.explanation, built)) for p in board.panels]
-        board = replace(board, panels=panels)
+        shots = [replace(p, explanation=with_similar(p.explanation, built)) for p in board.shots]
+        board = replace(board, shots=shots)
     page = render_report(board, *_typed([title or ""]))
     with replacing(out) as draft:
         draft.write_text(page, encoding="utf-8")
@@ -207,19 +209,19 @@ def _names_media(texts: list[str] | None) -> bool:
 
 def _storyboard(
     model: TextModel, texts: list[str] | None, cache: Path | None, caption_model: str | None
-) -> Storyboard:
-    from precompute.watching import read_shots
-
+) -> Board:
     items = [Path(text) if is_media_name(text) else text for text in _typed(texts)]
     with progress_bar() as progress:
-        shots, notes = read_shots(items, Sight(Cache.locate(cache).root, caption_model), progress)
+        shots, notes = read_shots(
+            items, KeyframeCache(Cache.locate(cache).root, caption_model), progress
+        )
     say(*notes)
-    return Storyboard.of_shots(model, shots)
+    return Board.of_shots(model, shots)
 
 
-def _print_storyboard(board: Storyboard, form: Format) -> None:
+def _print_storyboard(board: Board, form: Format) -> None:
     if form is Format.JSON:
-        print_json(board.fields(panel) | panel.explanation.to_dict() for panel in board.panels)
+        print_json(board.fields(scored) | scored.explanation.to_dict() for scored in board.shots)
     else:
         shown = ["shot", "file", "start", "end", "score", "low", "high"]
         shown += [
@@ -228,7 +230,7 @@ def _print_storyboard(board: Storyboard, form: Format) -> None:
             "flags",
         ]
         print_table(board.table(), form, shown)
-    say(" ".join(board.finding()), accuracy_sentence(board.facts))
+    say(finding(board), accuracy_sentence(board.facts))
     for name in board.captioners:
         say(f"Captions are machine-written, by {name}. {MACHINE_CAPTIONS}")
 

@@ -2,9 +2,6 @@
 
 import os
 import sys
-import threading
-import time
-from importlib import import_module
 from importlib.resources import files
 from typing import Annotated
 
@@ -32,14 +29,4 @@ def serve(
         say(f"Anyone who can reach {address} can see your data sets and add more.")
         flags += [f"--server.address={address}", "--server.allowedHosts=*"]
     sys.argv = ["streamlit", "run", str(files("dashboard") / "main.py"), *flags]
-    threading.Thread(target=_preload, daemon=True).start()
     cli.main()
-
-
-def _preload() -> None:
-    """Imports the pages while the browser loads Streamlit's scripts."""
-    from streamlit.runtime import Runtime, RuntimeState
-
-    while not Runtime.exists() or Runtime.instance().state is RuntimeState.INITIAL:
-        time.sleep(0.02)
-    import_module("dashboard.app")

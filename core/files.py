@@ -1,0 +1,72 @@
+"""Kinds of file, and writing files that appear whole or not at all."""
+
+import json
+import os
+import time
+import uuid
+import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+from core.errors import DamagedCacheError
+
+VIDEO_SUFFIXES = tuple(
+    ".mp4 .webm .mov .m4v .mkv .avi .ogv .mpg .mpeg .mts .ts .wmv .flv .3gp".split()
+)
+# HEIC cannot be read. It is listed so that a phone's photograph gets a message that says so.
+PICTURE_SUFFIXES = tuple(".jpg .jpeg .png .webp .avif .gif .bmp .tif .tiff .heic".split())
+MEDIA_SUFFIXES = VIDEO_SUFFIXES + PICTURE_SUFFIXES
+UNFINISHED = ".unfinished-"
+RETRIES, RETRY_SECONDS = 40, 0.05
+Result = TypeVar("Result")
+
+
+def when_free(use_file: Callable[[], Result]) -> Result:
+    """Windows refuses to replace a file that is being read, and to read one being replaced."""
+    for _ in range(RETRIES):
+        with suppress(PermissionError):
+            return use_file()
+        time.sleep(RETRY_SECONDS)
+    return use_file()
+
+
+def unfinished_beside(path: Path) -> Path:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return path.with_name(UNFINISHED + uuid.uuid4().hex)
+
+
+def flush_to_disk(path: Path) -> None:
+    with path.open("r+b") as stream:
+        os.fsync(stream.fileno())
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yields a path to write; its file takes the place of `path` once it is complete."""
+    draft = unfinished_beside(path)
+    try:
+        yield draft
+        flush_to_disk(draft)
+        when_free(lambda: draft.replace(path))
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def reading(path: Path, remedy: str = "Run `memlens build` again to repair it.") -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
+        raise DamagedCacheError(f"The cache file {path} is damaged or missing. {remedy}") from error
+
+
+def read_json(path: Path) -> Any:
+    with reading(path):
+        return json.loads(when_free(path.read_bytes))
+
+
+def write_json(path: Path, content: object) -> None:
+    with replacing(path) as draft:
+        draft.write_text(json.dumps(content, indent=1, allow_nan=False), encoding="utf-8")

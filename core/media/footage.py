@@ -1,0 +1,22 @@
+"""Part of a clip, or a picture. Importing this loads no decoder."""
+
+from dataclasses import dataclass
+from pathlib import PurePath
+
+
+@dataclass(frozen=True)
+class Footage:
+    """Where a shot lies in its file, and what it looks like."""
+
+    file: str = ""
+    start: float | None = None
+    end: float | None = None
+    """In seconds. Only a clip's shots have times."""
+    keyframe: bytes = b""
+    thumbnail: bytes = b""
+    """Both are JPEG. A typed shot has neither."""
+
+    @property
+    def file_name(self) -> str:
+        """Without its folder, which a client has no need to see."""
+        return PurePath(self.file).name

@@ -1,0 +1,78 @@
+"""Many videos' scores as one table."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import Floats, Ints
+from core.models.text_model import Batch, TextModel, Videos
+from core.text.wordlists import MINOR_WORDS
+
+NUMBERS = ["score", "low", "high", "percentile", "baseline"]
+COLUMNS = ["text", *NUMBERS, "raises", "lowers", "flags", "dataset", "target", "run"]
+STRONGEST = 3
+
+
+def score_table(model: TextModel, videos: Videos) -> pd.DataFrame:
+    """One row a video, with the figures that `model.explain` gives."""
+    if not len(videos):
+        return pd.DataFrame(columns=COLUMNS).astype(dict.fromkeys(NUMBERS, float))
+    table = pd.concat(map(_rows, model.batches(videos)), ignore_index=True)
+    return table.assign(
+        dataset=model.origin.dataset, target=model.origin.target, run=model.origin.run
+    )
+
+
+def beside_input(cells: pd.DataFrame, scores: pd.DataFrame) -> pd.DataFrame:
+    """The user's columns, then the scores, row for row."""
+    return pd.concat([apart_from(cells, scores.columns), scores.set_axis(cells.index)], axis=1)
+
+
+def apart_from(cells: pd.DataFrame, names: "pd.Index[str]") -> pd.DataFrame:
+    """The user's columns, with `input_` before each name that is among `names`."""
+    taken, renamed = {*cells.columns, *names}, {}
+    for name in cells.columns.intersection(names):
+        renamed[name] = name
+        while renamed[name] in taken:
+            renamed[name] = f"input_{renamed[name]}"
+    return cells.rename(columns=renamed)
+
+
+def _rows(batch: Batch) -> pd.DataFrame:
+    found, scanned, videos = batch.attribution, batch.scanned, len(batch.videos)
+    is_content = np.array([word not in MINOR_WORDS for word in scanned.words], bool)
+    tokens = np.flatnonzero(is_content[scanned.term])
+    keys = batch.video_of_token[tokens] * len(scanned.words) + scanned.term[tokens]
+    _, first, word = np.unique(keys, return_index=True, return_inverse=True)
+    totals = np.bincount(word, found.of_tokens[tokens]).astype(float)
+    video = batch.video_of_token[tokens[first]]
+    typed = np.array(scanned.spellings, object)[scanned.spelling[tokens[first]]]
+    flags = np.full(videos, "", object)
+    for flag, flagged in batch.flags.items():
+        flags[flagged] = [f"{earlier} {flag}".lstrip() for earlier in flags[flagged]]
+    return pd.DataFrame(
+        {
+            "text": list(map("\n".join, batch.videos)),
+            "score": found.scores,
+            "low": batch.lows,
+            "high": batch.highs,
+            "percentile": batch.percentiles,
+            "baseline": found.baselines,
+            "raises": _largest(totals, video, typed, videos),
+            "lowers": _largest(-totals, video, typed, videos),
+            "flags": flags.tolist(),
+        }
+    )
+
+
+def _largest(totals: Floats, video: Ints, typed: np.ndarray, videos: int) -> Sequence[str]:
+    """For each video, its words with the largest totals above zero."""
+    positive = np.flatnonzero(totals > 0)
+    order = positive[np.lexsort((-totals[positive], video[positive]))]
+    place = np.arange(len(order)) - np.searchsorted(video[order], video[order])
+    lists = np.full(videos, "", object)
+    for wanted in range(STRONGEST):
+        at_place = order[place == wanted]
+        lists[video[at_place]] += (", " if wanted else "") + typed[at_place]
+    return list(lists)

@@ -1,0 +1,61 @@
+"""Scoring with the kernel model. Leaving a word out shows roughly what it adds."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from core.arrays import Floats, Ints
+from core.models.kernel import KernelModel
+from core.models.text_model import Attribution, Origin, Scoring, TextModel
+from core.neural.encoder import Encoder
+from core.text.scan import Scan
+from core.text.tokens import tokenize
+
+# Each word costs one more encoding, and those further on lie past most encoders' window.
+MOST_WORDS = 400
+
+
+class SemanticModel(TextModel):
+    exact = False
+
+    def __init__(
+        self,
+        kernel: KernelModel,
+        encoders: Sequence[Encoder],
+        videos: dict[str, int],
+        scoring: Scoring,
+        origin: Origin,
+    ) -> None:
+        super().__init__(origin, scoring, videos)
+        self.kernel, self.encoders = kernel, encoders
+
+    def attribute(self, videos: list[list[str]], scanned: Scan, levels: Ints) -> Attribution:
+        scores, baselines, of_tokens = [], [], []
+        for captions, level in zip(videos, levels, strict=True):
+            calibration = self.calibrations[level]
+            whole, *without = calibration.scores(self._with_and_without_each_word(captions))
+            scores.append(whole)
+            baselines.append(calibration.scores(self.kernel.means)[0])
+            of_tokens += [whole - score for score in without]
+        no_phrases = np.zeros(len(scanned.phrase))
+        return Attribution(np.array(scores), np.array(baselines), np.array(of_tokens), no_phrases)
+
+    def _with_and_without_each_word(self, captions: list[str]) -> Floats:
+        texts, changed, left_out = list(captions), [], [True]
+        for index, caption in enumerate(captions):
+            tokens = tokenize(caption)
+            texts += [
+                caption[: token.start] + caption[token.end :] for token in tokens[:MOST_WORDS]
+            ]
+            changed += [index] * len(tokens[:MOST_WORDS])
+            left_out += [place < MOST_WORDS for place in range(len(tokens))]
+        blocks = []
+        for encoder in self.encoders:
+            vectors = encoder.encode([" ".join(text.split()) for text in texts])
+            whole, without = vectors[: len(captions)], vectors[len(captions) :]
+            total = whole.sum(axis=0)
+            blocks.append(np.vstack([total, total - whole[changed] + without]))
+        found = self.kernel.predict(blocks)[:, 0]
+        scores = np.full(len(left_out), found[0])
+        scores[left_out] = found
+        return scores

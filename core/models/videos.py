@@ -1,0 +1,68 @@
+"""`X` for the estimators that read captions. Its slices share the work of counting words."""
+
+import threading
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import Floats, Ints
+from core.text.counts import CaptionRows, TermCounts, count_terms
+from core.text.scan import Syntax
+
+Made = TypeVar("Made")
+
+
+class CaptionSet:
+    """The captions of all videos. What depends on no score is made once, for every fold."""
+
+    def __init__(self, captions: Sequence[Sequence[str]]) -> None:
+        self.captions, self.rows = captions, CaptionRows(np.array(list(map(len, captions))))
+        self._made: dict[Hashable, Any] = {}
+        self._lock = threading.RLock()
+
+    def counts(self, syntax: Syntax = Syntax()) -> TermCounts:
+        """How often each term occurs in each caption."""
+        return self.once(syntax, lambda: count_terms(self.captions, syntax))
+
+    def once(self, key: Hashable, make: Callable[[], Made]) -> Made:
+        """The result of `make`, which is called only the first time for each `key`."""
+        with self._lock:
+            if key not in self._made:
+                self._made[key] = make()
+            made: Made = self._made[key]
+            return made
+
+
+@dataclass(frozen=True)
+class Videos:
+    """Some `rows` of a caption set. Indexing selects among them, as with an array."""
+
+    caption_set: CaptionSet
+    rows: Ints
+    first: int | None = None
+    """If given, only each video's first so many captions are read."""
+    vectors: Sequence[Floats] = ()
+    """For each encoder, a row for every caption of the set."""
+    shares: Sequence[float] = ()
+    """Each encoder's share of the variance."""
+    columns: pd.DataFrame | None = None
+    """The user's columns, with a row for every video of the set."""
+
+    @classmethod
+    def of(cls, caption_set: CaptionSet, **more: Any) -> "Videos":
+        """All the videos of the set."""
+        return cls(caption_set, np.arange(len(caption_set.captions)), **more)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, rows: Ints) -> "Videos":
+        return replace(self, rows=self.rows[rows])
+
+    def mean_vectors(self) -> list[Floats]:
+        """For each encoder, a row a video: the mean of its captions' vectors."""
+        pool = self.caption_set.rows.pool(self.first, mean=True)[self.rows].astype(np.float32)
+        return [pool @ block for block in self.vectors]

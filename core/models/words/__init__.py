@@ -1,0 +1,1 @@
+"""The word models: `WordRegressor`, its distillation, and the paper's term models."""

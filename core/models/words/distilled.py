@@ -1,0 +1,107 @@
+"""`lexicon` as the student of two kernel models: of whole videos, and of single captions."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import Floats, Ints
+from core.models.kernel import fit_kernel, tempered
+from core.models.paths import Setting
+from core.models.videos import Videos
+from core.models.words.lexicon import Lexicon, WordRidge, damped
+from core.models.words.salience import learn_salience
+from core.models.words.term_regressor import WordEstimator
+from core.models.words.term_weighting import TermPath, TermWeighting
+
+SETTINGS = (
+    {"teacher_penalty": 0.8, "penalty": 2.5},
+    {"teacher_penalty": 1.5, "penalty": 8},
+    {"teacher_penalty": 3, "penalty": 30},
+)
+# A caption is a noisy view of its video, so its teacher is penalised more. Its scores are then
+# stretched to the videos' spread, since one set of weights must serve both.
+CAPTION_PENALTY, CAPTION_STRETCH = 3.75, 1.2
+# A video's row counts as this many captions.
+VIDEO_WEIGHT = 12
+# The least divisor, as a share of the median caption's sum of saliences.
+FLOOR_SHARE = 0.8
+SALIENCE_ROUNDS = 2
+# A teacher's scores hold little noise, so an inflection may differ more.
+INFLECTION_SCALE, LEAST_INFLECTION = 0.8, 0.01
+
+
+class DistilledWordRegressor(WordEstimator):
+    """The word model, fitted to its teachers' predictions. Its videos must have `vectors`.
+
+    It predicts differences from the mean training score, and needs no vectors to do so.
+    """
+
+    settings = SETTINGS
+    predicts_differences = True
+    # The teachers use every core, and much memory.
+    fits_in_threads = False
+
+    def __init__(self, teacher_penalty: float = 0.8, penalty: float = 2.5) -> None:
+        self.teacher_penalty, self.penalty = teacher_penalty, penalty
+
+    def fit_path(self, X: Videos, y: Floats, settings: Sequence[Setting]) -> TermPath:
+        """Values and saliences are fitted in turn, the saliences always by the first setting."""
+        lexicon, every = Lexicon.of(X), [SETTINGS[0], *settings]
+        targets = _targets(X, np.tile(tempered(y)[:, None], len(every)), every)
+        first, penalty = targets[:, :1], np.array([SETTINGS[0]["penalty"]])
+        captions = lexicon.counts.by_caption[_captions_of(X)]
+        start = damped(lexicon.weighting_for(X.rows), captions, FLOOR_SHARE)
+        ridge, parameters = _ridge(X, start), None
+        for _ in range(SALIENCE_ROUNDS):
+            values = ridge.values(ridge.solve(first, penalty))[:, 0]
+            at_start = replace(start, damping=ridge.weighting.damping)
+            salience, parameters = learn_salience(
+                lexicon, X.rows, at_start, values, first[:, 0], VIDEO_WEIGHT, parameters
+            )
+            ridge = _ridge(X, damped(replace(start, salience=salience), captions, FLOOR_SHARE))
+        path = ridge.fitted(targets[:, 1:], settings, LEAST_INFLECTION * float(y.std()))
+        return _with_one_sign_a_lemma(path, lexicon)
+
+    def refit(self, X: Videos, y: Floats, setting: Setting, weighting: TermWeighting) -> Floats:
+        """The teachers are refitted too."""
+        ridge, columns = _ridge(X, weighting), y.shape[1]
+        targets = _targets(X, y, [setting] * columns)
+        return ridge.values(ridge.solve(targets, np.full(columns, setting["penalty"])))
+
+
+def _with_one_sign_a_lemma(path: TermPath, lexicon: Lexicon) -> TermPath:
+    """A form that would pull against its lemma as it is mostly used counts as average."""
+    of_lemmas = lexicon.to_lemma.T @ (path.videos_with[:, None] * path.weights)
+    disagrees = path.weights * (lexicon.to_lemma @ of_lemmas) < 0
+    return replace(path, weights=np.where(disagrees, 0, path.weights))
+
+
+def _captions_of(X: Videos) -> Ints:
+    return np.flatnonzero(np.isin(X.caption_set.rows.video, X.rows))
+
+
+def _ridge(X: Videos, weighting: TermWeighting) -> WordRidge:
+    captions = _captions_of(X)
+    weights = np.ones((len(captions) + len(X), 1), np.float32)
+    weights[len(captions) :] = VIDEO_WEIGHT
+    return WordRidge(
+        Lexicon.of(X),
+        X.rows,
+        weighting,
+        captions,
+        lambda errors: weights * errors,
+        INFLECTION_SCALE,
+    )
+
+
+def _targets(X: Videos, scores: Floats, settings: Sequence[Setting]) -> Floats:
+    """A row for each caption of the videos, then for each video. A column for each setting."""
+    differences, captions = scores - scores.mean(axis=0), _captions_of(X)
+    penalties = np.array([setting["teacher_penalty"] for setting in settings])
+    of_videos, of_captions = X.mean_vectors(), [block[captions] for block in X.vectors]
+    owners = pd.Index(X.rows).get_indexer(pd.Index(X.caption_set.rows.video[captions]))
+    by_video = fit_kernel(of_videos, X.shares, differences, penalties).predict(of_videos)
+    teacher = fit_kernel(of_captions, X.shares, differences[owners], CAPTION_PENALTY * penalties)
+    return np.vstack([CAPTION_STRETCH * teacher.predict(of_captions), by_video])

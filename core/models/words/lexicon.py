@@ -1,0 +1,197 @@
+"""The default word model: a caption's score is the average plus a weighted mean of word values.
+
+A word's value has three parts: a linear function of its lemma's vector, which serves words that no
+caption holds; a part of its lemma's own; and a small part for its inflection alone.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from core.arrays import Floats, Ints, Sparse
+from core.limits import MIN_VIDEOS
+from core.models.paths import Setting
+from core.models.videos import CaptionSet, Videos
+from core.models.words.solver import Product, solve_ridges
+from core.models.words.term_weighting import AVERAGE, Damping, TermPath, TermWeighting, smooth_idf
+from core.text.english import english_words, lemma_vectors
+
+# Scaling a part down penalises it more. A lemma's own part and its vector have 1.
+FREQUENCY_SCALE = 0.3
+KIND_SCALE = 0.3
+COMMON_SCALE = 0.5
+PHRASE_SCALE = 0.9
+FUNCTION_WORD_SALIENCE = 0.7
+# The prior, as a share of the median caption's sum of saliences.
+PRIOR_SHARE = 0.2
+# From this many videos, terms rarer than MIN_VIDEOS add size and no accuracy.
+LARGE = 3000
+KINDS = ("noun", "verb", "adjective", "adverb")
+MIDDLE_ZIPF = 4.5
+INFLECTION_SCALE = 0.4
+# An inflection that would move a typical caption by fewer deviations has no part of its own.
+LEAST_INFLECTION = 0.03
+
+
+class Lexicon:
+    """The terms of a caption set and of English, with lemmas and vectors. It sees no score."""
+
+    @classmethod
+    def of(cls, X: Videos) -> "Lexicon":
+        """The one that all folds of these videos share."""
+        return X.caption_set.once("lexicon", lambda: cls(X.caption_set))
+
+    def __init__(self, caption_set: CaptionSet) -> None:
+        self.caption_set, counts = caption_set, caption_set.counts(AVERAGE.syntax)
+        english, videos = english_words(), len(counts.rows.per_video)
+        self.least_videos = MIN_VIDEOS if videos >= LARGE else 1
+        least = np.maximum(self.least_videos, 1 + counts.is_phrase)
+        seen = pd.Index(counts.terms)
+        keep = (counts.videos_with(np.arange(videos)) >= least) | seen.isin(english.index)
+        self.counts = counts.of_terms([*seen[keep], *english.index[~english.index.isin(seen)]])
+
+        terms = pd.Series(self.counts.terms, self.counts.terms)
+        self.is_english = terms.isin(english.index).to_numpy()
+        lemma_of, lemmas = pd.factorize(english["lemma"].reindex(terms.index).fillna(terms))
+        rows = np.arange(len(terms))
+        self.to_lemma = sparse.csr_array((np.ones(len(rows)), (rows, lemma_of)))
+        self.vectors = _lemma_features(lemmas)
+
+    def fit(
+        self,
+        videos: Ints,
+        scores: Floats,
+        settings: Sequence[Setting],
+        weigh: Product | None = None,
+    ) -> TermPath:
+        """`scores` has a column for each setting. Predictions are differences from their mean.
+
+        See `WordRidge` for `weigh`.
+        """
+        ridge = WordRidge(self, videos, self.weighting_for(videos), weigh=weigh)
+        least = LEAST_INFLECTION * float(scores.std())
+        return ridge.fitted(scores - scores.mean(axis=0), settings, least)
+
+    def lemma_videos(self, videos: Ints) -> Ints:
+        """For each lemma, how many of `videos` use any form of it."""
+        uses = self.counts.by_video[videos] @ self.to_lemma
+        return np.bincount(uses.indices, minlength=uses.shape[1])
+
+    def weighting_for(self, videos: Ints) -> TermWeighting:
+        """A term's salience is its lemma's idf."""
+        counts, videos_with = self.counts, self.to_lemma @ self.lemma_videos(videos)
+        salience = smooth_idf(np.maximum(videos_with, MIN_VIDEOS), len(videos))
+        least = np.maximum(self.least_videos, 1 + counts.is_phrase)
+        salience *= self.is_english | (videos_with >= least)
+        salience[counts.is_phrase] *= PHRASE_SCALE
+        salience[counts.is_function_word] *= FUNCTION_WORD_SALIENCE
+        captions = counts.by_caption[counts.rows.pool()[videos].indices]
+        return damped(TermWeighting(AVERAGE, salience, counts.is_phrase), captions, 1 + PRIOR_SHARE)
+
+
+def damped(weighting: TermWeighting, captions: Sparse, floor_share: float) -> TermWeighting:
+    """With a prior and a floor that are shares of the median sum of saliences in `captions`."""
+    typical = float(np.median(replace(weighting, damping=Damping()).divisors(captions)))
+    return replace(weighting, damping=Damping(PRIOR_SHARE * typical, floor_share * typical))
+
+
+def _lemma_features(lemmas: "pd.Index[str]") -> Floats:
+    """Each lemma's vector, frequency and part of speech, and a constant. Zeros if not English."""
+    english = english_words().reindex(lemmas)
+    known = english["row"].notna().to_numpy()
+    columns = [
+        lemma_vectors()[english["row"].fillna(0).to_numpy(int)],
+        FREQUENCY_SCALE * (english["zipf"].fillna(0) - MIDDLE_ZIPF),
+        *(KIND_SCALE * (english["kind"] == kind) for kind in KINDS),
+        np.full(len(lemmas), COMMON_SCALE),
+    ]
+    return np.asarray(np.column_stack(columns) * known[:, None], np.float32)
+
+
+class WordRidge:
+    """The ridge problem on some training videos. Any `captions` are rows too, and come first.
+
+    The loss is `residuals @ weigh(residuals)`. That can weigh rows, or discount what other
+    columns explain.
+    """
+
+    def __init__(
+        self,
+        lexicon: Lexicon,
+        videos: Ints,
+        weighting: TermWeighting,
+        captions: Ints | None = None,
+        weigh: Product | None = None,
+        inflection_scale: float = INFLECTION_SCALE,
+    ) -> None:
+        self.caption_set = lexicon.caption_set
+        self.counts = counts = lexicon.counts
+        self.to_lemma, self.vectors = lexicon.to_lemma, lexicon.vectors
+        self.weighting, self.weigh, self.inflection_scale = (
+            weighting,
+            weigh,
+            inflection_scale,
+        )
+        self.videos_with, lemma_videos = counts.videos_with(videos), lexicon.lemma_videos(videos)
+        pool = counts.rows.pool(mean=True)[videos]
+        values = self.weighting.values(counts.by_caption)
+        rows = pool @ values
+        if captions is not None:
+            rows = sparse.vstack([values[captions], rows], format="csr")
+        # Penalties are in units of a caption's squared length, whatever the kind of text.
+        self.unit = float((values[pool.indices] ** 2).sum()) / len(pool.indices) or 1.0
+
+        is_inflected = self.to_lemma @ self.to_lemma.sum(axis=0) > 1
+        self.inflections = np.flatnonzero(is_inflected & (self.videos_with >= MIN_VIDEOS))
+        common_lemmas = self.to_lemma[:, np.flatnonzero(lemma_videos >= lexicon.least_videos)]
+        identity = sparse.eye_array(len(counts.terms), format="csc")
+        # The free parts, of common lemmas and inflections, are those that no vector gives.
+        self.to_free = sparse.hstack(
+            [common_lemmas, self.inflection_scale * identity[:, self.inflections]], "csr"
+        )
+        used = np.flatnonzero(lemma_videos * self.vectors.any(axis=1))
+        self.used_vectors = self.vectors[used]
+        self.by_free = (rows @ self.to_free).astype(np.float32)
+        self.by_lemma = (rows @ self.to_lemma[:, used]).astype(np.float32)
+
+    def fitted(
+        self, targets: Floats, settings: Sequence[Setting], least_inflection: float
+    ) -> TermPath:
+        parameters = self.solve(targets, np.array([setting["penalty"] for setting in settings]))
+        weights = self.values(parameters, least_inflection)
+        return TermPath(
+            self.caption_set,
+            self.counts,
+            self.weighting,
+            self.videos_with,
+            weights,
+            np.zeros(len(settings)),
+        )
+
+    def solve(self, targets: Floats, penalties: Floats) -> Floats:
+        """Parameters for each column of `targets`. Rows of dense features never exist."""
+        free = self.to_free.shape[1]
+
+        def forward(parameters: Floats) -> Floats:
+            of_lemmas = self.used_vectors @ parameters[free:]
+            return np.asarray(self.by_free @ parameters[:free] + self.by_lemma @ of_lemmas)
+
+        def backward(residuals: Floats) -> Floats:
+            residuals = self.weigh(residuals) if self.weigh else residuals
+            of_vectors = self.used_vectors.T @ (self.by_lemma.T @ residuals)
+            return np.vstack([self.by_free.T @ residuals, of_vectors])
+
+        return solve_ridges(forward, backward, targets, penalties * self.unit)
+
+    def values(self, parameters: Floats, least_inflection: float = 0) -> Floats:
+        """Each term's value. An inflection keeps its own part if it moves a score that much."""
+        of_free, of_vectors = np.split(parameters, [self.to_free.shape[1]])
+        of_lemmas, of_inflections = np.split(of_free, [len(of_free) - len(self.inflections)])
+        shares = self.weighting.salience[self.inflections] / self.weighting.damping.floor
+        clear = self.inflection_scale * np.abs(of_inflections) * shares[:, None] >= least_inflection
+        values = self.to_free @ np.vstack([of_lemmas, of_inflections * clear])
+        values += self.to_lemma @ (self.vectors @ of_vectors)
+        return np.asarray(values * (self.weighting.salience > 0)[:, None])

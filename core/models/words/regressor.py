@@ -1,0 +1,133 @@
+"""The word model that a build calls `lexicon`."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from sklearn.utils.validation import check_is_fitted
+
+from core.arrays import Floats
+from core.data.dataset import Dataset, assemble_videos, check_trainable, score_range
+from core.data.folds import grouped_folds
+from core.data.units import find_units
+from core.errors import UserError
+from core.explain.explanation import Explanation
+from core.models.paths import Setting, penalties
+from core.models.scoring import describe_scoring
+from core.models.text_model import Origin, human_quantiles
+from core.models.validation import Problem, cross_validate
+from core.models.videos import CaptionSet, Videos
+from core.models.words.lexicon import Lexicon, WordRidge
+from core.models.words.term_regressor import WordEstimator
+from core.models.words.term_weighting import TermPath, TermWeighting
+from core.models.words.weights import describe_weights
+from core.models.words.word_model import WordModel
+
+TARGET = "score"
+Captions = Iterable[str | Sequence[str]]
+
+
+class WordRegressor(WordEstimator):
+    """Predicts a score from text, as the average plus one exact contribution a word.
+
+    It is the model that a build calls `lexicon`, and needs no torch, download or cache.
+
+    Parameters
+    ----------
+    penalty : float, optional
+        The ridge penalty. By default six-fold cross-validation chooses it.
+    score_range : (float, float), optional
+        Predictions stay inside it. By default 0 to 1 for proportions, else the scores' own range.
+
+    Attributes
+    ----------
+    model_ : WordModel
+        The fitted terms, weights and calibration.
+    penalty_ : float
+        The penalty that was used.
+    """
+
+    settings = penalties(0.6, 1.5, 3, 7, 16, 50)
+    # Of its path. Calibration then adds the average.
+    predicts_differences = True
+
+    def __init__(
+        self, penalty: float | None = None, score_range: tuple[float, float] | None = None
+    ) -> None:
+        self.penalty = penalty
+        self.score_range = score_range
+
+    def fit(self, X: Captions, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """Fits on n items, each one caption or a list of them, and their n scores.
+
+        Items of one group, and items that read alike, share a fold.
+        """
+        dataset = self._dataset(_videos(X), np.asarray(y, float).ravel(), groups)
+        settings = self.settings if self.penalty is None else penalties(self.penalty)
+        videos = Videos.of(CaptionSet(dataset.captions))
+        problem = Problem.of(dataset, TARGET)
+        validated = cross_validate(self, videos, problem, settings, problem.levels)
+        terms, arithmetic = describe_weights(validated)
+        terms = terms[terms["weight"].notna()]
+        scoring = describe_scoring(dataset, TARGET, validated, terms)
+        origin = Origin("the training data", TARGET, "lexicon", human_quantiles(problem.scores))
+        self.model_ = WordModel(terms, arithmetic, scoring, origin)
+        self.penalty_ = validated.full.setting["penalty"]
+        return self
+
+    def fit_path(self, X: Videos, y: Floats, settings: Sequence[Setting]) -> TermPath:
+        """Fits all penalties at once, with no calibration. Cross-validation calls this."""
+        return Lexicon.of(X).fit(X.rows, np.tile(y[:, None], len(settings)), settings)
+
+    def refit(self, X: Videos, y: Floats, setting: Setting, weighting: TermWeighting) -> Floats:
+        """(terms, columns): the weights for each column of `y`, with a fitted `weighting`."""
+        ridge = WordRidge(Lexicon.of(X), X.rows, weighting)
+        return ridge.values(
+            ridge.solve(y - y.mean(axis=0), np.full(y.shape[1], setting["penalty"]))
+        )
+
+    def predict(self, X: Captions) -> Floats:
+        """Returns shape (n,). A text with no known word gets the average."""
+        check_is_fitted(self)
+        return self.model_.predict(_videos(X))
+
+    def explain(self, captions: str | Sequence[str]) -> Explanation:
+        """Explains one item, from one caption or several."""
+        check_is_fitted(self)
+        return self.model_.explain(_videos([captions])[0])
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string = True
+        tags.input_tags.one_d_array = True
+        return tags
+
+    def _dataset(
+        self, videos: list[list[str]], scores: Floats, groups: ArrayLike | None
+    ) -> Dataset:
+        labels = [""] * len(videos) if groups is None else list(map(str, np.ravel(groups)))
+        if not len(videos) == len(scores) == len(labels):
+            raise UserError(
+                f"There are {len(videos):,} items, {len(scores):,} scores and {len(labels):,} "
+                "groups. Give one of each for every item."
+            )
+        if not np.isfinite(scores).all():
+            raise UserError("Some scores are missing or infinite. Drop those items.")
+        check_trainable(scores, "y")
+        units = find_units(videos, labels)
+        columns: dict[str, object] = {"captions": videos, TARGET: scores, "split": "train"}
+        table = assemble_videos(columns | {"unit": units, "fold": grouped_folds(units, "X")})
+        return Dataset(table, {TARGET: self.score_range or score_range(scores)}, "")
+
+
+def _videos(given: Captions) -> list[list[str]]:
+    if isinstance(given, str):
+        raise UserError("X is one text. Give a list of them, one for each item.")
+    rows = given.to_numpy() if isinstance(given, pd.DataFrame) else given
+    videos = [list(row) if np.iterable(row) and not isinstance(row, str) else [row] for row in rows]
+    for position, captions in enumerate(videos):
+        if not captions or not all(isinstance(caption, str) for caption in captions):
+            raise UserError(f"Item {position} is {captions!r}, not text. Drop it, or make it text.")
+    return [list(map(str, captions)) for captions in videos]

@@ -1,0 +1,83 @@
+"""A word model of any values, such as a run's predictions, with how well it mimics them."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from core.arrays import Floats
+from core.data.dataset import Dataset
+from core.errors import UnfittableError
+from core.evaluation.correlation import pearson_with_interval
+from core.explain.explanation import Fidelity
+from core.models.calibration import FULL
+from core.models.paths import penalties
+from core.models.scoring import describe_scoring
+from core.models.text_model import Origin, human_quantiles
+from core.models.validation import Problem, Validated, cross_validate
+from core.models.videos import CaptionSet, Videos
+from core.models.words.regressor import WordRegressor
+from core.models.words.term_regressor import TermRegressor, WordEstimator
+from core.models.words.term_weighting import AVERAGE, Form
+from core.models.words.weights import describe_weights, with_evidence
+from core.models.words.word_model import WordModel
+from core.progress import Progress, part_of, silent
+
+# A run is less noisy than people are, so lighter penalties are tried than for human scores.
+SETTINGS = penalties(0.05, 0.4, 1.5, 7, 50)
+# A run may add up its words where the lexicon averages them.
+OTHER_FORMS = (Form("none", syntax=AVERAGE.syntax, once=True), Form("none", syntax=AVERAGE.syntax))
+# The lexicon's form also weighs words that no video uses, so another must beat it by this much.
+LEAST_LEAD = 0.01
+_VALUES = "values"
+
+
+class _Candidate(NamedTuple):
+    validated: Validated
+    held_out: Floats
+    fidelity: Fidelity
+
+
+def fit_surrogate(
+    dataset: Dataset, values: Floats, of: str, progress: Progress = silent
+) -> WordModel:
+    """Fits on the training videos whose value is not NaN. `of` says in words what they are."""
+    values = np.where(dataset.in_split("train"), values, np.nan)
+    known = values[np.isfinite(values)]
+    if len(known) and np.ptp(known) <= 1e-12 * np.abs(known).max():
+        raise UnfittableError(f"There is nothing to explain: {of} do not vary.")
+    limits = (float(known.min()), float(known.max())) if len(known) else (0.0, 1.0)
+    videos = dataset.videos.assign(**{_VALUES: values})
+    dataset = replace(dataset, videos=videos, ranges={_VALUES: limits})
+    X, problem = Videos.of(CaptionSet(dataset.captions)), Problem.of(dataset, _VALUES)
+
+    best = _try(WordRegressor(), X, problem, of, part_of(progress, 0, 0.6))
+    for form in OTHER_FORMS:
+        try:
+            other = _try(TermRegressor(form), X, problem, of, silent)
+        except UnfittableError:  # No word repeats.
+            break
+        if other.fidelity.value > best.fidelity.value + LEAST_LEAD and other.fidelity.is_clear:
+            best = other
+
+    progress("weighing the evidence", 0.8)
+    weights, arithmetic = describe_weights(best.validated)
+    terms = with_evidence(weights, arithmetic, best.validated, best.held_out)
+    # Words that together mimic nothing cannot be solid one by one.
+    terms["stable"] &= best.fidelity.is_clear
+    scoring = describe_scoring(dataset, _VALUES, best.validated, terms)
+    scoring = replace(scoring, calibrations={FULL: scoring.calibrations[FULL]})
+    origin = Origin("", _VALUES, "", human_quantiles(known), fidelity=best.fidelity)
+    # The columns that end in a fold's number serve only that fold's model.
+    return WordModel(terms.filter(regex=r"\D$"), arithmetic, scoring, origin)
+
+
+def _try(
+    estimator: WordEstimator, X: Videos, problem: Problem, of: str, progress: Progress
+) -> _Candidate:
+    validated = cross_validate(estimator, X, problem, SETTINGS, problem.levels, progress=progress)
+    held_out, rows = validated.predictions(problem.trainable)["score"].to_numpy(), problem.trainable
+    figures = pearson_with_interval(
+        problem.scores[rows], held_out[rows], problem.units[rows], problem.folds[rows]
+    )
+    return _Candidate(validated, held_out, Fidelity(of, *figures, n=int(rows.sum())))

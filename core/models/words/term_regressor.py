@@ -1,0 +1,90 @@
+"""Linear models on words and phrases: the paper's bag of words and TF-IDF."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from sklearn.linear_model import Ridge
+
+from core.arrays import Floats, Sparse
+from core.errors import UnfittableError
+from core.limits import MIN_VIDEOS
+from core.models.paths import PathRegressor, Setting, fit_path, penalties
+from core.models.videos import Videos
+from core.models.words.solver import solve_ridges
+from core.models.words.term_weighting import Form, TermPath, TermWeighting, smooth_idf
+from core.text.counts import TermCounts
+
+SPARSE_RIDGE = Ridge(solver="sparse_cg", tol=1e-3)
+
+
+class WordEstimator(PathRegressor):
+    """An estimator with one weight a term, so that it explains new text exactly."""
+
+    fits_in_threads = True
+
+    def refit(self, X: Videos, y: Floats, setting: Setting, weighting: TermWeighting) -> Floats:
+        """(terms, columns): the weights for each column of `y`, with a fitted `weighting`."""
+        raise NotImplementedError
+
+
+class TermRegressor(WordEstimator):
+    """A linear `regressor` with the parameter `alpha`, on the terms of four or more videos.
+
+    `penalty` is in units of a row's mean squared length.
+    """
+
+    settings = penalties(1, 2.5, 7, 20)
+
+    def __init__(self, form: Form, regressor: Any = SPARSE_RIDGE, penalty: float = 2.5) -> None:
+        self.form, self.regressor, self.penalty = form, regressor, penalty
+
+    def fit_path(self, X: Videos, y: Floats, settings: Sequence[Setting]) -> TermPath:
+        """The penalties share one design."""
+        weighting, values, unit = self._design(X)
+        alphas = [{"alpha": unit * setting["penalty"]} for setting in settings]
+        fits, counts = fit_path(self.regressor, values, y, alphas).estimators, self._counts(X)
+        weights = np.column_stack([fit.coef_ for fit in fits])
+        intercepts = np.array([fit.intercept_ for fit in fits])
+        videos_with = counts.videos_with(X.rows)
+        return TermPath(X.caption_set, counts, weighting, videos_with, weights, intercepts)
+
+    def refit(self, X: Videos, y: Floats, setting: Setting, weighting: TermWeighting) -> Floats:
+        """Always by ridge: LinearSVR differs only by a margin that shrinks its weights a little."""
+        _, values, unit = self._design(X)
+        design = values.astype(np.float32)
+
+        def centred(columns: Floats) -> Floats:
+            return np.asarray(columns - columns.mean(axis=0))
+
+        return solve_ridges(
+            lambda weights: centred(design @ weights),
+            lambda residuals: np.asarray(design.T @ residuals),
+            centred(y),
+            np.full(y.shape[1], unit * setting["penalty"]),
+        )
+
+    def _counts(self, X: Videos) -> TermCounts:
+        def common_terms() -> TermCounts:
+            counts = X.caption_set.counts(self.form.syntax)
+            anywhere = counts.videos_with(np.arange(len(counts.rows.per_video)))
+            if not (keep := (anywhere >= MIN_VIDEOS) & ~counts.is_function_word).any():
+                raise UnfittableError(
+                    f"No word occurs in {MIN_VIDEOS} or more items, so this run has nothing to "
+                    "weigh. The run `lexicon` needs no repeated words."
+                )
+            return counts.restricted(keep)
+
+        return X.caption_set.once(("common terms", self.form.syntax), common_terms)
+
+    def _design(self, X: Videos) -> tuple[TermWeighting, Sparse, float]:
+        """Also returns the mean squared length of a row, the unit of the penalty."""
+        counts = self._counts(X)
+        videos_with = counts.videos_with(X.rows)
+        salience = (videos_with >= MIN_VIDEOS).astype(float)
+        if self.form.divisor == "length":
+            salience *= smooth_idf(videos_with, len(X))
+        weighting = TermWeighting(self.form, salience, counts.is_phrase)
+        values = weighting.of_videos(counts, X.rows)
+        values.eliminate_zeros()
+        return weighting, values, float(np.sum(values.data**2)) / len(X) or 1.0

@@ -1,0 +1,114 @@
+"""From term counts to the values that weights multiply: the arithmetic of every word model."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from core.arrays import Floats, Ints, Mask, Sparse
+from core.models.videos import CaptionSet, Videos
+from core.text.counts import TermCounts
+from core.text.scan import Syntax
+
+
+@dataclass(frozen=True)
+class Form:
+    """A term's value is its count times its salience, over a divisor that its text shares."""
+
+    divisor: Literal["none", "length", "sum"]
+    """`length` is the Euclidean norm of the values. `sum` adds up those of the words."""
+    per_caption: bool = False
+    """Each caption is scored alone, with counts damped to 1 + log, and the scores are averaged.
+    Otherwise a video's captions count as one text."""
+    syntax: Syntax = field(default_factory=Syntax)
+    once: bool = False
+    """A term counts once, however often it is used."""
+
+
+BAG_OF_WORDS = Form("none")
+TF_IDF = Form("length")
+AVERAGE = Form("sum", per_caption=True, syntax=Syntax(negation=True))
+
+
+@dataclass(frozen=True)
+class Damping:
+    """What keeps a short text near the baseline, where the divisor is a sum."""
+
+    prior: float = 0.0
+    """Added to the sum, as if every text also held some average words."""
+    floor: float = 0.0
+    """The least divisor, so that a lone word moves a score no more than it does in a caption."""
+
+
+@dataclass(frozen=True)
+class TermWeighting:
+    form: Form
+    salience: Floats
+    """One a term. Zero puts a term outside the vocabulary."""
+    is_phrase: Mask
+    damping: Damping = field(default_factory=Damping)
+
+    def cell_values(self, texts: Ints, terms: Ints, counts: Floats) -> Floats:
+        """The value of each cell of a table of counts, given as its row, column and count."""
+        amounts = self._amounts(terms, counts)
+        return np.asarray(amounts / self._divisors(texts, terms, amounts)[texts])
+
+    def values(self, counts: Sparse) -> Sparse:
+        """`counts` has one row a text."""
+        values = counts.copy()
+        values.data = self.cell_values(_rows(counts), counts.indices, counts.data)
+        return values
+
+    def divisors(self, counts: Sparse) -> Floats:
+        amounts = self._amounts(counts.indices, counts.data)
+        return self._divisors(_rows(counts), counts.indices, amounts, counts.shape[0])
+
+    def of_videos(self, counts: TermCounts, videos: Ints, first: int | None = None) -> Sparse:
+        """One row a video, from its `first` captions or from all."""
+        pool = counts.rows.pool(first, mean=self.form.per_caption)[videos]
+        if not self.form.per_caption:
+            return self.values(pool @ counts.by_caption)
+        used = np.unique(pool.indices)
+        return pool[:, used] @ self.values(counts.by_caption[used])
+
+    def _amounts(self, terms: Ints, counts: Floats) -> Floats:
+        counts = np.minimum(counts, 1) if self.form.once else counts
+        damped = 1 + np.log(counts) if self.form.per_caption else counts
+        return np.asarray(damped * self.salience[terms])
+
+    def _divisors(self, texts: Ints, terms: Ints, amounts: Floats, least_texts: int = 0) -> Floats:
+        if self.form.divisor == "sum":
+            sums = np.bincount(texts, amounts * ~self.is_phrase[terms], least_texts)
+            divisors = np.maximum(sums + self.damping.prior, self.damping.floor)
+        else:
+            divisors = np.sqrt(np.bincount(texts, amounts**2, least_texts))
+        return np.where((divisors > 0) & (self.form.divisor != "none"), divisors, 1)
+
+
+@dataclass(frozen=True)
+class TermPath:
+    """A fitted word model, with a column of `weights` and an intercept for each setting."""
+
+    caption_set: CaptionSet
+    counts: TermCounts
+    """Of its terms, in `caption_set`."""
+    weighting: TermWeighting
+    videos_with: Ints
+    weights: Floats
+    intercepts: Floats
+
+    def predict(self, X: Videos) -> Floats:
+        """Returns (videos, settings), before calibration."""
+        counts = self.counts
+        if X.caption_set is not self.caption_set:
+            counts = X.caption_set.counts(self.weighting.form.syntax).of_terms(counts.terms)
+        values = self.weighting.of_videos(counts, X.rows, X.first)
+        return np.asarray(values @ self.weights + self.intercepts)
+
+
+def _rows(counts: Sparse) -> Ints:
+    return np.repeat(np.arange(counts.shape[0]), np.diff(counts.indptr))
+
+
+def smooth_idf(videos_with: Ints, videos: int) -> Floats:
+    return np.asarray(1 + np.log((1 + videos) / (1 + videos_with)))

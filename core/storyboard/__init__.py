@@ -1,0 +1,1 @@
+"""Shots, and boards of them with their finding."""

@@ -1,0 +1,129 @@
+"""Several shots of one film, or several videos, explained side by side."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from core.explain.explanation import Chances, Explanation, ModelFacts
+from core.explain.wording import decimals
+from core.models.score_table import score_table
+from core.models.text_model import TextModel
+from core.storyboard.shot import Shot
+
+# Below this chance of winning, two scores are too close to name a winner.
+CLEAR_CHANCE = 0.65
+
+
+@dataclass(frozen=True)
+class ScoredShot:
+    """A shot with its explanation."""
+
+    number: int
+    shot: Shot
+    explanation: Explanation
+
+    @property
+    def score(self) -> float:
+        """Only for a scored that is ranked."""
+        assert self.explanation.score is not None
+        return self.explanation.score
+
+
+@dataclass(frozen=True)
+class Board:
+    model: TextModel
+    shots: list[ScoredShot]
+    is_film: bool = True
+    """Whether the shots follow each other. Otherwise they are rival videos."""
+
+    @classmethod
+    def of_shots(cls, model: TextModel, shots: Sequence[Shot]) -> "Board":
+        explained = zip(shots, model.explain_all([shot.captions for shot in shots]), strict=True)
+        return cls(model, [ScoredShot(number, *pair) for number, pair in enumerate(explained, 1)])
+
+    @classmethod
+    def of_videos(cls, model: TextModel, explained: dict[int, Explanation]) -> "Board":
+        """Each video keeps the number that the user knows it by."""
+        shots = [
+            ScoredShot(number, Shot(tuple(one.captions)), one) for number, one in explained.items()
+        ]
+        return cls(model, shots, is_film=False)
+
+    @property
+    def facts(self) -> ModelFacts:
+        return self.model.facts[0]
+
+    @property
+    def noun(self) -> str:
+        return "shot" if self.is_film else "video"
+
+    @property
+    def captioners(self) -> list[str]:
+        return sorted({scored.shot.captioned_by for scored in self.shots} - {""})
+
+    @cached_property
+    def ranked(self) -> list[ScoredShot]:
+        """The shots with a score that means something, highest first."""
+        scored = [scored for scored in self.shots if scored.explanation.score is not None]
+        skilled = [scored for scored in scored if scored.explanation.model.has_skill]
+        return sorted(skilled, key=lambda scored: -scored.score)
+
+    @property
+    def lowest(self) -> list[ScoredShot]:
+        """Several if they tie, and none if the ends cannot be told apart."""
+        return self._level_with(self.ranked[-1]) if self._has_clear_ends else []
+
+    @property
+    def highest(self) -> list[ScoredShot]:
+        return self._level_with(self.ranked[0]) if self._has_clear_ends else []
+
+    @cached_property
+    def chances(self) -> dict[int, Chances]:
+        """By number, among the ranked shots.
+
+        They are calibrated on captions that people wrote, and each rests on all the scores. So
+        there are none once a machine has written one of the captions.
+        """
+        if len(self.ranked) < 2 or any(scored.shot.captioned_by for scored in self.ranked):
+            return {}
+        found = self.model.chances([scored.explanation for scored in self.ranked])
+        return {scored.number: chances for scored, chances in zip(self.ranked, found, strict=True)}
+
+    def fields(self, scored: ScoredShot) -> dict[str, Any]:
+        """The fields that a shot has beside those of its explanation."""
+        shot, (weakest, strongest) = scored.shot, self.chances.get(scored.number, (None, None))
+        return {
+            "shot": scored.number,
+            "file": shot.footage.file,
+            "start": shot.footage.start,
+            "end": shot.footage.end,
+            "captioned_by": shot.captioned_by,
+            "chance_weakest": weakest,
+            "chance_strongest": strongest,
+        }
+
+    def table(self) -> pd.DataFrame:
+        """One row a shot: where it is, the columns of `score_table`, and its chances."""
+        chances = ["chance_weakest", "chance_strongest"]
+        shots = pd.DataFrame(map(self.fields, self.shots))
+        shots = shots.astype(dict.fromkeys(["start", "end", *chances], float))
+        scores = score_table(self.model, [scored.explanation.captions for scored in self.shots])
+        return pd.concat([shots.drop(columns=chances), scores, shots[chances]], axis=1)
+
+    @cached_property
+    def _has_clear_ends(self) -> bool:
+        if len(self.ranked) < 2:
+            return False
+        top, _ = self.model.chances([self.ranked[0].explanation, self.ranked[-1].explanation])
+        return top.strongest >= CLEAR_CHANCE
+
+    def _level_with(self, end: ScoredShot) -> list[ScoredShot]:
+        """Those that show the same figure."""
+        return [scored for scored in self.ranked if self.figure(scored) == self.figure(end)]
+
+    def figure(self, scored: ScoredShot) -> str:
+        """Its score as it is shown."""
+        return f"{scored.score:.{decimals(self.facts.limits)}f}"

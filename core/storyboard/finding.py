@@ -1,0 +1,49 @@
+"""What a board's scores say, in two sentences. Neither gives a score to the whole."""
+
+from core.explain.wording import percent
+from core.storyboard.board import Board, ScoredShot
+
+MOST_NAMED = 4
+
+
+def finding(board: Board) -> str:
+    """Which shots score lowest and highest, then how sure that is."""
+    noun, ranked = board.noun, board.ranked
+    if not ranked:
+        if board.facts.has_skill:
+            return f"No {noun} has a score. Each needs a caption that says what is seen."
+        return f"This model has shown no skill. It cannot rank these {noun}s."
+    high, low = board.figure(ranked[0]), board.figure(ranked[-1])
+    if len(ranked) == 1:
+        only = _name(noun.capitalize(), ranked)
+        return f"{only} scores {high}. There is no other scored {noun} to compare it with."
+    if not board.lowest:
+        scores = f"all score {low}" if low == high else f"score from {low} to only {high}"
+        return f"These {noun}s cannot be told apart. They {scores}."
+    verb = "scores" if len(board.lowest) == 1 else "score"
+    return (
+        f"{_name(noun.capitalize(), board.lowest)} {verb} lowest ({low}), and "
+        f"{_name(noun, board.highest)} highest ({high}). {_certainty(board)}"
+    )
+
+
+def _certainty(board: Board) -> str:
+    if not board.chances:
+        return "No chance is given: none has been checked for machine-written captions."
+    top, bottom = (_name(board.noun, ends[:1]) for ends in (board.highest, board.lowest))
+    strongest = percent(board.chances[board.highest[0].number].strongest)
+    weakest = percent(board.chances[board.lowest[0].number].weakest)
+    if len(board.ranked) == 2:
+        return f"The chance that {top} is remembered better than {bottom} is {strongest}."
+    scored = "" if len(board.ranked) == len(board.shots) else " that have a score"
+    return (
+        f"Of the {len(board.ranked)} {board.noun}s{scored}, the chance that {bottom} is really the "
+        f"weakest is {weakest}, and the chance that {top} is really the strongest is {strongest}."
+    )
+
+
+def _name(noun: str, shots: list[ScoredShot]) -> str:
+    *others, last = map(str, sorted(shot.number for shot in shots))
+    if len(shots) > MOST_NAMED:
+        return f"{noun} {others[0]} and {len(others)} others"
+    return f"{noun}s {', '.join(others)} and {last}" if others else f"{noun} {last}"

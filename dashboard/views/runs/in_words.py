@@ -1,0 +1,111 @@
+"""Any run in words: what it has learned, where it errs, and where two runs disagree."""
+
+from collections.abc import Callable
+
+import pandas as pd
+import streamlit as st
+
+from core.explain.evidence import Evidence, evidence_for
+from core.explain.term_lists import all_terms, as_means, headline_terms, leading_terms
+from core.explain.wording import PEOPLE_CAVEAT, accuracy_sentence
+from core.models.words.word_model import WordModel
+from core.render.forest import weights_svg
+from core.render.html import render
+from core.store.built import BuiltDataset
+from core.store.run_records import StoredRun
+from core.store.surrogates import Of, Subject, is_ready, load_in_words, surrogate_entry
+from core.text.people import PEOPLE_WORDS
+from dashboard import commands, job_controls, state, store, ui
+from dashboard.store import Context
+
+LISTED = 12
+ASPECTS: dict[str, Of] = {"What it has learned": "predictions", "Where it errs": "errors"}
+
+
+def show(context: Context, names: list[str]) -> None:
+    built = context.built
+    left, right = st.columns(2, vertical_alignment="bottom")
+    with left:
+        runs = [built.run(name, context.target) for name in names]
+        default = next((run.name for run in runs if is_ready(built, Subject(run))), None)
+        run = built.run(state.select("Run", "run", names, default), context.target)
+    with right:
+        of = ASPECTS[state.switch("Aspect", "of", list(ASPECTS))]
+    _in_words(built, Subject(run, of))
+
+
+def show_disagreement(built: BuiltDataset, first: StoredRun, second: StoredRun) -> None:
+    ui.section("The words on which they disagree")
+    one, other = sorted([first, second], key=lambda run: run.name)
+    _in_words(built, Subject(one, against=other))
+
+
+def _in_words(built: BuiltDataset, subject: Subject) -> None:
+    if not is_ready(built, subject):
+        _offer(built, subject)
+        return
+    model = _model(built, subject.run, subject.of, subject.against)
+    ui.note(accuracy_sentence(model.facts[-1]), tone="verdict")
+    ui.warn(*(f"{run.name}: {run.note('oof')}" for run in subject.runs if run.note("oof")))
+    if not model.facts[-1].has_skill:
+        return
+    terms = headline_terms(all_terms(model.terms))
+    stable = terms[terms["stable"]]
+    higher, lower = (_leading(subject, terms, sign) for sign in (1, -1))
+    listed = higher + lower
+    sides = zip(subject.headings, (higher, lower), (lower, higher), strict=True)
+    for column, (heading, rows, beside) in zip(st.columns(2, gap="large"), sides, strict=True):
+        bars = render("weights", rows, model.facts[0], links=_videos_url(subject), beside=beside)
+        with column:
+            ui.html(render("minor_heading", heading) + bars)
+    ui.note(
+        f"{subject.figures}, from training videos. Lines are 95% intervals. {len(stable):,} of "
+        f"{len(terms):,} terms are stable. A pale one could be chance, or be due to the words that "
+        "come with it. These figures describe the run, not people's memory.",
+        PEOPLE_CAVEAT if any(row.term in PEOPLE_WORDS for row in listed) else "",
+    )
+    with st.container(horizontal=True):
+        ui.download("Download all terms", "memlens-run-words.csv", lambda: model.for_export(terms))
+        ui.download(
+            "Download SVG", "memlens-run-words.svg", lambda: weights_svg(listed, subject.figures)
+        )
+
+
+def _leading(subject: Subject, terms: pd.DataFrame, sign: int) -> list[Evidence]:
+    """Weights choose the terms. Unstable ones only fill the list up."""
+    shown = as_means(terms) if subject.mean_name else terms
+    agreeing = terms[sign * shown["weight"] > 0]
+    pools = (agreeing[agreeing["stable"]], agreeing)
+    names = [name for pool in pools for name in leading_terms(pool, sign, LISTED)["term"]]
+    return evidence_for(shown, list(dict.fromkeys(names))[:LISTED])
+
+
+def _videos_url(subject: Subject) -> Callable[[str], str]:
+    return lambda term: state.link("videos", uses=term, run=subject.run.name)
+
+
+def _offer(built: BuiltDataset, subject: Subject) -> None:
+    if not built.has_videos:
+        ui.needs_videos()
+        return
+    ui.say(
+        f"memlens can fit a word model to {subject.description}, and say how well it mimics "
+        "them. That takes under a minute, once, and adds nothing to the leaderboard."
+    )
+    line = commands.command_line(
+        "words",
+        dataset=built.name,
+        target=subject.run.target,
+        run=subject.run.name,
+        of=subject.of,
+        against=subject.against.name if subject.against else None,
+    )
+    place = f"words {surrogate_entry(built, subject).key}"
+    if job_controls.button("Put it in words", place):
+        job_controls.start(f"Explaining {subject.description}", built.name, place, line)
+    job_controls.show(place, then=None)
+
+
+@store.cached
+def _model(built: BuiltDataset, run: StoredRun, of: Of, against: StoredRun | None) -> WordModel:
+    return load_in_words(built, Subject(run, of, against))

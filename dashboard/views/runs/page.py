@@ -1,0 +1,174 @@
+"""Runs: which is better, by how much, and is that more than noise?"""
+
+import numpy as np
+import streamlit as st
+
+from core.data.dataset import FOLDS
+from core.evaluation.correlation import interval_decimals
+from core.store.overviews import submission_of
+from core.store.run_records import StoredRun
+from dashboard import charts, frame, state, store, ui
+from dashboard.store import Context
+from dashboard.views.runs import by_slice, compare, importing, in_words, leaderboard, matrix
+
+VIEWS = [
+    "Leaderboard",
+    "Compare two",
+    "One run",
+    "In words",
+    "Folds and agreement",
+    "Across data sets",
+    "Add a run",
+]
+
+
+def show() -> None:
+    context = frame.start("Which run is better?")
+    runs = context.built.runs_for(context.target)
+    splits = [split for split in ui.SPLIT_LABELS if any(split in run.metrics for run in runs)]
+    with st.container(horizontal=True, horizontal_alignment="distribute"):
+        view = state.switch("View", "runs_view", VIEWS)
+        split = state.switch("Split", "split", splits or ["oof"], ui.SPLIT_LABELS.__getitem__)
+    ui.warn(*context.built.unusable_runs.values())
+    ui.note(context.built.record.dev_note if split == "dev" or "dev" not in splits else "")
+    board = context.built.leaderboard()
+    board = board[(board["target"] == context.target) & (board["split"] == split)]
+    ranked = [context.built.run(name, context.target) for name in board["run"]]
+    if view == "Add a run":
+        importing.show(context)
+    elif not ranked:
+        ui.warn("This target has no run yet.")
+        ui.go_button("Build one", "data")
+    elif view == "Compare two":
+        compare.show(context, ranked, split)
+    elif view == "One run":
+        _one_run(context, ranked, split)
+    elif view == "In words":
+        in_words.show(context, compare.all_names(context, ranked))
+    elif view == "Folds and agreement":
+        _folds(ranked)
+        compare.show_agreement(context, ranked, split)
+    elif view == "Across data sets":
+        matrix.show(context, split)
+    else:
+        leaderboard.show(context, board, ranked, split)
+
+
+def _folds(runs: list[StoredRun]) -> None:
+    ui.section("Spearman in each fold of train")
+    rows = [
+        (
+            ui.run_link(run.name),
+            *map(ui.figure, [*oof.folds, oof.mean_fold_spearman, oof.spearman]),
+        )
+        for run in runs
+        if (oof := run.metrics.get("oof"))
+    ]
+    ui.table(["Run", *(f"#Fold {fold + 1}" for fold in range(FOLDS)), "#Mean", "#Overall"], rows)
+
+
+def _one_run(context: Context, ranked: list[StoredRun], split: str) -> None:
+    built = context.built
+    left, right = st.columns(2, gap="large")
+    with left:
+        run = built.run(
+            state.select("Run", "run", compare.all_names(context, ranked)), context.target
+        )
+        if not compare.covers(run, split):
+            return
+        figures = run.metrics[split]
+        ui.say(
+            f"{run.summary}.",
+            figures.undefined
+            or f"Spearman {ui.figure(figures.spearman)} (95% interval "
+            f"{ui.between(figures.ci_low, figures.ci_high)}) on {figures.n:,} videos.",
+        )
+        settings = ", ".join(
+            f"{name.replace('_', ' ')} {value}"
+            for name, value in run.settings.get("full", {}).items()
+        )
+        shares = ", ".join(f"{name} {share:.0%}" for name, share in run.shares.items())
+        details = {
+            "Pearson": "" if figures.pearson is None else ui.figure(figures.pearson),
+            "Mean squared error": "" if figures.mse is None else f"{figures.mse:.3g}",
+            "Made with": ", ".join(run.models),
+            "Chosen on train": settings,
+            "Shares": shares,
+        }
+        ui.note(run.note(split), *(f"{label}: {text}." for label, text in details.items() if text))
+        ui.go_button("See it in words", "runs", runs_view="In words", run=run.name)
+        _coefficients(run)
+        _by_captions(run, split)
+        _folds([run])
+        if built.has_videos:
+            _submission_of(context, run)
+    with right:
+        if not built.has_videos:
+            ui.needs_videos()
+            return
+        dataset = built.dataset
+        human = dataset.scores(context.target)
+        rows = charts.sample_rows(
+            np.flatnonzero(dataset.judged_in(split) & np.isfinite(human + run.predictions))
+        )
+        labels = [dataset.captions[row][0][:70] for row in rows]
+        charts.draw(
+            charts.scatter(
+                run.predictions[rows],
+                human[rows],
+                labels,
+                ("Predicted", "Human score"),
+                run.on_scale,
+            ),
+            "run_scatter",
+        )
+        ui.go_button("Explore its errors", "videos", run=run.name)
+        by_slice.show_accuracy(built, run, split)
+
+
+def _coefficients(run: StoredRun) -> None:
+    if run.coefficients:
+        ui.section("What each column adds")
+        rows = []
+        for one in run.coefficients:
+            if one.ci_low is None or one.ci_high is None:
+                rows.append((one.name, "–", "–", one.note))
+                continue
+            digits = interval_decimals(one.ci_low, one.ci_high)
+            interval = ui.between(one.ci_low, one.ci_high, digits, sign=True)
+            rows.append((one.name, ui.figure(one.estimate, digits, sign=True), interval, ""))
+        ui.table(["Column", "#Coefficient", "#95% interval", ""], rows)
+        ui.note("For one unit of a number, or for a category against the average.")
+
+
+def _by_captions(run: StoredRun, split: str) -> None:
+    levels = [
+        level[split] for level in (run.scoring.by_captions if run.scoring else []) if split in level
+    ]
+    if levels:
+        ui.section("By number of captions given")
+        rows = [
+            (
+                captions,
+                ui.figure(one.spearman),
+                ui.between(one.ci_low, one.ci_high),
+                f"{one.coverage:.0%}",
+                ui.figure(one.slope, 2),
+            )
+            for captions, one in enumerate(levels, 1)
+        ]
+        ui.table(
+            ["Captions", "#Spearman", "#95% interval", "#Inside the 80% interval", "#Slope"], rows
+        )
+
+
+def _submission_of(context: Context, run: StoredRun) -> None:
+    if not np.isfinite(run.predictions[context.built.dataset.in_split("test")]).any():
+        ui.note("There is no submission file: it needs test videos, and predictions for them.")
+        return
+    submission = _submission(context.built, run)
+    ui.download("Download the submission file", "submission.csv", lambda: submission.text)
+    ui.warn(*submission.notes)
+
+
+_submission = store.cached(submission_of)

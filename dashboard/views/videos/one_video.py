@@ -1,0 +1,134 @@
+"""One video: the clip, its captions explained, every run's prediction, and its neighbours."""
+
+import numpy as np
+import streamlit as st
+
+from core.data.clips import local_video
+from core.explain.wording import ordinal
+from core.render.html import render
+from core.store.built import BuiltDataset
+from core.store.run_records import RunKind, StoredRun
+from dashboard import state, store, ui
+from dashboard.store import Context
+from dashboard.views.videos import own_columns
+
+NEIGHBOURS = 5
+
+
+def show(context: Context, run: StoredRun, video_id: str) -> None:
+    """`run` is the one that the list showed."""
+    built, dataset = context.built, context.built.dataset
+    if (row := _rows(built).get(video_id)) is None:
+        ui.warn(f"{built.name} has no video '{video_id}'.")
+        return
+    video, human = dataset.videos.iloc[row], dataset.scores(context.target)
+    ui.heading(f"Video {video_id}")
+    ui.say(_facts(context, row))
+    cells = own_columns.values(built).iloc[row].items()
+    ui.note(" · ".join(f"{name}: {own_columns.cell(value)}" for name, value in cells))
+    left, right = st.columns([3, 2], gap="large")
+    with left:
+        _captions(context, run, row, int(video["fold"]))
+        ui.section("Most similar training videos")
+        others = dataset.in_split("train") & (np.arange(len(human)) != row)
+        if len(similar := built.index.similar(dataset.captions[row], others, NEIGHBOURS)):
+            ui.video_table(context, similar)
+        else:
+            ui.note("No training video shares a word with this one.")
+    with right:
+        _player(built, row)
+        _predictions(context, row)
+        ui.topic_mix(built, built.video_topics["mix"][row])
+
+
+@store.cached
+def _rows(built: BuiltDataset) -> dict[str, int]:
+    return {video_id: row for row, video_id in enumerate(built.dataset.ids)}
+
+
+def _facts(context: Context, row: int) -> str:
+    video = context.built.dataset.videos.iloc[row]
+    fold = f", fold {video['fold'] + 1}" if video["fold"] >= 0 else ""
+    facts = [f"Split: {video['split']}{fold}."]
+    if np.isnan(human := video[context.target]):
+        facts.append("It has no human score.")
+    else:
+        viewers = video.get(f"annotations_{context.target}", np.nan)
+        source = f", from {viewers:.0f} viewers" if np.isfinite(viewers) else ""
+        facts.append(f"Human score: {ui.figure(human, context.digits)}{source}.")
+    if context.built.dataset.machine_captioned[row]:
+        facts.append(f"Its captions are machine-written, by {video['captioned_by']}.")
+    return " ".join([*facts, f"Action: {video['action']}." if video["action"] else ""])
+
+
+def _captions(context: Context, run: StoredRun, row: int, fold: int) -> None:
+    built, captions = context.built, context.built.dataset.captions[row]
+    predicted = ui.figure(run.predictions[row], context.digits)
+    if not built.dataset.has_caption[row]:
+        ui.note("It has no caption. A run that reads captions submits the average.", tone="verdict")
+        return
+    if run.kind is not RunKind.WORDS:
+        ui.say(*captions)
+        ui.note(f"{run.name} predicts {predicted}. It has no word weights.", tone="verdict")
+        ui.links(
+            *(
+                ui.Link(f"Explain with {other.name}", state.change(run=other.name))
+                for other in context.word_models[:1]
+            )
+        )
+        return
+    model = store.fold_model(built, run, fold) if fold >= 0 else store.model(built, run)
+    explanation = model.explain(captions)
+    words = render(
+        "caption", explanation, lambda at: ui.word_url(explanation.words[at].term), compact=True
+    )
+    ui.html(words + render("legend", explanation.model))
+    if explanation.score is None:
+        ui.note(
+            f"{run.name} knows no word here that says what is shown. Its prediction, {predicted}, "
+            "is only its guess for any such text.",
+            tone="verdict",
+        )
+        return
+    ui.html(render("headline", explanation) + render("steps", explanation))
+    ui.note(
+        f"Explained by {run.name}, with the model of fold {fold + 1}, which never saw this video."
+        if fold >= 0
+        else f"Explained by {run.name}, with the full model, fitted on {run.final_fit}."
+    )
+
+
+def _player(built: BuiltDataset, row: int) -> None:
+    video_id, file, url = built.dataset.videos.iloc[row][["id", "file", "url"]]
+    path = local_video(built.dataset.media_folder, video_id, file)
+    if path and ui.can_play(path):
+        ui.player(path)
+        return
+    if thumbnail := built.thumbnail(row):
+        st.image(thumbnail)
+    if not url.startswith(("http://", "https://")):
+        ui.note("" if thumbnail or path else "There is no file for this video.")
+    elif st.button("Play from the web", f"play_{video_id}"):
+        st.video(url)
+        ui.note("If nothing plays, the link is dead, as many old ones are.")
+    else:
+        ui.note(f"Playing contacts {url.split('/')[2]}. Many old links are dead.")
+
+
+def _predictions(context: Context, row: int) -> None:
+    human, cells, surprise = context.built.dataset.scores(context.target)[row], [], None
+    for run in context.built.runs_for(context.target):
+        value = run.predictions[row]
+        if run.kind is RunKind.SURPRISE and np.isfinite(value):
+            share = 100 * np.mean(run.predictions[np.isfinite(run.predictions)] < value)
+            surprise = f"Surprise: {value:.1f} nats, the {ordinal(share)} percentile."
+        error = value - human if run.on_scale else None
+        cells.append(
+            (
+                ui.run_link(run.name),
+                ui.figure(value, context.digits),
+                ui.figure(error, context.digits, True),
+            )
+        )
+    ui.table(["Run", "#Prediction", "#Error"], cells)
+    ui.note(surprise or "The perplexity run has not measured this video's surprise.")

@@ -1,0 +1,217 @@
+"""Videos: what is in the data, and where is the model wrong?"""
+
+import math
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from core.data.public import PUBLIC
+from core.errors import counted
+from core.models.score_table import apart_from, score_table
+from core.render.html import render
+from core.store.browsing import Filters, matched_caption, matching, video_table
+from core.store.built import BuiltDataset
+from core.store.run_records import StoredRun
+from core.text.search import Query
+from dashboard import commands, frame, job_controls, state, store, ui
+from dashboard.store import Context
+from dashboard.views.videos import filtering, one_video, own_columns
+
+PAGE = 25
+ORDERS = {
+    "Largest error": ("size", False),
+    "Most overrated": ("error", False),
+    "Most underrated": ("error", True),
+    "Highest human score": ("human", False),
+    "Lowest human score": ("human", True),
+    "Highest prediction": ("predicted", False),
+    "Lowest prediction": ("predicted", True),
+}
+
+
+def show() -> None:
+    context = frame.start("Where is the model right, and wrong?", mention_jobs=False)
+    built = context.built
+    if not built.has_videos:
+        _without_videos(context)
+        return
+    frame.mention_news(context)
+    names = [run.name for run in [*built.models(context.target), *built.runs_for(context.target)]]
+    if not names:
+        ui.warn("This target has no run yet.")
+        ui.go_button("Build one", "data")
+        return
+    # The list's controls are always drawn, so that an open video keeps them in the address.
+    opened = state.hidden("video")
+    with state.hidden_area("list") if opened else st.container():
+        run = _list(context, list(dict.fromkeys(names)), visible=not opened)
+    if opened:
+        ui.links(ui.Link("Back to all videos", state.change(video="")))
+        one_video.show(context, run, opened)
+
+
+def _list(context: Context, names: list[str], visible: bool) -> StoredRun:
+    built = context.built
+    main, side = st.columns([5, 2], gap="medium")
+    with main:
+        first, second, third = st.columns([2, 1, 1])
+        with first:
+            search = state.text(
+                "Search captions or ids", "search", resets=["page"], placeholder="cat, dancing"
+            )
+        with second:
+            run = built.run(
+                state.select("Run", "run", names, resets=["page", "picked"]), context.target
+            )
+        with third:
+            order = state.select("Sort by", "order", list(ORDERS), resets=["page"])
+            column, ascending = ORDERS[order]
+    videos = _videos(built, run)
+    with side:
+        plot_place = st.container()
+        filters = filtering.choose(context, run, videos, search, plot_place)
+        columns, cells = own_columns.choose(built), own_columns.values(built)
+    filters = replace(filters, by_column=columns.filters)
+    found = videos[matching(built, videos, cells, filters)]
+    with main:
+        if labels := filtering.describe(context, filters):
+            ui.html(
+                render(
+                    "chips",
+                    labels,
+                    state.change(**dict.fromkeys([*filtering.KEYS, *columns.keys], "")),
+                )
+            )
+        with st.container(horizontal=True, vertical_alignment="center"):
+            ui.say(_summary(context, found, videos))
+            page = state.pages(max(math.ceil(len(found) / PAGE), 1))
+        if visible and len(found):
+            ordered = found.loc[found[column].sort_values(ascending=ascending, kind="stable").index]
+            _rows(
+                context,
+                ordered.iloc[(page - 1) * PAGE : page * PAGE],
+                filters,
+                cells[columns.names],
+            )
+            export = ordered.drop(columns=["size", "x", "y"]).assign(topic=ordered["topic"] + 1)
+            ui.download(
+                "Download rows",
+                "memlens-videos.csv",
+                lambda: export.join(apart_from(cells, export.columns)),
+            )
+    if visible:
+        with plot_place:
+            filtering.plot(
+                context,
+                run,
+                videos[matching(built, videos, cells, replace(filters, box=None))],
+                filters.box,
+            )
+    return run
+
+
+@store.cached
+def _videos(built: BuiltDataset, run: StoredRun) -> pd.DataFrame:
+    videos = video_table(built, run)
+    return videos.assign(size=videos["error"].abs())
+
+
+def _summary(context: Context, found: pd.DataFrame, videos: pd.DataFrame) -> str:
+    if found.empty:
+        return "No video matches."
+    count = counted(len(found), "video")
+    if found["human"].isna().all():
+        return f"{count}, with no human scores."
+    mean, overall = (ui.figure(part["human"].mean(), context.digits) for part in (found, videos))
+    against = f", against {overall} for all" if len(found) < len(videos) else ""
+    return f"{count}. Mean human score {mean}{against}."
+
+
+def _rows(context: Context, videos: pd.DataFrame, filters: Filters, cells: pd.DataFrame) -> None:
+    """A gallery where there are pictures, else a table."""
+    dataset, digits = context.built.dataset, context.digits
+    shown: list[dict[Any, Any]] = [
+        one | {"caption": matched_caption(dataset.captions[row], filters)}
+        for row, one in zip(videos.index, videos.to_dict("records"), strict=True)
+    ]
+    pictures = list(map(context.built.thumbnail, videos.index))
+    if any(pictures) and state.switch("Layout", "layout", ["Gallery", "Table"]) == "Gallery":
+        cards = [
+            {
+                "url": state.change(video=one["id"]),
+                "picture": picture,
+                "caption": one["caption"],
+                "figures": f"Human {ui.figure(one['human'], digits)}, "
+                f"predicted {ui.figure(one['predicted'], digits)}",
+            }
+            for one, picture in zip(shown, pictures, strict=True)
+        ]
+        ui.html(render("gallery", cards))
+    else:
+        rows = [
+            (
+                ui.Link(one["id"], state.change(video=one["id"])),
+                one["caption"],
+                *map(own_columns.cell, cells.loc[row]),
+                one["split"],
+                ui.figure(one["human"], digits),
+                ui.figure(one["predicted"], digits),
+                ui.figure(one["error"], digits, sign=True),
+            )
+            for row, one in zip(videos.index, shown, strict=True)
+        ]
+        ui.table(
+            [
+                "Video",
+                "Caption",
+                *(f" {name}" for name in cells.columns),
+                "Split",
+                "#Human",
+                "#Predicted",
+                "#Error",
+            ],
+            rows,
+        )
+    if dataset.machine_captioned.any():
+        ui.note(dataset.source)
+
+
+def _without_videos(context: Context) -> None:
+    trecvid = PUBLIC["trecvid"]
+    ui.note(
+        f"The starter holds no videos. {trecvid.title} has {trecvid.holds}, most with human "
+        f"scores, from github.com/{trecvid.repository}.",
+        tone="verdict",
+    )
+    if "trecvid" in store.cache().names():
+        ui.go_button("Open TRECVid", "videos", dataset="trecvid")
+    elif job_controls.button("Fetch TRECVid", "trecvid"):
+        line = commands.command_line("fetch", "trecvid")
+        job_controls.start("Fetching TRECVid", "trecvid", "trecvid", line)
+    job_controls.show("trecvid", then="videos")
+    ui.section("Meanwhile: model-written captions, with predictions and no human scores")
+    query = Query(state.text("Search captions", "search"))
+    scored = _scored_examples(context.built, context.built.model(None, context.target))
+    rows = [
+        (
+            ui.caption_link(row["text"]),
+            ui.figure(row["score"]),
+            ui.between(row["low"], row["high"]),
+            row["raises"],
+            row["lowers"],
+        )
+        for row in scored.to_dict("records")
+        if query.matches(row["text"])
+    ]
+    if rows:
+        ui.table(["Caption", "#Predicted", "#80% interval", "Raised by", "Lowered by"], rows)
+    else:
+        ui.warn("No example matches. Try another word.")
+
+
+@store.cached
+def _scored_examples(built: BuiltDataset, run: StoredRun) -> pd.DataFrame:
+    scores = score_table(store.model(built, run), store.examples())
+    return scores.sort_values("score", ascending=False)

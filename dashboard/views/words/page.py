@@ -1,0 +1,136 @@
+"""Words: which go with being remembered, and which of those are solid?"""
+
+import pandas as pd
+import streamlit as st
+
+from core.explain.evidence import Evidence, evidence_for
+from core.explain.term_lists import (
+    COLUMNS,
+    all_terms,
+    headline_terms,
+    leading_terms,
+    search_terms,
+)
+from core.explain.wording import model_label
+from core.models.words.word_model import WordModel
+from core.render.forest import weights_svg
+from core.render.html import render
+from core.render.vocabulary_plot import render_vocabulary
+from core.store.run_records import StoredRun
+from core.text.tokens import split_words
+from dashboard import frame, state, store, ui
+from dashboard.views.words import hypothesis, term
+
+LISTED = 15
+NO_SKILL_AXIS = "Weight in a model that has shown no skill"
+VIEWS = ["All words", "Test a hypothesis"]
+
+
+def show() -> None:
+    context = frame.start("Which words go with being remembered?")
+    if state.switch("View", "words_view", VIEWS) == "Test a hypothesis":
+        hypothesis.show(context)
+        return
+    if not (runs := {run.name: run for run in context.word_models}):
+        ui.warn("This target has no word model yet.")
+        ui.go_button("Build one", "data")
+        return
+    search, choice = st.columns([3, 1])
+    with choice:
+        run = runs[state.select("Model", "model", list(runs), show=model_label)]
+    model = store.model(context.built, run)
+    assert isinstance(model, WordModel)
+    with search:
+        query = state.text(
+            "Find a word or phrase", "term", placeholder="dog, playing guitar, zeppelin"
+        )
+    ui.note(run.update_note)
+    ui.warn(run.skill_warning)
+    if not query.strip():
+        _overview(model, run)
+        return
+    ui.links(ui.Link("Back to all words", state.change(term="")))
+    if (wanted := " ".join(split_words(query))) in model.columns:
+        term.show(context, model, wanted)
+        return
+    matches = (
+        search_terms(run.terms, query)
+        .sort_values("videos", ascending=False)["term"]
+        .head(2 * LISTED)
+        .tolist()
+    )
+    ui.say(
+        f"The model has no weight for “{query}”. "
+        + ("These terms hold it:" if matches else "Try another word.")
+    )
+    if matches:
+        ui.html(
+            render("weights", evidence_for(run.terms, matches), model.facts[0], None, ui.word_url)
+        )
+
+
+def _overview(model: WordModel, run: StoredRun) -> None:
+    terms = _observed(run)
+    stable = terms[terms["stable"]]
+    ui.say(
+        f"Of {len(terms):,} terms seen in four or more videos, {len(stable):,} have a stable "
+        "weight, which their own videos bear out. At most about one in twenty of those is expected "
+        "to be chance."
+    )
+    if terms.empty:
+        ui.note("Every weight is inferred from words of similar meaning. Look one up above.")
+    else:
+        ui.html(_picture(run), "vocabulary")
+        listed = _strongest(model, terms, stable)
+    with st.container(horizontal=True):
+        ui.download("Download all weights", "memlens-words.csv", lambda: _all_weights(model))
+        if not terms.empty:
+            ui.download(
+                "Download the plot as SVG",
+                "memlens-vocabulary.svg",
+                lambda: render_vocabulary(terms),
+            )
+            ui.download(
+                "Download the lists as SVG",
+                "memlens-words.svg",
+                lambda: weights_svg(
+                    listed, "Weight" if model.facts[-1].has_skill else NO_SKILL_AXIS
+                ),
+            )
+
+
+def _all_weights(model: WordModel) -> pd.DataFrame:
+    """The words that no video bears out come last."""
+    return model.for_export(all_terms(model.terms).sort_values("inferred", kind="stable"))
+
+
+def _strongest(model: WordModel, terms: pd.DataFrame, stable: pd.DataFrame) -> list[Evidence]:
+    only_stable = state.toggle("Stable terms only", "stable", default=len(stable) >= 2 * LISTED)
+    pool = stable if only_stable else terms
+    more, less = (
+        evidence_for(model.terms, leading_terms(pool, sign, LISTED)["term"].tolist())
+        for sign in (1, -1)
+    )
+    sides = [("more", more, less), ("less", less, more)]
+    for column, (how, rows, beside) in zip(st.columns(2, gap="large"), sides, strict=True):
+        with column:
+            ui.section(f"Videos described with these are remembered {how}")
+            if rows:
+                ui.html(render("weights", rows, model.facts[0], links=ui.word_url, beside=beside))
+            else:
+                ui.note("There is no such term.")
+    ui.note(
+        "Listed terms are both strong and common. Lines are 95% intervals. Words describe a video; "
+        "they do not cause memory."
+    )
+    return more + less
+
+
+@store.cached
+def _picture(run: StoredRun) -> str:
+    return render_vocabulary(_observed(run), lambda word: state.change(term=word))
+
+
+@store.cached
+def _observed(run: StoredRun) -> pd.DataFrame:
+    return headline_terms(all_terms(run.terms))[COLUMNS]

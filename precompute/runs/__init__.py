@@ -1,0 +1,1 @@
+"""What a run is, and how one is planned, fitted and stored."""

@@ -1,0 +1,145 @@
+"""The videos that a run sees: one data set, or several end to end, with shared features."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import Floats, Ints, Mask
+from core.data.dataset import NO_FOLD, Dataset
+from core.data.units import find_units
+from core.errors import Remedy, UserError
+from core.models.validation import Problem
+from core.models.videos import CaptionSet, Videos
+from core.neural.encoder import Encoder
+from core.progress import Progress, silent
+from core.store.built import BuiltDataset
+from precompute.stages.embeddings import embed
+
+
+@dataclass
+class Corpus:
+    """Videos are known by position, so an id that two data sets share is never confused."""
+
+    cache: Path
+    own: BuiltDataset
+    others: list[BuiltDataset] = field(default_factory=list)
+    trains_on_own: bool = True
+    scheduler: str | None = None
+    progress: Progress = silent
+
+    @property
+    def training_sets(self) -> list[BuiltDataset]:
+        return [self.own, *self.others] if self.trains_on_own else self.others
+
+    @cached_property
+    def parts(self) -> list[tuple[BuiltDataset, Ints]]:
+        """All of the own videos, then those of the others' training videos that it lacks."""
+        dataset = self.own.dataset
+        borrowed = [(other, _rows_apart_from(dataset, other.dataset)) for other in self.others]
+        return [(self.own, np.arange(len(dataset.ids))), *borrowed]
+
+    @property
+    def shared_items(self) -> int:
+        """How many of the others' training videos are left out, since the own data holds them."""
+        return sum(built.record.splits["train"] - len(rows) for built, rows in self.parts[1:])
+
+    @cached_property
+    def caption_set(self) -> CaptionSet:
+        """The captions of all its videos."""
+        return CaptionSet([built.dataset.captions[r] for built, rows in self.parts for r in rows])
+
+    @cached_property
+    def has_caption(self) -> Mask:
+        return np.concatenate([built.dataset.has_caption[rows] for built, rows in self.parts])
+
+    def videos(self, encoders: Sequence[Encoder] = ()) -> Videos:
+        """All its videos, with their captions' vectors from each of `encoders`."""
+        texts = [caption for video in self.caption_set.captions for caption in video]
+        vectors = [
+            self.caption_set.once(
+                encoder.key,
+                partial(embed, self.cache, encoder, texts, self.scheduler, self.progress),
+            )
+            for encoder in encoders
+        ]
+        return Videos.of(self.caption_set, vectors=vectors, shares=[one.share for one in encoders])
+
+    def topic_mix(self) -> Floats:
+        if not self.others:
+            return self.own.video_topics["mix"]
+        model = self.training_sets[0].topic_model
+        return model.mix_of([" ".join(video) for video in self.caption_set.captions])
+
+    def check_features(self, kinds: Sequence[str], run: str) -> None:
+        """Refuses features that some data set lacks, or has in another size."""
+        for kind in kinds:
+            records = {built.name: built.feature_records.get(kind) for built, _ in self.parts}
+            if lacking := [name for name, record in records.items() if not record]:
+                raise UserError(
+                    f"The run {run} needs {kind} features, and {' and '.join(lacking)} has none. "
+                    "`memlens extract` makes them from video files, and fusion-text needs captions "
+                    "only.",
+                    Remedy(f"Add them to {lacking[0]}", "--features", f"{kind}=FILE"),
+                )
+            sizes = {name: record.dimensions for name, record in records.items() if record}
+            if len(set(sizes.values())) > 1:
+                found = ", ".join(f"{name} has {size}" for name, size in sizes.items())
+                raise UserError(
+                    f"The {kind} features differ in size: {found}. Use one model for all."
+                )
+
+    def feature_label(self, kind: str) -> str:
+        """The models or files that these features came from."""
+        return " + ".join(
+            dict.fromkeys(built.feature_records[kind].label for built, _ in self.parts)
+        )
+
+    def features(self, kind: str) -> Floats:
+        return np.concatenate(
+            [built.features(kind).for_videos(built.dataset.ids)[rows] for built, rows in self.parts]
+        )
+
+    def problem(self, target: str) -> Problem:
+        """Other data sets' scores are mapped from their range to the own target's."""
+        low, high = limits = self.own.dataset.ranges[target]
+        scores, folds, units, first_unit = [], [], [], 0
+        for built, rows in self.parts:
+            dataset, theirs = built.dataset, matching_target(built, target)
+            is_own = built is self.own
+            trains = dataset.in_split("train")[rows] & (self.trains_on_own or not is_own)
+            values, (their_low, their_high) = dataset.scores(theirs)[rows], dataset.ranges[theirs]
+            if not is_own:
+                values = low + (values - their_low) * (high - low) / (their_high - their_low)
+            scores.append(np.where(trains, values, np.nan))
+            has_folds = trains & (is_own == self.trains_on_own)
+            folds.append(np.where(has_folds, dataset.folds[rows], NO_FOLD))
+            units.append(first_unit + dataset.units[rows])
+            first_unit += len(dataset.ids)
+        return Problem(
+            scores=np.concatenate(scores),
+            folds=np.concatenate(folds),
+            captions=self.caption_set.rows.per_video,
+            limits=limits,
+            units=np.concatenate(units),
+        )
+
+
+def matching_target(built: BuiltDataset, target: str) -> str:
+    return target if target in built.targets else built.targets[0]
+
+
+def _rows_apart_from(own: Dataset, other: Dataset) -> Ints:
+    """Training videos of `other` that `own` does not hold, by captions or by URL and score."""
+    size = len(own.ids)
+    units = find_units(own.captions + other.captions, [""] * (size + len(other.ids)))
+    ours, theirs = (
+        pd.MultiIndex.from_frame(one.videos[["url", one.choose_target(None)]])
+        for one in (own, other)
+    )
+    recaptioned = theirs.isin(ours) & (other.videos["url"] != "").to_numpy()
+    held = np.isin(units[size:], units[:size]) | recaptioned
+    return np.flatnonzero(other.in_split("train") & ~np.isin(other.units, other.units[held]))

@@ -1,0 +1,85 @@
+"""From a run to its held-out predictions, its final model, and what the cache keeps of them."""
+
+from dataclasses import asdict, replace
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+
+from core.limits import MIN_VIDEOS
+from core.models.calibration import MOST_LEVELS
+from core.models.linear import BlockScaled
+from core.models.scoring import describe_scoring
+from core.models.validation import Validated, cross_validate
+from core.models.words.weights import describe_weights, with_evidence
+from core.progress import part_of
+from core.store.run_records import RunKind, RunRecord
+from core.text.english import english_words
+from precompute.runs.context import BuildContext
+from precompute.runs.inputs import Loaded
+from precompute.runs.outcome import Outcome
+from precompute.runs.run import Run
+
+# The rest of a step goes to its figures and intervals.
+VALIDATION_SHARE = 0.8
+
+
+def make_run(run: Run, context: BuildContext, record: RunRecord) -> Outcome:
+    """Fits and evaluates. `record` already names the run, its target and its encoders."""
+    corpus, dataset = context.corpus, context.corpus.own.dataset
+    loaded, size = run.inputs.load(context, record), len(dataset.ids)
+    if run.estimator is None:
+        given = pd.DataFrame(loaded.X, columns=["score"])
+        outcome = Outcome.evaluated(record, dataset, given, trained_here=False)
+        return run.inputs.annotate(outcome, context, None)
+
+    final = validated = _validate(run, context, record, loaded)
+    predictions = validated.predictions(loaded.covered)
+    held_out = predictions["score"].to_numpy(copy=True)
+    if context.options.fit_on_dev and corpus.trains_on_own:
+        scores = validated.problem.scores.copy()
+        dev = np.flatnonzero(dataset.in_split("dev") & loaded.covered[:size])
+        scores[dev] = dataset.scores(record.target)[dev]
+        final, test = validated.refitted(scores), np.flatnonzero(dataset.in_split("test"))
+        predictions.iloc[test] = final.predictions(loaded.covered).iloc[test]
+    # Intervals from another data set's scale say nothing about this one.
+    predictions = predictions[:size] if corpus.trains_on_own else predictions[["score"]][:size]
+    outcome = Outcome.evaluated(record, dataset, predictions, corpus.trains_on_own)
+    outcome = outcome.recording(settings={part: dict(t.setting) for part, t in final.parts.items()})
+    if not record.scores_text:
+        return run.inputs.annotate(outcome, context, final)
+
+    if record.kind is RunKind.WORDS:
+        weights, arithmetic = describe_weights(final)
+        terms = with_evidence(weights, arithmetic, final, held_out)
+        outcome = outcome.recording(arithmetic=arithmetic).storing(terms=terms)
+    else:
+        terms, kernel = _vocabulary(final), asdict(final.full.path.model)
+        arrays = outcome.arrays | {"kernel": kernel.pop("scaler") | kernel}
+        outcome = replace(outcome, arrays=arrays).storing(vocabulary=terms)
+    scoring = describe_scoring(dataset, record.target, validated, terms, outcome.record.metrics)
+    return outcome.recording(scoring=scoring)
+
+
+def _validate(run: Run, context: BuildContext, record: RunRecord, loaded: Loaded) -> Validated:
+    problem, estimator = context.corpus.problem(record.target), clone(run.estimator)
+    problem = replace(problem, scores=np.where(loaded.covered, problem.scores, np.nan))
+    if "score_range" in estimator.get_params():
+        estimator.set_params(score_range=problem.limits)
+    return cross_validate(
+        BlockScaled(estimator, loaded.widths) if loaded.widths else estimator,
+        loaded.X,
+        problem,
+        run.settings,
+        problem.levels if record.scores_text else [MOST_LEVELS],
+        fold_models=context.corpus.trains_on_own,
+        progress=part_of(context.progress, 0, VALIDATION_SHARE),
+    )
+
+
+def _vocabulary(final: Validated) -> pd.DataFrame:
+    """The words that a black box counts as known, and how many training videos use each."""
+    counts = final.X.caption_set.counts()
+    videos = pd.Series(counts.videos_with(final.problem.trainable), counts.terms)
+    words = videos[~counts.is_phrase & (videos >= MIN_VIDEOS)].index.union(english_words().index)
+    return videos.reindex(words, fill_value=0).rename_axis("term").reset_index(name="videos")

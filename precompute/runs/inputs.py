@@ -1,0 +1,225 @@
+"""What a run can read. Each kind says what it depends on, and makes the estimator's `X`."""
+
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from core.arrays import Floats, Mask
+from core.data.covariates import covariates
+from core.errors import Remedy, UnfittableError, UserError, counted
+from core.evaluation.least_squares import coefficients
+from core.evaluation.surprise_link import describe_surprise
+from core.models.covariate_ridge import WordsAndCovariates, beyond_words
+from core.models.validation import Validated
+from core.neural.encoder import FUSION_ENCODERS, Encoder
+from core.store.manifest import run_slot
+from core.store.run_records import RunKind, RunRecord
+from precompute.runs.context import BuildContext
+from precompute.runs.outcome import Outcome
+
+BLEND_NOTE = (
+    "Its weights are fitted on other runs' out-of-fold predictions, so its figure is not strictly "
+    "held out, and may be too high or too low."
+)
+
+
+@dataclass(frozen=True)
+class Needs:
+    """What a run depends on, beyond captions, folds and scores."""
+
+    encoders: list[Encoder] = field(default_factory=list)
+    slots: list[str] = field(default_factory=list)
+    """Other entries of the cache."""
+    models: list[str] = field(default_factory=list)
+    """How the leaderboard names what it used, beside the encoders."""
+    notes: list[str] = field(default_factory=list)
+    state: object = None
+    """Anything else that shapes its result."""
+
+
+class Loaded(NamedTuple):
+    """`covered` marks the videos that have every input. `X` may join blocks of these `widths`."""
+
+    X: Any
+    covered: Mask
+    widths: tuple[int, ...] = ()
+
+
+class Inputs:
+    """The base of every kind of input."""
+
+    kind: ClassVar[RunKind] = RunKind.PREDICTIONS
+    crosses_datasets: ClassVar[bool] = True
+
+    def check(self, context: BuildContext, run: str) -> None:
+        """Refuses a build that lacks them."""
+
+    def needs(self, context: BuildContext, target: str) -> Needs:
+        """Says what they depend on, without the work of loading them."""
+        raise NotImplementedError
+
+    def load(self, context: BuildContext, record: RunRecord) -> Loaded:
+        """Makes `X`, with a row for each video of the corpus."""
+        raise NotImplementedError
+
+    def annotate(self, outcome: Outcome, context: BuildContext, final: Validated | None) -> Outcome:
+        """Adds what is worth knowing about them, once the run is fitted."""
+        return outcome
+
+
+@dataclass(frozen=True)
+class Captions(Inputs):
+    """The captions as `Videos`. With `encoders`, also vectors: theirs, or the build's own."""
+
+    encoders: tuple[str, ...] = ()
+
+    def needs(self, context: BuildContext, target: str) -> Needs:
+        names = self.encoders and (context.options.text_models or self.encoders)
+        return Needs(encoders=context.encoders(names))
+
+    def load(self, context: BuildContext, record: RunRecord) -> Loaded:
+        return Loaded(context.corpus.videos(record.encoders), context.corpus.has_caption)
+
+
+@dataclass(frozen=True)
+class Vectors(Inputs):
+    """One vector a video, joined from its captions' vectors, its topics and feature files."""
+
+    features: tuple[str, ...] = ()
+    text: bool = False
+    encoder: str | None = None
+    """A fixed text model. Otherwise the build's text models give the vectors."""
+    topics: bool = False
+
+    def check(self, context: BuildContext, run: str) -> None:
+        context.corpus.check_features(self.features, run)
+
+    def needs(self, context: BuildContext, target: str) -> Needs:
+        names = (self.encoder,) if self.encoder else context.options.text_models or FUSION_ENCODERS
+        slots = [f"features/{kind}" for kind in self.features]
+        return Needs(
+            encoders=context.encoders(names) if self.text else [],
+            slots=[*slots, "topics"] if self.topics else slots,
+            models=list(map(context.corpus.feature_label, self.features)),
+        )
+
+    def load(self, context: BuildContext, record: RunRecord) -> Loaded:
+        corpus = context.corpus
+        blocks = corpus.videos(record.encoders).mean_vectors()
+        blocks += [corpus.topic_mix()] if self.topics else []
+        blocks += map(corpus.features, self.features)
+        X = np.hstack(blocks)
+        covered = _is_whole(X) & (corpus.has_caption | (not self.text and not self.topics))
+        return Loaded(X, covered, tuple(block.shape[1] for block in blocks))
+
+
+class Columns(Inputs):
+    """The user's columns that the build names as covariates, beside the captions."""
+
+    crosses_datasets = False
+
+    def check(self, context: BuildContext, run: str) -> None:
+        if not context.options.covariates:
+            raise UserError(f"{run} needs columns.", Remedy("Name them", "--covariates", "A,B"))
+        self.needs(context, "")
+
+    def needs(self, context: BuildContext, target: str) -> Needs:
+        columns = covariates(context.corpus.own.dataset, context.options.covariates)
+        return Needs(slots=["others"], models=list(columns.columns))
+
+    def load(self, context: BuildContext, record: RunRecord) -> Loaded:
+        columns = covariates(context.corpus.own.dataset, context.options.covariates)
+        return Loaded(replace(context.corpus.videos(), columns=columns), context.corpus.has_caption)
+
+    def annotate(self, outcome: Outcome, context: BuildContext, final: Validated | None) -> Outcome:
+        assert final
+        problem, columns, notes = final.problem, final.X.columns, list(outcome.record.notes)
+        complete = columns.notna().all(axis=1).to_numpy()
+        rows = np.flatnonzero(problem.trainable & complete)
+        fit = partial(coefficients, columns.iloc[rows], problem.scores[rows], problem.units[rows])
+        if isinstance(final.estimator, WordsAndCovariates):
+            found = fit(
+                partial(beyond_words, final.X[rows], problem.folds[rows], final.full.setting)
+            )
+        else:
+            found = fit()
+        if left_out := int(np.sum(problem.trainable & ~complete)):
+            notes.append(
+                f"Its coefficients leave out {counted(left_out, 'item')} with an empty cell."
+            )
+        return outcome.recording(coefficients=found, notes=notes)
+
+
+class OtherRuns(Inputs):
+    """The out-of-fold predictions of the runs that the build names for a blend."""
+
+    crosses_datasets = False
+
+    def check(self, context: BuildContext, run: str) -> None:
+        members = set(context.options.blend)
+        if len(members) < 2 or run in members:
+            raise UserError(
+                "A blend needs two or more other runs.", Remedy("Name them", "--blend", "R1,R2")
+            )
+        for member in context.corpus.own.runs:
+            if member.name in members and not member.out_of_fold:
+                raise UserError(
+                    f"'{member.name}' is not out-of-fold on these folds, so it cannot be blended.",
+                    Remedy("If it is, import it again and say so", "--out-of-fold"),
+                )
+
+    def needs(self, context: BuildContext, target: str) -> Needs:
+        members = list(context.options.blend)
+        current = [run.name for run in context.corpus.own.as_it_is_now().runs_for(target)]
+        if lacking := [name for name in members if name not in current]:
+            raise UnfittableError(
+                f"There is no current run {' or '.join(lacking)} for this target. "
+                f"Choose from: {', '.join(current)}."
+            )
+        slots = [run_slot(name, target) for name in members]
+        return Needs(slots=slots, models=members, notes=[BLEND_NOTE])
+
+    def load(self, context: BuildContext, record: RunRecord) -> Loaded:
+        built = context.corpus.own.as_it_is_now()
+        X = np.column_stack([built.run(name, record.target).predictions for name in record.models])
+        return Loaded(X, _is_whole(X))
+
+    def annotate(self, outcome: Outcome, context: BuildContext, final: Validated | None) -> Outcome:
+        assert final
+        weights = final.full.path.estimators[0][-1].coef_
+        shares = (weights / (weights.sum() or 1)).tolist()
+        return outcome.recording(shares=dict(zip(outcome.record.models, shares, strict=True)))
+
+
+class Surprise(Inputs):
+    """How much each video's most perplexing caption surprises a masked language model."""
+
+    kind = RunKind.SURPRISE
+    crosses_datasets = False
+
+    def needs(self, context: BuildContext, target: str) -> Needs:
+        model = context.masked_model
+        return Needs(models=[model.name], state=[model.key, context.surprise.to_numpy().tobytes()])
+
+    def load(self, context: BuildContext, record: RunRecord) -> Loaded:
+        by_row = context.surprise.set_index("row")[["surprise"]]
+        X = by_row.reindex(range(len(context.corpus.own.dataset.ids))).to_numpy()
+        return Loaded(X, _is_whole(X))
+
+    def annotate(self, outcome: Outcome, context: BuildContext, final: Validated | None) -> Outcome:
+        dataset, videos = context.corpus.own.dataset, context.surprise
+        human = dataset.scores(outcome.record.target)
+        sample = videos[(dataset.in_split("train") & np.isfinite(human))[videos["row"]]]
+        rows, words = sample["row"].to_numpy(), sample["words"].to_numpy(float)
+        link = describe_surprise(
+            sample["surprise"].to_numpy(), words, human[rows], dataset.units[rows]
+        )
+        return outcome.recording(surprise=link, masked_model=context.masked_model).storing(
+            surprise=videos
+        )
+
+
+def _is_whole(X: Floats) -> Mask:
+    return np.asarray(np.isfinite(X).all(axis=1))

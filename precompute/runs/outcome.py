@@ -1,0 +1,52 @@
+"""What a run makes, on its way into the cache."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any, Self
+
+import pandas as pd
+from numpy.typing import NDArray
+
+from core.data.dataset import Dataset
+from core.evaluation.metrics import evaluate
+from core.store.entries import Content
+from core.store.run_records import RunRecord
+
+
+@dataclass(frozen=True)
+class Outcome:
+    record: RunRecord
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+    arrays: dict[str, Mapping[str, NDArray[Any]]] = field(default_factory=dict)
+
+    @classmethod
+    def evaluated(
+        cls,
+        record: RunRecord,
+        dataset: Dataset,
+        predictions: pd.DataFrame,
+        trained_here: bool,
+        on_scale: bool | None = None,
+    ) -> Self:
+        """`predictions` with their metrics.
+
+        They are `trained_here` if each fold had a model of its own. Only then are they taken to be
+        on the target's scale, unless `on_scale` says otherwise.
+        """
+        on_scale = trained_here if on_scale is None else on_scale
+        found = evaluate(
+            dataset, record.target, predictions, on_scale=on_scale, cross_validated=trained_here
+        )
+        record = replace(record, metrics=found.metrics, on_scale=on_scale)
+        return cls(record, {"predictions": predictions}, {"replicates": found.replicates})
+
+    def recording(self, **facts: Any) -> Self:
+        """With these fields of the record filled."""
+        return replace(self, record=replace(self.record, **facts))
+
+    def storing(self, **tables: pd.DataFrame) -> Self:
+        """With these tables too."""
+        return replace(self, tables=self.tables | tables)
+
+    def content(self) -> Content:
+        return Content(asdict(self.record), self.tables, self.arrays)

@@ -1,0 +1,68 @@
+"""A run: a name, what it reads, and a scikit-learn estimator."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any
+
+from sklearn.model_selection import ParameterGrid
+
+from core.errors import Remedy, UserError, require_extra
+from core.models.kernel_ridge import KernelRegressor
+from core.models.paths import Setting
+from core.models.words.term_regressor import WordEstimator
+from core.store.run_records import RunKind, RunRecord
+from precompute.runs.context import BuildContext
+from precompute.runs.inputs import Inputs
+
+
+@dataclass(frozen=True)
+class Run:
+    """One line of the catalogue."""
+
+    name: str
+    summary: str
+    inputs: Inputs
+    estimator: Any = None
+    """With none, the run's input is its prediction."""
+    grid: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+    """The values to try for its parameters. By default the estimator's own `settings`, if any."""
+    _: KW_ONLY
+    alias: str | None = None
+    """The user's name for it."""
+    preference: int = RunRecord.preference
+    long_from_short: bool = False
+    """As in the paper, the short-term model also ranks long-term scores."""
+    needs_two_datasets: bool = False
+
+    @property
+    def kind(self) -> RunKind:
+        """What it stores beside its predictions."""
+        if isinstance(self.estimator, WordEstimator):
+            return RunKind.WORDS
+        return RunKind.KERNEL if isinstance(self.estimator, KernelRegressor) else self.inputs.kind
+
+    @property
+    def settings(self) -> Sequence[Setting]:
+        """What cross-validation chooses among."""
+        if self.grid:
+            return list(ParameterGrid(dict(self.grid)))
+        return getattr(self.estimator, "settings", [{}])
+
+    @property
+    def extra(self) -> str:
+        """The optional install that its estimator needs, if any."""
+        return getattr(self.estimator, "extra", "")
+
+    def check(self, context: BuildContext) -> None:
+        """Refuses, before any long work, a run that cannot be built."""
+        corpus = context.corpus
+        if self.needs_two_datasets and len(corpus.training_sets) < 2:
+            raise UserError(
+                f"{self.name} trains on two data sets.",
+                Remedy("Name them", "--train-on", f"{corpus.own.name},OTHER"),
+            )
+        if corpus.others and not self.inputs.crosses_datasets:
+            raise UserError(f"{self.name} belongs to one data set, so it cannot train on others.")
+        self.inputs.check(context, self.alias or self.name)
+        if self.extra:
+            require_extra(self.extra, f"The run {self.name}")

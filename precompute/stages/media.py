@@ -1,0 +1,85 @@
+"""The captions, vectors and thumbnails of a folder of clips or pictures."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from core.data.dataset import NO_CAPTIONS, Dataset, check_trainable
+from core.data.features import Features
+from core.data.own_table import with_folds
+from core.errors import (
+    UnreadableMediaError,
+    counted,
+    require_extra,
+)
+from core.progress import Progress
+from core.storyboard.keyframe_cache import KeyframeCache
+
+MOST_REPORTED = 20
+
+
+@dataclass(frozen=True)
+class CaptionedFolder:
+    dataset: Dataset
+    features: Features
+    thumbnails: dict[str, bytes]
+    """By each file's `content`."""
+
+
+def caption_folder(
+    dataset: Dataset, keyframes: KeyframeCache, progress: Progress
+) -> CaptionedFolder:
+    """Each result is kept as it is made, so a build that was stopped goes on from there."""
+    require_extra("neural", "Building from clips or pictures")
+    folder, videos = Path(dataset.media_folder), dataset.videos.copy()
+    captions, writers = list(dataset.captions), [""] * len(videos)
+    vectors, thumbnails, problems = {}, {}, []
+    for row, (file, content) in enumerate(zip(videos["file"], videos["content"], strict=True)):
+        progress(f"looking at {len(videos):,} files", row / len(videos))
+        try:
+            if not file:
+                raise UnreadableMediaError("Its file is not there.")
+            shots = keyframes.sample_shots(folder / file)
+        except UnreadableMediaError as error:
+            problems.append(f"Skipped {file or dataset.ids[row]}: {error}")
+            captions[row] = captions[row] or NO_CAPTIONS
+            continue
+        vectors[row] = np.mean([keyframes.vector(shot) for shot in shots], axis=0)
+        thumbnails[content] = shots[len(shots) // 2].thumbnail
+        if not captions[row]:
+            captions[row] = [keyframes.captioned(shot).text for shot in shots]
+            writers[row] = keyframes.captioner.name
+
+    rows = sorted({*vectors, *np.flatnonzero(dataset.in_split("test")).tolist()})
+    videos = videos.assign(captions=pd.Series(captions), captioned_by=writers).iloc[rows]
+    read = replace(
+        dataset,
+        videos=videos.reset_index(drop=True),
+        others=dataset.others.iloc[rows].reset_index(drop=True),
+        notes=[*dataset.notes, *problems[:MOST_REPORTED], *_rest(problems)],
+        source=_credit(writers, len(rows)),
+        awaits_captions=False,
+    )
+    unreadable = counted(len(problems), "unreadable file")
+    place = f"{folder.name}, less {unreadable}," if problems else folder.name
+    check_trainable(read.scores(read.choose_target(None))[read.in_split("train")], place)
+    label = f"{keyframes.picture_tower.name}, {keyframes.picture_tower.precision}"
+    features = Features(
+        label, [dataset.ids[row] for row in vectors], np.stack(list(vectors.values()))
+    )
+    return CaptionedFolder(with_folds(read, folder.name), features, thumbnails)
+
+
+def _rest(problems: list[str]) -> list[str]:
+    rest = len(problems) - MOST_REPORTED
+    return [f"Skipped {counted(rest, 'more file')} that cannot be read."] if rest > 0 else []
+
+
+def _credit(writers: list[str], items: int) -> str:
+    if not (machine := list(filter(None, writers))):
+        return ""
+    return (
+        f"The captions of {len(machine):,} of {items:,} items are machine-written, by {machine[0]}."
+    )

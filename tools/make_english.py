@@ -1,0 +1,104 @@
+"""Makes the English word list and word vectors that ship in core/text.
+
+Run it with `make english`. It uses no data set and no scores.
+"""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import simplemma
+import typer
+import wordfreq
+from sklearn.decomposition import PCA
+
+from core.arrays import Floats
+from core.models.scaling import unit_rows
+from core.neural.encoder import find_encoders
+from core.progress import silent
+from core.store.cache import Cache
+from core.text.english import FOLDER
+from core.text.wordlists import FUNCTION_WORDS
+from precompute.stages.embeddings import embed
+from tools.wordnet import FILES, WordNet
+
+CANDIDATES = 50_000
+ENCODERS = ("minilm", "xclip")
+DIMENSIONS = 384
+# Vectors are stored as whole numbers of this share of the first dimension's spread.
+STEP = 1 / 12
+# A form with a common meaning of its own, such as "ground", needs a vector this like its lemma's.
+LEAST_LIKENESS = 0.45
+# One reading is rare beside another that is this many times as frequent.
+RARE_READING = 8
+# WordNet's fields for animals, artifacts, food and plants.
+THING_FIELDS = (5, 6, 13, 20)
+
+
+def make_english(cache: Path, wordnet: Path = Path("/usr/share/wordnet")) -> None:
+    lexicon, words = WordNet(wordnet), frequent_words()
+    vectors = _word_vectors(Cache.locate(cache), words)
+    table = _describe(words, vectors, lexicon)
+    sums = np.zeros((table["row"].max() + 1, vectors.shape[1]))
+    np.add.at(sums, table["row"], vectors)
+    reduced = PCA(DIMENSIONS, svd_solver="covariance_eigh").fit_transform(unit_rows(sums))
+    step = reduced[:, 0].std() * STEP
+    steps = np.clip(np.round(reduced / step), -127, 127).astype(np.int8)
+    FOLDER.mkdir(exist_ok=True)
+    np.savez_compressed(FOLDER / "vectors.npz", steps=steps, step=np.float32(step))
+    table.to_parquet(FOLDER / "words.parquet", index=False, compression="zstd")
+
+
+def frequent_words() -> list[str]:
+    """Frequent English words that a dictionary knows, so few typos and names."""
+    frequent = wordfreq.top_n_list("en", CANDIDATES)
+    return [w for w in frequent if w.isascii() and w.isalpha() and simplemma.is_known(w, "en")]
+
+
+def _word_vectors(cache: Cache, words: list[str]) -> Floats:
+    """Each word is encoded alone. The encoders' centred vectors are joined into one unit vector."""
+    parts = []
+    for encoder in find_encoders(ENCODERS):
+        block = embed(cache.root, encoder, words, None, silent)
+        parts.append(unit_rows(block - block.mean(axis=0)) * encoder.share**0.5)
+    return np.hstack(parts)
+
+
+def _describe(words: list[str], vectors: Floats, lexicon: WordNet) -> pd.DataFrame:
+    vector_of = dict(zip(words, vectors, strict=True))
+    readings = {word: _usual_reading(word, vector_of, lexicon) for word in words}
+    table = pd.DataFrame({"word": words, "kind": [readings[word][0] for word in words]})
+    table["lemma"] = [readings[readings[word][1]][1] for word in words]
+    uses = table["word"].map(lambda word: wordfreq.word_frequency(word, "en"))
+    table["zipf"] = (9 + np.log10(uses.groupby(table["lemma"]).transform("sum"))).round(2)
+    return table.assign(row=pd.factorize(table["lemma"])[0].astype(np.int32))
+
+
+def _usual_reading(word: str, vector_of: dict[str, Floats], lexicon: WordNet) -> tuple[str, str]:
+    """The word's commonest part of speech, and the lemma whose weight it shares."""
+    uses = lexicon.uses
+    as_itself = [(kind, word) for kind in FILES if (kind, word) in lexicon.senses_of]
+    inflected = [
+        (kind, lemma)
+        for kind in ("noun", "verb")
+        for lemma in lexicon.lemmas(kind, word)
+        if lemma in vector_of and FUNCTION_WORDS.isdisjoint([word, lemma])
+    ]
+    kind, _ = max(inflected + as_itself, key=uses.__getitem__, default=("", word))
+    if not inflected:
+        return kind, word
+    likeness = {lemma: vector_of[word] @ vector_of[lemma] for _, lemma in inflected}
+    lemma = max(likeness, key=likeness.__getitem__)
+    lemma_uses = max(uses[reading] for reading in inflected if reading[1] == lemma)
+    noun = lexicon.senses_of.get(("noun", word), [None])[0]
+    # "Rose", "shorts" and "building" name things of their own.
+    if noun and noun.field in THING_FIELDS and word in noun.words:
+        is_common = RARE_READING * uses["noun", word] > lemma_uses
+        if is_common or likeness[lemma] < LEAST_LIKENESS:
+            return "noun", word
+    only_inflects = lemma_uses > RARE_READING * sum(map(uses.__getitem__, as_itself))
+    return kind, lemma if only_inflects or likeness[lemma] >= LEAST_LIKENESS else word
+
+
+if __name__ == "__main__":
+    typer.run(make_english)

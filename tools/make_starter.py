@@ -1,0 +1,125 @@
+"""Makes the starter from a built Memento10k: weights and aggregates, and nothing of any video.
+
+Run it with `make starter`.
+"""
+
+import shutil
+from dataclasses import asdict, fields, replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import typer
+
+from core.data.dataset import FOLDS
+from core.errors import UserError
+from core.files import unfinished_beside
+from core.limits import MIN_VIDEOS
+from core.models.calibration import FULL
+from core.neural.pinning import find_checkpoint
+from core.store.built import BuiltDataset
+from core.store.cache import STARTER_FOLDER, Cache
+from core.store.entries import Content, write_entry
+from core.store.manifest import ENTRIES, SURROGATES, Manifest, run_slot, write_manifest
+from core.store.run_records import RunKind, RunRecord, StoredRun
+from core.store.surrogates import Subject, surrogate_entry, surrogate_key
+from precompute.runs.outcome import Outcome
+from precompute.stages.surrogates import explain_run
+
+EXAMPLES = Path(__file__).with_name("examples.txt")
+MODELS = [("lexicon", "short"), ("explainable", "short"), ("explainable", "short_norm")]
+# With the English words, 12 MB.
+MOST_BYTES = 6_600_000
+
+
+def make_starter(cache: Path, dataset: str = "memento10k") -> None:
+    built = Cache.locate(cache).open(dataset)
+    examples = EXAMPLES.read_text(encoding="utf-8").splitlines()
+    for name, target in MODELS:
+        built.model(name, target)
+    topics, main_topics = built.entry("topics"), built.topic_model.mix_of(examples).argmax(axis=1)
+    record = replace(built.record, title="Memento10k", notes=[], media_folder="", has_videos=False)
+    contents = {
+        "data": Content(
+            asdict(record), {"examples": pd.DataFrame({"caption": examples, "topic": main_topics})}
+        ),
+        "topics": Content(
+            topics.facts,
+            {name: topics.table(name) for name in ("topics", "words")},
+            {"model": topics.arrays("model")},
+        ),
+        "surprise": _surprise(built.run("perplexity").models[0], examples),
+    }
+    for target in built.targets:
+        effects = built.entry(f"effects/{target}").table("effects")
+        contents[f"effects/{target}"] = Content(tables={"effects": effects})
+    for run in built.runs:
+        contents[run_slot(run.name, run.target)] = _aggregate(run).content()
+
+    draft = unfinished_beside(STARTER_FOLDER)
+    keys = {slot: slot.replace("/", "-") for slot in contents}
+    for slot, content in contents.items():
+        write_entry(draft / ENTRIES / keys[slot], slot, {}, content)
+    for subject in subjects(built):
+        _copy_surrogate(built, subject, draft, keys)
+    write_manifest(draft, Manifest(keys))
+    if (size := sum(file.stat().st_size for file in draft.rglob("*.*"))) > MOST_BYTES:
+        shutil.rmtree(draft)
+        raise UserError(f"The starter would take {size:,} bytes; the limit is {MOST_BYTES:,}.")
+    shutil.rmtree(STARTER_FOLDER, ignore_errors=True)
+    draft.rename(STARTER_FOLDER)
+
+
+def subjects(built: BuiltDataset) -> list[Subject]:
+    """What the authors' video model has learned, beside the best model of the captions."""
+    video, text = (built.run(name, "short") for name in ("authors-i3d", "semantic"))
+    return [Subject(video), Subject(video, "errors"), Subject(video, against=text), Subject(text)]
+
+
+def _copy_surrogate(
+    built: BuiltDataset, subject: Subject, draft: Path, keys: dict[str, str]
+) -> None:
+    terms = explain_run(built, subject).terms
+    # Three digits are more than a mimic is good for, and they compress to half the size.
+    terms = _for_release(terms.astype(dict.fromkeys(terms.select_dtypes(float), np.float16)))
+    if subject.of == "errors" or subject.against:  # These are only listed, and never score text.
+        terms = terms[terms["videos"].notna()]
+    content = Content(surrogate_entry(built, subject).facts, {"terms": terms})
+    key = surrogate_key([keys[run.entry.slot] for run in subject.runs], subject.of)
+    write_entry(draft / SURROGATES / key, subject.of, {}, content)
+
+
+def _for_release(terms: pd.DataFrame) -> pd.DataFrame:
+    """With no count below four, and with no more digits than the weights are good for."""
+    terms = terms.assign(videos=terms["videos"].where(terms["videos"] >= MIN_VIDEOS))
+    return terms.astype(dict.fromkeys(terms.select_dtypes(float), np.float32))
+
+
+def _aggregate(run: StoredRun) -> Outcome:
+    record = RunRecord(**{part.name: getattr(run, part.name) for part in fields(RunRecord)})
+    replicates = {split: values.astype(np.float32) for split, values in run.replicates.items()}
+    outcome = Outcome(record, arrays={"replicates": replicates})
+    if not run.scoring:
+        return outcome
+    if (run.name, run.target) not in MODELS:
+        scoring = replace(run.scoring, calibrations={})
+        return outcome.recording(kind=RunKind.PREDICTIONS, scoring=scoring, arithmetic=None)
+    terms = run.terms.copy()
+    for fold in range(FOLDS):
+        common = terms.pop(f"videos_{fold}") >= MIN_VIDEOS
+        terms[f"weight_{fold}"] = terms[f"weight_{fold}"].where(common)
+        del terms[f"idf_{fold}"]
+    scoring = replace(run.scoring, calibrations={FULL: run.scoring.calibrations[FULL]})
+    return outcome.recording(scoring=scoring).storing(terms=_for_release(terms))
+
+
+def _surprise(model: str, examples: list[str]) -> Content:
+    from core.neural.masked import load_masked_model
+
+    masked = load_masked_model(find_checkpoint(model, bulk=False))
+    rows = [asdict(masked.surprise(text)) for text in examples]
+    return Content(tables={"examples": pd.DataFrame(rows)})
+
+
+if __name__ == "__main__":
+    typer.run(make_starter)

@@ -14,7 +14,7 @@ from core.arrays import Floats
 from core.evaluation.correlation import spearman
 from core.models.calibration import MOST_LEVELS
 from core.models.paths import Setting
-from core.models.validation import cross_validate
+from core.models.validation import SMALL, cross_validate
 from core.models.videos import Videos
 from core.models.words import distilled
 from core.models.words.regressor import WordRegressor
@@ -34,12 +34,16 @@ OF_DISTILLED: dict[str, Changes] = {}
 def figures(corpus: Corpus, is_distilled: bool) -> Callable[[Changes], Floats]:
     """A measure of the model with some changes: Spearman from all captions, and from one.
 
-    The penalty is the one that the unchanged model chose, and its teachers are fitted once.
+    Validation is nested, as in a build. Only the large taught model keeps its first setting, which
+    is the one that builds choose, since it is slow. Teachers are fitted once for each fold.
     """
     estimator = distilled.DistilledWordRegressor() if is_distilled else WordRegressor()
     encoders = find_encoders(SEMANTIC_ENCODERS) if is_distilled else []
     problem, whole = corpus.problem(corpus.own.targets[0]), corpus.videos(encoders)
-    chosen = cross_validate(estimator, whole, problem, estimator.settings, fold_models=False)
+    is_slow = is_distilled and problem.trainable.sum() > SMALL
+    settings, levels = (
+        (estimator.settings[:1], []) if is_slow else (estimator.settings, [*problem.levels])
+    )
     taught: dict[object, Floats] = {}
     teach = distilled._targets
 
@@ -47,6 +51,7 @@ def figures(corpus: Corpus, is_distilled: bool) -> Callable[[Changes], Floats]:
         def teach_once(X: Videos, scores: Floats, settings: list[Setting]) -> Floats:
             key = (
                 scores.tobytes(),
+                repr(settings),
                 *(value for name, value in vars(distilled).items() if name.startswith("CAPTION_")),
             )
             if key not in taught:
@@ -59,7 +64,7 @@ def figures(corpus: Corpus, is_distilled: bool) -> Callable[[Changes], Floats]:
             # A caption set of its own, since it keeps the lexicon that was made for it.
             X = Corpus(corpus.cache, corpus.own).videos()
             X = Videos.of(X.caption_set, vectors=whole.vectors, shares=whole.shares)
-            fit = cross_validate(estimator, X, problem, [chosen.full.setting], levels=())
+            fit = cross_validate(estimator, X, problem, settings, levels)
             rows = problem.trainable
             by_level = [
                 fit.predictions(rows, level)["score"][rows].to_numpy() for level in (MOST_LEVELS, 1)

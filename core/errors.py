@@ -55,15 +55,18 @@ class DamagedCacheError(UserError):
 
 
 def has_extra(extra: str) -> bool:
+    """Whether the optional install of this name is there."""
     return all(find_spec(module) for module in EXTRA_MODULES[extra])
 
 
 def require_extra(extra: str, feature: str) -> None:
+    """Refuses `feature` if the optional install that it needs is missing."""
     if not has_extra(extra):
         raise UserError(how_to_add(extra, feature))
 
 
 def how_to_add(extra: str, feature: str) -> str:
+    """A sentence on how to install what `feature` needs."""
     return (
         f"{feature} needs the '{extra}' extra. "
         f'In the memlens checkout, run: pip install ".[{extra}]"'
@@ -77,5 +80,5 @@ def name_some(items: list[str], most: int = 5) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    """Such as "1 row" or "2,500 rows"."""
+    """A number with its noun, such as "1 row" or "2,500 rows"."""
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"

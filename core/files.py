@@ -24,7 +24,7 @@ Result = TypeVar("Result")
 
 
 def when_free(use_file: Callable[[], Result]) -> Result:
-    """Windows refuses to replace a file that is being read, and to read one being replaced."""
+    """Calls `use_file`, and retries while Windows refuses because another process has the file."""
     for _ in range(RETRIES):
         with suppress(PermissionError):
             return use_file()
@@ -33,11 +33,13 @@ def when_free(use_file: Callable[[], Result]) -> Result:
 
 
 def unfinished_beside(path: Path) -> Path:
+    """A new name for a draft, in the folder of `path`."""
     path.parent.mkdir(parents=True, exist_ok=True)
     return path.with_name(UNFINISHED + uuid.uuid4().hex)
 
 
 def flush_to_disk(path: Path) -> None:
+    """Makes sure that the file outlasts a power cut."""
     with path.open("r+b") as stream:
         os.fsync(stream.fileno())
 
@@ -56,6 +58,7 @@ def replacing(path: Path) -> Iterator[Path]:
 
 @contextmanager
 def reading(path: Path, remedy: str = "Run `memlens build` again to repair it.") -> Iterator[None]:
+    """Turns a failure to read a file of the cache into a `DamagedCacheError`."""
     try:
         yield
     except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
@@ -63,10 +66,12 @@ def reading(path: Path, remedy: str = "Run `memlens build` again to repair it.")
 
 
 def read_json(path: Path) -> Any:
+    """Reads a JSON file of the cache."""
     with reading(path):
         return json.loads(when_free(path.read_bytes))
 
 
 def write_json(path: Path, content: object) -> None:
+    """Writes a JSON file, whole or not at all."""
     with replacing(path) as draft:
         draft.write_text(json.dumps(content, indent=1, allow_nan=False), encoding="utf-8")

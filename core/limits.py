@@ -18,6 +18,7 @@ MIN_VIDEOS = 4
 
 
 def check_caption_length(caption: str, place: str = "A caption") -> None:
+    """Refuses a caption past the limit."""
     if len(caption) > MAX_CAPTION_CHARACTERS:
         raise UserError(
             f"{place} has {len(caption):,} characters; the limit is "
@@ -26,12 +27,13 @@ def check_caption_length(caption: str, place: str = "A caption") -> None:
 
 
 def check_rows(name: str, rows: int) -> None:
+    """Refuses a table with too many rows."""
     if rows > MAX_ROWS:
         raise UserError(f"{name} has {rows:,} rows; the limit is {MAX_ROWS:,}. Split it.")
 
 
 def check_size(name: str, size: int, max_mb: int) -> None:
-    """`size` is in bytes, on disk or unpacked."""
+    """Refuses a file of more than `max_mb`. `size` is in bytes, on disk or unpacked."""
     if size > max_mb * 1e6:
         raise UserError(
             f"{name} holds {size / 1e6:,.0f} MB or more; the limit is {max_mb:,} MB. Split it."
@@ -39,6 +41,7 @@ def check_size(name: str, size: int, max_mb: int) -> None:
 
 
 def check_media_file(path: Path) -> None:
+    """Refuses a clip or picture that is missing or too large."""
     if not path.is_file():
         raise UnreadableMediaError(f"There is no file {path}. Check the path.")
     if (size := path.stat().st_size / 1e6) > MAX_MEDIA_MB:
@@ -48,6 +51,7 @@ def check_media_file(path: Path) -> None:
 
 
 def check_clip_length(name: str, seconds: float) -> None:
+    """Refuses a clip that is too long."""
     if seconds > 60 * MAX_CLIP_MINUTES:
         raise UnreadableMediaError(
             f"{name} is longer than the limit of {MAX_CLIP_MINUTES} minutes. Split it."
@@ -55,6 +59,7 @@ def check_clip_length(name: str, seconds: float) -> None:
 
 
 def check_pixels(name: str, width: int, height: int) -> None:
+    """Refuses a picture or frame with too many pixels."""
     if width * height > MAX_MEGAPIXELS * 1e6:
         raise UnreadableMediaError(
             f"{name} has {width:,} by {height:,} pixels; the limit is {MAX_MEGAPIXELS} megapixels. "

@@ -13,5 +13,5 @@ def silent(message: str, fraction: float) -> None:
 
 
 def part_of(progress: Progress, start: float, end: float) -> Progress:
-    """For a step that takes `progress` from `start` to `end`."""
+    """A `Progress` for one step, which takes `progress` from `start` to `end`."""
     return lambda message, fraction: progress(message, start + (end - start) * fraction)

@@ -19,7 +19,7 @@ SHARED = (
 
 
 def stop_without_address() -> None:
-    """Only a copy that has lost its config has none."""
+    """Stops a server that has no address, as one that has lost its config does."""
     if not st.get_option("server.address"):
         print(NO_ADDRESS, file=sys.stderr)
         st.error(NO_ADDRESS)
@@ -29,6 +29,6 @@ def stop_without_address() -> None:
 
 
 def is_shared() -> bool:
-    """A named address or host lets others in, even if only through a proxy on this machine."""
+    """Whether an address or host was named, which lets others in, if only through a proxy."""
     named = {st.get_option("server.address"), *st.get_option("server.allowedHosts")} - {None}
     return not named <= THIS_MACHINE

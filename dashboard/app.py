@@ -32,6 +32,7 @@ LAYOUT, WORDMARK = (
 
 
 def run() -> None:
+    """One run of the dashboard's script."""
     access.stop_without_address()
     st.set_page_config("memlens", "🔎", layout="wide")
     st.logo(WORDMARK, size="large")
@@ -45,6 +46,7 @@ def run() -> None:
 
 
 def draw(page: str) -> None:
+    """Draws one page, and shows a user's error in its place."""
     state.begin()
     st.html(f"<style>{stylesheet()}{LAYOUT}</style>")
     # Each page has a slot of its own, so the last page is gone before this one's widgets appear.

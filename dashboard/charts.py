@@ -20,10 +20,12 @@ ZERO_LINE = {"type": "line", "x0": 0, "x1": 0, "yref": "paper", "y0": 0, "y1": 1
 
 
 def escaped(labels: Iterable[object]) -> list[str]:
+    """Labels that Plotly will not read as HTML."""
     return [html.escape(str(label), quote=False) for label in labels]
 
 
 def draw(figure: go.Figure, key: str, **options: Any) -> Any:
+    """Puts a figure on the page, and returns what the user selected in it."""
     tools = {"displaylogo": False, "modeBarButtonsToRemove": ["sendChartToCloud", "lasso2d"]}
     tools["toImageButtonOptions"] = {"format": "svg", "filename": f"memlens-{key.split()[0]}"}
     return st.plotly_chart(figure, key=key, config=tools, **options)
@@ -105,6 +107,7 @@ def forest(
 def scatter(
     x: Floats, y: Floats, labels: Iterable[str], titles: tuple[str, str], diagonal: bool = False
 ) -> go.Figure:
+    """One point a video, with its label on hover."""
     marker = {"size": 5, "color": ACCENT, "opacity": 0.35 if len(x) > FEW_POINTS else 0.6}
     trace = {"type": _scatter_type(len(x)), "mode": "markers", "x": x, "y": y, "marker": marker}
     hover = {
@@ -119,12 +122,14 @@ def scatter(
 
 
 def outline(figure: go.Figure, x: tuple[float, float], y: tuple[float, float]) -> None:
+    """Marks a rectangle on the figure."""
     figure.add_shape(type="rect", x0=x[0], x1=x[1], y0=y[0], y1=y[1], line={"color": RAISES})
 
 
 def video_map(
     places: Floats, scores: Floats, labels: Iterable[str], landmarks: Mapping[str, Floats]
 ) -> go.Figure:
+    """The videos at their places on the map, coloured by score."""
     known = scores[np.isfinite(scores)]
     low, high = np.quantile(known, [0.05, 0.95]) if len(known) else (0, 1)
     marker = {
@@ -162,6 +167,7 @@ def video_map(
 
 
 def histograms(groups: Mapping[str, Floats], title: str) -> go.Figure:
+    """The distribution of each group, over the same bins."""
     edges = np.histogram_bin_edges(np.concatenate(list(groups.values())), 16)
     traces = [
         {
@@ -201,6 +207,7 @@ def heatmap(table: pd.DataFrame) -> go.Figure:
 def means_with_margins(
     x: Sequence[float], y: Sequence[float], margins: Sequence[float], titles: tuple[str, str]
 ) -> go.Figure:
+    """Points with error bars."""
     trace = {
         "type": "scatter",
         "x": x,

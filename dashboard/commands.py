@@ -18,7 +18,7 @@ from dashboard import store
 
 
 def command_line(command: str, /, *arguments: object, **options: object) -> list[str]:
-    """Each value is one argument and no shell reads it, so users' text stays text."""
+    """The arguments that run a memlens command. No shell reads them, so text stays text."""
     options |= {"cache": store.cache().root}
     flags = [part for name, value in options.items() for part in _flag(name, value)]
     memlens = [sys.executable, "-P", "-X", "utf8", "-m", "memlens"]
@@ -31,7 +31,7 @@ def start(job: JobFile, line: list[str]) -> None:
 
 
 def run(line: list[str]) -> list[str]:
-    """For a short command. Returns its notes, or raises its error."""
+    """Runs a short command, and returns its notes or raises its error."""
     file = JobFile.create(store.cache().root, "", "", place="")
     _run(file, line)
     job = file.read()
@@ -66,7 +66,7 @@ def _flag(name: str, value: object) -> list[str]:
 
 
 def save_upload(upload: UploadedFile) -> Path:
-    """Uploads are read from disk by the same reader as any other file."""
+    """Saves an upload to disk, so that the usual reader can read it."""
     path = _session_folder() / upload.file_id / file_name(upload)
     if not path.exists():
         path.parent.mkdir(exist_ok=True)
@@ -75,6 +75,7 @@ def save_upload(upload: UploadedFile) -> Path:
 
 
 def file_name(upload: UploadedFile) -> str:
+    """An upload's name, made safe as a file's."""
     return re.sub(r"[\\/\0]", "_", upload.name)[-120:]
 
 

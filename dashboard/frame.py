@@ -26,13 +26,14 @@ DATASET_CHOICES = (
 
 
 def heading(question: str) -> Any:
-    """Returns the place beside it."""
+    """Draws the page's question, and returns the place beside it."""
     left, right = st.columns([3, 2], vertical_alignment="bottom")
     left.header(question, anchor=False)
     return right
 
 
 def start(question: str, mention_jobs: bool = True) -> Context:
+    """Draws the question and the choice of data, and returns what was chosen."""
     beside = heading(question)
     context = choose_data(*beside.columns(2))
     if mention_jobs:
@@ -41,11 +42,13 @@ def start(question: str, mention_jobs: bool = True) -> Context:
 
 
 def mention_news(context: Context) -> None:
+    """Shows the warnings of finished builds, and links to running or failed ones."""
     ui.note(*job_controls.forget_finished(context.built.name))
     job_controls.mention_elsewhere()
 
 
 def choose_dataset(place: Any) -> str:
+    """Draws the choice of data set, and returns its name."""
     names, asked = store.cache().names(), st.query_params.get("dataset")
     if st.session_state.get("dataset") not in names and asked not in names:
         st.session_state["dataset"] = names[0]
@@ -60,6 +63,7 @@ def choose_dataset(place: Any) -> str:
 
 
 def choose_data(dataset_place: Any, target_place: Any) -> Context:
+    """Draws the choices of data set and target."""
     built = store.open_dataset(choose_dataset(dataset_place))
     with target_place:
         target = state.select(
@@ -85,4 +89,5 @@ def choose_model() -> tuple[Context, StoredRun]:
 
 
 def target_label(target: str) -> str:
+    """A target's short name on a page."""
     return TARGET_LABELS[target].removesuffix(" memorability")

@@ -52,11 +52,12 @@ def show(*places: str, then: str | None = "runs") -> None:
 
 
 def places_starting(prefix: str) -> list[str]:
+    """The places of all jobs whose place starts with `prefix`."""
     return [job.place for job in _jobs_at([]) if job.place.startswith(prefix)]
 
 
 def forget_finished(dataset: str) -> list[str]:
-    """For a page that shows the result. Returns their warnings."""
+    """Dismisses the data set's finished jobs, and returns their warnings."""
     finished = [job for job in _jobs_at([]) if job.state == "done" and job.dataset == dataset]
     for job in finished:
         _dismiss(job)

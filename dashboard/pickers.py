@@ -11,11 +11,11 @@ from core.tables.choices import NONE, Choices
 from core.tables.decoding import PRIORS
 from core.tables.reader import Table, read_table
 from core.tables.sheets import visible_sheets
-from dashboard import store, ui
+from dashboard import store
 
 AUTOMATIC = "automatic"
 HEADERS = {"has a header": True, "has no header": False}
-PREVIEW_ROWS, PREVIEW_COLUMNS, PREVIEW_CHARACTERS = 5, 12, 120
+PREVIEW_ROWS, PREVIEW_COLUMNS = 5, 100
 
 
 def choose_reading(path: Path) -> Choices:
@@ -38,6 +38,7 @@ def choose_reading(path: Path) -> Choices:
 
 
 def choose_sheet(label: str, path: Path) -> str | None:
+    """Offers a workbook's sheets. None if there is one only, or none is chosen yet."""
     sheets = _sheets(path, path.stat().st_mtime_ns)
     several = len(sheets) > 1
     return st.selectbox(
@@ -67,19 +68,19 @@ def choose_column(
 
 
 def with_text_column(choices: Choices, table: Table, chosen: str) -> Choices:
-    """A numbered series of caption columns is no single column; the reader finds it again."""
+    """`choices` with the caption column. A numbered series is left for the reader to find."""
     return replace(choices, text_column=chosen if chosen in table.columns else None)
 
 
 def preview(path: Path, choices: Choices) -> Table:
+    """Shows the table's first rows, and returns all of it."""
     table = read(path, choices)
-    cells = table.cells.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS]
-    shortened = cells.map(lambda cell: cell[:PREVIEW_CHARACTERS]).to_numpy().tolist()
-    ui.table([f" {name}" for name in cells.columns], shortened)
+    st.dataframe(table.cells.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS])
     return table
 
 
 def read(path: Path, choices: Choices) -> Table:
+    """Reads a table once for each version of the file."""
     return _table(path, path.stat().st_mtime_ns, choices)
 
 

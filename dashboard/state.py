@@ -27,6 +27,7 @@ def change(**choices: object) -> str:
 
 
 def begin() -> None:
+    """Forgets what the last run drew."""
     st.session_state.update(context={}, blocks=0, drawn={})
     st.session_state.setdefault("defaults", {})
 
@@ -56,7 +57,7 @@ def reset(*keys: str) -> None:
 
 
 def hidden_area(name: str) -> Any:
-    """For choices that this view must keep in the address without showing their controls."""
+    """A container for choices that stay in the address without being shown."""
     return st.container(key=f"{HIDDEN}-{name}")
 
 
@@ -83,6 +84,7 @@ def select(
     show: Callable[[Value], str] = str,
     resets: Sequence[str] = (),
 ) -> Value:
+    """A choice of one option. Changing it resets the choices named in `resets`."""
     index = 0 if default is None else options.index(default)
     _accept_plain_value(key, options, show)
     chosen: Value = st.selectbox(label, options, index, show, **_bound(key, options[index], resets))
@@ -134,6 +136,7 @@ def text(
     lines: bool = False,
     **options: Any,
 ) -> str:
+    """A text box, of several `lines` if asked."""
     widget = st.text_area if lines else st.text_input
     return drew(key, str(widget(label, default, **options, **_bound(key, default, resets))))
 
@@ -145,12 +148,14 @@ def hidden(key: str) -> str:
 
 
 def hidden_list(key: str) -> list[str]:
+    """A list that links and clicks make, such as the pinned captions."""
     with hidden_area(key):
         chosen = st.multiselect(key, list[str](), accept_new_options=True, **_bound(key, []))
     return drew(key, list(chosen), list)
 
 
 def several(label: str, key: str, options: Sequence[str], default: Sequence[str] = ()) -> list[str]:
+    """A choice of any number of options."""
     chosen = st.multiselect(
         label, options, default, placeholder="none", **_bound(key, list(default))
     )
@@ -163,6 +168,7 @@ def as_label(text: str) -> str:
 
 
 def toggle(label: str, key: str, default: bool = False, **options: Any) -> bool:
+    """A choice of on or off."""
     chosen = st.toggle(label, default, **options, **_bound(key, default))
     return drew(key, chosen, lambda on: str(on).lower())
 
@@ -170,11 +176,12 @@ def toggle(label: str, key: str, default: bool = False, **options: Any) -> bool:
 def span(
     label: str, key: str, least: float, most: float, resets: Sequence[str] = ()
 ) -> tuple[float, float] | None:
-    """None while the slider covers everything. Its ends must not depend on other choices."""
+    """A slider for a range, or None while it covers all. No other choice may move its ends."""
     whole, step = (least, most), (most - least) / 100
     chosen = st.slider(label, least, most, whole, step, "%.3g", **_bound(key, whole, resets))
     return None if drew(key, tuple(chosen), list) == whole else (chosen[0], chosen[1])
 
 
 def pages(count: int) -> int:
+    """The page of a long list, from 1."""
     return drew("page", st.pagination(count, max_visible_pages=5, **_bound("page", 1)))

@@ -38,7 +38,7 @@ class Context:
 
 
 def cached(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
-    """Entries never change, so their keys stand for their content."""
+    """Keeps a function's results for all sessions. Entries are known by their keys."""
     keys: dict[str | type, Callable[..., object]] = {
         BuiltDataset: lambda built: digest(str(built.folder), built.manifest.slots),
         StoredRun: lambda run: str(run.entry.folder),
@@ -48,6 +48,7 @@ def cached(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]
 
 
 def cache() -> Cache:
+    """The cache that the dashboard serves."""
     return Cache.locate()
 
 
@@ -58,6 +59,7 @@ def stamp() -> str:
 
 
 def open_dataset(name: str) -> BuiltDataset:
+    """Opens a data set, again only once a build has changed the cache."""
     return _open(name, "" if name == STARTER else stamp())
 
 
@@ -80,27 +82,33 @@ def readable_datasets() -> list[BuiltDataset]:
 
 @cached
 def model(built: BuiltDataset, run: StoredRun) -> TextModel:
+    """A run's model."""
     return load_model(built, run)
 
 
 @cached
 def fold_model(built: BuiltDataset, run: StoredRun, fold: int) -> WordModel:
+    """A word run's model that never saw `fold`."""
     return load_word_model(built, run, fold)
 
 
 @cached
 def table(built: BuiltDataset, slot: str, name: str) -> pd.DataFrame:
+    """One table of an entry."""
     return built.entry(slot).table(name)
 
 
 @cached
 def topics(built: BuiltDataset) -> pd.DataFrame:
+    """The data set's table of topics."""
     return topic_table(built)
 
 
 def topic_names(built: BuiltDataset) -> list[str]:
+    """Each topic's number and name."""
     return [f"{number}. {name}" for number, name in enumerate(topics(built)["name"], 1)]
 
 
 def examples() -> list[str]:
+    """The starter's example captions."""
     return table(open_dataset(STARTER), "data", "examples")["caption"].tolist()

@@ -54,7 +54,7 @@ def _to_browser(key: str, data: dict[str, object]) -> None:
 
 
 def html(markup: str, name: str | None = None) -> None:
-    """`markup` must come from the autoescaped templates. With a `name` it stays mounted."""
+    """Draws markup, which must come from the templates. With a `name` it stays mounted."""
     st.session_state["blocks"] += 1
     _to_browser(f"block-{name or st.session_state['blocks']}", {"html": markup})
 
@@ -66,7 +66,7 @@ def go(url: str, once: str) -> None:
 
 
 def show_address(page: str) -> None:
-    """Streamlit leaves a choice out of the address if code made it, or another page did."""
+    """Completes the address with the choices that Streamlit left out, as code made them."""
     path = "" if page == "score" else page
     data: dict[str, object] = {"once": uuid.uuid4().hex, "page": path, "query": state.address()}
     with state.hidden_area("address"):
@@ -79,15 +79,18 @@ def links(*targets: Link) -> None:
 
 
 def note(*texts: str, tone: str = "note") -> None:
+    """Draws each text that is not empty as a paragraph, muted by default."""
     if any(texts):
         st.html(render("notes", list(filter(None, texts)), tone))
 
 
 def say(*texts: str) -> None:
+    """As `note`, in plain type."""
     note(*texts, tone="plain")
 
 
 def warn(*texts: str) -> None:
+    """As `note`, as a warning."""
     note(*texts, tone="warning")
 
 
@@ -103,15 +106,17 @@ def problem(error: UserError, lead: str = "") -> None:
 
 
 def heading(text: str) -> None:
+    """A heading that may hold users' text."""
     st.html(render("heading", text))
 
 
 def section(title: str) -> None:
+    """A small heading. It is read as Markdown, so it must not hold users' text."""
     st.markdown(f"##### {title}", anchors=False)
 
 
 def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """A header that starts with `#` marks a column of figures."""
+    """Draws a table whose cells may be links. A header that starts with `#` marks figures."""
     html(
         render(
             "table",
@@ -123,12 +128,14 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 
 
 def figure(value: float | None, digits: int = 3, sign: bool = False) -> str:
+    """A number as text, or a dash if there is none."""
     if value is None or pd.isna(value):
         return "–"
     return signed(value, digits) if sign else f"{value:z.{digits}f}".replace("-", "−")
 
 
 def between(low: float | None, high: float | None, digits: int = 3, sign: bool = False) -> str:
+    """An interval as text, or a dash if there is none."""
     return (
         "–"
         if low is None or pd.isna(low)
@@ -137,6 +144,7 @@ def between(low: float | None, high: float | None, digits: int = 3, sign: bool =
 
 
 def go_button(label: str, page: str, /, **choices: object) -> None:
+    """A link to a page with these choices."""
     links(Link(label, state.link(page, **choices)))
 
 
@@ -160,7 +168,7 @@ def download(label: str, name: str, make: Callable[[], str | pd.DataFrame]) -> N
 
 
 def can_play(path: Path) -> bool:
-    """Says why, if a browser cannot."""
+    """Whether a browser can play the clip. If not, a note says why."""
     from core.media.frames import clip_facts
 
     try:
@@ -173,27 +181,33 @@ def can_play(path: Path) -> bool:
 
 
 def player(path: Path) -> None:
+    """Draws a player for a local clip."""
     st.video(path, "video/webm" if path.suffix.lower() in (".webm", ".mkv") else "video/mp4")
 
 
 def needs_videos() -> None:
+    """Says that the view needs a data set with videos, and links to Data."""
     note(HOW_TO_GET_SCORES, tone="verdict")
     go_button("Add a data set", "data")
 
 
 def word_url(term: str) -> str:
+    """The address of a term on Words."""
     return state.link("words", term=term)
 
 
 def video_link(video_id: str) -> Link:
+    """A link to a video's own view."""
     return Link(video_id, state.link("videos", video=video_id))
 
 
 def run_link(name: str, split: str = "oof") -> Link:
+    """A link to a run's own view."""
     return Link(name, state.link("runs", runs_view="One run", run=name, split=SPLIT_LABELS[split]))
 
 
 def caption_link(caption: str) -> Link:
+    """A link that scores the caption."""
     return Link(
         caption,
         state.link("score", caption=caption, several="true" if "\n" in caption else "false"),
@@ -201,6 +215,7 @@ def caption_link(caption: str) -> Link:
 
 
 def topic_link(built: BuiltDataset, topic: int) -> Link | str:
+    """A link to a topic, or a dash for a video with none."""
     if topic < 0:
         return "–"
     name = store.topic_names(built)[topic]
@@ -208,6 +223,7 @@ def topic_link(built: BuiltDataset, topic: int) -> Link | str:
 
 
 def video_table(context: Context, rows: Ints) -> None:
+    """Lists these videos with their first captions and human scores."""
     dataset = context.built.dataset
     human = dataset.scores(context.target)
     table(
@@ -220,6 +236,7 @@ def video_table(context: Context, rows: Ints) -> None:
 
 
 def topic_mix(built: BuiltDataset, mix: Floats) -> None:
+    """Lists the topics that stand out in a mix."""
     main = [topic for topic in (-mix).argsort()[:4].tolist() if mix[topic] > 1.5 / len(mix)]
     if main:
         table(

@@ -55,6 +55,7 @@ class Upload:
         return not self.is_cut or self._lacks_captions()
 
     def keep_going(self) -> None:
+        """Starts or resumes its cutting and captioning."""
         self._asked = time.monotonic()
         with _LOCK:
             self._start(_CUTTER, self._cut, lambda: not self.is_cut)
@@ -100,7 +101,7 @@ class Upload:
 
 
 def add(name: str, content: bytes, cache: Path) -> str:
-    """Returns the key that finds it again. The same file always gets the same one."""
+    """Takes a file in, and returns the key that finds it. One file always gets one key."""
     key = digest(name, content)[:12]
     if find(key) is None:
         upload = Upload(name, content, cache)
@@ -112,6 +113,7 @@ def add(name: str, content: bytes, cache: Path) -> str:
 
 
 def find(key: str) -> Upload | None:
+    """The upload with this key, if the server still holds it."""
     with _LOCK:
         if key in _UPLOADS:
             _UPLOADS.move_to_end(key)

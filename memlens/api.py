@@ -111,7 +111,7 @@ def load(
     target: str | None = None,
     cache: str | Path | None = None,
 ) -> Model:
-    """By default: the newest data set, else the starter, and its best exact model."""
+    """Loads a model: by default the best exact one of the newest data set, else of the starter."""
     store = Cache.locate(cache)
     built = store.open(dataset)
     return Model(built, load_model(built, built.model(run, target)), store)

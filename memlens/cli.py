@@ -47,6 +47,7 @@ def _app() -> typer.Typer:
 
 
 def main() -> None:
+    """Runs the command on the command line."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     job = own_job()

@@ -16,12 +16,13 @@ WIDEST = 80
 
 
 def print_json(records: Iterable[dict[str, Any]]) -> None:
+    """Prints a JSON list, one record a line."""
     lines = [msgspec.json.encode(record) for record in records]
     print("[", b",\n".join(lines).decode(), "]", sep="")
 
 
 def print_table(table: pd.DataFrame, form: Format, shown: list[str] | None = None) -> None:
-    """`shown` narrows the table for reading. JSON and CSV always have every column."""
+    """Prints a table. `shown` narrows it for reading; JSON and CSV always have every column."""
     if form is Format.JSON:
         print_json(
             {str(k): v for k, v in row.items()}

@@ -13,10 +13,12 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def printable(text: str) -> str:
+    """The text with control characters replaced."""
     return _CONTROL.sub("\ufffd", text)
 
 
 def say(*messages: str) -> None:
+    """Tells the user, on standard error or in the job's record."""
     if job := own_job():
         job.add_notes(list(messages))
         return
@@ -34,7 +36,7 @@ def warn(*messages: str) -> None:
 
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
-    """A bar on a terminal. Elsewhere a job's record, or lines like `[ 40%] step`."""
+    """Yields a `Progress`: a bar on a terminal, else a job's record or lines like `[ 40%] step`."""
     if job := own_job():
         yield job.report
         return

@@ -15,6 +15,7 @@ from core.data.mediaeval import has_published_splits
 from core.data.renumbering import with_earlier_ids
 from core.data.units import units_shared_with_train
 from core.errors import UnfittableError, UserError
+from core.models.videos import CaptionSet
 from core.progress import Progress, part_of, silent
 from core.store.cache import Cache
 from core.store.manifest import Manifest
@@ -97,7 +98,7 @@ def build(
     options: BuildOptions = BuildOptions(),
     progress: Progress = silent,
 ) -> BuildReport:
-    """Without `dataset`, adds runs to the stored one."""
+    """Stores `dataset` and makes its runs. Without it, adds runs to the stored one."""
     dataset = dataset or cache.open(name).dataset
     if options.media:
         dataset = replace(dataset, media_folder=str(options.media.resolve()))
@@ -124,24 +125,14 @@ def build(
         if not replaces:
             notes += refresh_imports(writer)
 
-        alone = Corpus(
-            cache.root, writer.view(), scheduler=options.scheduler, progress=step_progress
-        )
-        corpus = alone
-        if others:
-            corpus = Corpus(
-                cache.root,
-                alone.own,
-                others,
-                trains_on_own=name in options.train_on,
-                scheduler=options.scheduler,
-                progress=step_progress,
-            )
+        own, trains_on_own = writer.view(), not others or name in options.train_on
+        corpus = Corpus(cache.root, own, others, trains_on_own, options.scheduler, step_progress)
+        own_captions = CaptionSet(own.dataset.captions) if others else corpus.caption_set
         planner = RunPlanner(writer, BuildContext(corpus, options, step_progress))
         steps, warnings = _run_steps(planner, runs, targets)
         overview = (
             "topics and index",
-            partial(describe_videos, writer, alone.own.dataset, alone.caption_set),
+            partial(describe_videos, writer, own.dataset, own_captions),
         )
         skipped = _work_through([overview, *steps], writer, step_progress)
         if steps and len(skipped) == len(steps):

@@ -18,7 +18,7 @@ VISUAL_FILE, AUDIO_FILE = "visual.npz", "audio.npz"
 def extract(
     folder: Path, out: Path, visual_model: str, audio_model: str | None, progress: Progress
 ) -> list[str]:
-    """A video's id is its file name without the suffix. Returns notes for the user."""
+    """Writes the features of each clip, whose id is its file's stem. Returns notes for the user."""
     files = filter(is_users_file, folder.rglob("*"))
     clips = sorted(path for path in files if path.suffix.lower() in VIDEO_SUFFIXES)
     if not clips:

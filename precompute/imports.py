@@ -36,7 +36,7 @@ def import_run(
     choices: Choices = Choices(),
     overwrite: bool = False,
 ) -> list[str]:
-    """Returns notes for the user."""
+    """Reads a file of predictions, and stores it as a run. Returns notes for the user."""
     check_import_name(run)
     dataset = cache.open(name).dataset
     target = dataset.choose_target(target)
@@ -56,6 +56,7 @@ def import_run(
 
 
 def check_import_name(run: str) -> None:
+    """Refuses a name that is unsafe, or is that of a built-in run."""
     if check_name(run, "run").partition("@")[0] in catalogue():
         raise UserError(f"'{run}' is the name of a built-in run. Import under another name.")
 
@@ -72,7 +73,7 @@ def store_import(
     overwrite: bool,
     files: Sequence[Path] = (),
 ) -> None:
-    """`run` has passed `check_import_name`. `files` are where the predictions were read."""
+    """Stores predictions under a name that passed `check_import_name`. `files` are their source."""
     table = pd.DataFrame({"id": list(by_id), "score": list(by_id.values())})
     with writing(cache, name) as writer:
         file = import_file(writer, run, target)
@@ -92,6 +93,7 @@ def store_import(
 
 
 def import_files(writer: Writer) -> list[Path]:
+    """The files that hold the data set's imports."""
     return [file for file in own_files(writer.folder / IMPORTS) if file.suffix == ".parquet"]
 
 
@@ -118,6 +120,7 @@ def refresh_imports(writer: Writer) -> list[str]:
 
 
 def remove_run(cache: Cache, name: str, run: str) -> None:
+    """Removes a run for every target, and its import if it is one."""
     cache.open(name)
     with writing(cache, name) as writer:
         slots = [slot for slot in writer.manifest.slots if slot.split("/")[:2] == ["run", run]]
@@ -131,6 +134,7 @@ def remove_run(cache: Cache, name: str, run: str) -> None:
 
 
 def import_file(writer: Writer, run: str, target: str) -> Path:
+    """Where one import is stored."""
     return writer.folder / IMPORTS / f"{digest(run, target)}.parquet"
 
 

@@ -26,6 +26,7 @@ class RunPlanner:
     context: BuildContext
 
     def name(self, run: Run) -> str:
+        """The name that the run is stored under."""
         if run.alias:
             return run.alias
         if not self.context.corpus.others or run.needs_two_datasets:
@@ -33,7 +34,7 @@ class RunPlanner:
         return f"{run.name}@{'+'.join(self._trained_on)}"
 
     def check_name_is_free(self, run: Run, target: str) -> None:
-        """A run may be built again, but takes no import's name and no other recipe's."""
+        """Refuses a name that an import, or a run of another recipe, already has."""
         earlier = self._earlier(run, target)
         is_import = import_file(self.writer, self.name(run), target).exists()
         if is_import or (run.alias and earlier and earlier.base != run.name):
@@ -43,7 +44,7 @@ class RunPlanner:
             )
 
     def replacement_notes(self, run: Run, target: str) -> list[str]:
-        """Says so if a run of other members or columns goes."""
+        """A warning if the run will replace one of other members or columns."""
         earlier, options = self._earlier(run, target), self.context.options
         if not earlier or not (earlier.shares or earlier.coefficients):
             return []

@@ -36,6 +36,7 @@ THING_FIELDS = (5, 6, 13, 20)
 
 
 def make_english(cache: Path, wordnet: Path = Path("/usr/share/wordnet")) -> None:
+    """Rewrites core/text/english_data."""
     lexicon, words = WordNet(wordnet), frequent_words()
     vectors = _word_vectors(Cache.locate(cache), words)
     table = _describe(words, vectors, lexicon)

@@ -33,6 +33,7 @@ MOST_BYTES = 6_600_000
 
 
 def make_starter(cache: Path, dataset: str = "memento10k") -> None:
+    """Rewrites core/starter from the built data set."""
     built = Cache.locate(cache).open(dataset)
     examples = EXAMPLES.read_text(encoding="utf-8").splitlines()
     for name, target in MODELS:

@@ -24,10 +24,12 @@ class CaptionFile:
 
 
 def read_caption_file(path: Path, choices: Choices = Choices()) -> CaptionFile:
+    """Reads a table or a text file of captions to score."""
     return captions_of_table(read_table(path, choices), choices.text_column)
 
 
 def captions_of_table(table: Table, text_column: str | None = None) -> CaptionFile:
+    """Finds each row's captions in a table that is already read."""
     alone = len(table.columns) == 1
     if alone and not text_column and not mostly(is_location, table.cells.iloc[:, 0]):
         chosen = table.columns

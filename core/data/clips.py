@@ -10,21 +10,23 @@ MEDIAEVAL_DIGITS = 5
 
 
 def is_media_name(name: str | Path) -> bool:
+    """Whether the name ends like a clip's or a picture's."""
     return str(name).lower().endswith(MEDIA_SUFFIXES)
 
 
 def is_picture(path: Path) -> bool:
+    """Whether the name ends like a picture's."""
     return path.suffix.lower() in PICTURE_SUFFIXES
 
 
 def bare_id(name: str) -> str:
-    """`00017.mp4` and `17` name one video."""
+    """An id with no media suffix or leading zeros, so that `00017.mp4` matches `17`."""
     stem, suffix = os.path.splitext(name)  # noqa: PTH122 - an id need not be a valid path
     return (stem if suffix.lower() in MEDIA_SUFFIXES else name).lstrip("0") or "0"
 
 
 def local_video(folder: str, video_id: str, file: str) -> Path | None:
-    """In the folder itself, in its `videos`, or in a MediaEval split's `Videos`."""
+    """The video's file: in the folder, in its `videos`, or in a MediaEval split's `Videos`."""
     stems = (video_id, video_id.zfill(MEDIAEVAL_DIGITS))
     names = [file, video_id, *(stem + suffix for stem in stems for suffix in VIDEO_SUFFIXES)]
     root = Path(folder).resolve()
@@ -35,6 +37,7 @@ def local_video(folder: str, video_id: str, file: str) -> Path | None:
 
 
 def local_thumbnail(folder: str, video_id: str, file: str) -> Path | None:
+    """The video's JPEG in the folder's `thumbnails`, if there is one."""
     return _inside(
         folder, [f"{THUMBNAILS}/{stem}.jpg" for stem in (video_id, Path(file).stem)], (".jpg",)
     )

@@ -40,6 +40,7 @@ def collect_captions(
 
 
 def collect_scores(table: Table, ids: list[str], column: str) -> dict[str, float]:
+    """Each id's score. An id with two different scores is refused."""
     first: dict[str, tuple[float, int]] = {}
     rows = zip(table.cells.index, ids, read_numbers(table, column).tolist(), strict=True)
     for number, item, score in rows:

@@ -17,7 +17,7 @@ MOST_CATEGORIES = 100
 
 
 def length_name(dataset: Dataset) -> str:
-    """`length`, unless the user has a column of that name."""
+    """The name of the column of caption lengths: `length`, unless the user has one so named."""
     name = "length"
     while name in map(str.casefold, dataset.others.columns):
         name = f"caption_{name}"
@@ -25,6 +25,7 @@ def length_name(dataset: Dataset) -> str:
 
 
 def column_names(dataset: Dataset) -> list[str]:
+    """The columns that can be covariates, with the caption's length first."""
     return [length_name(dataset), *dataset.others.columns]
 
 
@@ -36,7 +37,7 @@ def caption_lengths(dataset: Dataset) -> "pd.Series[float]":
 
 
 def own_columns(dataset: Dataset) -> pd.DataFrame:
-    """To show and to export: numbers where every cell is one, and otherwise text."""
+    """The user's columns to show and export: numbers where every cell is one, else text."""
     table = _as_table(dataset)
     typed = dataset.others.reindex(dataset.videos.index)
     for name in table.columns:
@@ -48,7 +49,7 @@ def own_columns(dataset: Dataset) -> pd.DataFrame:
 
 
 def covariates(dataset: Dataset, names: Sequence[str]) -> pd.DataFrame:
-    """To fit or adjust for: each a column of numbers or of categories, with NaN where empty."""
+    """The named columns as numbers or categories, with NaN where a cell is empty."""
     table, length = _as_table(dataset), length_name(dataset)
     found: dict[str, pd.Series] = {}
     for asked in names:
@@ -69,13 +70,14 @@ def covariates(dataset: Dataset, names: Sequence[str]) -> pd.DataFrame:
 
 
 def categories(cells: "pd.Series[str]") -> "pd.Series[str]":
-    """Cells that differ only in case or spacing are one category, under its first spelling."""
+    """A column as categories. Cells that differ only in case or spacing are one."""
     keys = cells.str.casefold().str.split().str.join(" ")
     # "None" is a category, as in a column of background music.
     return cells.groupby(keys).transform("first").mask(keys.isin(MISSING - {"none"}))
 
 
 def checked_categories(cells: "pd.Series[str]") -> "pd.Series[str]":
+    """As `categories`, but refuses a column with too many."""
     values = categories(cells)
     if (count := values.nunique()) > min(MOST_CATEGORIES, len(values) / 2):
         raise UserError(

@@ -90,10 +90,11 @@ class Dataset:
         return self.videos["unit"].to_numpy()
 
     def scores(self, target: str) -> Floats:
+        """Each video's human score, or NaN."""
         return self.videos[target].to_numpy(float)
 
     def in_split(self, split: str) -> Mask:
-        """`oof` is the train split, seen through its fold models."""
+        """Marks the videos of a split. `oof` is another name for train."""
         return (self.videos["split"] == ("train" if split == "oof" else split)).to_numpy()
 
     def judged_in(self, split: str) -> Mask:
@@ -103,6 +104,7 @@ class Dataset:
         return self.in_split(split) & ~np.isin(self.units, self.units[self.in_split("train")])
 
     def choose_target(self, target: str | None) -> str:
+        """Checks the target's name. None means the first."""
         if target is not None and target not in self.ranges:
             raise UserError(
                 f"There is no target '{target}'. Choose from: {', '.join(self.ranges)}."
@@ -111,12 +113,14 @@ class Dataset:
 
 
 def assemble_videos(columns: dict[str, object]) -> pd.DataFrame:
+    """A table for `Dataset.videos`, with defaults for the columns that are not given."""
     return pd.DataFrame(
         {"group": "", "url": "", "action": "", "file": "", "fold": NO_FOLD} | columns
     )
 
 
 def check_trainable(scores: Floats, place: str) -> None:
+    """Refuses scores that are too few, or all equal."""
     known = scores[np.isfinite(scores)]
     if len(known) < MIN_SCORED_VIDEOS:
         raise UserError(
@@ -131,6 +135,6 @@ def check_trainable(scores: Floats, place: str) -> None:
 
 
 def score_range(scores: Floats) -> tuple[float, float]:
-    """Proportions span 0 to 1. Any other scale spans the training scores."""
+    """The scale of these scores: 0 to 1 for proportions, else their lowest and highest."""
     low, high = float(np.nanmin(scores)), float(np.nanmax(scores))
     return (0.0, 1.0) if low >= 0 and high <= 1 else (low, high)

@@ -22,7 +22,7 @@ def folds_in_order(count: int) -> Ints:
 
 
 def grouped_folds(units: Ints, place: str) -> Ints:
-    """Items of one unit share a fold. `units` gives the position of one member of each."""
+    """Each item's fold, with units kept whole. `units` gives the position of one member."""
     from sklearn.model_selection import GroupKFold
 
     if (count := len(np.unique(units))) < FOLDS:

@@ -23,7 +23,7 @@ _AWAITED = "\0"
 
 
 def media_files(folder: Path) -> Iterator[Path]:
-    """Relative to `folder`. What `memlens extract` wrote is not the user's media."""
+    """The clips and pictures under `folder`, as relative paths, less what `extract` wrote."""
     for path in folder.rglob("*"):
         inside = path.relative_to(folder)
         is_aside = any(part.startswith(".") or part == THUMBNAILS for part in inside.parts)
@@ -32,7 +32,7 @@ def media_files(folder: Path) -> Iterator[Path]:
 
 
 def read_media_folder(folder: Path, scores: Path, choices: Choices) -> Dataset:
-    """Checks all that can be checked before the slow work of looking at each file."""
+    """Pairs the table's rows with files. The slow work of captioning comes later."""
     table = read_table(scores, replace(choices, sheet=choices.scores_sheet or choices.sheet))
     files = sorted(path.as_posix() for path in media_files(folder))
     naming = file_column(table, choices.id_column)
@@ -75,7 +75,7 @@ def file_column(table: Table, id_column: str | None = None) -> str:
 
 
 def caption_column(table: Table, chosen: str | None = None) -> str | None:
-    """Only one that is named as such: a title or a remark does not say what is seen."""
+    """The column of captions, if one is named as such. A title does not say what is seen."""
     return None if is_none(chosen) else columns.optional_column(table, "text", chosen)
 
 

@@ -48,10 +48,12 @@ def find_files(folder: Path, pattern: str) -> list[Path]:
 
 
 def has_published_splits(dataset: Dataset) -> bool:
+    """Whether it was read from a MediaEval or Memento10k folder."""
     return dataset.folds_note in (AUTHORS_FOLDS, RELEASE_FOLDS)
 
 
 def read_mediaeval(folder: Path) -> Dataset:
+    """Reads a folder in the MediaEval 2021 layout, with the authors' folds."""
     notes: list[str] = []
     parts = []
     for split in SPLITS:
@@ -77,6 +79,7 @@ def read_mediaeval(folder: Path) -> Dataset:
 
 
 def read_memento_release(folder: Path) -> Dataset:
+    """Reads the JSON files that Memento10k's owners publish."""
     notes: list[str] = []
     parts = []
     for split in SPLITS:

@@ -39,6 +39,7 @@ class _Keyed:
 def read_own_table(
     path: Path, scores_path: Path | None = None, choices: Choices = Choices()
 ) -> Dataset:
+    """Reads a user's table, and a second one of scores if there is one."""
     table, scores = read_table(path, choices), None
     if scores_path or choices.scores_sheet:
         of_scores = replace(choices, sheet=choices.scores_sheet)
@@ -49,6 +50,7 @@ def read_own_table(
 
 
 def with_folds(dataset: Dataset, place: str) -> Dataset:
+    """The data set with its units and folds. `place` names it in messages."""
     videos = dataset.videos.assign(unit=units_by_split(dataset.videos))
     train = dataset.in_split("train")
     positions = np.searchsorted(np.flatnonzero(train), videos["unit"][train])
@@ -57,7 +59,7 @@ def with_folds(dataset: Dataset, place: str) -> Dataset:
 
 
 def read_items(table: Table, scores: Table | None, choices: Choices) -> Dataset:
-    """All but the units and folds, which `with_folds` adds."""
+    """Makes a data set of the tables, with no units or folds yet: see `with_folds`."""
     text_columns = columns.text_columns(table, choices.text_column)
     if scores is None:
         captioned = scored = _key(table, choices, text_columns, joined=False)

@@ -28,7 +28,7 @@ class Predictions:
 def read_predictions(
     path: Path, human: "pd.Series[float]", id_offset: int = 0, choices: Choices = Choices()
 ) -> Predictions:
-    """`human` holds the data set's scores by id."""
+    """Reads a file of predictions. `human` holds the data set's scores by id."""
     table = read_table(path, choices)
     if len(table.columns) < 2:
         raise UserError(f"{path.name} has one column. It needs a video id and a score in each row.")
@@ -88,7 +88,7 @@ def _without_title(table: Table, id_column: str, known: set[str]) -> Table:
 def prediction_column(
     table: Table, id_column: str, human: "pd.Series[float]", id_offset: int = 0
 ) -> str:
-    """Files often hold the human score or the fold too, so a second number is a question."""
+    """The column of predictions. It asks if another, such as the human score, could be."""
     numeric = columns.numeric_columns(table, [id_column])
     numeric = [column for column in numeric if name_key(column) not in NOT_PREDICTIONS]
     named = [column for column in columns.named_for(table, "prediction") if column in numeric]

@@ -41,7 +41,7 @@ def without_summary_rows(table: Table, label_columns: list[str]) -> Table:
 
 
 def check_no_outliers(scores: "pd.Series[float]", place: str) -> None:
-    """`scores` is indexed by id. One outlier would dominate every fit."""
+    """Refuses a score far from the rest, which would dominate every fit. The index is ids."""
     known = scores.dropna()
     values = np.unique(known)
     usual = values[~np.isin(values, CODES)]

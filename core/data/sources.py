@@ -19,6 +19,7 @@ _MEDIAEVAL = "train_(scores|text_descriptions)"
 def read_dataset(
     path: Path | pd.DataFrame, scores_path: Path | None = None, choices: Choices = Choices()
 ) -> Dataset:
+    """Reads a DataFrame, a table, a published layout, or a folder of clips or pictures."""
     if isinstance(path, pd.DataFrame):
         table = from_frame(path.reset_index() if any(path.index.names) else path)
         scores = read_table(scores_path, choices) if scores_path else None

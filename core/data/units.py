@@ -28,7 +28,7 @@ def units_by_split(videos: pd.DataFrame) -> Ints:
 
 
 def units_shared_with_train(videos: pd.DataFrame) -> Ints:
-    """`unit`, where a dev item has that of any training item that it joins or reads like."""
+    """Each video's unit, where a dev item that matches a training item takes its unit."""
     units = videos["unit"].to_numpy(copy=True)
     if not (videos["split"] == "dev").any():
         return units

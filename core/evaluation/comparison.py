@@ -66,6 +66,7 @@ class Comparison:
 
 
 def common_videos(dataset: Dataset, runs: Sequence[Evaluated], split: str) -> Mask:
+    """Marks the split's scored videos that every one of the runs predicts."""
     values = [dataset.scores(runs[0].target), *(run.predictions for run in runs)]
     return np.asarray(dataset.judged_in(split) & np.isfinite(values).all(axis=0))
 
@@ -123,6 +124,7 @@ def _paired(
 
 
 def percentiles(values: Floats) -> Floats:
+    """Each value's rank, from 0 to 100."""
     return 50 + 100 * ranks(values)
 
 
@@ -184,7 +186,7 @@ def rank_differences(dataset: Dataset, first: Evaluated, second: Evaluated) -> F
 
 
 def errors_of(dataset: Dataset, run: Evaluated, on_scale: bool) -> Floats:
-    """Predicted less human. A line first puts a run that is not `on_scale` on the human scale."""
+    """Each prediction less the human score. A line first rescales a run that is not `on_scale`."""
     human, predicted = dataset.scores(run.target), run.predictions
     rows = common_videos(dataset, [run], "oof")
     if not on_scale and rows.sum() >= MIN_PAIRS and np.ptp(predicted[rows]):

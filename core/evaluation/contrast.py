@@ -88,6 +88,7 @@ class Contrast:
         return notes
 
     def scores_by_set(self) -> tuple[Floats, Floats]:
+        """The human scores of the first set, and of the second."""
         inside = self.videos["set"] == "words"
         return self.videos["score"][inside].to_numpy(), self.videos["score"][~inside].to_numpy()
 
@@ -105,7 +106,7 @@ def contrast(
     adjust: Sequence[str] = (),
     split: str = "train",
 ) -> Contrast:
-    """A video is in a set if its captions hold any of the set's words, in any inflection."""
+    """Compares the videos that have any of `words`, in any inflection, with another set."""
     if not words:
         raise UserError("Give at least one word to test.")
     human, columns = dataset.scores(target), covariates(dataset, adjust)

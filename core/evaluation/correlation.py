@@ -35,25 +35,26 @@ def ranks(values: Floats, folds: Ints | None = None) -> Floats:
 
 
 def centred(values: Floats, folds: Ints | None) -> Floats:
+    """Each value less the mean of its fold, or of all."""
     if folds is None:
         return values - float(values.mean())
     return values - (np.bincount(folds, values) / np.maximum(np.bincount(folds), 1))[folds]
 
 
 def interval_decimals(low: float, high: float) -> int:
-    """Enough to give the interval's width two digits."""
+    """How many decimals give the interval's width two digits."""
     return max(1 - math.floor(math.log10(high - low)), 0) if high > low else 3
 
 
 def pearson(first: Floats, second: Floats) -> float:
-    """NaN where it is undefined."""
+    """Pearson's correlation, or NaN where it is undefined."""
     if len(first) < 2 or not np.ptp(first) or not np.ptp(second):
         return np.nan
     return float(np.corrcoef(first, second)[0, 1])
 
 
 def spearman(first: Floats, second: Floats, folds: Ints | None = None) -> float:
-    """Pooling folds is biased low, because a fold's model is centred on the other folds' mean."""
+    """Spearman's correlation, ranked within `folds` if given, since pooling them biases it low."""
     return pearson(ranks(first, folds), ranks(second, folds)) if len(first) else np.nan
 
 
@@ -83,7 +84,7 @@ def margin(error: float, freedom: float, cross_validated: bool = False) -> float
 def correlation_interval(
     estimate: float, replicates: Floats, freedom: float, cross_validated: bool = False
 ) -> tuple[float, float]:
-    """Symmetric on Fisher's scale, so that it stays inside -1 to 1."""
+    """A correlation's 95% interval. It is symmetric on Fisher's scale, so within -1 to 1."""
     centre, *resampled = np.arctanh(np.clip([estimate, *replicates], -0.9999, 0.9999))
     half = margin(float(np.nanstd(resampled)), freedom, cross_validated)
     return min(math.tanh(centre - half), estimate), max(math.tanh(centre + half), estimate)
@@ -92,7 +93,7 @@ def correlation_interval(
 def pearson_with_interval(
     first: Floats, second: Floats, units: Ints, folds: Ints
 ) -> tuple[float, float, float]:
-    """Of out-of-fold values, within folds. Values that do not vary have no correlation: zero."""
+    """Pearson's correlation within folds, and its interval. Zeros if values do not vary."""
     first, second = centred(first, folds), centred(second, folds)
     if math.isnan(estimate := pearson(first, second)):
         return 0.0, 0.0, 0.0

@@ -92,6 +92,7 @@ def _held_out_width(dataset: Dataset, target: str, predicted: Floats, out_of_fol
 
 
 def folds_csv(dataset: Dataset) -> str:
+    """Each training video's id and fold, as CSV."""
     train = dataset.videos[dataset.in_split("train")]
     return to_csv(train[["id", "fold"]].rename(columns={"id": "video_id"}))
 

@@ -31,6 +31,7 @@ class Slices:
 def make_slices(
     dataset: Dataset, index: VideoIndex, topics: Ints, topic_names: list[str]
 ) -> Slices:
+    """Groups the videos by topic, action, common word, length and each of the user's columns."""
     groups: list[tuple[str, str, str, Ints]] = [
         ("topic", name, name, np.flatnonzero(topics == number))
         for number, name in enumerate(topic_names, 1)

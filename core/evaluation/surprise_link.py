@@ -43,7 +43,7 @@ def partial_spearman(first: Floats, second: Floats, held: Floats) -> float:
 def describe_surprise(
     surprise: Floats, words: Floats, human: Floats, units: Ints
 ) -> SurpriseLink | None:
-    """None if the videos are too few, or too alike, to say anything."""
+    """How surprise goes with human scores. None if the videos are too few or too alike."""
     if len(human) < FEWEST_VIDEOS or np.isnan(fixed := partial_spearman(surprise, human, words)):
         return None
     items = np.arange(len(human))

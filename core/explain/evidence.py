@@ -50,7 +50,7 @@ class Evidence:
 
 
 def evidence_for(table: pd.DataFrame, terms: list[str]) -> list[Evidence]:
-    """In the order asked for, leaving out terms that have no weight."""
+    """The evidence for each of `terms` that has a weight, in the order given."""
     rows: dict[Any, Any] = table[table["term"].isin(terms)].set_index("term").to_dict("index")
     return [
         Evidence(
@@ -65,7 +65,7 @@ def evidence_for(table: pd.DataFrame, terms: list[str]) -> list[Evidence]:
 
 
 def related_evidence(table: pd.DataFrame, term: str) -> list[Evidence]:
-    """For a word for people, its kin by weight. Empty for any other word."""
+    """The evidence for the words in a word for people's group. Empty for any other word."""
     if not (group := people_group(term)):
         return []
     related = list(dict.fromkeys([term, *group]))[:RELATED]

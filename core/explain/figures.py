@@ -11,7 +11,7 @@ from core.text.wordlists import MINOR_WORDS
 
 
 def rounded(explanation: Explanation, digits: int) -> Explanation:
-    """Each contribution is rounded up or down, whichever lets them all add up to the score."""
+    """The explanation with `digits` decimals, rounded so that the contributions still add up."""
     if explanation.score is None:
         return explanation
     score, baseline = round(explanation.score, digits), round(explanation.baseline, digits)
@@ -59,7 +59,7 @@ class Edit:
 
 
 def edits_between(before: Explanation, after: Explanation) -> list[Edit]:
-    """Empty if the second caption is a new one, not an edit of the first."""
+    """The words that changed. Empty if the second caption is a new one, and not an edit."""
     old, new = ([word.term for word in one.words] for one in (before, after))
     matcher = SequenceMatcher(None, old, new, autojunk=False)
     if matcher.ratio() < 0.5:

@@ -13,16 +13,17 @@ FORMS_A_WORD = 4
 
 
 def all_terms(table: pd.DataFrame) -> pd.DataFrame:
-    """Highest weight first. `videos` is missing where the starter withholds a count below four."""
+    """A model's table of terms, with `inferred` marking those that few videos use."""
     return table.assign(inferred=table["videos"].fillna(0).to_numpy(int) < MIN_VIDEOS)
 
 
 def mean_columns(name: str) -> list[str]:
+    """The names of a mean's column and of its interval's two ends."""
     return [name, f"{name}_low", f"{name}_high"]
 
 
 def as_means(terms: pd.DataFrame) -> pd.DataFrame:
-    """With the mean of each term's videos, and its interval, in the place of the weight's."""
+    """The table with each weight and its interval replaced by the mean of the term's videos."""
     means, margins = terms["mean_with"], terms["mean_margin"]
     return terms.assign(weight=means, low=means - margins, high=means + margins)
 
@@ -34,6 +35,7 @@ def headline_terms(terms: pd.DataFrame) -> pd.DataFrame:
 
 
 def search_terms(terms: pd.DataFrame, query: str) -> pd.DataFrame:
+    """The terms that hold the query's words."""
     wanted = " ".join(split_words(query)) or query
     return terms[terms["term"].str.contains(wanted, regex=False)]
 

@@ -44,6 +44,7 @@ class Vocabulary:
     bounds: Bounds = field(default_factory=Bounds)
 
     def status(self, word: str) -> Status:
+        """What the model knows of one word."""
         return STATUSES[self._status(word)]
 
     def statuses(self, scanned: Scan) -> Ints:
@@ -74,6 +75,7 @@ class Vocabulary:
         }
 
     def measure_bounds(self, captions: Sequence[str]) -> Bounds:
+        """How unfamiliar and how long these training captions get."""
         scanned = scan(captions)
         familiarity = self._familiarity(scanned, scanned.caption, len(captions))
         lengths = np.bincount(scanned.caption, minlength=len(captions))

@@ -35,21 +35,24 @@ SHOTS_ALONE = "Each shot is scored as a short video by itself, so the whole film
 
 
 def model_label(run: str) -> str:
+    """A run's name for a layperson."""
     return MODEL_LABELS.get(run, run)
 
 
 def percent(chance: float) -> str:
-    """Never 0% or 100%, which no model here can promise."""
+    """A chance as a percentage. It is never 0% or 100%, which no model here can promise."""
     return "under 1%" if chance < 0.01 else f"{min(chance, 0.99):.0%}"
 
 
 def edit_phrase(edit: Edit) -> str:
+    """An edit in words, such as added “dog”."""
     if edit.before and edit.after:
         return f"“{edit.before}” → “{edit.after}”"
     return f"added “{edit.after}”" if edit.after else f"removed “{edit.before}”"
 
 
 def meaning_sentence(target: str) -> str:
+    """Says what a score of this target means."""
     if target == "score":
         return "The score predicts the value in this data set's score column from an item's text."
     delay = "days" if target == "long" else "minutes"
@@ -60,6 +63,7 @@ def meaning_sentence(target: str) -> str:
 
 
 def fidelity_sentence(fidelity: Fidelity) -> str:
+    """Says how well a word model mimics another run."""
     figures = (
         f"its fidelity is {fidelity.value:z.2f} (95% interval {fidelity.ci_low:z.2f} to "
         f"{fidelity.ci_high:z.2f}), the correlation on {fidelity.n:,} held-out videos"
@@ -73,6 +77,7 @@ def fidelity_sentence(fidelity: Fidelity) -> str:
 
 
 def accuracy_sentence(model: ModelFacts) -> str:
+    """Says what a model was fitted on, and how well it ranks held-out videos."""
     if model.fidelity:
         return fidelity_sentence(model.fidelity)
     given = "one caption" if model.captions == 1 else f"{model.captions} captions"
@@ -88,10 +93,12 @@ def accuracy_sentence(model: ModelFacts) -> str:
 
 
 def baseline_label(model: ModelFacts) -> str:
+    """What to call the figure that the words' contributions are added to."""
     return average_label(model) if model.baseline_is_average else "before any word"
 
 
 def average_label(model: ModelFacts) -> str:
+    """What to call the mean training score."""
     return "average item" if model.target == "score" else "average video"
 
 
@@ -107,11 +114,12 @@ def rank_sentence(explanation: Explanation) -> str:
 
 
 def ordinal(value: float) -> str:
+    """A percentile as "1st" to "99th"."""
     number = min(max(round(value), 1), 99)
     suffix = "th" if 10 < number < 14 else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
     return f"{number}{suffix}"
 
 
 def decimals(limits: tuple[float, float]) -> int:
-    """Enough to tell a thousandth of the scale: 3 for proportions, 1 for percentages."""
+    """How many decimals show a thousandth of the scale: 3 for proportions, 1 for percentages."""
     return max(3 - round(math.log10(limits[1] - limits[0])), 0)

@@ -47,7 +47,7 @@ def cut(path: Path) -> Iterator[Footage]:
 
 
 def shortfall_note(path: Path, last: Footage) -> str:
-    """Empty unless the clip holds less than its header says."""
+    """A note for the user if the clip ends before its header says, else nothing."""
     if last.end is None or (stated := clip_facts(path).seconds or 0) < last.end + MISSING_SECONDS:
         return ""
     return f"{path.name} is damaged: only {last.end:.1f} of its {stated:.1f} seconds could be read."

@@ -18,7 +18,7 @@ BLANK_DEVIATION = 2
 
 
 def read_picture(path: Path) -> Image.Image:
-    """As a viewer shows it, on white, at the size of a keyframe or less."""
+    """Reads a picture as a viewer shows it: upright, on white, and no larger than a keyframe."""
     check_media_file(path)
     try:
         with warnings.catch_warnings(action="ignore"), Image.open(path, formats=FORMATS) as opened:
@@ -48,14 +48,17 @@ def to_jpeg(picture: Image.Image) -> bytes:
 
 
 def from_jpeg(jpeg: bytes) -> Image.Image:
+    """Decodes a keyframe."""
     return Image.open(io.BytesIO(jpeg))
 
 
 def to_thumbnail(picture: Image.Image) -> bytes:
+    """A small JPEG of the picture."""
     small = picture.copy()
     small.thumbnail((THUMBNAIL_SIDE, THUMBNAIL_SIDE))
     return to_jpeg(small)
 
 
 def is_blank(picture: Image.Image) -> bool:
+    """Whether the picture is almost one colour."""
     return max(ImageStat.Stat(picture).stddev) < BLANK_DEVIATION

@@ -38,9 +38,11 @@ class Calibration:
     """The log odds that one video beats another, for each unit of difference in score."""
 
     def scores(self, raw: Floats) -> Floats:
+        """Puts a model's raw output on the human scale."""
         return np.clip(self.offset + self.scale * raw, self.limits[0], self.limits[1])
 
     def intervals(self, scores: Floats) -> tuple[Floats, Floats]:
+        """The low and high end of each score's 80% interval."""
         sizes = np.maximum(self.spread[0] + self.spread[1] * scores, self.spread[2])
         return (
             np.maximum(scores + self.tails[0] * sizes, self.limits[0]),
@@ -60,6 +62,7 @@ class Calibration:
 
 
 def for_captions(calibrations: Sequence[Calibration], captions: int) -> Calibration:
+    """The calibration for a video with this many captions."""
     return calibrations[min(captions, len(calibrations)) - 1]
 
 

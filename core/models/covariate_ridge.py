@@ -28,6 +28,7 @@ class CovariatePath:
     words: TermPath | None
 
     def predict(self, X: Videos) -> Floats:
+        """Returns (videos, settings)."""
         centred = (_numbers(X).reindex(columns=self.means.index, fill_value=0) - self.means).fillna(
             0
         )

@@ -29,6 +29,7 @@ class KernelModel:
     means: Floats
 
     def predict(self, blocks: Sequence[Floats]) -> Floats:
+        """Returns (videos, models), from one block of vectors for each encoder."""
         chunks = []
         for start in range(0, len(blocks[0]), CHUNK):
             points = self.scaler.transform([unit_rows(b[start : start + CHUNK]) for b in blocks])
@@ -37,7 +38,7 @@ class KernelModel:
 
 
 def tempered(scores: Floats) -> Floats:
-    """Halfway to their ranks, on the same scale, so that a long tail does not steer the fit."""
+    """The scores moved halfway to their ranks, so that a long tail does not steer the fit."""
     order = ranks(scores)
     return np.asarray((scores + scores.mean() + order * scores.std() / (order.std() or 1)) / 2)
 

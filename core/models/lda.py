@@ -36,6 +36,7 @@ class TopicModel:
         return np.where(np.diff(counts.indptr)[:, None] > 0, self.mix(counts), np.nan)
 
     def mix(self, counts: Sparse) -> Floats:
+        """Each text's share of each topic, from its word counts."""
         starts = range(0, counts.shape[0], CHUNK)
         return np.concatenate([self._infer(counts[start : start + CHUNK]) for start in starts])
 

@@ -18,7 +18,7 @@ _BY_POSITION = "in the order of `data.videos`"
 
 
 def predict_on_folds(dataset: Dataset, target: str, estimator: Any, X: Any) -> dict[str, float]:
-    """By id. A training video is predicted without its fold, and any other from all of train."""
+    """An estimator's predictions by id: out-of-fold on train, and from all of train elsewhere."""
     if not (hasattr(estimator, "fit") and hasattr(estimator, "predict")):
         raise UserError("Give a scikit-learn regressor, or a Series of predictions by id.")
     X = [" ".join(captions) for captions in dataset.captions] if X is None else X
@@ -31,7 +31,7 @@ def predict_on_folds(dataset: Dataset, target: str, estimator: Any, X: Any) -> d
 
 
 def predictions_of_series(dataset: Dataset, series: "pd.Series[Any]") -> dict[str, float]:
-    """By id. A missing value means that the run does not cover that video."""
+    """A Series as predictions by id. A missing value leaves that video uncovered."""
     if not pd.api.types.is_numeric_dtype(series):
         raise UserError("The Series does not hold numbers. Give one predicted score a video.")
     rows, known = _rows_of(dataset, series), series.notna().to_numpy()

@@ -130,7 +130,7 @@ class TextModel(ABC):
 
     @abstractmethod
     def attribute(self, videos: list[list[str]], scanned: Scan, levels: Ints) -> Attribution:
-        """`levels` gives each video's place in `calibrations`."""
+        """Shares each video's score among its words. `levels` index `calibrations`."""
 
     def predict(self, videos: Videos) -> Floats:
         """One score a video. Where `explain` would give none, this is the model's best guess."""
@@ -183,7 +183,7 @@ class TextModel(ABC):
             )
 
     def chances(self, rivals: Sequence[Explanation]) -> list[Chances]:
-        """Each of `rivals` must have a score. The one with the fewest captions sets the noise."""
+        """Each scored rival's chances. The one with the fewest captions sets the noise."""
         calibration = for_captions(self.calibrations, min(one.model.captions for one in rivals))
         scores = np.array([one.score for one in rivals], float)
         weakest, strongest = (calibration.chances_of_highest(sign * scores) for sign in (-1, 1))

@@ -14,7 +14,7 @@ MOST_THREADS = 2
 
 
 def side_by_side(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """As `map`, for sparse algebra: it frees the interpreter, yet uses one core."""
+    """As `map`, in threads. It suits sparse algebra, which frees the interpreter."""
     pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS))
     try:
         with threadpool_limits(1):

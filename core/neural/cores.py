@@ -21,6 +21,7 @@ MOST_WORKERS = 8
 
 @contextmanager
 def using_threads(count: int) -> Iterator[None]:
+    """Runs the block with this many threads of torch."""
     with DEVICE_LOCK:
         before = torch.get_num_threads()
         torch.set_num_threads(count)
@@ -31,6 +32,7 @@ def using_threads(count: int) -> Iterator[None]:
 
 
 def batches_at_once() -> int:
+    """How many batches `infer_batches` runs side by side."""
     return min(torch.get_num_threads(), MOST_WORKERS) if device().type == "cpu" else 1
 
 

@@ -65,7 +65,7 @@ class Encoder:
 
 
 def find_encoders(names: Sequence[str]) -> list[Encoder]:
-    """Each name is a key of `ENCODERS`, a hub name, a model's folder, or a file of word vectors."""
+    """Pins encoders, each named by a key of `ENCODERS`, a hub name, a folder or a GloVe file."""
     by_name = {known.name: known for known in ENCODERS.values()} | ENCODERS
     known = [by_name.get(name, Known(name)) for name in names]
     total = sum(one.weight for one in known)

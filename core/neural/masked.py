@@ -60,11 +60,12 @@ class MaskedModel:
         return np.split(values, np.cumsum([len(spans) for _, spans in pieces], dtype=int))[:-1]
 
     def can_read(self, text: str) -> bool:
+        """Whether the text fits the model's window."""
         with DEVICE_LOCK:
             return len(self.tokenizer(text)["input_ids"]) <= int(self.window)
 
     def surprise(self, text: str) -> Surprise:
-        """By word. A word's later pieces are masked too, or they would give it away."""
+        """Each word's surprise. Its later pieces are masked too, or they would give it away."""
         total = float(self.token_log_probabilities([text])[0].sum())
         words = tokenize(text)
         with DEVICE_LOCK:
@@ -162,4 +163,5 @@ def _batches(lengths: list[int]) -> list[Ints]:
 
 @cache
 def load_masked_model(checkpoint: Checkpoint) -> MaskedModel:
+    """Loads the model once for each process."""
     return MaskedModel(checkpoint)

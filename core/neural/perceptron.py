@@ -20,6 +20,7 @@ LEAST_STEPS = 12
 
 
 def build_network(inputs: int, hidden: int) -> nn.Sequential:
+    """An untrained network, on the device."""
     layers = nn.Linear(inputs, hidden), nn.ReLU(), nn.Dropout(DROPOUT), nn.Linear(hidden, 1)
     return nn.Sequential(*layers, nn.Sigmoid()).to(device())
 

@@ -44,7 +44,7 @@ def caption(checkpoint: Checkpoint, picture: Image.Image) -> str:
 
 
 def first_sentence(answer: str) -> str:
-    """An answer that rambled until it was cut off loses its unfinished clause."""
+    """The answer's first sentence, less any clause that was cut off."""
     sentence, stop, _ = f"{' '.join(answer.split())} ".partition(". ")
     return f"{sentence if stop else sentence.rsplit(',', 1)[0].strip()}."
 

@@ -23,11 +23,12 @@ _FAILURES = (OSError, ValueError, TypeError, RuntimeError, SafetensorError, Unpi
 
 
 def device() -> torch.device:
+    """The accelerator if there is one, else the processor."""
     return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
 
 
 def bulk_precision() -> Precision:
-    """bfloat16 is several times faster where the hardware has it, and slower elsewhere."""
+    """The precision for long jobs: bfloat16 where the hardware has it, else float32."""
     if device().type == "cuda":
         native = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
@@ -63,7 +64,7 @@ def load(loader: Callable[..., Any], checkpoint: Checkpoint, **options: Any) -> 
 
 
 def load_model(kind: Any, checkpoint: Checkpoint) -> Any:
-    """`kind` is a transformers class. Left alone, it would fill missing weights at random."""
+    """Loads a model of the transformers class `kind`, and refuses one with missing weights."""
     dtype = getattr(torch, checkpoint.precision)
     model, report = load(kind.from_pretrained, checkpoint, dtype=dtype, output_loading_info=True)
     # BERT's pooler is often left out, and nothing here reads it.
@@ -78,7 +79,7 @@ def load_model(kind: Any, checkpoint: Checkpoint) -> Any:
 
 
 def load_tokenizer(checkpoint: Checkpoint) -> Any:
-    """Left alone, transformers would make an empty tokenizer where the files are missing."""
+    """Loads the tokenizer, and refuses the empty one that missing files would give."""
 
     def whole_tokenizer(folder: str, **options: Any) -> Any:
         tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **options)

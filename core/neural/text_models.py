@@ -31,6 +31,7 @@ class _Stages(NamedTuple):
 
 
 def encode(checkpoint: Checkpoint, prompted: bool, texts: Sequence[str]) -> Floats:
+    """Each text's unit vector. If `prompted`, texts get the prompt that the model declares."""
     with DEVICE_LOCK:
         stages = _load(checkpoint, prompted)
         starts = range(0, len(texts), BATCH)

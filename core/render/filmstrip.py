@@ -23,6 +23,7 @@ class Strip:
 
 
 def filmstrip(board: Board) -> Strip:
+    """Lays a board's shots out in rows, on one scale of scores."""
     shots = board.shots
     in_a_row = math.ceil(len(shots) / math.ceil(len(shots) / MOST_IN_A_ROW))
     rows = [shots[start : start + in_a_row] for start in range(0, len(shots), in_a_row)]
@@ -44,11 +45,13 @@ def filmstrip(board: Board) -> Strip:
 
 
 def clock(seconds: float) -> str:
+    """A time such as 1:05.2."""
     minutes, rest = divmod(round(seconds, 1), 60)
     return f"{minutes:.0f}:{rest:04.1f}"
 
 
 def jpeg_url(jpeg: bytes) -> str:
+    """A data URL, so that a page needs no other file."""
     return f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
 
 

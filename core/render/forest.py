@@ -18,17 +18,20 @@ class Estimate(NamedTuple):
 
 
 def forest_svg(rows: Sequence[Estimate], axis: str) -> str:
+    """Draws estimates with their intervals, one a row."""
     least, most = min([0, *(row.low for row in rows)]), max([0, *(row.high for row in rows)])
     return render("figures.forest", rows, Scale(least, most if most > least else 1), axis).strip()
 
 
 def weights_svg(terms: Sequence[Evidence], axis: str) -> str:
+    """Draws terms' weights, highest first."""
     ordered = sorted(terms, key=lambda row: -row.weight)
     rows = [Estimate(row.term, row.weight, row.low, row.high, row.stable) for row in ordered]
     return forest_svg(rows, f"{axis}, with 95% interval. Hollow: unstable.")
 
 
 def contrast_svg(result: Contrast) -> str:
+    """Draws a contrast's raw and adjusted differences."""
     rows = [Estimate("raw", result.raw_difference, result.raw_ci_low, result.raw_ci_high)]
     if result.adjust:
         rows.append(Estimate("adjusted", result.difference, result.ci_low, result.ci_high))

@@ -59,7 +59,7 @@ def split_around(text: str, spans: Sequence[SpanT]) -> list[tuple[str, SpanT | N
 
 
 def waterfall(explanation: Explanation) -> Waterfall:
-    """`explanation` should be rounded already, so that the steps add up as shown."""
+    """The steps from the baseline to the score. Round `explanation` first, so that they add up."""
     assert explanation.score is not None
     totals = word_totals(explanation)
     largest = sorted(totals, key=lambda pair: -abs(pair[1]))[:MOST_STEPS]
@@ -96,7 +96,7 @@ def _weight_ends(rows: Sequence[Evidence]) -> tuple[float, float]:
 
 
 def direction(text: str) -> str:
-    """That of its first letter. A browser cannot see it, since each word is a box of its own."""
+    """ "ltr" or "rtl", by the first letter. A browser cannot tell, since each word is a box."""
     classes = (unicodedata.bidirectional(character) for character in text)
     first = next((kind for kind in classes if kind in ("L", "R", "AL")), "L")
     return "ltr" if first == "L" else "rtl"
@@ -109,17 +109,20 @@ def tint(value: float, step: float, colour: str | None = None) -> str:
 
 
 def signed(value: float, digits: int = 3) -> str:
+    """A figure with its sign, and a true minus."""
     return f"{value:+z.{digits}f}".replace("-", "−")
 
 
 @cache
 def stylesheet() -> str:
+    """The CSS that pages, reports and notebooks share."""
     colours = f".ml{{--up:{RAISES};--down:{LOWERS};--grey:{NEUTRAL};--accent:{ACCENT}}}"
     return colours + (files("core.render") / "templates" / "memlens.css").read_text("utf-8")
 
 
 @cache
 def environment() -> Environment:
+    """The autoescaping Jinja environment, with the helpers that templates call."""
     templates = Environment(
         loader=PackageLoader("core.render"),
         autoescape=True,

@@ -20,6 +20,7 @@ TOP_TERMS = 10
 
 
 def check_report_name(out: Path) -> None:
+    """Refuses a name that is not a web page's, so that no table or clip is overwritten."""
     if out.suffix.lower() not in (".html", ".htm"):
         raise UserError(
             f"A report is a web page, and {out.name} does not end in .html. Choose such a name."

@@ -12,6 +12,7 @@ class Scale:
     most: float
 
     def place(self, value: float) -> float:
+        """Where the value lies on the axis, in percent."""
         return 2 + 96 * (value - self.least) / (self.most - self.least)
 
     def ticks(self) -> list[tuple[float, str]]:

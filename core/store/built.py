@@ -70,10 +70,11 @@ class BuiltDataset:
     inputs_elsewhere: dict[str, str]
 
     def as_it_is_now(self) -> "BuiltDataset":
-        """For a build in progress: a view that has read none of its runs yet."""
+        """A fresh view, which sees the runs that a build has added since this one read them."""
         return replace(self)
 
     def entry(self, slot: str) -> Entry:
+        """The current entry of a slot, such as `topics`."""
         return Entry(self.folder / ENTRIES / self.manifest.slots[slot])
 
     @cached_property
@@ -161,6 +162,7 @@ class BuiltDataset:
         }
 
     def features(self, kind: str) -> Features:
+        """The stored set of features of this name."""
         arrays = self.entry(f"features/{kind}").arrays("features")
         return Features(self.feature_records[kind].label, arrays["ids"].tolist(), arrays["vectors"])
 
@@ -208,6 +210,7 @@ class BuiltDataset:
         return [run for slot, run in runs.items() if slot not in stale], unusable | stale
 
     def choose_target(self, target: str | None = None) -> str:
+        """Checks the target's name. None means the first that has a run."""
         if target is not None and target not in self.targets:
             raise UserError(
                 f"{self.name} has no target '{target}'. Choose from: {', '.join(self.targets)}."
@@ -216,6 +219,7 @@ class BuiltDataset:
         return target or (with_runs or self.targets)[0]
 
     def runs_for(self, target: str) -> list[StoredRun]:
+        """The current runs for one target."""
         return [run for run in self.runs if run.target == target]
 
     def models(self, target: str) -> list[StoredRun]:
@@ -224,6 +228,7 @@ class BuiltDataset:
         return sorted(scoring, key=lambda run: (run.preference, run.name))
 
     def run(self, name: str, target: str | None = None) -> StoredRun:
+        """The current run of this name, or an error that says why there is none."""
         target = self.choose_target(target)
         found = {run.name: run for run in self.runs_for(target)}
         if name not in found:

@@ -15,6 +15,7 @@ _NAME = re.compile(r"\w[\w.+@-]{0,79}(?<!\.)")
 
 
 def check_name(name: str, kind: str) -> str:
+    """Returns `name` if it is safe as a folder's. `kind` says what it names."""
     if not _NAME.fullmatch(name):
         raise UserError(
             f"'{name}' cannot name a {kind}. Use up to 80 letters, digits, '_', '-' and '.', "
@@ -24,6 +25,7 @@ def check_name(name: str, kind: str) -> str:
 
 
 def suggest_name(path: Path) -> str:
+    """A data set's default name, from its path."""
     stem = (path.resolve().name if path.is_dir() else path.stem).lower().removesuffix(" data")
     name = re.sub(r"\W+", "-", stem).strip("-")[:60] or "data"
     return f"my-{name}" if name == STARTER else name
@@ -35,6 +37,7 @@ class Cache:
 
     @classmethod
     def locate(cls, folder: str | Path | None = None) -> "Cache":
+        """The cache in `folder`, else in `MEMLENS_CACHE`, else in `./cache`."""
         return cls(
             Path(folder or os.environ.get("MEMLENS_CACHE") or "cache").expanduser().resolve()
         )
@@ -55,6 +58,7 @@ class Cache:
         return [path.parent.name for path in newest_first] + [STARTER]
 
     def open(self, name: str | None = None) -> BuiltDataset:
+        """Opens a data set: by default the newest, else the starter."""
         names = self.names()
         name = name or names[0]
         if name not in names:

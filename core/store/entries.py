@@ -53,18 +53,22 @@ class Entry:
         return dict(self.record["inputs"])
 
     def has(self, name: str) -> bool:
+        """Whether it holds a table or arrays of this name."""
         return any(Path(file).stem == name for file in self.record["files"])
 
     def table(self, name: str) -> pd.DataFrame:
+        """Reads one of its tables."""
         with reading(path := self.folder / f"{name}.parquet"):
             return pd.read_parquet(path)
 
     def arrays(self, name: str) -> dict[str, NDArray[Any]]:
+        """Reads one of its sets of arrays."""
         path = self.folder / f"{name}.npz"
         with reading(path), path.open("rb") as stream, np.load(stream) as arrays:
             return dict(arrays)
 
     def is_whole(self) -> bool:
+        """Whether every file is there, with the digest that it was written with."""
         try:
             files = self.record["files"]
         except DamagedCacheError:
@@ -73,7 +77,7 @@ class Entry:
 
 
 def write_entry(folder: Path, slot: str, inputs: Mapping[str, str], content: Content) -> Entry:
-    """`inputs` names what the entry was made from, so that readers can tell when it is stale."""
+    """Writes an entry. `inputs` names what it was made from, so readers can tell if it is stale."""
     draft = unfinished_beside(folder)
     draft.mkdir()
     try:

@@ -56,7 +56,7 @@ class Job:
         return UserError(self.message, *self.remedies)
 
     def seconds_left(self) -> float | None:
-        """At the pace so far. None until there is a pace."""
+        """The time left at the pace so far. None until there is a pace."""
         if self.fraction < LEAST_FRACTION:
             return None
         return (time.time() - self.started) * (1 - self.fraction) / self.fraction
@@ -73,6 +73,7 @@ class JobFile:
 
     @classmethod
     def create(cls, cache: Path, title: str, dataset: str, place: str) -> "JobFile":
+        """Records a job that is about to start."""
         job = Job(uuid.uuid4().hex, title, dataset, place, time.time())
         file = cls.of(cache, job.id)
         write_json(file.path, asdict(job))
@@ -80,9 +81,11 @@ class JobFile:
 
     @classmethod
     def of(cls, cache: Path, job_id: str) -> "JobFile":
+        """The record of the job with this id."""
         return cls(cache / "jobs" / f"{job_id}.json")
 
     def read(self) -> Job:
+        """The job as it is now. One whose process has died reads as failed."""
         # The lock is tried first: a job that ends in between has then saved its last state.
         alive = self._is_held()
         job = self._stored()
@@ -94,14 +97,17 @@ class JobFile:
         return job
 
     def update(self, **changes: Any) -> None:
+        """Saves changes to these fields."""
         write_json(self.path, asdict(replace(self._stored(), **changes)))
 
     def report(self, message: str, fraction: float) -> None:
+        """Saves progress, at most a few times a second."""
         if time.monotonic() > self._saved_at + SAVE_SECONDS:
             self.update(message=message, fraction=fraction)
             self._saved_at = time.monotonic()
 
     def add_notes(self, notes: list[str]) -> None:
+        """Saves notes for the user."""
         self.update(notes=[*self._stored().notes, *notes])
 
     @contextmanager
@@ -115,7 +121,7 @@ class JobFile:
             yield
 
     def cancel(self) -> None:
-        """A build may stop at any moment: earlier results stay, and finished work is reused."""
+        """Asks the job to stop. Earlier results stay, and finished work is reused."""
         self._cancelled.touch()
 
     def _stop_if_cancelled(self) -> None:
@@ -125,6 +131,7 @@ class JobFile:
         os.kill(os.getpid(), signal.SIGTERM)
 
     def dismiss(self) -> None:
+        """Deletes the record."""
         for path in (self.path, self._lock, self._cancelled):
             when_free(partial(path.unlink, missing_ok=True))
 

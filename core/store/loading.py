@@ -17,6 +17,7 @@ SIMILAR = 5
 
 
 def load_model(built: BuiltDataset, run: StoredRun) -> TextModel:
+    """The model of a run that scores text."""
     if run.kind is not RunKind.KERNEL:
         return load_word_model(built, run)
     assert run.scoring
@@ -28,7 +29,7 @@ def load_model(built: BuiltDataset, run: StoredRun) -> TextModel:
 
 
 def load_word_model(built: BuiltDataset, run: StoredRun, fold: int | None = None) -> WordModel:
-    """With `fold`, the model that never saw that fold."""
+    """A word run's full model, or with `fold` the one that never saw that fold."""
     terms = run.terms
     assert run.arithmetic and run.scoring
     return WordModel(terms, run.arithmetic, run.scoring, _origin(built, run), fold)

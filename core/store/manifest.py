@@ -31,10 +31,12 @@ class Manifest:
 
 
 def run_slot(run: str, target: str) -> str:
+    """The manifest's name for a run's entry."""
     return f"run/{run}/{target}"
 
 
 def read_manifest(folder: Path) -> Manifest:
+    """Reads a data set's manifest, and refuses a newer format."""
     content = read_json(folder / MANIFEST)
     with reading(folder / MANIFEST):
         if (version := msgspec.convert(content, _Versioned).format) <= FORMAT:
@@ -47,6 +49,7 @@ def read_manifest(folder: Path) -> Manifest:
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
+    """Replaces the manifest, which publishes the entries that it names."""
     write_json(folder / MANIFEST, {"format": FORMAT, **asdict(manifest)})
 
 

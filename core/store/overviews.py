@@ -36,6 +36,7 @@ def generalisation(datasets: Iterable[BuiltDataset], target: str, split: str) ->
 
 
 def submission_of(built: BuiltDataset, run: StoredRun, split: str = "test") -> Submission:
+    """A run's MediaEval submission, with what the user must know about it."""
     text, notes = submission(
         built.dataset,
         run.target,
@@ -50,6 +51,7 @@ def submission_of(built: BuiltDataset, run: StoredRun, split: str = "test") -> S
 def compare_runs(
     built: BuiltDataset, first: str, second: str, target: str | None, split: str
 ) -> Comparison:
+    """The paired comparison of two runs, by their names."""
     runs = [built.run(name, target) for name in (first, second)]
     for run in runs:
         if split not in run.metrics:
@@ -70,18 +72,20 @@ def videos_table(built: BuiltDataset) -> pd.DataFrame:
 
 
 def predictions_table(built: BuiltDataset, target: str) -> pd.DataFrame:
+    """One column a run, by video id."""
     by_run = {run.name: run.predictions for run in built.runs_for(target)}
     return pd.DataFrame(by_run, pd.Index(built.dataset.ids, name="id"))
 
 
 def videos_with_predictions(built: BuiltDataset, target: str) -> pd.DataFrame:
-    """For a spreadsheet: captions are one a line, and each run's column starts `run_`."""
+    """Every video with each run's prediction, in a column that starts `run_`."""
     videos, predictions = videos_table(built), predictions_table(built, target).add_prefix("run_")
     videos["captions"] = videos["captions"].map("\n".join)
     return apart_from(videos, predictions.columns).join(predictions.reset_index(drop=True))
 
 
 def coefficients_of(run: StoredRun) -> pd.DataFrame:
+    """A run's coefficients as a table."""
     if not run.coefficients:
         raise UserError(
             f"{run.name} has no coefficients.", Remedy("Build it", "--covariates", "A,B")

@@ -15,7 +15,7 @@ ELSEWHERE = Remedy("Choose another place", "--out")
 
 
 def describe_sources(paths: Iterable[Path]) -> dict[str, str]:
-    """For a manifest. The digest finds a file that was moved, or uploaded from elsewhere."""
+    """Each path with its file's digest, which finds a copy that was moved or uploaded."""
     return {str(path.resolve()): digest_files(path) if path.is_file() else "" for path in paths}
 
 

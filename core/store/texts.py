@@ -20,6 +20,7 @@ class TextStore:
         self.folder = cache / "texts" / f"{kind}-{model_key}"
 
     def get(self, texts: Sequence[str]) -> dict[str, Floats]:
+        """The stored rows of those texts that have one."""
         wanted = pa.array(texts, pa.string())
         found: dict[str, Floats] = {}
         for file in sorted(self.folder.glob("*.parquet")):
@@ -33,6 +34,7 @@ class TextStore:
         return found
 
     def put(self, texts: Sequence[str], rows: Sequence[Floats]) -> None:
+        """Stores one batch."""
         values = pa.array([np.asarray(row, np.float32) for row in rows], pa.list_(pa.float32()))
         with replacing(self.folder / f"{digest(list(texts))}.parquet") as draft:
             pq.write_table(pa.table({"text": texts, "values": values}), draft, use_dictionary=False)

@@ -62,6 +62,7 @@ class Writer:
         return entry
 
     def publish(self) -> None:
+        """Makes the changes so far visible to readers."""
         write_manifest(self.folder, self.manifest)
 
     def checkpoint(self) -> None:
@@ -96,6 +97,7 @@ class Writer:
 
 @contextmanager
 def writing(cache: Cache, name: str) -> Iterator[Writer]:
+    """A `Writer` that holds the data set's lock."""
     with _locked(cache, name):
         yield Writer(cache, name)
 

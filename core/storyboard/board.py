@@ -41,12 +41,13 @@ class Board:
 
     @classmethod
     def of_shots(cls, model: TextModel, shots: Sequence[Shot]) -> "Board":
+        """Explains the shots of one film, numbered from 1."""
         explained = zip(shots, model.explain_all([shot.captions for shot in shots]), strict=True)
         return cls(model, [ScoredShot(number, *pair) for number, pair in enumerate(explained, 1)])
 
     @classmethod
     def of_videos(cls, model: TextModel, explained: dict[int, Explanation]) -> "Board":
-        """Each video keeps the number that the user knows it by."""
+        """A board of rival videos, each under the number that the user knows it by."""
         shots = [
             ScoredShot(number, Shot(tuple(one.captions)), one) for number, one in explained.items()
         ]

@@ -46,10 +46,12 @@ def unpack(cell: str) -> list[object]:
 
 
 def first_item(cell: str) -> str:
+    """The first item of a cell that holds a list, else the cell."""
     return as_cell(next(iter(unpack(cell)), ""))
 
 
 def is_number(cell: str) -> bool:
+    """Whether the cell is written as a number."""
     return _NUMBER.fullmatch(cell) is not None
 
 
@@ -67,18 +69,22 @@ def is_code(cell: str) -> bool:
 
 
 def is_wording(cell: str) -> bool:
+    """Whether the cell could be a caption: not a number, code, file name or flag."""
     return not is_code(cell) and cell.casefold() not in _FLAGS
 
 
 def filled_sample(cells: Iterable[str]) -> list[str]:
+    """The first few cells that are not empty."""
     return list(islice((cell for cell in cells if cell.casefold() not in MISSING), SAMPLE))
 
 
 def mostly(test: Callable[[str], bool], cells: Iterable[str]) -> bool:
+    """Whether more than half of a sample of the cells pass the test."""
     sample = filled_sample(cells)
     return sum(map(test, sample)) > len(sample) / 2
 
 
 def mean_words(cells: Iterable[str]) -> float:
+    """The mean number of words in a sample of the cells."""
     sample = filled_sample(cells)
     return sum(len(cell.split()) for cell in sample) / max(len(sample), 1)

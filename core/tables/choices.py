@@ -28,4 +28,5 @@ class Choices:
 
 
 def is_none(chosen: str | None) -> bool:
+    """Whether the user said that there is no such column."""
     return chosen is not None and chosen.casefold() == NONE

@@ -11,7 +11,7 @@ from core.tables.reader import Table
 
 
 def find_column(table: Table, name: str) -> str | None:
-    """By its name, whatever the case and punctuation, or by its number."""
+    """Finds a column by its number, or by its name whatever the case and punctuation."""
     if name in table.columns:
         return name
     matches = [column for column in table.columns if name_key(column) == name_key(name)]
@@ -25,6 +25,7 @@ def find_column(table: Table, name: str) -> str | None:
 
 
 def require_column(table: Table, name: str) -> str:
+    """As `find_column`, but a missing column is an error."""
     if (column := find_column(table, name)) is None:
         raise NoSuchPartError(
             f"{table.name} has no column '{name}'. Its columns are: {name_some(table.columns, 30)}."
@@ -33,12 +34,14 @@ def require_column(table: Table, name: str) -> str:
 
 
 def named_for(table: Table, *roles: str) -> list[str]:
+    """The columns whose names suggest any of these roles."""
     names = " ".join(ROLE_NAMES[role] for role in roles).split()
     # A name that the file repeats comes back as "score column 3".
     return [c for c in table.columns if re.sub(r"column\d+$", "", name_key(c)) in names]
 
 
 def optional_column(table: Table, role: str, chosen: str | None = None) -> str | None:
+    """The column that was chosen or is named for `role`, if there is one."""
     if chosen:
         return None if is_none(chosen) else require_column(table, chosen)
     candidates = named_for(table, role)
@@ -48,7 +51,7 @@ def optional_column(table: Table, role: str, chosen: str | None = None) -> str |
 
 
 def id_column(table: Table, chosen: str | None = None, needed: bool = False) -> str | None:
-    """Where an id is `needed`, to join or to match, a first column of codes is the id."""
+    """The column of ids, if any. Where one is `needed`, a first column of codes will do."""
     if (column := optional_column(table, "id", chosen)) or chosen:
         return column
     # "Ad ID" may name the item or something else, and rows that share an id are merged.
@@ -103,7 +106,7 @@ def text_columns(table: Table, chosen: str | None = None) -> list[str]:
 
 
 def score_column(table: Table, chosen: str | None, taken: Sequence[str | None]) -> str:
-    """`taken` are the columns that already play another part."""
+    """The column of scores. `taken` are the columns that already play another part."""
     if chosen:
         return require_column(table, chosen)
     candidates = named_for(table, "score") or numeric_columns(table, taken)
@@ -113,14 +116,17 @@ def score_column(table: Table, chosen: str | None, taken: Sequence[str | None]) 
 
 
 def numeric_columns(table: Table, taken: Sequence[str | None]) -> list[str]:
+    """The columns of numbers that are not `taken`."""
     return [column for column in table.columns if column not in taken and is_numeric(table, column)]
 
 
 def is_numeric(table: Table, column: str) -> bool:
+    """Whether most of the column's cells are numbers."""
     return mostly(is_number, table.cells[column])
 
 
 def ask(table: Table, role: str, candidates: list[str]) -> UserError:
+    """The error that asks the user which column plays `role`."""
     doubt = (
         f"it is not clear which column holds the {role}: {name_some(candidates, 30)}"
         if candidates

@@ -28,7 +28,7 @@ LABEL_WORDS = 3
 
 
 def name_key(name: str) -> str:
-    """`Video ID`, `video_id` and `videoid` are one name."""
+    """A name reduced for matching, so that `Video ID`, `video_id` and `videoid` are one."""
     return re.sub(r"[\W_]+", "", name.casefold())
 
 

@@ -37,6 +37,7 @@ class Table:
         return list(self.cells.columns)
 
     def texts(self, column: str) -> list[str]:
+        """The cells of one column."""
         return self.cells[column].tolist()
 
 
@@ -65,6 +66,7 @@ def read_table(
 
 
 def check_file(path: Path, max_mb: int = MAX_FILE_MB) -> None:
+    """Refuses a file that is missing or too large."""
     if not path.is_file():
         raise UserError(f"There is no file {path}. Check the path.")
     check_size(path.name, path.stat().st_size, max_mb)
@@ -76,7 +78,7 @@ def is_users_file(path: Path) -> bool:
 
 
 def from_records(name: str, records: list[Any]) -> Table:
-    """A record that is not an object is one cell: the records are then a plain list."""
+    """A table of JSON or Parquet records. One that is not an object is a single cell."""
     check_rows(name, len(records))
     has_header = any(isinstance(record, dict) for record in records)
     records = [record if isinstance(record, dict) else {"text": record} for record in records]

@@ -16,6 +16,7 @@ LEAST_CELL_BYTES = 4
 
 
 def json_records(path: Path, text: str, names: list[str]) -> list[Any]:
+    """The records of a JSON or JSON Lines file."""
     if path.suffix.lower() != ".json":
         return [json.loads(line) for line in text.split("\n") if line.strip()]
     content = json.loads(text)
@@ -48,7 +49,7 @@ def _records_of_object(content: dict[str, Any], names: list[str]) -> list[Any] |
 
 
 def parquet_records(path: Path, max_mb: int) -> list[Any]:
-    """A small file can unpack to any size, so it is measured in pieces before it is kept."""
+    """The records of a Parquet file. It is measured in pieces first, as it may unpack huge."""
     with pq.ParquetFile(path) as file:
         about = file.metadata
         check_rows(path.name, about.num_rows)

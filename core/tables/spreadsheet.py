@@ -13,7 +13,7 @@ _PLAIN_ID = re.compile(r"-[\w.-]*", re.ASCII)
 
 
 def as_text(cell: object) -> object:
-    """A leading apostrophe keeps a spreadsheet from running the text as a formula."""
+    """The cell, with a leading apostrophe if a spreadsheet would run it as a formula."""
     if not isinstance(cell, str) or is_number(cell):
         return cell
     starts_formula = cell[:1] in FORMULA_STARTS or cell.lstrip()[:1] in FORMULA_STARTS
@@ -21,10 +21,12 @@ def as_text(cell: object) -> object:
 
 
 def as_id(cell: object) -> object:
+    """As `as_text`, but an id such as `-dQw4` stays as it is."""
     return cell if isinstance(cell, str) and _PLAIN_ID.fullmatch(cell) else as_text(cell)
 
 
 def to_csv(table: pd.DataFrame, header: bool = True) -> str:
+    """The table as CSV in which no cell is a formula."""
     safe = table.copy()
     for column in safe.select_dtypes(exclude=["number", "bool"]):
         is_id = name_key(str(column)) in ROLE_NAMES["id"].split()

@@ -44,7 +44,7 @@ def _inner_text(item: object, place: str) -> str:
 
 
 def read_numbers(table: Table, column: str) -> Floats:
-    """Empty and NA cells give NaN. `0,75` is 0.75, and `75%` is 75."""
+    """A column as numbers. Empty and NA cells give NaN, `0,75` is 0.75, and `75%` is 75."""
     cells = table.cells[column].astype(str)
     filled = cells[~cells.str.casefold().isin(MISSING)]
     if filled.empty:

@@ -76,7 +76,7 @@ class TermCounts:
 
 
 def count_terms(captions: Sequence[Sequence[str]], syntax: Syntax = Syntax()) -> TermCounts:
-    """`captions` has a list for each video."""
+    """Counts each word and phrase in each caption. `captions` has a list for each video."""
     texts = [caption for video in captions for caption in video]
     scanned = scan(texts, syntax)
     rows, columns = (part.astype(np.int32) for part in scanned.occurrences())

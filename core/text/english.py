@@ -23,6 +23,7 @@ def english_words() -> pd.DataFrame:
 
 @cache
 def english_kinds() -> dict[str, str]:
+    """Each word's usual part of speech."""
     words = english_words()
     return dict(zip(words.index.tolist(), words["kind"].tolist(), strict=True))
 

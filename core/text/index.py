@@ -21,6 +21,7 @@ class VideoIndex:
 
     @classmethod
     def build(cls, counts: TermCounts) -> "VideoIndex":
+        """Indexes the videos by their terms."""
         videos = len(counts.rows.per_video)
         videos_with = counts.videos_with(np.arange(videos))
         keep = ~counts.is_phrase | (videos_with >= MIN_VIDEOS)
@@ -37,6 +38,7 @@ class VideoIndex:
         return {term: column for column, term in enumerate(self.terms)}
 
     def videos_with(self, term: str) -> Ints:
+        """The rows of the videos that use this term."""
         if (column := self.columns.get(term)) is None:
             return np.empty(0, int)
         return np.asarray(

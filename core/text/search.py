@@ -20,7 +20,7 @@ class Query:
         self.forms = [_forms_of(word) for word in dict.fromkeys(content or words)]
 
     def videos(self, index: VideoIndex) -> Ints:
-        """A video's captions count together."""
+        """The rows of the videos whose captions, taken together, match."""
         of_words = [
             np.concatenate([index.videos_with(form) for form in forms]) for forms in self.forms
         ]
@@ -32,6 +32,7 @@ class Query:
         return sum(not words.isdisjoint(forms) for forms in self.forms)
 
     def matches(self, caption: str) -> bool:
+        """Whether the caption holds every word of the query, in any inflection."""
         return self.words_in(caption) == len(self.forms)
 
 

@@ -39,6 +39,7 @@ def normalise(word: str) -> str:
 
 
 def tokenize(text: str, offset: int = 0) -> list[Token]:
+    """The text's words, normalised, with their offsets in it."""
     return [
         Token(normalise(match[0]), match.start() + offset, match.end() + offset)
         for match in (_ASCII_TOKEN if text.isascii() else _TOKEN).finditer(text)
@@ -46,6 +47,7 @@ def tokenize(text: str, offset: int = 0) -> list[Token]:
 
 
 def split_words(text: str) -> list[str]:
+    """The text's words, normalised."""
     return list(map(normalise, (_ASCII_TOKEN if text.isascii() else _TOKEN).findall(text)))
 
 

@@ -20,6 +20,7 @@ LISTED = 5
 
 
 def show() -> None:
+    """Draws the page."""
     context = frame.start("Are unexpected captions more memorable?")
     starter = store.open_dataset(STARTER)
     measured = _perplexity_run(context)

@@ -14,6 +14,7 @@ EXAMPLES = 6
 
 
 def show() -> None:
+    """Draws the page."""
     context = frame.start("Which themes are remembered?")
     built = context.built
     names = store.topic_names(built)

@@ -31,6 +31,7 @@ from memlens.terminal import say
 def print_leaderboard(
     built: BuiltDataset, form: Format, target: str | None = None, run: str | None = None
 ) -> None:
+    """Prints the leaderboard, of one target or run if given."""
     table = built.leaderboard()
     if target:
         table = table[table["target"] == built.choose_target(target)]

@@ -24,6 +24,7 @@ class BuildContext:
     _encoders: dict[tuple[str, ...], list[Encoder]] = field(default_factory=dict)
 
     def encoders(self, names: tuple[str, ...]) -> list[Encoder]:
+        """Pins the named encoders, once for each build."""
         if names not in self._encoders:
             self._encoders[names] = find_encoders(names)
         return self._encoders[names]

@@ -69,6 +69,7 @@ class Corpus:
         return Videos.of(self.caption_set, vectors=vectors, shares=[one.share for one in encoders])
 
     def topic_mix(self) -> Floats:
+        """Each video's mix of the topics of the first training set."""
         if not self.others:
             return self.own.video_topics["mix"]
         model = self.training_sets[0].topic_model
@@ -99,12 +100,13 @@ class Corpus:
         )
 
     def features(self, kind: str) -> Floats:
+        """One row of these features for each video, with NaN where it has none."""
         return np.concatenate(
             [built.features(kind).for_videos(built.dataset.ids)[rows] for built, rows in self.parts]
         )
 
     def problem(self, target: str) -> Problem:
-        """Other data sets' scores are mapped from their range to the own target's."""
+        """What to learn. Other data sets' scores are mapped to the range of this one's target."""
         low, high = limits = self.own.dataset.ranges[target]
         scores, folds, units, first_unit = [], [], [], 0
         for built, rows in self.parts:
@@ -129,6 +131,7 @@ class Corpus:
 
 
 def matching_target(built: BuiltDataset, target: str) -> str:
+    """`target` if the data set has it, else its first."""
     return target if target in built.targets else built.targets[0]
 
 

@@ -49,4 +49,5 @@ class Outcome:
         return replace(self, tables=self.tables | tables)
 
     def content(self) -> Content:
+        """What the cache stores."""
         return Content(asdict(self.record), self.tables, self.arrays)

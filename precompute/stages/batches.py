@@ -29,7 +29,7 @@ def fill_store(
     label: str,
     time_budget: float | None = None,
 ) -> None:
-    """Starts no batch once `time_budget` seconds have passed."""
+    """Does `work` on each batch and stores the results. No batch starts after `time_budget`."""
     if not batches:
         return
     deadline = time.monotonic() + (float("inf") if time_budget is None else time_budget)

@@ -31,7 +31,7 @@ class CaptionedFolder:
 def caption_folder(
     dataset: Dataset, keyframes: KeyframeCache, progress: Progress
 ) -> CaptionedFolder:
-    """Each result is kept as it is made, so a build that was stopped goes on from there."""
+    """Captions and embeds each file. Results are kept as made, so a stopped build resumes."""
     require_extra("neural", "Building from clips or pictures")
     folder, videos = Path(dataset.media_folder), dataset.videos.copy()
     captions, writers = list(dataset.captions), [""] * len(videos)

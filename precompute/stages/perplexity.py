@@ -63,7 +63,7 @@ def measure_surprise(
 
 
 def log_probabilities(model: Checkpoint, texts: list[str]) -> list[Floats]:
-    """A caption too long for the model gets NaN, so that its video is reported as not covered."""
+    """Each text's log probability by token, or NaN if it is too long for the model."""
     from core.neural.masked import load_masked_model
 
     masked = load_masked_model(model)

@@ -71,6 +71,7 @@ def check_replaceable(name: str, earlier: Dataset, dataset: Dataset) -> None:
 
 
 def store_dataset(writer: Writer, dataset: Dataset) -> None:
+    """Stores the videos, and records digests of what runs depend on."""
     videos = dataset.videos
     inputs = {
         "captions": digest(dataset.ids, dataset.captions),
@@ -106,6 +107,7 @@ def store_dataset(writer: Writer, dataset: Dataset) -> None:
 
 
 def store_feature_file(writer: Writer, dataset: Dataset, kind: str, path: Path) -> str:
+    """Reads and stores a file of features. Returns a note on what it covers."""
     features = read_features(path, dataset.ids, dataset.videos["file"].tolist())
     earlier = writer.manifest.slots.get(slot := f"features/{kind}")
     store_features(writer, kind, features)
@@ -119,6 +121,7 @@ def store_feature_file(writer: Writer, dataset: Dataset, kind: str, path: Path) 
 
 
 def store_thumbnails(writer: Writer, thumbnails: dict[str, bytes]) -> None:
+    """Stores a JPEG for each file's `content`."""
     table = pd.DataFrame({"content": list(thumbnails), "jpeg": list(thumbnails.values())})
     writer.ensure("thumbnails", {}, thumbnails, lambda: Content(tables={"thumbnails": table}))
 
@@ -140,6 +143,7 @@ def move_features(
 
 
 def store_features(writer: Writer, kind: str, features: Features) -> None:
+    """Stores a set of features under the name `kind`."""
     facts = asdict(FeatureRecord(features.label, features.vectors.shape[1], len(features.ids)))
     arrays = {"ids": np.array(features.ids), "vectors": features.vectors}
     state = [facts, features.ids, digest(features.vectors.tobytes())]

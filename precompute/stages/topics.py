@@ -31,6 +31,7 @@ TOP_WORDS = 10
 
 
 def fit_topics(dataset: Dataset, counts: TermCounts) -> Content:
+    """Fits LDA on the training captions, and gives every video its mix and its place on the map."""
     rng = np.random.default_rng(0)
     videos = rng.permutation(np.flatnonzero(dataset.in_split("train")))[:MOST_VIDEOS]
     support = counts.videos_with(videos) * (~counts.is_phrase & ~counts.is_function_word)

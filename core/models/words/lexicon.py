@@ -81,7 +81,7 @@ class Lexicon:
         return np.bincount(uses.indices, minlength=uses.shape[1])
 
     def weighting_for(self, videos: Ints) -> TermWeighting:
-        """A term's salience is its lemma's idf."""
+        """The weighting for these training videos. A term's salience is its lemma's idf."""
         counts, videos_with = self.counts, self.to_lemma @ self.lemma_videos(videos)
         salience = smooth_idf(np.maximum(videos_with, MIN_VIDEOS), len(videos))
         least = np.maximum(self.least_videos, 1 + counts.is_phrase)
@@ -160,6 +160,7 @@ class WordRidge:
     def fitted(
         self, targets: Floats, settings: Sequence[Setting], least_inflection: float
     ) -> TermPath:
+        """Solves for each setting, and returns the terms' weights."""
         parameters = self.solve(targets, np.array([setting["penalty"] for setting in settings]))
         weights = self.values(parameters, least_inflection)
         return TermPath(

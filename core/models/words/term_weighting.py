@@ -54,12 +54,13 @@ class TermWeighting:
         return np.asarray(amounts / self._divisors(texts, terms, amounts)[texts])
 
     def values(self, counts: Sparse) -> Sparse:
-        """`counts` has one row a text."""
+        """The values that weights multiply, for `counts` with one row a text."""
         values = counts.copy()
         values.data = self.cell_values(_rows(counts), counts.indices, counts.data)
         return values
 
     def divisors(self, counts: Sparse) -> Floats:
+        """What each row's values are divided by."""
         amounts = self._amounts(counts.indices, counts.data)
         return self._divisors(_rows(counts), counts.indices, amounts, counts.shape[0])
 
@@ -111,4 +112,5 @@ def _rows(counts: Sparse) -> Ints:
 
 
 def smooth_idf(videos_with: Ints, videos: int) -> Floats:
+    """Inverse document frequency, as scikit-learn defines it."""
     return np.asarray(1 + np.log((1 + videos) / (1 + videos_with)))

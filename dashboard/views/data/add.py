@@ -26,6 +26,7 @@ UPLOAD, LOCAL, FETCH = "Upload a table", "Folder or file on this machine", "Publ
 
 
 def show() -> None:
+    """Draws the three ways to add a data set."""
     ui.heading("Add a data set")
     sources = [UPLOAD, FETCH] if access.is_shared() else [UPLOAD, LOCAL, FETCH]
     source = state.switch("Source", "source", sources)

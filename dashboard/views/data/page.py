@@ -16,6 +16,7 @@ OUTCOME_SECONDS = 60
 
 
 def show() -> None:
+    """Draws the page."""
     # This page must work when the chosen data set does not, for it is where to mend that.
     beside = frame.heading("What is built, and how do I add mine?")
     name = frame.choose_dataset(beside.columns(2)[0])

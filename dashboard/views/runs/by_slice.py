@@ -13,6 +13,7 @@ TOO_SMALL = f"No such slice has {MIN_SLICE} videos."
 
 
 def show_accuracy(built: BuiltDataset, run: StoredRun, split: str) -> None:
+    """Draws a run's correlation inside each slice of one kind."""
     if (kind := _choose(built)) is None:
         return
     rows = [
@@ -30,7 +31,7 @@ def show_accuracy(built: BuiltDataset, run: StoredRun, split: str) -> None:
 
 
 def show_leads(built: BuiltDataset, leads: pd.DataFrame, first: str) -> None:
-    """`leads` is from `compare_slices`."""
+    """Draws one run's lead in each slice. `leads` is from `compare_slices`."""
     if (kind := _choose(built)) is None:
         return
     largest = leads[leads["kind"] == kind].nlargest(MOST_SLICES, "videos").sort_index()
@@ -57,6 +58,7 @@ def _choose(built: BuiltDataset) -> str | None:
 
 @store.cached
 def slices(built: BuiltDataset) -> Slices:
+    """The data set's slices."""
     return make_slices(
         built.dataset, built.index, built.video_topics["main"], store.topic_names(built)
     )

@@ -17,20 +17,21 @@ LISTED = 8
 
 
 def all_names(context: Context, ranked: list[StoredRun]) -> list[str]:
-    """Runs with no figure on this split come last, so that no other run stands in for one."""
+    """The runs' names in ranked order, then those with no figure on this split."""
     return list(
         dict.fromkeys(run.name for run in [*ranked, *context.built.runs_for(context.target)])
     )
 
 
 def covers(run: StoredRun, split: str) -> bool:
-    """Says so if it does not."""
+    """Whether the run has a figure on this split. If not, a warning says so."""
     if split not in run.metrics:
         ui.warn(f"{run.name} has no predictions on {ui.SPLIT_LABELS[split]}. Choose another split.")
     return split in run.metrics
 
 
 def show(context: Context, ranked: list[StoredRun], split: str) -> None:
+    """Draws the verdict on two runs, and where they differ."""
     built, names = context.built, all_names(context, ranked)
     if len(names) < 2:
         ui.warn("There is only one run here. Add or build another to compare.")
@@ -123,6 +124,7 @@ def _compare(
 
 
 def show_agreement(context: Context, ranked: list[StoredRun], split: str) -> None:
+    """Draws how the runs' predictions correlate."""
     ui.section("How the runs' predictions correlate")
     if not context.built.has_videos:
         ui.needs_videos()

@@ -14,6 +14,7 @@ from dashboard.store import Context
 
 
 def show(context: Context) -> None:
+    """Draws the upload of predictions, and imports them on a click."""
     built = context.built
     if not built.has_videos:
         ui.needs_videos()

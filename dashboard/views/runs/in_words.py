@@ -23,6 +23,7 @@ ASPECTS: dict[str, Of] = {"What it has learned": "predictions", "Where it errs":
 
 
 def show(context: Context, names: list[str]) -> None:
+    """Draws the words of one run, or of its errors."""
     built = context.built
     left, right = st.columns(2, vertical_alignment="bottom")
     with left:
@@ -35,6 +36,7 @@ def show(context: Context, names: list[str]) -> None:
 
 
 def show_disagreement(built: BuiltDataset, first: StoredRun, second: StoredRun) -> None:
+    """Draws the words on which two runs disagree."""
     ui.section("The words on which they disagree")
     one, other = sorted([first, second], key=lambda run: run.name)
     _in_words(built, Subject(one, against=other))

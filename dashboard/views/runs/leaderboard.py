@@ -26,6 +26,7 @@ class Row(NamedTuple):
 
 
 def show(context: Context, board: pd.DataFrame, ranked: list[StoredRun], split: str) -> None:
+    """Draws the ranked runs with their intervals, and the downloads."""
     ui.say(
         "Spearman's correlation says how well a run ranks videos: 1 is perfect and 0 is chance. "
         "Lines are 95% intervals, and a hollow dot is not comparable with the rest."

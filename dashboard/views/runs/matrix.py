@@ -9,6 +9,7 @@ from dashboard.store import Context
 
 
 def show(context: Context, split: str) -> None:
+    """Draws each run's figure for each pair of training and test data."""
     alike = [b for b in store.readable_datasets() if b.has_videos == context.built.has_videos]
     if matrices := generalisation(alike, context.target, split):
         rows = matrices[state.select("Run", "base", list(matrices))]

@@ -23,6 +23,7 @@ VIEWS = [
 
 
 def show() -> None:
+    """Draws the page."""
     context = frame.start("Which run is better?")
     runs = context.built.runs_for(context.target)
     splits = [split for split in ui.SPLIT_LABELS if any(split in run.metrics for run in runs)]

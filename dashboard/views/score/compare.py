@@ -17,6 +17,7 @@ MOST_TYPED = 5000
 
 
 def split_captions(typed: str) -> list[str]:
+    """The lines that are not empty."""
     return [line for line in typed.split("\n") if line.strip()]
 
 
@@ -28,11 +29,13 @@ def pin(key: str) -> None:
 
 
 def report_button(model: TextModel, texts: list[str]) -> None:
+    """Draws the button that downloads a report on these captions."""
     videos = list(filter(None, map(split_captions, dict.fromkeys(texts))))
     reports.button(lambda: rival_videos(model, videos))
 
 
 def show(model: TextModel, pins: list[str]) -> None:
+    """Draws the pinned captions, their order and their chances."""
     st.text_input(
         "Add a caption to compare",
         key="new_pin",

@@ -27,6 +27,7 @@ VIEWS = ["Explain", "Compare", "Score a file"]
 
 
 def show() -> None:
+    """Draws the page."""
     beside = frame.heading("How memorable is this video?")
     with beside, st.container(horizontal=True, horizontal_alignment="right"):
         view = state.switch("View", "score_view", VIEWS)

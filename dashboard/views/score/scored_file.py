@@ -24,6 +24,7 @@ LABELS = 3
 
 
 def show(context: Context, run: StoredRun, upload: UploadedFile | None) -> None:
+    """Scores the uploaded file, and draws its ranking and downloads."""
     if upload is None:
         return
     path = commands.save_upload(upload)

@@ -30,6 +30,7 @@ def chosen_position(explanation: Explanation, clicked: str) -> int | None:
 def show(
     context: Context, model: TextModel, explanation: Explanation, position: int | None
 ) -> None:
+    """Draws what the word at `position` adds, and its evidence."""
     if position is None or explanation.score is None:
         ui.note("Words that the model knows show their evidence here.")
         return
@@ -59,7 +60,7 @@ def _share(explanation: Explanation, position: int, digits: int) -> str:
 
 
 def show_evidence(model: WordModel, term: str, with_kin: bool) -> None:
-    """Other words for people stand beside one only for a user who looked it up."""
+    """Draws a term's verdict and weight. `with_kin` sets other words for people beside it."""
     evidence, kin = evidence_for(model.terms, [term]), related_evidence(model.terms, term)
     ui.say(evidence[0].sentence)
     ui.note(model.arithmetic.weight_meaning)

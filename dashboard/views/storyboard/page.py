@@ -19,6 +19,7 @@ MOST_CAPTION = 500
 
 
 def show() -> None:
+    """Draws the page."""
     # The progress timer may ask for a new run only once this one has drawn the whole page.
     st.session_state["drawn_whole"] = False
     frame.heading("Which shots are likely to be forgotten?")

@@ -31,6 +31,7 @@ LANDMARKS = 12
 def choose(
     context: Context, run: StoredRun, videos: pd.DataFrame, search: str, plot_place: Any
 ) -> Filters:
+    """Draws the filters, and returns those that are on."""
     names = store.topic_names(context.built)
     low, high = context.built.record.ranges[context.target]
     with plot_place:
@@ -79,6 +80,7 @@ def describe(context: Context, filters: Filters) -> list[str]:
 
 
 def plot(context: Context, run: StoredRun, videos: pd.DataFrame, box: Box | None) -> None:
+    """Draws the scatter plot or the map, on which a drag selects videos."""
     on_map = st.session_state["plot"] == MAP
     videos = videos if on_map else videos.dropna(subset=["human", "predicted"])
     if videos.empty:

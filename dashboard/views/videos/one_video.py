@@ -16,7 +16,7 @@ NEIGHBOURS = 5
 
 
 def show(context: Context, run: StoredRun, video_id: str) -> None:
-    """`run` is the one that the list showed."""
+    """Draws one video, explained by the run that the list showed."""
     built, dataset = context.built, context.built.dataset
     if (row := _rows(built).get(video_id)) is None:
         ui.warn(f"{built.name} has no video '{video_id}'.")

@@ -24,6 +24,7 @@ class Chosen:
 
 
 def choose(built: BuiltDataset) -> Chosen:
+    """Draws the choice of the user's columns, and their filters."""
     table = values(built)
     if table.columns.empty:
         return Chosen()
@@ -51,6 +52,7 @@ def _filter(name: str, key: str, column: "pd.Series[Any]") -> Span | str | None:
 
 
 def cell(value: float | str) -> str:
+    """A cell of the user's as text."""
     if isinstance(value, str):
         return value
     if np.isnan(value):
@@ -60,4 +62,5 @@ def cell(value: float | str) -> str:
 
 @store.cached
 def values(built: BuiltDataset) -> pd.DataFrame:
+    """The user's columns, as numbers or text."""
     return own_columns(built.dataset)

@@ -32,6 +32,7 @@ ORDERS = {
 
 
 def show() -> None:
+    """Draws the page."""
     context = frame.start("Where is the model right, and wrong?", mention_jobs=False)
     built = context.built
     if not built.has_videos:

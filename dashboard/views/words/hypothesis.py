@@ -19,6 +19,7 @@ LISTED = 8
 
 
 def show(context: Context) -> None:
+    """Draws the two sets of words, and the contrast between their videos."""
     built = context.built
     if not built.has_videos:
         ui.needs_videos()

@@ -27,6 +27,7 @@ VIEWS = ["All words", "Test a hypothesis"]
 
 
 def show() -> None:
+    """Draws the page."""
     context = frame.start("Which words go with being remembered?")
     if state.switch("View", "words_view", VIEWS) == "Test a hypothesis":
         hypothesis.show(context)

@@ -20,6 +20,7 @@ LISTED = 8
 
 
 def show(context: Context, model: WordModel, term: str) -> None:
+    """Draws all that is known of one term."""
     terms, digits = model.terms, context.digits
     evidence = evidence_for(model.terms, [term])[0]
     ui.heading(f"“{term}”")

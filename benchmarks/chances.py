@@ -22,9 +22,7 @@ def rows(built: BuiltDataset) -> Iterator[list[str]]:
     human, rng = dataset.scores("short")[dev], np.random.default_rng(0)
     for claim, (size, sign) in CLAIMS.items():
         boards = np.array([rng.choice(len(dev), size, replace=False) for _ in range(BOARDS)])
-        stated = np.array(
-            list(map(model.calibrations[0].chances_of_highest, sign * scores[boards]))
-        )
+        stated = np.array([model.calibrations[0].chances_of_end(s, sign) for s in scores[boards]])
         outcomes = sign * human[boards]
         at_end = outcomes == outcomes.max(axis=1, keepdims=True)
         happened = at_end / at_end.sum(axis=1, keepdims=True)  # Videos that tie share the place.

@@ -22,7 +22,7 @@ def test_the_chance_of_being_weakest_comes_true():
     human = predicted - rng.gamma(4, 0.04, len(predicted))
     fitted = calibrate(predicted[:6000], human[:6000], np.ones(6000, bool), (-1, 1))
     scores, human = fitted.scores(predicted[6000:]).reshape(-1, 6), human[6000:].reshape(-1, 6)
-    stated = np.array([fitted.chances_of_highest(-board) for board in scores])
+    stated = np.array([fitted.chances_of_end(board, -1) for board in scores])
     happened = human == human.min(axis=1, keepdims=True)
     for tenth in range(5):
         band = (stated * 10).astype(int) == tenth

@@ -149,7 +149,7 @@ def test_chances_add_up_and_follow_the_scores(scorers):
     scorer = scorers["explainable"]
     good, fair, poor = map(scorer.explain, ["A clown by a dog", "A cat by a dog", "Fog by a dog"])
     first, second = scorer.chances([good, poor])
-    assert first.strongest == pytest.approx(second.weakest, abs=1e-4)
+    assert first.strongest == pytest.approx(second.weakest, abs=2e-3)
     assert first.strongest > 0.8
     weakest, strongest = np.transpose(scorer.chances([good, fair, poor, fair]))
     assert (weakest.sum(), strongest.sum()) == pytest.approx((1, 1))

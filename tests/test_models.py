@@ -137,7 +137,7 @@ def test_calibration_on_fresh_data():
         [0.8, 0.8], abs=0.03
     )
     leads, won = pair_outcomes(scores, human)
-    chances = np.array([fitted.chances_of_highest(np.array([lead, 0]))[0] for lead in leads])
+    chances = np.array([fitted.chances_of_end(np.array([lead, 0]))[0] for lead in leads])
     band = (chances > 0.6) & (chances < 0.8)
     assert won[band].mean() == pytest.approx(chances[band].mean(), abs=0.03)
 

@@ -20,7 +20,9 @@ LEAST_SCALE = 0.1
 PAIRS = 4000
 # The difference of two logistic noises is close to one that is this many times as wide.
 NOISE_RATIO = 1.46
-HIGHEST_VALUES = np.linspace(-10, 25, 141)
+# Tails are measured from the mean, which hides this much of a logistic's lopsidedness.
+SKEW_RATIO, MOST_SKEW = 2.7, 0.3
+END_VALUES = np.linspace(-15, 25, 801)
 
 
 @dataclass(frozen=True)
@@ -49,15 +51,19 @@ class Calibration:
             np.minimum(scores + self.tails[1] * sizes, self.limits[1]),
         )
 
-    def chances_of_highest(self, scores: Floats) -> Floats:
-        """For each video, the chance that its human score is the highest. They add up to 1.
+    def chances_of_end(self, scores: Floats, sign: int = 1) -> Floats:
+        """For each video, the chance that its human score is the highest; or with -1, the lowest.
 
         A human score is the predicted one plus logistic noise, of the size that `decisiveness`
-        implies. The sum runs over the values that the highest of them may take.
+        implies, and as lopsided as `tails`. The sum runs over the values that the end may take.
         """
-        leads = NOISE_RATIO * self.decisiveness * (scores - scores.max())
-        below = 0.5 + np.tanh((HIGHEST_VALUES - leads[:, None]) / 2) / 2
-        chances = (1 - below) @ below.prod(axis=0)
+        below, above = -self.tails[0], self.tails[1]
+        skew = np.clip(SKEW_RATIO * (above - below) / (above + below or 1), -MOST_SKEW, MOST_SKEW)
+        leads = NOISE_RATIO * self.decisiveness * sign * scores
+        noises = END_VALUES - (leads - leads.max())[:, None]
+        widths = 1 + sign * skew * np.sign(noises)
+        short_of = 0.5 + np.tanh(noises / widths / 2) / 2
+        chances = ((1 - short_of) / widths) @ short_of.prod(axis=0)
         return np.asarray(chances / chances.sum())
 
 

@@ -186,7 +186,7 @@ class TextModel(ABC):
         """Each scored rival's chances. The one with the fewest captions sets the noise."""
         calibration = for_captions(self.calibrations, min(one.model.captions for one in rivals))
         scores = np.array([one.score for one in rivals], float)
-        weakest, strongest = (calibration.chances_of_highest(sign * scores) for sign in (-1, 1))
+        weakest, strongest = (calibration.chances_of_end(scores, sign) for sign in (-1, 1))
         return list(map(Chances, weakest.tolist(), strongest.tolist()))
 
     def opening_caption(self, example: str) -> str:

@@ -10,7 +10,7 @@ SCENES ?= $(error Set SCENES to the folder of those photographs)
 THINGS ?= $(error Set THINGS to the folder of those photographs)
 CACHE ?= cache
 
-.PHONY: run test lint install install-all english results starter pictures noise benchmarks environment
+.PHONY: run test lint install install-all english results starter pictures noise parts benchmarks environment
 
 run: install
 	$(BIN)/memlens serve
@@ -35,6 +35,9 @@ english: install-all
 
 noise: install-all
 	$(BIN)/python -m benchmarks.noise "$(CACHE)"
+
+parts: install-all
+	$(BIN)/python -m benchmarks.ablation "$(CACHE)"
 
 results: install-all
 	$(BIN)/python -m benchmarks.result_tables "$(MEMENTO)" "$(PREDICTIONS)" "$(CACHE)"

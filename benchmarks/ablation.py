@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
@@ -16,23 +18,46 @@ from core.models.calibration import MOST_LEVELS
 from core.models.paths import Setting
 from core.models.validation import SMALL, cross_validate
 from core.models.videos import Videos
-from core.models.words import distilled
+from core.models.words import distilled, lexicon
 from core.models.words.regressor import WordRegressor
+from core.models.words.salience import SalienceProblem
+from core.models.words.term_weighting import Damping, TermWeighting
 from core.neural.encoder import SEMANTIC_ENCODERS, find_encoders
 from core.store.cache import Cache
 from precompute.runs.corpus import Corpus
 
-DATA = ("memento10k", "trecvid", "sentences")
-HEADER = ["Model", "Without", "memento10k", "memento10k, one caption", "trecvid", "sentences"]
-# Each part, and the names in a module that take it away.
+HEADER = ["Model", "Without", "trecvid", "sentences", "memento10k"]
+# A part that is worth less on every data set should go.
+LEAST_COST = 0.002
+# Names in a module, each with the value that takes a part away.
 Changes = list[tuple[Any, str, Any]]
-SHARED: dict[str, Changes] = {}
-OF_LEXICON: dict[str, Changes] = {}
-OF_DISTILLED: dict[str, Changes] = {}
 
 
-def figures(corpus: Corpus, is_distilled: bool) -> Callable[[Changes], Floats]:
-    """A measure of the model with some changes: Spearman from all captions, and from one.
+def _no_floor(weighting: TermWeighting, *_: object) -> TermWeighting:
+    return replace(weighting, damping=Damping(floor=1e-6))
+
+
+OF_LEXICON: dict[str, Changes] = {
+    "idf": [(lexicon, "smooth_idf", lambda videos_with, _: np.ones(len(videos_with)))],
+    "the floor": [(lexicon, "damped", _no_floor)],
+    "less salience for function words": [(lexicon, "FUNCTION_WORD_SALIENCE", 1)],
+    "a lemma's frequency": [(lexicon, "FREQUENCY_SCALE", 0)],
+    "its part of speech": [(lexicon, "KIND_SCALE", 0)],
+    "a part that all English words share": [(lexicon, "COMMON_SCALE", 0)],
+}
+OF_DISTILLED: dict[str, Changes] = {
+    "learned salience": [(SalienceProblem, "solve", lambda problem: problem.weighting.salience)],
+    "a part for each inflection": [(distilled, "INFLECTION_SCALE", 0)],
+    "one sign for a lemma": [(distilled, "_with_one_sign_a_lemma", lambda path, _: path)],
+    "more penalty on the captions' teacher": [(distilled, "CAPTION_PENALTY", 1)],
+    "more weight on whole videos": [(distilled, "VIDEO_WEIGHT", 1)],
+    "scores moved towards their ranks": [(distilled, "tempered", lambda scores: scores)],
+    "a lower floor": [(distilled, "FLOOR_SHARE", 1)],
+}
+
+
+def cost_on(corpus: Corpus, is_distilled: bool) -> Callable[[Changes], Floats]:
+    """A measure of what some changes cost: in Spearman from all captions, and from one.
 
     Validation is nested, as in a build. Only the large taught model keeps its first setting, which
     is the one that builds choose, since it is slow. Teachers are fitted once for each fold.
@@ -49,11 +74,7 @@ def figures(corpus: Corpus, is_distilled: bool) -> Callable[[Changes], Floats]:
 
     def measure(changes: Changes) -> Floats:
         def teach_once(X: Videos, scores: Floats, settings: list[Setting]) -> Floats:
-            key = (
-                scores.tobytes(),
-                repr(settings),
-                *(value for name, value in vars(distilled).items() if name.startswith("CAPTION_")),
-            )
+            key = scores.tobytes(), repr(settings), distilled.CAPTION_PENALTY
             if key not in taught:
                 taught[key] = teach(X, scores, settings)
             return taught[key]
@@ -73,23 +94,25 @@ def figures(corpus: Corpus, is_distilled: bool) -> Callable[[Changes], Floats]:
             [spearman(problem.scores[rows], one, problem.folds[rows]) for one in by_level]
         )
 
-    return measure
+    complete = measure([])
+    return lambda changes: complete - measure(changes)
 
 
-def rows(cache: Cache, is_distilled: bool, parts: dict[str, Changes]) -> Iterator[list[str]]:
-    measures = [figures(Corpus(cache.root, cache.open(name)), is_distilled) for name in DATA]
-    whole = [measure([]) for measure in measures]
-    print(np.round(whole, 4), flush=True)
+def rows(stored: Cache, is_distilled: bool, parts: dict[str, Changes]) -> Iterator[list[str]]:
+    """The largest data set is slow, so it is tried only for a part that the others do not need."""
+    cost = cache(lambda name: cost_on(Corpus(stored.root, stored.open(name)), is_distilled))
     for part, changes in parts.items():
-        memento, trecvid, sentences = np.subtract(whole, [measure(changes) for measure in measures])
-        costs = [f"{cost:+z.4f}" for cost in (*memento, trecvid[0], sentences[0])]
-        print(part, *costs, sep="\t", flush=True)
-        yield ["`lexicon`, taught" if is_distilled else "`lexicon`", part, *costs]
+        costs = [cost(name)(changes) for name in ("trecvid", "sentences")]
+        if np.max(costs) < LEAST_COST:
+            costs.append(cost("memento10k")(changes))
+        cells = [" / ".join(dict.fromkeys(f"{one:+z.4f}" for one in pair)) for pair in costs]
+        print(part, *cells, sep="\t", flush=True)
+        yield ["Taught" if is_distilled else "Untaught", part, *[*cells, ""][:3]]
 
 
-def main(cache: Path) -> None:
-    stored = Cache.locate(cache)
-    table = [*rows(stored, False, SHARED | OF_LEXICON), *rows(stored, True, SHARED | OF_DISTILLED)]
+def main(folder: Path) -> None:
+    stored = Cache.locate(folder)
+    table = [*rows(stored, False, OF_LEXICON), *rows(stored, True, OF_DISTILLED)]
     write_table("results.md", "parts", HEADER, table)
 
 

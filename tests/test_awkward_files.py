@@ -82,7 +82,7 @@ def test_no_id_and_no_group_can_be_said(tmp_path):
     path = write(tmp_path, "a.csv", frame)
     with pytest.raises(UserError, match="or say none, with --id-column"):
         read_dataset(path)
-    with pytest.raises(UserError, match="--group-column none"):
+    with pytest.raises(UserError, match="say none with --group-column"):
         read_dataset(path, None, Choices(id_column="none"))
     dataset = read_dataset(path, None, Choices(id_column="none", group_column="None"))
     assert_clean(dataset)

@@ -17,7 +17,7 @@ UNTIMED_SECONDS, LEAST_SECONDS = 3.0, 1.0
 @dataclass(frozen=True)
 class Strip:
     rows: list[list[tuple[ScoredShot, float]]]
-    """Each scored with its width in percent. A second is as wide in every row."""
+    """Each shot with its width in percent. A second is as wide in every row."""
     scale: Scale
     average: float | None
 

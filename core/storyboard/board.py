@@ -27,7 +27,7 @@ class ScoredShot:
 
     @property
     def score(self) -> float:
-        """Only for a scored that is ranked."""
+        """Only for a shot that is ranked."""
         assert self.explanation.score is not None
         return self.explanation.score
 

@@ -43,7 +43,8 @@ def test_a_stakeholder_demo(page, server, tmp_path):
     assert "A woman feeds a dog." in download(page, "Download report")
 
     press(page, "Compare")
-    expect(page.get_by_text(re.compile(r"is remembered better than .* \d+%"))).to_be_visible()
+    expect(page.get_by_text("These videos cannot be told apart.")).to_be_visible()
+    expect(page.get_by_role("columnheader", name="Chance that it is weakest")).to_be_visible()
     visit(page, page.url)
     expect(page.locator(".ml-score")).to_have_count(2)
 

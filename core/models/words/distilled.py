@@ -11,7 +11,7 @@ from core.models.kernel import fit_kernel, tempered
 from core.models.paths import Setting
 from core.models.videos import Videos
 from core.models.words.lexicon import Lexicon, WordRidge, damped
-from core.models.words.salience import learn_salience
+from core.models.words.salience import SalienceProblem
 from core.models.words.term_regressor import WordEstimator
 from core.models.words.term_weighting import TermPath, TermWeighting
 
@@ -20,16 +20,14 @@ SETTINGS = (
     {"teacher_penalty": 1.5, "penalty": 8},
     {"teacher_penalty": 3, "penalty": 30},
 )
-# A caption is a noisy view of its video, so its teacher is penalised more. Its scores are then
-# stretched to the videos' spread, since one set of weights must serve both.
-CAPTION_PENALTY, CAPTION_STRETCH = 3.75, 1.2
+# A caption is a noisy view of its video, so its teacher is penalised more.
+CAPTION_PENALTY = 3.75
 # A video's row counts as this many captions.
 VIDEO_WEIGHT = 12
 # The least divisor, as a share of the median caption's sum of saliences.
 FLOOR_SHARE = 0.8
-SALIENCE_ROUNDS = 2
-# A teacher's scores hold little noise, so an inflection may differ more.
-INFLECTION_SCALE, LEAST_INFLECTION = 0.8, 0.01
+# A teacher's scores hold little noise, so they can tell the forms of a lemma apart.
+INFLECTION_SCALE = 0.8
 
 
 class DistilledWordRegressor(WordEstimator):
@@ -47,28 +45,21 @@ class DistilledWordRegressor(WordEstimator):
         self.teacher_penalty, self.penalty = teacher_penalty, penalty
 
     def fit_path(self, X: Videos, y: Floats, settings: Sequence[Setting]) -> TermPath:
-        """Values and saliences are fitted in turn, the saliences always by the first setting."""
+        """Fits values by the first setting, saliences to those, and then the final values."""
         lexicon, every = Lexicon.of(X), [SETTINGS[0], *settings]
         targets = _targets(X, np.tile(tempered(y)[:, None], len(every)), every)
-        first, penalty = targets[:, :1], np.array([SETTINGS[0]["penalty"]])
         captions = lexicon.counts.by_caption[_captions_of(X)]
         start = damped(lexicon.weighting_for(X.rows), captions, FLOOR_SHARE)
-        ridge, parameters = _ridge(X, start), None
-        for _ in range(SALIENCE_ROUNDS):
-            values = ridge.values(ridge.solve(first, penalty))[:, 0]
-            at_start = replace(start, damping=ridge.weighting.damping)
-            salience, parameters = learn_salience(
-                lexicon, X.rows, at_start, values, first[:, 0], VIDEO_WEIGHT, parameters
-            )
-            ridge = _ridge(X, damped(replace(start, salience=salience), captions, FLOOR_SHARE))
-        path = ridge.fitted(targets[:, 1:], settings, LEAST_INFLECTION * float(y.std()))
-        return _with_one_sign_a_lemma(path, lexicon)
+        values = _ridge(X, start).solve(targets[:, :1], np.array([SETTINGS[0]["penalty"]]))[:, 0]
+        problem = SalienceProblem(lexicon, X.rows, start, values, targets[:, 0], VIDEO_WEIGHT)
+        learned = damped(replace(start, salience=problem.solve()), captions, FLOOR_SHARE)
+        return _with_one_sign_a_lemma(_ridge(X, learned).fitted(targets[:, 1:], settings), lexicon)
 
     def refit(self, X: Videos, y: Floats, setting: Setting, weighting: TermWeighting) -> Floats:
         """The teachers are refitted too."""
         ridge, columns = _ridge(X, weighting), y.shape[1]
         targets = _targets(X, y, [setting] * columns)
-        return ridge.values(ridge.solve(targets, np.full(columns, setting["penalty"])))
+        return ridge.solve(targets, np.full(columns, setting["penalty"]))
 
 
 def _with_one_sign_a_lemma(path: TermPath, lexicon: Lexicon) -> TermPath:
@@ -104,4 +95,4 @@ def _targets(X: Videos, scores: Floats, settings: Sequence[Setting]) -> Floats:
     owners = pd.Index(X.rows).get_indexer(pd.Index(X.caption_set.rows.video[captions]))
     by_video = fit_kernel(of_videos, X.shares, differences, penalties).predict(of_videos)
     teacher = fit_kernel(of_captions, X.shares, differences[owners], CAPTION_PENALTY * penalties)
-    return np.vstack([CAPTION_STRETCH * teacher.predict(of_captions), by_video])
+    return np.vstack([teacher.predict(of_captions), by_video])

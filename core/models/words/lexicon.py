@@ -1,7 +1,7 @@
 """The default word model: a caption's score is the average plus a weighted mean of word values.
 
-A word's value has three parts: a linear function of its lemma's vector, which serves words that no
-caption holds; a part of its lemma's own; and a small part for its inflection alone.
+A word's value is a linear function of its lemma's vector, which serves words that no caption holds,
+plus a part of its lemma's own.
 """
 
 from collections.abc import Sequence
@@ -23,17 +23,11 @@ from core.text.english import english_words, lemma_vectors
 FREQUENCY_SCALE = 0.3
 KIND_SCALE = 0.3
 COMMON_SCALE = 0.5
-PHRASE_SCALE = 0.9
 FUNCTION_WORD_SALIENCE = 0.7
-# The prior, as a share of the median caption's sum of saliences.
-PRIOR_SHARE = 0.2
 # From this many videos, terms rarer than MIN_VIDEOS add size and no accuracy.
 LARGE = 3000
 KINDS = ("noun", "verb", "adjective", "adverb")
 MIDDLE_ZIPF = 4.5
-INFLECTION_SCALE = 0.4
-# An inflection that would move a typical caption by fewer deviations has no part of its own.
-LEAST_INFLECTION = 0.03
 
 
 class Lexicon:
@@ -72,8 +66,7 @@ class Lexicon:
         See `WordRidge` for `weigh`.
         """
         ridge = WordRidge(self, videos, self.weighting_for(videos), weigh=weigh)
-        least = LEAST_INFLECTION * float(scores.std())
-        return ridge.fitted(scores - scores.mean(axis=0), settings, least)
+        return ridge.fitted(scores - scores.mean(axis=0), settings)
 
     def lemma_videos(self, videos: Ints) -> Ints:
         """For each lemma, how many of `videos` use any form of it."""
@@ -86,16 +79,15 @@ class Lexicon:
         salience = smooth_idf(np.maximum(videos_with, MIN_VIDEOS), len(videos))
         least = np.maximum(self.least_videos, 1 + counts.is_phrase)
         salience *= self.is_english | (videos_with >= least)
-        salience[counts.is_phrase] *= PHRASE_SCALE
         salience[counts.is_function_word] *= FUNCTION_WORD_SALIENCE
         captions = counts.by_caption[counts.rows.pool()[videos].indices]
-        return damped(TermWeighting(AVERAGE, salience, counts.is_phrase), captions, 1 + PRIOR_SHARE)
+        return damped(TermWeighting(AVERAGE, salience, counts.is_phrase), captions)
 
 
-def damped(weighting: TermWeighting, captions: Sparse, floor_share: float) -> TermWeighting:
-    """With a prior and a floor that are shares of the median sum of saliences in `captions`."""
+def damped(weighting: TermWeighting, captions: Sparse, floor_share: float = 1) -> TermWeighting:
+    """With a floor that is a share of the median sum of saliences in `captions`."""
     typical = float(np.median(replace(weighting, damping=Damping()).divisors(captions)))
-    return replace(weighting, damping=Damping(PRIOR_SHARE * typical, floor_share * typical))
+    return replace(weighting, damping=Damping(floor=floor_share * typical))
 
 
 def _lemma_features(lemmas: "pd.Index[str]") -> Floats:
@@ -115,7 +107,7 @@ class WordRidge:
     """The ridge problem on some training videos. Any `captions` are rows too, and come first.
 
     The loss is `residuals @ weigh(residuals)`. That can weigh rows, or discount what other
-    columns explain.
+    columns explain. With an `inflection_scale`, each common form of a lemma has a part of its own.
     """
 
     def __init__(
@@ -125,16 +117,12 @@ class WordRidge:
         weighting: TermWeighting,
         captions: Ints | None = None,
         weigh: Product | None = None,
-        inflection_scale: float = INFLECTION_SCALE,
+        inflection_scale: float = 0,
     ) -> None:
         self.caption_set = lexicon.caption_set
         self.counts = counts = lexicon.counts
         self.to_lemma, self.vectors = lexicon.to_lemma, lexicon.vectors
-        self.weighting, self.weigh, self.inflection_scale = (
-            weighting,
-            weigh,
-            inflection_scale,
-        )
+        self.weighting, self.weigh = weighting, weigh
         self.videos_with, lemma_videos = counts.videos_with(videos), lexicon.lemma_videos(videos)
         pool = counts.rows.pool(mean=True)[videos]
         values = self.weighting.values(counts.by_caption)
@@ -144,36 +132,28 @@ class WordRidge:
         # Penalties are in units of a caption's squared length, whatever the kind of text.
         self.unit = float((values[pool.indices] ** 2).sum()) / len(pool.indices) or 1.0
 
-        is_inflected = self.to_lemma @ self.to_lemma.sum(axis=0) > 1
-        self.inflections = np.flatnonzero(is_inflected & (self.videos_with >= MIN_VIDEOS))
-        common_lemmas = self.to_lemma[:, np.flatnonzero(lemma_videos >= lexicon.least_videos)]
-        identity = sparse.eye_array(len(counts.terms), format="csc")
-        # The free parts, of common lemmas and inflections, are those that no vector gives.
-        self.to_free = sparse.hstack(
-            [common_lemmas, self.inflection_scale * identity[:, self.inflections]], "csr"
-        )
+        # The free parts are those that no vector gives.
+        self.to_free = self.to_lemma[:, np.flatnonzero(lemma_videos >= lexicon.least_videos)]
+        if inflection_scale:
+            is_inflected = self.to_lemma @ self.to_lemma.sum(axis=0) > 1
+            forms = np.flatnonzero(is_inflected & (self.videos_with >= MIN_VIDEOS))
+            own = sparse.eye_array(len(counts.terms), format="csc")[:, forms]
+            self.to_free = sparse.hstack([self.to_free, inflection_scale * own], "csr")
         used = np.flatnonzero(lemma_videos * self.vectors.any(axis=1))
         self.used_vectors = self.vectors[used]
         self.by_free = (rows @ self.to_free).astype(np.float32)
         self.by_lemma = (rows @ self.to_lemma[:, used]).astype(np.float32)
 
-    def fitted(
-        self, targets: Floats, settings: Sequence[Setting], least_inflection: float
-    ) -> TermPath:
-        """Solves for each setting, and returns the terms' weights."""
-        parameters = self.solve(targets, np.array([setting["penalty"] for setting in settings]))
-        weights = self.values(parameters, least_inflection)
+    def fitted(self, targets: Floats, settings: Sequence[Setting]) -> TermPath:
+        """Solves for each setting, which has a column of `targets`."""
+        weights = self.solve(targets, np.array([setting["penalty"] for setting in settings]))
+        intercepts = np.zeros(len(settings))
         return TermPath(
-            self.caption_set,
-            self.counts,
-            self.weighting,
-            self.videos_with,
-            weights,
-            np.zeros(len(settings)),
+            self.caption_set, self.counts, self.weighting, self.videos_with, weights, intercepts
         )
 
     def solve(self, targets: Floats, penalties: Floats) -> Floats:
-        """Parameters for each column of `targets`. Rows of dense features never exist."""
+        """The terms' values for each column of `targets`. Rows of dense features never exist."""
         free = self.to_free.shape[1]
 
         def forward(parameters: Floats) -> Floats:
@@ -185,14 +165,6 @@ class WordRidge:
             of_vectors = self.used_vectors.T @ (self.by_lemma.T @ residuals)
             return np.vstack([self.by_free.T @ residuals, of_vectors])
 
-        return solve_ridges(forward, backward, targets, penalties * self.unit)
-
-    def values(self, parameters: Floats, least_inflection: float = 0) -> Floats:
-        """Each term's value. An inflection keeps its own part if it moves a score that much."""
-        of_free, of_vectors = np.split(parameters, [self.to_free.shape[1]])
-        of_lemmas, of_inflections = np.split(of_free, [len(of_free) - len(self.inflections)])
-        shares = self.weighting.salience[self.inflections] / self.weighting.damping.floor
-        clear = self.inflection_scale * np.abs(of_inflections) * shares[:, None] >= least_inflection
-        values = self.to_free @ np.vstack([of_lemmas, of_inflections * clear])
-        values += self.to_lemma @ (self.vectors @ of_vectors)
+        found = solve_ridges(forward, backward, targets, penalties * self.unit)
+        values = self.to_free @ found[:free] + self.to_lemma @ (self.vectors @ found[free:])
         return np.asarray(values * (self.weighting.salience > 0)[:, None])

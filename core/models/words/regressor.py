@@ -84,9 +84,7 @@ class WordRegressor(WordEstimator):
     def refit(self, X: Videos, y: Floats, setting: Setting, weighting: TermWeighting) -> Floats:
         """(terms, columns): the weights for each column of `y`, with a fitted `weighting`."""
         ridge = WordRidge(Lexicon.of(X), X.rows, weighting)
-        return ridge.values(
-            ridge.solve(y - y.mean(axis=0), np.full(y.shape[1], setting["penalty"]))
-        )
+        return ridge.solve(y - y.mean(axis=0), np.full(y.shape[1], setting["penalty"]))
 
     def predict(self, X: Captions) -> Floats:
         """Returns shape (n,). A text with no known word gets the average."""

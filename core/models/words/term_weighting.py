@@ -35,7 +35,7 @@ class Damping:
     """What keeps a short text near the baseline, where the divisor is a sum."""
 
     prior: float = 0.0
-    """Added to the sum, as if every text also held some average words."""
+    """Added to the sum. Only models that an earlier method stored have one."""
     floor: float = 0.0
     """The least divisor, so that a lone word moves a score no more than it does in a caption."""
 

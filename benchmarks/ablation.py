@@ -47,8 +47,6 @@ OF_LEXICON: dict[str, Changes] = {
 }
 OF_DISTILLED: dict[str, Changes] = {
     "learned salience": [(SalienceProblem, "solve", lambda problem: problem.weighting.salience)],
-    "a part for each inflection": [(distilled, "INFLECTION_SCALE", 0)],
-    "one sign for a lemma": [(distilled, "_with_one_sign_a_lemma", lambda path, _: path)],
     "more penalty on the captions' teacher": [(distilled, "CAPTION_PENALTY", 1)],
     "more weight on whole videos": [(distilled, "VIDEO_WEIGHT", 1)],
     "scores moved towards their ranks": [(distilled, "tempered", lambda scores: scores)],

@@ -214,10 +214,8 @@ def test_inflections_agree(starter):
     lemmas = english_words()["lemma"]
     forms = lemmas[lemmas != lemmas.index]
     one, other = weights[forms.index].to_numpy(), weights[forms].to_numpy()
-    assert np.mean((one * other < 0) & (np.abs(one - other) > 0.005)) < 0.001
-    assert (
-        weights["baby"] * weights["babies"] > 0 or abs(weights["baby"] - weights["babies"]) < 0.005
-    )
+    assert len(one) > 10_000
+    assert one == pytest.approx(other)
 
 
 @pytest.mark.parametrize("name", ADDITIVE)

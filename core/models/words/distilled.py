@@ -26,8 +26,6 @@ CAPTION_PENALTY = 3.75
 VIDEO_WEIGHT = 12
 # The least divisor, as a share of the median caption's sum of saliences.
 FLOOR_SHARE = 0.8
-# A teacher's scores hold little noise, so they can tell the forms of a lemma apart.
-INFLECTION_SCALE = 0.8
 
 
 class DistilledWordRegressor(WordEstimator):
@@ -53,20 +51,13 @@ class DistilledWordRegressor(WordEstimator):
         values = _ridge(X, start).solve(targets[:, :1], np.array([SETTINGS[0]["penalty"]]))[:, 0]
         problem = SalienceProblem(lexicon, X.rows, start, values, targets[:, 0], VIDEO_WEIGHT)
         learned = damped(replace(start, salience=problem.solve()), captions, FLOOR_SHARE)
-        return _with_one_sign_a_lemma(_ridge(X, learned).fitted(targets[:, 1:], settings), lexicon)
+        return _ridge(X, learned).fitted(targets[:, 1:], settings)
 
     def refit(self, X: Videos, y: Floats, setting: Setting, weighting: TermWeighting) -> Floats:
         """The teachers are refitted too."""
         ridge, columns = _ridge(X, weighting), y.shape[1]
         targets = _targets(X, y, [setting] * columns)
         return ridge.solve(targets, np.full(columns, setting["penalty"]))
-
-
-def _with_one_sign_a_lemma(path: TermPath, lexicon: Lexicon) -> TermPath:
-    """A form that would pull against its lemma as it is mostly used counts as average."""
-    of_lemmas = lexicon.to_lemma.T @ (path.videos_with[:, None] * path.weights)
-    disagrees = path.weights * (lexicon.to_lemma @ of_lemmas) < 0
-    return replace(path, weights=np.where(disagrees, 0, path.weights))
 
 
 def _captions_of(X: Videos) -> Ints:
@@ -77,14 +68,7 @@ def _ridge(X: Videos, weighting: TermWeighting) -> WordRidge:
     captions = _captions_of(X)
     weights = np.ones((len(captions) + len(X), 1), np.float32)
     weights[len(captions) :] = VIDEO_WEIGHT
-    return WordRidge(
-        Lexicon.of(X),
-        X.rows,
-        weighting,
-        captions,
-        lambda errors: weights * errors,
-        INFLECTION_SCALE,
-    )
+    return WordRidge(Lexicon.of(X), X.rows, weighting, captions, lambda errors: weights * errors)
 
 
 def _targets(X: Videos, scores: Floats, settings: Sequence[Setting]) -> Floats:

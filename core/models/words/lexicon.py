@@ -107,7 +107,7 @@ class WordRidge:
     """The ridge problem on some training videos. Any `captions` are rows too, and come first.
 
     The loss is `residuals @ weigh(residuals)`. That can weigh rows, or discount what other
-    columns explain. With an `inflection_scale`, each common form of a lemma has a part of its own.
+    columns explain.
     """
 
     def __init__(
@@ -117,7 +117,6 @@ class WordRidge:
         weighting: TermWeighting,
         captions: Ints | None = None,
         weigh: Product | None = None,
-        inflection_scale: float = 0,
     ) -> None:
         self.caption_set = lexicon.caption_set
         self.counts = counts = lexicon.counts
@@ -132,16 +131,10 @@ class WordRidge:
         # Penalties are in units of a caption's squared length, whatever the kind of text.
         self.unit = float((values[pool.indices] ** 2).sum()) / len(pool.indices) or 1.0
 
-        # The free parts are those that no vector gives.
-        self.to_free = self.to_lemma[:, np.flatnonzero(lemma_videos >= lexicon.least_videos)]
-        if inflection_scale:
-            is_inflected = self.to_lemma @ self.to_lemma.sum(axis=0) > 1
-            forms = np.flatnonzero(is_inflected & (self.videos_with >= MIN_VIDEOS))
-            own = sparse.eye_array(len(counts.terms), format="csc")[:, forms]
-            self.to_free = sparse.hstack([self.to_free, inflection_scale * own], "csr")
+        self.to_own = self.to_lemma[:, np.flatnonzero(lemma_videos >= lexicon.least_videos)]
         used = np.flatnonzero(lemma_videos * self.vectors.any(axis=1))
         self.used_vectors = self.vectors[used]
-        self.by_free = (rows @ self.to_free).astype(np.float32)
+        self.by_own = (rows @ self.to_own).astype(np.float32)
         self.by_lemma = (rows @ self.to_lemma[:, used]).astype(np.float32)
 
     def fitted(self, targets: Floats, settings: Sequence[Setting]) -> TermPath:
@@ -154,17 +147,17 @@ class WordRidge:
 
     def solve(self, targets: Floats, penalties: Floats) -> Floats:
         """The terms' values for each column of `targets`. Rows of dense features never exist."""
-        free = self.to_free.shape[1]
+        own = self.to_own.shape[1]
 
         def forward(parameters: Floats) -> Floats:
-            of_lemmas = self.used_vectors @ parameters[free:]
-            return np.asarray(self.by_free @ parameters[:free] + self.by_lemma @ of_lemmas)
+            of_lemmas = self.used_vectors @ parameters[own:]
+            return np.asarray(self.by_own @ parameters[:own] + self.by_lemma @ of_lemmas)
 
         def backward(residuals: Floats) -> Floats:
             residuals = self.weigh(residuals) if self.weigh else residuals
             of_vectors = self.used_vectors.T @ (self.by_lemma.T @ residuals)
-            return np.vstack([self.by_free.T @ residuals, of_vectors])
+            return np.vstack([self.by_own.T @ residuals, of_vectors])
 
         found = solve_ridges(forward, backward, targets, penalties * self.unit)
-        values = self.to_free @ found[:free] + self.to_lemma @ (self.vectors @ found[free:])
+        values = self.to_own @ found[:own] + self.to_lemma @ (self.vectors @ found[own:])
         return np.asarray(values * (self.weighting.salience > 0)[:, None])

@@ -39,8 +39,8 @@ class Evidence:
             )
         if not self.stable:
             return (
-                f"Its {self.videos:,} videos do not show clearly that the word itself goes with "
-                "higher or lower scores: its weight is unstable."
+                f"Its {self.videos:,} videos do not show clearly that the word itself, apart from "
+                "those that come with it, goes with higher or lower scores: its weight is unstable."
             )
         return (
             "Other words being equal, videos described with it have "

@@ -106,7 +106,7 @@ def _all_weights(model: WordModel) -> pd.DataFrame:
 
 
 def _strongest(model: WordModel, terms: pd.DataFrame, stable: pd.DataFrame) -> list[Evidence]:
-    only_stable = state.toggle("Stable terms only", "stable", default=len(stable) >= 2 * LISTED)
+    only_stable = state.toggle("Stable terms only", "stable", default=len(stable) >= LISTED)
     pool = stable if only_stable else terms
     more, less = (
         evidence_for(model.terms, leading_terms(pool, sign, LISTED)["term"].tolist())

@@ -96,7 +96,18 @@ def settle(page):
 
 
 def slow_down(page):
-    page.context.new_cdp_session(page).send("Emulation.setCPUThrottlingRate", {"rate": 4})
+    session = page.context.new_cdp_session(page)
+    session.send("Emulation.setCPUThrottlingRate", {"rate": 4})
+    return session
+
+
+@contextmanager
+def slowed(page):
+    """Chromium throttles by spinning a core, so this ends once the page has sent its input."""
+    session = slow_down(page)
+    yield
+    page.wait_for_timeout(1000)
+    session.send("Emulation.setCPUThrottlingRate", {"rate": 1})
 
 
 def visit(page, url):

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests import synthetic
-from tests.browser.conftest import SERVE, press, serving, slow_down, upload, visit
+from tests.browser.conftest import SERVE, press, serving, slowed, upload, visit
 from tests.browser.test_stand_ins import Refusing, stand_in
 from tests.conftest import memlens, quick_build
 
@@ -15,8 +15,9 @@ LOCAL = "Folder or file on this machine"
 
 def type_and_click(page, label, text, button):
     """With a pause between press and release, as a hand makes, the page reruns under the click."""
-    page.locator(f"input[aria-label^='{label}']").fill(text)
-    page.get_by_role("button", name=button, exact=True).click(delay=150)
+    with slowed(page):
+        page.locator(f"input[aria-label^='{label}']").fill(text)
+        page.get_by_role("button", name=button, exact=True).click(delay=150)
 
 
 @pytest.fixture
@@ -29,7 +30,6 @@ def other_items(page, server, tmp_path):
     visit(page, server.url("data", dataset="starter"))
     upload(page, synthetic.write_table(tmp_path / f"{name}.csv", 40, seed=9))
     expect(page.get_by_role("button", name="Replace", exact=True)).to_be_visible()
-    slow_down(page)
     return server.cache.open(name)
 
 
@@ -40,7 +40,8 @@ def test_a_new_name_spares_the_data_set(page, server, other_items):
 
 
 def test_replace_names_what_it_deletes_and_asks(page, server, other_items):
-    page.get_by_role("button", name="Replace", exact=True).dblclick()
+    with slowed(page):
+        page.get_by_role("button", name="Replace", exact=True).dblclick()
     question = page.get_by_text("40 items; its runs explainable; its imports theirs.")
     expect(question).to_be_visible()
     press(page, "Keep it")
@@ -59,7 +60,6 @@ def test_replace_names_what_it_deletes_and_asks(page, server, other_items):
 def test_build_and_rebuild_take_the_typed_path_and_range(page, server, tmp_path):
     first, second = (synthetic.write_table(tmp_path / f"{n}.csv", 40) for n in ("meant", "stale"))
     visit(page, server.url("data", dataset="starter", source=LOCAL, path=second))
-    slow_down(page)
     type_and_click(page, "Path of a table", str(first), "Build")
     expect(page).to_have_url(re.compile("/runs.*dataset=meant"))
     assert "stale" not in server.cache.names()
@@ -74,7 +74,6 @@ def test_build_and_rebuild_take_the_typed_path_and_range(page, server, tmp_path)
 def test_add_runs_import_and_words_take_what_was_typed_or_chosen(page, server, tmp_path):
     quick_build(server.cache, "growing", synthetic.write_table(tmp_path / "d.csv", 60))
     visit(page, server.url("data", dataset="growing"))
-    slow_down(page)
     type_and_click(page, "Runs to add", "lda-ridge", "Add runs")
     expect(page).to_have_url(re.compile("/runs.*dataset=growing"))
     assert server.cache.open("growing").run_names == ["explainable", "lda-ridge"]
@@ -85,9 +84,10 @@ def test_add_runs_import_and_words_take_what_was_typed_or_chosen(page, server, t
     type_and_click(page, "Name of the run", "typed", "Import and compare")
     expect(page.get_by_text(re.compile("Not comparable: .* typed minus"))).to_be_visible()
 
-    page.get_by_role("radio", name="In words").click()
-    page.get_by_role("radio", name="Where it errs").click()
-    page.get_by_role("button", name="Put it in words").click()
+    with slowed(page):
+        page.get_by_role("radio", name="In words").click()
+        page.get_by_role("radio", name="Where it errs").click()
+        page.get_by_role("button", name="Put it in words").click()
     expect(page.get_by_text("This word model mimics the errors of")).to_be_visible()
 
 
@@ -96,7 +96,6 @@ def test_fetch_starts_from_either_page(page, cache, tmp_path, monkeypatch):
         monkeypatch.setenv("MEMLENS_MIRROR", url)
         with serving(SERVE, cache, tmp_path) as server:
             visit(page, server.url("videos"))
-            slow_down(page)
             type_and_click(page, "Search captions", "dog", "Fetch TRECVid")
             expect(page.get_by_text("Fetching TRECVid did not work")).to_be_visible()
             visit(page, server.url("data", source="Public data"))

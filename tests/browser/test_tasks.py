@@ -14,7 +14,7 @@ from tests.browser.conftest import (
     navigate,
     press,
     settle,
-    slow_down,
+    slowed,
     upload,
     visit,
 )
@@ -166,9 +166,9 @@ def test_use_my_own_data(page, server, tmp_path):
     choose(page, "Score column", "budget")
     expect(page.get_by_text("Constant scores")).to_be_visible()
     choose(page, "Score column", "recall %")
-    slow_down(page)
-    page.get_by_role("button", name="Build", exact=True).click()
-    expect(page.get_by_role("progressbar")).to_be_visible()
+    with slowed(page):
+        page.get_by_role("button", name="Build", exact=True).click()
+        expect(page.get_by_role("progressbar")).to_be_visible()
     expect(page).to_have_url(re.compile("/runs.*dataset=ads"))
     expect(page.get_by_role("link", name="explainable")).to_be_visible()
     page.go_back()

@@ -15,8 +15,9 @@ CACHE ?= cache
 run: install
 	$(BIN)/memlens serve
 
+# In file order the slow browser tests start first, so that neither process ends long after the other.
 test: install-all
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 lint: install-all
 	$(BIN)/ruff check .

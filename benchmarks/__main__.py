@@ -15,6 +15,7 @@ from core.store.cache import Cache
 MODULES = {
     "build": "build_speed",
     "scale": "build_speed",
+    "trials": "build_speed",
     "sharing": "sharing",
     "media": "media_speed",
     "perplexity": "neural_speed",

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 
-from benchmarks.inputs import Inputs
+import numpy as np
+
+from benchmarks.inputs import Inputs, simulated
 from benchmarks.measuring import Figure, memlens, python
 
 _KERNEL = """
@@ -11,6 +13,13 @@ from core.models.kernel import fit_kernel
 videos, rng = int(sys.argv[1]), np.random.default_rng(0)
 points = rng.standard_normal((videos, 896), np.float32)
 fit_kernel([points], [1], rng.random((videos, 1)), np.ones(1))
+"""
+_TRIALS = """
+import sys, pathlib
+from core.data.sources import read_dataset
+from core.tables.choices import Choices
+study = Choices(participant_column="person", repeat_column="repeat")
+read_dataset(pathlib.Path(sys.argv[1]), None, study)
 """
 
 
@@ -37,3 +46,18 @@ def scale(inputs: Inputs) -> Iterator[Figure]:
         yield Figure(
             f"One `semantic` fit, {videos:,} videos", python("-c", _KERNEL, videos).gigabytes, "GB"
         )
+
+
+def trials(inputs: Inputs) -> Iterator[Figure]:
+    rng, count = np.random.default_rng(0), 2_000_000
+    items = simulated(5_000).drop_duplicates("id")
+    rows = items.iloc[rng.integers(len(items), size=count)]
+    repeat = rng.integers(2, size=count)
+    said = rng.random(count) < np.where(repeat, rows["score"], 0.1)
+    table = rows[["id", "caption"]].assign(
+        person=rng.integers(4_000, size=count), repeat=repeat, response=said.astype(int)
+    )
+    table.to_csv(path := inputs.scratch / "trials.csv", index=False)
+    cost = python("-c", _TRIALS, path)
+    yield Figure("Reading 2,000,000 trials of 5,000 items", cost.seconds, "s", at_most=30)
+    yield Figure("its peak memory", cost.gigabytes, "GB", at_most=2)

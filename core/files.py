@@ -23,6 +23,11 @@ RETRIES, RETRY_SECONDS = 40, 0.05
 Result = TypeVar("Result")
 
 
+def is_users_file(path: Path) -> bool:
+    """False for what macOS and Office leave beside a user's files."""
+    return not path.name.startswith((".", "~$")) and "__MACOSX" not in path.parts
+
+
 def when_free(use_file: Callable[[], Result]) -> Result:
     """Calls `use_file`, and retries while Windows refuses because another process has the file."""
     for _ in range(RETRIES):

@@ -7,7 +7,7 @@ from core.errors import UnreadableMediaError, UserError
 MAX_FILE_MB = 500
 MAX_FEATURE_FILE_MB = 4_000
 MAX_ROWS = 2_000_000
-MAX_SHEET_CELLS = 50_000_000
+CELLS_PER_MB = 100_000
 MAX_CAPTION_CHARACTERS = 50_000
 MAX_MEDIA_MB = 4_000
 MAX_CLIP_MINUTES = 30
@@ -26,10 +26,15 @@ def check_caption_length(caption: str, place: str = "A caption") -> None:
         )
 
 
-def check_rows(name: str, rows: int) -> None:
-    """Refuses a table with too many rows."""
-    if rows > MAX_ROWS:
+def check_cells(name: str, rows: int, columns: int, max_mb: int) -> None:
+    """Refuses a table with too many rows, or too many cells for a file of `max_mb`."""
+    if rows > MAX_ROWS + 1:
         raise UserError(f"{name} has {rows:,} rows; the limit is {MAX_ROWS:,}. Split it.")
+    if rows * columns > max_mb * CELLS_PER_MB:
+        raise UserError(
+            f"{name} reaches over {rows:,} rows and {columns:,} columns; the limit is "
+            f"{max_mb * CELLS_PER_MB:,} cells. Delete the far rows and columns."
+        )
 
 
 def check_size(name: str, size: int, max_mb: int) -> None:
@@ -38,6 +43,13 @@ def check_size(name: str, size: int, max_mb: int) -> None:
         raise UserError(
             f"{name} holds {size / 1e6:,.0f} MB or more; the limit is {max_mb:,} MB. Split it."
         )
+
+
+def check_file(path: Path, max_mb: int = MAX_FILE_MB) -> None:
+    """Refuses a file that is missing or too large."""
+    if not path.is_file():
+        raise UserError(f"There is no file {path}. Check the path.")
+    check_size(path.name, path.stat().st_size, max_mb)
 
 
 def check_media_file(path: Path) -> None:

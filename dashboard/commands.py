@@ -60,8 +60,10 @@ def _flag(name: str, value: object) -> list[str]:
         return []
     if isinstance(value, bool):
         return [f"--{option}" if value else f"--no-{option}"]
-    if isinstance(value, tuple):
+    if name == "score_range" and isinstance(value, tuple):
         return [f"--{option}", *map(str, value)]
+    if isinstance(value, tuple):
+        return [f"--{option}={one}" for one in value]
     return [f"--{option}={value}"]
 
 

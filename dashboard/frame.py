@@ -90,4 +90,4 @@ def choose_model() -> tuple[Context, StoredRun]:
 
 def target_label(target: str) -> str:
     """A target's short name on a page."""
-    return TARGET_LABELS[target].removesuffix(" memorability")
+    return TARGET_LABELS.get(target, target).removesuffix(" memorability")

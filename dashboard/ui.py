@@ -1,5 +1,6 @@
 """Blocks of HTML. Users' text goes through these, never through Streamlit's Markdown."""
 
+import shlex
 import uuid
 from collections.abc import Callable, Iterable, Sequence
 from importlib.resources import files
@@ -10,7 +11,7 @@ import pandas as pd
 import streamlit as st
 
 from core.arrays import Floats, Ints
-from core.errors import UserError
+from core.errors import Remedy, UserError
 from core.render.html import render, signed
 from core.store.built import BuiltDataset
 from core.tables.spreadsheet import to_csv
@@ -27,6 +28,15 @@ HOW_TO_GET_SCORES = (
 CONTROLS = {
     "--header": "Header",
     "--encoding": "Encoding",
+    "--separator": "Separator",
+    "--decimal": "Decimal mark",
+    "--missing": "Missing codes",
+    "--skip-rows": "Rows to leave out",
+    "--split-column": "Split column",
+    "--viewers-column": "Viewers column",
+    "--participant-column": "Participant column",
+    "--repeat-column": "Repeat column",
+    "--score-labels": "Score labels",
     "--scores": "Table of scores",
     "--scores-sheet": "Sheet of scores",
     "--sheet": "Sheet",
@@ -97,12 +107,21 @@ def warn(*texts: str) -> None:
 def problem(error: UserError, lead: str = "") -> None:
     """Shows an error. A remedy names the page's control, or the command line if there is none."""
     remedies = [
-        f"{remedy.action} with “{CONTROLS[remedy.option]}”."
+        f"{remedy.action} with “{CONTROLS[remedy.option]}”{_as_typed(remedy)}."
         if remedy.option in CONTROLS
         else f"{str(remedy).removesuffix('.')}, on the command line."
         for remedy in error.remedies
     ]
     warn(" ".join([lead + error.cause, *remedies]))
+
+
+def _as_typed(remedy: Remedy) -> str:
+    """What to type, for the controls that take values from the file."""
+    if remedy.option not in ("--skip-rows", "--missing"):
+        return ""
+    return ": " + " and ".join(
+        word for word in shlex.split(remedy.example) if word != remedy.option
+    )
 
 
 def heading(text: str) -> None:

@@ -25,8 +25,9 @@ from core.store.loading import load_model, with_similar
 from core.storyboard.board import Board
 from core.storyboard.keyframe_cache import KeyframeCache
 from core.storyboard.reading import read_shots
-from core.tables.reader import from_frame
+from core.tables.reader import read_table
 from memlens.notebook import Explanation, Storyboard
+from memlens.options import choices_among
 
 Items = str | Path | Iterable[str | Path]
 SHOWN_TERMS = 10
@@ -75,14 +76,18 @@ class Model:
             warnings.warn(note, stacklevel=2)
         return Storyboard(Board.of_shots(self._model, found))
 
-    def score(self, captions: Items | pd.DataFrame, text_column: str | None = None) -> pd.DataFrame:
+    def score(
+        self, captions: Items | pd.DataFrame, text_column: str | Sequence[str] | None = None
+    ) -> pd.DataFrame:
         """One row a caption, in order. A Series or DataFrame keeps its index.
 
         A DataFrame is read as `score --file` reads a table, and its columns come first.
         Clips and pictures give one row a shot, as `storyboard(...).table()` does.
         """
         if isinstance(captions, pd.DataFrame):
-            videos = captions_of_table(from_frame(captions), text_column).captions
+            videos = captions_of_table(
+                read_table(captions), choices_among(locals()).text_column
+            ).captions
             table = score_table(self._model, videos)
             return beside_input(captions, table)
         items = _items(captions)

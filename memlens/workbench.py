@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from core.data.sources import Source
 from core.errors import UserError
 from core.evaluation.contrast import contrast
 from core.models.outside_runs import predict_on_folds, predictions_of_series
@@ -14,11 +15,11 @@ from core.store.built import BuiltDataset
 from core.store.cache import Cache, suggest_name
 from core.store.overviews import coefficients_of, compare_runs, predictions_table, videos_table
 from core.store.surrogates import Of, find_subject
-from core.tables.choices import Choices
 from core.text.related import related_words
 from core.text.tokens import split_list
 from memlens.api import Model
 from memlens.notebook import Comparison, Contrast
+from memlens.options import choices_among
 from memlens.terminal import say
 from precompute.build import build_from
 from precompute.build_options import BuildOptions
@@ -175,15 +176,28 @@ def build(
     runs: Names = (),
     target: str | None = None,
     scores: str | Path | None = None,
-    text_column: str | None = None,
-    score_column: str | None = None,
+    dev: pd.DataFrame | str | Path | None = None,
+    test: pd.DataFrame | str | Path | None = None,
+    text_column: Names | None = None,
+    score_column: Names | None = None,
     id_column: str | None = None,
     group_column: str | None = None,
+    split_column: str | None = None,
+    viewers_column: Names | None = None,
+    participant_column: str | None = None,
+    repeat_column: str | None = None,
+    score_labels: Names = (),
     score_range: tuple[float, float] | None = None,
     sheet: str | None = None,
+    scores_sheet: str | None = None,
     encoding: str | None = None,
+    separator: str | None = None,
+    decimal: str | None = None,
+    missing: str | float | Sequence[str | float] | None = None,
+    header: bool | None = None,
+    skip_rows: str | Sequence[int] | None = None,
     covariates: Names = (),
-    features: dict[str, str | Path] | None = None,
+    features: dict[str, str | Path | Sequence[str | Path]] | None = None,
     blend: Names = (),
     text_model: Names = (),
     run_name: str | None = None,
@@ -195,24 +209,18 @@ def build(
     Each argument is the option of that name, and `run_name` is `--as`. Without `data`, it adds
     runs to the data set `name`. Finished work is not done again. Notes go to standard error.
     """
-    source = Path(data).expanduser() if isinstance(data, str | Path) else data
+    score_labels = ",".join(_names(score_labels))
+    choices = choices_among(locals())
+    source = None if data is None else _source(data)
     if not (name := name or (suggest_name(source) if isinstance(source, Path) else None)):
         raise UserError('Give the data set a name: memlens.build(frame, name="ads").')
-    choices = Choices(
-        text_column=text_column,
-        score_column=score_column,
-        id_column=id_column,
-        group_column=group_column,
-        score_range=score_range,
-        sheet=sheet,
-        encoding=encoding,
-    )
     options = BuildOptions(
         runs=_names(runs),
         run_name=run_name,
         target=target,
         replace=replace,
-        features={kind: Path(path).expanduser() for kind, path in (features or {}).items()},
+        splits={k: _source(v) for k, v in {"dev": dev, "test": test}.items() if v is not None},
+        features={kind: _paths(given) for kind, given in (features or {}).items()},
         covariates=_names(covariates),
         blend=_names(blend),
         text_models=_names(text_model),
@@ -221,6 +229,16 @@ def build(
     notes, warnings = build_from(store, name, source, table, choices, options)
     say(*notes, *warnings)
     return Dataset(store, name, target)
+
+
+def _source(given: pd.DataFrame | str | Path) -> Source:
+    return given if isinstance(given, pd.DataFrame) else Path(given).expanduser()
+
+
+def _paths(given: str | Path | Sequence[str | Path]) -> list[Path]:
+    return [
+        Path(path).expanduser() for path in ([given] if isinstance(given, str | Path) else given)
+    ]
 
 
 def _names(given: Names | None) -> tuple[str, ...]:

@@ -3,16 +3,17 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from core.data.dataset import Dataset
 from core.data.matching import follow_items, holds_same_items
 from core.data.mediaeval import has_published_splits
 from core.data.renumbering import with_earlier_ids
+from core.data.sources import Source, is_published, read_dataset
 from core.data.units import units_shared_with_train
 from core.errors import UnfittableError, UserError
 from core.models.videos import CaptionSet
@@ -25,7 +26,7 @@ from core.storyboard.keyframe_cache import KeyframeCache
 from core.tables.choices import Choices
 from precompute.build_options import BuildOptions
 from precompute.choosing import choose_runs, unbuilt_members
-from precompute.imports import import_files, migrate_imports, refresh_imports
+from precompute.imports import import_file, import_files, migrate_imports, refresh_imports
 from precompute.planner import RunPlanner
 from precompute.runs.context import BuildContext
 from precompute.runs.corpus import Corpus
@@ -38,7 +39,7 @@ from precompute.stages.storing import (
     move_features,
     read_again,
     store_dataset,
-    store_feature_file,
+    store_feature_files,
     store_features,
     store_thumbnails,
 )
@@ -72,7 +73,7 @@ class _StepProgress:
 def build_from(
     cache: Cache,
     name: str,
-    source: Path | pd.DataFrame | None,
+    source: Source | None,
     scores: Path | None,
     choices: Choices,
     options: BuildOptions,
@@ -81,11 +82,13 @@ def build_from(
     """Reads `source`, if there is one, and builds."""
     cache.folder(name)
     if source is None:
-        if scores or choices != Choices():
+        if scores or options.splits or choices != Choices():
             raise UserError("Options for reading a table need the table. Give its path again.")
         return build(cache, name, None, options, progress)
     earlier = earlier_dataset(cache, name)
-    dataset = read_again(source, scores, choices, None if options.replace else earlier)
+    starts_anew = options.replace or (isinstance(source, Path) and is_published(source))
+    read = partial(read_dataset, source, scores, splits=options.splits)
+    dataset = read_again(read, choices, None if starts_anew else earlier)
     if earlier is not None and dataset.ids_count_rows:
         dataset = with_earlier_ids(dataset, earlier)
     return build(cache, name, dataset, options, progress)
@@ -115,13 +118,16 @@ def build(
             dataset = replace(dataset, videos=videos)
         step_progress = _StepProgress(progress)
         replaces = _take_over(writer, dataset, options.replace)
-        writer.manifest.sources |= describe_sources([*dataset.files, *options.features.values()])
+        writer.manifest.sources |= describe_sources(
+            chain(dataset.files, *options.features.values())
+        )
         if captioned:
             store_features(writer, "visual", captioned.features)
             store_thumbnails(writer, captioned.thumbnails)
         record = writer.view().record
         notes = [*record.notes, dataset.folds_note, record.dev_note, *_straddling_note(dataset)]
-        notes += [store_feature_file(writer, dataset, *pair) for pair in options.features.items()]
+        notes += map(record.noise_note, targets)
+        notes += [store_feature_files(writer, dataset, *pair) for pair in options.features.items()]
         if not replaces:
             notes += refresh_imports(writer)
 
@@ -162,7 +168,16 @@ def _take_over(writer: Writer, dataset: Dataset, may_replace: bool) -> bool:
         move_features(writer, writer.view(), earlier, follow_items(earlier.items, dataset.items))
         dataset = replace(dataset, media_folder=dataset.media_folder or earlier.media_folder)
     store_dataset(writer, dataset)
+    _drop_runs_of_lost_targets(writer, dataset)
     return replaces
+
+
+def _drop_runs_of_lost_targets(writer: Writer, dataset: Dataset) -> None:
+    """No build could bring them up to date. An import stays, and returns with its target."""
+    for slot in [slot for slot in writer.manifest.slots if slot.startswith("run/")]:
+        _, run, target = slot.split("/")
+        if target not in dataset.ranges and not import_file(writer, run, target).exists():
+            del writer.manifest.slots[slot]
 
 
 def _straddling_note(dataset: Dataset) -> list[str]:

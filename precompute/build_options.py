@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from core.data.sources import Source
 from core.storyboard.keyframe_cache import PICTURE_MODEL
 from core.text.perplexity import PAPER_MODEL
 
@@ -17,7 +18,9 @@ class BuildOptions:
     replace: bool = False
     """Whether a stored data set of this name may go, if it holds other items."""
     media: Path | None = None
-    features: dict[str, Path] = field(default_factory=dict)
+    splits: dict[str, Source] = field(default_factory=dict)
+    """Further tables, as `dev` and `test`."""
+    features: dict[str, list[Path]] = field(default_factory=dict)
     covariates: tuple[str, ...] = ()
     train_on: tuple[str, ...] = ()
     blend: tuple[str, ...] = ()

@@ -8,9 +8,8 @@ import numpy as np
 from core.arrays import Floats
 from core.data.clips import THUMBNAILS
 from core.errors import UnreadableMediaError, UserError, name_some, require_extra
-from core.files import VIDEO_SUFFIXES, replacing
+from core.files import VIDEO_SUFFIXES, is_users_file, replacing
 from core.progress import Progress
-from core.tables.reader import is_users_file
 
 VISUAL_FILE, AUDIO_FILE = "visual.npz", "audio.npz"
 

@@ -51,7 +51,7 @@ def fetch(
             ) from error
     dataset = read_dataset(folder / public.path, choices=Choices(score_column=public.score_column))
     options = BuildOptions(
-        replace=overwrite, features={kind: folder / path for kind, path in public.features}
+        replace=overwrite, features={kind: [folder / path] for kind, path in public.features}
     )
     report = build(cache, name, replace(dataset, source=public.citation), options, progress)
     for path in CHECKSUMS[name]:

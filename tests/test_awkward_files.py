@@ -41,12 +41,35 @@ def assert_clean(dataset, target="score"):
     assert dataset.scores(target).tolist() == CLEAN["score"].tolist()
 
 
-@pytest.mark.parametrize("label", ["Total", "MEAN", "Average score:", "Grand total (all)"])
-@pytest.mark.parametrize("row", ["99,{},30.1", "{},,30.1", "{0},{0},0.7"])
-def test_a_summary_row_is_left_out_and_named(tmp_path, label, row):
-    dataset = read_dataset(write(tmp_path, "a.csv", CLEAN.to_csv(index=False) + row.format(label)))
+@pytest.mark.parametrize(
+    ("label", "figure"),
+    [("Total", "sum"), ("MEAN", "mean"), ("Average score:", "mean"), ("Grand total (all)", "sum")],
+)
+@pytest.mark.parametrize("row", ["99,{0},{1:.2f}", "{0},,{1:.2f}", "{0},{0},{1}"])
+def test_a_foot_that_adds_up_is_left_out_and_named(tmp_path, label, figure, row):
+    foot = row.format(label, CLEAN["score"].agg(figure))
+    dataset = read_dataset(write(tmp_path, "a.csv", CLEAN.to_csv(index=False) + foot))
     assert_clean(dataset)
-    assert f"50 ({label})" in " ".join(dataset.notes)
+    assert "as a summary of the others: 50." in " ".join(dataset.notes)
+
+
+def test_a_label_alone_drops_no_row(tmp_path):
+    inside = CLEAN.assign(caption=["Max", "Total.", *CLEAN["caption"][2:]])
+    assert read_dataset(write(tmp_path, "a.csv", inside)).captions[:2] == [["Max"], ["Total."]]
+    path = write(tmp_path, "a.csv", CLEAN.to_csv(index=False) + "49,Max,0.6")
+    with pytest.raises(UserError, match=r"--skip-rows 50\. Or keep them"):
+        read_dataset(path)
+    assert_clean(read_dataset(path, None, Choices(skip_rows="50")))
+    assert read_dataset(path, None, Choices(skip_rows="none")).captions[-1] == ["Max"]
+
+
+def test_rows_are_left_out_of_the_table_that_is_named(tmp_path):
+    captions = write(tmp_path, "a.csv", CLEAN[["id", "caption"]])
+    text = CLEAN[["id", "score"]].to_csv(index=False)
+    scores = write(tmp_path, "b.csv", text.replace("\n", "\nId,Rating\n", 1))
+    with pytest.raises(UserError, match="--skip-rows scores:2"):
+        read_dataset(captions, scores)
+    assert_clean(read_dataset(captions, scores, Choices(skip_rows="scores:2")))
 
 
 def test_average_is_an_item_in_a_list_of_words(tmp_path):
@@ -58,7 +81,7 @@ def test_average_is_an_item_in_a_list_of_words(tmp_path):
 @pytest.mark.parametrize("stray", [-99, 999, -1, 75, CLEAN["score"][1:].sum()])
 def test_a_stray_score_is_a_question(tmp_path, stray):
     path = write(tmp_path, "a.csv", CLEAN.assign(score=[stray, *CLEAN["score"][1:]]))
-    with pytest.raises(UserError, match=r"far from the other scores, for the ids 1\."):
+    with pytest.raises(UserError, match=r"far from its other values, in 1 row: 2\."):
         read_dataset(path)
     assert read_dataset(path, None, Choices(score_range=(-99, 999))).scores("score")[0] == stray
 
@@ -73,8 +96,17 @@ def test_ordinary_scales_need_no_option(tmp_path, scale):
 @pytest.mark.parametrize("mark", ".,")
 def test_thousands_beside_hundreds_are_a_question(tmp_path, mark):
     frame = CLEAN.assign(score=[f"1{mark}204", "950"] * 24)
-    with pytest.raises(UserError, match="decimal or a thousands"):
-        read_dataset(write(tmp_path, "a.csv", frame.to_csv(index=False, sep=";")))
+    frame.to_excel(tmp_path / "a.xlsx", index=False)
+    frame.to_json(tmp_path / "a.json", orient="records")
+    write(tmp_path, "a.csv", frame.to_csv(index=False, sep=";"))
+    for path in tmp_path.iterdir():
+        with pytest.raises(UserError, match="decimals or thousands"):
+            read_dataset(path)
+        for decimal in ".,":
+            scores = read_dataset(path, None, Choices(decimal=decimal, missing="none")).scores
+            assert scores("score")[0] == (1.204 if decimal == mark else 1204)
+    typed = CLEAN.assign(score=[56.525, 50] * 24)
+    assert read_dataset(typed).scores("score")[0] == 56.525
 
 
 def test_no_id_and_no_group_can_be_said(tmp_path):
@@ -109,6 +141,7 @@ SHAPES = {
     "tabs.txt": CLEAN[["caption", "score"]].to_csv(sep="\t", index=False, header=False),
     "ids.txt": CLEAN.to_csv(sep="\t", index=False, header=False),
     "commas.txt": CLEAN.to_csv(index=False, header=False),
+    "split.json": CLEAN.to_json(orient="split"),
     "spaces.txt": "".join(f"{r['id']}.jpg {r['caption']} {r['score']}\n" for r in RECORDS),
     "survey.csv": CLEAN.to_csv(index=False).replace(
         "\n", '\nResponse,What do you see?,Rating\n"{""ImportId"":""a""}",b,c\n', 1
@@ -125,8 +158,12 @@ def test_other_shapes_of_one_table(tmp_path, name):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.csv", "picture,recall\n" + "a.png,0.5\nb.jpg,0.2\n", "no caption column"),
-        ("a.txt", "1 0.81\n2 0.64\n", "no caption column"),
+        (
+            "a.csv",
+            "picture,recall\n" + "a.png,0.5\nb.jpg,0.2\n",
+            "no column looks like the captions",
+        ),
+        ("a.txt", "1 0.81\n2 0.64\n", "no column looks like the captions"),
         ("a.csv", "id,caption\n1,\n2,\n", "every cell of 'caption' is empty"),
         ("a.json", "[" * 100_000, "not a valid .json"),
         ("a.json", '[{"caption": {"en": "a", "de": "b"}}]', "is nested"),
@@ -137,7 +174,7 @@ def test_other_shapes_of_one_table(tmp_path, name):
             "Title,What happens\nPromo one,A pelican drops a shell.\n",
             "Title, What happens",
         ),
-        ("a.csv", "id,text\nResponse,Open-ended\n1,A dog\n2,A cat\n", "a second header"),
+        ("a.csv", "id,text\nResponse,Open-ended\n1,A dog\n2,A cat\n", "both read like a header"),
     ],
 )
 def test_doubt_is_a_question(tmp_path, name, content, message):
@@ -161,6 +198,7 @@ def test_the_answers_work(tmp_path):
         ["A dog runs", "Write, title, publish", "A man sings"],
         ['"Go" says a man', '"Wait, reads a card', "A dog runs off", 'A 7" disc'],
         ["Route 66", "Apollo 13"],
+        ["A phone shows iOS 17.2", "A price tag reads 4.99"],
     ],
 )
 def test_prose_is_one_caption_a_line(tmp_path, name, lines):
@@ -180,13 +218,61 @@ def test_prose_is_one_caption_a_line(tmp_path, name, lines):
     ],
 )
 def test_legacy_encodings_are_read_and_shown(tmp_path, encoding, text):
-    path = write(tmp_path, "a.csv", CLEAN.assign(caption=[*CLEAN["caption"][1:], text]), encoding)
+    path = write(tmp_path, "a.csv", f"id,caption\n1,{text}\n", encoding)
+    if encoding in ("cp1252", "mac-roman"):
+        write(tmp_path, "a.csv", CLEAN.assign(caption=[*CLEAN["caption"][1:], text]), encoding)
     read = read_caption_file(path)
     assert read.captions[-1] == [text]
     assert text in " ".join(read.notes)
     assert captions_in(path, encoding=encoding)[-1] == text
     with pytest.raises(UserError, match="cannot be read as klingon"):
         captions_in(path, encoding="klingon")
+
+
+def test_an_unsure_code_page_is_a_question(tmp_path):
+    path = write(tmp_path, "a.csv", "id,caption\n" + "1,A man’s dog – running\n" * 2, "mac-roman")
+    with pytest.raises(UserError, match="--encoding"):
+        captions_in(path)
+    assert captions_in(path, encoding="mac-roman")[0] == "A man’s dog – running"
+
+
+def test_merged_cells_and_missing_groups(tmp_path):
+    groups = [f"g{row // 4}" for row in range(44)] + ["NA", "-", "n/a", ""]
+    with pd.ExcelWriter(path := tmp_path / "a.xlsx") as book:
+        CLEAN.assign(group=groups).to_excel(book, index=False)
+        for top in range(2, 46, 4):
+            book.sheets["Sheet1"].merge_cells(f"D{top}:D{top + 3}")
+    assert read_dataset(path).videos["group"].tolist() == groups[:44] + [""] * 4
+
+
+@pytest.mark.parametrize(
+    ("cells", "answers", "first"),
+    [
+        (["low", "high", "medium"], {"score_labels": "low,medium,high"}, [0, 2, 1]),
+        ([True, False, True], {}, [1, 0, 1]),
+        (["6/10", "10/10", "5/10"], {}, [6, 10, 5]),
+    ],
+)
+def test_the_only_numbers_are_not_taken_for_scores(tmp_path, cells, answers, first):
+    frame = CLEAN[["caption"]].assign(Duration=[15, 30] * 24, Recall=cells * 16)
+    path = write(tmp_path, "a.csv", frame)
+    with pytest.raises(UserError, match="holds the scores: Duration, Recall"):
+        read_dataset(path)
+    dataset = read_dataset(path, None, Choices(score_column="Recall", **answers))
+    assert dataset.scores("score")[:3].tolist() == first
+
+
+def test_no_row_becomes_the_header_for_what_it_says(tmp_path):
+    tagged = zip([*SENTENCES, "A bird"], ["calm", "calm", "action", "title"], strict=True)
+    path = write(tmp_path, "a.csv", "\n".join(map(",".join, tagged)))
+    assert captions_in(path, text_column="1") == [*SENTENCES, "A bird"]
+    assert captions_in(write(tmp_path, "b.csv", "word\napple\nword")) == ["apple", "word"]
+
+
+def test_a_line_that_all_items_share_does_not_make_them_one(tmp_path):
+    lists = [str([caption, "Something happens outside"]) for caption in CLEAN["caption"]]
+    dataset = read_dataset(write(tmp_path, "a.csv", CLEAN.assign(caption=lists)))
+    assert dataset.captions[0] == [CLEAN["caption"][0], "Something happens outside"]
 
 
 def test_sheets(tmp_path):
@@ -206,9 +292,12 @@ def test_small_files_that_unpack_past_the_limit(tmp_path):
     with pytest.raises(UserError, match="the limit is 500 MB"):
         read_caption_file(tmp_path / "a.parquet")
     book = openpyxl.Workbook()
-    book.active["A1"] = book.active["XFD100000"] = "far"
+    book.active["A1"], book.active["XFD100000"].number_format = "A near cell", "0.0"
     book.save(tmp_path / "a.xlsx")
-    with pytest.raises(UserError, match="reaches the cell XFD100000"):
+    assert captions_in(tmp_path / "a.xlsx") == ["A near cell"]
+    book.active["XFD100000"] = "far"
+    book.save(tmp_path / "a.xlsx")
+    with pytest.raises(UserError, match="over 100,000 rows and 16,384 columns"):
         read_caption_file(tmp_path / "a.xlsx")
 
 
@@ -281,6 +370,8 @@ def test_odd_ids_round_trip(tmp_path, cache):
     assert memlens(cache, "import-run", path, "--dataset", "d", "--run", "p").code == 0
     assert cache.open("d").run("p").predictions.tolist() == GUESS.tolist()
     assert memlens(cache, "export", "--split", "train").out.startswith("-dQw4_9,")
+    path = write(tmp_path, "s.csv", pd.DataFrame({"Clip": ids[:1], "caption": "-fog"}))
+    assert "\n-dQw4_9,'-fog," in memlens(cache, "score", "--file", path, "--format", "csv").out
 
 
 ROWS = pd.DataFrame(
@@ -312,7 +403,7 @@ def test_a_dataframe_is_scored_by_its_captions(demo_cache):
     pd.testing.assert_frame_equal(table[["caption", "cost"]], frame)
     expected = model.score(["A clown", "", "Fog"])["score"]
     np.testing.assert_array_equal(table["score"], expected)
-    with pytest.raises(api.UserError, match="no caption column"):
+    with pytest.raises(api.UserError, match="no column looks like the captions"):
         model.score(frame[["cost"]].assign(more=1))
     with pytest.raises(api.UserError, match="not a table"):
         model.explain(frame)

@@ -51,7 +51,7 @@ def test_a_published_test_video_keeps_its_row_and_its_features(cache, tmp_path, 
     )
     texts.loc[texts["video_id"] == 151, "description"] = ""
     texts[texts["video_id"] != 152].to_csv(path, index=False)
-    features = {"visual": synthetic.write_features(tmp_path / "f.npz", synthetic.videos()[:-1])}
+    features = {"visual": [synthetic.write_features(tmp_path / "f.npz", synthetic.videos()[:-1])]}
     quick_build(cache, "d", copy, ("explainable", "visual-ridge"), features=features)
     for run, unknown in {"explainable": "(151, 152)", "visual-ridge": "(180)"}.items():
         scores, notes = submitted(cache, "--run", run)

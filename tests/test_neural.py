@@ -205,7 +205,7 @@ def test_other_data_sets_with_the_same_ids(own_cache, tmp_path, word_vectors):
         "other",
         synthetic.write_mediaeval(tmp_path / "o", other),
         target="short",
-        features={"visual": synthetic.write_features(tmp_path / "o.npz", other)},
+        features={"visual": [synthetic.write_features(tmp_path / "o.npz", other)]},
     )
     command = ["build", "--name", "demo", "--target", "short", "--text-model", word_vectors]
     combined = [*command, "--runs", "fusion-combined", "--train-on", "demo,other"]

@@ -146,7 +146,7 @@ def test_percentages_keep_their_scale(tmp_path):
             pd.concat([CLEAN, CLEAN[:1].assign(score=0.1)]),
             "'007' conflicting scores.*row 2.*row 42",
         ),
-        (CLEAN.assign(score=None), "0 scored training items"),
+        (CLEAN.assign(score=None), "every cell of 'score' is empty"),
         (CLEAN.assign(score=0.5), "Constant scores"),
         (CLEAN[:12], "12 scored training items, too few"),
         (CLEAN.assign(caption="the same"), "1 independent group,"),
@@ -156,7 +156,7 @@ def test_percentages_keep_their_scale(tmp_path):
         ),
         (
             CLEAN.assign(score=[f"1,{200 + row}" for row in range(40)]),
-            "decimal or a thousands comma",
+            "decimals or thousands",
         ),
         (CLEAN.assign(score=["inf", *CLEAN["score"][1:]]), "'inf' is not a number"),
         (
@@ -174,8 +174,7 @@ def test_the_cause_is_named(tmp_path, frame, message):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.csv", b"id,caption,score\n1,a dog,0.5\n2,a cat, asleep,0.4\n", "row 3 has 4 cells"),
-        ("a.csv", b'id,caption,score\n1,"a dog,0.5\n2,a cat,0.4\n', "row 2: a quotation mark"),
+        ("a.csv", b"id,caption,score\n1,a dog,0.5\n2,a cat, asleep,0.4\n", "row 3 has more cells"),
         ("a.xlsx", b"not a workbook", "not a valid .xlsx"),
         ("a.parquet", b"PAR1", "not a valid .parquet"),
         ("a.json", b"[{", "not a valid .json"),
@@ -187,6 +186,13 @@ def test_broken_files(tmp_path, name, content, message):
     (tmp_path / name).write_bytes(content)
     with pytest.raises(UserError, match=message):
         read_dataset(tmp_path / name)
+
+
+def test_a_stray_quotation_mark_swallows_no_row(tmp_path):
+    (path := tmp_path / "a.csv").write_text(
+        'id,caption\n1,"a dog\n2,"a cat, asleep"\n3,a 5" nail\n'
+    )
+    assert read_caption_file(path).captions == [['"a dog'], ["a cat, asleep"], ['a 5" nail']]
 
 
 def test_limits(tmp_path):

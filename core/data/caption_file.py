@@ -1,14 +1,15 @@
 """A table of captions to score. Each row keeps its place and its own cells."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 
-from core.errors import counted, name_some
+from core.errors import UserError, counted, name_some
 from core.tables import columns
 from core.tables.cells import is_location, mostly
-from core.tables.choices import Choices
+from core.tables.choices import Choices, Names
 from core.tables.reader import Table, read_table
 from core.tables.values import read_captions
 
@@ -28,13 +29,13 @@ def read_caption_file(path: Path, choices: Choices = Choices()) -> CaptionFile:
     return captions_of_table(read_table(path, choices), choices.text_column)
 
 
-def captions_of_table(table: Table, text_column: str | None = None) -> CaptionFile:
+def captions_of_table(table: Table, text_column: Names = None) -> CaptionFile:
     """Finds each row's captions in a table that is already read."""
     alone = len(table.columns) == 1
     if alone and not text_column and not mostly(is_location, table.cells.iloc[:, 0]):
         chosen = table.columns
     else:
-        chosen = columns.text_columns(table, text_column)
+        chosen = columns.text_columns(table, text_column, [_id_of(table)])
     captions = read_captions(table, chosen)
     is_list = alone and not table.has_header
     source = "each row" if is_list else f"'{', '.join(chosen)}'"
@@ -43,3 +44,10 @@ def captions_of_table(table: Table, text_column: str | None = None) -> CaptionFi
         rows = counted(len(empty), "row")
         notes.append(f"There is no caption, and no score, in {rows}: {name_some(empty, 20)}.")
     return CaptionFile(captions, table.cells[[]] if is_list else table.cells, chosen, notes)
+
+
+def _id_of(table: Table) -> str | None:
+    """Ids are no captions. Which of several columns holds them does not matter here."""
+    with suppress(UserError):
+        return columns.id_column(table)
+    return None

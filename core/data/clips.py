@@ -25,6 +25,15 @@ def bare_id(name: str) -> str:
     return (stem if suffix.lower() in MEDIA_SUFFIXES else name).lstrip("0") or "0"
 
 
+def holds_media(folder: Path, ids: list[str]) -> bool:
+    """Whether the folder, its `videos` or its thumbnails have a file for any of these ids."""
+    files = (
+        file for place in ("*", "[Vv]ideos/*", f"{THUMBNAILS}/*") for file in folder.glob(place)
+    )
+    names = {bare_id(file.name) for file in files if is_media_name(file)}
+    return not names.isdisjoint(map(bare_id, ids))
+
+
 def local_video(folder: str, video_id: str, file: str) -> Path | None:
     """The video's file: in the folder, in its `videos`, or in a MediaEval split's `Videos`."""
     stems = (video_id, video_id.zfill(MEDIAEVAL_DIGITS))

@@ -5,10 +5,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from core.arrays import Floats
 from core.data.dataset import NO_CAPTIONS
 from core.errors import Remedy, UserError, counted, name_some
+from core.tables.cells import as_cell, unpack
+from core.tables.choices import skipping
 from core.tables.reader import Table
-from core.tables.values import read_captions, read_numbers
+from core.tables.values import read_captions
 
 
 def collect_captions(
@@ -39,10 +42,17 @@ def collect_captions(
     return captions
 
 
-def collect_scores(table: Table, ids: list[str], column: str) -> dict[str, float]:
-    """Each id's score. An id with two different scores is refused."""
+def first_items(table: Table, column: str) -> list[str]:
+    """Each cell of a column, or its first item if it holds a list."""
+    return [as_cell(next(iter(unpack(cell)), "")) for cell in table.texts(column)]
+
+
+def collect_scores(
+    table: Table, ids: list[str], scores: Floats, *remedies: Remedy
+) -> dict[str, float]:
+    """Each id's score, from each row's. An id with two different scores is refused."""
     first: dict[str, tuple[float, int]] = {}
-    rows = zip(table.cells.index, ids, read_numbers(table, column).tolist(), strict=True)
+    rows = zip(table.cells.index, ids, scores.tolist(), strict=True)
     for number, item, score in rows:
         if item and not np.isnan(score):
             earlier, earlier_row = first.setdefault(item, (score, number))
@@ -50,6 +60,8 @@ def collect_scores(table: Table, ids: list[str], column: str) -> dict[str, float
                 raise UserError(
                     f"{table.name} gives the id '{item}' conflicting scores: {earlier:g} in row "
                     f"{earlier_row} and {score:g} in row {number}.",
-                    Remedy("Keep one, use two ids, or choose other ids", "--id-column"),
+                    *remedies,
+                    Remedy("Choose other ids, or say none,", "--id-column"),
+                    skipping(table.part, [number], "Or leave out one of the rows"),
                 )
     return {item: score for item, (score, _) in first.items()}

@@ -2,18 +2,23 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
+from core.arrays import Floats
 from core.data.dataset import Dataset
+from core.data.outliers import check_no_strays, find_strays
 from core.errors import UserError, name_some
 from core.tables import columns
-from core.tables.cells import MISSING
+from core.tables.cells import MISSING, filled_sample, is_number
+from core.tables.choices import listed
 from core.tables.reader import Table
 from core.tables.values import read_numbers
 
 MOST_CATEGORIES = 100
+MOST_LABELS = 12
 
 
 def length_name(dataset: Dataset) -> str:
@@ -44,7 +49,7 @@ def own_columns(dataset: Dataset) -> pd.DataFrame:
         is_code = typed[name].str.fullmatch(r"0\d+|\d{16,}").any()  # As a number it would change.
         if columns.is_numeric(table, name) and not is_code:
             with suppress(UserError):
-                typed[name] = read_numbers(table, name)
+                typed[name] = _numbers(table, name)
     return typed
 
 
@@ -62,11 +67,35 @@ def covariates(dataset: Dataset, names: Sequence[str]) -> pd.DataFrame:
                 f"There is no column '{asked}'. "
                 f"Choose from: {name_some(column_names(dataset), 30)}."
             )
-        elif columns.is_numeric(table, name):
-            found[name] = pd.Series(read_numbers(table, name))
         else:
-            found[name] = checked_categories(dataset.others[name])
+            found[name] = _covariate(table, name).set_axis(dataset.videos.index)
     return pd.DataFrame(found, dataset.videos.index)
+
+
+def _covariate(table: Table, name: str) -> pd.Series:
+    """A few labels such as 15, 30 and 60+ are categories. Among many numbers, a word is a slip."""
+    codes = [code.casefold() for code in listed(table.choices.missing) if not is_number(code)]
+    cells = table.cells[name].mask(table.cells[name].str.casefold().isin(codes), "")
+    distinct = filled_sample(cells.unique())
+    has_labels = not all(map(is_number, distinct)) and len(distinct) <= MOST_LABELS
+    if has_labels or not columns.is_numeric(table, name):
+        return checked_categories(cells)
+    try:
+        check_no_strays(table, name, values := _numbers(table, name))
+    except UserError as error:
+        answers = [remedy for remedy in error.remedies if remedy.option != "--skip-rows"]
+        raise UserError(f"{error.cause} Build from the table again to answer.", *answers) from error
+    return pd.Series(values)
+
+
+def _numbers(table: Table, name: str) -> Floats:
+    """A code among a column's usual values is one of them: 9 may be missing only as a rating."""
+    codes = listed(table.choices.missing)
+    worded = tuple(code for code in codes if not is_number(code))
+    plain = read_numbers(replace(table, choices=replace(table.choices, missing=worded)), name)
+    masked = read_numbers(table, name)
+    is_usual = (plain > np.nanmin([*masked, np.inf])) & ~find_strays(plain)
+    return np.where(is_usual, plain, masked)
 
 
 def categories(cells: "pd.Series[str]") -> "pd.Series[str]":
@@ -100,4 +129,4 @@ def as_numbers(values: pd.DataFrame) -> pd.DataFrame:
 
 def _as_table(dataset: Dataset) -> Table:
     numbered = dataset.others.set_axis(range(1, len(dataset.others) + 1))
-    return Table("The data set", numbered)
+    return Table("The data set", numbered, dataset.choices)

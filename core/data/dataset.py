@@ -20,7 +20,6 @@ TARGET_LABELS = {
     "short": "short-term memorability",
     "short_norm": "normalised short-term memorability",
     "long": "long-term memorability",
-    "score": "score",
 }
 
 
@@ -41,6 +40,8 @@ class Dataset:
     """The user's other columns, as text, in the order of `videos`."""
     choices: Choices = field(default_factory=Choices)
     """What the user said about the table. A rebuild says it again."""
+    reliability: dict[str, float] = field(default_factory=dict)
+    """For each target that was made from trials, how well halves of the participants agree."""
     files: list[Path] = field(default_factory=list)
     """The tables that it was just read from. A stored one has them in its manifest."""
     ids_count_rows: bool = False

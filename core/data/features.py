@@ -5,7 +5,7 @@ import json
 import struct
 import zipfile
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,10 +16,11 @@ import pandas as pd
 from core.arrays import Floats
 from core.data.clips import bare_id
 from core.errors import UserError, name_some
-from core.limits import MAX_FEATURE_FILE_MB
+from core.files import is_users_file
+from core.limits import MAX_FEATURE_FILE_MB, check_file
 from core.tables import columns
 from core.tables.cells import unpack
-from core.tables.reader import check_file, is_users_file, read_table
+from core.tables.reader import read_table
 from core.tables.values import match_ids, read_numbers
 
 _PICSOM_HEADER = struct.Struct("<4sf7Q")
@@ -40,7 +41,24 @@ class Features:
         return np.where(rows[:, None] >= 0, self.vectors[rows], np.float32(np.nan))
 
 
-def read_features(path: Path, video_ids: list[str], files: list[str]) -> Features:
+def read_features(paths: Path | Sequence[Path], video_ids: list[str], files: list[str]) -> Features:
+    """One set of features from one file, or from several, such as one for each split."""
+    parts = [
+        _read_file(p, video_ids, files) for p in ([paths] if isinstance(paths, Path) else paths)
+    ]
+    label = ", ".join(dict.fromkeys(part.label for part in parts))
+    ids = pd.Index([item for part in parts for item in part.ids])
+    if len(widths := {part.vectors.shape[1] for part in parts}) > 1:
+        sizes = " and ".join(map(str, sorted(widths)))
+        raise UserError(f"The features {label} have {sizes} dimensions. One set needs one size.")
+    if ids.has_duplicates:
+        repeated = name_some(ids[ids.duplicated()].tolist())
+        raise UserError(f"The features {label} have several vectors for: {repeated}. Keep one.")
+    vectors = np.concatenate([part.vectors for part in parts])
+    return Features(label, ids.tolist(), vectors, parts[0].id_column)
+
+
+def _read_file(path: Path, video_ids: list[str], files: list[str]) -> Features:
     """Keeps the vectors of the given videos, which the file may name by id or by file name."""
     if not path.is_dir():
         check_file(path, MAX_FEATURE_FILE_MB)
@@ -58,9 +76,6 @@ def read_features(path: Path, video_ids: list[str], files: list[str]) -> Feature
             "It needs one row for each id."
         )
     ids = pd.Index(_video_ids(found.ids, video_ids, files))
-    if ids.has_duplicates:
-        repeated = name_some(ids[ids.duplicated()].tolist())
-        raise UserError(f"{path.name} has several vectors for: {repeated}. Keep one a video.")
     keep = ids.isin(video_ids) & np.isfinite(found.vectors).all(axis=1)
     if not keep.any():
         raise UserError(

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
@@ -11,10 +11,12 @@ from core.data.dataset import Dataset
 from core.data.own_table import read_items
 from core.digests import digest
 from core.errors import UserError, counted, name_some
+from core.files import is_users_file
 from core.tables import columns
 from core.tables.cells import is_location, mostly
-from core.tables.choices import Choices, is_none
-from core.tables.reader import Table, is_users_file, read_table
+from core.tables.choices import Choices, Names, is_none, listed
+from core.tables.headers import name_key
+from core.tables.reader import Table, read_table
 
 # Enough of a file to tell it from another.
 MARK_BYTES = 100_000
@@ -31,22 +33,27 @@ def media_files(folder: Path) -> Iterator[Path]:
             yield inside
 
 
-def read_media_folder(folder: Path, scores: Path, choices: Choices) -> Dataset:
-    """Pairs the table's rows with files. The slow work of captioning comes later."""
-    table = read_table(scores, replace(choices, sheet=choices.scores_sheet or choices.sheet))
+def read_media_folder(
+    folder: Path, scores: Path, choices: Choices, further: Sequence[Table] = ()
+) -> Dataset:
+    """Pairs the tables' rows with files. The slow work of captioning comes later."""
+    main = read_table(scores, replace(choices, sheet=choices.scores_sheet or choices.sheet))
     files = sorted(path.as_posix() for path in media_files(folder))
-    naming = file_column(table, choices.id_column)
-    table, found = _rows_with_files(table, naming, files, folder)
-    id_column = columns.optional_column(table, "id", choices.id_column) or naming
-    text = caption_column(table, choices.text_column)
-    given = table.texts(text) if text else [""] * len(found)
-    filled = table.cells.assign(**{text or _AWAITED: [caption or _AWAITED for caption in given]})
-    inner = replace(choices, text_column=text or _AWAITED, id_column=id_column)
-    dataset = read_items(replace(table, cells=filled), None, inner)
+    naming = file_column(main, choices.id_column)
+    id_column = columns.optional_column(main, "id", choices.id_column) or naming
+    texts = caption_columns(main, choices.text_column) or [_AWAITED]
+    inner = replace(choices, text_column=tuple(texts), id_column=id_column)
+    tables, file_of = [], dict[str, str]()
+    for given in (main, *further):
+        table, found = _rows_with_files(given, columns.require_column(given, naming), files, folder)
+        file_of |= zip(table.texts(columns.require_column(table, id_column)), found, strict=True)
+        filled = table.cells.reindex(columns=texts, fill_value="").replace("", _AWAITED)
+        tables.append(replace(table, cells=table.cells.assign(**dict(filled)), choices=inner))
+    dataset = read_items(tables[0], None, tables[1:])
 
     videos = dataset.videos
     videos["captions"] = [[c for c in captions if c != _AWAITED] for captions in videos["captions"]]
-    videos["file"] = videos["id"].map(dict(zip(table.texts(id_column), found, strict=True)))
+    videos["file"] = videos["id"].map(file_of)
     videos["content"] = [_mark(folder / file) if file else "" for file in videos["file"]]
     notes = [note.replace(f"captions from '{_AWAITED}', ", "") for note in dataset.notes]
     if unlisted := sorted(set(files) - set(videos["file"])):
@@ -74,9 +81,12 @@ def file_column(table: Table, id_column: str | None = None) -> str:
     )
 
 
-def caption_column(table: Table, chosen: str | None = None) -> str | None:
-    """The column of captions, if one is named as such. A title does not say what is seen."""
-    return None if is_none(chosen) else columns.optional_column(table, "text", chosen)
+def caption_columns(table: Table, chosen: Names = None) -> list[str]:
+    """The columns of captions, if chosen or named as such. A title does not say what is seen."""
+    if chosen:
+        return [] if any(map(is_none, listed(chosen))) else columns.chosen_columns(table, chosen)
+    named = columns.named_for(table, "text")
+    return named[:1] or [column for column in table.columns if name_key(column) == "text"]
 
 
 def _rows_with_files(
@@ -88,10 +98,12 @@ def _rows_with_files(
             by_alias[alias].append(file)
     found, split = {}, columns.optional_column(table, "split")
     splits = table.cells[split].str.lower().to_dict() if split else {}
+    by_name = {
+        name: next(filter(None, map(by_alias.get, enumerate(_aliases(name)))), [])
+        for name in set(table.texts(naming)) - {""}
+    }
     for number, name in table.cells[naming].items():
-        matches = (
-            next(filter(None, map(by_alias.get, enumerate(_aliases(name)))), []) if name else []
-        )
+        matches = by_name.get(name, [])
         if len(matches) > 1:
             raise UserError(
                 f"{table.name}, row {number}: '{name}' may be {' or '.join(matches[:3])}. Write "
@@ -99,7 +111,7 @@ def _rows_with_files(
             )
         if matches:
             found[number] = matches[0]
-        elif name and splits.get(number) == "test":
+        elif name and "test" in (splits.get(number), table.part):
             found[number] = ""  # A submission needs its row.
     if not any(found.values()):
         raise UserError(

@@ -7,14 +7,15 @@ from urllib.parse import unquote_plus
 import numpy as np
 import pandas as pd
 
-from core.data.collecting import collect_captions, collect_scores
+from core.data.collecting import collect_captions, collect_scores, first_items
 from core.data.dataset import Dataset, assemble_videos, check_trainable, score_range
 from core.data.folds import folds_in_order
 from core.data.units import units_by_split
 from core.errors import UserError, counted, name_some
+from core.files import is_users_file
 from core.tables import columns
-from core.tables.cells import first_item
-from core.tables.reader import SUFFIXES, Table, is_users_file, read_table
+from core.tables.reader import SUFFIXES, Table, read_table
+from core.tables.values import read_numbers
 
 MEMENTO_SOURCE = "Memento10k (Newman et al. 2020). For non-commercial research and education."
 TRECVID_SOURCE = (
@@ -93,10 +94,12 @@ def read_memento_release(folder: Path) -> Dataset:
         part = part.assign(split=split, file=part["id"])
         for name, given in (("url", "url"), ("action", "action_labels")):
             if column := columns.find_column(table, given):
-                firsts = map(first_item, table.texts(column))
+                firsts = first_items(table, column)
                 part[name] = part["id"].map(dict(zip(ids, firsts, strict=True)))
         if column := columns.find_column(table, "mem_score"):
-            part["short_norm"] = part["id"].map(collect_scores(table, ids, column))
+            part["short_norm"] = part["id"].map(
+                collect_scores(table, ids, read_numbers(table, column))
+            )
         if split == "train":
             part["fold"] = folds_in_order(len(part))
         parts.append(part)
@@ -137,7 +140,9 @@ def _read_split(
             part["url"] = urls.fillna(part["url"])
     for name, given in NUMBER_COLUMNS.items():
         if scores and (column := columns.find_column(scores, given)):
-            part[name] = part["id"].map(collect_scores(scores, scored_ids, column))
+            part[name] = part["id"].map(
+                collect_scores(scores, scored_ids, read_numbers(scores, column))
+            )
     if split == "train":
         part.loc[: len(in_order) - 1, "fold"] = folds_in_order(len(in_order))
         if unscored := part["id"][len(in_order) :].tolist():

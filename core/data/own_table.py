@@ -1,52 +1,27 @@
-"""A user's own table, or a table of captions and a table of scores that share an id."""
+"""A user's own tables as one data set: captions, scores that share their ids, dev and test."""
 
-from dataclasses import dataclass, replace
-from itertools import compress
-from pathlib import Path
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import compress, permutations
 
 import numpy as np
 import pandas as pd
 
 from core.data.collecting import collect_captions, collect_scores
-from core.data.dataset import Dataset, assemble_videos, check_trainable, score_range
+from core.data.dataset import NO_CAPTIONS, Dataset, assemble_videos, check_trainable, score_range
 from core.data.folds import grouped_folds
-from core.data.score_checks import check_no_outliers, without_summary_rows
+from core.data.item_tables import DETAILS, ItemTable, read_item_table, read_like
+from core.data.trials import NAME_PARTICIPANTS
 from core.data.units import units_by_split
 from core.errors import Remedy, UserError, counted, name_some
 from core.tables import columns
-from core.tables.cells import first_item
-from core.tables.choices import Choices, is_none
-from core.tables.reader import Table, read_table
+from core.tables.choices import is_none
+from core.tables.reader import Table
 from core.tables.values import match_ids
 
 SPLITS = {"train": "train", "training": "train", "": "train", "test": "test"} | dict.fromkeys(
     ("dev", "val", "valid", "validation"), "dev"
 )
-DETAILS = ("group", "split", "url", "action", "file")
-VIDEOMEM_TARGETS = {"short": "short-term_memorability", "long": "long-term_memorability"}
-
-
-@dataclass(frozen=True)
-class _Keyed:
-    """A table with each row's id, and the columns that describe an item."""
-
-    table: Table
-    id_column: str | None
-    ids: list[str]
-    details: dict[str, str]
-
-
-def read_own_table(
-    path: Path, scores_path: Path | None = None, choices: Choices = Choices()
-) -> Dataset:
-    """Reads a user's table, and a second one of scores if there is one."""
-    table, scores = read_table(path, choices), None
-    if scores_path or choices.scores_sheet:
-        of_scores = replace(choices, sheet=choices.scores_sheet)
-        scores = read_table(scores_path or path, of_scores, option="--scores-sheet")
-    dataset = with_folds(read_items(table, scores, choices), table.name)
-    has_files = dataset.videos["file"].any()
-    return replace(dataset, media_folder=str(path.parent.resolve()) if has_files else "")
 
 
 def with_folds(dataset: Dataset, place: str) -> Dataset:
@@ -58,172 +33,156 @@ def with_folds(dataset: Dataset, place: str) -> Dataset:
     return replace(dataset, videos=videos)
 
 
-def read_items(table: Table, scores: Table | None, choices: Choices) -> Dataset:
-    """Makes a data set of the tables, with no units or folds yet: see `with_folds`."""
-    text_columns = columns.text_columns(table, choices.text_column)
-    if scores is None:
-        captioned = scored = _key(table, choices, text_columns, joined=False)
-    else:
-        captioned, scored = _join(table, scores, choices, text_columns)
-    sources = [captioned] if scored is captioned else [captioned, scored]
-    group = next((source.details["group"] for source in sources if "group" in source.details), None)
-    if choices.group_column and not is_none(choices.group_column) and not group:
-        columns.require_column(table, choices.group_column)
-    taken = [*text_columns, scored.id_column, *scored.details.values()]
-    targets = target_columns(scored.table, choices.score_column, taken)
+def read_items(table: Table, scores: Table | None, further: Sequence[Table] = ()) -> Dataset:
+    """Makes a data set with no units or folds yet. `further` are its dev and test tables."""
+    main = _read_side(table, scores, captions=True)
+    captioned = [main]
+    for other in further:
+        captioned.append(read_like(main, other, 1 + sum(len(one.ids) for one in captioned)))
+    _check_apart(captioned)
+    sources = [*captioned, _joined(captioned, scores)] if scores else captioned
+    scored = next(source for source in sources if source.scores)
+    assert scored.scores
+    for role in ("group", "split"):
+        chosen = getattr(table.choices, f"{role}_column")
+        if chosen and not is_none(chosen) and not any(role in one.details for one in sources):
+            columns.require_column(table, chosen)
 
-    notes = [_columns_note(text_columns, targets, sources, group)]
-    notes += [note for source in sources for note in source.table.notes]
-    test_ids = _test_ids(sources, next(iter(targets.values())), text_columns)
-    captions = collect_captions(captioned.table, captioned.ids, text_columns, notes, test_ids)
+    targets, numbers = list(scored.scores.values), _collect_numbers(sources)
+    details = {role: _collect_detail(sources, role) for role in DETAILS}
+    notes = [_columns_note(sources), *(note for one in sources for note in one.table.notes)]
+    has_score = {item for target in targets for item in numbers[target]}
+    captions: dict[str, list[str]] = {}
+    for source in captioned:
+        test_ids = _test_ids(source, details["split"], has_score)
+        captions |= collect_captions(source.table, source.ids, source.text_columns, notes, test_ids)
+    if scores:
+        listed = [item for item, split in details["split"].items() if split.lower() == "test"]
+        captions |= {item: NO_CAPTIONS for item in listed if item not in captions}
+        if orphans := [item for item in dict.fromkeys(scored.ids) if item and item not in captions]:
+            count = counted(len(orphans), "scored id")
+            notes.append(f"Left out {count} with no caption: {name_some(orphans)}.")
     videos = assemble_videos({"id": list(captions), "captions": list(captions.values())})
-    for name, column in (targets | _annotation_columns(scored.table, targets)).items():
-        videos[name] = videos["id"].map(collect_scores(scored.table, scored.ids, column))
-    if scored is not captioned:
-        _check_joined(captioned, scored, list(captions), notes)
-    for role in DETAILS:
-        values = _collect_detail(sources, role)
+    for name, by_id in numbers.items():
+        videos[name] = videos["id"].map(by_id).astype(float)
+    for role, values in details.items():
         videos[role] = [values.get(item, "") for item in captions]
-    videos["split"] = _splits(videos, next(iter(targets)), table.name, notes)
-
-    ranges = {
-        target: _checked_range(videos, target, f"{scored.table.name}, column '{column}',", choices)
-        for target, column in targets.items()
-    }
+    videos["split"] = _splits(videos, targets, table.name, notes)
     return Dataset(
         videos,
-        ranges,
+        {target: _range(videos, target, scored) for target in targets},
         "Six folds that keep each group, and captions that are alike, together.",
         notes=notes,
-        others=_other_columns(sources, videos["id"], [*text_columns, *targets.values()]),
-        choices=choices,
-        ids_count_rows=not captioned.id_column,
+        others=_other_columns(sources, videos["id"]),
+        choices=table.choices,
+        reliability=scored.scores.reliability,
+        ids_count_rows=not main.id_column,
         files=[source.table.path for source in sources if source.table.path],
     )
 
 
-def _key(table: Table, choices: Choices, text_columns: list[str], joined: bool) -> _Keyed:
-    id_column = columns.id_column(table, choices.id_column, needed=joined)
-    table = without_summary_rows(table, [*filter(None, [id_column]), *text_columns])
-    numbered = [str(number + 1) for number in range(len(table.cells))]
-    details = {role: columns.optional_column(table, role) for role in DETAILS if role != "group"}
-    if choices.group_column and not is_none(choices.group_column):
-        details["group"] = columns.find_column(table, choices.group_column)
-    else:
-        details["group"] = columns.optional_column(table, "group", choices.group_column)
-    found = {role: column for role, column in details.items() if column}
-    return _Keyed(table, id_column, table.texts(id_column) if id_column else numbered, found)
-
-
-def _join(
-    table: Table, scores: Table, choices: Choices, text_columns: list[str]
-) -> tuple[_Keyed, _Keyed]:
-    """A chosen id column need be in one table only: `id` joins `video_id`."""
-    chosen = choices.id_column
-    holders = [bool(chosen and columns.find_column(side, chosen)) for side in (table, scores)]
-    of_captions, of_scores = (
-        choices if holds or not any(holders) else replace(choices, id_column=None)
-        for holds in holders
-    )
-    captioned = _key(table, of_captions, text_columns, joined=True)
-    scored = _key(scores, of_scores, [], joined=True)
-    if not (captioned.id_column and scored.id_column):
+def _read_side(table: Table, partner: Table | None, captions: bool) -> ItemTable:
+    """A chosen id column need be in one of two joined tables only: `id` joins `video_id`."""
+    chosen = table.choices.id_column or ""
+    if partner and not columns.find_column(table, chosen) and columns.find_column(partner, chosen):
+        table = replace(table, choices=replace(table.choices, id_column=None))
+    scores = not (partner and captions)
+    side = read_item_table(table, captions=captions, scores=scores, joined=partner is not None)
+    if partner and not side.id_column:
         raise UserError(
-            f"{table.name} and {scores.name} are joined by an id, and no id column was found in "
-            "both.",
+            f"{table.name} and {partner.name} are joined by an id, and {table.name} has no id "
+            "column.",
             Remedy("Name it", "--id-column"),
         )
-    return captioned, replace(scored, ids=match_ids(scored.ids, set(captioned.ids)))
+    return side
 
 
-def _test_ids(sources: list[_Keyed], score_column: str, text_columns: list[str]) -> list[str]:
+def _joined(captioned: list[ItemTable], scores: Table) -> ItemTable:
+    main, known = captioned[0], {item for one in captioned for item in one.ids}
+    scored = _read_side(scores, main.table, captions=False)
+    if known.isdisjoint(ids := match_ids(scored.ids, known)):
+        raise UserError(
+            f"No id of {scores.name} ({name_some(ids, 3)}) is in {main.table.name} "
+            f"({name_some(main.ids, 3)}).",
+            Remedy("Check the files, or choose other ids", "--id-column"),
+        )
+    return replace(scored, ids=ids)
+
+
+def _check_apart(tables: list[ItemTable]) -> None:
+    for one, other in permutations(tables, 2):
+        if shared := sorted(set(one.ids) & set(other.ids) - {""}):
+            raise UserError(
+                f"{one.table.name} and {other.table.name} both hold the ids {name_some(shared)}, "
+                "and an item belongs to one split.",
+                Remedy("If each file counts its own ids, say none", "--id-column"),
+            )
+
+
+def _collect_numbers(sources: list[ItemTable]) -> dict[str, dict[str, float]]:
+    """Each target's scores by id, and where known its viewers, as `annotations_<target>`."""
+    numbers: dict[str, dict[str, float]] = {}
+    for source in sources:
+        if scores := source.scores:
+            viewers = {f"annotations_{target}": counts for target, counts in scores.viewers.items()}
+            for name, values in (scores.values | viewers).items():
+                by_id = collect_scores(source.table, source.ids, values, NAME_PARTICIPANTS)
+                numbers.setdefault(name, {}).update(by_id)
+    return numbers
+
+
+def _test_ids(source: ItemTable, splits: dict[str, str], has_score: set[str]) -> list[str]:
     """Those marked as test, and those with no score if any of them has a caption.
 
     Otherwise a row with neither caption nor score is likelier a remark than an item.
     """
-    captioned, scored = sources[0], sources[-1]
-    splits = {item: split.lower() for item, split in _collect_detail(sources, "split").items()}
-    scores = collect_scores(scored.table, scored.ids, score_column)
-    unscored = {item for item in captioned.ids if item not in scores and not splits.get(item)}
-    has_text = (captioned.table.cells[text_columns] != "").any(axis=1)
-    predicts_unscored = not unscored.isdisjoint(compress(captioned.ids, has_text))
+    unscored = {item for item in source.ids if item not in has_score and not splits.get(item)}
+    has_text = (source.table.cells[source.text_columns] != "").any(axis=1)
+    predicts_unscored = not unscored.isdisjoint(compress(source.ids, has_text))
     return [
         item
-        for source in sources
         for item in source.ids
-        if splits.get(item) == "test" or (predicts_unscored and item in unscored)
+        if splits.get(item, "").lower() == "test" or (predicts_unscored and item in unscored)
     ]
 
 
-def _check_joined(captioned: _Keyed, scored: _Keyed, ids: list[str], notes: list[str]) -> None:
-    known = set(ids)
-    if known.isdisjoint(scored.ids):
-        raise UserError(
-            f"No id of {scored.table.name} ({name_some(scored.ids, 3)}) is in "
-            f"{captioned.table.name} ({name_some(ids, 3)}).",
-            Remedy("Check the files, or choose other ids", "--id-column"),
-        )
-    if orphans := [item for item in dict.fromkeys(scored.ids) if item and item not in known]:
-        count = counted(len(orphans), "scored id")
-        notes.append(f"Left out {count} with no caption: {name_some(orphans)}.")
-
-
-def target_columns(table: Table, chosen: str | None, taken: list[str | None]) -> dict[str, str]:
-    """The column of each target: VideoMem's two, or else the one score."""
-    published = {
-        target: column
-        for target, name in VIDEOMEM_TARGETS.items()
-        if (column := columns.find_column(table, name))
+def _columns_note(sources: list[ItemTable]) -> str:
+    parts = {
+        "captions": sources[0].text_columns,
+        "scores": [name for one in sources if one.scores for name in one.scores.columns],
+        "ids": [one.id_column for one in sources if one.id_column],
+        "groups": [one.details["group"] for one in sources if "group" in one.details],
+        "splits": [one.details["split"] for one in sources if "split" in one.details],
     }
-    if published and not chosen:
-        return published
-    return {"score": columns.score_column(table, chosen, taken)}
+    used = [f"{part} from '{', '.join(dict.fromkeys(n))}'" for part, n in parts.items() if n]
+    return f"Read {', '.join(used)}." + ("" if parts["ids"] else " Ids count the rows.")
 
 
-def _annotation_columns(table: Table, targets: dict[str, str]) -> dict[str, str]:
-    return {
-        f"annotations_{target}": column
-        for target in targets
-        if (column := columns.find_column(table, f"nb_{target}-term_annotations"))
-    }
-
-
-def _columns_note(
-    text_columns: list[str], targets: dict[str, str], sources: list[_Keyed], group: str | None
-) -> str:
-    id_columns = list(dict.fromkeys(source.id_column for source in sources if source.id_column))
-    parts = {"captions": text_columns, "scores": list(targets.values()), "ids": id_columns}
-    parts["groups"] = [group] if group else []
-    parts["splits"] = [source.details["split"] for source in sources if "split" in source.details]
-    used = [f"{part} from '{', '.join(names)}'" for part, names in parts.items() if names]
-    return f"Read {', '.join(used)}." + ("" if id_columns else " Ids count the rows.")
-
-
-def _collect_detail(sources: list[_Keyed], role: str) -> dict[str, str]:
+def _collect_detail(sources: list[ItemTable], role: str) -> dict[str, str]:
     values: dict[str, str] = {}
     for source in sources:
-        if role not in source.details:
-            continue
-        for item, cell in zip(source.ids, source.table.texts(source.details[role]), strict=True):
-            value = first_item(cell)
+        for item, value in zip(source.ids, source.detail(role), strict=True):
             earlier = values.setdefault(item, value) if item and value else value
             if role in ("group", "split") and earlier.lower() != value.lower():
                 raise UserError(
                     f"{source.table.name} puts the id '{item}' in two {role}s, '{earlier}' and "
-                    f"'{value}'. Keep one."
+                    f"'{value}'.",
+                    Remedy("Choose another column, or say none,", f"--{role}-column"),
                 )
     return values
 
 
-def _splits(videos: pd.DataFrame, target: str, place: str, notes: list[str]) -> "pd.Series[str]":
+def _splits(
+    videos: pd.DataFrame, targets: list[str], place: str, notes: list[str]
+) -> "pd.Series[str]":
     given = videos["split"].str.lower()
     if unknown := sorted(set(given) - set(SPLITS)):
         raise UserError(
-            f"The split column of {place} holds {name_some(unknown)}. "
-            "Use train, dev or test, or rename the column."
+            f"The split column of {place} holds {name_some(unknown)}, and not train, dev or test.",
+            Remedy("Choose another column, or say none,", "--split-column"),
         )
     splits = given.map(SPLITS)
-    unscored = videos[target].isna() & (splits == "train")
+    unscored = videos[targets].isna().all(axis=1) & (splits == "train")
     if unscored.any():
         notes.append(
             f"Only predicting {counted(unscored.sum(), 'item')} with no score: "
@@ -232,30 +191,24 @@ def _splits(videos: pd.DataFrame, target: str, place: str, notes: list[str]) -> 
     return splits.mask(unscored, "test")
 
 
-def _checked_range(
-    videos: pd.DataFrame, target: str, place: str, choices: Choices
-) -> tuple[float, float]:
-    scores = videos.set_index("id")[target].astype(float)
-    training = scores[(videos["split"] == "train").to_numpy()].to_numpy()
-    check_trainable(training, place)
-    if choices.score_range is None:
-        check_no_outliers(scores, place)
-        return score_range(training)
-    low, high = choices.score_range
-    if outside := scores.index[(scores < low) | (scores > high)].tolist():
-        raise UserError(
-            f"{place} has scores outside {low:g} to {high:g}, for the ids {name_some(outside)}.",
-            Remedy("Empty those cells, or widen the scale", "--score-range"),
-        )
-    return low, high
+def _range(videos: pd.DataFrame, target: str, scored: ItemTable) -> tuple[float, float]:
+    training = videos[target][videos["split"] == "train"].to_numpy()
+    check_trainable(training, f"{scored.table.name}, target '{target}',")
+    low, high = scored.table.choices.score_range or score_range(training)
+    # The scale of a response does not hold for what is made from it, such as d prime.
+    return (
+        (low, high) if videos[target].dropna().between(low, high).all() else score_range(training)
+    )
 
 
-def _other_columns(sources: list[_Keyed], ids: "pd.Series[str]", used: list[str]) -> pd.DataFrame:
+def _other_columns(sources: list[ItemTable], ids: "pd.Series[str]") -> pd.DataFrame:
     """Each item's first row, in the columns that play no part."""
+    used = {name for source in sources for name in source.used_columns}
     others = pd.DataFrame(index=pd.Index(ids))
     for source in sources:
-        parts = [*used, source.id_column, *source.details.values(), *others.columns]
-        spare = [column for column in source.table.columns if column not in parts]
+        spare = [column for column in source.table.columns if column not in used]
         cells = source.table.cells[spare].set_axis(source.ids)
-        others = others.join(cells[~cells.index.duplicated()])
+        cells = cells[~cells.index.duplicated()].reindex(others.index)
+        for name, column in cells.items():
+            others[name] = others[name].fillna(column) if name in others else column
     return others.fillna("").astype(str).reset_index(drop=True)

@@ -1,17 +1,16 @@
 """Someone else's predictions: `video_id,score`, with or without a header."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from core.data.collecting import collect_scores
-from core.data.score_checks import without_summary_rows
+from core.data.summary_rows import find_summary_rows
 from core.errors import Remedy, UserError, counted, name_some
 from core.tables import columns
-from core.tables.cells import is_number
-from core.tables.choices import Choices
+from core.tables.choices import Choices, listed, skipping
 from core.tables.headers import name_key
 from core.tables.reader import Table, read_table
 from core.tables.values import match_ids, read_numbers
@@ -31,12 +30,15 @@ def read_predictions(
     """Reads a file of predictions. `human` holds the data set's scores by id."""
     table = read_table(path, choices)
     if len(table.columns) < 2:
-        raise UserError(f"{path.name} has one column. It needs a video id and a score in each row.")
+        raise columns.ask(table, "score", [])
     known = set(human.index)
     id_column = prediction_ids(table, choices.id_column)
-    if not table.has_header:
-        table = _without_title(table, id_column, known)
-    table = without_summary_rows(table, [id_column])
+    if chosen := listed(choices.score_column):
+        score_column = columns.require_column(table, chosen[0])
+    else:
+        score_column = prediction_column(table, id_column, human, id_offset)
+    summaries, _ = find_summary_rows(table, [id_column], read_numbers(table, score_column))
+    table = table.without(summaries, "as a summary of the others")
     ids = _matched_ids(table, id_column, known, id_offset)
     if strangers := [item or "(empty)" for item in dict.fromkeys(ids) if item not in known]:
         raise UserError(
@@ -49,16 +51,19 @@ def read_predictions(
                 "--id-offset",
                 "100000",
             ),
+            skipping(
+                "",
+                table.cells.index[~pd.Index(ids).isin(known)][:20].tolist(),
+                "Or leave out their rows",
+            ),
         )
-    if choices.score_column:
-        score_column = columns.require_column(table, choices.score_column)
-    else:
-        score_column = prediction_column(table, id_column, human, id_offset)
-    by_id = collect_scores(table, ids, score_column)
-    if empty := [item for item in dict.fromkeys(ids) if item not in by_id]:
+    by_id = collect_scores(table, ids, read_numbers(table, score_column))
+    empty = [item for item in dict.fromkeys(ids) if item not in by_id]
+    if empty and not (choices.missing and by_id):
         raise UserError(
             f"{path.name} has no score for {counted(len(empty), 'id')}: {name_some(empty)}. "
-            "Nothing was imported. Fill or remove those rows."
+            "Nothing was imported.",
+            Remedy("To import the others, allow for missing ones", "--missing", "NA"),
         )
     note = f"Read ids from '{id_column}', predictions from '{score_column}'."
     return Predictions(by_id, [note, *table.notes])
@@ -77,30 +82,24 @@ def _matched_ids(table: Table, column: str, known: set[str], offset: int) -> lis
     return match_ids(ids, known)
 
 
-def _without_title(table: Table, id_column: str, known: set[str]) -> Table:
-    """A title is text with nothing beside it, above the first row of data."""
-    first, cells = table.cells[id_column], table.cells
-    alone = (cells.drop(columns=id_column) == "").all(axis=1)
-    titles = alone & ~first.isin(known) & ~first.map(is_number)
-    return replace(table, cells=cells[~titles.cummin()])
-
-
 def prediction_column(
     table: Table, id_column: str, human: "pd.Series[float]", id_offset: int = 0
 ) -> str:
     """The column of predictions. It asks if another, such as the human score, could be."""
-    numeric = columns.numeric_columns(table, [id_column])
-    numeric = [column for column in numeric if name_key(column) not in NOT_PREDICTIONS]
-    named = [column for column in columns.named_for(table, "prediction") if column in numeric]
-    if len(numeric) == 1:
-        return numeric[0]
-    if len(named) == 1 and not columns.named_for(table, "score"):
+    rivals = [c for c in table.columns if c != id_column and name_key(c) not in NOT_PREDICTIONS]
+    numeric = [column for column in rivals if columns.is_numeric(table, column)]
+    named = columns.named_for(table, "prediction", "score")
+    spare = [column for column in columns.spare_columns(table, []) if column in rivals]
+    # Beside other numbers, `score` may be the human one.
+    if len(named) == 1 and (numeric == named or columns.named_for(table, "prediction")):
         return named[0]
-    if not table.has_header and len(numeric) == 2 and id_column:
+    if not named and len(spare) == 1:
+        return spare[0]
+    if not table.has_header and len(rivals) == len(numeric) == 2 and id_column:
         ids = _matched_ids(table, id_column, set(human.index), id_offset)
         if _is_submission(table, numeric, human.reindex(ids)):
             return numeric[0]
-    raise columns.ask(table, "score", numeric)
+    raise columns.ask(table, "score", named + spare)
 
 
 def _is_submission(table: Table, numeric: list[str], human: "pd.Series[float]") -> bool:

@@ -1,39 +1,74 @@
 """From the path that a user gives to a data set."""
 
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
+from core.data.clips import holds_media
 from core.data.dataset import Dataset
 from core.data.media_folder import media_files, read_media_folder
 from core.data.mediaeval import MEMENTO_FILES, find_files, read_mediaeval, read_memento_release
-from core.data.own_table import read_items, read_own_table, with_folds
+from core.data.own_table import read_items, with_folds
 from core.errors import Remedy, UserError, name_some
-from core.tables.cells import is_wording, mostly
+from core.files import is_users_file
+from core.tables.cells import is_code, mostly
 from core.tables.choices import Choices
-from core.tables.reader import SUFFIXES, from_frame, is_users_file, read_table
+from core.tables.reader import SUFFIXES, Table, read_table
 
+Source = Path | pd.DataFrame
 _MEDIAEVAL = "train_(scores|text_descriptions)"
 
 
 def read_dataset(
-    path: Path | pd.DataFrame, scores_path: Path | None = None, choices: Choices = Choices()
+    source: Source,
+    scores_path: Path | None = None,
+    choices: Choices = Choices(),
+    splits: Mapping[str, Source] | None = None,
 ) -> Dataset:
-    """Reads a DataFrame, a table, a published layout, or a folder of clips or pictures."""
-    if isinstance(path, pd.DataFrame):
-        table = from_frame(path.reset_index() if any(path.index.names) else path)
-        scores = read_table(scores_path, choices) if scores_path else None
-        return with_folds(read_items(table, scores, choices), table.name)
-    if of_media := table_of_media(path, scores_path):
-        return read_media_folder(path, of_media, choices)
-    if tables := own_tables(path):
-        return read_own_table(tables[0], scores_path or tables[1], choices)
-    if scores_path or choices != Choices():
+    """Reads a DataFrame, a table, a published layout, or a folder of clips or pictures.
+
+    `splits` are further tables, as `dev` and `test`.
+    """
+    further = [_read(table, choices, split) for split, table in (splits or {}).items()]
+    if isinstance(source, Path) and (of_media := table_of_media(source, scores_path)):
+        return read_media_folder(source, of_media, choices, further)
+    tables = own_tables(source) if isinstance(source, Path) else (source, None)
+    if tables:
+        return _read_own(tables[0], scores_path or tables[1], choices, further)
+    assert isinstance(source, Path)
+    if scores_path or further or choices != Choices():
         raise UserError(
-            f"{path} is a published data set, whose files and columns are fixed. Leave out the "
+            f"{source} is a published data set, whose files and columns are fixed. Leave out the "
             "options that choose them, or name one of its tables instead of the folder."
         )
-    return read_mediaeval(path) if find_files(path, _MEDIAEVAL) else read_memento_release(path)
+    is_mediaeval = find_files(source, _MEDIAEVAL)
+    return read_mediaeval(source) if is_mediaeval else read_memento_release(source)
+
+
+def _read_own(
+    source: Source, scores: Path | None, choices: Choices, further: list[Table]
+) -> Dataset:
+    table, scored = _read(source, choices), None
+    if scores or choices.scores_sheet:
+        of_scores = replace(choices, sheet=choices.scores_sheet)
+        scored = _read(scores or source, of_scores, "scores")
+    dataset = with_folds(read_items(table, scored, further), table.name)
+    if not table.path:
+        return dataset
+    folder = table.path.parent.resolve()
+    named = not dataset.ids_count_rows and holds_media(folder, dataset.ids)
+    return replace(
+        dataset, media_folder=str(folder) if named or dataset.videos["file"].any() else ""
+    )
+
+
+def _read(source: Source, choices: Choices, part: str = "") -> Table:
+    """A DataFrame's named index is a column like any other."""
+    if isinstance(source, pd.DataFrame) and any(source.index.names):
+        source = source.reset_index()
+    return read_table(source, choices, part)
 
 
 def is_published(path: Path) -> bool:
@@ -65,7 +100,9 @@ def _holds_captions(path: Path) -> bool:
         table = read_table(path)
     except UserError:
         return True  # Reading it as captions gives the message that names the remedy.
-    has_wording = any(mostly(is_wording, table.cells[column]) for column in table.columns)
+    has_wording = any(
+        mostly(lambda cell: not is_code(cell), table.cells[column]) for column in table.columns
+    )
     return has_wording and len(table.columns) > 1
 
 

@@ -1,5 +1,6 @@
 """Units: items that the user groups or that read alike. They share a fold and every resample."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -44,9 +45,16 @@ def units_shared_with_train(videos: pd.DataFrame) -> Ints:
 def find_units(captions: Sequence[Sequence[str]], groups: Sequence[str]) -> Ints:
     """For each item, the position of one member of its unit."""
     words = [[split_words(text) or [text] for text in texts] for texts in captions]
+    plain = [[" ".join(text) for text in item] for item in words]
+    uses = Counter(text for texts in plain for text in set(texts))
+    # A line that many items have beside their own, such as a slogan, tells none of them apart.
+    telling = [
+        [text for text in texts if uses[text] <= _largest_unit(len(words))] or ["\n".join(texts)]
+        for texts in plain
+    ]
     identical = _pairs_sharing_a_key(
-        [*map(tuple, item), *([group.casefold()] if group else [])]
-        for item, group in zip(words, groups, strict=True)
+        [*texts, *([("group", group.casefold())] if group else [])]
+        for texts, group in zip(telling, groups, strict=True)
     )
     contents = [_content(item) for item in words]
     same_content = _pairs_sharing_a_key([content] for content in contents)
@@ -57,6 +65,10 @@ def find_units(captions: Sequence[Sequence[str]], groups: Sequence[str]) -> Ints
         if complete:
             break
     return units
+
+
+def _largest_unit(count: int) -> float:
+    return min(max(30, count / 20), count / 6)
 
 
 def _pairs_sharing_a_key(keys: Iterable[Sequence[object]]) -> Pairs:
@@ -73,7 +85,7 @@ def _link(count: int, identical: Pairs, alike: Pairs) -> tuple[Ints, bool]:
     related = DisjointSet(range(count))
     for first, second in identical:
         related.merge(first, second)
-    largest = min(max(30, count / 20), count / 6)
+    largest = _largest_unit(count)
     complete = True
     for first, second in alike:
         if related.connected(first, second):

@@ -1,5 +1,6 @@
 """A run's figures on each split."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -120,10 +121,11 @@ def correlate(
 
 
 def noise_ceiling(dataset: Dataset, target: str, split: str) -> float | None:
-    """The correlation that true hit rates would reach, given how few people saw each video."""
+    """The correlation that the true scores would reach, given how few people saw each video."""
     if f"annotations_{target}" not in dataset.videos:
-        return None
+        return math.sqrt(dataset.reliability.get(target, 0)) or None
     rates, counts = dataset.scores(target), dataset.scores(f"annotations_{target}")
+    rates = rates / 100 if np.nanmax(rates) > 1 else rates
     rows = dataset.judged_in(split) & np.isfinite(rates) & (counts > 1)
     if rows.sum() < MIN_PAIRS or not np.ptp(rates[rows]):
         return None

@@ -53,8 +53,8 @@ def edit_phrase(edit: Edit) -> str:
 
 def meaning_sentence(target: str) -> str:
     """Says what a score of this target means."""
-    if target == "score":
-        return "The score predicts the value in this data set's score column from an item's text."
+    if target not in TARGET_LABELS:
+        return f"The score predicts this data set's own measure, '{target}', from an item's text."
     delay = "days" if target == "long" else "minutes"
     return (
         "A memorability score is the share of people who recognise a video when they see it "
@@ -81,9 +81,8 @@ def accuracy_sentence(model: ModelFacts) -> str:
     if model.fidelity:
         return fidelity_sentence(model.fidelity)
     given = "one caption" if model.captions == 1 else f"{model.captions} captions"
-    source = (
-        f"The model '{model.run}' was fitted on {model.dataset} ({TARGET_LABELS[model.target]})."
-    )
+    target = TARGET_LABELS.get(model.target, model.target)
+    source = f"The model '{model.run}' was fitted on {model.dataset} ({target})."
     if model.spearman is None:
         return f"{source} Its accuracy is undefined, because its predictions do not vary."
     return (
@@ -99,14 +98,19 @@ def baseline_label(model: ModelFacts) -> str:
 
 def average_label(model: ModelFacts) -> str:
     """What to call the mean training score."""
-    return "average item" if model.target == "score" else "average video"
+    return f"average {item_noun(model)}"
+
+
+def item_noun(model: ModelFacts) -> str:
+    """A user's own items need not be videos."""
+    return "video" if model.target in TARGET_LABELS else "item"
 
 
 def rank_sentence(explanation: Explanation) -> str:
     """The score against the human scores of the training videos."""
     assert explanation.percentile is not None
     model, rank = explanation.model, int(explanation.percentile)
-    things = f"{'items' if model.target == 'score' else 'videos'} in {model.dataset}"
+    things = f"{item_noun(model)}s in {model.dataset}"
     things = model.fidelity.of if model.fidelity else things
     if rank < 1:
         return f"As low as the lowest {'of ' if model.fidelity else ''}{things}."

@@ -45,7 +45,7 @@ def _by_id(dataset: Dataset, rows: Ints, values: Floats) -> dict[str, float]:
 
 
 def _is_id(name: object) -> bool:
-    return name_key(str(name)) in ROLE_NAMES["id"].split()
+    return name_key(str(name)) in ROLE_NAMES["id"]
 
 
 def _rows_of(dataset: Dataset, given: Any) -> Ints:

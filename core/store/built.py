@@ -40,10 +40,25 @@ class DatasetRecord:
     ceilings: dict[str, dict[str, float | None]]
     human_quantiles: dict[str, list[float]]
     choices: Choices = field(default_factory=Choices)
+    reliability: dict[str, float] = field(default_factory=dict)
     title: str = ""
     has_videos: bool = True
     dev_in_train: int = 0
     """How many dev items share a unit with a training item."""
+
+    @property
+    def noise_ceilings(self) -> dict[str, float]:
+        """On train, for each target that has one."""
+        return {name: on["oof"] for name, on in self.ceilings.items() if on["oof"] is not None}
+
+    def noise_note(self, target: str) -> str:
+        """How far the human scores of a target can be predicted at all, where that is known."""
+        figures = {
+            "split-half reliability": self.reliability.get(target),
+            "noise ceiling on train": self.noise_ceilings.get(target),
+        }
+        known = [f"{name} {value:.2f}" for name, value in figures.items() if value is not None]
+        return f"The target '{target}' has {' and '.join(known)}." if known else ""
 
     @property
     def dev_note(self) -> str:
@@ -115,6 +130,7 @@ class BuiltDataset:
             media_folder=record.media_folder,
             others=entry.table("others") if entry.has("others") else pd.DataFrame(),
             choices=record.choices,
+            reliability=record.reliability,
         )
 
     @cached_property

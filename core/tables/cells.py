@@ -1,9 +1,11 @@
 """What a cell, or a column of cells, looks like."""
 
+import ast
 import json
 import math
 import re
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from itertools import islice
 
 import numpy as np
@@ -11,48 +13,56 @@ import numpy as np
 from core.files import MEDIA_SUFFIXES
 
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "\u2013", "\u2014", "."})
+FLAGS = {"no": 0, "n": 0, "false": 0, "yes": 1, "y": 1, "true": 1}
 SAMPLE = 500
-_NUMBER = re.compile(r"[-+\u2212]?[\d.,]*\d[\d.,]*(e[-+]?\d+)?\s?%?", re.IGNORECASE)
+# By decimal mark. The other mark, a space or an apostrophe may group the thousands.
+NUMBERS = {
+    mark: re.compile(
+        r"(?P<sign>[-+\u2212]?)(?P<currency>[$€£]?)(?=[.,]?\d)"
+        rf"(?P<digits>(\d*|[1-9]\d{{0,2}}([{other}\s'’]\d{{3}})+)([{mark}]\d*)?([eE][-+]?\d+)?)"
+        r"\s?(?P<unit>[%€]|/\d{1,3})?"
+    )
+    for mark, other in (".,", ",.")
+}
 _SUFFIXES = "|".join(map(re.escape, [*MEDIA_SUFFIXES, ".wav", ".mp3"]))
 _LOCATION = re.compile(rf"\w+://\S+|.+({_SUFFIXES})", re.IGNORECASE)
-_FLAGS = frozenset({"yes", "no", "y", "n", "true", "false"})
+_QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
+_PYTHON_LIST = re.compile(rf"\[(({_QUOTED})[,\s]*)+\]")
 
-# Each row's cells, under its number in the file.
+# The cells of a table's first rows that are not empty, under their numbers in the file.
 Rows = dict[int, list[str]]
 
 
 def as_cell(value: object) -> str:
-    """A typed value of a workbook, JSON or Parquet as text. Lists and objects become JSON."""
-    if isinstance(value, np.ndarray):
-        value = value.tolist()
-    if isinstance(value, list | tuple | dict):
-        value = json.dumps(value, ensure_ascii=False, default=str)
-    if value is None or (isinstance(value, float) and math.isnan(value)):
-        return ""
-    # Spreadsheets hold the id 7 as 7.0.
-    text = str(int(value) if isinstance(value, float) and value.is_integer() else value)
-    return text.encode(errors="replace").decode().strip()
+    """A value of any format as text. Lists and objects become JSON."""
+    if not isinstance(value, str):
+        if isinstance(value, np.ndarray):
+            value = value.tolist()
+        if isinstance(value, list | tuple | dict):
+            value = json.dumps(value, ensure_ascii=False, default=str)
+        if value is None or (isinstance(value, float) and math.isnan(value)):
+            return ""
+        # Spreadsheets hold the id 7 as 7.0.
+        value = str(int(value) if isinstance(value, float) and value.is_integer() else value)
+    # Files that were joined end to end have a byte-order mark in their middle.
+    text = value if value.isascii() else value.encode(errors="replace").decode().lstrip("\ufeff")
+    return text.strip()
 
 
 def unpack(cell: str) -> list[object]:
-    """The items of a cell that holds a JSON list. Any other cell is one item."""
-    if not cell.startswith(("[", "{")):
-        return [cell]
-    try:
-        content = json.loads(cell)
-    except (ValueError, RecursionError):
-        return [cell]
-    return content if isinstance(content, list) else [content]
-
-
-def first_item(cell: str) -> str:
-    """The first item of a cell that holds a list, else the cell."""
-    return as_cell(next(iter(unpack(cell)), ""))
+    """The items of a cell that holds a list, as JSON, pandas or NumPy write one. Else the cell."""
+    if cell.startswith(("[", "{")):
+        with suppress(ValueError, RecursionError):
+            return content if isinstance(content := json.loads(cell), list) else [content]
+    if _PYTHON_LIST.fullmatch(cell):
+        with suppress(ValueError, SyntaxError):
+            return [ast.literal_eval(text) for text in re.findall(_QUOTED, cell)]
+    return [cell]
 
 
 def is_number(cell: str) -> bool:
-    """Whether the cell is written as a number."""
-    return _NUMBER.fullmatch(cell) is not None
+    """Whether the cell is written as a number, with either decimal mark."""
+    return any(pattern.fullmatch(cell) for pattern in NUMBERS.values())
 
 
 def is_location(cell: str) -> bool:
@@ -61,16 +71,9 @@ def is_location(cell: str) -> bool:
 
 
 def is_code(cell: str) -> bool:
-    """A number, a location, or an id such as `v12`."""
-    has_digit = any(character.isdecimal() for character in cell)
-    return (
-        is_number(cell) or is_location(cell) or (has_digit and " " not in cell and cell.isascii())
-    )
-
-
-def is_wording(cell: str) -> bool:
-    """Whether the cell could be a caption: not a number, code, file name or flag."""
-    return not is_code(cell) and cell.casefold() not in _FLAGS
+    """A number, a location, a yes or no, or an id such as `v12`."""
+    is_id = any(map(str.isdecimal, cell)) and " " not in cell and cell.isascii()
+    return is_id or is_number(cell) or is_location(cell) or cell.casefold() in FLAGS
 
 
 def filled_sample(cells: Iterable[str]) -> list[str]:

@@ -1,13 +1,16 @@
-"""Which column plays which part. Doubt is a question, never a guess."""
+"""Which column plays which part: by its name, by the user's choice, or as the only one left."""
 
 import re
 from collections.abc import Sequence
 
 from core.errors import NoSuchPartError, Remedy, UserError, name_some
-from core.tables.cells import is_code, is_location, is_number, is_wording, mean_words, mostly
-from core.tables.choices import is_none
+from core.tables.cells import is_code, is_location, is_number, mean_words, mostly
+from core.tables.choices import Names, is_none, listed
 from core.tables.headers import ROLE_NAMES, name_key
 from core.tables.reader import Table
+
+Taken = Sequence[str | None]
+_SERIES = re.compile(r"(caption|description|text)\d+")
 
 
 def find_column(table: Table, name: str) -> str | None:
@@ -16,10 +19,10 @@ def find_column(table: Table, name: str) -> str | None:
         return name
     matches = [column for column in table.columns if name_key(column) == name_key(name)]
     if len(matches) > 1:
-        raise UserError(f"{table.name} has several columns like '{name}'. Rename one of them.")
+        raise UserError(f"{table.name} has several columns like '{name}'. Give one by its number.")
     if matches or not name.isdecimal():
         return matches[0] if matches else None
-    if not table.has_header and f"column {name}" in table.columns:
+    if f"column {name}" in table.columns:
         return f"column {name}"
     return table.columns[int(name) - 1] if 0 < int(name) <= len(table.columns) else None
 
@@ -33,11 +36,22 @@ def require_column(table: Table, name: str) -> str:
     return column
 
 
+def chosen_columns(table: Table, chosen: Names) -> list[str]:
+    """The columns that the user chose, each once."""
+    return list(dict.fromkeys(require_column(table, name) for name in listed(chosen)))
+
+
 def named_for(table: Table, *roles: str) -> list[str]:
     """The columns whose names suggest any of these roles."""
-    names = " ".join(ROLE_NAMES[role] for role in roles).split()
+    names = [name for role in roles for name in ROLE_NAMES[role]]
     # A name that the file repeats comes back as "score column 3".
     return [c for c in table.columns if re.sub(r"column\d+$", "", name_key(c)) in names]
+
+
+def spare_columns(table: Table, taken: Taken) -> list[str]:
+    """The columns that have no role, either by their name or as one of `taken`."""
+    with_role = {*named_for(table, *ROLE_NAMES), *taken}
+    return [column for column in table.columns if column not in with_role]
 
 
 def optional_column(table: Table, role: str, chosen: str | None = None) -> str | None:
@@ -45,79 +59,61 @@ def optional_column(table: Table, role: str, chosen: str | None = None) -> str |
     if chosen:
         return None if is_none(chosen) else require_column(table, chosen)
     candidates = named_for(table, role)
-    if len(candidates) > 1 and role in ("id", "group"):
+    if len(candidates) > 1 and role in ("id", "group", "split"):
         raise ask(table, role, candidates)
     return candidates[0] if candidates else None
 
 
-def id_column(table: Table, chosen: str | None = None, needed: bool = False) -> str | None:
-    """The column of ids, if any. Where one is `needed`, a first column of codes will do."""
+def id_column(
+    table: Table, chosen: str | None = None, needed: bool = False, taken: Taken = ()
+) -> str | None:
+    """The column of ids, if any. With no header, or if `needed`, a first one of codes will do."""
     if (column := optional_column(table, "id", chosen)) or chosen:
         return column
     # "Ad ID" may name the item or something else, and rows that share an id are merged.
-    likely = [c for c in table.columns if re.search(r"[\W_]id$", c, re.IGNORECASE)]
-    if likely := [column for column in likely if column not in named_for(table, "group")]:
+    if likely := [c for c in spare_columns(table, taken) if re.search(r"(?i)[\W_]id$", c)]:
         if len(likely) > 1 or (table.cells[likely[0]].duplicated().any() and not needed):
             raise ask(table, "id", likely)
         return likely[0]
     if needed and (files := named_for(table, "file")):
         return files[0]
     first, *others = table.columns
-    if not others or not mostly(is_code, table.cells[first]):
-        return None
-    if needed:
-        return first
-    # Without a header, a first column of numbers is the id only if another can be the score.
-    spare = not is_numeric(table, first) or (
+    leaves_a_score = not is_numeric(table, first) or (
         mostly(str.isdecimal, table.cells[first]) and any(is_numeric(table, c) for c in others)
     )
-    return first if spare and not table.has_header else None
+    could_be = others and first not in taken and mostly(is_code, table.cells[first])
+    return first if could_be and (needed or (leaves_a_score and not table.has_header)) else None
 
 
-def text_columns(table: Table, chosen: str | None = None) -> list[str]:
-    """One column, or a numbered series such as description_0 to description_4."""
+def text_columns(table: Table, chosen: Names = None, taken: Taken = ()) -> list[str]:
+    """The chosen columns, one named column, or a series such as description_0 to description_4."""
     if chosen:
-        return [require_column(table, chosen)]
-    named = named_for(table, "text", "title")
-    series = [
-        c for c in table.columns if re.fullmatch(r"(caption|description|text)\d+", name_key(c))
-    ]
+        return chosen_columns(table, chosen)
+    series = [c for c in table.columns if _SERIES.fullmatch(name_key(c))]
+    possible = [c for c in table.columns if not mostly(is_location, table.cells[c])]
+    named = [c for c in named_for(table, "text", "title") if c in possible]
     if series and not named:
         return series
-    has_role = named_for(table, *ROLE_NAMES)
-    unnamed = [c for c in table.columns if c not in has_role and mostly(is_wording, table.cells[c])]
-    candidates = [column for column in named if not mostly(is_location, table.cells[column])]
-    if not candidates:
-        candidates = unnamed
-    elif not named_for(table, "text"):
-        # A title may only label the row, while a longer column describes it.
-        words = mean_words(table.cells[candidates[0]])
-        candidates += [c for c in unnamed if mean_words(table.cells[c]) > words]
-    candidates = list(dict.fromkeys(candidates + series))
-    if not candidates:
-        raise UserError(
-            f"{table.name} has no caption column: {name_some(table.columns, 30)} hold numbers, "
-            "codes or file names.",
-            Remedy("Add one that describes each item, or choose one", "--text-column"),
-        )
-    if len(candidates) > 1:
+    rivals = [c for c in spare_columns(table, taken) if c in possible and not is_numeric(table, c)]
+    if named:
+        words = mean_words(table.cells[named[0]])
+        longer = [column for column in rivals if mean_words(table.cells[column]) > words]
+        rivals = [] if named_for(table, "text") else longer
+    candidates = list(dict.fromkeys(named + rivals + series))
+    if len(candidates) != 1 or (not named and mostly(is_code, table.cells[candidates[0]])):
         raise ask(table, "text", candidates)
     return candidates
 
 
-def score_column(table: Table, chosen: str | None, taken: Sequence[str | None]) -> str:
-    """The column of scores. `taken` are the columns that already play another part."""
+def score_columns(table: Table, chosen: Names, taken: Taken) -> list[str]:
+    """The columns of scores. `taken` are the columns that already play another part."""
     if chosen:
-        return require_column(table, chosen)
-    candidates = named_for(table, "score") or numeric_columns(table, taken)
-    if len(candidates) != 1:
-        raise ask(table, "score", candidates)
-    return candidates[0]
-
-
-def numeric_columns(table: Table, taken: Sequence[str | None]) -> list[str]:
-    """The columns of numbers that are not `taken`."""
-    return [column for column in table.columns if column not in taken and is_numeric(table, column)]
+        return chosen_columns(table, chosen)
+    candidates = named_for(table, "score") or spare_columns(table, taken)
+    counts_rows = [list(map(str, range(start, start + 20))) for start in (0, 1)]
+    if len(candidates) != 1 or table.texts(candidates[0])[:20] in counts_rows:
+        raise ask(table, "score", candidates if len(candidates) > 1 else [])
+    return candidates
 
 
 def is_numeric(table: Table, column: str) -> bool:
@@ -127,12 +123,13 @@ def is_numeric(table: Table, column: str) -> bool:
 
 def ask(table: Table, role: str, candidates: list[str]) -> UserError:
     """The error that asks the user which column plays `role`."""
-    doubt = (
-        f"it is not clear which column holds the {role}: {name_some(candidates, 30)}"
-        if candidates
-        else f"no column looks like the {role}; there are: {name_some(table.columns, 30)}"
-    )
-    otherwise = ", or say none," if role in ("id", "group") else ""
+    what = "captions" if role == "text" else f"{role}s"
+    doubt = f"it is not clear which column holds the {what}:"
+    doubt = doubt if candidates else f"no column looks like the {what}; there are:"
+    choose = "Choose one" if role in ("text", "score") else "Choose one, or say none,"
+    split = [Remedy("If each line holds several cells, say how", "--separator", "space")]
     return UserError(
-        f"In {table.name}, {doubt}.", Remedy(f"Choose one{otherwise}", f"--{role}-column")
+        f"In {table.name}, {doubt} {name_some(candidates or table.columns, 30)}.",
+        *(split if len(table.columns) == 1 else []),
+        Remedy(choose, f"--{role}-column"),
     )

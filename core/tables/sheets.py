@@ -1,52 +1,59 @@
-"""From one sheet of a workbook to rows of cells."""
+"""From one sheet of a workbook to a grid of cells."""
 
 import re
 import zipfile
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from core.errors import NoSuchPartError, Remedy, UserError, name_some
-from core.limits import MAX_FILE_MB, MAX_SHEET_CELLS, check_rows, check_size
-from core.tables.cells import Rows, as_cell
+from core.limits import MAX_FILE_MB, check_cells, check_size
 
-_LAST_CELL = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')
+WORKBOOKS = (".xlsx", ".xlsm", ".xls")
+# A cell that is only formatted closes its own tag, and takes no memory.
+_FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"[^>]*(?<!/)>')
 
 
 def visible_sheets(path: Path, max_mb: int = MAX_FILE_MB) -> list[str]:
     """The sheets that hold data and that the user can see."""
     try:
-        _check_unpacked_size(path, max_mb)
+        if zipfile.is_zipfile(path):
+            _check_unpacked_size(path, max_mb)
         with CalamineWorkbook.from_path(path) as book:
             shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
             return [name for name in shown if book.get_sheet_by_name(name).height]
     except (CalamineError, zipfile.BadZipFile) as error:
         raise UserError(
-            f"{path.name} is not a valid .xlsx table ({error}). Save it again."
+            f"{path.name} is not a valid {path.suffix} table ({error}). Save it again."
         ) from error
 
 
-def sheet_rows(path: Path, chosen: str | None, max_mb: int, option: str) -> tuple[Rows, str]:
-    """The rows and the sheet's name. `chosen` is a name or a number; `option` gave it."""
-    names = visible_sheets(path, max_mb)
-    by_choice = {str(number): name for number, name in enumerate(names, 1)}
-    by_choice |= {name.casefold(): name for name in names}
-    if not names:
-        return {}, ""
+def sheet_grid(path: Path, chosen: str | None, max_mb: int, part: str) -> tuple[pd.DataFrame, str]:
+    """The cells by row number, and the sheet's name. `chosen` is a name or a number."""
+    if not (names := visible_sheets(path, max_mb)):
+        return pd.DataFrame(), ""
     if chosen is None and len(names) > 1:
         raise UserError(
             f"{path.name} has data on several sheets: {name_some(names, 30)}.",
-            Remedy("Choose one", option),
+            Remedy("Choose one", "--scores-sheet" if part == "scores" else "--sheet"),
         )
-    if (name := by_choice.get((chosen or "1").casefold())) is None:
+    by_choice = {str(number): name for number, name in enumerate(names, 1)}
+    by_choice |= {name.casefold(): name for name in names}
+    # One choice serves the train, dev and test workbooks, of which some may have one sheet.
+    lone = names[0] if part in ("dev", "test") and len(names) == 1 else None
+    if (name := by_choice.get((chosen or "1").casefold(), lone)) is None:
         raise NoSuchPartError(
             f"{path.name} has no sheet '{chosen}'. Choose from: {name_some(names, 30)}."
         )
     with CalamineWorkbook.from_path(path) as book:
         sheet = book.get_sheet_by_name(name)
-        check_rows(path.name, sheet.height - 1)
-        rows = sheet.to_python(skip_empty_area=False)
-    return {number: list(map(as_cell, row)) for number, row in enumerate(rows, 1)}, name
+        grid = np.array(sheet.to_python(skip_empty_area=False), object)
+        for (top, left), (bottom, right) in sheet.merged_cell_ranges or []:
+            merged = grid[top : bottom + 1, left : right + 1]
+            merged[:] = merged[:1, :1]
+    return pd.DataFrame(grid, range(1, len(grid) + 1), dtype=object), name
 
 
 def _check_unpacked_size(path: Path, max_mb: int) -> None:
@@ -54,13 +61,10 @@ def _check_unpacked_size(path: Path, max_mb: int) -> None:
     with zipfile.ZipFile(path) as archive:
         check_size(path.name, sum(part.file_size for part in archive.infolist()), max_mb)
         for part in archive.infolist():
-            with archive.open(part) as stream:
-                last = _LAST_CELL.search(stream.read(4096))
-            if not last:
-                continue
-            width = sum((letter - 64) * 26**power for power, letter in enumerate(last[1][::-1]))
-            if width * int(last[2]) > MAX_SHEET_CELLS:
-                raise UserError(
-                    f"A sheet of {path.name} reaches the cell {(last[1] + last[2]).decode()}; the "
-                    f"limit is {MAX_SHEET_CELLS:,} cells. Delete the far rows and columns."
-                )
+            letters, height = {b""}, 0
+            for cell in _FILLED_CELL.finditer(archive.read(part)):
+                letters.add(cell[1])
+                height = max(height, int(cell[2]))
+            last = max(letters, key=lambda name: (len(name), name))
+            width = sum((letter - 64) * 26**power for power, letter in enumerate(last[::-1]))
+            check_cells(f"A sheet of {path.name}", height, width, max_mb)

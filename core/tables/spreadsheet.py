@@ -1,35 +1,37 @@
 """CSV that is safe to open in a spreadsheet."""
 
 import re
+from functools import partial
 
 import pandas as pd
 
-from core.tables.cells import is_number
-from core.tables.headers import ROLE_NAMES, name_key
+from core.tables.cells import mostly
+from core.tables.headers import TEXT_NAMES, name_key
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_NUMBER = re.compile(r"[-+][\d.,]*\d([eE][-+]?\d+)?\s?%?")
 # An id such as YouTube's `-dQw4w9WgXc` can call nothing, and programs must be able to match it.
-_PLAIN_ID = re.compile(r"-[\w.-]*", re.ASCII)
-
-
-def as_text(cell: object) -> object:
-    """The cell, with a leading apostrophe if a spreadsheet would run it as a formula."""
-    if not isinstance(cell, str) or is_number(cell):
-        return cell
-    starts_formula = cell[:1] in FORMULA_STARTS or cell.lstrip()[:1] in FORMULA_STARTS
-    return "'" + cell if starts_formula else cell
-
-
-def as_id(cell: object) -> object:
-    """As `as_text`, but an id such as `-dQw4` stays as it is."""
-    return cell if isinstance(cell, str) and _PLAIN_ID.fullmatch(cell) else as_text(cell)
+_PLAIN_ID = re.compile(r"[\w.-]+", re.ASCII)
 
 
 def to_csv(table: pd.DataFrame, header: bool = True) -> str:
     """The table as CSV in which no cell is a formula."""
     safe = table.copy()
     for column in safe.select_dtypes(exclude=["number", "bool"]):
-        is_id = name_key(str(column)) in ROLE_NAMES["id"].split()
-        safe[column] = safe[column].map(as_id if is_id else as_text)
-    safe.columns = pd.Index([as_text(name) for name in safe.columns])
+        is_text = name_key(str(column)) in TEXT_NAMES
+        holds_ids = not is_text and mostly(_is_id, safe[column].dropna().map(str))
+        safe[column] = safe[column].map(partial(_as_text, holds_ids=holds_ids))
+    safe.columns = pd.Index([_as_text(name) for name in safe.columns])
     return safe.to_csv(index=False, header=header, lineterminator="\n")
+
+
+def _is_id(cell: object) -> bool:
+    return isinstance(cell, str) and _PLAIN_ID.fullmatch(cell) is not None
+
+
+def _as_text(cell: object, holds_ids: bool = False) -> object:
+    """The cell, with a leading apostrophe if a spreadsheet would run it as a formula."""
+    if not isinstance(cell, str) or _NUMBER.fullmatch(cell) or (holds_ids and _is_id(cell)):
+        return cell
+    starts_formula = cell[:1] in FORMULA_STARTS or cell.lstrip()[:1] in FORMULA_STARTS
+    return "'" + cell if starts_formula else cell

@@ -1,7 +1,8 @@
 """The captions, numbers and ids in a table's columns."""
 
 import re
-from collections.abc import Collection, Iterable
+import shlex
+from collections.abc import Collection, Iterable, Mapping
 
 import numpy as np
 import pandas as pd
@@ -9,9 +10,12 @@ import pandas as pd
 from core.arrays import Floats
 from core.errors import Remedy, UserError
 from core.limits import check_caption_length
-from core.tables.cells import MISSING, as_cell, unpack
-from core.tables.headers import ROLE_NAMES, name_key
+from core.tables.cells import FLAGS, MISSING, NUMBERS, as_cell, unpack
+from core.tables.choices import listed, skipping
+from core.tables.headers import TEXT_NAMES, name_key
 from core.tables.reader import Table
+
+DECIMALS = {"point": ".", "comma": ","}
 
 
 def read_captions(table: Table, columns: list[str]) -> list[list[str]]:
@@ -33,7 +37,7 @@ def read_captions(table: Table, columns: list[str]) -> list[list[str]]:
 
 def _inner_text(item: object, place: str) -> str:
     if isinstance(item, dict):
-        named = [key for key in item if name_key(key) in ROLE_NAMES["text"].split()]
+        named = [key for key in item if name_key(key) in TEXT_NAMES]
         item = item[named[0]] if len(named) == 1 else item
     if isinstance(item, dict | list):
         raise UserError(
@@ -43,40 +47,53 @@ def _inner_text(item: object, place: str) -> str:
     return as_cell(item)
 
 
-def read_numbers(table: Table, column: str) -> Floats:
-    """A column as numbers. Empty and NA cells give NaN, `0,75` is 0.75, and `75%` is 75."""
-    cells = table.cells[column].astype(str)
-    filled = cells[~cells.str.casefold().isin(MISSING)]
-    if filled.empty:
-        return np.full(len(cells), np.nan)
+def read_numbers(table: Table, column: str, words: Mapping[str, float] = FLAGS) -> Floats:
+    """A column as numbers, with NaN where one is missing. `75%` is 75, and `6/10` is 6."""
+    places, distinct = pd.factorize(table.cells[column])
+    codes = {code.casefold() for code in listed(table.choices.missing)} | MISSING
+    known = {**words, **dict.fromkeys(codes, np.nan)}
+    texts = [text for text in distinct if text.casefold() not in known]
+    mark = _decimal_mark(table, column, texts)
+    read = {text: _parse(text, mark) or _parse(text, ".") or _parse(text, ",") for text in texts}
+    unit = next((one[1] for one in read.values() if one), "")
+    if wrong := [text for text, one in read.items() if not one or one[1] != unit]:
+        rows, shown = table.cells.index[table.cells[column].isin(wrong)].tolist(), wrong[0][:40]
+        others = " in the others' unit" * bool(read[wrong[0]])
+        raise UserError(
+            f"{table.name}, row {rows[0]}, column '{column}': '{shown}' is not a number{others}.",
+            Remedy("If it means missing, say so", "--missing", shlex.quote(shown)),
+            skipping(table.part, rows[:20], "Or leave out such rows"),
+        )
+    known |= {text.casefold(): one[0] for text, one in read.items() if one}
+    numbers = np.array([known[text.casefold()] for text in distinct], float)
+    numbers[np.isin(numbers, [one[0] for code in codes if (one := _parse(code, "."))])] = np.nan
+    return numbers[places]
 
-    def refuse(wrong: "pd.Series[str]", problem: str) -> None:
-        if len(wrong):
-            raise UserError(
-                f"{table.name}, row {wrong.index[0]}, column '{column}': "
-                f"'{wrong.iloc[0][:40]}' {problem}"
-            )
 
-    percent = filled.str.endswith("%")
-    plain = filled.str.replace("\u2212", "-").str.removesuffix("%").str.strip()
-    numbers = pd.to_numeric(plain.str.replace(",", "."), errors="coerce").astype(float)
-    refuse(filled[~np.isfinite(numbers)], "is not a number. Correct it, or leave the cell empty.")
-    if percent.any():
-        refuse(filled[~percent], "has no % sign, and other rows do. Write them all one way.")
-    # Where commas separate cells they are not decimal, and where semicolons do they may be.
-    decimal_mark = "," if table.separator == ";" else "."
-    for mark, name in ((",", "comma"), (".", "point")):
-        marked = plain[plain.str.contains(mark, regex=False)]
-        like_thousands = marked.str.fullmatch(rf"[-+]?[1-9]\d{{0,2}}[{mark}]\d{{3}}").all()
-        beside_hundreds = plain.str.fullmatch(r"[-+]?\d{2,3}").any() and table.separator
-        if like_thousands and (beside_hundreds or mark not in (".", decimal_mark)):
-            refuse(
-                marked,
-                f"may hold a decimal or a thousands {name}. Write it as 1234 or as 1.2340.",
-            )
-    # Python's own conversion is exact, so every file format gives the same floats.
-    exact = plain.str.replace(",", ".").map(float)
-    return exact.reindex(cells.index).to_numpy(float)
+def _parse(text: str, mark: str) -> tuple[float, str] | None:
+    """The number and its unit, if the text is one with this decimal mark."""
+    if not (match := NUMBERS[mark].fullmatch(text)):
+        return None
+    value = float(re.sub(rf"[^\deE+\-{mark}]", "", match["digits"]).replace(",", "."))
+    sign = 1 if match["sign"] in "+" else -1
+    return (sign * value, match["currency"] + (match["unit"] or "")) if value < np.inf else None
+
+
+def _decimal_mark(table: Table, column: str, texts: list[str]) -> str:
+    """How to read a cell such as `1.234`: as the user says, or as the column's other cells show."""
+    given = "." if column in table.typed else table.choices.decimal or ""
+    if (given := DECIMALS.get(given, given)) in NUMBERS:
+        return given
+    marks = {t: "".join(m for m in NUMBERS if NUMBERS[m].fullmatch(t)) for t in texts}
+    unclear = [text for text in texts if len(marks[text]) > 1 and re.search("[.,]", text)]
+    shown = set(marks.values()) & set(NUMBERS)
+    # With a point in every cell, the two readings differ only in their scale.
+    if not unclear or len(shown) == 1 or all("." in text for text in texts):
+        return min(shown, default=".")
+    raise UserError(
+        f"{table.name}, column '{column}': '{unclear[0]}' may hold decimals or thousands.",
+        Remedy("Say which mark is the decimal one", "--decimal", "point, or comma"),
+    )
 
 
 def match_ids(given: Iterable[str], known: Collection[str]) -> list[str]:

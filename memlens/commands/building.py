@@ -11,22 +11,25 @@ from core.neural.encoder import ENCODERS
 from core.store.cache import Cache, suggest_name
 from core.store.sources import check_may_write
 from core.storyboard.keyframe_cache import PICTURE_MODEL
-from core.tables.choices import Choices
 from core.text.perplexity import PAPER_MODEL
 from core.text.tokens import split_list
 from memlens.commands.results import print_leaderboard
 from memlens.options import (
     CacheOption,
     CaptionModel,
+    Decimal,
     Encoding,
     Format,
     FormatOption,
     Header,
     IdColumn,
-    ScoreColumn,
+    Missing,
+    Separator,
     Sheet,
+    SkipRows,
     TargetOption,
-    TextColumn,
+    TextColumns,
+    choices_among,
 )
 from memlens.terminal import progress_bar, say, warn
 
@@ -56,16 +59,39 @@ def build(
     scores: Annotated[
         Path | None, Option(help="A table with the scores, joined by id or by file name.")
     ] = None,
-    text_column: TextColumn = None,
-    score_column: ScoreColumn = None,
+    dev: Annotated[Path | None, Option(help="A table of dev items, with the same columns.")] = None,
+    test: Annotated[Path | None, Option(help="A table of test items. It needs no scores.")] = None,
+    text_column: TextColumns = None,
+    score_column: Annotated[
+        list[str] | None, Option(help="A column of scores. Repeat it for several targets.")
+    ] = None,
     id_column: IdColumn = None,
     group_column: Annotated[
         str | None, Option(help="Items of one group share a fold; or none.")
     ] = None,
+    split_column: Annotated[
+        str | None, Option(help="It holds train, dev or test; or none.")
+    ] = None,
+    viewers_column: Annotated[
+        list[str] | None, Option(help="How many people a hit rate rests on. One, or one a target.")
+    ] = None,
+    participant_column: Annotated[
+        str | None, Option(help="Rows are trials of these people; or unknown, or none.")
+    ] = None,
+    repeat_column: Annotated[
+        str | None, Option(help="1 where a trial was a repeat; or COLUMN=VALUE, or none.")
+    ] = None,
+    score_labels: Annotated[
+        str | None, Option(help="A,B: scores that are words, from lowest to highest.")
+    ] = None,
     sheet: Sheet = None,
     scores_sheet: Annotated[str | None, Option(help="The sheet that holds the scores.")] = None,
     encoding: Encoding = None,
+    separator: Separator = None,
+    decimal: Decimal = None,
+    missing: Missing = None,
     header: Header = None,
+    skip_rows: SkipRows = None,
     score_range: Annotated[
         tuple[float, float] | None, Option(help="The scale's lowest and highest score.")
     ] = None,
@@ -74,7 +100,7 @@ def build(
     ] = None,
     features: Annotated[
         list[str] | None,
-        Option(help="NAME=FILE. The fusion runs read visual and audio. Repeatable."),
+        Option(help="NAME=FILE. Repeat a name to join files. Fusion reads visual and audio."),
     ] = None,
     covariates: Annotated[
         str | None, Option(help="A,B: your columns, or length, to predict from.")
@@ -104,17 +130,7 @@ def build(
     store = Cache.locate(cache)
     if not (name := name or (suggest_name(path) if path else None)):
         raise UserError("Give the path of a folder or table, or the --name of a built data set.")
-    choices = Choices(
-        text_column=text_column,
-        score_column=score_column,
-        id_column=id_column,
-        group_column=group_column,
-        score_range=score_range,
-        sheet=sheet,
-        scores_sheet=scores_sheet,
-        encoding=encoding,
-        header=header,
-    )
+    choices = choices_among(locals())
     options = BuildOptions(
         runs=split_list(runs),
         run_name=run_name,
@@ -122,6 +138,7 @@ def build(
         covariates=split_list(covariates),
         replace=overwrite,
         target=target,
+        splits={split: file for split, file in {"dev": dev, "test": test}.items() if file},
         features=_feature_files(features or []),
         train_on=split_list(train_on),
         blend=split_list(blend),
@@ -177,10 +194,14 @@ def import_run(
     ] = False,
     id_offset: Annotated[int, Option(help="Subtract this from each id.")] = 0,
     id_column: IdColumn = None,
-    score_column: ScoreColumn = None,
+    score_column: Annotated[str | None, Option(help="The column of predictions.")] = None,
     sheet: Sheet = None,
     encoding: Encoding = None,
+    separator: Separator = None,
+    decimal: Decimal = None,
+    missing: Missing = None,
     header: Header = None,
+    skip_rows: SkipRows = None,
     overwrite: Annotated[
         bool, Option("--replace", help="Overwrite an import of this name.")
     ] = False,
@@ -192,13 +213,7 @@ def import_run(
 
     store = Cache.locate(cache)
     target = store.open(dataset).dataset.choose_target(target)
-    choices = Choices(
-        score_column=score_column,
-        id_column=id_column,
-        sheet=sheet,
-        encoding=encoding,
-        header=header,
-    )
+    choices = choices_among(locals())
     notes = run_import(
         store,
         dataset,
@@ -249,14 +264,13 @@ def remove(
     say(f"Removed {run} from {dataset}." if run else f"Removed {dataset}.")
 
 
-def _feature_files(pairs: list[str]) -> dict[str, Path]:
-    files = {}
+def _feature_files(pairs: list[str]) -> dict[str, list[Path]]:
+    files: dict[str, list[Path]] = {}
     for pair in pairs:
         kind, _, file = pair.partition("=")
-        if not kind or not file or kind in files:
+        if not kind or not file:
             raise UserError(
-                f"--features {pair} is not understood. "
-                "Give NAME=FILE, such as visual=i3d.npz, and each name once."
+                f"--features {pair} is not understood. Give NAME=FILE, such as visual=i3d.npz."
             )
-        files[kind] = Path(file).expanduser()
+        files.setdefault(kind, []).append(Path(file).expanduser())
     return files

@@ -52,12 +52,17 @@ def datasets(cache: CacheOption = None, form: FormatOption = Format.TABLE) -> No
                 if run.update_note
             ]
             note = " ".join([*built.unusable_runs.values(), *older])
-            rows.append(
-                (name, sum(built.record.splits.values()), ", ".join(built.targets), names, note)
-            )
+            record, targets = built.record, ", ".join(built.targets)
+            noise = record.noise_ceilings, record.reliability
+            rows.append((name, sum(record.splits.values()), targets, names, note, *noise))
         except UserError as error:
-            rows.append((name, None, "", "", str(error)))
-    table = pd.DataFrame(rows, columns=["dataset", "videos", "targets", "runs", "note"])
+            rows.append((name, None, "", "", str(error), {}, {}))
+    figures = ["noise_ceiling", "reliability"]
+    table = pd.DataFrame(rows, columns=["dataset", "videos", "targets", "runs", "note", *figures])
+    if form is not Format.JSON:
+        table[figures] = table[figures].map(
+            lambda by_target: ", ".join(f"{name} {value:.2f}" for name, value in by_target.items())
+        )
     print_table(table.astype({"videos": "Int64"}), form)
 
 
@@ -71,9 +76,7 @@ def runs(
     built = Cache.locate(cache).open(dataset)
     say(f"{built.title}. {built.record.folds_note}", WITHIN_FOLDS, built.record.dev_note)
     say(*built.unusable_runs.values())
-    for name in [built.choose_target(target)] if target else built.targets:
-        if ceiling := built.record.ceilings[name]["oof"]:
-            say(f"Noise ceiling for {name} on train: {ceiling:.2f}")
+    say(*map(built.record.noise_note, [built.choose_target(target)] if target else built.targets))
     print_leaderboard(built, form, target)
 
 

@@ -39,14 +39,19 @@ from memlens.options import (
     CacheOption,
     CaptionModel,
     DatasetOption,
+    Decimal,
     Encoding,
     Format,
     FormatOption,
     Header,
+    Missing,
     RunOption,
+    Separator,
     Sheet,
+    SkipRows,
     TargetOption,
-    TextColumn,
+    TextColumns,
+    choices_among,
 )
 from memlens.output import print_json, print_table
 from memlens.terminal import printable, progress_bar, say
@@ -65,10 +70,14 @@ MOST_WITH_SIMILAR = 1000
 def score(
     texts: Texts = None,
     file: FileOption = None,
-    text_column: TextColumn = None,
+    text_column: TextColumns = None,
     sheet: Sheet = None,
     encoding: Encoding = None,
+    separator: Separator = None,
+    decimal: Decimal = None,
+    missing: Missing = None,
     header: Header = None,
+    skip_rows: SkipRows = None,
     together: Annotated[
         bool, Option("--together", help="Read all captions as one video's.")
     ] = False,
@@ -86,7 +95,7 @@ def score(
         _, model = _open(cache, dataset, run, target)
         _print_storyboard(_storyboard(model, texts, cache, caption_model), form)
         return
-    choices = Choices(text_column=text_column, sheet=sheet, encoding=encoding, header=header)
+    choices = choices_among(locals())
     given = _read_input(texts, file, choices)
     if not given.captions:
         raise UserError('There is nothing to score. Give a "caption in quotes", or --file.')
@@ -119,10 +128,14 @@ def report(
     texts: Texts = None,
     title: Annotated[str | None, Option(help="The report's heading.")] = None,
     file: FileOption = None,
-    text_column: TextColumn = None,
+    text_column: TextColumns = None,
     sheet: Sheet = None,
     encoding: Encoding = None,
+    separator: Separator = None,
+    decimal: Decimal = None,
+    missing: Missing = None,
     header: Header = None,
+    skip_rows: SkipRows = None,
     include_captions: Annotated[
         bool,
         Option("--include-captions", help="Show similar training videos. Check the data's terms."),
@@ -138,7 +151,7 @@ def report(
 
     check_report_name(out)
     built, model = _open(cache, dataset, run, target)
-    choices = Choices(text_column=text_column, sheet=sheet, encoding=encoding, header=header)
+    choices = choices_among(locals())
     if not _names_media(texts):
         board = rival_videos(model, _read_input(texts, file, choices).captions)
     elif file:

@@ -1,5 +1,6 @@
 """Stores a data set and its feature files, and records what state they are in."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -9,7 +10,6 @@ import pandas as pd
 from core.data.dataset import Dataset
 from core.data.features import Features, read_features
 from core.data.matching import holds_same_items
-from core.data.sources import is_published, read_dataset
 from core.digests import digest
 from core.errors import DamagedCacheError, NoSuchPartError, OtherItemsError, Remedy, UserError
 from core.evaluation.metrics import SPLITS, noise_ceiling
@@ -30,18 +30,19 @@ def earlier_dataset(cache: Cache, name: str) -> Dataset | None:
 
 
 def read_again(
-    path: Path | pd.DataFrame, scores: Path | None, given: Choices, earlier: Dataset | None
+    read: Callable[[Choices], Dataset], given: Choices, earlier: Dataset | None
 ) -> Dataset:
     """Reads a source. For the same items as `earlier`, what the user said of it still holds."""
     said = {name: value for name, value in vars(given).items() if value is not None}
-    if earlier is None or (isinstance(path, Path) and is_published(path)):
-        return read_dataset(path, scores, given)
-    # The file may have been saved again since, and a stale encoding would garble it in silence.
-    remembered = replace(earlier.choices, **{"encoding": None, **said})
+    if earlier is None:
+        return read(given)
+    # The file may have been saved again since, and stale answers would garble it in silence.
+    of_one_file = dict.fromkeys(["encoding", "separator", "decimal", "skip_rows"])
+    remembered = replace(earlier.choices, **of_one_file | said)
     try:
-        dataset = read_dataset(path, scores, remembered)
+        dataset = read(remembered)
     except NoSuchPartError as error:
-        dataset = read_dataset(path, scores, given)
+        dataset = read(given)
         if holds_same_items(earlier.items, dataset.items):
             raise UserError(
                 f"{error} The last build of this data set chose it. Choose another in its place.",
@@ -50,7 +51,7 @@ def read_again(
         return dataset
     if remembered == given or holds_same_items(earlier.items, dataset.items):
         return dataset
-    return read_dataset(path, scores, given)
+    return read(given)
 
 
 def check_replaceable(name: str, earlier: Dataset, dataset: Dataset) -> None:
@@ -77,7 +78,7 @@ def store_dataset(writer: Writer, dataset: Dataset) -> None:
         "captions": digest(dataset.ids, dataset.captions),
         "folds": digest(dataset.ids, videos["split"].tolist(), dataset.folds.tolist()),
         "units": digest(dataset.units.tolist()),
-        "others": digest(dataset.others.to_dict("list")),
+        "others": digest(dataset.others.to_dict("list"), *_how_to_read_numbers(dataset.choices)),
     } | {
         f"scores/{target}": digest(dataset.scores(target).tolist(), limits)
         for target, limits in dataset.ranges.items()
@@ -96,6 +97,7 @@ def store_dataset(writer: Writer, dataset: Dataset) -> None:
         },
         human_quantiles={t: human_quantiles(dataset.scores(t)[train]) for t in dataset.ranges},
         choices=dataset.choices,
+        reliability=dataset.reliability,
         dev_in_train=int(np.sum(dataset.in_split("dev") & ~dataset.judged_in("dev"))),
     )
     tables = {"videos": videos, "others": dataset.others}
@@ -106,9 +108,13 @@ def store_dataset(writer: Writer, dataset: Dataset) -> None:
     )
 
 
-def store_feature_file(writer: Writer, dataset: Dataset, kind: str, path: Path) -> str:
-    """Reads and stores a file of features. Returns a note on what it covers."""
-    features = read_features(path, dataset.ids, dataset.videos["file"].tolist())
+def _how_to_read_numbers(choices: Choices) -> list[object]:
+    return list(filter(None, [choices.decimal, choices.missing]))
+
+
+def store_feature_files(writer: Writer, dataset: Dataset, kind: str, paths: Sequence[Path]) -> str:
+    """Reads and stores one set of features. Returns a note on what it covers."""
+    features = read_features(paths, dataset.ids, dataset.videos["file"].tolist())
     earlier = writer.manifest.slots.get(slot := f"features/{kind}")
     store_features(writer, kind, features)
     replaced = earlier not in (None, writer.manifest.slots[slot])

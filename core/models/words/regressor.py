@@ -11,8 +11,9 @@ from sklearn.utils.validation import check_is_fitted
 from core.arrays import Floats
 from core.data.dataset import Dataset, assemble_videos, check_trainable, score_range
 from core.data.folds import grouped_folds
+from core.data.outliers import find_strays
 from core.data.units import find_units
-from core.errors import UserError
+from core.errors import UserError, name_some
 from core.explain.explanation import Explanation
 from core.models.paths import Setting, penalties
 from core.models.scoring import describe_scoring
@@ -114,6 +115,12 @@ class WordRegressor(WordEstimator):
         if not np.isfinite(scores).all():
             raise UserError("Some scores are missing or infinite. Drop those items.")
         check_trainable(scores, "y")
+        if self.score_range is None and (strays := find_strays(scores)).any():
+            shown = name_some([f"{value:g}" for value in np.unique(scores[strays])])
+            raise UserError(
+                f"y holds {shown}, far from its other values. Drop those items if that is a total "
+                "or means missing. If it is real, give the scale as `score_range`."
+            )
         units = find_units(videos, labels)
         columns: dict[str, object] = {"captions": videos, TARGET: scores, "split": "train"}
         table = assemble_videos(columns | {"unit": units, "fold": grouped_folds(units, "X")})

@@ -1,15 +1,12 @@
 """Adding a data set: an upload, a path, or a public one."""
 
-from collections.abc import Callable
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 
 import streamlit as st
 
 from core.data.dataset import Dataset
 from core.data.matching import holds_same_items
-from core.data.media_folder import caption_column, file_column
-from core.data.own_table import target_columns
 from core.data.public import PUBLIC
 from core.data.sources import own_tables, read_dataset, table_of_media
 from core.digests import digest
@@ -17,10 +14,10 @@ from core.errors import UserError, counted, require_extra
 from core.store.built import BuiltDataset
 from core.store.cache import suggest_name
 from core.store.run_records import RunKind
-from core.tables import columns
 from core.tables.choices import Choices
 from core.tables.reader import SUFFIXES
 from dashboard import access, commands, job_controls, pickers, state, store, ui
+from dashboard.views.data.roles import Answers, choose_for_media, choose_for_table
 
 UPLOAD, LOCAL, FETCH = "Upload a table", "Folder or file on this machine", "Public data"
 
@@ -32,7 +29,8 @@ def show() -> None:
     source = state.switch("Source", "source", sources)
     ui.note(access.SHARED if access.is_shared() else "")
     try:
-        {UPLOAD: _upload, LOCAL: _local, FETCH: _public}[source]()
+        with pickers.asking():
+            {UPLOAD: _upload, LOCAL: _local, FETCH: _public}[source]()
     except UserError as error:
         ui.problem(error)
     job_controls.show("build", *([] if source == FETCH else PUBLIC))
@@ -81,16 +79,17 @@ def _public() -> None:
 def _prepare(path: Path, scores: Path | None) -> None:
     if not path.exists():
         raise UserError(f"There is no folder or file {path}. Check the path.")
-    choices: Choices | None = Choices()
+    answers: Answers | None = Answers(Choices(), {})
     if of_media := table_of_media(path, scores):
-        choices = _choose_for_media(of_media)
+        answers = choose_for_media(of_media)
     elif tables := own_tables(path):
-        choices = _choose(tables[0], scores or tables[1])
-    if choices is None:
+        answers = choose_for_table(tables[0], scores or tables[1])
+    if answers is None:
         ui.note("Choose the columns that are still open. Id and group may be none.", tone="verdict")
         return
     version = max(file.stat().st_mtime_ns for file in (path, of_media or path))
-    dataset = _dataset(path, scores, version, choices)
+    choices, splits = answers
+    dataset = _dataset(path, scores, version, choices, splits)
     sizes = ", ".join(
         f"{count:,} {split}" for split, count in dataset.videos["split"].value_counts().items()
     )
@@ -116,7 +115,7 @@ def _prepare(path: Path, scores: Path | None) -> None:
     if earlier and replaces:
         agreed = _agrees_to_replace(earlier, path, asked_now=agreed)
     if agreed:
-        options = asdict(choices) | {"scores": scores, "replace": replaces or None}
+        options = asdict(choices) | splits | {"scores": scores, "replace": replaces or None}
         line = commands.command_line("build", path, name=name, **options)
         job_controls.start(f"Building {name}", name, "build", line)
 
@@ -149,79 +148,12 @@ def _agrees_to_replace(earlier: BuiltDataset, path: Path, asked_now: bool) -> bo
     return agreed
 
 
-def _choose(path: Path, scores: Path | None) -> Choices | None:
-    """None until every column is settled."""
-    choices = pickers.choose_reading(path)
-    table = scored = pickers.preview(path, choices)
-    if scores:
-        choices = replace(choices, scores_sheet=pickers.choose_sheet("Sheet of scores", scores))
-        scored = pickers.read(scores, replace(choices, sheet=choices.scores_sheet))
-    places = st.columns(4)
-    with places[0]:
-        text = pickers.choose_column(
-            "Caption column", path, table, lambda: ", ".join(columns.text_columns(table))
-        )
-    with places[2]:
-        item = pickers.choose_column(
-            "Id column", path, table, lambda: columns.id_column(table, None, bool(scores)), True
-        )
-    with places[3]:
-        holder = scored if columns.named_for(scored, "group") else table
-        group = pickers.choose_column(
-            "Group column", path, holder, lambda: columns.optional_column(holder, "group"), True
-        )
-    with places[1]:
-        taken = [text, item, group]
-        score = pickers.choose_column(
-            "Score column",
-            path,
-            scored,
-            lambda: ", ".join(target_columns(scored, None, taken).values()),
-        )
-    if text is None or score is None or item is None or group is None:
-        return None
-    return replace(
-        pickers.with_text_column(choices, table, text),
-        score_column=score if score in scored.columns else None,
-        id_column=item,
-        group_column=group,
-        score_range=_choose_range(),
-    )
-
-
-def _choose_for_media(path: Path) -> Choices | None:
-    choices = pickers.choose_reading(path)
-    table = pickers.preview(path, choices)
-    finders: dict[str, Callable[[], str | None]] = {
-        "Caption column": lambda: caption_column(table),
-        "Score column": lambda: columns.score_column(table, None, [file_column(table)]),
-        "Id column": lambda: columns.optional_column(table, "id"),
-        "Group column": lambda: columns.optional_column(table, "group"),
-    }
-    chosen = []
-    for place, (label, find) in zip(st.columns(4), finders.items(), strict=True):
-        with place:
-            chosen.append(pickers.choose_column(label, path, table, find, label != "Score column"))
-    if None in chosen:
-        return None
-    text, score, item, group = chosen
-    return replace(
-        choices,
-        text_column=text,
-        score_column=score,
-        id_column=item,
-        group_column=group,
-        score_range=_choose_range(),
-    )
-
-
-def _choose_range() -> tuple[float, float] | None:
-    with st.container(horizontal=True):
-        low = st.number_input("Lowest possible score", value=None, placeholder="automatic")
-        high = st.number_input("Highest possible score", value=None, placeholder="automatic")
-    return None if low is None or high is None else (low, high)
-
-
 @store.cached
-def _dataset(path: Path, scores: Path | None, version: int, choices: Choices) -> Dataset:  # noqa: ARG001
-    return read_dataset(path, scores, choices)
+def _dataset(
+    path: Path,
+    scores: Path | None,
+    version: int,  # noqa: ARG001 - part of the key
+    choices: Choices,
+    splits: dict[str, Path],
+) -> Dataset:
+    return read_dataset(path, scores, choices, splits)

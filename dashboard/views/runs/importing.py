@@ -2,6 +2,7 @@
 
 import uuid
 from dataclasses import asdict, replace
+from pathlib import Path
 
 import streamlit as st
 
@@ -24,8 +25,12 @@ def show(context: Context) -> None:
     ui.download("Download the folds", "folds.csv", lambda: folds_csv(built.dataset))
     if upload is None:
         return
-    path = commands.save_upload(upload)
-    choices = pickers.choose_reading(path)
+    with pickers.asking():
+        _import(context, commands.save_upload(upload))
+
+
+def _import(context: Context, path: Path) -> None:
+    built, choices = context.built, pickers.choose_reading(path)
     table = pickers.preview(path, choices)
     human = built.dataset.videos.set_index("id")[context.target]
     left, right = st.columns(2)

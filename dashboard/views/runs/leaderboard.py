@@ -46,7 +46,8 @@ def show(context: Context, board: pd.DataFrame, ranked: list[StoredRun], split: 
         "The noise ceiling is what a perfect model could reach, given how few people saw each "
         "video."
         if ceiling
-        else "There is no noise ceiling: it needs raw hit rates and enough viewers for each video.",
+        else "There is no noise ceiling: it needs hit rates and their viewers, or trials.",
+        context.built.record.noise_note(context.target) if context.built.record.reliability else "",
         context.built.record.folds_note,
         WITHIN_FOLDS if split == "oof" else "",
     )

@@ -27,7 +27,11 @@ def show(context: Context, run: StoredRun, upload: UploadedFile | None) -> None:
     """Scores the uploaded file, and draws its ranking and downloads."""
     if upload is None:
         return
-    path = commands.save_upload(upload)
+    with pickers.asking():
+        _rank(context, run, commands.save_upload(upload))
+
+
+def _rank(context: Context, run: StoredRun, path: Path) -> None:
     choices = pickers.choose_reading(path)
     table = pickers.read(path, choices)
     if len(table.columns) > 1:

@@ -1,0 +1,76 @@
+"""The one check of numbers: codes for "missing", totals and typing errors would dominate a fit."""
+
+import numpy as np
+
+from core.arrays import Floats, Mask
+from core.errors import Remedy, UserError, counted, name_some
+from core.tables.choices import is_none, listed, skipping
+from core.tables.reader import Table
+
+CODES = (9, 77, 88, 97, 98, 99, 777, 888, 997, 998, 999, 9999, 99999)
+NEGATIVE_CODES = (-1, -2, -7, -8, -9, *(-code for code in CODES))
+# Any other stray lies this many times as far beyond the rest as they reach beyond their middle.
+FAR = 10
+MOST_STRAYS = 0.25
+LEAST_LEVELS = 4
+
+
+def find_strays(values: Floats) -> Mask:
+    """Marks the values that lie far from the rest. A long tail, as of view counts, does not."""
+    known = np.sort(values[np.isfinite(values)])
+    high = min(_first_code(known, CODES), _first_far(known))
+    negated = -known[::-1]
+    low = -min(_first_code(negated, [-code for code in NEGATIVE_CODES]), _first_far(negated))
+    negatives = np.unique(known[known < 0])
+    # In a column of 0 to 100 a -1 lies close to the rest, and still cannot be one of them.
+    if len(np.unique(known)) > LEAST_LEVELS and len(negatives) == 1:
+        low = negatives[0] if negatives[0] in NEGATIVE_CODES else low
+    return (values >= high) | (values <= low)
+
+
+def check_no_strays(table: Table, column: str, values: Floats, *remedies: Remedy) -> None:
+    """Asks about a column's strays, unless the user said that nothing is missing."""
+    if (
+        any(map(is_none, listed(table.choices.missing)))
+        or not (strays := find_strays(values)).any()
+    ):
+        return
+    shown = [f"{value:.15g}" for value in np.unique(values[strays])]
+    rows = table.cells.index[strays].tolist()
+    raise UserError(
+        f"{table.name}, column '{column}', holds {name_some(shown)}, far from its other values, "
+        f"in {counted(len(rows), 'row')}: {name_some(list(map(str, rows)))}.",
+        Remedy("If that means missing, say so", "--missing", " --missing ".join(shown[:10])),
+        skipping(table.part, rows[:50], "If it is a total, leave out its row"),
+        *remedies,
+        Remedy("If all is real, say that nothing is missing", "--missing", "none"),
+    )
+
+
+def _first_code(known: Floats, codes: tuple[int, ...] | list[int]) -> float:
+    """The lowest of the codes at the top of sorted values, if a gap sets them apart."""
+    levels = np.unique(known)
+    first = len(levels)
+    while first > 2 and levels[first - 1] in codes:
+        first -= 1
+    for at in range(first, len(levels)):
+        rest = known[known < levels[at]]
+        # In a thin tail wide gaps are usual.
+        tail = rest[-1] - np.quantile(rest, 0.9)
+        if levels[at] - rest[-1] > max(2 * tail, 1.5 * np.diff(levels[:at]).max()):
+            return float(levels[at])
+    return np.inf
+
+
+def _first_far(known: Floats) -> float:
+    """The lowest of a few sorted values that lie far above the rest, also by their logarithm."""
+    levels, starts = np.unique(known, return_index=True)
+    top, beyond = levels[:-1], levels[1:]
+    middle = levels[np.arange(len(top)) // 2]
+    with np.errstate(all="ignore"):
+        is_tail = (middle > 0) & (beyond / top < (top / middle) ** 2)
+    is_few = (starts[1:] >= (1 - MOST_STRAYS) * len(known)) & (
+        np.arange(len(top)) >= LEAST_LEVELS - 1
+    )
+    far = beyond[(beyond - top > FAR * (top - middle)) & ~is_tail & is_few]
+    return float(far.min(initial=np.inf))

@@ -1,0 +1,74 @@
+"""Rows that sum up others, such as Total or Mean. The two signs are a label and the arithmetic."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import Floats
+from core.errors import UserError, name_some
+from core.tables.choices import skipping
+from core.tables.reader import Table
+
+_WORDS = {
+    "sum": "(sub-?)?totals?|sum",
+    "mean": "mean|average|avg|overall|total",
+    "std": r"sd|std|stdev|std\.? dev|deviation",
+    "count": "count|n|total",
+    "median": "median",
+    "min": "min|minimum",
+    "max": "max|maximum",
+}
+_LABEL = r"(?i)(\S+ ){{0,3}}({})( (scores?|of all|all|\(.*\)))?\W*"
+# An item may well have the highest, lowest or middle score.
+_TELLING = {"sum", "mean", "std", "count"}
+
+
+def find_summary_rows(
+    table: Table, label_columns: list[str], numbers: Floats
+) -> tuple[list[int], list[int]]:
+    """The rows at the foot that show both signs, and the rows that leave doubt."""
+    cells, values = table.cells[label_columns], pd.Series(numbers, table.cells.index).dropna()
+    any_label = re.compile(_LABEL.format("|".join(_WORDS.values())))
+    labelled = cells.loc[values.index].map(any_label.fullmatch).notna().any(axis=1)
+    items, at_foot = values[~labelled], labelled[::-1].cummin()[::-1]
+    if len(items) < 3:
+        return [], []
+
+    def figures_met(row: int, above: "pd.Series[float]") -> set[str]:
+        return {
+            figure
+            for figure, words in _WORDS.items()
+            if any(re.fullmatch(_LABEL.format(words), str(cell)) for cell in cells.loc[row])
+            and _rounds_to(values[row], float(above.agg(figure)))
+        }
+
+    foot = values.index[at_foot].tolist()
+    met = [figures_met(row, items) for row in foot]
+    is_certain = all(met) and not _TELLING.isdisjoint(set().union(*met))
+    doubtful, start = [] if is_certain else list(foot), 0
+    for row in values.index[labelled & ~at_foot]:
+        block, start = items.loc[start:row], row
+        if len(block) > 1 and figures_met(row, block) & _TELLING:
+            doubtful.append(row)
+    # In any language, no item is exactly the sum or the mean of all above it by chance.
+    above, last = items.iloc[:-1], items.iloc[-1]
+    if last not in above.to_numpy() and np.isclose(last, [above.sum(), above.mean()], 1e-6).any():
+        doubtful.append(items.index[-1])
+    return foot if is_certain else [], sorted(doubtful)
+
+
+def ask_about(table: Table, doubtful: list[int]) -> None:
+    """Asks whether these rows are items, unless the user has said which rows to leave out."""
+    if doubtful and table.choices.skipped_rows(table.part) is None:
+        raise UserError(
+            f"In {table.name}, these rows may sum up others, as a total or a mean does: "
+            f"{name_some(list(map(str, doubtful)))}.",
+            skipping(table.part, doubtful, "Leave them out"),
+            skipping(table.part, [], "Or keep them as items"),
+        )
+
+
+def _rounds_to(number: float, figure: float) -> bool:
+    decimals = len(f"{number:.6f}".rstrip("0").partition(".")[2])
+    return abs(number - figure) <= 0.51 * 10.0**-decimals

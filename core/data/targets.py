@@ -1,0 +1,155 @@
+"""The scores in a table of items: one or several targets, and the viewers behind them."""
+
+import re
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import Floats
+from core.data.outliers import check_no_strays
+from core.data.summary_rows import ask_about, find_summary_rows
+from core.errors import Remedy, UserError, name_some
+from core.tables import columns
+from core.tables.cells import FLAGS, filled_sample, is_code, mostly
+from core.tables.choices import listed
+from core.tables.reader import Table
+from core.tables.values import read_numbers
+from core.text.tokens import split_list
+
+VIDEOMEM_TARGETS = {"short": "short-term_memorability", "long": "long-term_memorability"}
+# A target is a column of `Dataset.videos`, beside these.
+RESERVED = "id captions split fold group unit url action file content captioned_by".split()
+
+
+@dataclass(frozen=True)
+class Scores:
+    table: Table
+    """The rows that are items."""
+    values: dict[str, Floats]
+    """For each of those rows, by target."""
+    columns: list[str]
+    """Where they were read."""
+    viewers: dict[str, Floats] = field(default_factory=dict)
+    """For each target that is a hit rate, how many people it rests on."""
+    reliability: dict[str, float] = field(default_factory=dict)
+
+
+def target_columns(table: Table, taken: columns.Taken) -> dict[str, str]:
+    """The column of each target. One alone is called `score`, and several after their columns."""
+    published = {
+        target: column
+        for target, name in VIDEOMEM_TARGETS.items()
+        if (column := columns.find_column(table, name))
+    }
+    if published and not table.choices.score_column:
+        return published
+    chosen = columns.score_columns(table, table.choices.score_column, taken)
+    if len(chosen) == 1:
+        return {"score": chosen[0]}
+    targets: dict[str, str] = {}
+    for column in chosen:
+        name = re.sub(r"[^\w .+-]+", "_", column)
+        while name in RESERVED or name in targets or name.startswith("annotations_"):
+            name = f"score_{name}"
+        targets[name] = column
+    return targets
+
+
+def scores_of_items(table: Table, targets: dict[str, str], label_columns: list[str]) -> Scores:
+    """Reads and checks a table with one score an item. `label_columns` might say "Total"."""
+    first = read_scores(table, next(iter(targets.values())))
+    summaries, doubtful = find_summary_rows(table, label_columns, first)
+    table = table.without(summaries, "as a summary of the others")
+    values = {target: read_scores(table, column) for target, column in targets.items()}
+    for target, column in targets.items():
+        check_scores(table, column, values[target])
+    ask_about(table, doubtful)
+    viewers, notes = {}, list(table.notes)
+    for target, column in _viewers_columns(table, targets).items():
+        counts = _read_counts(table, column)
+        if _is_rate(table, targets[target], values[target], counts):
+            viewers[target] = counts
+        else:
+            notes.append(
+                f"'{targets[target]}' has no noise ceiling, which needs shares from 0 to 1 or "
+                "percentages. If it holds percentages, give the score range 0 to 100."
+            )
+    return Scores(replace(table, notes=notes), values, list(targets.values()), viewers)
+
+
+def read_scores(table: Table, column: str) -> Floats:
+    """A column of scores. Labels count up from 0 in the order that the user gave."""
+    labels = [label.casefold() for label in split_list(table.choices.score_labels)]
+    sample = list(dict.fromkeys(filled_sample(table.cells[column])))
+    is_worded = bool(sample) and not mostly(is_code, sample)
+    if labels and (is_worded or {cell.casefold() for cell in sample} <= set(labels)):
+        return read_numbers(table, column, {label: rank for rank, label in enumerate(labels)})
+    if is_worded:
+        raise UserError(
+            f"In {table.name}, column '{column}' holds words: {name_some(sample)}.",
+            Remedy("If they are scores, list them from lowest to highest", "--score-labels", "A,B"),
+            Remedy("Or choose another column", "--score-column"),
+        )
+    if not sample:
+        raise UserError(
+            f"In {table.name}, every cell of '{column}' is empty. If it holds formulas, open the "
+            "workbook in a spreadsheet and save it, so that their results are stored.",
+            Remedy("Or choose another column", "--score-column"),
+        )
+    return read_numbers(table, column, FLAGS)
+
+
+def check_scores(table: Table, column: str, values: Floats) -> None:
+    """Asks about scores outside the user's scale or, with no scale, far from the others."""
+    if table.choices.score_range is None:
+        scale = Remedy("If it is a real score, give the scale", "--score-range", "LOW HIGH")
+        check_no_strays(table, column, values, scale)
+        return
+    low, high = table.choices.score_range
+    if len(outside := np.unique(values[(values < low) | (values > high)])):
+        shown = [f"{value:.15g}" for value in outside]
+        raise UserError(
+            f"{table.name}, column '{column}', has scores outside {low:g} to {high:g}: "
+            f"{name_some(shown)}.",
+            Remedy("If that means missing, say so", "--missing", " --missing ".join(shown[:10])),
+            Remedy("Or widen the scale", "--score-range", "LOW HIGH"),
+        )
+
+
+def _viewers_columns(table: Table, targets: dict[str, str]) -> dict[str, str]:
+    """One column serves every target. Several go with the targets in order."""
+    chosen = [columns.require_column(table, name) for name in listed(table.choices.viewers_column)]
+    if not chosen:
+        named = {t: columns.find_column(table, f"nb_{t}-term_annotations") for t in targets}
+        return {target: column for target, column in named.items() if column}
+    if len(chosen) not in (1, len(targets)):
+        raise UserError(
+            f"There are {len(chosen)} columns of viewers for {len(targets)} of scores.",
+            Remedy("Give one for all, or one for each", "--viewers-column"),
+        )
+    return dict(zip(targets, chosen * len(targets), strict=False))
+
+
+def _read_counts(table: Table, column: str) -> Floats:
+    # A code such as 99 is a usual number of viewers, so the scores' codes do not hold here.
+    codes = tuple(code for code in listed(table.choices.missing) if not code.isdecimal())
+    counts = read_numbers(replace(table, choices=replace(table.choices, missing=codes)), column)
+    if len(wrong := pd.Series(counts, table.cells.index)[(counts < 0) | (counts % 1 > 0)]):
+        raise UserError(
+            f"{table.name}, row {wrong.index[0]}, column '{column}': {wrong.iloc[0]:g} is not a "
+            "number of people.",
+            Remedy("If it means missing, say so", "--missing", f"{wrong.iloc[0]:g}"),
+            Remedy("Or choose another column", "--viewers-column"),
+        )
+    return counts
+
+
+def _is_rate(table: Table, column: str, values: Floats, viewers: Floats) -> bool:
+    """Ratings, and counts of hits, have no binomial noise that their viewers could give."""
+    low, high = np.nanmin(values), np.nanmax(values)
+    is_said = table.choices.score_range == (0, 100) or "%" in filled_sample(table.cells[column])[0]
+    is_no_count = ((values % 1 > 0) | (values > viewers)).any()
+    return bool(
+        low >= 0 and (high <= 1 or (high <= 100 and (is_said or (high > 10 and is_no_count))))
+    )

@@ -1,0 +1,114 @@
+"""Which column of a new data set plays which part."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import streamlit as st
+
+from core.data.media_folder import caption_columns, file_column
+from core.data.targets import target_columns
+from core.data.trials import UNKNOWN
+from core.errors import Remedy, UserError
+from core.tables import columns
+from core.tables.choices import NONE, Choices, Names
+from core.tables.reader import SUFFIXES, Table
+from dashboard import commands, pickers
+
+
+class Answers(NamedTuple):
+    choices: Choices
+    splits: dict[str, Path]
+    """The uploaded dev and test tables."""
+
+
+def choose_for_table(path: Path, scores: Path | None) -> Answers | None:
+    """For a table of captions, and perhaps one of scores. None until every column is settled."""
+    choices = pickers.choose_reading(path)
+    table = scored = pickers.preview(path, choices)
+    if scores:
+        choices = replace(choices, scores_sheet=pickers.choose_sheet("Sheet of scores", scores))
+        scored = pickers.read(scores, replace(choices, sheet=choices.scores_sheet), "scores")
+    holder = scored if columns.named_for(scored, "group") else table
+    places = st.columns(4)
+    with places[0]:
+        text = pickers.choose_column(
+            "Caption column", path, table, lambda: ", ".join(columns.text_columns(table))
+        )
+    with places[2]:
+        item = pickers.choose_column(
+            "Id column", path, table, lambda: columns.id_column(table, None, bool(scores)), True
+        )
+    with places[3]:
+        group = pickers.choose_column(
+            "Group column", path, holder, lambda: columns.optional_column(holder, "group"), True
+        )
+    with places[1]:
+        taken = [text, item, group]
+        score = pickers.choose_column(
+            "Score column", path, scored, lambda: ", ".join(target_columns(scored, taken).values())
+        )
+    return _with_study(path, table, scored, choices, [text, score, item, group])
+
+
+def choose_for_media(path: Path) -> Answers | None:
+    """For the table that names clips or pictures. None until every column is settled."""
+    choices = pickers.choose_reading(path)
+    table = pickers.preview(path, choices)
+    finders: dict[str, Callable[[], str | None]] = {
+        "Caption column": lambda: ", ".join(caption_columns(table)),
+        "Score column": lambda: columns.score_columns(table, None, [file_column(table)])[0],
+        "Id column": lambda: columns.optional_column(table, "id"),
+        "Group column": lambda: columns.optional_column(table, "group"),
+    }
+    chosen = []
+    for place, (label, find) in zip(st.columns(4), finders.items(), strict=True):
+        with place:
+            chosen.append(pickers.choose_column(label, path, table, find, label != "Score column"))
+    return _with_study(path, table, table, choices, chosen)
+
+
+def _with_study(
+    path: Path, table: Table, scored: Table, choices: Choices, chosen: list[str | None]
+) -> Answers | None:
+    text, score, item, group = chosen
+    names = scored.columns
+    with pickers.folded(pickers.STUDY):
+        first, second, third = st.columns(4), st.columns(4), st.columns(4)
+        texts = pickers.pick_several(first[0], "Further captions", path, table.columns)
+        targets = pickers.pick_several(first[1], "Further targets", path, names)
+        choices = replace(
+            choices,
+            text_column=_all_of(table, text, texts),
+            score_column=_all_of(scored, score, targets),
+            id_column=item,
+            group_column=group,
+            viewers_column=pickers.pick_several(first[2], "Viewers column", path, names),
+            split_column=pickers.pick(first[3], "Split column", path, [*table.columns, NONE]),
+            participant_column=pickers.pick(
+                second[0], "Participant column", path, [*names, UNKNOWN, NONE]
+            ),
+            repeat_column=pickers.pick(second[1], "Repeat column", path, [*names, NONE], True),
+            score_labels=second[2].text_input("Score labels", placeholder="low, high") or None,
+        )
+        low = third[0].number_input("Lowest possible score", value=None, placeholder="automatic")
+        high = third[1].number_input("Highest possible score", value=None, placeholder="automatic")
+        uploads = {
+            split: place.file_uploader(f"{split.capitalize()} table", list(SUFFIXES))
+            for split, place in zip(("dev", "test"), st.columns(2), strict=True)
+        }
+    if None in chosen:
+        return None
+    if (low is None) != (high is None):
+        raise UserError("A scale has two ends.", Remedy("Give both or neither", "--score-range"))
+    splits = {split: commands.save_upload(upload) for split, upload in uploads.items() if upload}
+    scale = None if low is None or high is None else (low, high)
+    return Answers(replace(choices, score_range=scale), splits)
+
+
+def _all_of(table: Table, chosen: str | None, further: tuple[str, ...] | None) -> Names:
+    """The reader may have suggested a series of columns, which it then finds again by itself."""
+    if chosen in (*table.columns, NONE):
+        return (chosen, *further) if chosen and further and chosen != NONE else further or chosen
+    return (*(chosen or "").split(", "), *further) if further else None

@@ -1,6 +1,7 @@
 """Studies as they come: several targets, separate splits, counts of viewers, and trials."""
 
 import io
+import re
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,7 @@ from core.errors import UserError
 from core.evaluation.metrics import noise_ceiling
 from core.tables.choices import Choices
 from tests import synthetic
-from tests.conftest import memlens
+from tests.conftest import ROOT, memlens
 
 ITEMS = synthetic.table(120)
 TRIALS = Choices(participant_column="person", repeat_column="repeat")
@@ -95,17 +96,6 @@ def test_first_showings_are_not_mixed_with_repeats():
         read_dataset(trials, None, Choices(participant_column="person", score_column="response"))
     with pytest.raises(UserError, match="should be 1 for 'seen before'"):
         read_dataset(trials.assign(response=1 - trials["response"]), None, TRIALS)
-
-
-def test_a_study_from_trials_to_words(tmp_path, cache):
-    simulated_trials(people=12)[0].to_csv(path := tmp_path / "study.csv", index=False)
-    options = ["--participant-column", "person", "--repeat-column", "repeat", "--runs", "lexicon"]
-    assert "split-half reliability 0." in memlens(cache, "build", path, *options).err
-    listed = memlens(cache, "datasets", "--format", "json").json[0]
-    assert list(listed["reliability"]) == ["score", "false_alarms", "corrected", "d_prime"]
-    assert listed["noise_ceiling"].keys() == listed["reliability"].keys()
-    assert memlens(cache, "words", "--target", "d_prime", "--format", "json").json
-    assert memlens(cache, "build", path, "--runs", "lexicon").code == 0
 
 
 def test_a_competition_entry(tmp_path, cache):
@@ -207,3 +197,21 @@ def test_real_columns_are_left_alone(kind):
 def test_strays_are_found_together(kind, strays):
     column = np.r_[strays, REAL[kind](np.random.default_rng(0), 60)]
     assert np.flatnonzero(find_strays(column)).tolist() == list(range(len(strays)))
+
+
+def test_the_guides_examples_run_as_written(tmp_path, cache, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    simulated_trials(people=12)[0].to_csv("study.csv", index=False)
+    frame = ITEMS.set_axis(["id", "first", "early"], axis=1)
+    frame = frame.assign(second=frame["first"], late=frame["early"] / 2, viewers=300)
+    for split, part in {"train": frame[:80], "dev": frame[80:110], "test": frame[110:]}.items():
+        part.to_csv(f"{split}.csv", index=False)
+        synthetic.write_features(tmp_path / f"{split}.npz", ITEMS.loc[part.index])
+    guide = (ROOT / "docs/guide.md").read_text("utf-8").replace("\\\n", "")
+    for line in re.findall(r"^memlens (.*(?:entry|study).*)", guide, re.MULTILINE):
+        assert (result := memlens(cache, *line.split())).code == 0, result.err
+    assert len(pd.read_csv("late.csv", header=None)) == 10
+    assert {"d_prime", "viewers"} <= set(pd.read_csv("items.csv"))
+    listed = memlens(cache, "datasets", "--format", "json").json[0]
+    assert list(listed["reliability"]) == ["score", "false_alarms", "corrected", "d_prime"]
+    assert listed["noise_ceiling"].keys() == listed["reliability"].keys()

@@ -76,7 +76,9 @@ def read_like(main: ItemTable, table: Table, first_id: int) -> ItemTable:
     choices = replace(
         table.choices, text_column=tuple(main.text_columns), id_column=main.id_column or NONE
     )
-    scores = table.part == "dev" and main.scores is not None
+    # Beside a table of scores, a dev table may still bring its own.
+    chosen = [columns.find_column(table, name) for name in listed(choices.score_column)]
+    scores = table.part == "dev" and any([main.scores, *chosen, *columns.named_for(table, "score")])
     if main.scores and list(main.scores.values)[:1] != ["short"]:
         choices = replace(choices, score_column=tuple(main.scores.columns))
     if table.has_header != main.table.has_header:

@@ -41,7 +41,7 @@ def read_items(table: Table, scores: Table | None, further: Sequence[Table] = ()
         captioned.append(read_like(main, other, 1 + sum(len(one.ids) for one in captioned)))
     _check_apart(captioned)
     sources = [*captioned, _joined(captioned, scores)] if scores else captioned
-    scored = next(source for source in sources if source.scores)
+    scored = sources[-1] if scores else main
     assert scored.scores
     for role in ("group", "split"):
         chosen = getattr(table.choices, f"{role}_column")

@@ -12,7 +12,7 @@ from core.data.summary_rows import ask_about, find_summary_rows
 from core.errors import Remedy, UserError, name_some
 from core.tables import columns
 from core.tables.cells import FLAGS, filled_sample, is_code, mostly
-from core.tables.choices import listed
+from core.tables.choices import is_none, listed
 from core.tables.reader import Table
 from core.tables.values import read_numbers
 from core.text.tokens import split_list
@@ -119,7 +119,11 @@ def check_scores(table: Table, column: str, values: Floats) -> None:
 
 def _viewers_columns(table: Table, targets: dict[str, str]) -> dict[str, str]:
     """One column serves every target. Several go with the targets in order."""
-    chosen = [columns.require_column(table, name) for name in listed(table.choices.viewers_column)]
+    chosen = [
+        columns.require_column(table, name)
+        for name in listed(table.choices.viewers_column)
+        if not is_none(name)
+    ]
     if not chosen:
         named = {t: columns.find_column(table, f"nb_{t}-term_annotations") for t in targets}
         return {target: column for target, column in named.items() if column}

@@ -94,7 +94,7 @@ def _prepare(path: Path, scores: Path | None) -> None:
         f"{count:,} {split}" for split, count in dataset.videos["split"].value_counts().items()
     )
     scales = "; ".join(
-        f"{target} from {low:g} to {high:g}" for target, (low, high) in dataset.ranges.items()
+        f"{target} from {low:.4g} to {high:.4g}" for target, (low, high) in dataset.ranges.items()
     )
     ui.note(f"Ready: {sizes} items. Scale: {scales}.", tone="verdict")
     ui.note(*dataset.notes)

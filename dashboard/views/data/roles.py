@@ -5,12 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import streamlit as st
 
+from core.data.dataset import score_range
 from core.data.media_folder import caption_columns, file_column
-from core.data.targets import target_columns
+from core.data.targets import read_scores, target_columns
 from core.data.trials import UNKNOWN
-from core.errors import Remedy, UserError
 from core.tables import columns
 from core.tables.choices import NONE, Choices, Names
 from core.tables.reader import SUFFIXES, Table
@@ -100,9 +101,12 @@ def _with_study(
         }
     if None in chosen:
         return None
-    if (low is None) != (high is None):
-        raise UserError("A scale has two ends.", Remedy("Give both or neither", "--score-range"))
     splits = {split: commands.save_upload(upload) for split, upload in uploads.items() if upload}
+    if (low is None) != (high is None):
+        scored = replace(scored, choices=choices)
+        found = [read_scores(scored, column) for column in target_columns(scored, []).values()]
+        lowest, highest = score_range(np.concatenate(found))
+        low, high = min(lowest, 0) if low is None else low, highest if high is None else high
     scale = None if low is None or high is None else (low, high)
     return Answers(replace(choices, score_range=scale), splits)
 

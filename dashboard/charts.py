@@ -130,25 +130,28 @@ def video_map(
     places: Floats, scores: Floats, labels: Iterable[str], landmarks: Mapping[str, Floats]
 ) -> go.Figure:
     """The videos at their places on the map, coloured by score."""
-    known = scores[np.isfinite(scores)]
-    low, high = np.quantile(known, [0.05, 0.95]) if len(known) else (0, 1)
-    marker = {
-        "size": 5,
-        "color": scores,
-        "colorscale": DIVERGING,
-        "cmin": low,
-        "cmax": high,
-        "opacity": 0.8,
-    }
-    trace = {
-        "type": _scatter_type(len(places)),
-        "mode": "markers",
-        "x": places[:, 0],
-        "y": places[:, 1],
-        "text": np.array(escaped(labels), object),
-        "hovertemplate": "%{text}<br>human score %{marker.color:.3g}<extra></extra>",
-        "marker": marker | {"colorbar": {"title": {"text": "human"}, "thickness": 10}},
-    }
+    known, texts = np.isfinite(scores), np.array(escaped(labels), object)
+    low, high = np.quantile(scores[known], [0.05, 0.95]) if known.any() else (0, 1)
+    colours = {"color": scores[known], "colorscale": DIVERGING, "cmin": low, "cmax": high}
+    bar = {"colorbar": {"title": {"text": "human"}, "thickness": 10}}
+    # Unscored videos are drawn first, and faintly, so that they hide no score.
+    layers = [
+        (~known, "no human score", {"size": 3, "color": NEUTRAL, "opacity": 0.25}),
+        (known, "human score %{marker.color:.3g}", {"size": 5, "opacity": 0.8} | colours | bar),
+    ]
+    traces = [
+        {
+            "type": _scatter_type(len(places)),
+            "mode": "markers",
+            "x": places[rows, 0],
+            "y": places[rows, 1],
+            "text": texts[rows],
+            "hovertemplate": f"%{{text}}<br>{hover}<extra></extra>",
+            "marker": marker,
+            "showlegend": False,
+        }
+        for rows, hover, marker in layers
+    ]
     names = [
         {
             "text": text,
@@ -162,7 +165,7 @@ def video_map(
     ]
     hidden = {"visible": False}
     return _figure(
-        [trace], "", "", 520, xaxis=hidden, yaxis=hidden, annotations=names, dragmode="select"
+        traces, "", "", 520, xaxis=hidden, yaxis=hidden, annotations=names, dragmode="select"
     )
 
 

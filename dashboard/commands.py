@@ -12,7 +12,7 @@ from pathlib import Path
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from core.errors import DamagedCacheError
+from core.errors import DamagedCacheError, UserError
 from core.store.jobs import VARIABLE, JobFile
 from dashboard import store
 
@@ -39,6 +39,14 @@ def run(line: list[str]) -> list[str]:
     if job.state != "done":
         raise job.error
     return job.notes
+
+
+def output_of(line: list[str]) -> str:
+    """What a short command that changes nothing prints."""
+    result = subprocess.run(line, capture_output=True, encoding="utf-8", check=False)
+    if result.returncode:
+        raise UserError(result.stderr.strip().rpartition("\n")[2])
+    return result.stdout
 
 
 def _run(job: JobFile, line: list[str]) -> None:

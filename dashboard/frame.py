@@ -20,6 +20,8 @@ DATASET_CHOICES = (
     "action",
     "split_filter",
     "uses",
+    "with_words",
+    "without_words",
     "adjust",
     "slices",
 )

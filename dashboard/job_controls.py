@@ -29,24 +29,23 @@ def start(title: str, dataset: str, place: str, line: list[str]) -> None:
             for job in _jobs_at([place]):
                 _dismiss(job)
             file = JobFile.create(store.cache().root, title, dataset, place)
-            st.session_state.setdefault("watched", set()).add(file.read().id)
+            st.session_state.setdefault("started", set()).add(file.read().id)
             commands.start(file, line)
     st.rerun()
 
 
 def show(*places: str, then: str | None = "runs") -> None:
-    """The jobs of these places. One that ends in view leads to the page `then`, if any."""
-    watched: set[str] = st.session_state.setdefault("watched", set())
+    """The jobs of these places. One that this tab started then leads to the page `then`, if any."""
+    started: set[str] = st.session_state.setdefault("started", set())
     for job in _jobs_at(places):
         if job.is_active:
-            watched.add(job.id)
             with st.container(border=True):
                 _follow(job.id)
             continue
         if job.state == "done" and not then:
             _dismiss(job)
             st.rerun()
-        if job.state == "done" and then and job.id in watched:
+        if job.state == "done" and then and job.id in started:
             ui.go(state.link(then, dataset=job.dataset), once=job.id)
         _show_ended(job)
 

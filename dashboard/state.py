@@ -1,5 +1,6 @@
 """Every choice is a widget that Streamlit binds to the address. The address is the whole state."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 from urllib.parse import urlencode
@@ -174,12 +175,23 @@ def toggle(label: str, key: str, default: bool = False, **options: Any) -> bool:
 
 
 def span(
-    label: str, key: str, least: float, most: float, resets: Sequence[str] = ()
+    label: str, key: str, least: float, most: float, resets: Sequence[str] = (), whole: bool = False
 ) -> tuple[float, float] | None:
-    """A slider for a range, or None while it covers all. No other choice may move its ends."""
-    whole, step = (least, most), (most - least) / 100
-    chosen = st.slider(label, least, most, whole, step, "%.3g", **_bound(key, whole, resets))
-    return None if drew(key, tuple(chosen), list) == whole else (chosen[0], chosen[1])
+    """A slider for a range, or None while it covers all. No other choice may move its ends.
+
+    It steps through round numbers, and through `whole` ones if asked, so its labels are exact.
+    """
+    digits = -math.floor(math.log10((most - least) / 50))
+    step = 10.0 ** -(digits := min(digits, 0) if whole else digits)
+    ends = (
+        round(math.floor(least / step) * step, digits),
+        round(math.ceil(most / step) * step, digits),
+    )
+    chosen = st.slider(
+        label, *ends, ends, step, f"%.{max(digits, 0)}f", **_bound(key, ends, resets)
+    )
+    low, high = (round(end, digits) for end in chosen)
+    return None if drew(key, (low, high), list) == ends else (low, high)
 
 
 def pages(count: int) -> int:

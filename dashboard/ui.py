@@ -15,6 +15,7 @@ from core.errors import Remedy, UserError
 from core.render.html import render, signed
 from core.store.built import BuiltDataset
 from core.tables.spreadsheet import to_csv
+from core.text.related import related_words
 from dashboard import state, store
 from dashboard.store import Context
 
@@ -23,6 +24,9 @@ SPLIT_LABELS = {"oof": "train, out-of-fold", "dev": "dev"}
 HOW_TO_GET_SCORES = (
     "This view needs videos with human scores, which the starter may not pass on. "
     "Fetch TRECVid with one press on Videos, or add Memento10k or your own table."
+)
+HOW_TO_ASK = (
+    "A comma means any of these, and words together are a phrase. Any inflection of a word counts."
 )
 # The control that stands for each option of the command line.
 CONTROLS = {
@@ -45,6 +49,9 @@ CONTROLS = {
     "--id-column": "Id column",
     "--group-column": "Group column",
     "--score-range": "Lowest and highest possible score",
+    "--blend": "Runs to blend",
+    "--covariates": "Columns to predict from",
+    "--train-on": "Train on",
     "--id-offset": "Subtract from each id",
     "--name": "Name",
     "--replace": "Replace",
@@ -73,6 +80,12 @@ def go(url: str, once: str) -> None:
     """Follows a link for the user, one time for each `once`."""
     with state.hidden_area(once):
         _to_browser(f"go-{once}", {"once": once, "go": url})
+
+
+def reveal(key: str) -> None:
+    """Scrolls to the container with this key, unless its top is in view."""
+    with state.hidden_area(f"reveal {key}"):
+        _to_browser(f"reveal-{key}", {"once": uuid.uuid4().hex, "reveal": key})
 
 
 def show_address(page: str) -> None:
@@ -208,6 +221,19 @@ def needs_videos() -> None:
     """Says that the view needs a data set with videos, and links to Data."""
     note(HOW_TO_GET_SCORES, tone="verdict")
     go_button("Add a data set", "data")
+
+
+def offer_related(built: BuiltDataset, key: str, words: tuple[str, ...]) -> None:
+    """Links that add a word of similar meaning to the query in the box `key`."""
+    related = _related(built, words) if words else []
+    links(
+        *(Link(f"+ {w}", state.change(**{key: ", ".join([*words, w])}, page="")) for w in related)
+    )
+
+
+@store.cached
+def _related(built: BuiltDataset, words: tuple[str, ...]) -> list[str]:
+    return related_words(words, built.index, most=6)
 
 
 def word_url(term: str) -> str:

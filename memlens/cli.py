@@ -15,6 +15,7 @@ COMMANDS = {
     "serve": "serving",
     "fetch": "building",
     "build": "building",
+    "catalogue": "building",
     "datasets": "results",
     "runs": "results",
     "words": "analysing",

@@ -113,7 +113,7 @@ def build(
             keyframes = KeyframeCache(cache.root, options.caption_model, options.picture_model)
             captioned = caption_folder(dataset, keyframes, part_of(progress, 0, CAPTIONING_SHARE))
             dataset, progress = captioned.dataset, part_of(progress, CAPTIONING_SHARE, 1)
-        if not has_published_splits(dataset):
+        if not has_published_splits(dataset.folds_note):
             videos = dataset.videos.assign(unit=units_shared_with_train(dataset.videos))
             dataset = replace(dataset, videos=videos)
         step_progress = _StepProgress(progress)

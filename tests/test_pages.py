@@ -139,8 +139,12 @@ def test_surprise_without_torch_keeps_its_result(cache, monkeypatch):
         ("cat", "Two CATS sleep", True),
         ("cat", "A boy catches a located ball", False),
         ("babies dancing", "A baby dances", True),
-        ("the baby dances", "Babies sleep", False),
+        ("dog, cat, horse", "A horse waits", True),
+        ("playing guitar", "He plays his guitar", True),
+        ("no people", "No cars, and some people", False),
+        ("no people", "A street with no people", True),
+        ("fire truck", "They light a fire. Trucks wait.", False),
     ],
 )
 def test_search_matches_whole_words_in_any_inflection(query, caption, matches):
-    assert Query(query).matches(caption) == matches
+    assert bool(Query(query).count_in(caption)) == matches

@@ -48,9 +48,9 @@ def find_files(folder: Path, pattern: str) -> list[Path]:
     )
 
 
-def has_published_splits(dataset: Dataset) -> bool:
-    """Whether it was read from a MediaEval or Memento10k folder."""
-    return dataset.folds_note in (AUTHORS_FOLDS, RELEASE_FOLDS)
+def has_published_splits(folds_note: str) -> bool:
+    """Whether a data set with this note was read from a MediaEval or Memento10k folder."""
+    return folds_note in (AUTHORS_FOLDS, RELEASE_FOLDS)
 
 
 def read_mediaeval(folder: Path) -> Dataset:

@@ -55,7 +55,8 @@ class Contrast:
     unused: list[str]
     """Words that none of the videos is described with."""
     videos: pd.DataFrame
-    """`id`, `caption`, `score`, and `set`, which is "words" or "against"; by the video's row."""
+    """By the video's row: `id`, the `caption` that matched, `score`, `set` ("words" or "against"),
+    `unit`, which the interval counts once, and the columns that were held fixed."""
 
     @property
     def labels(self) -> tuple[str, str]:
@@ -113,7 +114,8 @@ def contrast(
     scored = dataset.judged_in(split) & np.isfinite(human)
     if not scored.any():
         raise UserError(f"There are no scored videos in the split '{split}'. Choose train.")
-    uses = {word: scored & _described_with(word, index) for word in [*words, *against]}
+    captions = dataset.captions
+    uses = {word: scored & Query(word).videos(index, captions) for word in [*words, *against]}
     first = np.any([uses[word] for word in words], axis=0)
     second = np.any([uses[word] for word in against], axis=0) if against else scored & ~first
     complete = columns.notna().all(axis=1).to_numpy()
@@ -124,12 +126,18 @@ def contrast(
     raw = _regress(human[rows], inside, np.empty((len(rows), 0)), units)
     others = as_numbers(columns.iloc[rows]).to_numpy()
     adjusted = _regress(human[rows], inside, others, units) if adjust else raw
+    asked = Query(",".join([*words, *against]))
     videos = {
         "id": [dataset.ids[row] for row in rows],
-        "caption": [dataset.captions[row][0] for row in rows],
+        "caption": [
+            asked.best_of(captions[row]) if first[row] or against else captions[row][0]
+            for row in rows
+        ],
         "score": human[rows],
         "set": np.where(inside, "words", "against"),
+        "unit": units,
     }
+    fixed = columns.iloc[rows].rename(columns=lambda c: f"input_{c}" if c in videos else c)
     return Contrast(
         words=list(words),
         against=list(against),
@@ -145,14 +153,8 @@ def contrast(
         n_both=int((first & second).sum()),
         n_missing=int(((first ^ second) & ~complete).sum()),
         unused=[word for word, users in uses.items() if not users.any()],
-        videos=pd.DataFrame(videos, rows),
+        videos=pd.DataFrame(videos, rows).join(fixed),
     )
-
-
-def _described_with(word: str, index: VideoIndex) -> Mask:
-    found = np.zeros(index.values.shape[0], bool)
-    found[Query(word).videos(index)] = True
-    return found
 
 
 def _check_enough(label: str, units: Ints) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 from core.arrays import Floats, Ints
 from core.evaluation.correlation import correlation_interval, spearman
 from core.evaluation.discoveries import subset_means
+from core.evaluation.metrics import Metrics
 from core.evaluation.resampling import draws, freedom
 
 FEWEST_VIDEOS = 20
@@ -30,6 +31,19 @@ class SurpriseLink:
     ci_low: float
     ci_high: float
     bands: list[Band]
+
+
+def link_in_words(metrics: Metrics) -> str:
+    """Whether surprise goes with human scores, how strongly, and which way."""
+    if metrics.spearman is None or (metrics.ci_low or 0) <= 0 <= (metrics.ci_high or 0):
+        return "there is no clear link between surprise and human scores."
+    size = abs(metrics.spearman)
+    strength = "weak" if size < 0.3 else "moderate" if size < 0.5 else "strong"
+    way = ("a little " if size < 0.3 else "") + ("better" if metrics.spearman > 0 else "less well")
+    return (
+        f"there is a {strength} link between surprise and human scores: videos with more "
+        f"surprising captions are remembered {way}."
+    )
 
 
 def partial_spearman(first: Floats, second: Floats, held: Floats) -> float:

@@ -17,19 +17,24 @@ Kind = Literal["transformer", "word table"]
 
 class Known(NamedTuple):
     name: str
+    gigabytes: float = 0
+    captions_a_second: float = 0
+    """These two are its download and its speed on two cores, to tell users what a run costs."""
     kind: Kind = "transformer"
     weight: float = 1.0
     """Beside other encoders, its share of the variance is in proportion to this."""
 
 
 ENCODERS = {
-    "glove": Known("glove-wiki-gigaword-300", "word table"),
-    "bert": Known("bert-base-uncased"),
-    "sts": Known("sentence-transformers/distilbert-base-nli-stsb-mean-tokens", weight=0.4),
-    "yahoo": Known("fabriceyhc/bert-base-uncased-yahoo_answers_topics"),
-    "minilm": Known("sentence-transformers/all-MiniLM-L6-v2", weight=0.54),
-    "xclip": Known("microsoft/xclip-base-patch32"),
-    "siglip": Known("google/siglip-base-patch16-224", weight=1.7),
+    "glove": Known("glove-wiki-gigaword-300", 0.4, 10_000, "word table"),
+    "bert": Known("bert-base-uncased", 0.4, 120),
+    "sts": Known(
+        "sentence-transformers/distilbert-base-nli-stsb-mean-tokens", 0.3, 220, weight=0.4
+    ),
+    "yahoo": Known("fabriceyhc/bert-base-uncased-yahoo_answers_topics", 0.4, 120),
+    "minilm": Known("sentence-transformers/all-MiniLM-L6-v2", 0.1, 500, weight=0.54),
+    "xclip": Known("microsoft/xclip-base-patch32", 0.8, 200),
+    "siglip": Known("google/siglip-base-patch16-224", 0.8, 45, weight=1.7),
 }
 FUSION_ENCODERS = ("minilm", "xclip")
 SEMANTIC_ENCODERS = ("siglip", "xclip", "minilm", "sts")

@@ -96,7 +96,7 @@ def _weight_ends(rows: Sequence[Evidence]) -> tuple[float, float]:
 
 
 def direction(text: str) -> str:
-    """ "ltr" or "rtl", by the first letter. A browser cannot tell, since each word is a box."""
+    """The text's `dir`, by its first letter. A browser cannot tell, since each word is a box."""
     classes = (unicodedata.bidirectional(character) for character in text)
     first = next((kind for kind in classes if kind in ("L", "R", "AL")), "L")
     return "ltr" if first == "L" else "rtl"

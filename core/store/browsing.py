@@ -1,17 +1,21 @@
 """A data set's videos beside one run's predictions, and the ways to narrow them down."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from core.arrays import Floats, Ints, Mask
+from core.data.clips import is_media_name
 from core.data.covariates import categories
 from core.store.built import BuiltDataset
 from core.store.run_records import StoredRun
 from core.text.people import names_ethnicity
 from core.text.scan import caption_terms
 from core.text.search import Query
+from core.text.tokens import split_list
 
 Span = tuple[float, float]
 NAMING_WORDS = 3
@@ -31,6 +35,10 @@ class Filters:
     """An empty field lets every video through."""
 
     search: str = ""
+    """A query, an id, or part of a file's name."""
+    with_words: str = ""
+    without_words: str = ""
+    """These two are queries on captions alone, as the sides of a hypothesis are."""
     uses: str = ""
     """One term, exactly."""
     split: str | None = None
@@ -64,9 +72,15 @@ def matching(
     """Which rows of `video_table` pass every filter. `columns` are the user's."""
     rows = np.arange(len(videos))
     tests = [np.ones(len(videos), bool)]
+    described = partial(_described_with, built)
     if search := filters.search.strip():
-        has_words = np.isin(rows, Query(search).videos(built.index))
-        tests.append(has_words | (videos["id"] == search).to_numpy())
+        parts = [part.casefold() for part in split_list(search)]
+        is_named = [any(part in name for part in parts) for name in _file_names(built)]
+        tests.append(
+            described(search) | is_named | videos["id"].isin([search, *split_list(search)])
+        )
+    tests += [described(filters.with_words)] if filters.with_words else []
+    tests += [~described(filters.without_words)] if filters.without_words else []
     if filters.uses:
         tests.append(np.isin(rows, built.index.videos_with(filters.uses)))
     choices = {"split": filters.split, "topic": filters.topic, "action": filters.action}
@@ -84,21 +98,25 @@ def matching(
     return np.asarray(np.all(tests, axis=0))
 
 
-def matched_caption(captions: list[str], filters: Filters) -> str:
-    """The caption that holds most of what was asked for, else the first."""
-    query = Query(filters.search)
+def _described_with(built: BuiltDataset, query: str) -> Mask:
+    return Query(query).videos(built.index, built.dataset.captions)
+
+
+def _file_names(built: BuiltDataset) -> list[str]:
+    videos = built.dataset.videos
+    pairs = zip(videos["file"].tolist(), built.dataset.ids, strict=True)
+    return [(file or (item if is_media_name(item) else "")).casefold() for file, item in pairs]
+
+
+def matched_captions(built: BuiltDataset, rows: Iterable[int], filters: Filters) -> list[str]:
+    """For each video, the caption that holds most of what was asked for, else the first."""
+    query = Query(f"{filters.search},{filters.with_words}")
 
     def matches(caption: str) -> int:
         has_term = bool(filters.uses) and filters.uses in caption_terms(caption)
-        return query.words_in(caption) + int(has_term)
+        return query.count_in(caption) + int(has_term)
 
-    return max(captions, key=matches)
-
-
-def caption_with_any(captions: list[str], words: list[str]) -> str:
-    """The caption that holds most of the words, else the first."""
-    queries = list(map(Query, words))
-    return max(captions, key=lambda caption: sum(query.matches(caption) for query in queries))
+    return [max(built.dataset.captions[row], key=matches) for row in rows]
 
 
 def evenly_spread(count: int, most: int) -> Ints:

@@ -12,6 +12,7 @@ from core.errors import UserError
 from core.evaluation.comparison import errors_of, rank_differences
 from core.explain.explanation import Fidelity
 from core.files import reading
+from core.limits import MIN_SCORED_VIDEOS
 from core.models.text_model import Origin, Scoring
 from core.models.words.word_model import WordArithmetic, WordModel
 from core.store.built import BuiltDataset
@@ -53,6 +54,15 @@ class Subject:
     @property
     def runs(self) -> list[StoredRun]:
         return [self.run, self.against] if self.against else [self.run]
+
+    def check_explainable(self) -> None:
+        """Words are fitted on training videos, since dev is only ever reported."""
+        for run in self.runs:
+            if (count := run.metrics["oof"].n if "oof" in run.metrics else 0) < MIN_SCORED_VIDEOS:
+                raise UserError(
+                    f"{run.name} has predictions for {count} training videos, and putting it in "
+                    f"words needs {MIN_SCORED_VIDEOS}. Import its predictions for train too."
+                )
 
     @property
     def description(self) -> str:

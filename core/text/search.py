@@ -1,39 +1,57 @@
-"""Finding videos by whole words, in any inflection."""
+"""The one way to ask for videos: a comma means any of them, and words together are a phrase."""
 
-from functools import cache, reduce
+from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
-from core.arrays import Ints
+from core.arrays import Mask
 from core.text.english import english_words
 from core.text.index import VideoIndex
-from core.text.tokens import split_words
-from core.text.wordlists import FUNCTION_WORDS
+from core.text.tokens import normalise, split_list, split_words, words_and_marks
+
+# "playing guitar" also finds "playing a guitar".
+_SKIPPED = frozenset("a an the some his her its their".split())
 
 
 class Query:
-    """Matches captions that hold every word, or an inflection of it."""
+    """Matches a caption that holds any of its words or phrases, in any inflection."""
 
     def __init__(self, text: str) -> None:
-        words = split_words(text)
-        content = [word for word in words if word not in FUNCTION_WORDS]
-        self.forms = [_forms_of(word) for word in dict.fromkeys(content or words)]
+        parts = filter(None, map(split_words, split_list(text)))
+        phrases = [[word for word in words if word not in _SKIPPED] or words for words in parts]
+        self._phrases = [list(map(_forms_of, phrase)) for phrase in phrases]
 
-    def videos(self, index: VideoIndex) -> Ints:
-        """The rows of the videos whose captions, taken together, match."""
-        of_words = [
-            np.concatenate([index.videos_with(form) for form in forms]) for forms in self.forms
-        ]
-        return np.unique(reduce(np.intersect1d, of_words)) if of_words else np.empty(0, int)
+    def videos(self, index: VideoIndex, captions: Sequence[Sequence[str]]) -> Mask:
+        """Marks the videos with a caption that matches."""
+        found, rows = np.zeros(len(captions), bool), np.arange(len(captions))
+        for phrase in self._phrases:
+            users = (np.concatenate(list(map(index.videos_with, forms))) for forms in phrase)
+            has_words = np.all([np.isin(rows, some) for some in users], axis=0)
+            if len(phrase) > 1:
+                for row in np.flatnonzero(has_words & ~found):
+                    has_words[row] = any(_holds(caption, phrase) for caption in captions[row])
+            found |= has_words
+        return found
 
-    def words_in(self, caption: str) -> int:
-        """How many of the query's words the caption holds."""
-        words = set(split_words(caption))
-        return sum(not words.isdisjoint(forms) for forms in self.forms)
+    def count_in(self, caption: str) -> int:
+        """How many of its words and phrases the caption holds."""
+        return sum(_holds(caption, phrase) for phrase in self._phrases)
 
-    def matches(self, caption: str) -> bool:
-        """Whether the caption holds every word of the query, in any inflection."""
-        return self.words_in(caption) == len(self.forms)
+    def best_of(self, captions: Sequence[str]) -> str:
+        """The caption that holds most of them, else the first."""
+        return max(captions, key=self.count_in)
+
+
+def _holds(caption: str, phrase: list[frozenset[str]]) -> bool:
+    # Punctuation stays among the words, so that no phrase crosses it.
+    words = list(map(normalise, words_and_marks(caption)))
+    kept = [word for word in words if word not in _SKIPPED or any(word in one for one in phrase)]
+    return any(
+        all(word in forms for word, forms in zip(kept[start:], phrase, strict=False))
+        for start in range(len(kept) - len(phrase) + 1)
+        if kept[start] in phrase[0]
+    )
 
 
 @cache
@@ -46,5 +64,5 @@ def _families() -> dict[str, list[str]]:
     return {word: by_lemma[lemma] for word, lemma in pairs}
 
 
-def _forms_of(word: str) -> list[str]:
-    return _families().get(word, [word])
+def _forms_of(word: str) -> frozenset[str]:
+    return frozenset(_families().get(word, [word]))

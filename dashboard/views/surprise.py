@@ -5,7 +5,7 @@ from typing import Any
 import streamlit as st
 
 from core.errors import UserError, has_extra, how_to_add
-from core.evaluation.surprise_link import SurpriseLink
+from core.evaluation.surprise_link import SurpriseLink, link_in_words
 from core.limits import check_caption_length
 from core.neural.pinning import find_checkpoint
 from core.render.html import render
@@ -110,11 +110,9 @@ def _against_memorability(context: Context, run: StoredRun) -> None:
         )
         return
     plain = run.metrics["oof"]
-    finding = "no clear link" if (plain.ci_low or 0) <= 0 <= (plain.ci_high or 0) else "a link"
     ui.note(
-        f"In {plain.n:,} random training videos of {context.built.title}, there is {finding} "
-        "between surprise and human "
-        f"scores: Spearman {ui.figure(plain.spearman, 2)} (95% interval "
+        f"In {plain.n:,} random training videos of {context.built.title}, {link_in_words(plain)} "
+        f"Spearman is {ui.figure(plain.spearman, 2)} (95% interval "
         f"{ui.between(plain.ci_low, plain.ci_high, 2)}). "
         f"With caption length held fixed it is {ui.figure(summary.length_fixed, 2)} "
         f"({ui.between(summary.ci_low, summary.ci_high, 2)}).",

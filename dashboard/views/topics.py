@@ -44,7 +44,7 @@ def show() -> None:
             "Each video counts for its main topic. Lines are 95% intervals. Click a point to "
             "open its topic."
         )
-    with right:
+    with right, st.container(key="open_topic"):
         default = int(effects["topic"].iloc[0]) + 1 if len(effects) else None
         numbers = range(1, len(names) + 1)
         number = state.select("Topic", "topic", numbers, default, lambda n: names[n - 1])
@@ -52,11 +52,14 @@ def show() -> None:
         ui.section("The topics of a caption")
         if typed := state.text("Describe what is seen in a video", "caption", store.examples()[0]):
             ui.topic_mix(built, built.topic_model.mix_of([typed])[0])
+    if st.session_state.pop("topic_clicked", False):
+        ui.reveal("open_topic")
 
 
 def _open_clicked(effects: pd.DataFrame) -> None:
     for point in st.session_state["topic_chart"]["selection"]["points"][:1]:
         state.put("topic", int(effects["topic"].iloc[int(point["y"])]) + 1)
+        state.put("topic_clicked", True)
 
 
 def _topic(context: Context, topic: int, effects: pd.DataFrame) -> None:

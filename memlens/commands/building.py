@@ -17,6 +17,7 @@ from memlens.commands.results import print_leaderboard
 from memlens.options import (
     CacheOption,
     CaptionModel,
+    DatasetOption,
     Decimal,
     Encoding,
     Format,
@@ -31,6 +32,7 @@ from memlens.options import (
     TextColumns,
     choices_among,
 )
+from memlens.output import print_table
 from memlens.terminal import progress_bar, say, warn
 
 Replace = Annotated[
@@ -158,6 +160,15 @@ def build(
     say(f"Built '{name}' in {store.root}.")
     say("`memlens coefficients` shows what each column adds." if covariates else "")
     print_leaderboard(store.open(name), form, target)
+
+
+def catalogue(
+    dataset: DatasetOption = None, cache: CacheOption = None, form: FormatOption = Format.TABLE
+) -> None:
+    """List the runs that a data set can have, with their inputs and rough cost."""
+    from precompute.offers import offers
+
+    print_table(offers(Cache.locate(cache).open(dataset)), form)
 
 
 def fetch(

@@ -13,7 +13,7 @@ from core.evaluation.least_squares import coefficients
 from core.evaluation.surprise_link import describe_surprise
 from core.models.covariate_ridge import WordsAndCovariates, beyond_words
 from core.models.validation import Validated
-from core.neural.encoder import FUSION_ENCODERS, Encoder
+from core.neural.encoder import ENCODERS, FUSION_ENCODERS, Encoder
 from core.store.manifest import run_slot
 from core.store.run_records import RunKind, RunRecord
 from precompute.runs.context import BuildContext
@@ -52,6 +52,22 @@ class Inputs:
 
     kind: ClassVar[RunKind] = RunKind.PREDICTIONS
     crosses_datasets: ClassVar[bool] = True
+    option: ClassVar[str] = ""
+    """The option of `build` that says more about them, if any."""
+    features: tuple[str, ...] = ()
+
+    @property
+    def reads(self) -> str:
+        """In words, for someone who chooses a run."""
+        return "captions"
+
+    @property
+    def default_encoders(self) -> tuple[str, ...]:
+        return ()
+
+    @property
+    def is_neural(self) -> bool:
+        return any(ENCODERS[name].kind == "transformer" for name in self.default_encoders)
 
     def check(self, context: BuildContext, run: str) -> None:
         """Refuses a build that lacks them."""
@@ -75,6 +91,10 @@ class Captions(Inputs):
 
     encoders: tuple[str, ...] = ()
 
+    @property
+    def default_encoders(self) -> tuple[str, ...]:
+        return self.encoders
+
     def needs(self, context: BuildContext, target: str) -> Needs:
         names = self.encoders and (context.options.text_models or self.encoders)
         return Needs(encoders=context.encoders(names))
@@ -92,6 +112,15 @@ class Vectors(Inputs):
     encoder: str | None = None
     """A fixed text model. Otherwise the build's text models give the vectors."""
     topics: bool = False
+
+    @property
+    def reads(self) -> str:
+        of_captions = ["captions"] if self.text or self.topics else []
+        return ", ".join([*of_captions, *(f"{name} features" for name in self.features)])
+
+    @property
+    def default_encoders(self) -> tuple[str, ...]:
+        return ((self.encoder,) if self.encoder else FUSION_ENCODERS) if self.text else ()
 
     def check(self, context: BuildContext, run: str) -> None:
         context.corpus.check_features(self.features, run)
@@ -119,6 +148,8 @@ class Columns(Inputs):
     """The user's columns that the build names as covariates, beside the captions."""
 
     crosses_datasets = False
+    option = "--covariates"
+    reads = "columns that you choose"
 
     def check(self, context: BuildContext, run: str) -> None:
         if not context.options.covariates:
@@ -156,6 +187,8 @@ class OtherRuns(Inputs):
     """The out-of-fold predictions of the runs that the build names for a blend."""
 
     crosses_datasets = False
+    option = "--blend"
+    reads = "two or more runs that you choose"
 
     def check(self, context: BuildContext, run: str) -> None:
         members = set(context.options.blend)
@@ -197,6 +230,8 @@ class Surprise(Inputs):
     """How much each video's most perplexing caption surprises a masked language model."""
 
     kind = RunKind.SURPRISE
+    option = "--time-budget"
+    is_neural = True
     crosses_datasets = False
 
     def needs(self, context: BuildContext, target: str) -> Needs:

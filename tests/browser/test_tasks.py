@@ -123,7 +123,7 @@ def test_why_is_the_model_wrong_here(page, server):
     row = built.dataset.ids.index(first.inner_text())
     first.click()
     expect(
-        page.get_by_text(f"fold {built.dataset.folds[row] + 1}, which never saw this video")
+        page.get_by_text(f"fold {built.dataset.folds[row]}, which never saw this video")
     ).to_be_visible()
     expect(page.locator(".ml-score")).to_have_text(f"{built.run('lexicon').predictions[row]:.3f}")
     expect(page.get_by_role("button", name="Play from the web")).to_be_visible()

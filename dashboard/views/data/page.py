@@ -4,12 +4,11 @@ import time
 
 import streamlit as st
 
-from core.errors import UserError, has_extra
+from core.errors import UserError
 from core.store.built import BuiltDataset
 from core.store.cache import STARTER
-from core.text.tokens import split_list
 from dashboard import access, commands, frame, job_controls, state, store, ui
-from dashboard.views.data import add
+from dashboard.views.data import add, add_runs
 
 WHOLE = "the whole data set"
 OUTCOME_SECONDS = 60
@@ -51,36 +50,22 @@ def _inventory() -> None:
 
 def _manage(name: str) -> None:
     runs: list[str] = []
+    about, (left, right) = st.container(), st.columns([3, 2], gap="large")
     try:
         built = store.open_dataset(name)
         runs = built.run_names
-        _describe(built)
+        with about:
+            _describe(built)
+        with left:
+            add_runs.show(built)
     except UserError as error:
-        ui.problem(error)
-    left, right = st.columns(2, gap="large")
+        with about:
+            ui.problem(error)
     with left:
-        _add_runs(name, runs)
+        job_controls.show("runs")
     if not access.is_shared():
         with right:
             _removal(name, runs)
-
-
-def _add_runs(name: str, stored: list[str]) -> None:
-    runs = st.text_input(
-        "Runs to add, separated by commas",
-        "semantic" if has_extra("neural") else "lexicon",
-        help="Neural runs download their models on first use, and take minutes. docs/models.md "
-        "lists every run.",
-    )
-    if job_controls.button("Add runs", "runs"):
-        if not split_list(runs):
-            ui.warn("Name a run to add.")
-        elif access.is_shared() and (built := [run for run in split_list(runs) if run in stored]):
-            ui.warn(f"{name} already has {', '.join(built)}. {access.SHARED}")
-        else:
-            line = commands.command_line("build", name=name, runs=runs)
-            job_controls.start(f"Adding runs to {name}", name, "runs", line)
-    job_controls.show("runs")
 
 
 def _describe(built: BuiltDataset) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import pandas as pd
 import streamlit as st
 
+from core.errors import UserError
 from core.explain.evidence import Evidence, evidence_for
 from core.explain.term_lists import all_terms, as_means, headline_terms, leading_terms
 from core.explain.wording import PEOPLE_CAVEAT, accuracy_sentence
@@ -89,6 +90,11 @@ def _videos_url(subject: Subject) -> Callable[[str], str]:
 def _offer(built: BuiltDataset, subject: Subject) -> None:
     if not built.has_videos:
         ui.needs_videos()
+        return
+    try:
+        subject.check_explainable()
+    except UserError as error:
+        ui.note(str(error), tone="verdict")
         return
     ui.say(
         f"memlens can fit a word model to {subject.description}, and say how well it mimics "

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import pandas as pd
 import streamlit as st
 
+from core.data.mediaeval import has_published_splits
 from core.evaluation.export import to_latex
 from core.evaluation.metrics import Metrics
 from core.explain.wording import PAPER_RUNS, WITHIN_FOLDS
@@ -34,13 +35,14 @@ def show(context: Context, board: pd.DataFrame, ranked: list[StoredRun], split: 
     ceiling = context.built.record.ceilings[context.target][split]
     ends = board[["ci_low", "ci_high"]].fillna(0).to_numpy()
     scale = Scale(min(ends.min(), 0), max(ends.max(), ceiling or 0, 0.1))
-    leading = [run for run in ranked if not run.is_ablation] or ranked
+    leading = [run for run in ranked if not run.is_ablation or run is ranked[0]]
     ablations = [run for run in ranked if run.name not in {shown.name for shown in leading}]
     ui.html(render("leaderboard", [_row(run, split) for run in leading], scale, ceiling))
     if ablations:
         with st.expander(f"Ablations and runs across data sets ({len(ablations)})"):
             ui.html(render("leaderboard", [_row(run, split) for run in ablations], scale, ceiling))
-    lacking = [name for name in PAPER_RUNS if name not in {run.name for run in ranked}]
+    expected = PAPER_RUNS if has_published_splits(context.built.record.folds_note) else {}
+    lacking = [name for name in expected if name not in {run.name for run in ranked}]
     ui.note(
         f"The paper's runs that have no figure here: {', '.join(lacking)}." if lacking else "",
         "The noise ceiling is what a perfect model could reach, given how few people saw each "

@@ -65,7 +65,7 @@ def _folds(runs: list[StoredRun]) -> None:
         for run in runs
         if (oof := run.metrics.get("oof"))
     ]
-    ui.table(["Run", *(f"#Fold {fold + 1}" for fold in range(FOLDS)), "#Mean", "#Overall"], rows)
+    ui.table(["Run", *(f"#Fold {fold}" for fold in range(FOLDS)), "#Mean", "#Overall"], rows)
 
 
 def _one_run(context: Context, ranked: list[StoredRun], split: str) -> None:
@@ -168,7 +168,8 @@ def _submission_of(context: Context, run: StoredRun) -> None:
         ui.note("There is no submission file: it needs test videos, and predictions for them.")
         return
     submission = _submission(context.built, run)
-    ui.download("Download the submission file", "submission.csv", lambda: submission.text)
+    name = f"{context.built.name}-{run.name}-{run.target}.csv"
+    ui.download("Download the submission file", name, lambda: submission.text)
     ui.warn(*submission.notes)
 
 

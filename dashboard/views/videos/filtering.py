@@ -16,6 +16,8 @@ from dashboard.store import Context
 KEYS = (
     "search",
     "uses",
+    "with_words",
+    "without_words",
     "split_filter",
     "topic_filter",
     "action",
@@ -49,6 +51,8 @@ def choose(
         error = state.span("Error (predicted − human)", "error", low - high, high - low, ["page"])
     return Filters(
         search=search,
+        with_words=state.hidden("with_words"),
+        without_words=state.hidden("without_words"),
         uses=state.hidden("uses"),
         split=split,
         topic=None if topic is None else topic - 1,
@@ -65,6 +69,8 @@ def describe(context: Context, filters: Filters) -> list[str]:
     labels = [
         filters.search.strip() and f"Search: {filters.search}",
         filters.uses and f"Described with “{filters.uses}”",
+        filters.with_words and f"Described with any of: {filters.with_words}",
+        filters.without_words and f"With none of: {filters.without_words}",
         filters.split and f"Split: {filters.split}",
         filters.topic is not None and f"Topic: {topics[filters.topic]}",
         filters.action and f"Action: {filters.action}",
@@ -73,7 +79,7 @@ def describe(context: Context, filters: Filters) -> list[str]:
         filters.box and "Selected on the plot",
     ]
     labels += [
-        f"{name}: {wanted if isinstance(wanted, str) else '{:.4g} to {:.4g}'.format(*wanted)}"
+        f"{name}: {wanted if isinstance(wanted, str) else '{:.12g} to {:.12g}'.format(*wanted)}"
         for name, wanted in filters.by_column.items()
     ]
     return [label for label in labels if isinstance(label, str) and label]

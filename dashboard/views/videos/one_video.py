@@ -48,7 +48,7 @@ def _rows(built: BuiltDataset) -> dict[str, int]:
 
 def _facts(context: Context, row: int) -> str:
     video = context.built.dataset.videos.iloc[row]
-    fold = f", fold {video['fold'] + 1}" if video["fold"] >= 0 else ""
+    fold = f", fold {video['fold']}" if video["fold"] >= 0 else ""
     facts = [f"Split: {video['split']}{fold}."]
     if np.isnan(human := video[context.target]):
         facts.append("It has no human score.")
@@ -79,9 +79,8 @@ def _captions(context: Context, run: StoredRun, row: int, fold: int) -> None:
         return
     model = store.fold_model(built, run, fold) if fold >= 0 else store.model(built, run)
     explanation = model.explain(captions)
-    words = render(
-        "caption", explanation, lambda at: ui.word_url(explanation.words[at].term), compact=True
-    )
+    urls = [state.link("words", term=word.term, model=run.name) for word in explanation.words]
+    words = render("caption", explanation, urls.__getitem__, compact=True)
     ui.html(words + render("legend", explanation.model))
     if explanation.score is None:
         ui.note(
@@ -92,7 +91,7 @@ def _captions(context: Context, run: StoredRun, row: int, fold: int) -> None:
         return
     ui.html(render("headline", explanation) + render("steps", explanation))
     ui.note(
-        f"Explained by {run.name}, with the model of fold {fold + 1}, which never saw this video."
+        f"Explained by {run.name}, with the model of fold {fold}, which never saw this video."
         if fold >= 0
         else f"Explained by {run.name}, with the full model, fitted on {run.final_fit}."
     )

@@ -44,7 +44,8 @@ def _filter(name: str, key: str, column: "pd.Series[Any]") -> Span | str | None:
     label = state.as_label(name)
     if column.dtype == np.float64:
         least, most = float(column.min()), float(column.max())
-        return state.span(label, key, least, most, ["page"]) if most > least else None
+        whole = not (column.dropna() % 1).any()
+        return state.span(label, key, least, most, ["page"], whole) if most > least else None
     labels = sorted(categories(column).dropna().unique())
     if len(labels) <= MOST_CATEGORIES:
         return state.optional(label, key, labels, resets=["page"])

@@ -2,19 +2,21 @@
 
 import math
 from dataclasses import replace
-from typing import Any
+from pathlib import PurePath
 
 import pandas as pd
 import streamlit as st
 
+from core.arrays import Mask
 from core.data.public import PUBLIC
 from core.errors import counted
 from core.models.score_table import apart_from, score_table
 from core.render.html import render
-from core.store.browsing import Filters, matched_caption, matching, video_table
+from core.store.browsing import Filters, matched_captions, matching, video_table
 from core.store.built import BuiltDataset
 from core.store.run_records import StoredRun
 from core.text.search import Query
+from core.text.tokens import split_list
 from dashboard import commands, frame, job_controls, state, store, ui
 from dashboard.store import Context
 from dashboard.views.videos import filtering, one_video, own_columns
@@ -60,7 +62,10 @@ def _list(context: Context, names: list[str], visible: bool) -> StoredRun:
         first, second, third = st.columns([2, 1, 1])
         with first:
             search = state.text(
-                "Search captions or ids", "search", resets=["page"], placeholder="cat, dancing"
+                "Search captions, ids or file names",
+                "search",
+                resets=["page"],
+                placeholder="cat, dog, playing guitar",
             )
         with second:
             run = built.run(
@@ -69,13 +74,15 @@ def _list(context: Context, names: list[str], visible: bool) -> StoredRun:
         with third:
             order = state.select("Sort by", "order", list(ORDERS), resets=["page"])
             column, ascending = ORDERS[order]
+        if visible:
+            ui.offer_related(built, "search", split_list(search))
     videos = _videos(built, run)
     with side:
         plot_place = st.container()
         filters = filtering.choose(context, run, videos, search, plot_place)
         columns, cells = own_columns.choose(built), own_columns.values(built)
     filters = replace(filters, by_column=columns.filters)
-    found = videos[matching(built, videos, cells, filters)]
+    found = videos[_matching(built, run, filters)]
     with main:
         if labels := filtering.describe(context, filters):
             ui.html(
@@ -96,18 +103,17 @@ def _list(context: Context, names: list[str], visible: bool) -> StoredRun:
                 filters,
                 cells[columns.names],
             )
-            export = ordered.drop(columns=["size", "x", "y"]).assign(topic=ordered["topic"] + 1)
             ui.download(
                 "Download rows",
                 "memlens-videos.csv",
-                lambda: export.join(apart_from(cells, export.columns)),
+                lambda: _export(context, run, ordered, filters),
             )
     if visible:
         with plot_place:
             filtering.plot(
                 context,
                 run,
-                videos[matching(built, videos, cells, replace(filters, box=None))],
+                videos[_matching(built, run, replace(filters, box=None))],
                 filters.box,
             )
     return run
@@ -119,30 +125,48 @@ def _videos(built: BuiltDataset, run: StoredRun) -> pd.DataFrame:
     return videos.assign(size=videos["error"].abs())
 
 
+@store.cached
+def _matching(built: BuiltDataset, run: StoredRun, filters: Filters) -> Mask:
+    return matching(built, _videos(built, run), own_columns.values(built), filters)
+
+
+def _export(
+    context: Context, run: StoredRun, found: pd.DataFrame, filters: Filters
+) -> pd.DataFrame:
+    table = found.drop(columns=["size", "x", "y"]).assign(
+        caption=matched_captions(context.built, found.index, filters),
+        topic=found["topic"] + 1,
+        run=run.name,
+        target=run.target,
+    )
+    return table.join(apart_from(own_columns.values(context.built), table.columns))
+
+
 def _summary(context: Context, found: pd.DataFrame, videos: pd.DataFrame) -> str:
     if found.empty:
-        return "No video matches."
+        return f"No video matches. {ui.HOW_TO_ASK}"
     count = counted(len(found), "video")
     if found["human"].isna().all():
         return f"{count}, with no human scores."
     mean, overall = (ui.figure(part["human"].mean(), context.digits) for part in (found, videos))
     against = f", against {overall} for all" if len(found) < len(videos) else ""
-    return f"{count}. Mean human score {mean}{against}."
+    scored = found["human"].count()
+    whose = f" of the {scored:,} that have one:" if scored < len(found) else ""
+    return f"{count}. Mean human score{whose} {mean}{against}."
 
 
 def _rows(context: Context, videos: pd.DataFrame, filters: Filters, cells: pd.DataFrame) -> None:
     """A gallery where there are pictures, else a table."""
     dataset, digits = context.built.dataset, context.digits
-    shown: list[dict[Any, Any]] = [
-        one | {"caption": matched_caption(dataset.captions[row], filters)}
-        for row, one in zip(videos.index, videos.to_dict("records"), strict=True)
-    ]
+    captions = matched_captions(context.built, videos.index, filters)
+    shown = videos.assign(caption=captions, name=dataset.videos["file"]).to_dict("records")
     pictures = list(map(context.built.thumbnail, videos.index))
     if any(pictures) and state.switch("Layout", "layout", ["Gallery", "Table"]) == "Gallery":
         cards = [
             {
                 "url": state.change(video=one["id"]),
                 "picture": picture,
+                "name": PurePath(one["name"]).name or one["id"],
                 "caption": one["caption"],
                 "figures": f"Human {ui.figure(one['human'], digits)}, "
                 f"predicted {ui.figure(one['predicted'], digits)}",
@@ -193,7 +217,8 @@ def _without_videos(context: Context) -> None:
         job_controls.start("Fetching TRECVid", "trecvid", "trecvid", line)
     job_controls.show("trecvid", then="videos")
     ui.section("Meanwhile: model-written captions, with predictions and no human scores")
-    query = Query(state.text("Search captions", "search"))
+    search = state.text("Search captions", "search")
+    query = Query(search)
     scored = _scored_examples(context.built, context.built.model(None, context.target))
     rows = [
         (
@@ -204,7 +229,7 @@ def _without_videos(context: Context) -> None:
             row["lowers"],
         )
         for row in scored.to_dict("records")
-        if query.matches(row["text"])
+        if query.count_in(row["text"]) or not search.strip()
     ]
     if rows:
         ui.table(["Caption", "#Predicted", "#80% interval", "Raised by", "Lowered by"], rows)

@@ -6,10 +6,9 @@ from core.data.covariates import column_names
 from core.evaluation.contrast import Contrast, contrast
 from core.explain.wording import PEOPLE_CAVEAT
 from core.render.forest import contrast_svg
-from core.store.browsing import caption_with_any, evenly_spread
+from core.store.browsing import evenly_spread
 from core.store.built import BuiltDataset
 from core.text.people import PEOPLE_WORDS
-from core.text.related import related_words
 from core.text.tokens import split_list, split_words
 from dashboard import charts, state, store, ui
 from dashboard.store import Context
@@ -36,7 +35,7 @@ def show(context: Context) -> None:
         splits = [split for split in ("train", "dev") if built.record.splits[split]]
         split = state.switch("Split", "sample", splits) if len(splits) > 1 else "train"
     if not words:
-        ui.say("Type some words, separated by commas. Any inflection of a word counts.")
+        ui.say(ui.HOW_TO_ASK)
         return
     result = _contrast(built, context.target, words, against, tuple(adjust), split)
     ui.note(result.verdict, tone="verdict")
@@ -49,16 +48,12 @@ def show(context: Context) -> None:
         charts.draw(charts.histograms(scores, "Human score"), "distributions")
     for column, side in zip(st.columns(2, gap="large"), ("words", "against"), strict=True):
         with column:
-            _videos(context, result, side)
+            _videos(context, result, side, split)
 
 
 def _word_set(built: BuiltDataset, label: str, key: str, example: str) -> tuple[str, ...]:
     words = split_list(state.text(label, key, placeholder=example, max_chars=MOST_TYPED))
-    links = [
-        ui.Link(f"+ {word}", state.change(**{key: ", ".join([*words, word])}))
-        for word in _related(built, words)
-    ]
-    ui.links(*links)
+    ui.offer_related(built, key, words)
     return words
 
 
@@ -86,27 +81,23 @@ def _figures(context: Context, result: Contrast) -> None:
         ui.download("Download SVG", "memlens-contrast.svg", lambda: contrast_svg(result))
 
 
-def _videos(context: Context, result: Contrast, side: str) -> None:
+def _videos(context: Context, result: Contrast, side: str, split: str) -> None:
     """Evenly spread from the highest score to the lowest."""
     videos = result.videos[result.videos["set"] == side].sort_values("score", ascending=False)
-    if side == "words":
-        words, label = result.words, result.labels[0]
-    else:
-        words, label = result.against, result.labels[1]
-    dataset, shown = context.built.dataset, videos.iloc[evenly_spread(len(videos), LISTED)]
+    is_first = side == "words"
+    words, others = (result.words, result.against)[:: 1 if is_first else -1]
+    label, shown = result.labels[not is_first], videos.iloc[evenly_spread(len(videos), LISTED)]
     rows = [
-        (
-            ui.video_link(dataset.ids[row]),
-            caption_with_any(dataset.captions[row], words),
-            ui.figure(score, context.digits),
-        )
-        for row, score in zip(shown.index, shown["score"], strict=True)
+        (ui.video_link(item), caption, ui.figure(score, context.digits))
+        for item, caption, score in shown[["id", "caption", "score"]].itertuples(index=False)
     ]
     mean = ui.figure(videos["score"].mean(), context.digits)
     ui.table(
         ["Video", f" {label}: {len(rows)} of {len(videos):,} videos, mean {mean}", "#Human score"],
         rows,
     )
+    sides = {"with_words": ", ".join(words), "without_words": ", ".join(others)}
+    ui.go_button("Browse these videos", "videos", split_filter=split, **sides)
 
 
 @store.cached
@@ -119,8 +110,3 @@ def _contrast(
     split: str,
 ) -> Contrast:
     return contrast(built.dataset, built.index, target, words, against, adjust, split)
-
-
-@store.cached
-def _related(built: BuiltDataset, words: tuple[str, ...]) -> list[str]:
-    return related_words(words, built.index, most=6)

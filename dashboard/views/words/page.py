@@ -75,8 +75,8 @@ def _overview(model: WordModel, run: StoredRun) -> None:
     stable = terms[terms["stable"]]
     ui.say(
         f"Of {len(terms):,} terms seen in four or more videos, {len(stable):,} have a stable "
-        "weight, which their own videos bear out. At most about one in twenty of those is expected "
-        "to be chance."
+        "weight, which their own videos bear out. Up to about one in ten of those may still be "
+        "chance."
     )
     if terms.empty:
         ui.note("Every weight is inferred from words of similar meaning. Look one up above.")

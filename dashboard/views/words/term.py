@@ -9,7 +9,7 @@ from core.explain.term_lists import common_phrases
 from core.explain.wording import decimals, model_label
 from core.models.words.word_model import WordModel
 from core.render.html import render
-from core.store.browsing import Filters, evenly_spread, matched_caption, training_videos_with
+from core.store.browsing import Filters, evenly_spread, matched_captions, training_videos_with
 from core.text.scan import caption_terms
 from dashboard import charts, state, store, ui
 from dashboard.frame import target_label
@@ -35,7 +35,7 @@ def show(context: Context, model: WordModel, term: str) -> None:
         ui.section("In each fold")
         row = terms[terms["term"] == term].iloc[0]
         weights = [ui.figure(row.get(f"weight_{fold}"), digits, sign=True) for fold in range(FOLDS)]
-        ui.table([f"#Fold {fold + 1}" for fold in range(FOLDS)], [weights])
+        ui.table([f"#Fold {fold}" for fold in range(FOLDS)], [weights])
         ui.note(
             "Folds share most of their videos, so their agreement is no proof. A dash means too "
             "few videos."
@@ -116,13 +116,10 @@ def _videos(context: Context, term: str) -> None:
         return
     ui.section("The videos behind it, from best to least remembered")
     shown = rows[evenly_spread(len(rows), LISTED)]
+    captions = matched_captions(context.built, shown, Filters(uses=term))
     cells = [
-        (
-            ui.video_link(dataset.ids[row]),
-            matched_caption(dataset.captions[row], Filters(uses=term)),
-            ui.figure(human[row], context.digits),
-        )
-        for row in shown
+        (ui.video_link(dataset.ids[row]), caption, ui.figure(human[row], context.digits))
+        for row, caption in zip(shown, captions, strict=True)
     ]
     ui.table(["Video", "Caption", "#Human score"], cells)
     ui.go_button(f"Browse all {len(rows):,}", "videos", uses=term, split_filter="train")

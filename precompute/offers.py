@@ -1,0 +1,44 @@
+"""The runs that one data set can have, each with what it reads and what it costs."""
+
+import pandas as pd
+
+from core.errors import has_extra
+from core.neural.encoder import ENCODERS
+from core.store.built import BuiltDataset
+from precompute.catalogue import catalogue
+from precompute.runs.run import Run
+
+# On two cores, as in docs/performance.md: a run of a default build takes about this long a video.
+FIT_SECONDS_A_VIDEO = 0.001
+# The network, and models on text vectors, take about this many times as long.
+SLOW = 10
+PERPLEXITY_GIGABYTES = 1.4
+
+
+def offers(built: BuiltDataset) -> pd.DataFrame:
+    """`run`, `summary`, `reads`, `cost`, and `option`: what `build` must also be told for it."""
+    rows = [
+        (run.name, run.summary, run.inputs.reads, _cost(run, built), _option(run))
+        for run in catalogue(built.feature_sets).values()
+        if set(run.inputs.features) <= set(built.feature_sets)
+        and (has_extra("neural") or not (run.extra or run.inputs.is_neural))
+    ]
+    return pd.DataFrame(rows, columns=["run", "summary", "reads", "cost", "option"])
+
+
+def _option(run: Run) -> str:
+    return "--train-on" if run.needs_two_datasets else run.inputs.option
+
+
+def _cost(run: Run, built: BuiltDataset) -> str:
+    if run.inputs.option == "--time-budget":
+        return f"as long as you allow; downloads up to {PERPLEXITY_GIGABYTES} GB once"
+    encoders = [ENCODERS[name] for name in run.inputs.default_encoders]
+    videos, captions = len(built.dataset.ids), sum(map(len, built.dataset.captions))
+    seconds = (
+        FIT_SECONDS_A_VIDEO * videos * len(built.targets) * (SLOW if run.extra or encoders else 1)
+    )
+    seconds += sum(captions / encoder.captions_a_second for encoder in encoders)
+    time = "under a minute" if seconds < 50 else f"about {max(round(seconds / 60), 2)} minutes"
+    size = sum(encoder.gigabytes for encoder in encoders)
+    return f"{time}; downloads {size:.1f} GB once" if encoders else time

@@ -56,4 +56,5 @@ def draw(page: str) -> None:
             PAGES[page]()
         except UserError as error:
             ui.problem(error)
+    state.carry()
     ui.show_address(page)

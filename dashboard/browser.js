@@ -14,9 +14,46 @@ function go(address) {
   if (url.href === location.href) return;
   const before = new URLSearchParams(location.search);
   const isNewView = !keepsPlace || ["video", "term"].some((key) => before.get(key) !== url.searchParams.get(key));
+  if (url.searchParams.has("video") && !before.has("video")) {
+    window.memlensPlace = { video: url.searchParams.get("video"), top: main().scrollTop };
+  }
   History.prototype.pushState.call(history, {}, "", url);
   dispatchEvent(new PopStateEvent("popstate"));
-  if (isNewView) document.querySelector("[data-testid=stMain]")?.scrollTo(0, 0);
+  if (isNewView) main().scrollTo(0, 0);
+}
+
+const main = () => document.querySelector("[data-testid=stMain]");
+
+// When the list that led to a video is drawn again, it returns to where it was.
+function restorePlace(root) {
+  const place = window.memlensPlace;
+  if (!place || new URLSearchParams(location.search).has("video")) return;
+  const leadsThere = (link) => new URL(link.href).searchParams.get("video") === place.video;
+  if (![...root.querySelectorAll("a")].some(leadsThere)) return;
+  window.memlensPlace = null;
+  for (const delay of [0, 150, 400]) setTimeout(() => main().scrollTo(0, place.top), delay);
+}
+
+function reveal(key) {
+  setTimeout(() => {
+    const target = document.querySelector(`.st-key-${key}`);
+    const top = target?.getBoundingClientRect().top;
+    if (top < 60 || top > innerHeight - 60) target.scrollIntoView({ block: top < 60 ? "start" : "end", behavior: "smooth" });
+  }, 300);
+}
+
+// A box sends its text when it loses the focus, so it must lose that before the page is left.
+if (!window.memlensListens) {
+  window.memlensListens = true;
+  const finishTyping = () => document.activeElement?.matches("textarea, input") && document.activeElement.blur();
+  addEventListener("beforeunload", finishTyping);
+  addEventListener("popstate", finishTyping, true);
+  addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+    if (!event.target.matches("[class*=st-key-shot_text] textarea")) return;
+    event.preventDefault();
+    finishTyping();
+  }, true);
 }
 
 // Streamlit adds a step for each choice that it restores. Only pages and links should be steps.
@@ -60,9 +97,11 @@ export default function ({ data, parentElement }) {
     window.memlensDone ??= new Set();
     if (window.memlensDone.has(data.once)) return;
     window.memlensDone.add(data.once);
+    if (data.reveal) return reveal(data.reveal);
     return data.file ? save(data.file) : data.go ? go(data.go) : showAddress(data);
   }
   if (root.shown !== data.html) root.innerHTML = root.shown = data.html;
+  restorePlace(root);
   // An address that only changes choices is completed first, so that it also works in a new tab.
   root.onpointerdown = (event) => {
     const link = event.target.closest("a[data-go]");

@@ -6,6 +6,7 @@ import streamlit as st
 
 from core.data.dataset import TARGET_LABELS
 from core.explain.wording import model_label
+from core.store.cache import STARTER
 from core.store.run_records import StoredRun
 from dashboard import job_controls, state, store, ui
 from dashboard.store import Context
@@ -27,9 +28,9 @@ DATASET_CHOICES = (
 )
 
 
-def heading(question: str) -> Any:
+def heading(question: str, share: float = 2) -> Any:
     """Draws the page's question, and returns the place beside it."""
-    left, right = st.columns([3, 2], vertical_alignment="bottom")
+    left, right = st.columns([3, share], vertical_alignment="bottom")
     left.header(question, anchor=False)
     return right
 
@@ -76,18 +77,37 @@ def choose_data(dataset_place: Any, target_place: Any) -> Context:
     return Context(built, target)
 
 
-def choose_model() -> tuple[Context, StoredRun]:
-    """A row with the data set, the target, and one of the runs that score text."""
-    *data_places, model_place = st.columns(3)
+def start_with_model(question: str) -> tuple[Context, StoredRun]:
+    """Draws the question, with the data set, the target, and one of the runs that score text."""
+    *data_places, model_place = heading(question, share=3.4).columns(3)
     context = choose_data(*data_places)
-    mention_news(context)
-    context.built.model(None, context.target)
-    with model_place:
-        names = [run.name for run in context.built.models(context.target)]
-        name = state.select("Model", "model", names, None, model_label)
-    run = context.built.model(name, context.target)
-    ui.note(run.update_note)
+    with st.container():
+        mention_news(context)
+        if not (runs := context.built.models(context.target)):
+            _offer_starter()
+        context.built.model(None, context.target)
+        with model_place:
+            run = choose_run(runs)
+        ui.note(run.update_note)
+        if run.skill_warning and context.built.name != STARTER:
+            ui.warn(
+                f"{run.name}, fitted on {context.built.name}, has shown no skill. It ranks nothing."
+            )
+            _offer_starter()
     return context, run
+
+
+def choose_run(runs: list[StoredRun]) -> StoredRun:
+    """Draws the choice of model. Links then keep it."""
+    by_name = {run.name: run for run in runs}
+    name = state.select("Model", "model", list(by_name), None, model_label)
+    if name != runs[0].name:
+        st.session_state["context"]["model"] = model_label(name)
+    return by_name[name]
+
+
+def _offer_starter() -> None:
+    ui.links(ui.Link("Use the starter", state.change(dataset=STARTER, target="", model="")))
 
 
 def target_label(target: str) -> str:

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
 
 from core.errors import UserError
+from core.files import read_json, write_json
 from core.tables.choices import NONE, Choices
 from core.tables.decoding import ENCODINGS
 from core.tables.delimited import SEPARATORS
@@ -51,77 +52,107 @@ def asking() -> Iterator[None]:
         raise
 
 
-def choose_reading(path: Path) -> Choices:
-    """How a file becomes cells and numbers. The choices belong to this file, and end with it."""
-    with folded(READING):
-        first, second = st.columns(4), st.columns(4)
-        with first[0]:
-            sheet = choose_sheet("Sheet", path)
-        header = pick(first[1], "Header", path, list(HEADERS))
-        return Choices(
-            sheet=sheet,
-            header=HEADERS[header] if header else None,
-            encoding=pick(first[2], "Encoding", path, ENCODINGS, any_text=True),
-            separator=pick(first[3], "Separator", path, list(SEPARATORS), any_text=True),
-            decimal=pick(second[0], "Decimal mark", path, list(DECIMALS)),
-            missing=pick_several(second[1], "Missing codes", path, [NONE, "-99", "-1"], True),
-            skip_rows=pick_several(second[2], "Rows to leave out", path, [NONE], True),
+@dataclass(frozen=True)
+class Form:
+    """The answers about one file. They end with the browser's session, unless they are `saved`."""
+
+    path: Path
+    saved: Path | None = None
+
+    def reading(self) -> Choices:
+        """How the file becomes cells and numbers."""
+        with folded(READING):
+            first, second = st.columns(4), st.columns(4)
+            sheet = self.sheet(first[0], "Sheet")
+            header = self.one(first[1], "Header", list(HEADERS))
+            return Choices(
+                sheet=sheet,
+                header=HEADERS[header] if header else None,
+                encoding=self.one(first[2], "Encoding", ENCODINGS, any_text=True),
+                separator=self.one(first[3], "Separator", list(SEPARATORS), any_text=True),
+                decimal=self.one(second[0], "Decimal mark", list(DECIMALS)),
+                missing=self.several(second[1], "Missing codes", [NONE, "-99", "-1"], True),
+                skip_rows=self.several(second[2], "Rows to leave out", [NONE], True),
+            )
+
+    def sheet(self, place: Any, label: str) -> str | None:
+        """Offers a workbook's sheets. None if there is one only, or none is chosen yet."""
+        sheets = _sheets(self.path, self.path.stat().st_mtime_ns)
+        if len(sheets) > 1:
+            return self.one(place, label, sheets, hint="Choose a sheet")
+        return self.one(place, label, [], hint="only one")
+
+    def column(
+        self,
+        place: Any,
+        label: str,
+        table: Table,
+        find: Callable[[], str | None],
+        optional: bool = False,
+    ) -> str | None:
+        """Offers the reader's own choice where it has one. None means that the user must choose."""
+        try:
+            suggested = find() or NONE
+        except UserError:
+            suggested = None
+        options = [*filter(None, [suggested]), *table.columns, *([NONE] if optional else [])]
+        options = list(dict.fromkeys(options))
+        return self.one(place, label, options, hint="Choose a column", default=suggested)
+
+    def one(
+        self,
+        place: Any,
+        label: str,
+        options: Sequence[str],
+        any_text: bool = False,
+        hint: str = AUTOMATIC,
+        default: str | None = None,
+    ) -> str | None:
+        """One answer, or None to leave it to the reader."""
+        question = f"{label} {options} {default}"
+        answer = self._answers().get(question, default)
+        options = list(dict.fromkeys([*options, *filter(None, [answer])]))
+        chosen: str | None = place.selectbox(
+            label,
+            options,
+            None,
+            placeholder=hint,
+            disabled=not options,
+            accept_new_options=any_text,
+            **self._remembered(question, answer),
         )
+        return chosen
 
+    def several(
+        self, place: Any, label: str, options: Sequence[str], any_text: bool = False
+    ) -> tuple[str, ...] | None:
+        """Any number of answers, in the order in which they were given."""
+        answer = self._answers().get(label, [])
+        chosen = place.multiselect(
+            label,
+            list(dict.fromkeys([*options, *answer])),
+            placeholder="type or choose" if any_text else "choose",
+            accept_new_options=any_text,
+            **self._remembered(label, answer),
+        )
+        return tuple(chosen) or None
 
-def pick(
-    place: Any, label: str, path: Path, options: Sequence[str], any_text: bool = False
-) -> str | None:
-    """One answer about this file, or None to leave it to the reader."""
-    chosen: str | None = place.selectbox(
-        label, options, None, placeholder=AUTOMATIC, accept_new_options=any_text, **_of(label, path)
-    )
-    return chosen
+    def _answers(self) -> dict[str, Any]:
+        if self.saved:
+            return dict(read_json(self.saved)) if self.saved.exists() else {}
+        return dict(st.session_state.get(f"answers {self.path}", {}))
 
+    def _remembered(self, question: str, answer: object) -> dict[str, Any]:
+        """A widget that is not drawn loses its value, so each run hands it the kept one."""
+        key = f"{self.path} {question}"
+        st.session_state[key] = answer
+        return {"key": key, "on_change": self._keep, "args": (question, key)}
 
-def pick_several(
-    place: Any, label: str, path: Path, options: Sequence[str], any_text: bool = False
-) -> tuple[str, ...] | None:
-    """Any number of answers about this file, in the order in which they were given."""
-    hint = "type or choose" if any_text else "choose"
-    chosen = place.multiselect(
-        label, options, placeholder=hint, accept_new_options=any_text, **_of(label, path)
-    )
-    return tuple(chosen) or None
-
-
-def _of(label: str, path: Path) -> dict[str, Any]:
-    return {"key": f"{label} {path}", "persist_state": "session"}
-
-
-def choose_sheet(label: str, path: Path) -> str | None:
-    """Offers a workbook's sheets. None if there is one only, or none is chosen yet."""
-    sheets = _sheets(path, path.stat().st_mtime_ns)
-    several = len(sheets) > 1
-    return st.selectbox(
-        label,
-        sheets if several else [],
-        index=None,
-        placeholder="Choose a sheet" if several else "only one",
-        disabled=not several,
-        **_of(label, path),
-    )
-
-
-def choose_column(
-    label: str, path: Path, table: Table, find: Callable[[], str | None], optional: bool = False
-) -> str | None:
-    """Offers the reader's own choice where it has one. None means that the user must choose."""
-    try:
-        suggested = find() or NONE
-    except UserError:
-        suggested = None
-    options = list(
-        dict.fromkeys([*filter(None, [suggested]), *table.columns, *([NONE] if optional else [])])
-    )
-    # A default set through the session would be lost with a run that the next click cuts short.
-    index, key = None if suggested is None else 0, f"{label} {path} {options} {suggested}"
-    return st.selectbox(label, options, index, placeholder="Choose a column", key=key)
+    def _keep(self, question: str, key: str) -> None:
+        answers = self._answers() | {question: st.session_state[key]}
+        st.session_state[f"answers {self.path}"] = answers
+        if self.saved and self.path.exists():
+            write_json(self.saved, answers)
 
 
 def with_text_column(choices: Choices, table: Table, chosen: str) -> Choices:

@@ -11,13 +11,13 @@ from dashboard import state, ui
 MOST_TITLE = 200
 
 
-def button(board: Callable[[], Board], title: str | None = None) -> None:
-    """Draws the button that downloads a board's report."""
-    ui.download("Download report", "memlens-report.html", lambda: render_report(board(), title))
+def button(board: Callable[[], Board], holds: str, title: str | None = None) -> None:
+    """Draws the button that downloads a board's report, and beside it what that `holds`."""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        ui.download("Download report", "memlens-report.html", lambda: render_report(board(), title))
+        ui.note(holds)
 
 
-def titled_button(board: Callable[[], Board]) -> None:
-    """As `button`, with a box for the report's title."""
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        title = state.text("Report title", "title", placeholder=DEFAULT_TITLE, max_chars=MOST_TITLE)
-        button(board, title)
+def title_box() -> str:
+    """Draws the box for a report's title."""
+    return state.text("Report title", "title", placeholder=DEFAULT_TITLE, max_chars=MOST_TITLE)

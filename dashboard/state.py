@@ -9,12 +9,15 @@ import streamlit as st
 
 Value = TypeVar("Value")
 HIDDEN = "hidden"
+# The keys of work that is kept in the cache. Every page and link takes them along.
+CARRIED = ("board", "file")
 
 
 def link(page: str, /, **choices: object) -> str:
     """An address with these choices and no others, on the present data set unless one is named."""
     if "dataset" not in choices:
         choices = st.session_state["context"] | choices
+    choices = {key: st.session_state[key] for key in CARRIED if st.session_state.get(key)} | choices
     if page == "score":
         choices.setdefault("pin", st.session_state.get("pin") or [])
     return f"./{'' if page == 'score' else page}?{urlencode(choices, doseq=True)}"
@@ -38,6 +41,13 @@ def address() -> str:
     defaults, drawn = st.session_state["defaults"], st.session_state["drawn"]
     chosen = {key: show(value) for key, (value, show) in drawn.items() if value != defaults[key]}
     return urlencode(chosen, doseq=True)
+
+
+def carry() -> None:
+    """Keeps in the address the keys of `CARRIED` that this page has no use for."""
+    for key in CARRIED:
+        if key not in st.session_state["drawn"]:
+            hidden(key)
 
 
 def drew(key: str, value: Value, show: Callable[[Any], object] = str) -> Value:

@@ -82,10 +82,10 @@ def go(url: str, once: str) -> None:
         _to_browser(f"go-{once}", {"once": once, "go": url})
 
 
-def reveal(key: str) -> None:
-    """Scrolls to the container with this key, unless its top is in view."""
+def reveal(key: str, once: str) -> None:
+    """Scrolls the container with this key into view, one time for each `once`."""
     with state.hidden_area(f"reveal {key}"):
-        _to_browser(f"reveal-{key}", {"once": uuid.uuid4().hex, "reveal": key})
+        _to_browser(f"reveal-{key}", {"once": once, "reveal": key})
 
 
 def show_address(page: str) -> None:

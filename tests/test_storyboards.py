@@ -1,6 +1,7 @@
 """Clips and pictures through the command line and the API, with stand-ins for the two models."""
 
 import re
+import time
 
 import numpy as np
 import pandas as pd
@@ -14,8 +15,10 @@ from core.media.cutting import cut
 from core.media.pictures import from_jpeg
 from core.neural import picture_models
 from core.neural.checkpoint import Checkpoint
+from core.store.boards import BoardFolder, SavedBoard, SavedShot, new_key
 from core.storyboard.keyframe_cache import KeyframeCache
 from core.tables.choices import Choices
+from dashboard.views.storyboard import background
 from tests import clips, synthetic
 from tests.conftest import memlens
 from tests.test_pages import draw
@@ -192,3 +195,45 @@ def test_the_real_captioner(cache, shared_data, tmp_path):
     assert "flower" in shot.text
     Image.new("RGB", (64, 64)).save(tmp_path / "black.png")
     assert keyframes.captioned(next(cut(tmp_path / "black.png"))).text == picture_models.BLANK
+
+
+def test_a_long_file_gets_a_report_of_its_two_ends(cache, tmp_path):
+    synthetic.table(500).assign(id=[f"ad-{n}" for n in range(500)]).to_csv(
+        tmp_path / "a.csv", index=False
+    )
+    assert (
+        memlens(cache, "report", "--file", tmp_path / "a.csv", "--out", tmp_path / "r.html").code
+        == 0
+    )
+    page = (tmp_path / "r.html").read_text()
+    scores = api.load("starter").score(synthetic.table(500)["caption"])["score"]
+    assert "the top and the bottom of 500 scored rows" in page
+    assert page.count('<section class="ml ml-card">') == 200
+    assert f"Row {scores.idxmin() + 2}, <bdi>ad-{scores.idxmin()} " in page
+    assert '<td class="number">500</td>' in page
+
+
+def test_work_on_a_board_goes_on_after_a_restart(cache, clip, looks):
+    board = BoardFolder(cache.root, new_key())
+    with board.changing(SavedBoard(shots=[SavedShot(text="A frog.")])) as saved:
+        board.add_file(saved, clip.name, clip.read_bytes()).captions[2] = "A dog."
+    background._cut(board)
+    background._decoders.clear()
+    while background._cut(board) or background.awaited(board, board.read()):
+        time.sleep(0.01)
+    shots = board.read().shots
+    assert [(shot.start, shot.text) for shot in shots] == [
+        (None, "A frog."),
+        (0, ""),
+        (2, ""),
+        (3, "A dog."),
+        (6, ""),
+    ]
+    assert all(shot.machine_text for shot in shots[1:])
+
+
+def test_a_model_with_no_skill_offers_the_starter(cache, tmp_path, monkeypatch):
+    synthetic.table(40, noise=9).assign(score=np.arange(40)).to_csv(tmp_path / "d.csv", index=False)
+    memlens(cache, "build", tmp_path / "d.csv", "--runs", "lexicon")
+    for page in ("score", "storyboard"):
+        assert "Use the starter" in draw(cache, monkeypatch, page)

@@ -13,6 +13,8 @@ from core.tables.choices import Choices, Names
 from core.tables.reader import Table, read_table
 from core.tables.values import read_captions
 
+LABELS = 3
+
 
 @dataclass(frozen=True)
 class CaptionFile:
@@ -22,6 +24,12 @@ class CaptionFile:
     """The input, by row number. A plain list of captions has no columns."""
     text_columns: list[str]
     notes: list[str]
+
+    @property
+    def label_columns(self) -> list[str]:
+        """The first few other columns, with any ids first. They say which row is which."""
+        others = [name for name in self.cells.columns if name not in self.text_columns]
+        return sorted(others, key=lambda name: not name.lower().endswith("id"))[:LABELS]
 
 
 def read_caption_file(path: Path, choices: Choices = Choices()) -> CaptionFile:

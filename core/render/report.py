@@ -3,19 +3,22 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from core.data.caption_file import CaptionFile
 from core.errors import UserError
 from core.explain.evidence import strongest_terms
+from core.models.score_table import score_table
 from core.models.text_model import TextModel
 from core.models.words.word_model import WordModel
 from core.render.html import environment
-from core.storyboard.board import Board
+from core.storyboard.board import Board, ScoredShot
+from core.storyboard.shot import Shot
 
 EXAMPLES = (
     "A woman in a red dress juggles oranges on a mountain.",
     "Clouds drift slowly over a distant mountain range.",
 )
 DEFAULT_TITLE = "How memorable, and why"
-MOST_CAPTIONS = 200
+MOST_VIDEOS = 200
 TOP_TERMS = 10
 
 
@@ -28,17 +31,32 @@ def check_report_name(out: Path) -> None:
 
 
 def rival_videos(model: TextModel, videos: Sequence[Sequence[str]]) -> Board:
-    """Videos are numbered by their place, and one with no caption is left out. With none at all,
-    two examples stand in."""
-    videos = videos or [[example] for example in EXAMPLES]
-    numbered = {number: video for number, video in enumerate(videos, 1) if video}
-    if len(numbered) > MOST_CAPTIONS:
-        raise UserError(
-            f"A report holds up to {MOST_CAPTIONS} captions, and there are {len(numbered):,}. "
-            "Use `memlens score --file` for the rest."
+    """Videos are numbered by their place. With none, two examples stand in."""
+    explanations = model.explain_all(videos or [[example] for example in EXAMPLES])
+    return Board.of_videos(model, dict(enumerate(explanations, 1)))
+
+
+def rows_of_file(model: TextModel, file: CaptionFile) -> Board:
+    """Each row with a caption, under its number and labels. A long file gives its two ends."""
+    places = [place for place, captions in enumerate(file.captions) if captions]
+    left_out = 0
+    if len(places) > MOST_VIDEOS:
+        ranked = score_table(model, file.captions)["score"].dropna().sort_values().index.tolist()
+        left_out = max(len(ranked) - MOST_VIDEOS, 0)
+        del ranked[MOST_VIDEOS // 2 : MOST_VIDEOS // 2 + left_out]
+        places = sorted(ranked) or places[:MOST_VIDEOS]
+    labels = file.cells[file.label_columns].to_numpy()
+    shots = [
+        ScoredShot(
+            int(file.cells.index[place]),
+            Shot(tuple(one.captions), label=" · ".join(filter(None, labels[place]))),
+            one,
         )
-    explanations = model.explain_all(list(numbered.values()))
-    return Board.of_videos(model, dict(zip(numbered, explanations, strict=True)))
+        for place, one in zip(
+            places, model.explain_all([file.captions[p] for p in places]), strict=True
+        )
+    ]
+    return Board(model, shots, "row", left_out)
 
 
 def render_report(board: Board, title: str | None = None) -> str:

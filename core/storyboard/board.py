@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import pandas as pd
 
@@ -36,8 +36,10 @@ class ScoredShot:
 class Board:
     model: TextModel
     shots: list[ScoredShot]
-    is_film: bool = True
-    """Whether the shots follow each other. Otherwise they are rival videos."""
+    noun: Literal["shot", "video", "row"] = "shot"
+    """Shots follow each other in a film. Videos, and the rows of a file, are rivals."""
+    left_out: int = 0
+    """How many scored rivals lie between its upper and its lower half, and are not shown."""
 
     @classmethod
     def of_shots(cls, model: TextModel, shots: Sequence[Shot]) -> "Board":
@@ -51,15 +53,15 @@ class Board:
         shots = [
             ScoredShot(number, Shot(tuple(one.captions)), one) for number, one in explained.items()
         ]
-        return cls(model, shots, is_film=False)
+        return cls(model, shots, "video")
 
     @property
     def facts(self) -> ModelFacts:
         return self.model.facts[0]
 
     @property
-    def noun(self) -> str:
-        return "shot" if self.is_film else "video"
+    def is_film(self) -> bool:
+        return self.noun == "shot"
 
     @property
     def captioners(self) -> list[str]:
@@ -88,7 +90,11 @@ class Board:
         They are calibrated on captions that people wrote, and each rests on all the scores. So
         there are none once a machine has written one of the captions.
         """
-        if len(self.ranked) < 2 or any(scored.shot.captioned_by for scored in self.ranked):
+        if (
+            len(self.ranked) < 2
+            or self.left_out
+            or any(one.shot.captioned_by for one in self.ranked)
+        ):
             return {}
         found = self.model.chances([scored.explanation for scored in self.ranked])
         return {scored.number: chances for scored, chances in zip(self.ranked, found, strict=True)}

@@ -28,6 +28,11 @@ def finding(board: Board) -> str:
 
 
 def _certainty(board: Board) -> str:
+    if board.left_out:
+        return (
+            f"These are the top and the bottom of {len(board.ranked) + board.left_out:,} scored "
+            f"{board.noun}s. Among so many, no single one is likely to be really the weakest."
+        )
     if not board.chances:
         return "No chance is given: none has been checked for machine-written captions."
     top, bottom = (_name(board.noun, ends[:1]) for ends in (board.highest, board.lowest))

@@ -109,7 +109,9 @@ def score_columns(table: Table, chosen: Names, taken: Taken) -> list[str]:
     """The columns of scores. `taken` are the columns that already play another part."""
     if chosen:
         return chosen_columns(table, chosen)
-    candidates = named_for(table, "score") or spare_columns(table, taken)
+    if len(named := named_for(table, "score")) == 1:
+        return named
+    candidates = named or spare_columns(table, taken)
     counts_rows = [list(map(str, range(start, start + 20))) for start in (0, 1)]
     if len(candidates) != 1 or table.texts(candidates[0])[:20] in counts_rows:
         raise ask(table, "score", candidates if len(candidates) > 1 else [])

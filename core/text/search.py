@@ -29,7 +29,7 @@ class Query:
             users = (np.concatenate(list(map(index.videos_with, forms))) for forms in phrase)
             has_words = np.all([np.isin(rows, some) for some in users], axis=0)
             if len(phrase) > 1:
-                for row in np.flatnonzero(has_words & ~found):
+                for row in np.flatnonzero(has_words & ~found).tolist():
                     has_words[row] = any(_holds(caption, phrase) for caption in captions[row])
             found |= has_words
         return found

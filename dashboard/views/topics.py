@@ -1,6 +1,7 @@
 """Topics: which themes are remembered?"""
 
 import math
+import uuid
 from itertools import zip_longest
 
 import numpy as np
@@ -52,14 +53,14 @@ def show() -> None:
         ui.section("The topics of a caption")
         if typed := state.text("Describe what is seen in a video", "caption", store.examples()[0]):
             ui.topic_mix(built, built.topic_model.mix_of([typed])[0])
-    if st.session_state.pop("topic_clicked", False):
-        ui.reveal("open_topic")
+    if click := st.session_state.get("topic_click"):
+        ui.reveal("open_topic", once=click)
 
 
 def _open_clicked(effects: pd.DataFrame) -> None:
     for point in st.session_state["topic_chart"]["selection"]["points"][:1]:
         state.put("topic", int(effects["topic"].iloc[int(point["y"])]) + 1)
-        state.put("topic_clicked", True)
+        state.put("topic_click", uuid.uuid4().hex)
 
 
 def _topic(context: Context, topic: int, effects: pd.DataFrame) -> None:

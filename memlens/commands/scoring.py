@@ -147,13 +147,17 @@ def report(
     cache: CacheOption = None,
 ) -> None:
     """Write one self-contained page for a client."""
-    from core.render.report import check_report_name, render_report, rival_videos
+    from core.render.report import check_report_name, render_report, rival_videos, rows_of_file
 
     check_report_name(out)
     built, model = _open(cache, dataset, run, target)
     choices = choices_among(locals())
     if not _names_media(texts):
-        board = rival_videos(model, _read_input(texts, file, choices).captions)
+        given = _read_input(texts, file, choices)
+        if texts or not file:  # Typed captions have no row, so all are numbered by their place.
+            given = replace(given, cells=given.cells.set_axis(range(1, len(given.cells) + 1)))
+        board = rows_of_file(model, given) if given.captions else rival_videos(model, [])
+        board = board if file and not texts else replace(board, noun="video")
     elif file:
         raise UserError("A report is of clips or of a table, not both. Leave out --file.")
     else:

@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -14,7 +15,7 @@ from playwright.sync_api import expect, sync_playwright
 from core.store.cache import Cache
 
 # Generous, since a busy machine only makes a page late. A wait ends as soon as it is met.
-PATIENCE = 150_000
+PATIENCE = 40_000
 expect.set_options(timeout=PATIENCE)
 SERVE = [sys.executable, "-m", "memlens", "serve", "--no-browser", "--port"]
 
@@ -95,16 +96,11 @@ def settle(page):
     assert page.get_by_test_id("stException").all_inner_texts() == []
 
 
-def slow_down(page):
-    session = page.context.new_cdp_session(page)
-    session.send("Emulation.setCPUThrottlingRate", {"rate": 4})
-    return session
-
-
 @contextmanager
 def slowed(page):
     """Chromium throttles by spinning a core, so this ends once the page has sent its input."""
-    session = slow_down(page)
+    session = page.context.new_cdp_session(page)
+    session.send("Emulation.setCPUThrottlingRate", {"rate": 4})
     yield
     page.wait_for_timeout(1000)
     session.send("Emulation.setCPUThrottlingRate", {"rate": 1})
@@ -134,8 +130,17 @@ def press(page, name):
     settle(page)
 
 
+def open_list(page, label):
+    """A list closes when the page scrolls, as it would under the click."""
+    box = page.get_by_role("combobox", name=re.compile(f"{label}$"))
+    box.scroll_into_view_if_needed()
+    page.wait_for_timeout(150)
+    box.click()
+    return box
+
+
 def choose(page, label, option):
-    page.get_by_role("combobox", name=label, exact=True).click()
+    open_list(page, f"^{label}")
     page.get_by_role("option", name=option, exact=True).click()
     settle(page)
 

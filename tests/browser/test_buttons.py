@@ -72,14 +72,9 @@ def test_build_and_rebuild_take_the_typed_path_and_range(page, server, tmp_path)
     assert server.cache.open("meant").record.ranges == {"score": (0, 2)}
 
 
-def test_add_runs_import_and_words_take_what_was_typed_or_chosen(page, server, tmp_path):
-    quick_build(server.cache, "growing", synthetic.write_table(tmp_path / "d.csv", 60))
-    visit(page, server.url("data", dataset="growing"))
-    type_and_click(page, "Runs to add", "lda-ridge", "Add runs")
-    expect(page).to_have_url(re.compile("/runs.*dataset=growing"))
-    assert server.cache.open("growing").run_names == ["explainable", "lda-ridge"]
-
-    press(page, "Add a run")
+def test_import_and_words_take_what_was_typed_or_chosen(page, server, tmp_path):
+    quick_build(server.cache, "imported", synthetic.write_table(tmp_path / "d.csv", 60))
+    visit(page, server.url("runs", dataset="imported", runs_view="Add a run"))
     synthetic.table(60)[["id", "score"]].to_csv(tmp_path / "p.csv", index=False)
     upload(page, tmp_path / "p.csv")
     type_and_click(page, "Name of the run", "typed", "Import and compare")

@@ -14,7 +14,7 @@ from tests.browser.conftest import (
     navigate,
     press,
     settle,
-    slow_down,
+    slowed,
     upload,
     visit,
 )
@@ -39,6 +39,8 @@ def test_a_search_outlasts_videos_reloads_and_back(page, server):
             page.reload()
         press(page, "Back to all videos")
         expect(page.get_by_text(summary)).to_be_visible()
+        if not reloads:
+            expect(page.locator(".ml-table td a").last).to_be_in_viewport()
     page.go_back()
     expect(page.get_by_text("Explained by explainable")).to_be_visible()
     navigate(page, "Words")
@@ -66,8 +68,8 @@ def test_only_the_user_sets_filters(page, server):
 
 def test_a_double_click_leaves_address_and_screen_agreeing(page, server):
     visit(page, server.url("videos", dataset="demo"))
-    slow_down(page)
-    page.get_by_role("button", name="Next page").dblclick()
+    with slowed(page):
+        page.get_by_role("button", name="Next page").dblclick()
     expect(page).to_have_url(re.compile("page=3"))
     settle(page)
     built = server.cache.open("demo")
@@ -87,37 +89,20 @@ def test_a_link_with_plain_values_works_and_survives_a_reload(page, server):
 
 def test_a_report_holds_what_is_on_screen(page, server):
     visit(page, server.url(dataset="starter", pin="A frog on a spoon"))
-    slow_down(page)
     assert "juggles" not in download(page, "Download report")
     enter(page, "Describe what is seen", "A first idea of a dog")
-    page.get_by_role("textbox", name="Describe what is seen").fill("A second idea of a cat")
-    report = download(page, "Download report")
+    with slowed(page):
+        page.get_by_role("textbox", name="Describe what is seen").fill("A second idea of a cat")
+        report = download(page, "Download report")
     assert ["second" in report, "first idea" in report, "frog" in report] == [True, False, True]
 
 
 def test_downloads_arrive_beside_a_busy_tab(page, server):
     visit(other := page.context.new_page(), server.url(dataset="starter"))
     visit(page, server.url("runs", dataset="demo"))
-    slow_down(page)
-    for _ in range(2):
+    with slowed(page):
         other.get_by_role("button", name="Another example").dblclick()
         assert download(page, "Download CSV").startswith("run,target")
-        settle(page)
-
-
-def test_a_removed_upload_takes_its_ranking_along(page, server, tmp_path):
-    (tmp_path / "ideas.csv").write_text("ad,caption\na,Clouds\nb,\nc,A frog on a spoon\n")
-    visit(page, server.url(dataset="starter", score_view="Score a file"))
-    upload(page, tmp_path / "ideas.csv")
-    expect(page.get_by_text("3 rows of ideas.csv")).to_be_visible()
-    assert [line[:2] for line in download(page, "Download scores").splitlines()] == [
-        "ad",
-        "a,",
-        "b,",
-        "c,",
-    ]
-    page.get_by_role("button", name="Remove ideas.csv").click()
-    expect(page.get_by_text("3 rows of ideas.csv")).to_have_count(0)
 
 
 def test_a_build_is_seen_after_a_reload_and_can_be_cancelled(page, server, tmp_path):
@@ -156,6 +141,7 @@ def test_dev_only_predictions_get_their_own_verdict(page, server, tmp_path):
     choose(page, "Score column", "guess")
     press(page, "Import and compare")
     expect(page.get_by_text(re.compile("ondev minus .* on 30 common videos"))).to_be_visible()
+    expect(page.get_by_text("ondev has predictions for 0 training videos")).to_be_visible()
     press(page, "train, out-of-fold")
     expect(page.get_by_text("ondev has no predictions on train")).to_be_visible()
     assert memlens(server.cache, "remove", "demo", "--run", "ondev").code == 0

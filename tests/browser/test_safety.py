@@ -15,9 +15,9 @@ from tests.browser.conftest import (
     PATIENCE,
     SERVE,
     download,
-    enter,
     follow,
     navigate,
+    open_list,
     press,
     serving,
     settle,
@@ -142,7 +142,9 @@ def test_a_shared_dashboard_reads_no_path_and_removes_nothing(page, own_cache, t
         expect(main).to_contain_text("Others can reach this dashboard")
         expect(main).not_to_contain_text(synthetic.table(40, seed=5)["caption"][0])
         expect(page.get_by_role("combobox", name="Remove")).to_have_count(0)
-        enter(page, "Runs to add", "lexicon")
+        open_list(page, "Runs to add")
+        page.get_by_role("option", name="lexicon: ").click()
+        page.keyboard.press("Escape")
         press(page, "Add runs")
         expect(main).to_contain_text("demo already has lexicon")
         upload(page, secret)

@@ -1,11 +1,11 @@
-"""One test for each task in docs/guide.md."""
+"""The tasks of docs/guide.md. Those of boards are in test_work.py."""
 
 import re
 
 from playwright.sync_api import expect
 
 import memlens as api
-from tests import clips, synthetic
+from tests import synthetic
 from tests.browser.conftest import (
     choose,
     download,
@@ -55,32 +55,6 @@ def test_a_stakeholder_demo(page, server, tmp_path):
         ["=A frog on a spoon", "Clouds over mountains"]
     )
     assert download(page, "Download scores").splitlines()[2].startswith("'=A frog")
-
-
-def test_which_shot_is_weakest(page, server, tmp_path):
-    visit(page, server.url("storyboard", dataset="starter"))
-    expect(
-        page.get_by_text(re.compile("Shot . scores lowest .* is really the weakest is"))
-    ).to_be_visible()
-    upload(page, clips.write_joined(tmp_path / "my ad.mp4", 1, 1))
-    expect(page.locator(".ml-frame img")).to_have_count(2)
-    title = page.get_by_role("textbox", name="Report title")
-    expect(title).to_be_visible()
-    settle(page)
-    enter(page, "Caption of shot 1", "A baby eats a <b>lemon</b>.")
-    enter(page, "Caption of shot 2", "Clouds over a mountain.")
-    enter(page, "Report title", "Spring & more")
-
-    visit(page, page.url)
-    finding = "Shot 2 scores lowest"
-    expect(page.get_by_text(finding)).to_be_visible()
-    page.get_by_role("button", name="Shot 2").first.click()
-    page.wait_for_function("document.querySelector('video').currentTime >= 1")
-    report = download(page, "Download report")
-    score = api.load("starter").explain("Clouds over a mountain.").score
-    for part in (finding, "Spring &amp; more", "&lt;b&gt;", f"{score:.3f}", "data:image/jpeg"):
-        assert part in report
-    assert "<b>lemon" not in report
 
 
 def test_is_my_run_better(page, server, tmp_path):

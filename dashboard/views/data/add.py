@@ -32,7 +32,9 @@ def show() -> None:
         with pickers.asking():
             {UPLOAD: _upload, LOCAL: _local, FETCH: _public}[source]()
     except UserError as error:
-        ui.problem(error)
+        with st.container(key="question"):
+            ui.problem(error)
+        ui.reveal("question", once=digest(str(error)))
     job_controls.show("build", *([] if source == FETCH else PUBLIC))
 
 

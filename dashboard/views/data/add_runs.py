@@ -18,10 +18,11 @@ FEATURE_SUFFIXES = [".npz", ".csv", ".tsv", ".parquet"]
 def show(built: BuiltDataset) -> None:
     """Draws the choice of runs, what they cost and need, and the button that builds them."""
     offers = _offers(built).set_index("run")
+    labels = offers.index + ": " + offers["summary"] + " (" + offers["cost"] + ")"
     runs = st.multiselect(
         "Runs to add",
         list(offers.index),
-        format_func=lambda run: f"{run}: {offers.at[run, 'summary']} ({offers.at[run, 'cost']})",
+        format_func=labels.to_dict().__getitem__,
         placeholder="Choose one or more",
         key=f"runs of {built.name}",
     )

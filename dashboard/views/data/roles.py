@@ -26,71 +26,64 @@ class Answers(NamedTuple):
 
 def choose_for_table(path: Path, scores: Path | None) -> Answers | None:
     """For a table of captions, and perhaps one of scores. None until every column is settled."""
-    choices = pickers.choose_reading(path)
-    table = scored = pickers.preview(path, choices)
+    form = pickers.Form(path)
+    table = scored = pickers.preview(path, choices := form.reading())
     if scores:
-        choices = replace(choices, scores_sheet=pickers.choose_sheet("Sheet of scores", scores))
+        choices = replace(choices, scores_sheet=pickers.Form(scores).sheet(st, "Sheet of scores"))
         scored = pickers.read(scores, replace(choices, sheet=choices.scores_sheet), "scores")
-    holder = scored if columns.named_for(scored, "group") else table
-    places = st.columns(4)
-    with places[0]:
-        text = pickers.choose_column(
-            "Caption column", path, table, lambda: ", ".join(columns.text_columns(table))
-        )
-    with places[2]:
-        item = pickers.choose_column(
-            "Id column", path, table, lambda: columns.id_column(table, None, bool(scores)), True
-        )
-    with places[3]:
-        group = pickers.choose_column(
-            "Group column", path, holder, lambda: columns.optional_column(holder, "group"), True
-        )
-    with places[1]:
-        taken = [text, item, group]
-        score = pickers.choose_column(
-            "Score column", path, scored, lambda: ", ".join(target_columns(scored, taken).values())
-        )
-    return _with_study(path, table, scored, choices, [text, score, item, group])
+    holder, places = scored if columns.named_for(scored, "group") else table, st.columns(4)
+    text = form.column(
+        places[0], "Caption column", table, lambda: ", ".join(columns.text_columns(table))
+    )
+    item = form.column(
+        places[2], "Id column", table, lambda: columns.id_column(table, None, bool(scores)), True
+    )
+    group = form.column(
+        places[3], "Group column", holder, lambda: columns.optional_column(holder, "group"), True
+    )
+    taken = [text, item, group]
+    score = form.column(
+        places[1], "Score column", scored, lambda: ", ".join(target_columns(scored, taken).values())
+    )
+    return _with_study(form, table, scored, choices, [text, score, item, group])
 
 
 def choose_for_media(path: Path) -> Answers | None:
     """For the table that names clips or pictures. None until every column is settled."""
-    choices = pickers.choose_reading(path)
-    table = pickers.preview(path, choices)
+    form = pickers.Form(path)
+    table = pickers.preview(path, choices := form.reading())
     finders: dict[str, Callable[[], str | None]] = {
         "Caption column": lambda: ", ".join(caption_columns(table)),
         "Score column": lambda: columns.score_columns(table, None, [file_column(table)])[0],
         "Id column": lambda: columns.optional_column(table, "id"),
         "Group column": lambda: columns.optional_column(table, "group"),
     }
-    chosen = []
-    for place, (label, find) in zip(st.columns(4), finders.items(), strict=True):
-        with place:
-            chosen.append(pickers.choose_column(label, path, table, find, label != "Score column"))
-    return _with_study(path, table, table, choices, chosen)
+    chosen = [
+        form.column(place, label, table, find, label != "Score column")
+        for place, (label, find) in zip(st.columns(4), finders.items(), strict=True)
+    ]
+    return _with_study(form, table, table, choices, chosen)
 
 
 def _with_study(
-    path: Path, table: Table, scored: Table, choices: Choices, chosen: list[str | None]
+    form: pickers.Form, table: Table, scored: Table, choices: Choices, chosen: list[str | None]
 ) -> Answers | None:
     text, score, item, group = chosen
     names = scored.columns
     with pickers.folded(pickers.STUDY):
         first, second, third = st.columns(4), st.columns(4), st.columns(4)
-        texts = pickers.pick_several(first[0], "Further captions", path, table.columns)
-        targets = pickers.pick_several(first[1], "Further targets", path, names)
+        texts = form.several(first[0], "Further captions", table.columns)
+        targets = form.several(first[1], "Further targets", names)
         choices = replace(
             choices,
             text_column=_all_of(table, text, texts),
             score_column=_all_of(scored, score, targets),
             id_column=item,
             group_column=group,
-            viewers_column=pickers.pick_several(first[2], "Viewers column", path, names),
-            split_column=pickers.pick(first[3], "Split column", path, [*table.columns, NONE]),
-            participant_column=pickers.pick(
-                second[0], "Participant column", path, [*names, UNKNOWN, NONE]
-            ),
-            repeat_column=pickers.pick(second[1], "Repeat column", path, [*names, NONE], True),
+            viewers_column=form.several(first[2], "Viewers column", names),
+            split_column=form.one(first[3], "Split column", [*table.columns, NONE]),
+            participant_column=form.one(second[0], "Participant column", [*names, UNKNOWN, NONE]),
+            repeat_column=form.one(second[1], "Repeat column", [*names, NONE], True),
             score_labels=second[2].text_input("Score labels", placeholder="low, high") or None,
         )
         low = third[0].number_input("Lowest possible score", value=None, placeholder="automatic")

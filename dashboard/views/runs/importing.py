@@ -30,20 +30,18 @@ def show(context: Context) -> None:
 
 
 def _import(context: Context, path: Path) -> None:
-    built, choices = context.built, pickers.choose_reading(path)
-    table = pickers.preview(path, choices)
+    built, form = context.built, pickers.Form(path)
+    table = pickers.preview(path, choices := form.reading())
     human = built.dataset.videos.set_index("id")[context.target]
     left, right = st.columns(2)
-    with left:
-        item = pickers.choose_column("Id column", path, table, lambda: prediction_ids(table, None))
-        name = st.text_input("Name of the run", suggest_name(path))
-    with right:
-        score = pickers.choose_column(
-            "Score column", path, table, lambda: prediction_column(table, item or "", human)
-        )
-        offset = st.number_input(
-            "Subtract from each id", value=0, help="The paper's Memento10k files need 100000."
-        )
+    item = form.column(left, "Id column", table, lambda: prediction_ids(table, None))
+    name = left.text_input("Name of the run", suggest_name(path))
+    score = form.column(
+        right, "Score column", table, lambda: prediction_column(table, item or "", human)
+    )
+    offset = right.number_input(
+        "Subtract from each id", value=0, help="The paper's Memento10k files need 100000."
+    )
     out_of_fold = st.checkbox(
         "These are out-of-fold on the folds above",
         help="Each training video was predicted by a model that never saw its fold. Otherwise the "

@@ -1,5 +1,7 @@
 """The pinned captions, side by side."""
 
+import textwrap
+
 import streamlit as st
 
 from core.errors import UserError
@@ -31,7 +33,8 @@ def pin(key: str) -> None:
 def report_button(model: TextModel, texts: list[str]) -> None:
     """Draws the button that downloads a report on these captions."""
     videos = list(filter(None, map(split_captions, dict.fromkeys(texts))))
-    reports.button(lambda: rival_videos(model, videos))
+    listed = "; ".join(f"“{textwrap.shorten(video[0], 40, placeholder='…')}”" for video in videos)
+    reports.button(lambda: rival_videos(model, videos), f"It holds {listed or 'two examples'}.")
 
 
 def show(model: TextModel, pins: list[str]) -> None:
@@ -66,7 +69,7 @@ def show(model: TextModel, pins: list[str]) -> None:
         ui.note(
             "Chances are calibrated on pairs of held-out videos.", accuracy_sentence(board.facts)
         )
-    reports.titled_button(lambda: board)
+    reports.button(lambda: board, "It holds the pinned captions.", reports.title_box())
 
 
 def _card(model: TextModel, pinned: str) -> Explanation | None:

@@ -14,7 +14,6 @@ from core.render.report import EXAMPLES
 from core.store.cache import STARTER
 from core.store.loading import with_similar
 from core.store.run_records import RunKind
-from core.tables.reader import SUFFIXES
 from dashboard import frame, state, store, ui
 from dashboard.store import Context
 from dashboard.views.score import compare, scored_file, word_evidence
@@ -28,23 +27,16 @@ VIEWS = ["Explain", "Compare", "Score a file"]
 
 def show() -> None:
     """Draws the page."""
-    beside = frame.heading("How memorable is this video?")
-    with beside, st.container(horizontal=True, horizontal_alignment="right"):
-        view = state.switch("View", "score_view", VIEWS)
-    # The caption and its words come first on screen, though the controls below choose the model.
+    context, run = frame.start_with_model("How memorable is this video?")
+    view = state.switch("View", "score_view", VIEWS)
     lead = st.container() if view == "Explain" else state.hidden_area("caption")
-    context, run = frame.choose_model()
     model, pins = store.model(context.built, run), state.hidden_list("pin")
-    with st.container() if view == "Score a file" else state.hidden_area("file"):
-        upload = st.file_uploader(
-            "A table of captions, or a text file with one caption a line", list(SUFFIXES)
-        )
     with lead:
         typed = _caption_box(model)
     if view == "Compare":
         compare.show(model, pins)
     elif view == "Score a file":
-        scored_file.show(context, run, upload)
+        scored_file.show(context, run)
     else:
         _explain(context, model, typed, pins, lead)
 
@@ -100,8 +92,8 @@ def _actions(model: TextModel, typed: str, pins: list[str]) -> None:
         )
         # An example that nobody chose stays out of a report on the pinned captions.
         is_example = typed in (*store.examples(), model.opening_caption(EXAMPLES[0]))
-        compare.report_button(model, pins if pins and is_example else [*pins, typed])
         state.toggle("Several captions of one video", "several")
+    compare.report_button(model, pins if pins and is_example else [*pins, typed])
 
 
 def _next_example() -> None:

@@ -1,76 +1,80 @@
 """Scoring an uploaded file of captions."""
 
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import streamlit as st
-from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from core.data.caption_file import CaptionFile, read_caption_file
 from core.errors import counted
 from core.explain.wording import accuracy_sentence
 from core.models.score_table import beside_input, score_table
-from core.render.report import rival_videos
+from core.render.report import MOST_VIDEOS, rows_of_file
 from core.store.built import BuiltDataset
 from core.store.run_records import StoredRun
 from core.tables.choices import Choices
 from core.tables.columns import text_columns
-from dashboard import commands, pickers, reports, store, ui
+from dashboard import pickers, reports, store, ui
 from dashboard.store import Context
+from dashboard.views.score import kept_file
 
 SHOWN = 100
-# The first few of the user's other columns label the rows on screen.
-LABELS = 3
 
 
-def show(context: Context, run: StoredRun, upload: UploadedFile | None) -> None:
+def show(context: Context, run: StoredRun) -> None:
     """Scores the uploaded file, and draws its ranking and downloads."""
-    if upload is None:
-        return
+    with st.container():
+        row = st.container(horizontal=True, vertical_alignment="bottom")
+        if not (path := kept_file.choose(row)):
+            return
     with pickers.asking():
-        _rank(context, run, commands.save_upload(upload))
+        _rank(context, run, pickers.Form(path, kept_file.answers_file(path)), row)
 
 
-def _rank(context: Context, run: StoredRun, path: Path) -> None:
-    choices = pickers.choose_reading(path)
-    table = pickers.read(path, choices)
+def _rank(context: Context, run: StoredRun, form: pickers.Form, row: Any) -> None:
+    choices = form.reading()
+    table = pickers.read(form.path, choices)
     if len(table.columns) > 1:
-        column = pickers.choose_column(
-            "Caption column", path, table, lambda: ", ".join(text_columns(table))
-        )
+        column = form.column(row, "Caption column", table, lambda: ", ".join(text_columns(table)))
         if column is None:
-            pickers.preview(path, choices)
+            pickers.preview(form.path, choices)
             return
         choices = pickers.with_text_column(choices, table, column)
     with st.spinner("Scoring"):
-        given, scores = _scored(context.built, run, path, choices)
+        given, scores = _scored(context.built, run, form.path, choices)
+    model = store.model(context.built, run)
+    with row:
+        ui.download(
+            "Download scores", "memlens-scores.csv", lambda: beside_input(given.cells, scores)
+        )
+        title = reports.title_box()
+    names = given.label_columns
+    rows = "every row" if len(scores) <= MOST_VIDEOS else f"the top and bottom {MOST_VIDEOS // 2}"
+    holds = f"It holds {rows}, with {', '.join([*names, 'caption'])} and score."
+    reports.button(lambda: rows_of_file(model, given), holds, title)
     ui.say(
-        f"{counted(len(scores), 'row')} of {path.name}, highest score first."
+        f"{counted(len(scores), 'row')} of {form.path.name}, highest score first."
         + (f" The top {SHOWN} are shown." if len(scores) > SHOWN else "")
         + " The download has every row in the file's order, with its own columns."
     )
-    ui.note(*given.notes)
-    ui.download("Download scores", "memlens-scores.csv", lambda: beside_input(given.cells, scores))
-    model = store.model(context.built, run)
-    reports.titled_button(lambda: rival_videos(model, given.captions))
-    labels = [name for name in given.cells.columns if name not in given.text_columns][:LABELS]
     best = scores.sort_values("score", ascending=False, kind="stable").head(SHOWN)
-    rows = [
+    cells = [
         (
             number,
-            *given.cells[labels].loc[number],
-            ui.caption_link(row["text"]),
-            ui.figure(row["score"], context.digits),
-            ui.between(row["low"], row["high"], context.digits),
-            row["raises"],
-            row["lowers"],
-            row["flags"],
+            ui.figure(one["score"], context.digits),
+            ui.caption_link(one["text"]),
+            *given.cells[names].loc[number],
+            ui.between(one["low"], one["high"], context.digits),
+            one["raises"],
+            one["lowers"],
+            one["flags"],
         )
-        for number, row in zip(best.index, best.to_dict("records"), strict=True)
+        for number, one in zip(best.index, best.to_dict("records"), strict=True)
     ]
-    headers = ["Caption", "#Score", "#80% interval", "Raised by", "Lowered by", "Warning"]
-    ui.table(["#Row", *(f" {name}" for name in labels), *headers], rows)
-    ui.note(accuracy_sentence(model.facts[0]))
+    headers = ["#80% interval", "Raised by", "Lowered by", "Warning"]
+    ui.table(["#Row", "#Score", "Caption", *(f" {name}" for name in names), *headers], cells)
+    ui.note(*given.notes, accuracy_sentence(model.facts[0]))
 
 
 @store.cached

@@ -1,151 +1,167 @@
-"""Where a storyboard's shots come from, files or typed lines, and how an edit is kept."""
+"""What goes onto a board: a title, files and typed shots."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import partial
+from contextlib import suppress
 
 import streamlit as st
 
-from core.errors import has_extra, how_to_add
+from core.errors import UserError, has_extra, how_to_add
 from core.files import MEDIA_SUFFIXES
-from core.storyboard.shot import Shot
-from dashboard import commands, state, store, ui, uploads
-from dashboard.uploads import MOST_FILES, Upload
-from dashboard.views.score.compare import MOST_TYPED, split_captions
+from core.render.report import DEFAULT_TITLE
+from core.store.boards import BoardFolder, SavedBoard, SavedFile, SavedShot
+from dashboard import access, commands, state, ui
+from dashboard.reports import MOST_TITLE
+from dashboard.views.score.compare import split_captions
+from dashboard.views.storyboard import background, board_list
+from dashboard.views.storyboard.opened import NEW, Opened, open_board
 
-EXAMPLE = """\
-Mist hangs over a lake in the hills.
-A woman ties her shoes on a wooden pier.
-A dog steals her sandwich and runs.
-She chases the dog through a field.
-The two of them share an ice cream."""
+MOST_FILES = 60
+MOST_TYPED = 20_000
 POLL_SECONDS = 0.7
 
 
-@dataclass(frozen=True)
-class Editable:
-    shot: Shot
-    key: str
-    with_caption: Callable[[str], dict[str, object]]
-    """The choices that give this shot another caption."""
-    clip: str = "none"
-    is_awaited: bool = False
-    """A machine's caption is on its way."""
-
-
-def choose() -> tuple[list[Editable], dict[str, Upload]]:
-    """The shots, and the files that they are from."""
-    keys, edits = state.hidden_list("clip"), state.hidden_list("edit")
-    drop, beside = st.columns([2, 3], gap="large")
-    with drop:
-        _uploader()
-    with beside, state.hidden_area("typed") if keys else st.container():
-        typed = state.text(
-            "Or type one shot a line",
-            "shots",
-            EXAMPLE,
-            lines=True,
-            max_chars=MOST_TYPED,
-            height=150,
+def show(opened: Opened) -> None:
+    """Draws the title, the list of boards, and the two ways to add shots."""
+    edits = state.hidden_list("edit")
+    left, right = st.columns([2, 3], gap="large")
+    with left:
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            key = f"title {opened.folder.id} {opened.board.title}"
+            st.text_input(
+                "Board and report title",
+                opened.board.title,
+                MOST_TITLE,
+                key,
+                on_change=_retitle,
+                args=(opened, key),
+                placeholder=DEFAULT_TITLE,
+            )
+            st.button("New board", on_click=open_board, args=(NEW,))
+        # Its key never changes: a new one would drop a file that is still on its way.
+        st.file_uploader(
+            "Drop in clips or pictures",
+            list(MEDIA_SUFFIXES),
+            True,
+            "drop",
+            on_change=_take,
+            args=(opened, edits),
         )
-    if not keys:
-        lines = split_captions(typed)
-        return [
-            Editable(Shot((line,)), f"line {at}", partial(_with_line, lines, at))
-            for at, line in enumerate(lines)
-        ], {}
-    files = {key: found for key in keys if (found := uploads.find(key))}
-    seen = _progress(files)
-    shots = [one for key, file in files.items() for one in _shots_of(key, file, edits)]
-    with beside:
-        _list_files(keys, files)
-        if any(busy for *_, busy in seen):
-            _follow(files, seen)
-    return shots, files
+    with right:
+        st.text_area(
+            "Or type one shot a line",
+            height=90,
+            max_chars=MOST_TYPED,
+            key="new_shots",
+            on_change=_add_typed,
+            args=(opened,),
+            placeholder="What does each shot show? Ctrl+Enter, or a click outside, adds them.",
+        )
+        board_list.show()
+    ui.warn(st.session_state.pop("board_news", ""))
+    _files(opened)
 
 
-def _uploader() -> None:
-    # A new key empties it, so the address alone says which files are in the storyboard.
-    key = f"drop {st.session_state.setdefault('drops', 0)}"
-    label = "Drop in clips or pictures. They stay on this machine."
-    st.file_uploader(label, list(MEDIA_SUFFIXES), True, key, on_change=_take, args=(key,))
-    ui.warn(st.session_state.pop("refusal", ""))
+def _retitle(opened: Opened, key: str) -> None:
+    with opened.changing() as board:
+        board.title = st.session_state[key].strip()
 
 
-def _take(key: str) -> None:
-    keys, dropped = st.session_state["clip"], st.session_state[key]
-    st.session_state["drops"] += 1
-    if len(keys) + len(dropped) > MOST_FILES:
-        st.session_state["refusal"] = (
-            f"A storyboard holds up to {MOST_FILES} files. For more, use `memlens score`."
+def _add_typed(opened: Opened) -> None:
+    if lines := split_captions(st.session_state["new_shots"]):
+        with opened.changing(replaces_example=True) as board:
+            board.shots += [SavedShot(text=line.strip()) for line in lines]
+    state.put("new_shots", "")
+
+
+def _take(opened: Opened, edits: list[str]) -> None:
+    """A link may hold `edits` for a file's shots, each as "FILE.PLACE caption"."""
+    taken = st.session_state.setdefault("dropped", set())
+    if not (dropped := [one for one in st.session_state["drop"] if one.file_id not in taken]):
+        return
+    taken.update(one.file_id for one in dropped)
+    if len(opened.board.files) + len(dropped) > MOST_FILES:
+        state.put(
+            "board_news", f"A board holds up to {MOST_FILES} files. For more, use `memlens score`."
         )
         return
-    root = store.cache().root
-    added = [uploads.add(commands.file_name(upload), upload.getvalue(), root) for upload in dropped]
-    state.put("clip", list(dict.fromkeys([*keys, *added])))
+    with opened.changing(replaces_example=True) as board:
+        for upload in dropped:
+            if not (
+                file := opened.folder.add_file(board, commands.file_name(upload), upload.getvalue())
+            ):
+                state.put("board_news", f"The board already has {upload.name}.")
+                continue
+            for name, _, caption in (edit.partition(" ") for edit in edits):
+                if (place := name.removeprefix(f"{file.key}.")).isdecimal():
+                    file.captions[int(place)] = caption
+    background.keep_going(opened.folder)
 
 
-def _list_files(keys: list[str], files: dict[str, Upload]) -> None:
-    removals = [
-        ui.Link(f"Remove {file.path.name}", state.change(clip=[k for k in keys if k != key]))
-        for key, file in files.items()
-    ]
-    ui.links(*removals, ui.Link("Start again", state.change(clip=[], edit=[], title="")))
-    if len(files) < len(keys):
-        ui.warn(
-            "memlens no longer holds some of this storyboard's files: it keeps none once it "
-            "stops. Drop them in again, and your edits return."
-        )
-    ui.warn(*(file.problem for file in files.values()))
-    if failures := {file.caption_problem for file in files.values()} - {""}:
-        ui.warn(*failures, "You can type the captions yourself.")
-        st.button("Try captioning again", on_click=_retry, args=(files,))
-    if files and not has_extra("neural"):
+def _files(opened: Opened) -> None:
+    folder, board = opened.folder, opened.board
+    if set(st.session_state["clip"]) - {file.key for file in board.files}:
+        ui.warn("This link does not hold its files. Drop them in again, and your edits return.")
+    place = "this server" if access.is_shared() else f"this machine, in {folder.path.parent}"
+    with st.container(horizontal=True, vertical_alignment="center"):
+        for file in board.files:
+            label = f"Remove {state.as_label(file.label)}"
+            arguments = (
+                folder,
+                file,
+                any(shot.text for shot in board.shots if shot.file == file.key),
+            )
+            st.button(label, f"drop {file.key}", None, _remove, arguments, type="tertiary")
+        ui.note(f"Boards are saved as you change them, with their uploads, on {place}.")
+    for file in [file for file in board.files if file.key == st.session_state.get("doomed")]:
+        ui.warn(f"Remove {file.label}, with the captions that you typed for its shots?")
+        with st.container(horizontal=True):
+            st.button("Yes, remove the file", on_click=_remove, args=(folder, file, False))
+            st.button("Keep the file", on_click=state.put, args=("doomed", None))
+    ui.warn(*(file.problem for file in board.files))
+    if problem := background.caption_problems.get(folder):
+        ui.warn(problem, "You can type the captions yourself.")
+        st.button("Try captioning again", on_click=_retry, args=(folder,))
+    if board.files and not has_extra("neural"):
         ui.note(f"Type what each shot shows. {how_to_add('neural', 'Captioning')}", tone="verdict")
+    if is_busy(opened):
+        _follow(folder, _progress(folder, board))
 
 
-def _retry(files: dict[str, Upload]) -> None:
-    for file in files.values():
-        file.caption_problem = ""
+def _retry(folder: BoardFolder) -> None:
+    background.caption_problems.pop(folder, None)
 
 
-def _progress(files: dict[str, Upload]) -> list[tuple[int, int, bool]]:
-    return [(len(file.shots), file.captioned, file.is_busy) for file in files.values()]
+def _remove(folder: BoardFolder, file: SavedFile, asks: bool) -> None:
+    state.put("doomed", file.key if asks else None)
+    if asks:
+        return
+    with suppress(UserError):  # The board is gone already, which the page then says.
+        folder.remove_file(file.key)
+
+
+def is_busy(opened: Opened) -> bool:
+    """Whether some of its files are still being cut or captioned."""
+    _, waiting, uncut = _progress(opened.folder, opened.board)
+    return bool(waiting or uncut)
+
+
+def _progress(folder: BoardFolder, board: SavedBoard) -> tuple[int, int, int]:
+    """How many shots are from files, how many of those wait, and how many files are uncut."""
+    shots = sum(bool(shot.file) for shot in board.shots)
+    return shots, len(background.awaited(folder, board)), sum(not f.is_cut for f in board.files)
 
 
 @st.fragment(run_every=POLL_SECONDS)
-def _follow(files: dict[str, Upload], seen: list[tuple[int, int, bool]]) -> None:
-    for file in files.values():
-        file.keep_going()
-    if st.session_state.get("drawn_whole") and _progress(files) != seen:
+def _follow(folder: BoardFolder, seen: tuple[int, int, int]) -> None:
+    background.keep_going(folder)
+    if st.session_state.get("drawn_whole") and (
+        not folder.exists or _progress(folder, folder.read()) != seen
+    ):
         st.rerun()
-    shots, captioned, _ = map(sum, zip(*seen, strict=True))
-    st.progress(captioned / max(shots, 1))
-    if not all(file.is_cut for file in files.values()):
+    shots, waiting, uncut = seen
+    st.progress(1 - waiting / shots if shots else 0)
+    if uncut:
         ui.note(f"Cutting into shots: {shots} so far.")
-    elif captioned:
-        ui.note(f"Captioned {captioned} of {shots} shots.")
+    elif waiting < shots:
+        ui.note(f"Captioned {shots - waiting} of {shots} shots.")
     else:
         ui.note("Loading the captioning model. The first time, this downloads 0.5 GB.")
-
-
-def _shots_of(key: str, file: Upload, edits: list[str]) -> list[Editable]:
-    """An edit is the shot's key, a space, and its caption."""
-    edited = {name: caption for name, _, caption in (edit.partition(" ") for edit in edits)}
-    shots = []
-    for number, shot in enumerate(list(file.shots)):
-        name = f"{key}.{number}"
-        shown = shot.described_as(edited[name]) if name in edited else shot
-        is_awaited = file.will_caption and not shown.captions
-        shots.append(Editable(shown, name, partial(_with_edit, name), key, is_awaited))
-    return shots
-
-
-def _with_edit(name: str, caption: str) -> dict[str, object]:
-    """An empty caption brings the machine's back."""
-    others = [edit for edit in st.session_state["edit"] if not edit.startswith(f"{name} ")]
-    return {"edit": [*others, f"{name} {caption}"] if caption.strip() else others}
-
-
-def _with_line(lines: list[str], at: int, caption: str) -> dict[str, object]:
-    return {"shots": "\n".join(filter(None, [*lines[:at], caption, *lines[at + 1 :]])) or " "}

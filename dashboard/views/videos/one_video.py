@@ -4,7 +4,7 @@ import numpy as np
 import streamlit as st
 
 from core.data.clips import local_video
-from core.explain.wording import ordinal
+from core.explain.wording import model_label, ordinal
 from core.render.html import render
 from core.store.built import BuiltDataset
 from core.store.run_records import RunKind, StoredRun
@@ -79,7 +79,8 @@ def _captions(context: Context, run: StoredRun, row: int, fold: int) -> None:
         return
     model = store.fold_model(built, run, fold) if fold >= 0 else store.model(built, run)
     explanation = model.explain(captions)
-    urls = [state.link("words", term=word.term, model=run.name) for word in explanation.words]
+    label = model_label(run.name)
+    urls = [state.link("words", term=word.term, model=label) for word in explanation.words]
     words = render("caption", explanation, urls.__getitem__, compact=True)
     ui.html(words + render("legend", explanation.model))
     if explanation.score is None:

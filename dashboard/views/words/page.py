@@ -11,7 +11,6 @@ from core.explain.term_lists import (
     leading_terms,
     search_terms,
 )
-from core.explain.wording import model_label
 from core.models.words.word_model import WordModel
 from core.render.forest import weights_svg
 from core.render.html import render
@@ -32,13 +31,13 @@ def show() -> None:
     if state.switch("View", "words_view", VIEWS) == "Test a hypothesis":
         hypothesis.show(context)
         return
-    if not (runs := {run.name: run for run in context.word_models}):
+    if not context.word_models:
         ui.warn("This target has no word model yet.")
         ui.go_button("Build one", "data")
         return
     search, choice = st.columns([3, 1])
     with choice:
-        run = runs[state.select("Model", "model", list(runs), show=model_label)]
+        run = frame.choose_run(context.word_models)
     model = store.model(context.built, run)
     assert isinstance(model, WordModel)
     with search:

@@ -45,7 +45,7 @@ def show(context: Context, model: WordModel, term: str) -> None:
         _with_and_without(context, evidence)
         ui.section("Across targets and data sets")
         _elsewhere(model.origin.run, term)
-    _videos(context, term)
+    _videos(context, term, model.origin.run)
 
 
 def _phrases(model: WordModel, term: str) -> None:
@@ -100,7 +100,7 @@ def _elsewhere(name: str, term: str) -> None:
     ui.note("Compare sizes only within one model; signs and verdicts compare across all.")
 
 
-def _videos(context: Context, term: str) -> None:
+def _videos(context: Context, term: str, run: str) -> None:
     if not context.built.has_videos:
         ui.section("The videos behind it")
         ui.needs_videos()
@@ -122,4 +122,4 @@ def _videos(context: Context, term: str) -> None:
         for row, caption in zip(shown, captions, strict=True)
     ]
     ui.table(["Video", "Caption", "#Human score"], cells)
-    ui.go_button(f"Browse all {len(rows):,}", "videos", uses=term, split_filter="train")
+    ui.go_button(f"Browse all {len(rows):,}", "videos", uses=term, split_filter="train", run=run)

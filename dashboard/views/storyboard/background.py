@@ -1,0 +1,107 @@
+"""Cuts and captions a board's files in the server's threads. Each step is saved in the board."""
+
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import islice
+
+from core.errors import UserError, has_extra
+from core.files import replacing
+from core.media.footage import Footage
+from core.store.boards import BoardFolder, SavedBoard, SavedShot
+from core.storyboard.keyframe_cache import KeyframeCache
+
+# Why a board's captioning stopped, until the user tries again.
+caption_problems: dict[BoardFolder, str] = {}
+# For each board, the file and place that its decoder has reached.
+_decoders: dict[BoardFolder, tuple[tuple[str, int], Iterator[Footage]]] = {}
+
+
+class _Worker:
+    """One thread that takes a step for each board in turn, so a long clip holds up no other."""
+
+    def __init__(self, step: Callable[[BoardFolder], bool]) -> None:
+        self._step, self._thread, self._lock = step, ThreadPoolExecutor(1), threading.Lock()
+        self._tasks: dict[BoardFolder, Future[None]] = {}
+
+    def keep_going(self, folder: BoardFolder) -> None:
+        with self._lock:
+            if (task := self._tasks.get(folder)) and not task.done():
+                return
+            self._tasks[folder] = self._thread.submit(self._run, folder)
+        if task:
+            task.result()  # A fault of the program is raised on the page.
+
+    def _run(self, folder: BoardFolder) -> None:
+        try:
+            has_more = self._step(folder)
+        except (UserError, FileNotFoundError):  # The board or the file was removed meanwhile.
+            return
+        if has_more:
+            with self._lock:
+                self._tasks[folder] = self._thread.submit(self._run, folder)
+
+
+def keep_going(folder: BoardFolder) -> None:
+    """Starts or resumes what the board still needs, as after a restart."""
+    _CUTTER.keep_going(folder)
+    _CAPTIONER.keep_going(folder)
+
+
+def awaited(folder: BoardFolder, board: SavedBoard) -> list[SavedShot]:
+    """The shots whose machine caption is on its way."""
+    if folder in caption_problems or not has_extra("neural"):
+        return []
+    return [shot for shot in board.shots if shot.file and not shot.captioned_by]
+
+
+def _cut(folder: BoardFolder) -> bool:
+    from core.media.cutting import cut, shortfall_note
+
+    reached, decoder = _decoders.pop(folder, (None, iter(())))
+    if not (file := next((file for file in folder.read().files if not file.is_cut), None)):
+        return False
+    if reached != (file.key, file.shots_cut):
+        decoder = islice(cut(folder.upload(file)), file.shots_cut, None)
+    try:
+        footage, problem = next(decoder, None), ""
+    except UserError as error:
+        footage, problem = None, str(error)
+    with folder.changing() as board:
+        if file not in board.files:
+            return True
+        file = board.files[board.files.index(file)]
+        if footage:
+            board.add_cut(file, shot := SavedShot(start=footage.start, end=footage.end))
+            for kind, jpeg in {
+                "keyframe": footage.keyframe,
+                "thumbnail": footage.thumbnail,
+            }.items():
+                with replacing(folder.picture(shot, kind)) as draft:
+                    draft.write_bytes(jpeg)
+            _decoders[folder] = (file.key, file.shots_cut), decoder
+        else:
+            ends = [shot.end for shot in board.shots if shot.file == file.key and shot.end]
+            shortfall = ends and shortfall_note(folder.upload(file), Footage(end=max(ends)))
+            file.is_cut, file.problem = True, problem or shortfall or ""
+    _CAPTIONER.keep_going(folder)
+    return True
+
+
+def _caption(folder: BoardFolder) -> bool:
+    if not (waiting := awaited(folder, folder.read())):
+        return False
+    footage = Footage(keyframe=folder.picture(waiting[0], "keyframe").read_bytes())
+    try:
+        made = KeyframeCache(folder.cache).captioned(footage)
+    except (UserError, OSError) as error:
+        caption_problems[folder] = str(error)
+        return False
+    with folder.changing() as board:
+        if shot := board.shot(waiting[0].key):
+            shot.machine_text, shot.captioned_by = made.text, made.captioned_by
+    return True
+
+
+# Apart, so that keyframes never wait for the captioning model.
+_CUTTER, _CAPTIONER = _Worker(_cut), _Worker(_caption)

@@ -1,0 +1,60 @@
+"""The saved boards, to reopen, copy or remove."""
+
+from datetime import datetime
+
+import streamlit as st
+
+from core.errors import UserError, counted
+from core.store.boards import BoardFolder
+from dashboard import access, state, ui
+from dashboard.views.storyboard.opened import NEW, open_board, visible_boards
+
+
+def show() -> None:
+    """Draws the list, folded away."""
+    fold = st.expander("Saved boards", key="board_list", on_change="rerun")
+    if not fold.open:
+        return
+    with fold:
+        boards = visible_boards()
+        ui.note("" if boards else "None yet. A board is saved as soon as you change it.")
+        for folder in boards:
+            _row(folder)
+
+
+def _row(folder: BoardFolder) -> None:
+    try:
+        board = folder.read()
+        opening = next((shot.text[:40] for shot in board.shots if shot.text), "Untitled")
+        name = board.title or next((file.label for file in board.files), opening)
+        changed = datetime.fromtimestamp(folder.changed).astimezone()
+        facts = f"{counted(len(board.shots), 'shot')}, {changed:%Y-%m-%d %H:%M}"
+    except UserError as error:
+        name, facts = folder.id, str(error)
+    with st.container(horizontal=True, vertical_alignment="center", key=f"listed-{folder.id}"):
+        ui.links(ui.Link(name, state.link("storyboard", board=folder.id)))
+        ui.note(facts)
+        st.button("Copy", f"copy {folder.id}", on_click=_copy, args=(folder,))
+        if not access.is_shared():
+            st.button(
+                "Remove", f"remove {folder.id}", on_click=state.put, args=("doomed", folder.id)
+            )
+    if st.session_state.get("doomed") == folder.id:
+        ui.warn(f"Remove “{name}”, with its captions and uploads? This cannot be undone.")
+        with st.container(horizontal=True):
+            st.button("Yes, remove it", f"yes {folder.id}", on_click=_remove, args=(folder,))
+            st.button("Keep it", on_click=state.put, args=("doomed", None))
+
+
+def _copy(folder: BoardFolder) -> None:
+    try:
+        open_board(folder.copy().id)
+    except UserError as error:
+        state.put("board_news", str(error))
+
+
+def _remove(folder: BoardFolder) -> None:
+    folder.remove()
+    state.put("doomed", None)
+    if st.session_state["board"] == folder.id:
+        open_board(NEW)

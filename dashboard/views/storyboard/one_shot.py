@@ -1,0 +1,93 @@
+"""One shot of the open board: its caption to edit, its figures, and its place."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from core.digests import digest
+from core.render.html import render
+from core.store.boards import SavedShot
+from core.storyboard.board import Board, ScoredShot
+from dashboard import state, ui
+from dashboard.views.storyboard import background
+from dashboard.views.storyboard.opened import Opened
+
+MOST_CAPTION = 2000
+
+
+def show(board: Board, scored: ScoredShot, opened: Opened) -> None:
+    """Draws the shot."""
+    shot, number, saved = scored.shot, scored.number, opened.board.shots[scored.number - 1]
+    if shot.footage.thumbnail:
+        still, place = st.columns([1, 4])
+        with still:
+            ui.html(render("storyboard.still", scored, saved.file), f"{saved.key}-still")
+    else:
+        place = st.container()
+    writing, reading = place.columns(2, gap="medium")
+    with writing:
+        ui.html(render("storyboard.slate", board, scored), f"{saved.key}-slate")
+        is_awaited = not saved.text and saved in background.awaited(opened.folder, opened.board)
+        # With the caption in its key, the box follows the machine and other tabs.
+        key = f"shot_text {opened.folder.id} {saved.key} {digest(shot.text)}"
+        st.text_area(
+            f"Caption of shot {number}",
+            shot.text,
+            "content",
+            max(MOST_CAPTION, len(shot.text)),
+            key,
+            on_change=_edit,
+            args=(opened, saved.key, key, shot.text),
+            placeholder="Captioning…" if is_awaited else "Describe what is seen",
+            disabled=is_awaited,
+            label_visibility="collapsed",
+        )
+        with st.container(horizontal=True):
+            actions: list[tuple[str, Callable[..., None], tuple[object, ...], bool]] = [
+                ("Move up", _move, (opened, saved.key, -1), number == 1),
+                ("Move down", _move, (opened, saved.key, 1), number == len(board.shots)),
+                ("Delete", _delete, (opened, saved.key), False),
+            ]
+            for label, act, arguments, is_off in actions:
+                name = f"{label} {saved.key}"
+                st.button(label, name, None, act, arguments, type="tertiary", disabled=is_off)
+    if shot.text:
+        with reading:
+            url = ui.caption_link(shot.text).url
+            ui.html(render("storyboard.figures", scored.explanation, url), f"{saved.key}-figures")
+
+
+def offer_undo(opened: Opened) -> None:
+    """After a shot of this board was deleted, a button that puts it back."""
+    board_id, place, shot = st.session_state.get("deleted", ("", 0, None))
+    if board_id == opened.folder.id:
+        label = f"Undo: bring back shot {place + 1}"
+        st.button(label, "undo", on_click=_bring_back, args=(opened, place, shot))
+
+
+def _edit(opened: Opened, shot_key: str, box: str, before: str) -> None:
+    """An empty caption brings the machine's back."""
+    with opened.changing() as board:
+        if shot := board.shot(shot_key):
+            shot.text = st.session_state[box].strip()
+    # If the caption stays as it was, so does the key, and the box must show that caption.
+    state.put(box, before)
+
+
+def _move(opened: Opened, key: str, step: int) -> None:
+    with opened.changing() as board:
+        board.move(key, step)
+
+
+def _delete(opened: Opened, key: str) -> None:
+    with opened.changing() as board:
+        if shot := board.shot(key):
+            state.put("deleted", (opened.folder.id, board.shots.index(shot), shot))
+            board.shots.remove(shot)
+
+
+def _bring_back(opened: Opened, place: int, shot: SavedShot) -> None:
+    if st.session_state.pop("deleted", None):
+        with opened.changing() as board:
+            if shot.file in ("", *(file.key for file in board.files)):
+                board.shots.insert(place, shot)

@@ -1,0 +1,94 @@
+"""The board that a tab has open: a saved one, or a draft that its first change saves."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from copy import deepcopy
+from dataclasses import dataclass, replace
+
+import streamlit as st
+
+from core.errors import UserError
+from core.media.footage import Footage
+from core.store.boards import BoardFolder, SavedBoard, SavedShot, list_boards, new_key
+from core.storyboard.shot import Shot
+from dashboard import access, state, store, ui
+from dashboard.views.score.compare import split_captions
+
+NEW = "new"
+EXAMPLE = """\
+Mist hangs over a lake in the hills.
+A woman ties her shoes on a wooden pier.
+A dog steals her sandwich and runs.
+She chases the dog through a field.
+The two of them share an ice cream."""
+
+
+@dataclass(frozen=True)
+class Opened:
+    folder: BoardFolder
+    board: SavedBoard
+    is_draft: bool = False
+    is_example: bool = False
+
+    @contextmanager
+    def changing(self, replaces_example: bool = False) -> Iterator[SavedBoard]:
+        """For a callback, which runs even if the user is already on the way to another page."""
+        first = deepcopy(self.board) if self.is_draft else None
+        if first and self.is_example and replaces_example:
+            first = replace(first, shots=[])
+        if not (self.is_draft or self.folder.exists):
+            st.session_state["board_news"] = "That board was removed, so nothing was saved."
+            yield deepcopy(self.board)
+            return
+        with self.folder.changing(first) as board:
+            yield board
+        if self.is_draft:
+            open_board(self.folder.id)
+
+    def shot(self, saved: SavedShot) -> Shot:
+        """With its footage, and the caption that counts."""
+        shot = Shot(tuple(split_captions(saved.machine_text)), saved.captioned_by)
+        if saved.text:
+            shot = shot.described_as(split_captions(saved.text))
+        for file in [file for file in self.board.files if file.key == saved.file]:
+            with suppress(FileNotFoundError):  # Another tab is removing the file.
+                pictures = [self.folder.picture(saved, kind) for kind in ("keyframe", "thumbnail")]
+                jpegs = (picture.read_bytes() for picture in pictures)
+                return replace(shot, footage=Footage(file.label, saved.start, saved.end, *jpegs))
+        return shot
+
+
+def open_board(board_id: str) -> None:
+    """From a callback."""
+    state.put("board", board_id)
+    state.reset("shots", "title")
+
+
+def choose() -> Opened:
+    """The board in the address; else a draft of the address's `shots`; else the last changed."""
+    cache, typed, title = store.cache().root, state.hidden("shots"), state.hidden("title")
+    is_link = any([typed, state.hidden_list("clip"), "clip" in st.query_params])
+    asked = st.session_state.get("board") or st.query_params.get("board")
+    if not (asked or is_link) and (boards := visible_boards()):
+        state.put("board", boards[0].id)
+    if (board_id := state.hidden("board")) not in ("", NEW) and not typed:
+        try:
+            opened = Opened(folder := BoardFolder(cache, board_id), folder.read())
+            st.session_state.setdefault("boards_seen", set()).add(board_id)
+            return opened
+        except UserError as error:
+            ui.problem(error)
+    if BoardFolder(cache, st.session_state.setdefault("draft", new_key())).exists:
+        st.session_state["draft"] = new_key()
+    is_example = not is_link and board_id != NEW
+    lines = split_captions(EXAMPLE if is_example else typed)
+    shots = [SavedShot(f"line{number}", line) for number, line in enumerate(lines)]
+    return Opened(
+        BoardFolder(cache, st.session_state["draft"]), SavedBoard(title, shots), True, is_example
+    )
+
+
+def visible_boards() -> list[BoardFolder]:
+    """On a dashboard that others can reach, a visitor sees only the boards that they opened."""
+    boards, seen = list_boards(store.cache().root), st.session_state.get("boards_seen", ())
+    return [folder for folder in boards if folder.id in seen or not access.is_shared()]

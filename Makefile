@@ -10,7 +10,7 @@ SCENES ?= $(error Set SCENES to the folder of those photographs)
 THINGS ?= $(error Set THINGS to the folder of those photographs)
 CACHE ?= cache
 
-.PHONY: run test lint install install-all english results starter pictures noise parts benchmarks environment
+.PHONY: run test lint install install-all english results starter pictures noise advice parts benchmarks environment
 
 run: install
 	$(BIN)/memlens serve
@@ -36,6 +36,9 @@ english: install-all
 
 noise: install-all
 	$(BIN)/python -m benchmarks.noise "$(CACHE)"
+
+advice: install-all
+	$(BIN)/python -m benchmarks.advice "$(CACHE)"
 
 parts: install-all
 	$(BIN)/python -m benchmarks.ablation "$(CACHE)"

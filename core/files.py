@@ -5,8 +5,9 @@ import os
 import time
 import uuid
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -26,6 +27,12 @@ Result = TypeVar("Result")
 def is_users_file(path: Path) -> bool:
     """False for what macOS and Office leave beside a user's files."""
     return not path.name.startswith((".", "~$")) and "__MACOSX" not in path.parts
+
+
+def unused_name(name: str, taken: Collection[str]) -> str:
+    """`name`, or if that is taken, "name (2)" or the next that is free."""
+    numbered = (f"{name} ({number})" for number in count(2))
+    return name if name not in taken else next(one for one in numbered if one not in taken)
 
 
 def when_free(use_file: Callable[[], Result]) -> Result:

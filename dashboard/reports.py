@@ -11,10 +11,12 @@ from dashboard import state, ui
 MOST_TITLE = 200
 
 
-def button(board: Callable[[], Board], holds: str, title: str | None = None) -> None:
+def button(boards: Callable[[], list[Board]], holds: str, title: str | None = None) -> None:
     """Draws the button that downloads a board's report, and beside it what that `holds`."""
     with st.container(horizontal=True, vertical_alignment="center"):
-        ui.download("Download report", "memlens-report.html", lambda: render_report(board(), title))
+        ui.download(
+            "Download report", "memlens-report.html", lambda: render_report(boards(), title)
+        )
         ui.note(holds)
 
 

@@ -253,10 +253,7 @@ def run_link(name: str, split: str = "oof") -> Link:
 
 def caption_link(caption: str) -> Link:
     """A link that scores the caption."""
-    return Link(
-        caption,
-        state.link("score", caption=caption, several="true" if "\n" in caption else "false"),
-    )
+    return Link(caption, state.link("score", caption=caption))
 
 
 def topic_link(built: BuiltDataset, topic: int) -> Link | str:

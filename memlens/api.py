@@ -24,7 +24,7 @@ from core.store.cache import Cache
 from core.store.loading import load_model, with_similar
 from core.storyboard.board import Board
 from core.storyboard.keyframe_cache import KeyframeCache
-from core.storyboard.reading import read_shots
+from core.storyboard.reading import boards_of_scripts, read_shots
 from core.tables.reader import read_table
 from memlens.notebook import Explanation, Storyboard
 from memlens.options import choices_among
@@ -75,6 +75,11 @@ class Model:
         for note in notes:
             warnings.warn(note, stacklevel=2)
         return Storyboard(Board.of_shots(self._model, found))
+
+    def scripts(self, path: str | Path) -> dict[str, Storyboard]:
+        """Each script in a file, by name: text, Fountain, or a table of video and audio columns."""
+        boards = boards_of_scripts(self._model, [Path(path).expanduser()])
+        return {board.name: Storyboard(board) for board in boards}
 
     def score(
         self, captions: Items | pd.DataFrame, text_column: str | Sequence[str] | None = None

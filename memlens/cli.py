@@ -19,6 +19,7 @@ COMMANDS = {
     "datasets": "results",
     "runs": "results",
     "words": "analysing",
+    "attributes": "analysing",
     "compare": "analysing",
     "contrast": "analysing",
     "coefficients": "analysing",

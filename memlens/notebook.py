@@ -78,10 +78,10 @@ class Storyboard:
         if not 1 <= shot <= len(shots):
             raise UserError(f"There is no shot {shot}. They are numbered 1 to {len(shots)}.")
         shots[shot - 1] = shots[shot - 1].described_as(caption)
-        return Storyboard(Board.of_shots(self._board.model, shots))
+        return Storyboard(Board.of_shots(self._board.model, shots, self._board.name))
 
     def report(self, out: str | Path, title: str | None = None) -> None:
         """Writes one offline HTML page, as `memlens report` does."""
         check_report_name(Path(out))
         with replacing(Path(out)) as draft:
-            draft.write_text(render_report(self._board, title), encoding="utf-8")
+            draft.write_text(render_report([self._board], title), encoding="utf-8")

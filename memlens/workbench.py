@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import pandas as pd
 
@@ -13,7 +13,13 @@ from core.evaluation.contrast import contrast
 from core.models.outside_runs import predict_on_folds, predictions_of_series
 from core.store.built import BuiltDataset
 from core.store.cache import Cache, suggest_name
-from core.store.overviews import coefficients_of, compare_runs, predictions_table, videos_table
+from core.store.overviews import (
+    attributes_table,
+    coefficients_of,
+    compare_runs,
+    predictions_table,
+    videos_table,
+)
 from core.store.surrogates import Of, find_subject
 from core.text.related import related_words
 from core.text.tokens import split_list
@@ -134,6 +140,10 @@ class Dataset:
             split=split,
         )
         return Contrast(**vars(found))
+
+    def attributes(self, split: Literal["train", "dev"] = "train") -> pd.DataFrame:
+        """How videos with a crowd, a landscape and so on differ in human score from the others."""
+        return attributes_table(self._built, self.target, split)
 
     def related(self, words: Names) -> list[str]:
         """Words of similar meaning that these videos are described with."""

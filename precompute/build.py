@@ -31,6 +31,7 @@ from precompute.planner import RunPlanner
 from precompute.runs.context import BuildContext
 from precompute.runs.corpus import Corpus
 from precompute.runs.run import Run
+from precompute.stages.guidance import store_guidance
 from precompute.stages.media import caption_folder
 from precompute.stages.overview import describe_videos
 from precompute.stages.storing import (
@@ -140,7 +141,8 @@ def build(
             "topics and index",
             partial(describe_videos, writer, own.dataset, own_captions),
         )
-        skipped = _work_through([overview, *steps], writer, step_progress)
+        guidance = ("attributes", partial(store_guidance, writer, own.dataset))
+        skipped = _work_through([overview, *steps, guidance], writer, step_progress)
         if steps and len(skipped) == len(steps):
             raise UserError(skipped[0])
         writer.publish()

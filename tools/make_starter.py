@@ -54,11 +54,19 @@ def make_starter(cache: Path, dataset: str = "memento10k") -> None:
     for target in built.targets:
         effects = built.entry(f"effects/{target}").table("effects")
         contents[f"effects/{target}"] = Content(tables={"effects": effects})
+        tables = {split: built.attributes(target, split) for split in ("train", "dev")}
+        contents[f"attributes/{target}"] = Content(tables=tables)
+    contents["scenes"], gaps = (
+        Content(built.entry("scenes").facts),
+        built.entry("wording").facts["gaps"],
+    )
+    kept = [built.run(*pair) for pair in MODELS]
+    contents["wording"] = Content({"gaps": {_key(r.entry.slot): gaps[r.entry.key] for r in kept}})
     for run in built.runs:
         contents[run_slot(run.name, run.target)] = _aggregate(run).content()
 
     draft = unfinished_beside(STARTER_FOLDER)
-    keys = {slot: slot.replace("/", "-") for slot in contents}
+    keys = {slot: _key(slot) for slot in contents}
     for slot, content in contents.items():
         write_entry(draft / ENTRIES / keys[slot], slot, {}, content)
     for subject in subjects(built):
@@ -69,6 +77,10 @@ def make_starter(cache: Path, dataset: str = "memento10k") -> None:
         raise UserError(f"The starter would take {size:,} bytes; the limit is {MOST_BYTES:,}.")
     shutil.rmtree(STARTER_FOLDER, ignore_errors=True)
     draft.rename(STARTER_FOLDER)
+
+
+def _key(slot: str) -> str:
+    return slot.replace("/", "-")
 
 
 def subjects(built: BuiltDataset) -> list[Subject]:

@@ -33,6 +33,17 @@ class Chances(NamedTuple):
     strongest: float
 
 
+class Advice(NamedTuple):
+    """`difference` is between the training `videos` that have the attribute and the others."""
+
+    attribute: str
+    text: str
+    difference: float
+    ci_low: float
+    ci_high: float
+    videos: int
+
+
 class SimilarVideo(NamedTuple):
     id: str
     caption: str
@@ -105,6 +116,9 @@ class Explanation:
     from_phrases: list[float]
     """For each word, the part of its contribution that is its share of phrases."""
     similar: list[SimilarVideo] = field(default_factory=list)
+    advice: list[Advice] = field(default_factory=list)
+    spellings: dict[str, str] = field(default_factory=dict)
+    """For an unknown word, as typed, a known one that is one slip away."""
 
     @property
     def text(self) -> str:
@@ -132,4 +146,5 @@ class Explanation:
             "model": vars(self.model)
             | {"fidelity": self.model.fidelity and vars(self.model.fidelity)},
             "similar": [video._asdict() for video in self.similar],
+            "advice": [one._asdict() for one in self.advice],
         }

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from string import ascii_lowercase
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from core.arrays import Floats, Ints, Mask
 from core.explain.explanation import Status
 from core.limits import MIN_VIDEOS
 from core.text.scan import Scan, scan
-from core.text.wordlists import FUNCTION_WORDS, GRAMMAR_WORDS
+from core.text.wordlists import FOREIGN_GRAMMAR, FUNCTION_WORDS, GRAMMAR_WORDS
 
 NO_CAPTION = "There is no caption, so there is no score."
 NO_SCORE = "The model knows no word here that says what is shown, so it gives no score."
@@ -23,10 +24,23 @@ TOO_LONG = (
     "This is much longer than the training captions. The model was not fitted on paragraphs, "
     "so treat the score as a guess."
 )
+ONE_WORD = "This score rests on one word. Say more of what is seen."
+RARE_WORD = (
+    "One word that few training videos have moves this score more than all the others together. "
+    "Treat the score as a guess."
+)
+NOT_ENGLISH = (
+    "This is mostly not English, which is all that this model knows, so it gives no score."
+)
 STATUSES: tuple[Status, ...] = ("observed", "inferred", "ignored", "unknown", "negated")
 OBSERVED, INFERRED, IGNORED, UNKNOWN, NEGATED = range(len(STATUSES))
 # One or two rare words make a vivid caption. More make another kind of text.
 MANY_UNSEEN = 3
+FEW_VIDEOS = 10
+# Among shorter words, almost any slip gives another word.
+SHORTEST_MISSPELLING = 4
+# Training captions with a limit below this are single words or names themselves.
+SENTENCE_WORDS = 6
 
 
 @dataclass(frozen=True)
@@ -72,7 +86,45 @@ class Vocabulary:
             MOSTLY_UNKNOWN: mostly_unknown,
             UNFAMILIAR: unfamiliar & (known > 0) & ~mostly_unknown,
             TOO_LONG: too_long & (known > 0),
+            ONE_WORD: (known == 1) & ~mostly_unknown & (self.bounds.most_words >= SENTENCE_WORDS),
         }
+
+    def rests_on_rare_word(self, scanned: Scan, video: Ints, shares: Floats, step: float) -> Ints:
+        """The videos in which one rare word's large share outweighs all the others'.
+
+        `video` and `shares` have one value a token.
+        """
+        keys, word = np.unique(video * len(scanned.words) + scanned.term, return_inverse=True)
+        sizes, (videos, terms) = (
+            np.abs(np.bincount(word, shares)),
+            divmod(keys, len(scanned.words) or 1),
+        )
+        is_rare = np.array([self.videos.get(one, 0) < FEW_VIDEOS for one in scanned.words], bool)
+        leads = is_rare[terms] & (sizes > step) & (2 * sizes > np.bincount(videos, sizes)[videos])
+        return np.asarray(videos[leads])
+
+    def is_foreign(self, scanned: Scan, statuses: Ints, video: Ints, videos: int) -> Mask:
+        """Marks the videos whose words are mostly unknown, or the grammar of another language."""
+        grammar = np.array([word in FOREIGN_GRAMMAR for word in scanned.words], bool)[scanned.term]
+        # An unknown word may be a name, so grammar counts for a little more.
+        evidence = np.bincount(video, np.where(grammar, 1.25, statuses == UNKNOWN), videos)
+        return np.asarray(2 * evidence > np.bincount(video, minlength=videos))
+
+    def spelling(self, word: str) -> str | None:
+        """The most used known word that is one letter away: missing, extra, wrong or swapped."""
+        if len(word) < SHORTEST_MISSPELLING or not (word.isascii() and word.isalpha()):
+            return None
+        cuts = [(word[:at], word[at:]) for at in range(len(word) + 1)]
+        slips = [left + right[1:] for left, right in cuts]
+        slips += [left + right[1:2] + right[:1] + right[2:] for left, right in cuts]
+        slips += [
+            left + new + right[n:]
+            for left, right in cuts
+            for new in ascii_lowercase
+            for n in (0, 1)
+        ]
+        known = [slip for slip in slips if slip in self.videos]
+        return max(known, key=self.videos.__getitem__, default=None)
 
     def measure_bounds(self, captions: Sequence[str]) -> Bounds:
         """How unfamiliar and how long these training captions get."""

@@ -31,6 +31,13 @@ WITHIN_FOLDS = (
     "Out-of-fold correlations are taken within each fold, since pooling the folds biases them low. "
     "One Spearman correlation over all of a run's predictions will differ."
 )
+ADVICE_CAVEAT = (
+    "These are differences between real videos, with the other attributes held fixed. They promise "
+    "no new score."
+)
+NO_WINNER = (
+    "The scripts share one axis. Their shots can be compared, but no film has a score or wins."
+)
 SHOTS_ALONE = "Each shot is scored as a short video by itself, so the whole film has no score."
 
 
@@ -60,6 +67,30 @@ def meaning_sentence(target: str) -> str:
         "A memorability score is the share of people who recognise a video when they see it "
         f"again {delay} later."
     )
+
+
+def scope_sentence(target: str) -> str:
+    """What a client must not read into a score. Empty for a user's own measure."""
+    delay = "days" if target == "long" else "minutes"
+    scope = (
+        f"This predicts whether a three-second shot is recognised {delay} later. It does not "
+        "predict whether an advert, or its brand, is recalled."
+    )
+    return scope if target in TARGET_LABELS else ""
+
+
+def wording_sentence(gap: float, model: ModelFacts) -> str:
+    """For a difference in score that is smaller than `gap`."""
+    return (
+        "Rewording alone does as much: two people's captions of one video usually differ by "
+        f"about {gap:.{decimals(model.limits)}f}."
+    )
+
+
+def spelling_sentence(explanation: Explanation) -> str:
+    """Offers known words for the unknown ones that may be slips."""
+    offers = [f"“{known}” for “{typed}”" for typed, known in explanation.spellings.items()]
+    return f"Did you mean {', '.join(offers[:3])}?" if offers else ""
 
 
 def fidelity_sentence(fidelity: Fidelity) -> str:

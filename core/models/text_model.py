@@ -1,8 +1,8 @@
 """What all models that score text share: calibration, intervals, flags and explanations."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
 from heapq import nlargest
 from itertools import chain
 
@@ -11,8 +11,27 @@ import numpy as np
 from core.arrays import Floats, Ints, Mask
 from core.errors import UserError
 from core.evaluation.metrics import Metrics
-from core.explain.explanation import Chances, Explanation, Fidelity, ModelFacts, Phrase, Word
-from core.explain.vocabulary import NO_CAPTION, NO_SCORE, STATUSES, Bounds, Vocabulary
+from core.explain.advice import advise
+from core.explain.attributes import attributes_of
+from core.explain.explanation import (
+    Advice,
+    Chances,
+    Explanation,
+    Fidelity,
+    ModelFacts,
+    Phrase,
+    Word,
+)
+from core.explain.guidance import Guidance
+from core.explain.vocabulary import (
+    NO_CAPTION,
+    NO_SCORE,
+    NOT_ENGLISH,
+    RARE_WORD,
+    STATUSES,
+    Bounds,
+    Vocabulary,
+)
 from core.limits import check_caption_length
 from core.models.calibration import FULL, Calibration, for_captions
 from core.text.scan import Scan, Syntax, scan
@@ -42,6 +61,7 @@ class Origin:
     fidelity: Fidelity | None = None
     mean_name: str = ""
     """Set for a model of errors or of a lead, whose lists give each term's mean by this name."""
+    guidance: Guidance = field(default_factory=Guidance)
 
 
 @dataclass(frozen=True)
@@ -153,13 +173,27 @@ class TextModel(ABC):
         """The figures of `explain_all` as arrays."""
         for batch, scanned, levels in self._scanned(videos):
             video_of = np.repeat(np.arange(len(batch)), list(map(len, batch)))
-            statuses = self.vocabulary.statuses(scanned)
+            statuses, video = self.vocabulary.statuses(scanned), video_of[scanned.caption]
+            found = self.attribute(batch, scanned, levels)
             flags = self.vocabulary.flags(scanned, statuses, video_of)
-            scored, found = ~flags[NO_SCORE], self.attribute(batch, scanned, levels)
+            rare = self.vocabulary.rests_on_rare_word(
+                scanned, video, found.of_tokens, self.scoring.step
+            )
+            flags[RARE_WORD] = np.isin(np.arange(len(batch)), rare) & ~np.any(
+                list(flags.values()), 0
+            )
+            flags[NO_SKILL] = ~np.array([one.has_skill for one in self.facts])[levels]
             empty = np.array([not "".join(captions).strip() for captions in batch])
-            flags = {NO_CAPTION: empty, **flags, NO_SCORE: ~scored & ~empty}
-            flags[NO_SKILL] = scored & ~np.array([one.has_skill for one in self.facts])[levels]
-            scores, video = np.where(scored, found.scores, np.nan), video_of[scanned.caption]
+            foreign = self.vocabulary.is_foreign(scanned, statuses, video, len(batch))
+            foreign &= self.origin.guidance.english_only & ~flags[NO_SCORE]
+            reasons = {
+                NO_CAPTION: empty,
+                NO_SCORE: flags.pop(NO_SCORE) & ~empty,
+                NOT_ENGLISH: foreign,
+            }
+            scored = ~np.any(list(reasons.values()), axis=0)
+            flags = reasons | {flag: videos & scored for flag, videos in flags.items()}
+            scores = np.where(scored, found.scores, np.nan)
             lows, highs = np.empty((2, len(batch)))
             for level in set(levels.tolist()):
                 rows = levels == level
@@ -188,6 +222,17 @@ class TextModel(ABC):
         scores = np.array([one.score for one in rivals], float)
         weakest, strongest = (calibration.chances_of_end(scores, sign) for sign in (-1, 1))
         return list(map(Chances, weakest.tolist(), strongest.tolist()))
+
+    def advise(self, present: Collection[str]) -> list[Advice]:
+        """For a shot with these attributes."""
+        return advise(self.origin.guidance.effects, present, self.facts[0])
+
+    def is_within_wording(self, one: Explanation, other: Explanation) -> bool:
+        """Whether two scores differ by less than two descriptions of one video usually do."""
+        if one.score is None or other.score is None:
+            return False
+        captions = min(len(one.captions), len(other.captions))
+        return bool(abs(one.score - other.score) < self.origin.guidance.wording_gap / captions**0.5)
 
     def opening_caption(self, example: str) -> str:
         """`example`, or its commonest words if the model is of other text, such as German."""
@@ -219,6 +264,7 @@ class TextModel(ABC):
         from_phrases[scanned.second] += found.of_phrases / 2
         ends = np.searchsorted(batch.video_of_token, np.arange(len(batch.videos) + 1)).tolist()
         figures = np.column_stack([found.scores, batch.lows, batch.highs, batch.percentiles])
+        present = attributes_of(batch.videos) if self.origin.guidance.effects else None
         for video, captions in enumerate(batch.videos):
             text = "\n".join(captions)
             # The tokens come first, so that zip takes no value of the next video.
@@ -230,6 +276,11 @@ class TextModel(ABC):
             ]
             scored = not np.isnan(found.scores[video])
             score, low, high, percentile = figures[video].tolist() if scored else [None] * 4
+            unknown = [word for word in words if word.status == "unknown"]
+            is_foreign = batch.flags[NOT_ENGLISH][video]
+            spellings = {
+                w.text: self.vocabulary.spelling(w.term) for w in unknown if not is_foreign
+            }
             yield Explanation(
                 captions=captions,
                 score=score,
@@ -243,4 +294,6 @@ class TextModel(ABC):
                 exact=self.exact,
                 flags=[flag for flag, videos in batch.flags.items() if videos[video]],
                 model=self.facts[min(len(captions), len(self.facts)) - 1],
+                advice=self.advise(present[video]) if present and scored else [],
+                spellings={typed: known for typed, known in spellings.items() if known},
             )

@@ -2,6 +2,7 @@
 
 import base64
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from core.media.footage import Footage
@@ -22,17 +23,16 @@ class Strip:
     average: float | None
 
 
-def filmstrip(board: Board) -> Strip:
-    """Lays a board's shots out in rows, on one scale of scores."""
+def filmstrip(board: Board, beside: Sequence[Board] = ()) -> Strip:
+    """Lays a board's shots out in rows, on one scale with the boards `beside` it."""
     shots = board.shots
     in_a_row = math.ceil(len(shots) / math.ceil(len(shots) / MOST_IN_A_ROW))
     rows = [shots[start : start + in_a_row] for start in range(0, len(shots), in_a_row)]
     longest = max(sum(_seconds(scored.shot.footage) for scored in row) for row in rows)
     longest *= max(LEAST_IN_A_ROW / in_a_row, 1)
     average = board.model.average
-    ends = [
-        end for scored in board.ranked for end in (scored.explanation.low, scored.explanation.high)
-    ]
+    ranked = [scored.explanation for one in (board, *beside) for scored in one.ranked]
+    ends = [end for one in ranked for end in (one.low, one.high)]
     known = [value for value in [*ends, average] if value is not None]
     return Strip(
         [

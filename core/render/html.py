@@ -15,6 +15,7 @@ from core.explain.explanation import Explanation
 from core.explain.figures import rounded, strongest_words, word_totals
 from core.render.filmstrip import clock, filmstrip, jpeg_url
 from core.render.scale import Scale
+from core.storyboard.caveats import caveats
 from core.storyboard.finding import finding
 
 # Orange and blue stay apart under every common kind of colour blindness.
@@ -132,6 +133,7 @@ def environment() -> Environment:
         auto_reload=False,
     )
     helpers = (
+        caveats,
         clock,
         direction,
         filmstrip,

@@ -59,9 +59,9 @@ def rows_of_file(model: TextModel, file: CaptionFile) -> Board:
     return Board(model, shots, "row", left_out)
 
 
-def render_report(board: Board, title: str | None = None) -> str:
+def render_report(boards: Sequence[Board], title: str | None = None) -> str:
     """The data set's own captions appear only if the explanations hold similar videos."""
-    model = board.model
+    model = boards[0].model
     terms = strongest_terms(model.terms, TOP_TERMS) if isinstance(model, WordModel) else []
     template = environment().get_template("report.html")
-    return template.render(board=board, title=(title or "").strip() or DEFAULT_TITLE, terms=terms)
+    return template.render(boards=boards, title=(title or "").strip() or DEFAULT_TITLE, terms=terms)

@@ -13,7 +13,7 @@ from filelock import FileLock
 
 from core.digests import digest
 from core.errors import UserError
-from core.files import reading, replacing, unfinished_beside, when_free, write_json
+from core.files import reading, replacing, unfinished_beside, unused_name, when_free, write_json
 
 FORMAT = 1
 RECORD = "board.json"
@@ -29,7 +29,11 @@ def new_key() -> str:
 class SavedShot:
     key: str = field(default_factory=new_key)
     text: str = ""
-    """What a person typed, one caption a line. It takes the place of the machine's."""
+    """What a person says is seen. It takes the place of the machine's caption."""
+    unscored: list[str] = field(default_factory=list)
+    """A script's other lines for it."""
+    script: str = ""
+    """Shots with one name here are one film. A board may hold several, side by side."""
     file: str = ""
     """The key of the file that it is from, if any."""
     start: float | None = None
@@ -61,16 +65,30 @@ class SavedBoard:
         """None if another tab has deleted it."""
         return next((shot for shot in self.shots if shot.key == key), None)
 
+    @property
+    def scripts(self) -> dict[str, list[SavedShot]]:
+        """Each film's shots, by its name."""
+        names = dict.fromkeys(shot.script for shot in self.shots)
+        return {name: [shot for shot in self.shots if shot.script == name] for name in names}
+
+    @property
+    def last_script(self) -> str:
+        """The film that further shots join."""
+        return self.shots[-1].script if self.shots else ""
+
     def move(self, key: str, step: int) -> None:
-        """Moves a shot one place up, with -1, or down."""
+        """Swaps a shot with the one before it in its film, with -1, or the one after it."""
         if shot := self.shot(key):
-            place = self.shots.index(shot)
-            self.shots.insert(max(place + step, 0), self.shots.pop(place))
+            film = self.scripts[shot.script]
+            if 0 <= (place := film.index(shot) + step) < len(film):
+                one, other = self.shots.index(shot), self.shots.index(film[place])
+                self.shots[one], self.shots[other] = film[place], shot
 
     def add_cut(self, file: SavedFile, shot: SavedShot) -> None:
         """Puts a file's next shot after its last one, wherever the user has moved that."""
         places = [place for place, other in enumerate(self.shots) if other.file == file.key]
         shot.file, shot.text = file.key, file.captions.pop(file.shots_cut, "")
+        shot.script = self.shots[places[-1]].script if places else self.last_script
         self.shots.insert(places[-1] + 1 if places else len(self.shots), shot)
         file.shots_cut += 1
 
@@ -120,9 +138,7 @@ class BoardFolder:
         """Keeps an upload, while `board` is being changed. None if the board has it already."""
         if (key := digest(name, content)[:12]) in [file.key for file in board.files]:
             return None
-        labels = [name, *(f"{name} ({number})" for number in range(2, len(board.files) + 2))]
-        taken = [file.label for file in board.files]
-        file = SavedFile(key, name, next(label for label in labels if label not in taken))
+        file = SavedFile(key, name, unused_name(name, [file.label for file in board.files]))
         with replacing(self.upload(file)) as draft:
             draft.write_bytes(content)
         board.files.append(file)

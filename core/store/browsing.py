@@ -10,6 +10,7 @@ import pandas as pd
 from core.arrays import Floats, Ints, Mask
 from core.data.clips import is_media_name
 from core.data.covariates import categories
+from core.explain.attributes import attributes, attributes_of
 from core.store.built import BuiltDataset
 from core.store.run_records import StoredRun
 from core.text.people import names_ethnicity
@@ -41,6 +42,7 @@ class Filters:
     """These two are queries on captions alone, as the sides of a hypothesis are."""
     uses: str = ""
     """One term, exactly."""
+    attribute: str | None = None
     split: str | None = None
     topic: int | None = None
     action: str | None = None
@@ -81,6 +83,8 @@ def matching(
         )
     tests += [described(filters.with_words)] if filters.with_words else []
     tests += [~described(filters.without_words)] if filters.without_words else []
+    if filters.attribute:
+        tests.append(built.attributes_present[:, list(attributes()).index(filters.attribute)])
     if filters.uses:
         tests.append(np.isin(rows, built.index.videos_with(filters.uses)))
     choices = {"split": filters.split, "topic": filters.topic, "action": filters.action}
@@ -114,7 +118,8 @@ def matched_captions(built: BuiltDataset, rows: Iterable[int], filters: Filters)
 
     def matches(caption: str) -> int:
         has_term = bool(filters.uses) and filters.uses in caption_terms(caption)
-        return query.count_in(caption) + int(has_term)
+        shows = bool(filters.attribute) and filters.attribute in attributes_of([[caption]])[0]
+        return query.count_in(caption) + int(has_term) + int(shows)
 
     return [max(built.dataset.captions[row], key=matches) for row in rows]
 

@@ -10,10 +10,13 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
+from core.arrays import Mask
 from core.data.clips import local_thumbnail
 from core.data.dataset import Dataset
 from core.data.features import Features
 from core.errors import DamagedCacheError, UserError
+from core.evaluation.attribute_effects import COLUMNS as ATTRIBUTE_COLUMNS
+from core.explain.attributes import find_attributes
 from core.files import reading
 from core.models.lda import TopicModel
 from core.store import format1
@@ -22,6 +25,7 @@ from core.store.manifest import ENTRIES, Manifest, run_slot
 from core.store.run_records import RunRecord, StoredRun
 from core.tables.choices import Choices
 from core.text.index import VideoIndex
+from core.text.scenes import SceneCheck
 
 FIGURES = ("spearman", "ci_low", "ci_high", "mean_fold_spearman", "pearson", "mse", "coverage")
 LEADERBOARD_COLUMNS = ["run", "target", "split", "n", *FIGURES, "note", "models"]
@@ -151,6 +155,23 @@ class BuiltDataset:
     def video_topics(self) -> dict[str, NDArray[Any]]:
         """Each video's topic `mix`, its `main` topic or -1, and its place on the `map`."""
         return self.entry("topics").arrays("videos")
+
+    def attributes(self, target: str, split: str = "train") -> pd.DataFrame:
+        """How each attribute goes with the target. Empty if the last build did not measure it."""
+        slot, scores = f"attributes/{target}", self.manifest.inputs.get(f"scores/{target}")
+        if slot in self.manifest.slots and self.entry(slot).inputs.get("scores") == scores:
+            return self.entry(slot).table(split)
+        return pd.DataFrame(columns=ATTRIBUTE_COLUMNS).astype({"stable": bool})
+
+    @cached_property
+    def attributes_present(self) -> Mask:
+        """(videos, attributes)"""
+        return find_attributes(self.dataset.captions)
+
+    @cached_property
+    def scene_check(self) -> SceneCheck | None:
+        facts = self.entry("scenes").facts if "scenes" in self.manifest.slots else {}
+        return SceneCheck(**facts) if facts else None
 
     def thumbnail(self, row: int) -> bytes:
         """A JPEG from the cache or from the media folder. Empty if there is none."""

@@ -2,9 +2,12 @@
 
 from dataclasses import replace
 
+import msgspec
 import numpy as np
 
+from core.explain.advice import Effect
 from core.explain.explanation import Explanation, SimilarVideo
+from core.explain.guidance import Guidance
 from core.models.kernel import KernelModel
 from core.models.scaling import BlockScaler
 from core.models.semantic import SemanticModel
@@ -51,4 +54,13 @@ def with_similar(explanation: Explanation, built: BuiltDataset) -> Explanation:
 
 def _origin(built: BuiltDataset, run: StoredRun) -> Origin:
     quantiles = built.record.human_quantiles[run.target]
-    return Origin(built.title, run.target, run.name, quantiles, built.record.source)
+    gaps = built.entry("wording").facts["gaps"] if "wording" in built.manifest.slots else {}
+    effects = built.attributes(run.target).to_dict("records")
+    guidance = Guidance(
+        msgspec.convert(effects, list[Effect]),
+        built.scene_check,
+        gaps.get(run.entry.key, 0.0),
+        english_only=not built.has_videos,
+    )
+    source = built.record.source
+    return Origin(built.title, run.target, run.name, quantiles, source, guidance=guidance)

@@ -93,3 +93,13 @@ def coefficients_of(run: StoredRun) -> pd.DataFrame:
     return pd.DataFrame(run.coefficients).astype(
         dict.fromkeys(["estimate", "ci_low", "ci_high"], float)
     )
+
+
+def attributes_table(built: BuiltDataset, target: str, split: str) -> pd.DataFrame:
+    """Each attribute that enough videos have, with its difference in human score."""
+    if f"attributes/{target}" not in built.manifest.slots:
+        raise UserError(
+            f"{built.name} was built before memlens measured attributes. "
+            f"Run: memlens build --name {built.name}"
+        )
+    return built.attributes(target, split)

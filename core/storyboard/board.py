@@ -1,16 +1,18 @@
 """Several shots of one film, or several videos, explained side by side."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
 
 import pandas as pd
 
+from core.explain.attributes import attributes_of
 from core.explain.explanation import Chances, Explanation, ModelFacts
 from core.explain.wording import decimals
 from core.models.score_table import score_table
 from core.models.text_model import TextModel
+from core.storyboard.script_lines import camera_attributes
 from core.storyboard.shot import Shot
 
 # Below this chance of winning, two scores are too close to name a winner.
@@ -40,12 +42,19 @@ class Board:
     """Shots follow each other in a film. Videos, and the rows of a file, are rivals."""
     left_out: int = 0
     """How many scored rivals lie between its upper and its lower half, and are not shown."""
+    name: str = ""
+    """Of its script, where it may stand beside others."""
 
     @classmethod
-    def of_shots(cls, model: TextModel, shots: Sequence[Shot]) -> "Board":
+    def of_shots(cls, model: TextModel, shots: Sequence[Shot], name: str = "") -> "Board":
         """Explains the shots of one film, numbered from 1."""
-        explained = zip(shots, model.explain_all([shot.captions for shot in shots]), strict=True)
-        return cls(model, [ScoredShot(number, *pair) for number, pair in enumerate(explained, 1)])
+        videos, scored = [shot.captions for shot in shots], list[ScoredShot]()
+        for shot, one in zip(shots, model.explain_all(videos), strict=True):
+            advice = one.advice
+            if one.score is not None and (framing := camera_attributes(shot.unscored)):
+                advice = model.advise(framing | attributes_of([one.captions])[0])
+            scored.append(ScoredShot(len(scored) + 1, shot, replace(one, advice=advice)))
+        return cls(model, scored, name=name)
 
     @classmethod
     def of_videos(cls, model: TextModel, explained: dict[int, Explanation]) -> "Board":
@@ -102,7 +111,8 @@ class Board:
     def fields(self, scored: ScoredShot) -> dict[str, Any]:
         """The fields that a shot has beside those of its explanation."""
         shot, (weakest, strongest) = scored.shot, self.chances.get(scored.number, (None, None))
-        return {
+        of_script = {"board": self.name, "unscored": list(shot.unscored)} if self.name else {}
+        return of_script | {
             "shot": scored.number,
             "file": shot.footage.file,
             "start": shot.footage.start,
@@ -117,6 +127,8 @@ class Board:
         chances = ["chance_weakest", "chance_strongest"]
         shots = pd.DataFrame(map(self.fields, self.shots))
         shots = shots.astype(dict.fromkeys(["start", "end", *chances], float))
+        if self.name:
+            shots["unscored"] = shots["unscored"].map("\n".join)
         scores = score_table(self.model, [scored.explanation.captions for scored in self.shots])
         return pd.concat([shots.drop(columns=chances), scores, shots[chances]], axis=1)
 

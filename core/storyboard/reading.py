@@ -5,9 +5,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from core.errors import UserError, has_extra, how_to_add
+from core.files import unused_name
+from core.models.text_model import TextModel
 from core.progress import Progress, silent
+from core.storyboard.board import Board
 from core.storyboard.keyframe_cache import KeyframeCache
+from core.storyboard.script_files import read_script
 from core.storyboard.shot import Shot
+from core.tables.choices import Choices
 
 
 def read_shots(
@@ -39,3 +44,15 @@ def read_shots(
         progress("captioning", done / len(seen))
         shots[place] = keyframes.captioned(shots[place].footage)
     return shots, notes
+
+
+def boards_of_scripts(
+    model: TextModel, paths: Sequence[Path], choices: Choices = Choices()
+) -> list[Board]:
+    """A board for each script in these files, under a name of its own."""
+    boards: list[Board] = []
+    for path in paths:
+        for name, shots in read_script(path, choices).items():
+            free = unused_name(name, [board.name for board in boards])
+            boards.append(Board.of_shots(model, [lines.shot() for lines in shots], free))
+    return boards

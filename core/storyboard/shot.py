@@ -14,6 +14,8 @@ class Shot:
     captioned_by: str = ""
     """The model that wrote them. Empty if a person did."""
     footage: Footage = field(default_factory=Footage)
+    unscored: tuple[str, ...] = ()
+    """A script's other lines for it: speech, sound, transitions and camera terms."""
     label: str = ""
     """What the user calls it, such as the id of its row."""
 

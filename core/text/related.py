@@ -9,7 +9,7 @@ from core.text.english import english_words, lemma_vectors
 from core.text.index import VideoIndex
 from core.text.people import names_ethnicity
 from core.text.tokens import split_words
-from core.text.wordlists import FUNCTION_WORDS
+from core.text.wordlists import GRAMMAR_WORDS
 
 LEAST_SIMILARITY = 0.25
 
@@ -17,11 +17,11 @@ LEAST_SIMILARITY = 0.25
 def related_words(words: Sequence[str], index: VideoIndex, most: int = 10) -> list[str]:
     """The nearest to `words` among those that several videos are described with."""
     english = english_words()
-    given = english[english.index.isin(split_words(" ".join(words)))]
+    given = english[english.index.isin(set(split_words(" ".join(words))) - GRAMMAR_WORDS)]
     if given.empty:
         return []
     common = np.array(index.terms, object)[np.diff(index.values.indptr) >= MIN_VIDEOS]
-    used = english[english.index.isin(common) & ~english.index.isin(FUNCTION_WORDS)]
+    used = english[english.index.isin(common) & ~english.index.isin(GRAMMAR_WORDS)]
     used = used[~used["lemma"].isin(given["lemma"])].drop_duplicates("lemma")
     vectors = lemma_vectors()
     similarity = vectors[used["row"]] @ vectors[given["row"]].T

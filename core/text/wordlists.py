@@ -34,3 +34,11 @@ GRAMMAR_WORDS = MINOR_WORDS | frozenset(
         i'm i've i'll i'd you're you've you'll we're we've we'll they're they've they'll
         """.split()
 )
+# Common little words of other languages in Latin letters. An English word list holds many of them.
+FOREIGN_GRAMMAR = frozenset(
+    """
+    der die das den dem des ein eine einen einem und mit im auf ist von am le la les un une du et
+    dans sur au avec est el los las una y en con por del de se su il lo di che e um uma em com na da
+    het een op met och att pa ett w z
+    """.split()
+)

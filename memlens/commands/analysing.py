@@ -15,7 +15,7 @@ from core.explain.term_lists import (
 )
 from core.explain.wording import fidelity_sentence
 from core.store.cache import Cache
-from core.store.overviews import coefficients_of, compare_runs
+from core.store.overviews import attributes_table, coefficients_of, compare_runs
 from core.store.surrogates import Of, find_subject
 from core.text.related import related_words
 from core.text.tokens import split_list
@@ -78,6 +78,20 @@ def words(
     print_table(
         table, form, shown if subject.mean_name else list(table.columns.drop("note", "ignore"))
     )
+
+
+def attributes(
+    dataset: DatasetOption = None,
+    target: TargetOption = None,
+    split: Literal["train", "dev"] = "train",
+    cache: CacheOption = None,
+    form: FormatOption = Format.TABLE,
+) -> None:
+    """Show which things that a film-maker controls go with being remembered."""
+    built = Cache.locate(cache).open(dataset)
+    table = attributes_table(built, built.choose_target(target), split)
+    say(f"Differences in human score on {built.title}, each with the other attributes held fixed.")
+    print_table(table, form)
 
 
 def compare(

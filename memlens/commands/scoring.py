@@ -20,6 +20,8 @@ from core.explain.wording import (
     baseline_label,
     decimals,
     rank_sentence,
+    scope_sentence,
+    spelling_sentence,
 )
 from core.files import replacing
 from core.limits import check_caption_length
@@ -32,7 +34,7 @@ from core.store.loading import load_model, with_similar
 from core.storyboard.board import Board
 from core.storyboard.finding import finding
 from core.storyboard.keyframe_cache import KeyframeCache
-from core.storyboard.reading import read_shots
+from core.storyboard.reading import boards_of_scripts, read_shots
 from core.tables.choices import Choices
 from core.text.perplexity import PAPER_MODEL
 from memlens.options import (
@@ -62,6 +64,10 @@ Texts = Annotated[
 FileOption = Annotated[
     Path | None, Option("--file", help="A table of captions, or one caption a line.")
 ]
+Scripts = Annotated[
+    list[Path] | None,
+    Option("--script", help="A script: text, Fountain, or a table of video and audio. Repeatable."),
+]
 # Past this many captions, the table has one line each, and similar videos are left out.
 FEW = 10
 MOST_WITH_SIMILAR = 1000
@@ -70,6 +76,7 @@ MOST_WITH_SIMILAR = 1000
 def score(
     texts: Texts = None,
     file: FileOption = None,
+    scripts: Scripts = None,
     text_column: TextColumns = None,
     sheet: Sheet = None,
     encoding: Encoding = None,
@@ -89,13 +96,15 @@ def score(
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Score and explain captions, or the shots of clips and pictures, in input order."""
-    if _names_media(texts):
-        if file or together:
-            raise UserError("Clips are scored shot by shot. Leave out --file and --together.")
-        _, model = _open(cache, dataset, run, target)
-        _print_storyboard(_storyboard(model, texts, cache, caption_model), form)
-        return
     choices = choices_among(locals())
+    if _names_media(texts) or scripts:
+        if file or together:
+            raise UserError(
+                "Clips and scripts are scored by shot. Leave out --file and --together."
+            )
+        _, model = _open(cache, dataset, run, target)
+        _print_boards(_boards(model, texts, scripts, choices, cache, caption_model), form)
+        return
     given = _read_input(texts, file, choices)
     if not given.captions:
         raise UserError('There is nothing to score. Give a "caption in quotes", or --file.')
@@ -128,6 +137,7 @@ def report(
     texts: Texts = None,
     title: Annotated[str | None, Option(help="The report's heading.")] = None,
     file: FileOption = None,
+    scripts: Scripts = None,
     text_column: TextColumns = None,
     sheet: Sheet = None,
     encoding: Encoding = None,
@@ -152,20 +162,21 @@ def report(
     check_report_name(out)
     built, model = _open(cache, dataset, run, target)
     choices = choices_among(locals())
-    if not _names_media(texts):
+    if not (_names_media(texts) or scripts):
         given = _read_input(texts, file, choices)
         if texts or not file:  # Typed captions have no row, so all are numbered by their place.
             given = replace(given, cells=given.cells.set_axis(range(1, len(given.cells) + 1)))
         board = rows_of_file(model, given) if given.captions else rival_videos(model, [])
-        board = board if file and not texts else replace(board, noun="video")
+        boards = [board if file and not texts else replace(board, noun="video")]
     elif file:
-        raise UserError("A report is of clips or of a table, not both. Leave out --file.")
+        raise UserError("A report is of shots or of a table, not both. Leave out --file.")
     else:
-        board = _storyboard(model, texts, cache, caption_model)
-    if include_captions:
-        shots = [replace(p, explanation=with_similar(p.explanation, built)) for p in board.shots]
-        board = replace(board, shots=shots)
-    page = render_report(board, *_typed([title or ""]))
+        boards = _boards(model, texts, scripts, choices, cache, caption_model)
+    for board in boards if include_captions else []:
+        board.shots[:] = [
+            replace(s, explanation=with_similar(s.explanation, built)) for s in board.shots
+        ]
+    page = render_report(boards, *_typed([title or ""]))
     with replacing(out) as draft:
         draft.write_text(page, encoding="utf-8")
     say(f"Wrote {out}.")
@@ -224,31 +235,43 @@ def _names_media(texts: list[str] | None) -> bool:
     return any(map(is_media_name, texts or []))
 
 
-def _storyboard(
-    model: TextModel, texts: list[str] | None, cache: Path | None, caption_model: str | None
-) -> Board:
+def _boards(
+    model: TextModel,
+    texts: list[str] | None,
+    scripts: list[Path] | None,
+    choices: Choices,
+    cache: Path | None,
+    caption_model: str | None,
+) -> list[Board]:
+    if scripts and texts:
+        raise UserError("Give either scripts, or captions and clips.")
+    if scripts:
+        return boards_of_scripts(model, scripts, choices)
     items = [Path(text) if is_media_name(text) else text for text in _typed(texts)]
     with progress_bar() as progress:
         shots, notes = read_shots(
             items, KeyframeCache(Cache.locate(cache).root, caption_model), progress
         )
     say(*notes)
-    return Board.of_shots(model, shots)
+    return [Board.of_shots(model, shots)]
 
 
-def _print_storyboard(board: Board, form: Format) -> None:
+def _print_boards(boards: list[Board], form: Format) -> None:
+    first = boards[0]
     if form is Format.JSON:
-        print_json(board.fields(scored) | scored.explanation.to_dict() for scored in board.shots)
+        print_json(b.fields(one) | one.explanation.to_dict() for b in boards for one in b.shots)
     else:
-        shown = ["shot", "file", "start", "end", "score", "low", "high"]
+        shown = ["board", "shot"] if first.name else ["shot", "file", "start", "end"]
         shown += [
-            *(["chance_weakest", "chance_strongest"] if board.chances else []),
-            "text",
-            "flags",
+            "score",
+            "low",
+            "high",
+            *["chance_weakest", "chance_strongest"] * bool(first.chances),
         ]
-        print_table(board.table(), form, shown)
-    say(finding(board), accuracy_sentence(board.facts))
-    for name in board.captioners:
+        print_table(pd.concat([board.table() for board in boards]), form, [*shown, "text", "flags"])
+    say(*(f"{board.name}: {finding(board)}".removeprefix(": ") for board in boards))
+    say(scope_sentence(first.facts.target), accuracy_sentence(first.facts))
+    for name in first.captioners:
         say(f"Captions are machine-written, by {name}. {MACHINE_CAPTIONS}")
 
 
@@ -272,7 +295,7 @@ def _read_input(texts: list[str] | None, file: Path | None, choices: Choices) ->
 def _print_explanation(explanation: Explanation) -> None:
     digits = decimals(explanation.model.limits)
     one = rounded(explanation, digits)
-    lines = [one.text, *one.flags]
+    lines = [one.text, *one.flags, *filter(None, [spelling_sentence(one)])]
     if one.score is not None:
         interval = f"80% interval {one.low:.{digits}f} to {one.high:.{digits}f}"
         rank = rank_sentence(one) if one.model.has_skill else ""
@@ -282,6 +305,7 @@ def _print_explanation(explanation: Explanation) -> None:
         for word in one.words:
             status = "" if word.status == "observed" else f" ({word.status})"
             lines.append(f"  {word.contribution:+9.{digits}f}  {word.text}{status}")
+        lines += [f"Advice: {advice.text}" for advice in one.advice]
         lines.append(accuracy_sentence(one.model))
         for video in one.similar[:3]:
             lines.append(f"Similar: {video.human:.{digits}f}  {video.caption} (video {video.id})")

@@ -18,12 +18,16 @@ FEATURE_SUFFIXES = [".npz", ".csv", ".tsv", ".parquet"]
 def show(built: BuiltDataset) -> None:
     """Draws the choice of runs, what they cost and need, and the button that builds them."""
     offers = _offers(built).set_index("run")
-    labels = offers.index + ": " + offers["summary"] + " (" + offers["cost"] + ")"
+    current = [run.name for run in built.runs if not run.update_note]
+    offers = offers.sort_index(key=lambda names: names.isin(current), kind="stable")
+    costs = offers["cost"].mask(offers.index.isin(current), "built already")
+    labels = offers.index + ": " + offers["summary"] + " (" + costs + ")"
     runs = st.multiselect(
         "Runs to add",
         list(offers.index),
         format_func=labels.to_dict().__getitem__,
         placeholder="Choose one or more",
+        select_all=False,
         key=f"runs of {built.name}",
     )
     if runs:

@@ -11,6 +11,7 @@ from core.models.text_model import TextModel
 from core.render.html import render
 from core.render.report import rival_videos
 from core.storyboard.board import Board
+from core.storyboard.caveats import same_scene_pairs
 from dashboard import reports, state, ui
 
 SIDE_BY_SIDE = 3
@@ -34,7 +35,7 @@ def report_button(model: TextModel, texts: list[str]) -> None:
     """Draws the button that downloads a report on these captions."""
     videos = list(filter(None, map(split_captions, dict.fromkeys(texts))))
     listed = "; ".join(f"“{textwrap.shorten(video[0], 40, placeholder='…')}”" for video in videos)
-    reports.button(lambda: rival_videos(model, videos), f"It holds {listed or 'two examples'}.")
+    reports.button(lambda: [rival_videos(model, videos)], f"It holds {listed or 'two examples'}.")
 
 
 def show(model: TextModel, pins: list[str]) -> None:
@@ -66,10 +67,14 @@ def show(model: TextModel, pins: list[str]) -> None:
     board = Board.of_videos(model, explained)
     if len(explained) > 1:
         ui.html(render("storyboard.overview", board))
+        for one, other in same_scene_pairs(board):
+            label = f"Score videos {one.number} and {other.number} together"
+            pair = pins[one.number - 1], pins[other.number - 1]
+            st.button(label, on_click=_join, args=pair)
         ui.note(
             "Chances are calibrated on pairs of held-out videos.", accuracy_sentence(board.facts)
         )
-    reports.button(lambda: board, "It holds the pinned captions.", reports.title_box())
+    reports.button(lambda: [board], "It holds the pinned captions.", reports.title_box())
 
 
 def _card(model: TextModel, pinned: str) -> Explanation | None:
@@ -79,6 +84,7 @@ def _card(model: TextModel, pinned: str) -> Explanation | None:
         ui.warn(f"“{pinned[:60]}…” {error}")
         return None
     ui.html(render("caption", explanation, compact=True) + render("headline", explanation))
+    ui.html(render("advice", explanation))
     return explanation
 
 
@@ -89,3 +95,10 @@ def _pin_typed() -> None:
 
 def _unpin(pinned: str) -> None:
     state.put("pin", [other for other in st.session_state["pin"] if other != pinned])
+
+
+def _join(first: str, second: str) -> None:
+    pins = st.session_state["pin"]
+    state.put(
+        "pin", [f"{first}\n{second}" if one == first else one for one in pins if one != second]
+    )

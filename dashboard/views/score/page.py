@@ -9,14 +9,14 @@ from core.explain import wording
 from core.explain.explanation import Explanation
 from core.explain.figures import edits_between
 from core.models.text_model import TextModel
-from core.render.html import render
+from core.render.html import render, split_around
 from core.render.report import EXAMPLES
 from core.store.cache import STARTER
 from core.store.loading import with_similar
 from core.store.run_records import RunKind
 from dashboard import frame, state, store, ui
 from dashboard.store import Context
-from dashboard.views.score import compare, scored_file, word_evidence
+from dashboard.views.score import compare, scored_file, word_evidence, wordings
 
 STARTER_NOTE = (
     "The starter is for non-commercial research and education. It was fitted on plain "
@@ -42,8 +42,7 @@ def show() -> None:
 
 
 def _caption_box(model: TextModel) -> str:
-    asked = st.query_params.get("several", "").lower() == "true"
-    several = asked or st.session_state.get("several", False)
+    several = any("\n" in where.get("caption", "") for where in (st.query_params, st.session_state))
     prompt = "Describe what is seen in the video" + (", one caption a line" if several else "")
     opening = model.opening_caption(EXAMPLES[0])
     return state.text(prompt, "caption", opening, ["word"], several, max_chars=compare.MOST_TYPED)
@@ -64,9 +63,18 @@ def _explain(context: Context, model: TextModel, typed: str, pins: list[str], le
         left, right = st.columns(2, gap="large")
         with left:
             ui.html(render("headline", explanation) + render("steps", explanation), "headline")
+            _offer_spellings(explanation)
             _what_changed(context, model, explanation)
-        with right, st.container(border=True):
-            word_evidence.show(context, model, explanation, position)
+            if explanation.score is not None:
+                wordings.show(model, explanation, context.digits)
+        with right:
+            if explanation.advice:
+                with st.container(border=True):
+                    ui.section("What a stronger shot might do")
+                    caveat = render("notes", [wording.ADVICE_CAVEAT])
+                    ui.html(render("advice", explanation) + caveat, "advice")
+            with st.container(border=True):
+                word_evidence.show(context, model, explanation, position)
         _actions(model, typed, pins)
         meaning = wording.meaning_sentence(context.target)
         ui.note(meaning, wording.accuracy_sentence(explanation.model))
@@ -75,6 +83,16 @@ def _explain(context: Context, model: TextModel, typed: str, pins: list[str], le
         _neighbourhood(context, explanation)
         _second_opinion(context, model, captions)
         _statistics(context, model, explanation)
+
+
+def _offer_spellings(explanation: Explanation) -> None:
+    if explanation.spellings:
+        pieces = split_around(explanation.text, explanation.words)
+        mended = "".join(
+            gap + (explanation.spellings.get(word.text, word.text) if word else "")
+            for gap, word in pieces
+        )
+        ui.links(ui.Link("Use that spelling", state.change(caption=mended, word="")))
 
 
 def _word_url(position: int) -> str:
@@ -92,7 +110,6 @@ def _actions(model: TextModel, typed: str, pins: list[str]) -> None:
         )
         # An example that nobody chose stays out of a report on the pinned captions.
         is_example = typed in (*store.examples(), model.opening_caption(EXAMPLES[0]))
-        state.toggle("Several captions of one video", "several")
     compare.report_button(model, pins if pins and is_example else [*pins, typed])
 
 
@@ -110,11 +127,15 @@ def _what_changed(context: Context, model: TextModel, now: Explanation) -> None:
     if len(history) < 2 or now.score is None:
         return
     before = model.explain(history[0])
-    if before.score is not None and (edits := edits_between(before, now)):
+    is_edit = len(before.captions) == len(now.captions)
+    if is_edit and before.score is not None and (edits := edits_between(before, now)):
         moved = round(now.score, context.digits) - round(before.score, context.digits)
         described = ", ".join(map(wording.edit_phrase, edits))
         change = ui.figure(moved, context.digits, sign=True)
-        ui.note(f"Your edit moved the score by {change}: {described}.", tone="verdict")
+        sentence = f"Your edit moved the score by {change}: {described}."
+        if model.is_within_wording(before, now):
+            sentence += f" {wording.wording_sentence(model.origin.guidance.wording_gap, now.model)}"
+        ui.note(sentence, tone="verdict")
 
 
 def _neighbourhood(context: Context, explanation: Explanation) -> None:

@@ -52,7 +52,7 @@ def _rank(context: Context, run: StoredRun, form: pickers.Form, row: Any) -> Non
     names = given.label_columns
     rows = "every row" if len(scores) <= MOST_VIDEOS else f"the top and bottom {MOST_VIDEOS // 2}"
     holds = f"It holds {rows}, with {', '.join([*names, 'caption'])} and score."
-    reports.button(lambda: rows_of_file(model, given), holds, title)
+    reports.button(lambda: [rows_of_file(model, given)], holds, title)
     ui.say(
         f"{counted(len(scores), 'row')} of {form.path.name}, highest score first."
         + (f" The top {SHOWN} are shown." if len(scores) > SHOWN else "")

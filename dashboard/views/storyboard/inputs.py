@@ -3,11 +3,15 @@
 from contextlib import suppress
 
 import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
+from core.data.clips import is_media_name
 from core.errors import UserError, has_extra, how_to_add
-from core.files import MEDIA_SUFFIXES
+from core.files import MEDIA_SUFFIXES, unused_name
 from core.render.report import DEFAULT_TITLE
 from core.store.boards import BoardFolder, SavedBoard, SavedFile, SavedShot
+from core.storyboard.script import Lines
+from core.storyboard.script_files import SCRIPT_SUFFIXES, Scripts, read_script, scripts_in_text
 from dashboard import access, commands, state, ui
 from dashboard.reports import MOST_TITLE
 from dashboard.views.score.compare import split_captions
@@ -38,8 +42,8 @@ def show(opened: Opened) -> None:
             st.button("New board", on_click=open_board, args=(NEW,))
         # Its key never changes: a new one would drop a file that is still on its way.
         st.file_uploader(
-            "Drop in clips or pictures",
-            list(MEDIA_SUFFIXES),
+            "Drop in clips, pictures or scripts",
+            [*MEDIA_SUFFIXES, *SCRIPT_SUFFIXES],
             True,
             "drop",
             on_change=_take,
@@ -47,7 +51,7 @@ def show(opened: Opened) -> None:
         )
     with right:
         st.text_area(
-            "Or type one shot a line",
+            "Or type one shot a line, or paste a script",
             height=90,
             max_chars=MOST_TYPED,
             key="new_shots",
@@ -66,14 +70,30 @@ def _retitle(opened: Opened, key: str) -> None:
 
 
 def _add_typed(opened: Opened) -> None:
-    if lines := split_captions(st.session_state["new_shots"]):
+    typed = st.session_state["new_shots"]
+    try:
+        scripts = scripts_in_text(typed, "Script")
+    except UserError as error:
+        state.put("board_news", error.cause)
+        return
+    if scripts:
+        # A plain list of shots goes on with the film. A script is a film of its own.
+        is_list = [*scripts.values()] == [[Lines([line.strip()]) for line in split_captions(typed)]]
         with opened.changing(replaces_example=True) as board:
-            board.shots += [SavedShot(text=line.strip()) for line in lines]
+            _add_scripts(board, scripts, goes_on=is_list or sum(map(len, scripts.values())) == 1)
     state.put("new_shots", "")
 
 
+def _add_scripts(board: SavedBoard, scripts: Scripts, goes_on: bool = False) -> None:
+    for name, shots in scripts.items():
+        script = board.last_script if goes_on else unused_name(name, board.scripts)
+        board.shots += [
+            SavedShot(text="\n".join(one.seen), unscored=one.unscored, script=script)
+            for one in shots
+        ]
+
+
 def _take(opened: Opened, edits: list[str]) -> None:
-    """A link may hold `edits` for a file's shots, each as "FILE.PLACE caption"."""
     taken = st.session_state.setdefault("dropped", set())
     if not (dropped := [one for one in st.session_state["drop"] if one.file_id not in taken]):
         return
@@ -85,15 +105,25 @@ def _take(opened: Opened, edits: list[str]) -> None:
         return
     with opened.changing(replaces_example=True) as board:
         for upload in dropped:
-            if not (
-                file := opened.folder.add_file(board, commands.file_name(upload), upload.getvalue())
-            ):
-                state.put("board_news", f"The board already has {upload.name}.")
-                continue
-            for name, _, caption in (edit.partition(" ") for edit in edits):
-                if (place := name.removeprefix(f"{file.key}.")).isdecimal():
-                    file.captions[int(place)] = caption
+            try:
+                if is_media_name(upload.name):
+                    _add_media(opened.folder, board, upload, edits)
+                else:
+                    _add_scripts(board, read_script(commands.save_upload(upload)))
+            except UserError as error:
+                state.put("board_news", f"{st.session_state.get('board_news', '')} {error.cause}")
     background.keep_going(opened.folder)
+
+
+def _add_media(
+    folder: BoardFolder, board: SavedBoard, upload: UploadedFile, edits: list[str]
+) -> None:
+    """A link may hold `edits` for a file's shots, each as "FILE.PLACE caption"."""
+    if not (file := folder.add_file(board, commands.file_name(upload), upload.getvalue())):
+        raise UserError(f"The board already has {upload.name}.")
+    for name, _, caption in (edit.partition(" ") for edit in edits):
+        if (place := name.removeprefix(f"{file.key}.")).isdecimal():
+            file.captions[int(place)] = caption
 
 
 def _files(opened: Opened) -> None:

@@ -9,40 +9,42 @@ from core.render.html import render
 from core.store.boards import SavedShot
 from core.storyboard.board import Board, ScoredShot
 from dashboard import state, ui
+from dashboard.views.score.compare import split_captions
 from dashboard.views.storyboard import background
 from dashboard.views.storyboard.opened import Opened
 
 MOST_CAPTION = 2000
 
 
-def show(board: Board, scored: ScoredShot, opened: Opened) -> None:
+def show(board: Board, scored: ScoredShot, saved: SavedShot, opened: Opened) -> None:
     """Draws the shot."""
-    shot, number, saved = scored.shot, scored.number, opened.board.shots[scored.number - 1]
+    shot, number, text = scored.shot, scored.number, saved.text or saved.machine_text
     if shot.footage.thumbnail:
         still, place = st.columns([1, 4])
         with still:
-            ui.html(render("storyboard.still", scored, saved.file), f"{saved.key}-still")
+            ui.html(render("storyboard.still", scored, saved), f"{saved.key}-still")
     else:
         place = st.container()
     writing, reading = place.columns(2, gap="medium")
     with writing:
-        ui.html(render("storyboard.slate", board, scored), f"{saved.key}-slate")
+        ui.html(render("storyboard.slate", board, scored, saved.key), f"{saved.key}-slate")
         is_awaited = not saved.text and saved in background.awaited(opened.folder, opened.board)
         # With the caption in its key, the box follows the machine and other tabs.
-        key = f"shot_text {opened.folder.id} {saved.key} {digest(shot.text)}"
+        key = f"shot_text {opened.folder.id} {saved.key} {digest(text)}"
         st.text_area(
             f"Caption of shot {number}",
-            shot.text,
+            text,
             "content",
-            max(MOST_CAPTION, len(shot.text)),
+            max(MOST_CAPTION, len(text)),
             key,
             on_change=_edit,
-            args=(opened, saved.key, key, shot.text),
+            args=(opened, saved.key, key, text),
             placeholder="Captioning…" if is_awaited else "Describe what is seen",
             disabled=is_awaited,
             label_visibility="collapsed",
         )
-        with st.container(horizontal=True):
+        ui.note(*saved.unscored, tone="unscored")
+        with st.container(horizontal=True, vertical_alignment="center"):
             actions: list[tuple[str, Callable[..., None], tuple[object, ...], bool]] = [
                 ("Move up", _move, (opened, saved.key, -1), number == 1),
                 ("Move down", _move, (opened, saved.key, 1), number == len(board.shots)),
@@ -51,10 +53,33 @@ def show(board: Board, scored: ScoredShot, opened: Opened) -> None:
             for label, act, arguments, is_off in actions:
                 name = f"{label} {saved.key}"
                 st.button(label, name, None, act, arguments, type="tertiary", disabled=is_off)
+            if saved.unscored or "\n" in saved.text:
+                _choose_lines(opened, saved)
     if shot.text:
         with reading:
             url = ui.caption_link(shot.text).url
             ui.html(render("storyboard.figures", scored.explanation, url), f"{saved.key}-figures")
+
+
+def _choose_lines(opened: Opened, saved: SavedShot) -> None:
+    fold = st.popover(
+        "Choose the lines to score", type="tertiary", key=f"lines {saved.key}", on_change="rerun"
+    )
+    seen = split_captions(saved.text)
+    for place, line in enumerate([*seen, *saved.unscored] if fold.open else []):
+        key, is_seen = f"line {saved.key} {place} {digest(seen, line)}", place < len(seen)
+        arguments = opened, saved.key, line, not is_seen
+        fold.checkbox(state.as_label(line), is_seen, key, on_change=_move_line, args=arguments)
+
+
+def _move_line(opened: Opened, key: str, line: str, to_seen: bool) -> None:
+    with opened.changing() as board:
+        if shot := board.shot(key):
+            seen = split_captions(shot.text)
+            source, target = (shot.unscored, seen) if to_seen else (seen, shot.unscored)
+            if line in source:
+                target.append(source.pop(source.index(line)))
+            shot.text = "\n".join(seen)
 
 
 def offer_undo(opened: Opened) -> None:

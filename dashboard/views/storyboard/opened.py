@@ -10,6 +10,7 @@ import streamlit as st
 from core.errors import UserError
 from core.media.footage import Footage
 from core.store.boards import BoardFolder, SavedBoard, SavedShot, list_boards, new_key
+from core.storyboard.script import Lines
 from core.storyboard.shot import Shot
 from dashboard import access, state, store, ui
 from dashboard.views.score.compare import split_captions
@@ -48,8 +49,8 @@ class Opened:
     def shot(self, saved: SavedShot) -> Shot:
         """With its footage, and the caption that counts."""
         shot = Shot(tuple(split_captions(saved.machine_text)), saved.captioned_by)
-        if saved.text:
-            shot = shot.described_as(split_captions(saved.text))
+        if saved.text or saved.unscored:
+            shot = Lines(split_captions(saved.text), saved.unscored).shot()
         for file in [file for file in self.board.files if file.key == saved.file]:
             with suppress(FileNotFoundError):  # Another tab is removing the file.
                 pictures = [self.folder.picture(saved, kind) for kind in ("keyframe", "thumbnail")]

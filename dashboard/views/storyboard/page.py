@@ -8,6 +8,7 @@ from core.explain import wording
 from core.render.html import render
 from core.store.cache import STARTER
 from core.storyboard.board import Board
+from core.storyboard.finding import finding
 from dashboard import frame, reports, state, store, ui
 from dashboard.views.score.page import STARTER_NOTE
 from dashboard.views.storyboard import inputs, one_shot
@@ -28,8 +29,13 @@ def show() -> None:
         inputs.show(opened)
     with st.container():
         one_shot.offer_undo(opened)
-    if shots := list(map(opened.shot, opened.board.shots)):
-        _board(Board.of_shots(model, shots), opened)
+    boards = [
+        Board.of_shots(model, list(map(opened.shot, saved)), name or "First shots")
+        for name, saved in opened.board.scripts.items()
+    ]
+    if boards:
+        _overview(boards, opened)
+        _shots(boards, opened)
     elif not opened.board.files:
         ui.say("Drop in a clip, or type what each shot shows.")
     ui.note(wording.SHOTS_ALONE, wording.accuracy_sentence(model.facts[0]))
@@ -37,20 +43,32 @@ def show() -> None:
     st.session_state["drawn_whole"] = True
 
 
-def _board(board: Board, opened: Opened) -> None:
-    saved, files = opened.board.shots, opened.board.files
-    ui.html(render("storyboard.strip", board, [shot.file or "none" for shot in saved]), "strip")
-    clips = {shot.file for shot in saved if shot.end is not None}
+def _overview(boards: list[Board], opened: Opened) -> None:
+    files, is_ready = opened.board.files, not inputs.is_busy(opened)
+    strips = [
+        render("storyboard.strip", board, saved, boards)
+        for board, saved in zip(boards, opened.board.scripts.values(), strict=True)
+    ]
+    if len(boards) > 1:
+        strips = [
+            render("heading", board.name)
+            + strip
+            + render("notes", [finding(board)] * is_ready, "plain")
+            for board, strip in zip(boards, strips, strict=True)
+        ]
+    ui.html("".join(strips), "strip")
+    clips = {shot.file for shot in opened.board.shots if shot.end is not None}
     left, right = st.columns([3, 2], gap="large")
     with left:
         ui.note("This is an example. Your first shot replaces it." if opened.is_example else "")
-        if is_ready := not inputs.is_busy(opened):
-            ui.html(render("storyboard.finding", board), "finding")
-        ui.note(wording.MACHINE_CAPTIONS if board.captioners else "")
         if is_ready:
-            pictures = ", its picture" if files else ""
-            holds = f"It holds each shot with its caption{pictures} and its score."
-            reports.button(lambda: board, holds, opened.board.title)
+            ui.note(wording.NO_WINNER if len(boards) > 1 else finding(boards[0]), tone="verdict")
+        ui.note(wording.scope_sentence(boards[0].facts.target))
+        ui.note(wording.MACHINE_CAPTIONS if any(board.captioners for board in boards) else "")
+        if is_ready:
+            pictures = ", picture" if files else ""
+            holds = f"It holds each shot with its caption{pictures}, score and advice."
+            reports.button(lambda: boards, holds, opened.board.title)
     with right:
         players = st.container(key="players")
         for file in files:
@@ -58,8 +76,18 @@ def _board(board: Board, opened: Opened) -> None:
                 with players, st.container(key=f"player-{file.key}"):
                     ui.player(path)
 
-    ui.html(render("legend", board.facts), "legend")
-    start = PAGE * (state.pages(math.ceil(len(saved) / PAGE)) - 1 if len(saved) > PAGE else 0)
-    for scored in board.shots[start : start + PAGE]:
+
+def _shots(boards: list[Board], opened: Opened) -> None:
+    ui.html(render("legend", boards[0].facts), "legend")
+    shots = [
+        (board, scored, saved)
+        for board, film in zip(boards, opened.board.scripts.values(), strict=True)
+        for scored, saved in zip(board.shots, film, strict=True)
+    ]
+    start = PAGE * (state.pages(math.ceil(len(shots) / PAGE)) - 1 if len(shots) > PAGE else 0)
+    for place, (board, scored, saved) in enumerate(shots[start : start + PAGE]):
+        if len(boards) > 1 and (scored.number == 1 or not place):
+            ui.heading(board.name)
         with st.container(border=True):
-            one_shot.show(board, scored, opened)
+            one_shot.show(board, scored, saved, opened)
+    ui.note(wording.ADVICE_CAVEAT if boards[0].model.origin.guidance.effects else "")

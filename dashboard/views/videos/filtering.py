@@ -7,6 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from core.arrays import Floats
+from core.explain.attributes import attributes
 from core.store.browsing import Box, Filters, topic_centres
 from core.store.built import BuiltDataset
 from core.store.run_records import StoredRun
@@ -16,6 +17,7 @@ from dashboard.store import Context
 KEYS = (
     "search",
     "uses",
+    "attribute",
     "with_words",
     "without_words",
     "split_filter",
@@ -43,6 +45,7 @@ def choose(
     )
     numbers = range(1, len(names) + 1)
     topic = state.optional("Topic", "topic_filter", numbers, lambda n: names[n - 1], ["page"])
+    attribute = state.optional("Shows", "attribute", list(attributes()), _label, ["page"])
     actions = sorted(filter(None, videos["action"].unique()))
     action = state.optional("Action", "action", actions, resets=["page"]) if actions else None
     human = state.span("Human score", "human", low, high, ["page"])
@@ -54,6 +57,7 @@ def choose(
         with_words=state.hidden("with_words"),
         without_words=state.hidden("without_words"),
         uses=state.hidden("uses"),
+        attribute=attribute,
         split=split,
         topic=None if topic is None else topic - 1,
         action=action,
@@ -61,6 +65,10 @@ def choose(
         error=error,
         box=_parse_box(state.hidden("picked"), on_map),
     )
+
+
+def _label(attribute: str) -> str:
+    return attributes()[attribute].label
 
 
 def describe(context: Context, filters: Filters) -> list[str]:
@@ -71,6 +79,7 @@ def describe(context: Context, filters: Filters) -> list[str]:
         filters.uses and f"Described with “{filters.uses}”",
         filters.with_words and f"Described with any of: {filters.with_words}",
         filters.without_words and f"With none of: {filters.without_words}",
+        filters.attribute and _label(filters.attribute),
         filters.split and f"Split: {filters.split}",
         filters.topic is not None and f"Topic: {topics[filters.topic]}",
         filters.action and f"Action: {filters.action}",

@@ -18,7 +18,7 @@ from core.render.vocabulary_plot import render_vocabulary
 from core.store.run_records import StoredRun
 from core.text.tokens import split_words
 from dashboard import frame, state, store, ui
-from dashboard.views.words import hypothesis, term
+from dashboard.views.words import attributes, hypothesis, term
 
 LISTED = 15
 NO_SKILL_AXIS = "Weight in a model that has shown no skill"
@@ -27,7 +27,7 @@ VIEWS = ["All words", "Test a hypothesis"]
 
 def show() -> None:
     """Draws the page."""
-    context = frame.start("Which words go with being remembered?")
+    context = frame.start("What goes with being remembered?")
     if state.switch("View", "words_view", VIEWS) == "Test a hypothesis":
         hypothesis.show(context)
         return
@@ -35,6 +35,7 @@ def show() -> None:
         ui.warn("This target has no word model yet.")
         ui.go_button("Build one", "data")
         return
+    lead = st.container()
     search, choice = st.columns([3, 1])
     with choice:
         run = frame.choose_run(context.word_models)
@@ -47,6 +48,8 @@ def show() -> None:
     ui.note(run.update_note)
     ui.warn(run.skill_warning)
     if not query.strip():
+        with lead:
+            attributes.show(context)
         _overview(model, run)
         return
     ui.links(ui.Link("Back to all words", state.change(term="")))

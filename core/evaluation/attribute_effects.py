@@ -1,0 +1,40 @@
+"""How videos with each of several attributes differ in human score, with the others held fixed."""
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import Floats, Ints, Mask
+from core.evaluation.discoveries import FALSE_DISCOVERY_RATE, margins_and_discoveries
+from core.evaluation.least_squares import fit_least_squares
+from core.evaluation.resampling import freedom
+from core.limits import MIN_VIDEOS
+
+COLUMNS = ["attribute", "videos", "difference", "ci_low", "ci_high", "stable"]
+
+
+def attribute_effects(names: list[str], present: Mask, scores: Floats, units: Ints) -> pd.DataFrame:
+    """One least-squares model of all attributes, the largest difference first.
+
+    One is left out if fewer than four units have it or lack it, or if the others imply it.
+    """
+    design, kept = np.ones((len(scores), 1)), list[int]()
+    for place, has in enumerate(present.T):
+        wider = np.column_stack([design, has])
+        is_common = min(len(np.unique(units[side])) for side in (has, ~has)) >= MIN_VIDEOS
+        has_room = len(np.unique(units)) > wider.shape[1] + MIN_VIDEOS
+        if is_common and has_room and np.linalg.matrix_rank(wider.T @ wider) == wider.shape[1]:
+            design, kept = wider, [*kept, place]
+    if not kept or not np.ptp(scores):
+        return pd.DataFrame(columns=COLUMNS).astype({"stable": bool})
+    plain, by_unit = fit_least_squares(scores, design, units)
+    differences, errors = plain.params[1:], np.maximum(plain.bse, by_unit.bse)[1:]
+    degrees = [min(freedom(units[has]), freedom(units[~has])) for has in present.T[kept]]
+    margins, clear = margins_and_discoveries(
+        differences, errors, np.minimum(degrees, plain.df_resid)
+    )
+    # Attributes that together explain nothing cannot be solid one by one.
+    stable = clear & (plain.f_pvalue < FALSE_DISCOVERY_RATE)
+    columns = [np.array(names)[kept], present[:, kept].sum(axis=0), differences]
+    columns += [differences - margins, differences + margins, stable]
+    table = pd.DataFrame(dict(zip(COLUMNS, columns, strict=True)))
+    return table.sort_values("difference", ascending=False, ignore_index=True)

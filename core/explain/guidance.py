@@ -1,0 +1,18 @@
+"""What a build measured beside a model, so that its scores come with advice and due doubt."""
+
+from dataclasses import dataclass, field
+
+from core.explain.advice import Effect
+from core.text.scenes import SceneCheck
+
+
+@dataclass(frozen=True)
+class Guidance:
+    """A data set that an earlier release built has none of it, until its next build."""
+
+    effects: list[Effect] = field(default_factory=list)
+    scenes: SceneCheck | None = None
+    wording_gap: float = 0.0
+    """The median gap between the scores of two people's captions of one video."""
+    english_only: bool = False
+    """Text that is mostly in another language gets no score."""

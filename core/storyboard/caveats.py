@@ -1,0 +1,43 @@
+"""Where a difference between rival videos may be one of wording, and not of what is seen."""
+
+from itertools import combinations, pairwise
+
+from core.explain.wording import wording_sentence
+from core.storyboard.board import Board, ScoredShot
+
+# Among many rivals, some pairs would read alike by chance.
+MOST_RIVALS = 8
+MOST_PAIRS = 3
+
+Pair = tuple[ScoredShot, ScoredShot]
+
+
+def same_scene_pairs(board: Board) -> list[Pair]:
+    """The pairs of rivals whose captions read like one scene."""
+    check = board.model.origin.guidance.scenes
+    if board.is_film or not check or len(board.ranked) > MOST_RIVALS:
+        return []
+    in_order = sorted(board.ranked, key=lambda scored: scored.number)
+    pairs = [p for p in combinations(in_order, 2) if check.reads_alike(*(s.shot.text for s in p))]
+    return pairs[:MOST_PAIRS]
+
+
+def caveats(board: Board) -> list[str]:
+    """A sentence for each pair that reads like one scene, and one for gaps as small as wording."""
+    nouns = f"{board.noun}s"
+    said = [
+        f"{nouns.capitalize()} {one.number} and {other.number} read like one scene. If they are, "
+        "their gap is only wording, and their chances mean nothing."
+        for one, other in same_scene_pairs(board)
+    ]
+    if board.is_film or len(board.ranked) > MOST_RIVALS:
+        return said
+    close = [
+        f"{nouns} {one.number} and {other.number}"
+        for one, other in pairwise(board.ranked)
+        if board.model.is_within_wording(one.explanation, other.explanation)
+    ]
+    if close:
+        why = wording_sentence(board.model.origin.guidance.wording_gap, board.facts)
+        said.append(f"The gap is small between {', and between '.join(close)}. {why}")
+    return said

@@ -1,0 +1,69 @@
+"""What a film-maker controls, and how each of those things goes with being remembered."""
+
+import pandas as pd
+import streamlit as st
+
+from core.data.dataset import TARGET_LABELS
+from core.explain.attributes import attributes
+from core.render.forest import Estimate, forest_svg
+from core.render.html import render
+from core.render.scale import Scale
+from core.store.built import BuiltDataset
+from dashboard import state, store, ui
+from dashboard.store import Context
+
+
+def show(context: Context) -> None:
+    """Draws each attribute's difference in human score."""
+    built, table = context.built, _table(context.built, context.target)
+    if table.empty:
+        measured = f"attributes/{context.target}" in built.manifest.slots
+        ui.note(
+            "Too few captions name a crowd, a landscape, food or any other of the attributes."
+            if measured
+            else "Build this data set again, or add a run, to see which attributes matter."
+        )
+        return
+    in_points = context.target in TARGET_LABELS
+    factor, digits = (100, 1) if in_points else (1, context.digits)
+    unit = "Points of recognition" if in_points else "Difference in score"
+    rows = [
+        row
+        | {
+            "figure": ui.figure(factor * row["difference"], digits, sign=True),
+            "url": built.has_videos
+            and state.link("videos", attribute=row["label"], split_filter="train"),
+        }
+        for row in table.to_dict("records")
+    ]
+    scale = Scale(min(table["ci_low"].min(), 0), max(table["ci_high"].max(), 0))
+    ui.section("Remembered more, and less: what a film-maker controls")
+    ui.html(render("attributes", rows, scale), "attributes")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        ui.download(
+            "Download the attributes as SVG",
+            "memlens-attributes.svg",
+            lambda: _svg(table, factor, unit),
+        )
+        ui.note(
+            f"{unit} between training videos with and without each, the others held fixed. Lines "
+            "are 95% intervals. A difference does not show a cause."
+        )
+
+
+def _svg(table: pd.DataFrame, factor: float, unit: str) -> str:
+    figures = factor * table[["difference", "ci_low", "ci_high"]]
+    rows = [
+        Estimate(f"{label} ({videos:,})", value, low, high, stable)
+        for label, videos, (value, low, high), stable in zip(
+            table["label"], table["videos"], figures.to_numpy(), table["stable"], strict=True
+        )
+    ]
+    return forest_svg(rows, f"{unit}, with 95% interval. Hollow: could be chance.")
+
+
+@store.cached
+def _table(built: BuiltDataset, target: str) -> pd.DataFrame:
+    labels = {name: one.label for name, one in attributes().items()}
+    table = built.attributes(target)
+    return table.assign(label=table["attribute"].map(labels)).dropna(subset="label")

@@ -1,0 +1,68 @@
+"""What lets a score come with advice, and with a sense of how much wording matters."""
+
+from collections.abc import Callable
+from dataclasses import asdict
+from functools import cache, partial
+
+import numpy as np
+
+from core.arrays import Mask
+from core.data.dataset import Dataset
+from core.digests import digest_files
+from core.evaluation.attribute_effects import attribute_effects
+from core.explain.attributes import FILE, attributes, find_attributes
+from core.store.built import BuiltDataset
+from core.store.entries import Content
+from core.store.loading import load_word_model
+from core.store.run_records import RunKind, StoredRun
+from core.store.writer import Writer
+from core.text.scenes import fit_scene_check
+
+# Raise it when a change alters what this stage stores. No run depends on that.
+GUIDANCE_METHOD = 1
+FEWEST_PAIRS, MOST_PAIRS = 30, 2000
+
+
+def store_guidance(writer: Writer, dataset: Dataset) -> None:
+    """Stores the attributes of each target, the same-scene check, and each model's wording gap."""
+    now, present = writer.manifest.inputs, cache(partial(find_attributes, dataset.captions))
+    of_videos = {part: now[part] for part in ("captions", "folds", "units")}
+    writer.ensure("scenes", of_videos, GUIDANCE_METHOD, partial(_scene_check, dataset))
+    for target in dataset.ranges:
+        inputs, method = of_videos | {"scores": now[f"scores/{target}"]}, digest_files(FILE)
+        make = partial(_attributes, dataset, target, present)
+        writer.ensure(f"attributes/{target}", inputs, [GUIDANCE_METHOD, method], make)
+    built = writer.view()
+    runs = [run for run in built.runs if run.kind is RunKind.WORDS]
+    keys = {run.entry.slot: run.entry.key for run in runs}
+    writer.ensure("wording", keys, GUIDANCE_METHOD, partial(wording_gaps, built, runs, dataset))
+
+
+def wording_gaps(built: BuiltDataset, runs: list[StoredRun], dataset: Dataset) -> Content:
+    """For each run's entry, the median gap between the scores of two captions of one video."""
+    train = np.random.default_rng(0).permutation(np.flatnonzero(dataset.in_split("train")))
+    pairs = [video[:2] for row in train if len(set(video := dataset.captions[row][:2])) == 2]
+    if len(pairs) < FEWEST_PAIRS or dataset.machine_captioned.any():
+        return Content({"gaps": {}})
+    captions, gaps = [caption for pair in pairs[:MOST_PAIRS] for caption in pair], {}
+    for run in runs:
+        scores = load_word_model(built, run).predict(captions)
+        gaps[run.entry.key] = float(np.median(np.abs(scores[::2] - scores[1::2])))
+    return Content({"gaps": gaps})
+
+
+def _scene_check(dataset: Dataset) -> Content:
+    train = np.flatnonzero(dataset.in_split("train"))
+    check = fit_scene_check([dataset.captions[row] for row in train], dataset.units[train])
+    return Content(asdict(check) if check else {})
+
+
+def _attributes(dataset: Dataset, target: str, present: Callable[[], Mask]) -> Content:
+    """Train gives the figures. Dev's are kept only to be reported."""
+    scores, tables = dataset.scores(target), {}
+    for split in ("train", "dev"):
+        rows = dataset.judged_in(split) & np.isfinite(scores)
+        tables[split] = attribute_effects(
+            list(attributes()), present()[rows], scores[rows], dataset.units[rows]
+        )
+    return Content(tables=tables)

@@ -71,6 +71,8 @@ def test_a_change_rebuilds_only_what_depends_on_it(own_cache, tmp_path, layout):
     assert {slot for slot in before if before[slot] != after[slot]} == {
         "data",
         "effects/short",
+        "attributes/short",
+        "wording",
         "run/explainable/short",
     }
     assert "lexicon (short) is out of date" in result.err

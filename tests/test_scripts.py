@@ -1,11 +1,16 @@
 """Scripts in eight house styles, all model-written. Only what is seen is scored."""
 
+import re
 from pathlib import Path
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from core.storyboard.script_files import read_script
+import memlens as api
+from core.storyboard.script_files import read_script, scripts_in_text
 from core.text.tokens import split_words
+from tests.conftest import memlens
 
 FOLDER = Path(__file__).with_name("scripts")
 SEEN = {
@@ -116,7 +121,8 @@ def test_scripts_stand_side_by_side(cache, tmp_path):
     assert (rows[0]["text"], rows[0]["unscored"]) == ("A chef waves.", ["DRONE", "VO: Hello"])
     assert rows[0]["score"] == api.load("starter").explain("A chef waves.").score
     assert rows[0]["advice"][0]["attribute"] == "distance"
-    assert memlens(cache, "report", *scripts, "--out", out := tmp_path / "r.html").code == 0
+    out = tmp_path / "r.html"
+    assert memlens(cache, "report", *scripts, "--out", out).code == 0
     page = out.read_text()
     assert page.count("its brand, is recalled") == page.count("no film has a score or wins") == 1
     assert "<b>one" not in page

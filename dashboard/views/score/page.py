@@ -42,10 +42,10 @@ def show() -> None:
 
 
 def _caption_box(model: TextModel) -> str:
-    several = any("\n" in where.get("caption", "") for where in (st.query_params, st.session_state))
-    prompt = "Describe what is seen in the video" + (", one caption a line" if several else "")
-    opening = model.opening_caption(EXAMPLES[0])
-    return state.text(prompt, "caption", opening, ["word"], several, max_chars=compare.MOST_TYPED)
+    prompt, opening = "Describe what is seen in the video", model.opening_caption(EXAMPLES[0])
+    return state.text(
+        prompt, "caption", opening, ["word"], True, max_chars=compare.MOST_TYPED, height="content"
+    )
 
 
 def _explain(context: Context, model: TextModel, typed: str, pins: list[str], lead: Any) -> None:
@@ -70,7 +70,7 @@ def _explain(context: Context, model: TextModel, typed: str, pins: list[str], le
         with right:
             if explanation.advice:
                 with st.container(border=True):
-                    ui.section("What a stronger shot might do")
+                    ui.section("Advice")
                     caveat = render("notes", [wording.ADVICE_CAVEAT])
                     ui.html(render("advice", explanation) + caveat, "advice")
             with st.container(border=True):

@@ -15,9 +15,10 @@ CACHE ?= cache
 run: install
 	$(BIN)/memlens serve
 
-# In file order the slow browser tests start first, so that neither process ends long after the other.
+# In file order the slow browser tests start first. They often wait, so three processes fill two cores.
 test: install-all
-	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
+	$(BIN)/python -m compileall -q core dashboard memlens precompute
+	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
 
 lint: install-all
 	$(BIN)/ruff check .

@@ -38,8 +38,8 @@ function reveal(key) {
   setTimeout(() => {
     const target = document.querySelector(`.st-key-${key}`);
     const top = target?.getBoundingClientRect().top;
-    if (top < 60 || top > innerHeight - 60) target.scrollIntoView({ block: top < 60 ? "start" : "end", behavior: "smooth" });
-  }, 300);
+    if (top < 60 || top > innerHeight - 60) target.scrollIntoView({ block: top < 60 ? "start" : "end" });
+  }, 100);
 }
 
 // A box sends its text when it loses the focus, so it must lose that before the page is left.

@@ -15,7 +15,7 @@ from playwright.sync_api import expect, sync_playwright
 from core.store.cache import Cache
 
 # Generous, since a busy machine only makes a page late. A wait ends as soon as it is met.
-PATIENCE = 40_000
+PATIENCE = 150_000
 expect.set_options(timeout=PATIENCE)
 SERVE = [sys.executable, "-m", "memlens", "serve", "--no-browser", "--port"]
 
@@ -64,12 +64,14 @@ def context():
     if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
         pytest.skip("chromium is not on PATH")
     flags = [
-        "--enable-unsafe-swiftshader",
+        "--disable-gpu",
         "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost",
     ]
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=flags)
-        shared = browser.new_context(viewport={"width": 1280, "height": 900})
+        shared = browser.new_context(
+            viewport={"width": 1280, "height": 900}, reduced_motion="reduce"
+        )
         shared.set_default_timeout(PATIENCE)
         yield shared
 
@@ -107,6 +109,7 @@ def slowed(page):
 
 
 def visit(page, url):
+    page.bring_to_front()  # Chromium draws a tab behind another only once a second.
     page.goto(url)
     settle(page)
 

@@ -168,9 +168,9 @@ def test_sessions_get_their_own_results(page, server):
     tabs = [page.context.new_page() for _ in captions]
     for tab, name, caption in zip(tabs, names, captions, strict=True):
         visit(tab, server.url(dataset=name))
-        tab.get_by_role("textbox", name="Describe").fill(caption)
+        tab.get_by_role("textbox", name="Describe what").fill(caption)
     for tab in tabs:
-        tab.get_by_role("textbox", name="Describe").press("Enter")
+        tab.get_by_role("textbox", name="Describe what").press("Enter")
     for tab, name, caption in zip(tabs, names, captions, strict=True):
         score = api.load(name, cache=server.cache.root).explain(caption).score
         expect(tab.locator(".ml-caption")).to_have_text(caption)

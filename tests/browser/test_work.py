@@ -136,6 +136,7 @@ def test_any_run_is_added_from_the_page_and_moves_no_other_tab(page, server, tmp
     quick_build(server.cache, "growing", tmp_path / "d.csv", ("explainable", "bow-ridge"))
     visit(other := page.context.new_page(), server.url("data", dataset="starter"))
     visit(page, server.url("data", dataset="growing"))
+    page.get_by_text("More runs for this data set").click()
     answers = {
         "Runs to add": ["blend", "covariates"],
         "Runs to blend": ["explainable", "bow-ridge"],

@@ -17,6 +17,13 @@ FEATURE_SUFFIXES = [".npz", ".csv", ".tsv", ".parquet"]
 
 def show(built: BuiltDataset) -> None:
     """Draws the choice of runs, what they cost and need, and the button that builds them."""
+    fold = st.expander("More runs for this data set", key="more_runs", on_change="rerun")
+    if fold.open:
+        with fold:
+            _choose(built)
+
+
+def _choose(built: BuiltDataset) -> None:
     offers = _offers(built).set_index("run")
     current = [run.name for run in built.runs if not run.update_note]
     offers = offers.sort_index(key=lambda names: names.isin(current), kind="stable")

@@ -8,9 +8,11 @@ MEMENTO ?= $(error Set MEMENTO to your Memento10k folder)
 PREDICTIONS ?= $(error Set PREDICTIONS to the folder of the authors' Memento10k predictions)
 SCENES ?= $(error Set SCENES to the folder of those photographs)
 THINGS ?= $(error Set THINGS to the folder of those photographs)
+CLIPS ?= $(error Set CLIPS to a folder of clips that each hold one take)
+PHOTOGRAPHS ?= $(error Set PHOTOGRAPHS to a folder of a few hundred varied photographs)
 CACHE ?= cache
 
-.PHONY: run test lint install install-all english results starter pictures noise advice parts benchmarks environment
+.PHONY: run test lint install install-all english words-seen results starter pictures noise advice parts benchmarks environment
 
 run: install
 	$(BIN)/memlens serve
@@ -35,6 +37,9 @@ install-all: environment
 english: install-all
 	$(BIN)/python -m tools.make_english "$(CACHE)"
 
+words-seen: install-all
+	$(BIN)/python -m tools.make_words_seen "$(PHOTOGRAPHS)" "$(CACHE)"
+
 noise: install-all
 	$(BIN)/python -m benchmarks.noise "$(CACHE)"
 
@@ -51,7 +56,7 @@ starter: english results
 	$(BIN)/python -m tools.make_starter "$(CACHE)"
 
 pictures: install-all
-	$(BIN)/python -m benchmarks.picture_results "$(SCENES)" "$(THINGS)" "$(CACHE)"
+	$(BIN)/python -m benchmarks.picture_results "$(SCENES)" "$(THINGS)" "$(CLIPS)" "$(CACHE)"
 
 benchmarks: install-all
 	$(BIN)/pip install --quiet -c requirements.txt -e ".[benchmark]"

@@ -19,8 +19,6 @@ MODULES = {
     "sharing": "sharing",
     "media": "media_speed",
     "perplexity": "neural_speed",
-    "perplexity_bfloat16": "neural_speed",
-    "embedding": "neural_speed",
     "network": "neural_speed",
     "scoring": "scoring_speed",
     "analysis": "analysis_speed",
@@ -35,10 +33,8 @@ def main(
         inputs = Inputs(memento, Cache.locate(cache), Path(scratch))
         for name in only or MODULES:
             measure = getattr(import_module(f"benchmarks.{MODULES[name]}"), name)
-            if rows := [figure.cells() for figure in measure(inputs)]:
-                write_table("performance.md", name, ["", "Measured", "Target"], rows)
-            else:
-                print(f"{name} needs a processor with bfloat16, so its table stays as it is.")
+            rows = [figure.cells() for figure in measure(inputs)]
+            write_table("performance.md", name, ["", "Measured", "Target"], rows)
 
 
 typer.run(main)

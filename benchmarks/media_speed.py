@@ -1,21 +1,30 @@
-"""Cutting and captioning a clip. It is simulated: pans over two photographs, with grain."""
+"""From a clip to a finished board. It is simulated: pans over two photographs, with grain."""
 
 from collections.abc import Iterator
 from pathlib import Path
 
 import av
 import numpy as np
-from PIL import Image
+import torch
+from PIL import Image, ImageOps
 from sklearn.datasets import load_sample_images
 
+import memlens
 from benchmarks.inputs import Inputs
 from benchmarks.measuring import Figure, python, seconds
+from benchmarks.neural_speed import matrix_rate
 from core.media.cutting import cut
 from core.media.footage import Footage
+from core.media.pictures import from_jpeg
+from core.neural import picture_models
+from core.store.cache import STARTER
 from core.storyboard.keyframe_cache import KeyframeCache
 
 RATE, SECONDS, TAKE_SECONDS = 30, 30, 5
 WIDTH, HEIGHT, BITS_A_SECOND = 1920, 1080, 8_000_000
+CAPTIONER = "HuggingFaceTB/SmolVLM-256M-Instruct"
+# For one frame: 12 layers of width 768 over 196 patches, with their attention.
+TOWER_OPERATIONS = 12 * 2 * 196 * (12 * 768**2 + 2 * 196 * 768)
 _CUT = (
     "import sys, pathlib, core.media.cutting as c; sum(1 for _ in c.cut(pathlib.Path(sys.argv[1])))"
 )
@@ -31,10 +40,26 @@ def media(inputs: Inputs) -> Iterator[Figure]:
     yield Figure(f"The {len(shots)} keyframes of a 30-second 1080p clip", took, "s", at_most=5)
     yield Figure("its peak memory", peaks[0], "GB")
     yield Figure("the same for two minutes", peaks[1], "GB")
-    keyframes = KeyframeCache(inputs.scratch / "keyframes")
-    keyframes.captioned(shots[0])
-    took = seconds(lambda: list(map(keyframes.captioned, shots[1:])))
-    yield Figure("A caption, with the model loaded", took / len(shots[1:]), "s", at_most=2)
+    frames = [from_jpeg(frame) for shot in shots for frame in shot.frames]
+    seen, captioned = (_board_seconds(inputs, clip, frames[0], name) for name in (None, CAPTIONER))
+    yield Figure("Its finished board, from the words seen", seen, "s", at_most=10)
+    yield Figure("the same with a captioner", captioned, "s")
+    yield Figure("the ratio", captioned / seen, "times", at_least=3)
+    tower = KeyframeCache(inputs.scratch).picture_tower
+    took = seconds(lambda: picture_models.vectors(tower, frames))
+    yield Figure(f"The vectors of its {len(frames)} frames", took, "s")
+    best = matrix_rate(getattr(torch, tower.precision))
+    share = 100 * TOWER_OPERATIONS * len(frames) / took / best
+    yield Figure(f"their share of the best matrix rate, in {tower.precision}", share, "%")
+
+
+def _board_seconds(
+    inputs: Inputs, clip: Path, warming: Image.Image, captioner: str | None
+) -> float:
+    model = memlens.load(STARTER, cache=inputs.scratch / "boards")
+    ImageOps.flip(warming).save(picture := inputs.scratch / "warming.png")
+    model.storyboard([picture], captioner)
+    return seconds(lambda: model.storyboard([clip], captioner).finding)
 
 
 def _write_clip(path: Path) -> None:

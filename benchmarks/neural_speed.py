@@ -1,6 +1,5 @@
-"""Perplexity, embedding and the network, each against the plain way to do it."""
+"""Perplexity and the network, each against the plain way to do it."""
 
-import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -10,23 +9,15 @@ import torch
 
 from benchmarks.inputs import Inputs
 from benchmarks.measuring import Figure, python, seconds
-from core.arrays import Floats
 from core.evaluation.correlation import spearman
-from core.models.kernel_ridge import KernelRegressor
 from core.models.linear import BlockScaled
 from core.models.network import NetworkRegressor
-from core.models.validation import Problem, cross_validate
-from core.models.videos import CaptionSet, Videos
 from core.neural.checkpoint import Precision
 from core.neural.encoder import FUSION_ENCODERS, find_encoders
 from core.neural.masked import MaskedModel
 from core.neural.perceptron import build_network
 from core.neural.pinning import find_checkpoint
-from core.neural.pretrained import bulk_precision
-from core.progress import silent
-from precompute.catalogue import catalogue
 from precompute.runs.corpus import Corpus
-from precompute.stages.embeddings import embed
 from precompute.stages.perplexity import BATCH_CAPTIONS
 
 # Memory is set by the largest batch, so a few batches of the longest caption reach its peak.
@@ -51,21 +42,6 @@ def perplexity(inputs: Inputs) -> Iterator[Figure]:
     yield Figure("Peak memory, `roberta-large`, 512 tokens", memory, "GB", at_most=3)
 
 
-def perplexity_bfloat16(inputs: Inputs) -> Iterator[Figure]:
-    if bulk_precision() != "bfloat16":
-        return
-    fast, exact = _masked_model("bfloat16"), _masked_model("float32")
-    captions = _captions(inputs)
-    took = _best_time(fast, captions)
-    exact_took = seconds(partial(exact.token_log_probabilities, captions))
-    yield Figure("Perplexity with `roberta-base`, bfloat16", len(captions) / took, "captions/s")
-    yield Figure("against the same code in float32", exact_took / took, "times")
-    yield _against_plain(exact, captions, took)
-    yield from _share_of_matrix_rate(fast, captions, took)
-    agreement = spearman(_sums(fast, captions), _sums(exact, captions))
-    yield Figure("1 − rank correlation with the float32 sums", 1 - agreement, at_most=0.001)
-
-
 def _masked_model(precision: Precision) -> MaskedModel:
     model = MaskedModel(replace(find_checkpoint("roberta-base"), precision=precision))
     model.token_log_probabilities(["The first pass also reads the weights from disk."])
@@ -75,10 +51,6 @@ def _masked_model(precision: Precision) -> MaskedModel:
 def _captions(inputs: Inputs) -> list[str]:
     dataset = inputs.cache.open("memento10k").dataset
     return [caption for video in dataset.captions for caption in video][:BATCH_CAPTIONS]
-
-
-def _sums(model: MaskedModel, captions: list[str]) -> Floats:
-    return np.array([values.sum() for values in model.token_log_probabilities(captions)])
 
 
 def _best_time(model: MaskedModel, captions: list[str]) -> float:
@@ -98,14 +70,14 @@ def _against_plain(exact: MaskedModel, captions: list[str], took: float) -> Figu
 
 
 def _share_of_matrix_rate(model: MaskedModel, captions: list[str], took: float) -> Iterator[Figure]:
-    rate = _matrix_rate(model.model.dtype)
+    rate = matrix_rate(model.model.dtype)
     lengths = list(map(len, model.tokenizer(captions)["input_ids"]))
     share = _operations(model, lengths) / took / rate
     yield Figure("The best matrix rate at that precision", rate / 1e9, "GFLOP/s")
     yield Figure("the share of it that perplexity reaches", 100 * share, "%", at_least=70)
 
 
-def _matrix_rate(dtype: torch.dtype) -> float:
+def matrix_rate(dtype: torch.dtype) -> float:
     """Operations a second in the fastest of some large products."""
     rates = []
     for rows, inner, columns in ((2048, 768, 3072), (2048, 3072, 768), (2048, 2048, 2048)):
@@ -126,44 +98,6 @@ def _operations(model: MaskedModel, lengths: list[int]) -> float:
     a_token = layers * (4 * width**2 + 2 * width * config.intermediate_size)
     head = width * (width + config.vocab_size)
     return sum(2.0 * (n - 2) * (n * a_token + layers * 2 * n**2 * width + head) for n in lengths)
-
-
-def embedding(inputs: Inputs) -> Iterator[Figure]:
-    """On TRECVid, which is small enough to encode and to fit twice."""
-    if bulk_precision() != "bfloat16":
-        return
-    dataset = inputs.cache.open("trecvid").dataset
-    train = np.flatnonzero(dataset.in_split("train"))
-    texts = [caption for row in train for caption in dataset.captions[row]]
-    problem = Problem.of(dataset, "short").of_rows(train)
-    captions = CaptionSet([dataset.captions[row] for row in train])
-    fast = find_encoders(FUSION_ENCODERS)
-    exact = [
-        replace(encoder, checkpoint=replace(encoder.checkpoint, precision="float32"))
-        for encoder in fast
-    ]
-    times, figures = [], []
-    for encoders in (fast, exact):
-        for encoder in encoders:
-            encoder.encode(texts[:8])
-        start = time.perf_counter()
-        blocks = [embed(inputs.scratch, encoder, texts, None, silent) for encoder in encoders]
-        times.append(time.perf_counter() - start)
-        X = Videos.of(captions, vectors=blocks, shares=[encoder.share for encoder in encoders])
-        widths, joined = [block.shape[1] for block in blocks], np.hstack(X.mean_vectors())
-        fits = [cross_validate(KernelRegressor(), X, problem, KernelRegressor.settings)]
-        for run in map(catalogue().__getitem__, ["text-ridge", "text-network"]):
-            fits.append(
-                cross_validate(BlockScaled(run.estimator, widths), joined, problem, run.settings)
-            )
-        held_out = [fit.predictions(problem.trainable)["score"].to_numpy() for fit in fits]
-        figures.append([spearman(problem.scores, scores, problem.folds) for scores in held_out])
-    yield Figure(
-        f"MiniLM and X-CLIP, {fast[0].checkpoint.precision}", len(texts) / times[0], "captions/s"
-    )
-    yield Figure("against float32", times[1] / times[0], "times", at_least=2)
-    change = float(np.ptp(figures, axis=0).max())
-    yield Figure("The largest change in Spearman: kernel, ridge or network", change, at_most=0.002)
 
 
 def network(inputs: Inputs) -> Iterator[Figure]:

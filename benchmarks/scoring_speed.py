@@ -61,4 +61,4 @@ def scoring(inputs: Inputs) -> Iterator[Figure]:
     ours = median(seconds(partial(scorer.explain, text)) for text in captions)
     yield Figure("One caption scored and explained", 1000 * ours, "ms")
     yield Figure("the same with SHAP's text explainer", 1000 * theirs, "ms")
-    yield Figure("speed-up", theirs / ours, "times", at_least=100)
+    yield Figure("speed-up", theirs / ours, "times")

@@ -17,7 +17,9 @@ VIDEO_SUFFIXES = tuple(
     ".mp4 .webm .mov .m4v .mkv .avi .ogv .mpg .mpeg .mts .ts .wmv .flv .3gp".split()
 )
 # HEIC cannot be read. It is listed so that a phone's photograph gets a message that says so.
-PICTURE_SUFFIXES = tuple(".jpg .jpeg .png .webp .avif .gif .bmp .tif .tiff .heic".split())
+PICTURE_SUFFIXES = tuple(
+    ".jpg .jpeg .jfif .jpe .png .webp .avif .gif .bmp .tif .tiff .heic .heif".split()
+)
 MEDIA_SUFFIXES = VIDEO_SUFFIXES + PICTURE_SUFFIXES
 UNFINISHED = ".unfinished-"
 RETRIES, RETRY_SECONDS = 40, 0.05

@@ -1,6 +1,6 @@
 """Results that draw themselves in a notebook."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -14,6 +14,7 @@ from core.render.html import render
 from core.render.report import check_report_name, render_report
 from core.storyboard.board import Board
 from core.storyboard.finding import finding
+from core.storyboard.shot import Shot
 
 
 class Explanation(explanation.Explanation):
@@ -68,16 +69,29 @@ class Storyboard:
     def table(self) -> pd.DataFrame:
         """One row a shot: `shot`, `file`, `start`, `end`, `captioned_by`, and its figures.
 
-        `chance_weakest` and `chance_strongest` are NaN if a machine wrote any scored caption.
+        `chance_weakest` and `chance_strongest` are NaN if a machine read any scored shot.
         """
         return self._board.table()
 
     def edit(self, shot: int, caption: str | Sequence[str]) -> "Storyboard":
         """A copy in which one shot, numbered from 1, has your caption, or several."""
+        return self._changed(shot, lambda one: one.described_as(caption))
+
+    def strike(self, shot: int, *words: str) -> "Storyboard":
+        """A copy in which these words are no longer seen in one shot, numbered from 1."""
+
+        def struck(one: Shot) -> Shot:
+            if absent := [word for word in words if word not in (one.words_seen or ())]:
+                raise UserError(f"'{absent[0]}' is not among the words seen in shot {shot}.")
+            return one.without(words)
+
+        return self._changed(shot, struck)
+
+    def _changed(self, shot: int, change: Callable[[Shot], Shot]) -> "Storyboard":
         shots = [scored.shot for scored in self._board.shots]
         if not 1 <= shot <= len(shots):
             raise UserError(f"There is no shot {shot}. They are numbered 1 to {len(shots)}.")
-        shots[shot - 1] = shots[shot - 1].described_as(caption)
+        shots[shot - 1] = change(shots[shot - 1])
         return Storyboard(Board.of_shots(self._board.model, shots, self._board.name))
 
     def report(self, out: str | Path, title: str | None = None) -> None:

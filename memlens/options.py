@@ -61,7 +61,5 @@ Header = Annotated[
 ]
 CaptionModel = Annotated[
     str | None,
-    Option(
-        "--caption-model", help="Captions keyframes. Default: MEMLENS_CAPTION_MODEL, else SmolVLM."
-    ),
+    Option("--caption-model", help="Captions keyframes, in the place of the words seen."),
 ]

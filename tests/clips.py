@@ -22,8 +22,8 @@ def take(seed, seconds):
     return [np.roll(pixels, step, axis=1) for step in range(round(seconds * RATE))]
 
 
-def write(path, frames, times=None, codec="libx264", rotation=0, title="", rate=RATE, **options):
-    """`times` are in seconds; by default frames follow each other at `rate`."""
+def write(path, frames, times=None, codec="libx264", turn=(0,), title="", rate=RATE, **options):
+    """`times` are in seconds, by default one frame apart. `turn` is (degrees, mirror, flip)."""
     with av.open(path, "w", metadata_encoding="latin-1", options=options) as container:
         container.metadata["title"] = title
         stream = None
@@ -31,7 +31,7 @@ def write(path, frames, times=None, codec="libx264", rotation=0, title="", rate=
             if stream is None:
                 height, width = pixels.shape[:2]
                 stream = container.add_stream(codec, rate, width=width, height=height)
-                stream.set_display_rotation(rotation)
+                stream.set_display_rotation(*turn)
             frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(pixels))
             frame.time_base = Fraction(1, rate)
             frame.pts = round(times[number] * rate) if times else number

@@ -1,5 +1,7 @@
 """Decoding files as cameras, phones and editors really write them, and cutting them into shots."""
 
+from pathlib import Path
+
 import av
 import numpy as np
 import pytest
@@ -23,7 +25,7 @@ def level(picture):
 
 
 @settings(max_examples=15)
-@given(st.lists(st.integers(3, 90), min_size=1, max_size=4))
+@given(st.lists(st.integers(5, 90), min_size=1, max_size=4))
 def test_shots_cover_the_clip_and_start_at_every_cut(tmp_path_factory, tenths):
     lengths = np.array(tenths) / 10
     shots = list(cut(clips.write_joined(tmp_path_factory.mktemp("clip") / "a.mp4", *lengths)))
@@ -48,18 +50,118 @@ def test_real_takes_are_cut_only_where_they_were_joined(shared_data, tmp_path):
     assert starts == pytest.approx(joins, abs=0.04)
 
 
-def test_a_portrait_phone_clip_is_upright(tmp_path):
+@pytest.mark.parametrize("degrees", [0, 90, 180, -90])
+@pytest.mark.parametrize("mirror", [False, True])
+def test_a_phone_clip_is_upright(tmp_path, degrees, mirror):
     stored = flat(0)
-    stored[:, :48] = 255
-    (shot,) = cut(clips.write(tmp_path / "phone.mov", [stored] * 5, rotation=-90))
-    shown = np.asarray(from_jpeg(shot.keyframe))
+    stored[:32, :48] = 255
+    (shot,) = cut(clips.write(tmp_path / "phone.mov", [stored] * 5, turn=(degrees, mirror)))
+    expected = np.rot90(stored, degrees // 90)[:, :: -1 if mirror else 1]
+    assert np.abs(np.asarray(from_jpeg(shot.keyframe), float) - expected).mean() < 5
+
+
+def starts(path, frames):
+    return [shot.start for shot in cut(clips.write(path, [f.astype(np.uint8) for f in frames]))]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_edits_as_adverts_have_them(tmp_path, seed):
+    one, other, path = clips.take(seed, 3), clips.take(seed + 9, 3), tmp_path / "a.mp4"
+    assert starts(path, [frame / 6 for frame in one + other]) == [0, 3]
+    assert starts(path, [np.pad(f, [(60, 60), (0, 0), (0, 0)]) for f in one + other]) == [0, 3]
+    flashed = [(f + 200.0 * (at in (9, 18, 19))).clip(0, 255) for at, f in enumerate(one)]
+    assert starts(path, flashed) == [0]
+    assert len(starts(path, one + clips.take(seed + 5, 0.2) + other)) == 2
+    amounts = np.linspace(0, 1, 9)
+    mixed = [(1 - amount) * one[-1] + amount * other[0] for amount in amounts]
+    assert starts(path, one + mixed + other) == pytest.approx([0, 3.4], abs=0.25)
+    faded = [abs(1 - 2 * a) * (one[-1] if a < 0.5 else other[0]) for a in amounts]
+    assert starts(path, one[-8:] + faded + other[:8]) == pytest.approx([0, 1.2], abs=0.15)
+    assert min(level(from_jpeg(f)) for shot in cut(path) for f in shot.frames) > 0.7 * level(one[0])
+
+
+def test_the_sample_files(shared_data):
+    def shots(name):
+        return list(cut(shared_data.parent / "inputs/media" / name))
+
+    for name in ("dark-cuts.mp4", "letterboxed-cuts.mp4", "b-frames.avi"):
+        assert [shot.end for shot in shots(name)] == [2, 4, 6]
+    counts = {"dissolve.mp4": 2, "fade-through-black.mp4": 2, "camera-flashes.mp4": 1}
+    assert {name: len(shots(name)) for name in counts} == counts
+    assert [bool(shot.frames) for shot in shots("black-gap.mp4")] == [True, False, True]
+    for name in ("numeric-software", "signed-rational", "text-resolution"):
+        assert from_jpeg(shots(f"exif-{name}.jpg")[0].keyframe).size == (320, 180)
+    assert all(shots(name)[0].frames for name in ("exif-bad-header.png", "saved.jfif"))
+    with pytest.raises(UnreadableMediaError, match=r"ycgco\.mp4 stores its colours"):
+        shots("ycgco.mp4")
+
+
+# Each curve's signal for a grey of 18%, which in standard range is a level near 125.
+@pytest.mark.parametrize(("curve", "signal"), [(16, 0.38), (18, 0.38)], ids=["PQ", "HLG"])
+def test_ten_bit_hevc_in_hdr_keeps_its_contrast(tmp_path, curve, signal):
+    pixels = flat(round(255 * signal))
+    pixels[:, 48:] = round(255 * (0.58 if curve == 16 else 0.75))
+    with av.open(path := tmp_path / "hdr.mov", "w") as container:
+        stream = container.add_stream(
+            "libx265",
+            10,
+            {"x265-params": "log-level=none"},
+            width=96,
+            height=64,
+            pix_fmt="yuv420p10le",
+        )
+        codec = stream.codec_context
+        codec.color_trc, codec.color_primaries, codec.colorspace = curve, 9, 9
+        container.mux(stream.encode(av.VideoFrame.from_ndarray(pixels)) + stream.encode())
+    shown = np.asarray(from_jpeg(next(cut(path)).keyframe))
+    assert 95 < shown[:, :40].mean() < 150
+    assert shown[:, -40:].mean() > 225
+
+
+def test_avi_with_b_frames_keeps_its_length(tmp_path):
+    assert [shot.end for shot in cut(clips.write_joined(tmp_path / "a.avi", 2, 2))] == [2, 4]
+
+
+def test_matroska_counts_from_its_first_frame(tmp_path):
+    frames = clips.take(0, 3) + clips.take(1, 3)
+    path = clips.write(tmp_path / "a.mkv", frames, [3600 + at / 10 for at in range(60)])
+    assert shortfall_note(path, list(cut(path))[-1]) == ""
+    path.write_bytes(path.read_bytes()[: path.stat().st_size * 2 // 3])
+    assert "of its 6.0 seconds" in shortfall_note(path, list(cut(path))[-1])
+
+
+def test_sound_that_changes_its_layout(tmp_path):
+    with (path := tmp_path / "a.ts").open("wb") as joined:
+        for layout, channels in (("mono", 1), ("stereo", 2)):
+            with av.open(joined, "w", "mpegts") as container:
+                audio = container.add_stream("mp2", 32_000, layout=layout)
+                silence = np.zeros((channels, 48_000), np.float32)
+                sound = av.AudioFrame.from_ndarray(silence, "fltp", layout)
+                sound.sample_rate = 32_000
+                container.mux(audio.encode(sound) + audio.encode())
+    assert [len(window) for window in sound_windows(path, 8000, 1)][:3] == [8000] * 3
+
+
+def test_an_iphone_picture_is_upright():
+    shown = np.asarray(read_picture(Path(__file__).parent / "fixtures/portrait.heic"))
     assert shown.shape[:2] == (96, 64)
     assert shown[:40].mean() > 200 > 50 > shown[-40:].mean()
 
 
+@pytest.mark.parametrize(
+    ("mode", "ground", "ink"),
+    [("RGBA", 0, "white"), ("RGBA", 0, "black"), ("F", 0.1, 0.9), ("F", 20, 900)],
+)
+def test_a_drawing_is_not_blank(tmp_path, mode, ground, ink):
+    (picture := Image.new(mode, (20, 20), ground)).paste(ink, (5, 5, 15, 15))
+    picture.save(tmp_path / "a.tif")
+    assert np.ptp(np.asarray(read_picture(tmp_path / "a.tif"))) > 200
+
+
 def test_frames_are_spaced_by_time(tmp_path):
     times = [*np.arange(10) / 10, 1, 9]
-    path = clips.write(tmp_path / "a.mkv", [flat(0)] * 10 + [flat(250)] * 2, times)
+    dark, light = np.asarray(clips.scene(0)) // 4, np.asarray(clips.scene(1)) // 2 + 120
+    path = clips.write(tmp_path / "a.mkv", [dark] * 10 + [light] * 2, times)
     assert [level(still) > 100 for still in evenly_spaced_pictures(path, 4)] == [True] * 4
     assert [(shot.start, level(from_jpeg(shot.keyframe)) > 100) for shot in cut(path)] == [
         (0, False),

@@ -6,7 +6,6 @@ import time
 import numpy as np
 import pandas as pd
 import pytest
-from PIL import Image
 
 import memlens as api
 from core.data.sources import read_dataset
@@ -17,6 +16,7 @@ from core.neural import picture_models
 from core.neural.checkpoint import Checkpoint
 from core.store.boards import BoardFolder, SavedBoard, SavedShot, new_key
 from core.storyboard.keyframe_cache import KeyframeCache
+from core.storyboard.words_seen import dictionary
 from core.tables.choices import Choices
 from dashboard.views.storyboard import background
 from tests import clips, synthetic
@@ -29,18 +29,21 @@ QUICK = ("--runs", "explainable,visual-ridge", "--format", "json")
 
 @pytest.fixture
 def looks(monkeypatch):
-    """The pictures that were captioned. A caption and a vector follow from the pixels."""
-    seen = []
+    """The pictures that a model looked at. A caption and a vector follow from the pixels."""
+    seen, words = [], dictionary()
 
     def caption(checkpoint, picture):
         seen.append(picture)
         return SCRIPT[int(np.asarray(picture).sum()) % len(SCRIPT)]
 
+    def vectors(checkpoint, pictures):
+        seen.extend(pictures)
+        colours = np.array([np.asarray(picture).mean(axis=(0, 1)) for picture in pictures])
+        return words.centre + (colours / 255) ** 3 @ words.vectors[[3, 150, 350]]
+
     monkeypatch.setattr("core.storyboard.keyframe_cache.find_checkpoint", Checkpoint)
     monkeypatch.setattr(picture_models, "caption", caption)
-    monkeypatch.setattr(
-        picture_models, "vector", lambda _, picture: np.asarray(picture).mean(axis=(0, 1))
-    )
+    monkeypatch.setattr(picture_models, "vectors", vectors)
     return seen
 
 
@@ -67,15 +70,49 @@ def test_score_gives_a_row_a_shot(cache, clip, looks, tmp_path):
     times = [(0, 2), (2, 3), (3, 6), (6, 9), (None, None), (None, None)]
     assert [(row["start"], row["end"]) for row in result.json] == times
     assert [bool(row["captioned_by"]) for row in result.json] == [True] * 4 + [False, True]
-    assert "machine-written" in result.err
+    assert "No interval or chance has been checked" in result.err
+    for row in result.json:
+        added = sum(word["contribution"] for word in row["words"])
+        assert (row["baseline"] + added, row["chance_weakest"]) == (
+            pytest.approx(row["score"]),
+            None,
+        )
+    assert result.json[0]["text"] == ", ".join(word["text"] for word in result.json[0]["words"])
+    model, copy = api.load("starter", cache=cache.root), tmp_path / "copy.mp4"
+    copy.write_bytes(clip.read_bytes())
+    assert model.score(str(copy))["score"].tolist() == [row["score"] for row in result.json[:4]]
+    assert len(looks) == 2 + 1 + 3 + 3 + 1
+
+
+def test_a_named_captioner_writes_captions(cache, clip, looks):
+    result = memlens(cache, "score", clip, "--caption-model", "mine", "--format", "json")
+    assert "machine-written, by mine" in result.err
     model = api.load("starter", cache=cache.root)
     assert [row["score"] for row in result.json] == [
         model.explain(row["text"]).score for row in result.json
     ]
-    copy = tmp_path / "copy.mp4"
-    copy.write_bytes(clip.read_bytes())
-    assert model.score(str(copy))["score"].tolist() == [row["score"] for row in result.json[:4]]
-    assert len(looks) == 5
+
+
+@pytest.mark.parametrize("captioner", [None, "mine"])
+def test_a_blank_ending_has_no_score(cache, looks, tmp_path, captioner):
+    black = [np.zeros((64, 96, 3), np.uint8)] * 10
+    path = clips.write(tmp_path / "a.mp4", clips.take(0, 1) + black)
+    board = api.load("starter", cache=cache.root).storyboard([path], captioner)
+    assert [one.score is None for one in board.explanations] == [False, True]
+    assert (len(looks), board.finding[:13]) == (1, "Shot 1 scores")
+
+
+def test_a_word_is_struck_out_or_all_are_replaced(cache, clip, looks):
+    model = api.load("starter", cache=cache.root)
+    board = model.storyboard([clip])
+    before = board.explanations[0]
+    worst = min(before.words, key=lambda word: word.contribution).text
+    after = board.strike(1, worst).explanations[0]
+    assert after.score > before.score
+    assert [word.text for word in after.words] == [w.text for w in before.words if w.text != worst]
+    assert board.edit(1, "A frog.").explanations[0].score == model.explain("A frog.").score
+    with pytest.raises(UserError, match="not among the words seen"):
+        board.strike(1, "zzqq")
 
 
 def test_a_path_is_never_scored_as_words(cache, tmp_path):
@@ -105,10 +142,11 @@ def test_the_report_of_a_clip(cache, clip, looks):
     assert page.count("&lt;b&gt;Spring&lt;/b&gt; &amp; more") == 2
     assert [source[:15] for source in re.findall('src="([^"]*)', page)] == ["data:image/jpeg"] * 8
     assert str(clip.parent) not in page
+    assert not re.search("80% interval|8 in 10|Higher than", page)
     parts = [
         "<h1",
-        "No chance is given",
         'ml-reel"',
+        "No interval or chance",
         "Shot by shot",
         "Method and terms",
         "non-comm",
@@ -186,15 +224,14 @@ def test_a_rambling_answer_is_cut_at_a_clause():
     assert picture_models.first_sentence("A dog runs, and then in") == "A dog runs."
 
 
-def test_the_real_captioner(cache, shared_data, tmp_path):
-    keyframes = KeyframeCache(cache.root)
+@pytest.mark.parametrize("captioner", [None, "HuggingFaceTB/SmolVLM-256M-Instruct"])
+def test_the_real_models(cache, shared_data, captioner):
+    footage = next(cut(shared_data / "clips" / "flower.webm"))
     try:
-        shot = keyframes.captioned(next(cut(shared_data / "clips" / "flower.webm")))
+        (shot,) = KeyframeCache(cache.root, captioner).read([footage])
     except UserError:
-        pytest.skip("the captioning model cannot be downloaded")
-    assert "flower" in shot.text
-    Image.new("RGB", (64, 64)).save(tmp_path / "black.png")
-    assert keyframes.captioned(next(cut(tmp_path / "black.png"))).text == picture_models.BLANK
+        pytest.skip("the model cannot be downloaded")
+    assert "flower" in shot.text[:60]
 
 
 def test_a_long_file_gets_a_report_of_its_two_ends(cache, tmp_path):
@@ -229,7 +266,7 @@ def test_work_on_a_board_goes_on_after_a_restart(cache, clip, looks):
         (3, "A dog."),
         (6, ""),
     ]
-    assert all(shot.machine_text for shot in shots[1:])
+    assert all(shot.words_seen for shot in shots[1:])
 
 
 def test_a_model_with_no_skill_offers_the_starter(cache, tmp_path, monkeypatch):

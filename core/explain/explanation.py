@@ -119,6 +119,8 @@ class Explanation:
     advice: list[Advice] = field(default_factory=list)
     spellings: dict[str, str] = field(default_factory=dict)
     """For an unknown word, as typed, a known one that is one slip away."""
+    from_pixels: bool = False
+    """Whether the words were seen in pictures. The interval and percentile are then unchecked."""
 
     @property
     def text(self) -> str:

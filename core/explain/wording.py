@@ -27,6 +27,10 @@ MACHINE_CAPTIONS = (
     "Accuracy from machine-written captions has not been measured on video, and the words do not "
     "see motion, sound or editing."
 )
+WORDS_SEEN = (
+    "A model saw these words in the frames, and some will be wrong. No interval or chance has "
+    "been checked for them on video, so none is given."
+)
 WITHIN_FOLDS = (
     "Out-of-fold correlations are taken within each fold, since pooling the folds biases them low. "
     "One Spearman correlation over all of a run's predictions will differ."

@@ -1,49 +1,64 @@
-"""From a clip to its shots, in one pass that holds a few frames at a time."""
+"""From a clip to its shots, in one pass that holds a few seconds at a time."""
 
-from collections.abc import Iterator
-from fractions import Fraction
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
-import av
-from av.video.reformatter import VideoReformatter
+import numpy as np
 from PIL import Image
 
+from core.arrays import Floats
 from core.data.clips import is_picture
 from core.media.footage import Footage
-from core.media.frames import Frame, clip_facts, read_frames
-from core.media.pictures import read_picture, to_jpeg, to_thumbnail
+from core.media.frames import clip_facts, read_frames
+from core.media.pictures import is_blank, read_picture, to_jpeg, to_thumbnail
+from core.media.transitions import HALF_LENGTHS, SHORTEST_SHOT, Transitions
 
 # The length of the training videos. A shot's last part takes the rest, up to half as long again.
 PART_SECONDS = 3
 LONGEST_PART = 1.5 * PART_SECONDS
-SHORTEST_SHOT = 0.2
-KEYFRAME_SPACING = 0.5
-# FFmpeg's scene score. Cuts between photographs reach 15, and the start of a fast pan about 4.
-CUT_SCORE = 7
-SAMPLED, AVERAGED = (256, 144), "32:18"
+# A transition is judged with this many seconds on each side of it in view.
+CONTEXT = 2 * max(HALF_LENGTHS)
+HELD_SECONDS = LONGEST_PART + CONTEXT + PART_SECONDS
+PICTURE_SPACING = 0.3
+# A shot gets a frame for each second, up to this many.
+MOST_FRAMES = 3
+# A frame with less of its shot's usual contrast is in a fade, a dissolve or a flash.
+LEAST_CONTRAST = 0.85
 # A clip that ends this much earlier than it says is reported.
 MISSING_SECONDS = 1
+
+
+@dataclass(frozen=True)
+class _Glimpse:
+    """What is held of a frame. Only some have their picture."""
+
+    start: float
+    end: float
+    tiny: Floats
+    picture: Image.Image | None
 
 
 def cut(path: Path) -> Iterator[Footage]:
     """The shots of a clip as they are found. A picture is one shot."""
     if is_picture(path):
-        yield _shot(path, read_picture(path))
+        yield _footage(path, [read_picture(path)])
         return
-    detector, start, now = _CutDetector(), 0.0, 0.0
-    candidates: list[Frame] = []
+    held, start, pictured = list[_Glimpse](), 0.0, -math.inf
     for frame in read_frames(path):
-        if detector.is_cut(frame) and frame.start - start >= SHORTEST_SHOT:
-            yield _part(path, candidates, start, frame.start)
-            candidates, start = [], frame.start
-        if not candidates or frame.end - candidates[-1].end >= KEYFRAME_SPACING:
-            candidates.append(frame)
-        now = frame.end
-        while now - start > LONGEST_PART:
-            yield _part(path, candidates, start, start + PART_SECONDS)
-            start += PART_SECONDS
-            candidates = [kept for kept in candidates if kept.end > start]
-    yield _part(path, candidates, start, now)
+        is_due = frame.end - pictured >= PICTURE_SPACING - 1e-6
+        pictured = frame.end if is_due else pictured
+        picture = frame.picture() if is_due else None
+        held.append(_Glimpse(frame.start, frame.end, frame.tiny(), picture))
+        if frame.start - start > HELD_SECONDS:
+            for end in _ends(held, start, frame.start - CONTEXT):
+                yield _part(path, held, start, end)
+                start = end
+            held = [glimpse for glimpse in held if glimpse.end > start - CONTEXT]
+    for end in [*_ends(held, start, held[-1].end), held[-1].end]:
+        yield _part(path, held, start, end)
+        start = end
 
 
 def shortfall_note(path: Path, last: Footage) -> str:
@@ -53,36 +68,36 @@ def shortfall_note(path: Path, last: Footage) -> str:
     return f"{path.name} is damaged: only {last.end:.1f} of its {stated:.1f} seconds could be read."
 
 
-def _part(path: Path, candidates: list[Frame], start: float, end: float) -> Footage:
-    middle = (start + end) / 2
-    nearest = min(candidates, key=lambda frame: max(frame.start - middle, middle - frame.end))
-    return _shot(path, nearest.picture(), round(start, 3), round(end, 3))
+def _ends(held: Sequence[_Glimpse], start: float, until: float) -> Iterator[float]:
+    """Where the parts end that are whole between these two times."""
+    tiny, times = np.stack([one.tiny for one in held]), np.array([one.start for one in held])
+    least = SHORTEST_SHOT - 1e-6
+    latest = min(until - 1e-6, held[-1].end - least)
+    found = [time for time in Transitions(tiny, times).starts() if time <= latest]
+    for end in [*found, until]:
+        while end - start > LONGEST_PART + 1e-6:
+            yield (start := start + PART_SECONDS)
+        if end != until and end - start >= least:
+            yield (start := end)
 
 
-def _shot(
-    path: Path, picture: Image.Image, start: float | None = None, end: float | None = None
+def _part(path: Path, held: Sequence[_Glimpse], start: float, end: float) -> Footage:
+    shown = [one for one in held if one.picture and one.end > start + 1e-6 and one.start < end]
+    contrasts = np.array([one.tiny.std(axis=(0, 1)).max() for one in shown])
+    least = LEAST_CONTRAST * np.quantile(contrasts, 0.7)
+    clear = [one for one, contrast in zip(shown, contrasts, strict=True) if contrast >= least]
+    count = min(max(round(end - start), 1), MOST_FRAMES)
+    nearest = [
+        min(clear, key=lambda one: max(one.start - time, time - one.end))
+        for time in start + (np.arange(count) + 0.5) * (end - start) / count
+    ]
+    pictures = [one.picture for one in nearest if one.picture]
+    return _footage(path, pictures, round(start, 3), round(end, 3))
+
+
+def _footage(
+    path: Path, pictures: list[Image.Image], start: float | None = None, end: float | None = None
 ) -> Footage:
-    keyframe, thumbnail = to_jpeg(picture), to_thumbnail(picture)
-    return Footage(file=path.name, start=start, end=end, keyframe=keyframe, thumbnail=thumbnail)
-
-
-class _CutDetector:
-    """FFmpeg's `scdet`, on tiny colour frames: there motion counts for little, and hue counts."""
-
-    def __init__(self) -> None:
-        self._reformatter, self._graph = VideoReformatter(), av.filter.Graph()
-        width, height = SAMPLED
-        self._graph.link_nodes(
-            self._graph.add_buffer(
-                width=width, height=height, format=av.VideoFormat("rgb24"), time_base=Fraction(1)
-            ),
-            self._graph.add("scale", f"{AVERAGED}:flags=area"),
-            self._graph.add("scdet"),
-            self._graph.add("buffersink"),
-        ).configure()
-
-    def is_cut(self, frame: Frame) -> bool:
-        # Sampling first is several times faster than averaging the whole frame.
-        small = self._reformatter.reformat(frame.raw, *SAMPLED, "rgb24", interpolation="POINT")
-        self._graph.vpush(small)
-        return float(self._graph.vpull().metadata["lavfi.scd.score"]) >= CUT_SCORE
+    key = pictures[len(pictures) // 2]
+    frames = dict.fromkeys(to_jpeg(picture) for picture in pictures if not is_blank(picture))
+    return Footage(path.name, start, end, to_jpeg(key), to_thumbnail(key), tuple(frames))

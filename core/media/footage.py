@@ -15,6 +15,8 @@ class Footage:
     keyframe: bytes = b""
     thumbnail: bytes = b""
     """Both are JPEG. A typed shot has neither."""
+    frames: tuple[bytes, ...] = ()
+    """The pictures that stand for it, spread over its length. A blank shot has none."""
 
     @property
     def file_name(self) -> str:

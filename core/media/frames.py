@@ -1,8 +1,11 @@
 """The one decoder of clips: upright frames by time, and sound."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import chain, groupby
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +16,7 @@ from PIL import Image
 from core.arrays import Floats
 from core.errors import UnreadableMediaError
 from core.limits import check_clip_length, check_media_file, check_pixels
-from core.media.pictures import KEYFRAME_SIDE
+from core.media.painting import Painter
 
 # Whatever its content, a video file may name no other file or address for FFmpeg to open.
 _LOCAL_ONLY = {"format_whitelist": "mov,mp4,matroska,webm,avi,ogg,mpeg,mpegts,flv,asf,gif"}
@@ -29,15 +32,15 @@ class Frame:
     raw: av.VideoFrame
     start: float
     end: float
-    pixel_aspect: float
+    painter: Painter
 
     def picture(self) -> Image.Image:
         """As a player shows it, at the size of a keyframe or less."""
-        width, height = self.raw.width * self.pixel_aspect, self.raw.height
-        shrink = min(KEYFRAME_SIDE / max(width, height), 1)
-        width, height = (max(round(side * shrink), 1) for side in (width, height))
-        pixels = self.raw.reformat(width, height, "rgb24", interpolation="AREA").to_ndarray()
-        return Image.fromarray(pixels).rotate(self.raw.rotation, expand=True)
+        return self.painter.picture(self.raw)
+
+    def tiny(self) -> Floats:
+        """A copy of a few hundred pixels, to compare with other frames."""
+        return self.painter.tiny(self.raw)
 
 
 @dataclass(frozen=True)
@@ -53,8 +56,7 @@ def clip_facts(path: Path) -> ClipFacts:
         stream = _video_stream(path, container)
         is_known_format = any(name in container.format.name for name in _BROWSER_FORMATS)
         is_known_codec = stream.codec_context.codec.canonical_name in _BROWSER_CODECS
-        seconds = float(stream.duration * stream.time_base) if stream.duration else None
-        return ClipFacts(seconds, is_known_format and is_known_codec)
+        return ClipFacts(_stated_seconds(stream), is_known_format and is_known_codec)
 
 
 def read_frames(path: Path) -> Iterator[Frame]:
@@ -62,7 +64,9 @@ def read_frames(path: Path) -> Iterator[Frame]:
     with _opened(path) as container:
         stream = _video_stream(path, container)
         stream.thread_type = "AUTO"
-        aspect = float(stream.sample_aspect_ratio or 1)
+        painter = Painter(path.name, float(stream.sample_aspect_ratio or 1))
+        # AVI stores no time of showing, and FFmpeg's guess at it can run backwards.
+        stamp = attrgetter("dts" if container.format.name == "avi" else "pts")
         step = 1 / float(stream.guessed_rate or FALLBACK_RATE)
         decoded = _decoded(container, stream)
         if (shown := next(decoded, None)) is None:
@@ -70,14 +74,15 @@ def read_frames(path: Path) -> Iterator[Frame]:
         start = 0.0
         for following in decoded:
             # Times may be missing, or start again where two recordings were joined.
-            gap = 0 if None in (shown.time, following.time) else following.time - shown.time
+            ticks = stamp(shown), stamp(following)
+            gap = 0 if None in ticks else float((ticks[1] - ticks[0]) * stream.time_base)
             end = start + (gap if gap > 0 else step)
             check_clip_length(path.name, end)
-            yield Frame(shown, start, end, aspect)
+            yield Frame(shown, start, end, painter)
             shown, start = following, end
         last = float(shown.duration * stream.time_base) if shown.duration else step
         check_clip_length(path.name, start + last)
-        yield Frame(shown, start, start + last, aspect)
+        yield Frame(shown, start, start + last, painter)
 
 
 def evenly_spaced_pictures(path: Path, count: int) -> list[Image.Image]:
@@ -94,12 +99,31 @@ def evenly_spaced_pictures(path: Path, count: int) -> list[Image.Image]:
 
 def sound_windows(path: Path, rate: int, seconds: int) -> Iterator[Floats]:
     """Mono samples, `seconds` at a time. A clip with no audio track gives none."""
-    resampler = av.AudioResampler("flt", "mono", rate, frame_size=rate * seconds)
+    windows = av.AudioResampler("flt", "mono", rate, frame_size=rate * seconds)
     with _opened(path) as container:
         for stream in container.streams.audio[:1]:
-            for frame in _decoded(container, stream):
-                yield from (window.to_ndarray()[0] for window in resampler.resample(frame))
-            yield from (window.to_ndarray()[0] for window in resampler.resample(None))
+            for frame in chain(_as_mono(_decoded(container, stream), rate), [None]):
+                yield from (window.to_ndarray()[0] for window in windows.resample(frame))
+
+
+def _as_mono(frames: Iterator[av.AudioFrame], rate: int) -> Iterator[av.AudioFrame]:
+    """A broadcast may change its layout midway, and a resampler takes only one."""
+    for _, alike in groupby(frames, attrgetter("layout.name", "format.name", "rate")):
+        resampler = av.AudioResampler("flt", "mono", rate)
+        for frame in chain(alike, [None]):
+            yield from resampler.resample(frame)
+
+
+def _stated_seconds(stream: Any) -> float | None:
+    """Matroska has a tag for it, which counts from zero and not from the first frame."""
+    if stream.duration:
+        return float(stream.duration * stream.time_base)
+    if not (tag := re.fullmatch(r"(\d+):(\d+):(\d+\.?\d*)", stream.metadata.get("DURATION", ""))):
+        return None
+    hours, minutes, seconds = map(float, tag.groups())
+    return (
+        3600 * hours + 60 * minutes + seconds - float((stream.start_time or 0) * stream.time_base)
+    )
 
 
 @contextmanager
@@ -125,7 +149,9 @@ def _video_stream(path: Path, container: Any) -> Any:
     if stream is None or stream.codec_context is None:
         raise UnreadableMediaError(f"{path.name} holds no video that can be read. Check the file.")
     check_pixels(path.name, stream.width, stream.height)
-    check_clip_length(path.name, (container.duration or 0) / av.time_base)
+    check_clip_length(
+        path.name, _stated_seconds(stream) or (container.duration or 0) / av.time_base
+    )
     return stream
 
 

@@ -2,9 +2,12 @@
 
 import io
 import warnings
+from contextlib import suppress
 from pathlib import Path
 
-from PIL import Image, ImageOps, ImageStat
+import numpy as np
+import pi_heif
+from PIL import ExifTags, Image, ImageOps, ImageStat
 
 from core.errors import UnreadableMediaError
 from core.limits import MAX_MEGAPIXELS, check_media_file, check_pixels
@@ -12,32 +15,57 @@ from core.limits import MAX_MEGAPIXELS, check_media_file, check_pixels
 KEYFRAME_SIDE = 640
 THUMBNAIL_SIDE = 320
 # Pillow reads more, some of them by running other programs.
-FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "GIF", "BMP", "TIFF")
+FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "GIF", "BMP", "TIFF", "HEIF")
 # In levels of 255. Noise and compression stay below it.
 BLANK_DEVIATION = 2
+# A drawing on a clear ground is put on black if it is lighter than this, and otherwise on white.
+LIGHT = 200
+
+pi_heif.register_heif_opener()
 
 
 def read_picture(path: Path) -> Image.Image:
-    """Reads a picture as a viewer shows it: upright, on white, and no larger than a keyframe."""
+    """Reads a picture as a viewer shows it: upright, opaque, and no larger than a keyframe."""
     check_media_file(path)
     try:
         with warnings.catch_warnings(action="ignore"), Image.open(path, formats=FORMATS) as opened:
             check_pixels(path.name, *opened.size)
             opened.draft(None, (2 * KEYFRAME_SIDE, 2 * KEYFRAME_SIDE))
-            picture = ImageOps.exif_transpose(opened)
+            picture = _upright(opened)
     except Image.DecompressionBombError as error:
         raise UnreadableMediaError(
             f"{path.name} is far past the limit of {MAX_MEGAPIXELS} megapixels. Scale it down."
         ) from error
-    except (OSError, ValueError, SyntaxError) as error:
+    except UnreadableMediaError:
+        raise
+    except Exception as error:  # A damaged file can make a decoder raise anything.
         raise UnreadableMediaError(
             f"{path.name} cannot be read as a picture. Save it again as JPEG or PNG."
         ) from error
-    if picture.mode.startswith("I"):  # 16 bits a pixel, which `convert` would clip to white.
-        picture = picture.convert("I").point(lambda level: level / 256)
-    picture = picture.convert("RGBA")
+    picture = _in_eight_bits(picture).convert("RGBA")
     picture.thumbnail((KEYFRAME_SIDE, KEYFRAME_SIDE))
-    return Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture).convert("RGB")
+    is_light = ImageStat.Stat(picture.convert("L"), picture.getchannel("A")).mean[0] > LIGHT
+    ground = Image.new("RGBA", picture.size, "black" if is_light else "white")
+    return Image.alpha_composite(ground, picture).convert("RGB")
+
+
+def _upright(opened: Image.Image) -> Image.Image:
+    """Only the orientation is read, so that no other damaged tag is in the way."""
+    picture, orientation = opened.copy(), 1
+    with suppress(SyntaxError, ValueError):
+        orientation = opened.getexif().get(ExifTags.Base.Orientation, 1)
+    picture.info = {key: value for key, value in picture.info.items() if key == "transparency"}
+    picture.getexif()[ExifTags.Base.Orientation] = orientation
+    return ImageOps.exif_transpose(picture)
+
+
+def _in_eight_bits(picture: Image.Image) -> Image.Image:
+    """`convert` would clip deeper levels. Those of a float picture have no fixed range."""
+    if not picture.mode.startswith(("I", "F")):
+        return picture
+    levels = np.nan_to_num(np.asarray(picture, np.float32), posinf=0).clip(0)
+    white = max(levels.max(), 1 if picture.mode == "F" else 2**16 - 1)
+    return Image.fromarray((255 * levels / white).round().astype(np.uint8))
 
 
 def to_jpeg(picture: Image.Image) -> bytes:

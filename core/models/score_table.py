@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Floats, Ints
+from core.explain.explanation import Explanation
+from core.explain.figures import strongest_words
 from core.models.text_model import Batch, TextModel, Videos
 from core.text.wordlists import MINOR_WORDS
 
@@ -22,6 +24,18 @@ def score_table(model: TextModel, videos: Videos) -> pd.DataFrame:
     return table.assign(
         dataset=model.origin.dataset, target=model.origin.target, run=model.origin.run
     )
+
+
+def explained_table(explanations: Sequence[Explanation]) -> pd.DataFrame:
+    """The same columns, for videos that are explained already."""
+    rows = [
+        vars(one)
+        | vars(one.model)
+        | dict(zip(("raises", "lowers"), map(", ".join, strongest_words(one)), strict=True))
+        | {"text": one.text, "flags": " ".join(one.flags)}
+        for one in explanations
+    ]
+    return pd.DataFrame(rows, columns=COLUMNS).astype(dict.fromkeys(NUMBERS, float))
 
 
 def beside_input(cells: pd.DataFrame, scores: pd.DataFrame) -> pd.DataFrame:

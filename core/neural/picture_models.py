@@ -1,5 +1,7 @@
-"""What a pretrained model says of one picture: a caption, or a vector."""
+"""What a pretrained model says of pictures: a caption, or vectors."""
 
+import math
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
@@ -10,8 +12,8 @@ from PIL import Image
 
 from core.arrays import Floats
 from core.errors import UserError
-from core.media.pictures import is_blank
 from core.neural.checkpoint import Checkpoint
+from core.neural.cores import batches_at_once, infer_batches
 from core.neural.pretrained import DEVICE_LOCK, device, load, load_model
 
 PROMPT = "Write a short caption for this image."
@@ -19,14 +21,11 @@ PROMPT = "Write a short caption for this image."
 OPENING = "A"
 MOST_TOKENS = 32
 SIDE = 512
-# Asked about an empty frame, the model makes a scene up.
-BLANK = "A blank screen."
+BATCH = 3
 
 
 def caption(checkpoint: Checkpoint, picture: Image.Image) -> str:
     """One short sentence. The same picture always gets the same one."""
-    if is_blank(picture):
-        return BLANK
     with DEVICE_LOCK, torch.inference_mode():
         processor, model = _captioner(checkpoint)
         request = [
@@ -49,13 +48,20 @@ def first_sentence(answer: str) -> str:
     return f"{sentence if stop else sentence.rsplit(',', 1)[0].strip()}."
 
 
-def vector(checkpoint: Checkpoint, picture: Image.Image) -> Floats:
-    """The picture's unit vector in an image-text model."""
-    with DEVICE_LOCK, torch.inference_mode():
+def vectors(checkpoint: Checkpoint, pictures: Sequence[Image.Image]) -> Floats:
+    """Each picture's unit vector in an image-text model. Only its picture tower runs."""
+    with DEVICE_LOCK:
         processor, model = _picture_tower(checkpoint)
-        inputs = processor(picture, return_tensors="pt").to(device(), model.dtype)
-        found = model.get_image_features(**inputs).pooler_output[0].float()
-        return np.asarray(torch.nn.functional.normalize(found, dim=0).cpu().numpy())
+
+        def embed(batch: list[Image.Image]) -> torch.Tensor:
+            inputs = processor(batch, return_tensors="pt").to(device(), model.dtype)
+            found: torch.Tensor = model.get_image_features(**inputs).pooler_output
+            return found.float()
+
+        size = min(BATCH, math.ceil(len(pictures) / batches_at_once()))
+        batches = [list(pictures[at : at + size]) for at in range(0, len(pictures), size)]
+        found = torch.cat(infer_batches(embed, batches))
+        return np.asarray(torch.nn.functional.normalize(found, dim=1).cpu().numpy())
 
 
 @cache

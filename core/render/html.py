@@ -20,7 +20,7 @@ from core.storyboard.finding import finding
 
 # Orange and blue stay apart under every common kind of colour blindness.
 RAISES, LOWERS, NEUTRAL, ACCENT = "#e08214", "#2b8cde", "#8a8f98", "#8a63d2"
-MOST_STEPS = 8
+MOST_STEPS = WORDS_SHOWN = 8
 
 
 class Span(Protocol):
@@ -150,6 +150,7 @@ def environment() -> Environment:
     templates.globals.update(
         {helper.__name__: helper for helper in helpers},
         wording=wording,
+        WORDS_SHOWN=WORDS_SHOWN,
         finding_of=finding,
         ACCENT=ACCENT,
         RAISES=RAISES,

@@ -14,6 +14,7 @@ from filelock import FileLock
 from core.digests import digest
 from core.errors import UserError
 from core.files import reading, replacing, unfinished_beside, unused_name, when_free, write_json
+from core.media.footage import Footage
 
 FORMAT = 1
 RECORD = "board.json"
@@ -29,7 +30,7 @@ def new_key() -> str:
 class SavedShot:
     key: str = field(default_factory=new_key)
     text: str = ""
-    """What a person says is seen. It takes the place of the machine's caption."""
+    """What a person says is seen. It takes the place of what a machine saw."""
     unscored: list[str] = field(default_factory=list)
     """A script's other lines for it."""
     script: str = ""
@@ -38,8 +39,14 @@ class SavedShot:
     """The key of the file that it is from, if any."""
     start: float | None = None
     end: float | None = None
+    frames: int = 0
+    """How many pictures are kept for a model to look at."""
     machine_text: str = ""
     captioned_by: str = ""
+    """Empty until a model has looked. It then has `words_seen`, or else `machine_text`."""
+    words_seen: dict[str, float] | None = None
+    struck: list[str] = field(default_factory=list)
+    """The words seen that a person says are wrong."""
 
 
 @dataclass
@@ -155,9 +162,22 @@ class BoardFolder:
         """Where a file is kept."""
         return self.path / "files" / file.key / file.name
 
-    def picture(self, shot: SavedShot, kind: str) -> Path:
-        """Where a shot's `keyframe` or `thumbnail` is kept."""
-        return self.path / "files" / shot.file / f"{shot.key}-{kind}.jpg"
+    def save_pictures(self, shot: SavedShot, footage: Footage) -> None:
+        """Keeps a shot's pictures, while its board is being changed."""
+        shot.frames = len(footage.frames)
+        jpegs = footage.keyframe, footage.thumbnail, *footage.frames
+        for path, jpeg in zip(self._pictures(shot), jpegs, strict=True):
+            with replacing(path) as draft:
+                draft.write_bytes(jpeg)
+
+    def footage(self, shot: SavedShot, label: str = "") -> Footage:
+        """A shot's times and pictures, under its file's `label`."""
+        keyframe, thumbnail, *frames = (path.read_bytes() for path in self._pictures(shot))
+        return Footage(label, shot.start, shot.end, keyframe, thumbnail, tuple(frames))
+
+    def _pictures(self, shot: SavedShot) -> list[Path]:
+        kinds = ["keyframe", "thumbnail", *range(shot.frames)]
+        return [self.path / "files" / shot.file / f"{shot.key}-{kind}.jpg" for kind in kinds]
 
     def copy(self) -> "BoardFolder":
         """A board of its own, with the same shots and files."""

@@ -10,9 +10,10 @@ import pandas as pd
 from core.explain.attributes import attributes_of
 from core.explain.explanation import Chances, Explanation, ModelFacts
 from core.explain.wording import decimals
-from core.models.score_table import score_table
+from core.models.score_table import explained_table
 from core.models.text_model import TextModel
 from core.storyboard.script_lines import camera_attributes
+from core.storyboard.seen_score import explain_seen
 from core.storyboard.shot import Shot
 
 # Below this chance of winning, two scores are too close to name a winner.
@@ -49,7 +50,8 @@ class Board:
     def of_shots(cls, model: TextModel, shots: Sequence[Shot], name: str = "") -> "Board":
         """Explains the shots of one film, numbered from 1."""
         videos, scored = [shot.captions for shot in shots], list[ScoredShot]()
-        for shot, one in zip(shots, model.explain_all(videos), strict=True):
+        for shot, typed in zip(shots, model.explain_all(videos), strict=True):
+            one = typed if shot.words_seen is None else explain_seen(model, shot.words_seen)
             advice = one.advice
             if one.score is not None and (framing := camera_attributes(shot.unscored)):
                 advice = model.advise(framing | attributes_of([one.captions])[0])
@@ -74,7 +76,11 @@ class Board:
 
     @property
     def captioners(self) -> list[str]:
-        return sorted({scored.shot.captioned_by for scored in self.shots} - {""})
+        return sorted({one.shot.captioned_by for one in self.shots if one.shot.captions} - {""})
+
+    @property
+    def has_words_seen(self) -> bool:
+        return any(scored.explanation.from_pixels for scored in self.shots)
 
     @cached_property
     def ranked(self) -> list[ScoredShot]:
@@ -97,7 +103,7 @@ class Board:
         """By number, among the ranked shots.
 
         They are calibrated on captions that people wrote, and each rests on all the scores. So
-        there are none once a machine has written one of the captions.
+        there are none once a machine has read one of the shots.
         """
         if (
             len(self.ranked) < 2
@@ -129,7 +135,7 @@ class Board:
         shots = shots.astype(dict.fromkeys(["start", "end", *chances], float))
         if self.name:
             shots["unscored"] = shots["unscored"].map("\n".join)
-        scores = score_table(self.model, [scored.explanation.captions for scored in self.shots])
+        scores = explained_table([scored.explanation for scored in self.shots])
         return pd.concat([shots.drop(columns=chances), scores, shots[chances]], axis=1)
 
     @cached_property

@@ -34,7 +34,7 @@ def _certainty(board: Board) -> str:
             f"{board.noun}s. Among so many, no single one is likely to be really the weakest."
         )
     if not board.chances:
-        return "No chance is given: none has been checked for machine-written captions."
+        return "No chance is given: none has been checked for shots that a machine read."
     top, bottom = (_name(board.noun, ends[:1]) for ends in (board.highest, board.lowest))
     strongest = percent(board.chances[board.highest[0].number].strongest)
     weakest = percent(board.chances[board.lowest[0].number].weakest)

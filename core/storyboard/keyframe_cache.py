@@ -1,10 +1,10 @@
-"""What was made of a file or a keyframe, kept by its content so that nothing is done twice."""
+"""What a model made of a file or a frame, kept by its content so that nothing is done twice."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -19,11 +19,13 @@ from core.neural.checkpoint import Checkpoint
 from core.neural.encoder import ENCODERS
 from core.neural.pinning import find_checkpoint
 from core.storyboard.shot import Shot
+from core.storyboard.words_seen import dictionary
 
 Kept = TypeVar("Kept")
-CAPTION_MODEL = "HuggingFaceTB/SmolVLM-256M-Instruct"
 PICTURE_MODEL = ENCODERS["siglip"].name
 MOST_KEYFRAMES = 3
+# Shots are read this many at a time, which keeps the cores busy and still shows progress.
+SHOTS_AT_ONCE = 4
 
 
 @dataclass
@@ -32,60 +34,83 @@ class KeyframeCache:
 
     cache: Path
     caption_model: str | None = None
-    """By default `MEMLENS_CAPTION_MODEL`, else `CAPTION_MODEL`."""
+    """By default `MEMLENS_CAPTION_MODEL`. With neither, a shot is read as the words seen in it."""
     picture_model: str = PICTURE_MODEL
+    """For `vectors`. The words seen always come from `PICTURE_MODEL`."""
 
     @cached_property
-    def captioner(self) -> Checkpoint:
-        name = self.caption_model or os.environ.get("MEMLENS_CAPTION_MODEL") or CAPTION_MODEL
-        return find_checkpoint(name)
+    def captioner(self) -> Checkpoint | None:
+        name = self.caption_model or os.environ.get("MEMLENS_CAPTION_MODEL")
+        return find_checkpoint(name) if name else None
 
     @cached_property
     def picture_tower(self) -> Checkpoint:
         return find_checkpoint(self.picture_model)
 
-    def captioned(self, footage: Footage) -> Shot:
-        """The shot, with the machine's caption of its keyframe."""
-        model = self.captioner
-        from core.media.pictures import from_jpeg
-        from core.neural import picture_models
+    def read(self, footage: Sequence[Footage]) -> list[Shot]:
+        """Each as a shot, with the words seen in it or a machine's caption. A blank has neither."""
+        if captioner := self.captioner:
+            return [self._captioned(captioner, one) for one in footage]
+        seeing = self if self.picture_model == PICTURE_MODEL else KeyframeCache(self.cache)
+        vectors = iter(seeing.vectors([one for one in footage if one.frames]))
+        shares = [dictionary().shares(next(vectors)) if one.frames else {} for one in footage]
+        return [
+            Shot(captioned_by=PICTURE_MODEL, footage=one, words_seen=words)
+            for one, words in zip(footage, shares, strict=True)
+        ]
 
-        caption = self._kept(
-            f"captions-{digest(model.key, picture_models.PROMPT)}/{digest(footage.keyframe)}",
-            str,
-            lambda: picture_models.caption(model, from_jpeg(footage.keyframe)),
-        )
-        return Shot((caption,), model.name, footage)
+    def vectors(self, footage: Sequence[Footage]) -> Floats:
+        """For each shot, which must not be blank, the mean unit vector of its frames."""
+        names = {
+            frame: f"pictures-{self.picture_tower.key}/{digest(frame)}"
+            for one in footage
+            for frame in one.frames
+        }
+        known = {frame: self._stored(name, list[float]) for frame, name in names.items()}
+        if new := [frame for frame, vector in known.items() if vector is None]:
+            from core.media.pictures import from_jpeg
+            from core.neural import picture_models
 
-    def vector(self, footage: Footage) -> Floats:
-        """The keyframe's unit vector in the picture model."""
-        model = self.picture_tower
-        from core.media.pictures import from_jpeg
-        from core.neural import picture_models
-
-        values = self._kept(
-            f"pictures-{model.key}/{digest(footage.keyframe)}",
-            list[float],
-            lambda: picture_models.vector(model, from_jpeg(footage.keyframe)).tolist(),
-        )
-        return np.array(values, np.float32)
+            made = picture_models.vectors(self.picture_tower, list(map(from_jpeg, new)))
+            for frame, vector in zip(new, made.tolist(), strict=True):
+                known[frame] = self._store(names[frame], vector)
+        means = [np.array([known[frame] for frame in one.frames]).mean(axis=0) for one in footage]
+        return np.array(means, np.float32)
 
     def sample_shots(self, path: Path) -> list[Footage]:
-        """A few shots, spread over the file, that stand for it as a whole."""
+        """A few shots that are not blank, spread over the file, to stand for it as a whole."""
         from core.media.cutting import cut
 
         def sample() -> list[Footage]:
-            shots = list(cut(path))
+            shots = [shot for shot in cut(path) if shot.frames]
             count = min(len(shots), MOST_KEYFRAMES)
             return [shots[int((place + 0.5) * len(shots) / count)] for place in range(count)]
 
-        return self._kept(f"keyframes/{digest_files(path)}", list[Footage], sample)
+        return self._kept(f"shots/{digest_files(path)}", list[Footage], sample)
+
+    def _captioned(self, model: Checkpoint, footage: Footage) -> Shot:
+        if not footage.frames:
+            return Shot((), model.name, footage, words_seen={})
+        from core.media.pictures import from_jpeg
+        from core.neural import picture_models
+
+        name = f"captions-{digest(model.key, picture_models.PROMPT)}/{digest(footage.keyframe)}"
+        make = partial(picture_models.caption, model, from_jpeg(footage.keyframe))
+        return Shot((self._kept(name, str, make),), model.name, footage)
 
     def _kept(self, name: str, kind: type[Kept], make: Callable[[], Kept]) -> Kept:
-        file = self.cache / "texts" / f"{name}.json"
+        stored = self._stored(name, kind)
+        return self._store(name, make()) if stored is None else stored
+
+    def _stored(self, name: str, kind: type[Kept]) -> Kept | None:
         with suppress(FileNotFoundError, msgspec.DecodeError):  # Damaged counts as not done.
-            return msgspec.json.decode(file.read_bytes(), type=kind)
-        made = make()
-        with replacing(file) as draft:
+            return msgspec.json.decode(self._file(name).read_bytes(), type=kind)
+        return None
+
+    def _store(self, name: str, made: Kept) -> Kept:
+        with replacing(self._file(name)) as draft:
             draft.write_bytes(msgspec.json.encode(made))
         return made
+
+    def _file(self, name: str) -> Path:
+        return self.cache / "texts" / f"{name}.json"

@@ -9,7 +9,7 @@ from core.files import unused_name
 from core.models.text_model import TextModel
 from core.progress import Progress, silent
 from core.storyboard.board import Board
-from core.storyboard.keyframe_cache import KeyframeCache
+from core.storyboard.keyframe_cache import SHOTS_AT_ONCE, KeyframeCache
 from core.storyboard.script_files import read_script
 from core.storyboard.shot import Shot
 from core.tables.choices import Choices
@@ -22,7 +22,7 @@ def read_shots(
 ) -> tuple[list[Shot], list[str]]:
     """The shots, and notes for the user. A caption, or a list of them, is one typed shot.
 
-    All files are cut before any is captioned, so that a bad one is refused early.
+    All files are cut before any is looked at, so that a bad one is refused early.
     """
     from core.media.cutting import cut, shortfall_note
 
@@ -39,10 +39,13 @@ def read_shots(
             shots.append(Shot().described_as(item))
     seen = [place for place, shot in enumerate(shots) if shot.footage.keyframe]
     if seen and not has_extra("neural"):
-        return shots, [*notes, how_to_add("neural", "Captioning")]
-    for done, place in enumerate(seen):
-        progress("captioning", done / len(seen))
-        shots[place] = keyframes.captioned(shots[place].footage)
+        return shots, [*notes, how_to_add("neural", "Reading pictures")]
+    for done in range(0, len(seen), SHOTS_AT_ONCE):
+        progress("looking at the shots", done / len(seen))
+        places = seen[done : done + SHOTS_AT_ONCE]
+        read = keyframes.read([shots[place].footage for place in places])
+        for place, shot in zip(places, read, strict=True):
+            shots[place] = shot
     return shots, notes
 
 

@@ -16,6 +16,7 @@ from core.explain.explanation import Explanation
 from core.explain.figures import rounded
 from core.explain.wording import (
     MACHINE_CAPTIONS,
+    WORDS_SEEN,
     accuracy_sentence,
     baseline_label,
     decimals,
@@ -262,15 +263,12 @@ def _print_boards(boards: list[Board], form: Format) -> None:
         print_json(b.fields(one) | one.explanation.to_dict() for b in boards for one in b.shots)
     else:
         shown = ["board", "shot"] if first.name else ["shot", "file", "start", "end"]
-        shown += [
-            "score",
-            "low",
-            "high",
-            *["chance_weakest", "chance_strongest"] * bool(first.chances),
-        ]
+        shown += ["score"] if first.has_words_seen else ["score", "low", "high"]
+        shown += ["chance_weakest", "chance_strongest"] if first.chances else []
         print_table(pd.concat([board.table() for board in boards]), form, [*shown, "text", "flags"])
     say(*(f"{board.name}: {finding(board)}".removeprefix(": ") for board in boards))
     say(scope_sentence(first.facts.target), accuracy_sentence(first.facts))
+    say(*[WORDS_SEEN] * first.has_words_seen)
     for name in first.captioners:
         say(f"Captions are machine-written, by {name}. {MACHINE_CAPTIONS}")
 

@@ -1,6 +1,7 @@
 """The captions, vectors and thumbnails of a folder of clips or pictures."""
 
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -16,8 +17,11 @@ from core.errors import (
 )
 from core.progress import Progress
 from core.storyboard.keyframe_cache import KeyframeCache
+from core.storyboard.shot import Shot
 
 MOST_REPORTED = 20
+# A caption has no amounts, so it keeps only the stronger of the words seen.
+CAPTION_WORDS = 12
 
 
 @dataclass(frozen=True)
@@ -42,15 +46,17 @@ def caption_folder(
             if not file:
                 raise UnreadableMediaError("Its file is not there.")
             shots = keyframes.sample_shots(folder / file)
+            if not shots:
+                raise UnreadableMediaError("It is blank.")
         except UnreadableMediaError as error:
             problems.append(f"Skipped {file or dataset.ids[row]}: {error}")
             captions[row] = captions[row] or NO_CAPTIONS
             continue
-        vectors[row] = np.mean([keyframes.vector(shot) for shot in shots], axis=0)
+        vectors[row] = keyframes.vectors(shots).mean(axis=0)
         thumbnails[content] = shots[len(shots) // 2].thumbnail
         if not captions[row]:
-            captions[row] = [keyframes.captioned(shot).text for shot in shots]
-            writers[row] = keyframes.captioner.name
+            described = keyframes.read(shots)
+            captions[row], writers[row] = list(map(_caption, described)), described[0].captioned_by
 
     rows = sorted({*vectors, *np.flatnonzero(dataset.in_split("test")).tolist()})
     videos = videos.assign(captions=pd.Series(captions), captioned_by=writers).iloc[rows]
@@ -70,6 +76,11 @@ def caption_folder(
         label, [dataset.ids[row] for row in vectors], np.stack(list(vectors.values()))
     )
     return CaptionedFolder(with_folds(read, folder.name), features, thumbnails)
+
+
+def _caption(shot: Shot) -> str:
+    """Full stops keep two words seen from reading as a phrase."""
+    return ". ".join(islice(shot.words_seen, CAPTION_WORDS)) if shot.words_seen else shot.text
 
 
 def _rest(problems: list[str]) -> list[str]:

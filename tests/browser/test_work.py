@@ -2,6 +2,8 @@
 
 import io
 import re
+import shutil
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -99,6 +101,25 @@ def test_a_board_is_kept(page, cache, tmp_path, no_machine_captions):
         expect(page.locator(".ml-frame img")).to_have_count(2)
         assert [one.read().title for one in list_boards(cache.root)] == ["Copy of Spring & more"]
     assert cache.names() == ["starter"]
+
+
+def test_a_word_seen_is_struck_out(page, cache, tmp_path):
+    shutil.copytree(
+        Path(__file__).parents[1] / "fixtures/board-format-1", cache.root, dirs_exist_ok=True
+    )
+    chips, total = page.locator(".ml-seen"), page.get_by_text("Before any word")
+    with serving(SERVE, cache, tmp_path) as server:
+        visit(page, server.url("storyboard"))
+        expect(chips).to_contain_text("1 more")
+        before = total.inner_text()
+        page.get_by_role("button", name="mountain").click()
+        expect(chips).not_to_contain_text("mountain")
+        page.reload()
+        expect(chips).to_contain_text("pizza")
+        assert total.inner_text() != before
+        page.get_by_role("button", name="mountain").click()
+        expect(total).to_have_text(before)
+        expect(chips).not_to_contain_text("snow")
 
 
 def test_no_choice_is_dropped(page, server, tmp_path):

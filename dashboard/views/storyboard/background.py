@@ -1,4 +1,4 @@
-"""Cuts and captions a board's files in the server's threads. Each step is saved in the board."""
+"""Cuts and looks at a board's files in the server's threads. Each step is saved in the board."""
 
 import threading
 from collections.abc import Callable, Iterator
@@ -6,13 +6,12 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import islice
 
 from core.errors import UserError, has_extra
-from core.files import replacing
 from core.media.footage import Footage
 from core.store.boards import BoardFolder, SavedBoard, SavedShot
-from core.storyboard.keyframe_cache import KeyframeCache
+from core.storyboard.keyframe_cache import SHOTS_AT_ONCE, KeyframeCache
 
-# Why a board's captioning stopped, until the user tries again.
-caption_problems: dict[BoardFolder, str] = {}
+# Why a model stopped looking at a board, until the user tries again.
+looking_problems: dict[BoardFolder, str] = {}
 # For each board, the file and place that its decoder has reached.
 _decoders: dict[BoardFolder, tuple[tuple[str, int], Iterator[Footage]]] = {}
 
@@ -45,12 +44,12 @@ class _Worker:
 def keep_going(folder: BoardFolder) -> None:
     """Starts or resumes what the board still needs, as after a restart."""
     _CUTTER.keep_going(folder)
-    _CAPTIONER.keep_going(folder)
+    _LOOKER.keep_going(folder)
 
 
 def awaited(folder: BoardFolder, board: SavedBoard) -> list[SavedShot]:
-    """The shots whose machine caption is on its way."""
-    if folder in caption_problems or not has_extra("neural"):
+    """The shots that a model is yet to look at."""
+    if folder in looking_problems or not has_extra("neural"):
         return []
     return [shot for shot in board.shots if shot.file and not shot.captioned_by]
 
@@ -73,35 +72,32 @@ def _cut(folder: BoardFolder) -> bool:
         file = board.files[board.files.index(file)]
         if footage:
             board.add_cut(file, shot := SavedShot(start=footage.start, end=footage.end))
-            for kind, jpeg in {
-                "keyframe": footage.keyframe,
-                "thumbnail": footage.thumbnail,
-            }.items():
-                with replacing(folder.picture(shot, kind)) as draft:
-                    draft.write_bytes(jpeg)
+            folder.save_pictures(shot, footage)
             _decoders[folder] = (file.key, file.shots_cut), decoder
         else:
             ends = [shot.end for shot in board.shots if shot.file == file.key and shot.end]
             shortfall = ends and shortfall_note(folder.upload(file), Footage(end=max(ends)))
             file.is_cut, file.problem = True, problem or shortfall or ""
-    _CAPTIONER.keep_going(folder)
+    _LOOKER.keep_going(folder)
     return True
 
 
-def _caption(folder: BoardFolder) -> bool:
-    if not (waiting := awaited(folder, folder.read())):
+def _look(folder: BoardFolder) -> bool:
+    if not (waiting := awaited(folder, folder.read())[:SHOTS_AT_ONCE]):
         return False
-    footage = Footage(keyframe=folder.picture(waiting[0], "keyframe").read_bytes())
+    footage = list(map(folder.footage, waiting))
     try:
-        made = KeyframeCache(folder.cache).captioned(footage)
+        read = KeyframeCache(folder.cache).read(footage)
     except (UserError, OSError) as error:
-        caption_problems[folder] = str(error)
+        looking_problems[folder] = str(error)
         return False
     with folder.changing() as board:
-        if shot := board.shot(waiting[0].key):
-            shot.machine_text, shot.captioned_by = made.text, made.captioned_by
+        for saved, made in zip(waiting, read, strict=True):
+            if shot := board.shot(saved.key):
+                shot.machine_text, shot.captioned_by = "\n".join(made.captions), made.captioned_by
+                shot.words_seen = None if made.words_seen is None else dict(made.words_seen)
     return True
 
 
-# Apart, so that keyframes never wait for the captioning model.
-_CUTTER, _CAPTIONER = _Worker(_cut), _Worker(_caption)
+# Apart, so that keyframes never wait for the model.
+_CUTTER, _LOOKER = _Worker(_cut), _Worker(_look)

@@ -147,17 +147,19 @@ def _files(opened: Opened) -> None:
             st.button("Yes, remove the file", on_click=_remove, args=(folder, file, False))
             st.button("Keep the file", on_click=state.put, args=("doomed", None))
     ui.warn(*(file.problem for file in board.files))
-    if problem := background.caption_problems.get(folder):
-        ui.warn(problem, "You can type the captions yourself.")
-        st.button("Try captioning again", on_click=_retry, args=(folder,))
+    if problem := background.looking_problems.get(folder):
+        ui.warn(problem, "You can type what each shot shows.")
+        st.button("Try again", on_click=_retry, args=(folder,))
     if board.files and not has_extra("neural"):
-        ui.note(f"Type what each shot shows. {how_to_add('neural', 'Captioning')}", tone="verdict")
+        ui.note(
+            f"Type what each shot shows. {how_to_add('neural', 'Reading pictures')}", tone="verdict"
+        )
     if is_busy(opened):
         _follow(folder, _progress(folder, board))
 
 
 def _retry(folder: BoardFolder) -> None:
-    background.caption_problems.pop(folder, None)
+    background.looking_problems.pop(folder, None)
 
 
 def _remove(folder: BoardFolder, file: SavedFile, asks: bool) -> None:
@@ -169,7 +171,7 @@ def _remove(folder: BoardFolder, file: SavedFile, asks: bool) -> None:
 
 
 def is_busy(opened: Opened) -> bool:
-    """Whether some of its files are still being cut or captioned."""
+    """Whether some of its files are still being cut or looked at."""
     _, waiting, uncut = _progress(opened.folder, opened.board)
     return bool(waiting or uncut)
 
@@ -192,6 +194,6 @@ def _follow(folder: BoardFolder, seen: tuple[int, int, int]) -> None:
     if uncut:
         ui.note(f"Cutting into shots: {shots} so far.")
     elif waiting < shots:
-        ui.note(f"Captioned {shots - waiting} of {shots} shots.")
+        ui.note(f"Looked at {shots - waiting} of {shots} shots.")
     else:
-        ui.note("Loading the captioning model. The first time, this downloads 0.5 GB.")
+        ui.note("Loading the picture model. The first time, this downloads 0.8 GB.")

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from core.digests import digest
-from core.render.html import render
+from core.render.html import WORDS_SHOWN, render
 from core.store.boards import SavedShot
 from core.storyboard.board import Board, ScoredShot
 from dashboard import state, ui
@@ -29,6 +29,7 @@ def show(board: Board, scored: ScoredShot, saved: SavedShot, opened: Opened) -> 
     with writing:
         ui.html(render("storyboard.slate", board, scored, saved.key), f"{saved.key}-slate")
         is_awaited = not saved.text and saved in background.awaited(opened.folder, opened.board)
+        invitation = "Or describe it yourself" if saved.words_seen else "Describe what is seen"
         # With the caption in its key, the box follows the machine and other tabs.
         key = f"shot_text {opened.folder.id} {saved.key} {digest(text)}"
         st.text_area(
@@ -39,10 +40,12 @@ def show(board: Board, scored: ScoredShot, saved: SavedShot, opened: Opened) -> 
             key,
             on_change=_edit,
             args=(opened, saved.key, key, text),
-            placeholder="Captioning…" if is_awaited else "Describe what is seen",
+            placeholder="Looking…" if is_awaited else invitation,
             disabled=is_awaited,
             label_visibility="collapsed",
         )
+        if saved.words_seen and not saved.text:
+            _offer_striking(opened, saved, list(shot.words_seen or ())[:WORDS_SHOWN])
         ui.note(*saved.unscored, tone="unscored")
         with st.container(horizontal=True, vertical_alignment="center"):
             actions: list[tuple[str, Callable[..., None], tuple[object, ...], bool]] = [
@@ -55,10 +58,33 @@ def show(board: Board, scored: ScoredShot, saved: SavedShot, opened: Opened) -> 
                 st.button(label, name, None, act, arguments, type="tertiary", disabled=is_off)
             if saved.unscored or "\n" in saved.text:
                 _choose_lines(opened, saved)
-    if shot.text:
+    if shot.text or shot.captioned_by:
         with reading:
             url = ui.caption_link(shot.text).url
             ui.html(render("storyboard.figures", scored.explanation, url), f"{saved.key}-figures")
+
+
+def _offer_striking(opened: Opened, saved: SavedShot, shown: list[str]) -> None:
+    words = [word for word in saved.words_seen or () if word in shown or word in saved.struck]
+    key = f"strike {saved.key} {digest(saved.struck)}"
+    st.pills(
+        "Strike out a word that is wrong",
+        words,
+        selection_mode="multi",
+        default=saved.struck,
+        format_func=lambda word: f"~~{word}~~" if word in saved.struck else word,
+        key=key,
+        on_change=_strike,
+        args=(opened, saved, key),
+    )
+
+
+def _strike(opened: Opened, shown: SavedShot, key: str) -> None:
+    """Only the click is saved, so what another tab has struck out stays so."""
+    clicked = set(st.session_state[key]) ^ set(shown.struck)
+    with opened.changing() as board:
+        if shot := board.shot(shown.key):
+            shot.struck = sorted(set(shot.struck) - clicked | clicked - set(shown.struck))
 
 
 def _choose_lines(opened: Opened, saved: SavedShot) -> None:
@@ -91,7 +117,7 @@ def offer_undo(opened: Opened) -> None:
 
 
 def _edit(opened: Opened, shot_key: str, box: str, before: str) -> None:
-    """An empty caption brings the machine's back."""
+    """An empty caption brings back what the machine saw."""
     with opened.changing() as board:
         if shot := board.shot(shot_key):
             shot.text = st.session_state[box].strip()

@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 import streamlit as st
 
 from core.errors import UserError
-from core.media.footage import Footage
 from core.store.boards import BoardFolder, SavedBoard, SavedShot, list_boards, new_key
 from core.storyboard.script import Lines
 from core.storyboard.shot import Shot
@@ -49,13 +48,12 @@ class Opened:
     def shot(self, saved: SavedShot) -> Shot:
         """With its footage, and the caption that counts."""
         shot = Shot(tuple(split_captions(saved.machine_text)), saved.captioned_by)
+        shot = replace(shot, words_seen=saved.words_seen).without(saved.struck)
         if saved.text or saved.unscored:
             shot = Lines(split_captions(saved.text), saved.unscored).shot()
         for file in [file for file in self.board.files if file.key == saved.file]:
             with suppress(FileNotFoundError):  # Another tab is removing the file.
-                pictures = [self.folder.picture(saved, kind) for kind in ("keyframe", "thumbnail")]
-                jpegs = (picture.read_bytes() for picture in pictures)
-                return replace(shot, footage=Footage(file.label, saved.start, saved.end, *jpegs))
+                return replace(shot, footage=self.folder.footage(saved, file.label))
         return shot
 
 

@@ -65,6 +65,7 @@ def _overview(boards: list[Board], opened: Opened) -> None:
             ui.note(wording.NO_WINNER if len(boards) > 1 else finding(boards[0]), tone="verdict")
         ui.note(wording.scope_sentence(boards[0].facts.target))
         ui.note(wording.MACHINE_CAPTIONS if any(board.captioners for board in boards) else "")
+        ui.note(wording.WORDS_SEEN if any(board.has_words_seen for board in boards) else "")
         if is_ready:
             pictures = ", picture" if files else ""
             holds = f"It holds each shot with its caption{pictures}, score and advice."

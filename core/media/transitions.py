@@ -1,0 +1,99 @@
+"""Where one take gives way to the next, from tiny copies of the frames.
+
+Frames are compared after their brightness and contrast are evened out, so a dark scene counts
+like a bright one.
+"""
+
+import numpy as np
+
+from core.arrays import Floats, Mask
+
+SHORTEST_SHOT = 0.4
+# Half the length of a dissolve or a fade, in seconds.
+HALF_LENGTHS = (0.3, 0.55, 1.0)
+# These three are in levels of 255.
+BLACK, BLANK_CONTRAST, NOISE = 6, 2, 3
+# Two unrelated frames lie about 1 apart.
+CUT_DISTANCE, DISSOLVE_DISTANCE = 0.35, 0.55
+# A cut changes the picture this many times as much as the motion around it does.
+ABOVE_MOTION = 2.5
+# Halfway through a dissolve, the frame is a mix of both ends, with about half of their detail.
+MOST_UNMIXED, MOST_DETAIL = 0.42, 0.75
+
+
+class Transitions:
+    """`tiny` is (frames, height, width, colours), and `times` has each frame's start."""
+
+    def __init__(self, tiny: Floats, times: Floats) -> None:
+        self._times = times
+        lit = tiny.max(axis=(0, 3)) > BLACK
+        if lit.any():  # Black bars would make all frames look alike.
+            tiny = tiny[:, lit.any(axis=1)][:, :, lit.any(axis=0)]
+        edges = [np.square(np.diff(tiny, axis=side)).sum(axis=(1, 2, 3)) for side in (1, 2)]
+        self._detail = np.add(*edges)
+        self._contrast = tiny.std(axis=(1, 2)).max(axis=1)
+        self._centred = (tiny - tiny.mean(axis=(1, 2, 3), keepdims=True)).reshape(len(tiny), -1)
+        self._even = self._centred / (self._centred.std(axis=1, keepdims=True) + NOISE)
+
+    def starts(self) -> list[float]:
+        """The times at which a new shot starts, in order and never a sliver apart."""
+        found = self._blank_ends()
+        for time in self._cuts():
+            if all(abs(time - other) >= SHORTEST_SHOT - 1e-6 for other in found):
+                found.append(time)
+        for time, half in self._dissolves():
+            if all(abs(time - other) > half + SHORTEST_SHOT for other in found):
+                found.append(time)
+        return sorted(found)
+
+    def _blank_ends(self) -> list[float]:
+        """A blank stretch is a shot of its own. A short one is a flash, or the middle of a fade."""
+        is_blank: Mask = self._contrast < BLANK_CONTRAST
+        edges = np.flatnonzero(np.diff(is_blank, prepend=False, append=False))
+        stretches = self._times[np.minimum(edges, len(is_blank) - 1)].reshape(-1, 2)
+        ends = stretches[np.diff(stretches)[:, 0] >= SHORTEST_SHOT].ravel()
+        return [time for time in ends.tolist() if time > self._times[0]]
+
+    def _cuts(self) -> list[float]:
+        """The sharpest first. After a flash the picture comes back, and after a cut it does not."""
+        steps = np.append(0, np.abs(np.diff(self._even, axis=0)).mean(axis=1))
+        found = []
+        for at in sorted(np.flatnonzero(steps > CUT_DISTANCE).tolist(), key=lambda at: -steps[at]):
+            first, last = self._around(at, SHORTEST_SHOT)
+            before, after = self._even[first:at], self._even[at : last + 1]
+            nearest = min(np.abs(after - frame).mean(axis=1).min() for frame in before)
+            is_near = np.abs(self._times - self._times[at]) <= SHORTEST_SHOT
+            motion = np.where(self._times == self._times[at], 0, steps)[is_near]
+            if nearest > max(CUT_DISTANCE, ABOVE_MOTION * np.quantile(motion, 0.7)):
+                found.append(float(self._times[at]))
+        return found
+
+    def _dissolves(self) -> list[tuple[float, float]]:
+        """The middle and half the length of each dissolve or fade, the clearest first."""
+        found = []
+        for half in HALF_LENGTHS:
+            for at in range(len(self._times)):
+                first, last = self._around(at, half)
+                usual = self._detail[[first, last]].mean()
+                # A flash loses detail too, but only for a moment.
+                nearby = self._detail[[at, *self._around(at, half / 3)]].max()
+                if nearby < MOST_DETAIL * usual and self._is_mix(first, at, last):
+                    found.append((self._detail[at] / usual, float(self._times[at]), half))
+        return [(time, half) for _, time, half in sorted(found)]
+
+    def _is_mix(self, first: int, at: int, last: int) -> bool:
+        """Whether a frame is a mix of two others that differ."""
+        ends = [first, last]
+        if self._contrast[ends].min() < self._contrast[ends].max() / 4:
+            return False  # One take that fades in or out.
+        if np.abs(self._even[first] - self._even[last]).mean() < DISSOLVE_DISTANCE:
+            return False
+        amounts = np.linalg.lstsq(self._centred[ends].T, self._centred[at])[0]
+        unmixed = np.linalg.norm(self._centred[at] - amounts @ self._centred[ends])
+        apart = np.linalg.norm(self._centred[first] - self._centred[last])
+        return bool(unmixed < MOST_UNMIXED * apart and amounts.max() < 0.7)
+
+    def _around(self, at: int, seconds: float) -> tuple[int, int]:
+        """The frames that lie that long before and after one, as far as there are any."""
+        first, last = np.searchsorted(self._times, self._times[at] + np.array([-seconds, seconds]))
+        return max(min(int(first), at - 1), 0), min(int(last), len(self._times) - 1)

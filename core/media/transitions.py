@@ -18,7 +18,7 @@ CUT_DISTANCE, DISSOLVE_DISTANCE = 0.35, 0.55
 # A cut changes the picture this many times as much as the motion around it does.
 ABOVE_MOTION = 2.5
 # Halfway through a dissolve, the frame is a mix of both ends, with about half of their detail.
-MOST_UNMIXED, MOST_DETAIL = 0.42, 0.75
+MOST_UNMIXED, MOST_DETAIL = 0.52, 0.75
 
 
 class Transitions:

@@ -9,7 +9,7 @@ import numpy as np
 from core.arrays import Floats
 
 FILE = Path(__file__).with_name("words_seen.npz")
-# Beside half the squared error. The first, on the amounts' sum, leaves a picture about fifty words.
+# Beside half the squared error. The first, on the amounts' sum, leaves a picture about 25 words.
 # The second, on their squares, favours words that each fit the picture over ones that fill a gap.
 SPARSE, SPREAD = 0.1, 4.0
 

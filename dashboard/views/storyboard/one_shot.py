@@ -76,6 +76,7 @@ def _offer_striking(opened: Opened, saved: SavedShot, shown: list[str]) -> None:
         key=key,
         on_change=_strike,
         args=(opened, saved, key),
+        wrap=True,
     )
 
 

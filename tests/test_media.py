@@ -150,10 +150,16 @@ def test_an_iphone_picture_is_upright():
 
 @pytest.mark.parametrize(
     ("mode", "ground", "ink"),
-    [("RGBA", 0, "white"), ("RGBA", 0, "black"), ("F", 0.1, 0.9), ("F", 20, 900)],
+    [
+        ("RGBA", 0, "white"),
+        ("RGBA", 0, "black"),
+        ("F", 0.1, 0.9),
+        ("F", 20, 4000),
+        ("I;16", 10, 250),
+    ],
 )
 def test_a_drawing_is_not_blank(tmp_path, mode, ground, ink):
-    (picture := Image.new(mode, (20, 20), ground)).paste(ink, (5, 5, 15, 15))
+    (picture := Image.new(mode, (20, 20), ground)).paste(Image.new(mode, (9, 9), ink))
     picture.save(tmp_path / "a.tif")
     assert np.ptp(np.asarray(read_picture(tmp_path / "a.tif"))) > 200
 

@@ -20,6 +20,7 @@ FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "GIF", "BMP", "TIFF", "HEIF")
 BLANK_DEVIATION = 2
 # A drawing on a clear ground is put on black if it is lighter than this, and otherwise on white.
 LIGHT = 200
+WHITES = (1, 2**8 - 1, 2**12 - 1, 2**16 - 1)
 
 pi_heif.register_heif_opener()
 
@@ -60,11 +61,11 @@ def _upright(opened: Image.Image) -> Image.Image:
 
 
 def _in_eight_bits(picture: Image.Image) -> Image.Image:
-    """`convert` would clip deeper levels. Those of a float picture have no fixed range."""
+    """`convert` would clip deeper levels. A file does not say which level is white."""
     if not picture.mode.startswith(("I", "F")):
         return picture
     levels = np.nan_to_num(np.asarray(picture, np.float32), posinf=0).clip(0)
-    white = max(levels.max(), 1 if picture.mode == "F" else 2**16 - 1)
+    white = min((top for top in WHITES if top >= levels.max()), default=levels.max())
     return Image.fromarray((255 * levels / white).round().astype(np.uint8))
 
 

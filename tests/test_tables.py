@@ -46,7 +46,9 @@ VARIANTS = {
     "title.csv": text("Study, spring 2026\n\n"),
     "padded-title.csv": text("Captions;;\n;;\n", sep=";"),
     "headers.csv": text(frame=CLEAN.set_axis([" Video ID", "CAPTION ", "Score"], axis=1)),
-    "empty-rows.csv": text(lineterminator="\n\n,,\n"),
+    "empty-rows.csv": lambda path: path.write_text(
+        CLEAN.to_csv(index=False).replace("\n", "\n\n,,\n"), "utf-8"
+    ),
     "a.xlsx": lambda path: CLEAN.to_excel(path, index=False),
     "titled.xlsx": titled_workbook,
     "a.json": lambda path: CLEAN.to_json(path, orient="records"),

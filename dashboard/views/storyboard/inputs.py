@@ -49,6 +49,10 @@ def show(opened: Opened) -> None:
             on_change=_take,
             args=(opened, edits),
         )
+        # A rerun that the progress timer asks for can cut the callback off.
+        if not opened.is_draft and _untaken():
+            _take(opened, edits)
+            st.rerun()
     with right:
         st.text_area(
             "Or type one shot a line, or paste a script",
@@ -93,11 +97,15 @@ def _add_scripts(board: SavedBoard, scripts: Scripts, goes_on: bool = False) -> 
         ]
 
 
-def _take(opened: Opened, edits: list[str]) -> None:
+def _untaken() -> list[UploadedFile]:
     taken = st.session_state.setdefault("dropped", set())
-    if not (dropped := [one for one in st.session_state["drop"] if one.file_id not in taken]):
+    return [one for one in st.session_state["drop"] if one.file_id not in taken]
+
+
+def _take(opened: Opened, edits: list[str]) -> None:
+    if not (dropped := _untaken()):
         return
-    taken.update(one.file_id for one in dropped)
+    st.session_state["dropped"].update(one.file_id for one in dropped)
     if len(opened.board.files) + len(dropped) > MOST_FILES:
         state.put(
             "board_news", f"A board holds up to {MOST_FILES} files. For more, use `memlens score`."

@@ -46,7 +46,7 @@ def show(opened: Opened) -> None:
             [*MEDIA_SUFFIXES, *SCRIPT_SUFFIXES],
             True,
             "drop",
-            on_change=_take,
+            on_change=_on_drop,
             args=(opened, edits),
         )
         # A rerun that the progress timer asks for can cut the callback off.
@@ -95,6 +95,12 @@ def _add_scripts(board: SavedBoard, scripts: Scripts, goes_on: bool = False) -> 
             SavedShot(text="\n".join(one.seen), unscored=one.unscored, script=script)
             for one in shots
         ]
+
+
+def _on_drop(opened: Opened, edits: list[str]) -> None:
+    _take(opened, edits)
+    if opened.folder.exists:  # A quick second drop still carries the address of the draft.
+        open_board(opened.folder.id)
 
 
 def _untaken() -> list[UploadedFile]:

@@ -7,7 +7,7 @@ import streamlit as st
 
 from core.errors import UserError
 from core.render.html import stylesheet
-from dashboard import access, state, ui
+from dashboard import access, lost_input, state, ui
 from dashboard.views import surprise, topics
 from dashboard.views.data import page as data
 from dashboard.views.runs import page as runs
@@ -34,6 +34,7 @@ LAYOUT, WORDMARK = (
 def run() -> None:
     """One run of the dashboard's script."""
     access.stop_without_address()
+    lost_input.prevent()
     st.set_page_config("memlens", "🔎", layout="wide")
     st.logo(WORDMARK, size="large")
     pages = [

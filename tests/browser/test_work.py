@@ -51,10 +51,6 @@ def test_a_board_is_kept(page, cache, tmp_path, no_machine_captions):
     with serving(SERVE, cache, tmp_path) as server:
         visit(page, server.url("storyboard", shots="A dog runs.\nA frog waits."))
         upload(page, clips.write_joined(tmp_path / "ad.mp4", 1, 1))
-        # A file that is dropped while the first is being read can be lost. That is not covered.
-        expect(page.get_by_role("button", name="Try again")).to_be_visible()
-        expect(caption_box(page, 4)).to_be_enabled()
-        settle(page)
         upload(page, tmp_path / "other/ad.mp4")
         expect(page.get_by_role("button", name="Remove ad.mp4 (2)")).to_be_visible()
         expect(caption_box(page, 4)).to_be_enabled()

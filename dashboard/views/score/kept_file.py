@@ -8,8 +8,8 @@ from typing import Any
 
 import streamlit as st
 
+from core.digests import digest
 from core.files import replacing
-from core.store.boards import new_key
 from core.tables.reader import SUFFIXES
 from dashboard import commands, state, store, ui
 
@@ -51,7 +51,8 @@ def _keep() -> None:
     for table in _root().glob("*/table"):
         if table.stat().st_mtime < time.time() - KEPT_DAYS * 24 * 3600:
             shutil.rmtree(table.parent, ignore_errors=True)
-    state.put("file", key := new_key())
+    # Named after the upload, since a quick click can send it again.
+    state.put("file", key := digest(upload.file_id)[:12])
     with replacing(_root() / key / "table" / commands.file_name(upload).lstrip(".")) as draft:
         draft.write_bytes(upload.getvalue())
 

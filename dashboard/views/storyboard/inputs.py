@@ -9,7 +9,7 @@ from core.data.clips import is_media_name
 from core.errors import UserError, has_extra, how_to_add
 from core.files import MEDIA_SUFFIXES, unused_name
 from core.render.report import DEFAULT_TITLE
-from core.store.boards import BoardFolder, SavedBoard, SavedFile, SavedShot
+from core.store.boards import BoardFolder, SavedBoard, SavedFile, SavedShot, new_key
 from core.storyboard.script import Lines
 from core.storyboard.script_files import SCRIPT_SUFFIXES, Scripts, read_script, scripts_in_text
 from dashboard import access, commands, state, ui
@@ -26,6 +26,7 @@ POLL_SECONDS = 0.7
 def show(opened: Opened) -> None:
     """Draws the title, the list of boards, and the two ways to add shots."""
     edits = state.hidden_list("edit")
+    state.echoed("addition")
     left, right = st.columns([2, 3], gap="large")
     with left:
         with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -46,13 +47,9 @@ def show(opened: Opened) -> None:
             [*MEDIA_SUFFIXES, *SCRIPT_SUFFIXES],
             True,
             "drop",
-            on_change=_on_drop,
+            on_change=_take,
             args=(opened, edits),
         )
-        # A rerun that the progress timer asks for can cut the callback off.
-        if not opened.is_draft and _untaken():
-            _take(opened, edits)
-            st.rerun()
     with right:
         st.text_area(
             "Or type one shot a line, or paste a script",
@@ -80,12 +77,14 @@ def _add_typed(opened: Opened) -> None:
     except UserError as error:
         state.put("board_news", error.cause)
         return
-    if scripts:
+    # The next click sends the text again if the browser has not yet emptied the box.
+    addition = st.session_state["addition"], typed
+    if scripts and addition != st.session_state.get("last_addition"):
         # A plain list of shots goes on with the film. A script is a film of its own.
         is_list = [*scripts.values()] == [[Lines([line.strip()]) for line in split_captions(typed)]]
         with opened.changing(replaces_example=True) as board:
             _add_scripts(board, scripts, goes_on=is_list or sum(map(len, scripts.values())) == 1)
-    state.put("new_shots", "")
+    st.session_state.update(new_shots="", addition=new_key(), last_addition=addition)
 
 
 def _add_scripts(board: SavedBoard, scripts: Scripts, goes_on: bool = False) -> None:
@@ -97,21 +96,11 @@ def _add_scripts(board: SavedBoard, scripts: Scripts, goes_on: bool = False) -> 
         ]
 
 
-def _on_drop(opened: Opened, edits: list[str]) -> None:
-    _take(opened, edits)
-    if opened.folder.exists:  # A quick second drop still carries the address of the draft.
-        open_board(opened.folder.id)
-
-
-def _untaken() -> list[UploadedFile]:
-    taken = st.session_state.setdefault("dropped", set())
-    return [one for one in st.session_state["drop"] if one.file_id not in taken]
-
-
 def _take(opened: Opened, edits: list[str]) -> None:
-    if not (dropped := _untaken()):
+    taken = st.session_state.setdefault("dropped", set())
+    if not (dropped := [one for one in st.session_state["drop"] if one.file_id not in taken]):
         return
-    st.session_state["dropped"].update(one.file_id for one in dropped)
+    taken.update(one.file_id for one in dropped)
     if len(opened.board.files) + len(dropped) > MOST_FILES:
         state.put(
             "board_news", f"A board holds up to {MOST_FILES} files. For more, use `memlens score`."

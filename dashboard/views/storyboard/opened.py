@@ -65,7 +65,8 @@ def open_board(board_id: str) -> None:
 
 def choose() -> Opened:
     """The board in the address; else a draft of the address's `shots`; else the last changed."""
-    cache, typed, title = store.cache().root, state.hidden("shots"), state.hidden("title")
+    cache, draft = store.cache().root, _unsaved_draft()
+    typed, title = state.hidden("shots"), state.hidden("title")
     is_link = any([typed, state.hidden_list("clip"), "clip" in st.query_params])
     asked = st.session_state.get("board") or st.query_params.get("board")
     if not (asked or is_link) and (boards := visible_boards()):
@@ -77,14 +78,22 @@ def choose() -> Opened:
             return opened
         except UserError as error:
             ui.problem(error)
-    if BoardFolder(cache, st.session_state.setdefault("draft", new_key())).exists:
-        st.session_state["draft"] = new_key()
     is_example = not is_link and board_id != NEW
     lines = split_captions(EXAMPLE if is_example else typed)
     shots = [SavedShot(f"line{number}", line) for number, line in enumerate(lines)]
-    return Opened(
-        BoardFolder(cache, st.session_state["draft"]), SavedBoard(title, shots), True, is_example
-    )
+    return Opened(draft, SavedBoard(title, shots), True, is_example)
+
+
+def _unsaved_draft() -> BoardFolder:
+    """A click just after a draft was saved still sends the draft's address. It means that board."""
+    draft = BoardFolder(store.cache().root, st.session_state.setdefault("draft", new_key()))
+    if draft.exists:
+        if st.session_state.get("board") in ("", NEW):
+            open_board(draft.id)
+        draft = replace(draft, id=new_key())
+        state.put("draft", draft.id)
+    state.echoed("draft")
+    return draft
 
 
 def visible_boards() -> list[BoardFolder]:

@@ -1,0 +1,66 @@
+"""What a user sends is saved once, even if their next click arrives while it is being saved."""
+
+import pytest
+from playwright.sync_api import expect
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from streamlit.runtime.forward_msg_queue import ForwardMsgQueue
+
+from core.store.boards import BoardFolder, SavedBoard, SavedShot, new_key
+from dashboard import lost_input
+from tests.browser.conftest import follow, settle, visit
+
+DOG, CAT = "A dog runs.", "A cat naps."
+
+
+def correct(page, _):
+    page.get_by_role("textbox", name="Caption of shot 1").fill(CAT)
+    page.keyboard.press("Enter")
+
+
+def add(page, _):
+    page.get_by_role("textbox", name="Or type one shot").fill(CAT)
+    page.keyboard.press("Control+Enter")
+
+
+def drop(page, folder):
+    (folder / "film.txt").write_text(CAT)
+    with page.expect_response("**/upload_file/**"):
+        page.locator("input[type=file]").set_input_files(folder / "film.txt")
+
+
+def shown(page):
+    settle(page)
+    return [box.input_value() for box in page.get_by_role("textbox", name="Caption of").all()]
+
+
+@pytest.mark.parametrize("is_draft", [False, True])
+def test_a_change_outlasts_the_next_click(page, server, tmp_path, is_draft):
+    visit(page, server.url("storyboard"))
+    for act, expected in [(correct, [CAT]), (drop, [DOG, CAT]), (add, [DOG, CAT])]:
+        if is_draft:
+            follow(page, server.url("storyboard", shots=DOG))
+            draft = page.locator(".st-key-draft input").input_value()
+            folder = BoardFolder(server.cache.root, draft)
+        else:
+            folder = BoardFolder(server.cache.root, new_key())
+            with folder.changing(SavedBoard(shots=[SavedShot(text=DOG)])):
+                pass
+            follow(page, server.url("storyboard", board=folder.id))
+        with folder._lock():  # The save waits, as it does while a clip's pictures are written.
+            act(page, tmp_path)
+            page.wait_for_timeout(300)
+            page.get_by_text("Saved boards").click()
+            page.wait_for_timeout(300)
+        expect(page.get_by_role("textbox", name="Or type one shot")).to_be_empty()
+        assert shown(page) == [shot.text for shot in folder.read().shots] == expected
+        assert folder.id in page.url
+    add(page, tmp_path)  # The same line again is another shot.
+    assert shown(page) == [DOG, CAT, CAT]
+
+
+def test_a_new_run_keeps_the_answer_that_an_upload_waits_for():
+    lost_input.prevent()
+    queue, answer = ForwardMsgQueue(), ForwardMsg(file_urls_response={"response_id": "1"})
+    queue.enqueue(answer)
+    queue.clear(retain_lifecycle_msgs=True)
+    assert queue.flush() == [answer]

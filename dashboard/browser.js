@@ -45,8 +45,12 @@ function reveal(key) {
 // A box sends its text when it loses the focus, so it must lose that before the page is left.
 if (!window.memlensListens) {
   window.memlensListens = true;
-  const finishTyping = () => document.activeElement?.matches("textarea, input") && document.activeElement.blur();
-  addEventListener("beforeunload", finishTyping);
+  const finishTyping = () => document.activeElement?.matches("textarea, input:not([role=combobox])") && document.activeElement.blur();
+  // A reload may come too soon for that, so the browser asks first if the text has changed.
+  addEventListener("beforeunload", (event) => {
+    document.activeElement?.addEventListener("change", () => event.preventDefault(), { once: true });
+    finishTyping();
+  });
   addEventListener("popstate", finishTyping, true);
   // A caption's box wraps, and Enter still sends it. Shift+Enter starts another line.
   addEventListener("keydown", (event) => {

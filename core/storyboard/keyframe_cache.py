@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
@@ -95,8 +95,10 @@ class KeyframeCache:
         from core.neural import picture_models
 
         name = f"captions-{digest(model.key, picture_models.PROMPT)}/{digest(footage.keyframe)}"
-        make = partial(picture_models.caption, model, from_jpeg(footage.keyframe))
-        return Shot((self._kept(name, str, make),), model.name, footage)
+        text = self._kept(
+            name, str, lambda: picture_models.caption(model, from_jpeg(footage.keyframe))
+        )
+        return Shot((text,), model.name, footage)
 
     def _kept(self, name: str, kind: type[Kept], make: Callable[[], Kept]) -> Kept:
         stored = self._stored(name, kind)

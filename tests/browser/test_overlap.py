@@ -1,5 +1,7 @@
 """What a user sends is saved once, even if their next click arrives while it is being saved."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
@@ -56,6 +58,19 @@ def test_a_change_outlasts_the_next_click(page, server, tmp_path, is_draft):
         assert folder.id in page.url
     add(page, tmp_path)  # The same line again is another shot.
     assert shown(page) == [DOG, CAT, CAT]
+
+
+def test_a_reload_asks_only_while_text_is_unsent(page, server):
+    asked = []
+    page.on("dialog", lambda dialog: (asked.append(dialog.type), dialog.dismiss()))
+    visit(page, server.url("storyboard", shots=DOG))
+    page.get_by_role("textbox", name="Caption of shot 1").click()
+    page.keyboard.type(" Fast.")
+    page.evaluate("location.reload()")
+    expect(page).to_have_url(re.compile("board="))
+    page.get_by_role("textbox", name="Caption of shot 1").click()
+    page.reload()
+    assert (shown(page), asked) == ([f"{DOG} Fast."], ["beforeunload"])
 
 
 def test_a_new_run_keeps_the_answer_that_an_upload_waits_for():

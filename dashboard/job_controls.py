@@ -34,8 +34,8 @@ def start(title: str, dataset: str, place: str, line: list[str]) -> None:
     st.rerun()
 
 
-def show(*places: str, then: str | None = "runs") -> None:
-    """The jobs of these places. One that this tab started then leads to the page `then`, if any."""
+def show(*places: str, then: str | None = "runs", **choices: str) -> None:
+    """The jobs of these places. One that this tab started leads to `then`, with these choices."""
     started: set[str] = st.session_state.setdefault("started", set())
     for job in _jobs_at(places):
         if job.is_active:
@@ -46,7 +46,7 @@ def show(*places: str, then: str | None = "runs") -> None:
             _dismiss(job)
             st.rerun()
         if job.state == "done" and then and job.id in started:
-            ui.go(state.link(then, dataset=job.dataset), once=job.id)
+            ui.go(state.link(then, dataset=job.dataset, **choices), once=job.id)
         _show_ended(job)
 
 

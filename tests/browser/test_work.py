@@ -173,7 +173,8 @@ def test_any_run_is_added_from_the_page_and_moves_no_other_tab(page, server, tmp
         page.get_by_role("button", name="Add runs").click()
     press(other, "Public data")
     expect(page).to_have_url(re.compile("/runs.*dataset=growing"))
-    expect(page.get_by_role("link", name="blend")).to_be_visible()
+    for run in ("blend", "covariates", "bow-ridge"):
+        expect(page.get_by_role("link", name=run, exact=True)).to_be_visible()
     expect(page.get_by_text("The paper's runs that have no figure")).to_have_count(0)
     expect(other.get_by_role("progressbar")).to_have_count(0)
     assert re.search("/data.*dataset=starter", other.url)

@@ -62,7 +62,7 @@ def _manage(name: str) -> None:
         with about:
             ui.problem(error)
     with left:
-        job_controls.show("runs")
+        job_controls.show("runs", ablations="shown")  # The new run may be one of them.
     if not access.is_shared():
         with right:
             _removal(name, runs)

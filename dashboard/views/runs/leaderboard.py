@@ -13,7 +13,7 @@ from core.render.forest import Estimate, forest_svg
 from core.render.html import render
 from core.render.scale import Scale
 from core.store.run_records import StoredRun
-from dashboard import ui
+from dashboard import state, ui
 from dashboard.store import Context
 
 
@@ -39,7 +39,8 @@ def show(context: Context, board: pd.DataFrame, ranked: list[StoredRun], split: 
     ablations = [run for run in ranked if run.name not in {shown.name for shown in leading}]
     ui.html(render("leaderboard", [_row(run, split) for run in leading], scale, ceiling))
     if ablations:
-        with st.expander(f"Ablations and runs across data sets ({len(ablations)})"):
+        label = f"Ablations and runs across data sets ({len(ablations)})"
+        with st.expander(label, expanded=bool(state.hidden("ablations"))):
             ui.html(render("leaderboard", [_row(run, split) for run in ablations], scale, ceiling))
     expected = PAPER_RUNS if has_published_splits(context.built.record.folds_note) else {}
     lacking = [name for name in expected if name not in {run.name for run in ranked}]

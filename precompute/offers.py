@@ -8,10 +8,9 @@ from core.store.built import BuiltDataset
 from precompute.catalogue import catalogue
 from precompute.runs.run import Run
 
-# On two cores, as in docs/performance.md: a run of a default build takes about this long a video.
+# What fitting one target takes on two cores.
 FIT_SECONDS_A_VIDEO = 0.001
-# The network, and models on text vectors, take about this many times as long.
-SLOW = 10
+NETWORK_SECONDS_A_VIDEO = 0.01
 PERPLEXITY_GIGABYTES = 1.4
 
 
@@ -35,10 +34,10 @@ def _cost(run: Run, built: BuiltDataset) -> str:
         return f"as long as you allow; downloads up to {PERPLEXITY_GIGABYTES} GB once"
     encoders = [ENCODERS[name] for name in run.inputs.default_encoders]
     videos, captions = len(built.dataset.ids), sum(map(len, built.dataset.captions))
-    seconds = (
-        FIT_SECONDS_A_VIDEO * videos * len(built.targets) * (SLOW if run.extra or encoders else 1)
-    )
+    a_video = NETWORK_SECONDS_A_VIDEO if run.extra else FIT_SECONDS_A_VIDEO
+    seconds = a_video * videos * len(built.targets)
     seconds += sum(captions / encoder.captions_a_second for encoder in encoders)
-    time = "under a minute" if seconds < 50 else f"about {max(round(seconds / 60), 2)} minutes"
+    minutes = round(seconds / 60)
+    time = {0: "under a minute", 1: "about a minute"}.get(minutes, f"about {minutes} minutes")
     size = sum(encoder.gigabytes for encoder in encoders)
     return f"{time}; downloads {size:.1f} GB once" if encoders else time

@@ -20,10 +20,7 @@ UNFAMILIAR = (
     "This is not worded like the training captions: its words are rare or absent there. "
     "Treat the score as a guess."
 )
-TOO_LONG = (
-    "This is much longer than the training captions. The model was not fitted on paragraphs, "
-    "so treat the score as a guess."
-)
+TOO_LONG = "This is much longer than the training captions, so treat the score as a guess."
 ONE_WORD = "This score rests on one word. Say more of what is seen."
 RARE_WORD = (
     "One word that few training videos have moves this score more than all the others together. "

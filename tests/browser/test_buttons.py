@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests import synthetic
-from tests.browser.conftest import SERVE, press, serving, slowed, upload, visit
+from tests.browser.conftest import SERVE, open_list, press, serving, settle, slowed, upload, visit
 from tests.browser.test_stand_ins import Refusing, stand_in
 from tests.conftest import memlens, quick_build
 
@@ -85,6 +85,19 @@ def test_import_and_words_take_what_was_typed_or_chosen(page, server, tmp_path):
         page.get_by_role("radio", name="Where it errs").click()
         page.get_by_role("button", name="Put it in words").click()
     expect(page.get_by_text("This word model mimics the errors of")).to_be_visible()
+
+
+def test_a_list_of_choices_moves_no_button_as_it_loses_the_focus(page, server):
+    visit(page, server.url("data", dataset="demo"))
+    page.get_by_text("More runs for this data set").click()
+    (box := open_list(page, "Runs to add")).fill("sts-ridge")  # Its label fills the line.
+    page.get_by_role("option").first.click()
+    page.keyboard.press("Escape")
+    settle(page)
+    before = page.get_by_role("button", name="Add runs").bounding_box()
+    box.blur()
+    settle(page)
+    assert page.get_by_role("button", name="Add runs").bounding_box() == before
 
 
 def test_fetch_starts_from_either_page(page, cache, tmp_path, monkeypatch):

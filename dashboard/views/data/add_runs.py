@@ -28,7 +28,7 @@ def _choose(built: BuiltDataset) -> None:
     current = [run.name for run in built.runs if not run.update_note]
     offers = offers.sort_index(key=lambda names: names.isin(current), kind="stable")
     costs = offers["cost"].mask(offers.index.isin(current), "built already")
-    labels = offers.index + ": " + offers["summary"] + " (" + costs + ")"
+    labels = offers.index + " (" + costs + "): " + offers["summary"]
     runs = st.multiselect(
         "Runs to add",
         list(offers.index),

@@ -30,22 +30,28 @@ class Query:
             has_words = np.all([np.isin(rows, some) for some in users], axis=0)
             if len(phrase) > 1:
                 for row in np.flatnonzero(has_words & ~found).tolist():
-                    has_words[row] = any(_holds(caption, phrase) for caption in captions[row])
+                    has_words[row] = any(_holds(_words(one), phrase) for one in captions[row])
             found |= has_words
         return found
 
     def count_in(self, caption: str) -> int:
         """How many of its words and phrases the caption holds."""
-        return sum(_holds(caption, phrase) for phrase in self._phrases)
+        words = _words(caption)
+        return sum(_holds(words, phrase) for phrase in self._phrases)
 
     def best_of(self, captions: Sequence[str]) -> str:
         """The caption that holds most of them, else the first."""
         return max(captions, key=self.count_in)
 
 
-def _holds(caption: str, phrase: list[frozenset[str]]) -> bool:
+def _words(caption: str) -> list[str]:
     # Punctuation stays among the words, so that no phrase crosses it.
-    words = list(map(normalise, words_and_marks(caption)))
+    return list(map(normalise, words_and_marks(caption)))
+
+
+def _holds(words: list[str], phrase: list[frozenset[str]]) -> bool:
+    if phrase[0].isdisjoint(words):
+        return False
     kept = [word for word in words if word not in _SKIPPED or any(word in one for one in phrase)]
     return any(
         all(word in forms for word, forms in zip(kept[start:], phrase, strict=False))

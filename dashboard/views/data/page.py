@@ -25,7 +25,7 @@ def show() -> None:
         ui.heading(f"About {name}")
         _manage(name)
     else:
-        job_controls.show("runs")
+        _jobs_that_add_runs()
     for place in job_controls.places_starting("words "):
         job_controls.show(place, then=None)
     outcome, when = st.session_state.get("removal", ("", 0))
@@ -62,10 +62,14 @@ def _manage(name: str) -> None:
         with about:
             ui.problem(error)
     with left:
-        job_controls.show("runs", ablations="shown")  # The new run may be one of them.
+        _jobs_that_add_runs()
     if not access.is_shared():
         with right:
             _removal(name, runs)
+
+
+def _jobs_that_add_runs() -> None:
+    job_controls.show("runs", ablations="shown")  # The new run may be one of them.
 
 
 def _describe(built: BuiltDataset) -> None:

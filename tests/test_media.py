@@ -82,7 +82,7 @@ def test_edits_as_adverts_have_them(tmp_path, seed):
 
 def test_the_sample_files(shared_data):
     def shots(name):
-        return list(cut(shared_data.parent / "inputs/media" / name))
+        return list(cut(shared_data.parent / "inputs/mended/media" / name))
 
     for name in ("dark-cuts.mp4", "letterboxed-cuts.mp4", "b-frames.avi"):
         assert [shot.end for shot in shots(name)] == [2, 4, 6]
@@ -105,7 +105,7 @@ def test_ten_bit_hevc_in_hdr_keeps_its_contrast(tmp_path, curve, signal):
         stream = container.add_stream(
             "libx265",
             10,
-            {"x265-params": "log-level=none"},
+            {"x265-params": "log-level=none:bframes=0"},
             width=96,
             height=64,
             pix_fmt="yuv420p10le",

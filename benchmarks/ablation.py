@@ -98,7 +98,9 @@ def cost_on(corpus: Corpus, is_distilled: bool) -> Callable[[Changes], Floats]:
 
 def rows(stored: Cache, is_distilled: bool, parts: dict[str, Changes]) -> Iterator[list[str]]:
     """The largest data set is slow, so it is tried only for a part that the others do not need."""
-    cost = cache(lambda name: cost_on(Corpus(stored.root, stored.open(name)), is_distilled))
+    cost = cache(
+        lambda name: cost_on(Corpus(stored.root, stored.open(name).require_items()), is_distilled)
+    )
     for part, changes in parts.items():
         costs = [cost(name)(changes) for name in ("trecvid", "sentences")]
         if np.max(costs) < LEAST_COST:

@@ -37,10 +37,10 @@ def main(cache: Path) -> None:
 
 
 def _checks(built: BuiltDataset, starter: BuiltDataset) -> Iterator[list[str]]:
-    dataset, rng = built.dataset, np.random.default_rng(0)
+    dataset, rng = built.require_items().dataset, np.random.default_rng(0)
     train, names = dataset.in_split("train"), list(attributes())
     scores, units = dataset.scores("short")[train], dataset.units[train]
-    present = built.attributes_present[train]
+    present = built.require_items().attributes_present[train]
     shuffled = (
         attribute_effects(names, present, rng.permutation(scores), units) for _ in range(SHUFFLES)
     )

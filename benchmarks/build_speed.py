@@ -28,7 +28,7 @@ def build(inputs: Inputs) -> Iterator[Figure]:
     yield Figure("Default Memento10k build", first.seconds, "s", at_most=90)
     yield Figure("its peak memory", first.gigabytes, "GB", at_most=1.5)
     yield Figure("The same build again", again.seconds, "s", at_most=5)
-    sentences = inputs.cache.open("sentences").dataset
+    sentences = inputs.cache.open("sentences").require_items().dataset
     table = inputs.scratch / "sentences.csv"
     sentences.videos.explode("captions")[["captions", "score"]].to_csv(table, index=False)
     cost = memlens(inputs.scratch / "cache", "build", table)

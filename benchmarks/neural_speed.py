@@ -49,7 +49,7 @@ def _masked_model(precision: Precision) -> MaskedModel:
 
 
 def _captions(inputs: Inputs) -> list[str]:
-    dataset = inputs.cache.open("memento10k").dataset
+    dataset = inputs.cache.open("memento10k").require_items().dataset
     return [caption for video in dataset.captions for caption in video][:BATCH_CAPTIONS]
 
 
@@ -102,7 +102,10 @@ def _operations(model: MaskedModel, lengths: list[int]) -> float:
 
 def network(inputs: Inputs) -> Iterator[Figure]:
     built = inputs.cache.open("memento10k")
-    corpus, dataset = Corpus(inputs.cache.root, built), built.dataset
+    corpus, dataset = (
+        Corpus(inputs.cache.root, built.require_items()),
+        built.require_items().dataset,
+    )
     blocks = corpus.videos(find_encoders(FUSION_ENCODERS)).mean_vectors()
     X, human = np.hstack(blocks), dataset.scores("short")
     train, dev = (np.flatnonzero(dataset.in_split(split)) for split in ("train", "dev"))

@@ -51,7 +51,9 @@ def count_stable(run: StoredRun, truth: dict[str, float]) -> tuple[int, int]:
 def rows(cache: Cache) -> Iterator[list[str]]:
     """For those data sets of `SEEDS` that the cache holds."""
     for name in [name for name in SEEDS if name in cache.names()]:
-        trials = [plant(cache.open(name).dataset, seed) for seed in range(SEEDS[name])]
+        trials = [
+            plant(cache.open(name).require_items().dataset, seed) for seed in range(SEEDS[name])
+        ]
         for kind, options in KINDS.items():
             counts = []
             for dataset, truth in trials:

@@ -100,7 +100,10 @@ def _sizes(built: Datasets) -> Iterator[list[str]]:
 def _contrasts(built: Datasets) -> Iterator[list[str]]:
     for question, name, first, second in CONTRASTS:
         result = compare(
-            built[name].dataset, built[name].run(first), built[name].run(second), "oof"
+            built[name].require_items().dataset,
+            built[name].run(first),
+            built[name].run(second),
+            "oof",
         )
         figures = signed_cell(result.difference, result.ci_low, result.ci_high)
         yield [question, name, f"`{first}` − `{second}`", f"{result.n:,}", figures]
@@ -151,7 +154,9 @@ def _perplexity_agreement(built: BuiltDataset) -> str:
     cache, options = built.folder.parent.parent, BuildOptions(max_videos=100)
 
     def surprise(model: str) -> Floats:
-        videos = measure_surprise(cache, built.dataset, find_checkpoint(model), options, silent)
+        videos = measure_surprise(
+            cache, built.require_items().dataset, find_checkpoint(model), options, silent
+        )
         return videos["surprise"].to_numpy()
 
     large, base = surprise("roberta-large"), surprise("roberta-base")
@@ -168,7 +173,7 @@ def _checks(built: Datasets) -> Iterator[list[str]]:
         "`roberta-large` against `roberta-base`, Memento10k",
         _perplexity_agreement(built["memento10k"]),
     ]
-    trecvid, starter = built["trecvid"].dataset, built["memento10k"]
+    trecvid, starter = built["trecvid"].require_items().dataset, built["memento10k"]
     train = np.flatnonzero(trecvid.in_split("train"))
     predicted = load_model(starter, starter.run("lexicon")).predict(
         [trecvid.captions[row][0] for row in train]
@@ -181,11 +186,11 @@ def _checks(built: Datasets) -> Iterator[list[str]]:
         build(
             scratch,
             "dev",
-            built["trecvid"].dataset,
+            built["trecvid"].require_items().dataset,
             BuildOptions(runs=("explainable",), target="short", fit_on_dev=True),
         )
         yield ["The same with `--fit-on train+dev`", rank_of_woman(scratch.open("dev"))]
-        dataset = built["memento10k"].dataset
+        dataset = built["memento10k"].require_items().dataset
         build(scratch, "untaught", dataset, BuildOptions(runs=("lexicon",), target="short"))
         for split, untaught in scratch.open("untaught").run("lexicon").metrics.items():
             yield [

@@ -33,7 +33,7 @@ def scoring(inputs: Inputs) -> Iterator[Figure]:
             f"100,000 captions from a file, to {form.upper()}", cost.seconds, "s", at_most=20
         )
 
-    dataset, model = inputs.cache.open("memento10k").dataset, load(STARTER)
+    dataset, model = inputs.cache.open("memento10k").require_items().dataset, load(STARTER)
     scored = np.flatnonzero(~dataset.in_split("test"))
     texts = [caption for row in scored for caption in dataset.captions[row]]
     plain = make_pipeline(

@@ -15,9 +15,11 @@ from core.models.words.word_model import WordModel
 from core.store.browsing import topic_table
 from core.store.built import BuiltDataset
 from core.store.cache import STARTER, Cache
+from core.store.item_data import ItemData
 from core.store.loading import load_model, load_word_model
 from core.store.manifest import MANIFEST
 from core.store.run_records import RunKind, StoredRun
+from core.store.snapshot import Snapshot
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -36,15 +38,29 @@ class Context:
     def word_models(self) -> list[StoredRun]:
         return [run for run in self.built.models(self.target) if run.kind is RunKind.WORDS]
 
+    def with_items(self) -> "ItemContext | None":
+        """For a view that shows videos. None for the starter, which has none."""
+        return ItemContext(self.built, self.target, self.built.items) if self.built.items else None
+
+
+@dataclass(frozen=True)
+class ItemContext(Context):
+    items: ItemData
+
 
 def cached(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """Keeps a function's results for all sessions. Entries are known by their keys."""
     keys: dict[str | type, Callable[..., object]] = {
-        BuiltDataset: lambda built: digest(str(built.folder), built.manifest.slots),
+        BuiltDataset: _snapshot_key,
+        ItemData: _snapshot_key,
         StoredRun: lambda run: str(run.entry.folder),
     }
     keep = st.cache_resource(max_entries=16, show_spinner=False, hash_funcs=keys)
     return cast("Callable[Arguments, Result]", keep(function))
+
+
+def _snapshot_key(snapshot: Snapshot) -> str:
+    return digest(str(snapshot.folder), snapshot.manifest.slots)
 
 
 def cache() -> Cache:
@@ -99,12 +115,12 @@ def table(built: BuiltDataset, slot: str, name: str) -> pd.DataFrame:
 
 
 @cached
-def topics(built: BuiltDataset) -> pd.DataFrame:
+def topics(built: Snapshot) -> pd.DataFrame:
     """The data set's table of topics."""
     return topic_table(built)
 
 
-def topic_names(built: BuiltDataset) -> list[str]:
+def topic_names(built: Snapshot) -> list[str]:
     """Each topic's number and name."""
     return [f"{number}. {name}" for number, name in enumerate(topics(built)["name"], 1)]
 

@@ -14,10 +14,11 @@ from core.arrays import Floats, Ints
 from core.errors import Remedy, UserError
 from core.render.html import render, signed
 from core.store.built import BuiltDataset
+from core.store.item_data import ItemData
 from core.tables.spreadsheet import to_csv
 from core.text.related import related_words
 from dashboard import state, store
-from dashboard.store import Context
+from dashboard.store import ItemContext
 
 _SCRIPT = (files("dashboard") / "browser.js").read_text("utf-8")
 SPLIT_LABELS = {"oof": "train, out-of-fold", "dev": "dev"}
@@ -223,17 +224,17 @@ def needs_videos() -> None:
     go_button("Add a data set", "data")
 
 
-def offer_related(built: BuiltDataset, key: str, words: tuple[str, ...]) -> None:
+def offer_related(items: ItemData, key: str, words: tuple[str, ...]) -> None:
     """Links that add a word of similar meaning to the query in the box `key`."""
-    related = _related(built, words) if words else []
+    related = _related(items, words) if words else []
     links(
         *(Link(f"+ {w}", state.change(**{key: ", ".join([*words, w])}, page="")) for w in related)
     )
 
 
 @store.cached
-def _related(built: BuiltDataset, words: tuple[str, ...]) -> list[str]:
-    return related_words(words, built.index, most=6)
+def _related(items: ItemData, words: tuple[str, ...]) -> list[str]:
+    return related_words(words, items.index, most=6)
 
 
 def word_url(term: str) -> str:
@@ -264,9 +265,9 @@ def topic_link(built: BuiltDataset, topic: int) -> Link | str:
     return Link(name, state.link("topics", topic=name))
 
 
-def video_table(context: Context, rows: Ints) -> None:
+def video_table(context: ItemContext, rows: Ints) -> None:
     """Lists these videos with their first captions and human scores."""
-    dataset = context.built.dataset
+    dataset = context.items.dataset
     human = dataset.scores(context.target)
     table(
         ["Video", "Caption", "#Human score"],

@@ -13,6 +13,7 @@ from core.evaluation.contrast import contrast
 from core.models.outside_runs import predict_on_folds, predictions_of_series
 from core.store.built import BuiltDataset
 from core.store.cache import Cache, suggest_name
+from core.store.item_data import ItemData
 from core.store.overviews import (
     attributes_table,
     coefficients_of,
@@ -56,12 +57,12 @@ class Dataset:
     @property
     def videos(self) -> pd.DataFrame:
         """One row a video: `id`, `captions`, each target, `split`, `fold`, and your own columns."""
-        return videos_table(self._built)
+        return videos_table(self._items)
 
     @property
     def folds(self) -> pd.DataFrame:
         """`id` and `fold` of each training video. Folds are numbered from 0."""
-        dataset = self._built.dataset
+        dataset = self._items.dataset
         return dataset.videos.loc[dataset.in_split("train"), ["id", "fold"]]
 
     def predictions(self) -> pd.DataFrame:
@@ -97,7 +98,7 @@ class Dataset:
             Whether other predictions of this name may be overwritten.
         """
         check_import_name(name)
-        dataset = self._built.dataset
+        dataset = self._items.dataset
         if not isinstance(estimator, pd.Series):
             by_id, out_of_fold = predict_on_folds(dataset, self.target, estimator, X), True
         elif X is None:
@@ -129,10 +130,10 @@ class Dataset:
         With no `against` it is set against the rest. `adjust` names columns to hold fixed: your
         own, or `length`. Videos in both sets are left out.
         """
-        built = self._built
+        items = self._items
         found = contrast(
-            built.dataset,
-            built.index,
+            items.dataset,
+            items.index,
             self.target,
             words=_names(words),
             against=_names(against),
@@ -147,7 +148,7 @@ class Dataset:
 
     def related(self, words: Names) -> list[str]:
         """Words of similar meaning that these videos are described with."""
-        return related_words(_names(words), self._built.index)
+        return related_words(_names(words), self._items.index)
 
     def model(
         self, run: str | None = None, of: Of = "predictions", against: str | None = None
@@ -164,6 +165,10 @@ class Dataset:
     def coefficients(self, run: str = "covariates") -> pd.DataFrame:
         """What each column adds in a run that was built with `covariates`."""
         return coefficients_of(self._built.run(run, self.target))
+
+    @property
+    def _items(self) -> ItemData:
+        return self._built.require_items()
 
     @property
     def _built(self) -> BuiltDataset:

@@ -103,13 +103,20 @@ def build(
     progress: Progress = silent,
 ) -> BuildReport:
     """Stores `dataset` and makes its runs. Without it, adds runs to the stored one."""
-    dataset = dataset or cache.open(name).dataset
+    dataset = dataset or cache.open(name).require_items().dataset
     if options.media:
         dataset = replace(dataset, media_folder=str(options.media.resolve()))
     targets = [dataset.choose_target(options.target)] if options.target else list(dataset.ranges)
-    others = [cache.open(other) for other in dict.fromkeys(options.train_on) if other != name]
+    others = [
+        cache.open(other).require_items()
+        for other in dict.fromkeys(options.train_on)
+        if other != name
+    ]
     with writing(cache, name) as writer:
-        captioned, runs = None, choose_runs(options, dataset, writer.view().feature_sets)
+        captioned, runs = (
+            None,
+            choose_runs(options, dataset, writer.items().feature_sets),
+        )
         if dataset.awaits_captions:
             keyframes = KeyframeCache(cache.root, options.caption_model, options.picture_model)
             captioned = caption_folder(dataset, keyframes, part_of(progress, 0, CAPTIONING_SHARE))
@@ -132,10 +139,10 @@ def build(
         if not replaces:
             notes += refresh_imports(writer)
 
-        own, trains_on_own = writer.view(), not others or name in options.train_on
+        own, trains_on_own = writer.items(), not others or name in options.train_on
         corpus = Corpus(cache.root, own, others, trains_on_own, options.scheduler, step_progress)
         own_captions = CaptionSet(own.dataset.captions) if others else corpus.caption_set
-        planner = RunPlanner(writer, BuildContext(corpus, options, step_progress))
+        planner = RunPlanner(writer, BuildContext(writer.view(), corpus, options, step_progress))
         steps, warnings = _run_steps(planner, runs, targets)
         overview = (
             "topics and index",

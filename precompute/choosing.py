@@ -30,7 +30,7 @@ def choose_runs(options: BuildOptions, dataset: Dataset, feature_sets: list[str]
 
 def unbuilt_members(options: BuildOptions, runs: list[Run], stored: BuiltDataset) -> list[Run]:
     """The members of a blend that are neither stored nor among `runs`."""
-    known = _known_runs(options, stored.feature_sets)
+    known = _known_runs(options, stored.require_items().feature_sets)
     unbuilt = set(options.blend) - {run.name for run in runs} - {run.name for run in stored.runs}
     members = [known[name] for name in sorted(unbuilt & known.keys())]
     return [run for run in members if not _reads_other_runs(run)]

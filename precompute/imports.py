@@ -38,7 +38,7 @@ def import_run(
 ) -> list[str]:
     """Reads a file of predictions, and stores it as a run. Returns notes for the user."""
     check_import_name(run)
-    dataset = cache.open(name).dataset
+    dataset = cache.open(name).require_items().dataset
     target = dataset.choose_target(target)
     read = read_predictions(path, dataset.videos.set_index("id")[target], id_offset, choices)
     store_import(
@@ -86,7 +86,7 @@ def store_import(
             )
         folds = writer.manifest.inputs["folds"] if out_of_fold else None
         table.attrs = {"run": run, "target": target, "folds": folds, "file": source}
-        _write(file, table, writer.view().dataset)
+        _write(file, table, writer.items().dataset)
         _evaluate(writer, file)
         writer.manifest.sources |= describe_sources(files)
         writer.publish()
@@ -157,7 +157,7 @@ def _evaluate(writer: Writer, file: Path) -> None:
         return
 
     def make() -> Content:
-        dataset = writer.view().dataset
+        dataset = writer.items().dataset
         # Without captions, it is a format 1 import whose data set was too damaged to supply them.
         captions = table.get("captions", [dataset.items.get(item, []) for item in table["id"]])
         followed = follow_items(dict(zip(table["id"], captions, strict=True)), dataset.items)

@@ -18,8 +18,8 @@ def offers(built: BuiltDataset) -> pd.DataFrame:
     """`run`, `summary`, `reads`, `cost`, and `option`: what `build` must also be told for it."""
     rows = [
         (run.name, run.summary, run.inputs.reads, _cost(run, built), _option(run))
-        for run in catalogue(built.feature_sets).values()
-        if set(run.inputs.features) <= set(built.feature_sets)
+        for run in catalogue(built.require_items().feature_sets).values()
+        if set(run.inputs.features) <= set(built.require_items().feature_sets)
         and (has_extra("neural") or not (run.extra or run.inputs.is_neural))
     ]
     return pd.DataFrame(rows, columns=["run", "summary", "reads", "cost", "option"])
@@ -33,7 +33,10 @@ def _cost(run: Run, built: BuiltDataset) -> str:
     if run.inputs.option == "--time-budget":
         return f"as long as you allow; downloads up to {PERPLEXITY_GIGABYTES} GB once"
     encoders = [ENCODERS[name] for name in run.inputs.default_encoders]
-    videos, captions = len(built.dataset.ids), sum(map(len, built.dataset.captions))
+    videos, captions = (
+        len(built.require_items().dataset.ids),
+        sum(map(len, built.require_items().dataset.captions)),
+    )
     a_video = NETWORK_SECONDS_A_VIDEO if run.extra else FIT_SECONDS_A_VIDEO
     seconds = a_video * videos * len(built.targets)
     seconds += sum(captions / encoder.captions_a_second for encoder in encoders)

@@ -57,7 +57,7 @@ class RunPlanner:
         ]
 
     def _earlier(self, run: Run, target: str) -> StoredRun | None:
-        stored = self.context.corpus.own.runs_for(target)
+        stored = self.context.stored.runs_for(target)
         return next((earlier for earlier in stored if earlier.name == self.name(run)), None)
 
     def ensure(self, run: Run, target: str) -> None:
@@ -93,7 +93,11 @@ class RunPlanner:
             {"score": self.writer.view().run(record.name, "short").predictions}
         )
         return Outcome.evaluated(
-            record, corpus.own.dataset, predictions, corpus.trains_on_own, on_scale=False
+            record,
+            corpus.own.dataset,
+            predictions,
+            corpus.trains_on_own,
+            on_scale=False,
         )
 
     def _inputs(self, needs: Needs, target: str) -> dict[str, str]:

@@ -109,7 +109,7 @@ def test_dev_items_that_train_also_holds_are_left_out(cache):
     frame.loc[110:119, "caption"] = frame["caption"][10:20].str.upper().tolist()
     data = api.build(frame, "d", runs="explainable,bow-ridge", cache=cache.root)
     built = cache.open("d")
-    assert not built.dataset.judged_in("dev")[100:120].any()
+    assert not built.items.dataset.judged_in("dev")[100:120].any()
     dev = data.leaderboard().query("split == 'dev'").iloc[0]
     assert 20 <= dev["n"] <= 30
     assert f"leave out {50 - dev['n']} of the 50 dev items" in dev["note"]

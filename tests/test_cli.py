@@ -106,7 +106,7 @@ def test_export(demo_cache, demo):
     assert all(0 < float(row[2]) < 1 for row in rows)
     assert memlens(demo_cache, "export", "--folds").out.splitlines()[:2] == [
         "video_id,fold",
-        f"1,{demo.dataset.folds[0]}",
+        f"1,{demo.items.dataset.folds[0]}",
     ]
 
 
@@ -187,10 +187,11 @@ def test_a_report_is_self_contained_and_keeps_the_data_private(demo_cache, demo,
     page = (tmp_path / "r.html").read_text("utf-8")
     assert "café" in page
     assert not re.search(r"<script|src=|href=|url\(", page)
-    assert not any(caption in page for video in demo.dataset.captions for caption in video)
+    assert not any(caption in page for video in demo.items.dataset.captions for caption in video)
     memlens(demo_cache, *command, "--include-captions")
     assert any(
-        video[0] in (tmp_path / "r.html").read_text("utf-8") for video in demo.dataset.captions
+        video[0] in (tmp_path / "r.html").read_text("utf-8")
+        for video in demo.items.dataset.captions
     )
 
 

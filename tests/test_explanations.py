@@ -87,7 +87,7 @@ def terms_of(text):
 
 
 def test_the_stored_model_predicts_what_scikit_learn_does(demo):
-    dataset, run = demo.dataset, demo.run("explainable")
+    dataset, run = demo.items.dataset, demo.run("explainable")
     train = np.flatnonzero(dataset.in_split("train"))
     human = dataset.scores("short")[train]
     pipeline = make_pipeline(
@@ -121,13 +121,13 @@ def test_each_video_is_explained_to_its_stored_prediction(demo, name):
     }
     scores = [
         by_fold[fold].explain(video).score
-        for fold, video in zip(demo.dataset.folds, demo.dataset.captions, strict=True)
+        for fold, video in zip(demo.items.dataset.folds, demo.items.dataset.captions, strict=True)
     ]
     np.testing.assert_allclose(scores, run.predictions, atol=1e-9)
 
 
 def test_semantic_scores_as_stored_and_is_marked_approximate(demo, scorers):
-    assert scorers["semantic"].explain(demo.dataset.captions[-1]).score == pytest.approx(
+    assert scorers["semantic"].explain(demo.items.dataset.captions[-1]).score == pytest.approx(
         demo.run("semantic").predictions[-1], abs=1e-5
     )
     one = scorers["semantic"].explain("A clown jumps in the fog by a dog")
@@ -179,7 +179,7 @@ def test_unlike_text_is_flagged(starter, text, flags):
 
 
 def test_the_baseline_is_the_average_and_ranks_are_of_human_scores(demo, scorers):
-    human = demo.dataset.scores("short")[demo.dataset.in_split("train")]
+    human = demo.items.dataset.scores("short")[demo.items.dataset.in_split("train")]
     for text in ("A clown jumps by the tattoo in a park.", ["Fog.", "A mountain in fog."]):
         one = scorers["lexicon"].explain(text)
         assert one.baseline == pytest.approx(human.mean())

@@ -235,7 +235,7 @@ def test_format_1_opens_whole(tmp_path):
     cache = Cache(shutil.copytree(FORMAT_1, tmp_path / "moved"))
     expected = json.loads((FORMAT_1 / "expected.json").read_text())
     built = cache.open("old")
-    assert (len(built.dataset.ids), built.unusable_runs) == (60, {})
+    assert (len(built.items.dataset.ids), built.unusable_runs) == (60, {})
     assert {run.name: run.metrics["oof"].spearman for run in built.runs} == expected["spearman"]
     assert all(np.isfinite(run.predictions).all() and run.replicates for run in built.runs)
     for run, score in expected["scores"].items():
@@ -256,8 +256,8 @@ def test_format_2_opens_whole(tmp_path):
     expected = json.loads((cache.root / "expected.json").read_text())
     built = cache.open("kept")
     assert {run.name: run.metrics["oof"].spearman for run in built.runs} == expected["spearman"]
-    assert built.dataset.choices.group_column == "brand"
-    assert built.dataset.others.columns.tolist() == ["note"]
+    assert built.items.dataset.choices.group_column == "brand"
+    assert built.items.dataset.others.columns.tolist() == ["note"]
     for run, score in expected["scores"].items():
         explanation = api.load("kept", run, cache=cache.root).explain(expected["caption"])
         assert explanation.score == pytest.approx(score)

@@ -63,7 +63,7 @@ def test_real_trecvid_with_its_pinned_checksums(mirror, cache, shared_data):
     assert oof["lexicon"] >= 0.21
     assert oof["explainable"] >= 0.14
     built = cache.open("trecvid")
-    assert built.dataset.videos.query("fold == 0")["id"][:5].tolist() == [
+    assert built.items.dataset.videos.query("fold == 0")["id"][:5].tolist() == [
         "33",
         "74",
         "148",

@@ -77,7 +77,7 @@ def test_an_item_keeps_its_number_however_its_table_is_sorted(cache, seed):
     before = cache.open("d")
     api.build(frame.sample(frac=1, random_state=seed), "d", runs="explainable", cache=cache.root)
     after = cache.open("d")
-    pd.testing.assert_frame_equal(after.dataset.videos, before.dataset.videos)
+    pd.testing.assert_frame_equal(after.items.dataset.videos, before.items.dataset.videos)
     assert after.run("explainable").entry.key == before.run("explainable").entry.key
 
 
@@ -122,7 +122,7 @@ def test_an_earlier_export_is_overwritten(cache, tmp_path, what):
 
 def test_the_table_of_a_data_set_that_names_no_source_is_known_by_its_items(tmp_path):
     cache = Cache(shutil.copytree(ROOT / "tests/fixtures/cache-format-2", tmp_path / "cache"))
-    videos = cache.open("kept").dataset.videos
+    videos = cache.open("kept").items.dataset.videos
     videos.assign(text=videos["captions"].str[0])[["text", "score"]].to_csv(tmp_path / "a.csv")
     assert "is a source" in memlens(cache, "export", "--folds", "--out", tmp_path / "a.csv").err
 

@@ -65,7 +65,7 @@ def test_memento_release_works_end_to_end(tmp_path, cache):
     ]
     assert "not the authors'" in result.err
     assert memlens(cache, "export").out.startswith("clip_151.mp4,0.")
-    assert set(cache.open("own").dataset.videos["action"]) == {"jumping"}
+    assert set(cache.open("own").items.dataset.videos["action"]) == {"jumping"}
 
 
 def write_picsom(folder):

@@ -58,7 +58,7 @@ def test_shuffled_scores_give_nothing(tmp_path, cache, word_vectors):
 
 def test_a_folds_own_scores_and_dev_scores_shape_no_prediction(tmp_path, cache, demo, word_vectors):
     frame = synthetic.videos()
-    changed = demo.dataset.folds[: len(frame)] == 0
+    changed = demo.items.dataset.folds[: len(frame)] == 0
     frame.loc[changed | (frame.index >= 120), "score"] = np.linspace(0.2, 0.9, changed.sum() + 60)
     runs = ("explainable", "lda-ridge", "lexicon", "semantic")
     other = quick_build(
@@ -93,7 +93,7 @@ def test_fitting_on_dev_changes_only_weights_and_test_predictions(own_cache, dem
     assert after.metrics == before.metrics
     assert after.terms["videos"].max() > before.terms["videos"].max()
     np.testing.assert_array_equal(
-        after.predictions != before.predictions, demo.dataset.in_split("test")
+        after.predictions != before.predictions, demo.items.dataset.in_split("test")
     )
 
 
@@ -157,7 +157,7 @@ def test_landmarks_approach_the_exact_kernel(monkeypatch):
 
 
 def test_a_text_always_gets_its_videos_topics(demo):
-    model, text = demo.topic_model, " ".join(demo.dataset.captions[3])
+    model, text = demo.topic_model, " ".join(demo.items.dataset.captions[3])
     mixes = model.mix_of([text, "fog", text, "zzz"])
     np.testing.assert_allclose(
         mixes[[0, 2]], [demo.entry("topics").arrays("videos")["mix"][3]] * 2, atol=1e-5
@@ -226,14 +226,18 @@ def test_comparisons_and_slices(tmp_path, cache):
         assert memlens(cache, "import-run", tmp_path / "run.csv", *options).code == 0
     built = cache.open("d")
     one, twin, lost = map(built.run, noise)
-    assert comparison.compare(built.dataset, one, twin, "oof").verdict.startswith("No clear winner")
-    result = comparison.compare(built.dataset, lost, one, "oof")
+    assert comparison.compare(built.items.dataset, one, twin, "oof").verdict.startswith(
+        "No clear winner"
+    )
+    result = comparison.compare(built.items.dataset, lost, one, "oof")
     assert (result.n, result.verdict[:13]) == (800, "one is better")
-    slices = make_slices(built.dataset, built.index, np.zeros(900), ["all"])
-    assert comparison.compare_slices(built.dataset, slices, one, lost, "oof").nlargest(1, "lead")[
-        ["name", "clear"]
-    ].to_numpy().tolist() == [["park", True]]
-    assert not comparison.compare_slices(built.dataset, slices, one, twin, "oof")["clear"].any()
+    slices = make_slices(built.items.dataset, built.items.index, np.zeros(900), ["all"])
+    assert comparison.compare_slices(built.items.dataset, slices, one, lost, "oof").nlargest(
+        1, "lead"
+    )[["name", "clear"]].to_numpy().tolist() == [["park", True]]
+    assert not comparison.compare_slices(built.items.dataset, slices, one, twin, "oof")[
+        "clear"
+    ].any()
 
 
 @given(st.integers(0, 99))

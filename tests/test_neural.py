@@ -126,7 +126,7 @@ def test_perplexity_stops_resumes_and_reports_its_n(own_cache, bert):
     np.testing.assert_array_equal(whole[done], partial_run[done])
     sums = [
         -sum(one_mask_at_a_time(masked.load_masked_model(Checkpoint(bert)), text))
-        for text in built.dataset.captions[0]
+        for text in built.items.dataset.captions[0]
     ]
     assert whole[0] == pytest.approx(max(sums), rel=0.01)
 

@@ -24,7 +24,7 @@ def build(cache, tmp_path):
 
 
 def import_truth(cache, tmp_path, name="theirs"):
-    dataset = cache.open("ads").dataset
+    dataset = cache.open("ads").items.dataset
     dataset.videos[["id", "score"]].to_csv(tmp_path / "p.csv", index=False)
     options = ["--dataset", "ads", "--run", name, "--out-of-fold"]
     assert memlens(cache, "import-run", tmp_path / "p.csv", *options).code == 0
@@ -39,7 +39,7 @@ def test_other_items_need_replace_and_inherit_nothing(cache, tmp_path, build, ot
     assert cache.open("ads").manifest == before
     assert build(other, "--replace").code == build(JUNE, "--replace").code == 0
     built = cache.open("ads")
-    assert ([run.name for run in built.runs], built.feature_records) == (["explainable"], {})
+    assert ([run.name for run in built.runs], built.items.feature_records) == (["explainable"], {})
 
 
 def test_imports_and_features_follow_their_items_when_ids_change(cache, tmp_path, build):
@@ -47,10 +47,10 @@ def test_imports_and_features_follow_their_items_when_ids_change(cache, tmp_path
     import_truth(cache, tmp_path)
     assert build(pd.concat([JUNE[:5], MAY[::-1]]).assign(id=range(1, 66))).code == 0
     built = cache.open("ads")
-    theirs, human = built.run("theirs"), built.dataset.scores("score")
+    theirs, human = built.run("theirs"), built.items.dataset.scores("score")
     np.testing.assert_array_equal(theirs.predictions, [*[np.nan] * 5, *human[5:]])
     assert not theirs.out_of_fold
-    vectors = built.features("visual").for_videos(built.dataset.ids)
+    vectors = built.items.features("visual").for_videos(built.items.dataset.ids)
     assert np.isnan(vectors[:5]).all()
     np.testing.assert_allclose(vectors[5:, 0], human[5:], atol=0.07)
 
@@ -76,19 +76,21 @@ def test_chosen_columns_are_remembered(cache, build):
     assert cache.open("ads").manifest == before
     assert "--group-column none" in build(frame.rename(columns={"brand": "maker"})).err
     assert build(frame, "--group-column", "none").code == 0
-    assert not cache.open("ads").dataset.videos["group"].any()
+    assert not cache.open("ads").items.dataset.videos["group"].any()
     assert "need the table" in memlens(cache, "build", "--name", "ads", "--group-column", "a").err
 
 
 def test_every_column_is_part_of_the_data(cache, build, tmp_path, layout):
     build(MAY.assign(note="old"))
     build(MAY.assign(note="new"))
-    assert set(cache.open("ads").dataset.others["note"]) == {"new"}
+    assert set(cache.open("ads").items.dataset.others["note"]) == {"new"}
     copy = shutil.copytree(layout, tmp_path / "copy")
     quick_build(cache, "m", copy, target="short")
     scores = pd.read_csv(path := copy / "dev_set/dev_scores.csv")
     scores.assign(annotations_short_term=1).to_csv(path, index=False)
-    assert 1 in quick_build(cache, "m", copy, target="short").dataset.scores("annotations_short")
+    assert 1 in quick_build(cache, "m", copy, target="short").items.dataset.scores(
+        "annotations_short"
+    )
 
 
 @pytest.mark.parametrize("file", ["notes.txt", "manifest.json", "entries/mine/entry.json"])

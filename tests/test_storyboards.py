@@ -176,8 +176,8 @@ def test_a_build_from_pictures(cache, folder, looks, monkeypatch):
     assert "file is not there: gone.png" in result.err
     assert sorted(folder.iterdir()) == files
     built = cache.open("shoot")
-    assert len(built.dataset.captions[-1]) == 2
-    assert from_jpeg(built.thumbnail(0)).size == clips.SIZE
+    assert len(built.items.dataset.captions[-1]) == 2
+    assert from_jpeg(built.items.thumbnail(0)).size == clips.SIZE
     assert "machine-written" in draw(cache, monkeypatch, "videos", video="001.png")
     assert "Human 0." in draw(cache, monkeypatch, "videos")
 
@@ -185,8 +185,8 @@ def test_a_build_from_pictures(cache, folder, looks, monkeypatch):
     table = pd.read_csv(scores)
     table.assign(caption=["", *SCRIPT[: len(table) - 1]]).to_csv(scores, index=False)
     assert memlens(cache, "build", folder, "--scores", scores, *QUICK).code == 0
-    dataset = cache.open("shoot").dataset
-    assert dataset.captions[:2] == [built.dataset.captions[0], SCRIPT[:1]]
+    dataset = cache.open("shoot").items.dataset
+    assert dataset.captions[:2] == [built.items.dataset.captions[0], SCRIPT[:1]]
     assert dataset.machine_captioned.tolist() == [True] + [False] * 39
     assert len(looks) == 41
 

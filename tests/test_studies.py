@@ -115,7 +115,7 @@ def test_a_competition_entry(tmp_path, cache):
     built = cache.open("train")
     assert built.targets == ["Brand_recall", "score_fold"]
     assert built.record.splits == {"train": 80, "dev": 30, "test": 10}
-    assert built.dataset.captions[0] == frame.loc[0, ["caption", "again"]].tolist()
+    assert built.items.dataset.captions[0] == frame.loc[0, ["caption", "again"]].tolist()
     assert built.run("clip-ridge").metrics["dev"].spearman > 0.9
     ceilings = built.record.noise_ceilings
     assert 0.9 < ceilings["Brand_recall"] == pytest.approx(ceilings["score_fold"])

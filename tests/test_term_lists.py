@@ -46,7 +46,9 @@ def test_topics_and_slices_name_no_ethnicity(cache, tmp_path):
     built = quick_build(cache, "a", tmp_path / "a.csv")
     assert any("asian" in words for words in built.entry("topics").table("topics")["words"])
     topics = topic_table(built)
-    slices = make_slices(built.dataset, built.index, built.video_topics["main"], topics["name"])
+    slices = make_slices(
+        built.items.dataset, built.items.index, built.items.video_topics["main"], topics["name"]
+    )
     for shown in (topics["name"], map(" ".join, topics["shares"]), slices.labels["name"]):
         text = " ".join(shown)
         assert "dancer" in text

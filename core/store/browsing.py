@@ -11,8 +11,9 @@ from core.arrays import Floats, Ints, Mask
 from core.data.clips import is_media_name
 from core.data.covariates import categories
 from core.explain.attributes import attributes, attributes_of
-from core.store.built import BuiltDataset
+from core.store.item_data import ItemData
 from core.store.run_records import StoredRun
+from core.store.snapshot import Snapshot
 from core.text.people import names_ethnicity
 from core.text.scan import caption_terms
 from core.text.search import Query
@@ -53,9 +54,9 @@ class Filters:
     """By the user's column: a range of numbers, or a category."""
 
 
-def video_table(built: BuiltDataset, run: StoredRun) -> pd.DataFrame:
+def video_table(items: ItemData, run: StoredRun) -> pd.DataFrame:
     """One row a video. `error` is predicted less human; `x` and `y` are its place on the map."""
-    dataset, topics = built.dataset, built.video_topics
+    dataset, topics = items.dataset, items.video_topics
     human = dataset.scores(run.target)
     return dataset.videos[["id", "split", "action"]].assign(
         caption=[captions[0] for captions in dataset.captions],
@@ -69,24 +70,24 @@ def video_table(built: BuiltDataset, run: StoredRun) -> pd.DataFrame:
 
 
 def matching(
-    built: BuiltDataset, videos: pd.DataFrame, columns: pd.DataFrame, filters: Filters
+    items: ItemData, videos: pd.DataFrame, columns: pd.DataFrame, filters: Filters
 ) -> Mask:
     """Which rows of `video_table` pass every filter. `columns` are the user's."""
     rows = np.arange(len(videos))
     tests = [np.ones(len(videos), bool)]
-    described = partial(_described_with, built)
+    described = partial(_described_with, items)
     if search := filters.search.strip():
         parts = [part.casefold() for part in split_list(search)]
-        is_named = [any(part in name for part in parts) for name in _file_names(built)]
+        is_named = [any(part in name for part in parts) for name in _file_names(items)]
         tests.append(
             described(search) | is_named | videos["id"].isin([search, *split_list(search)])
         )
     tests += [described(filters.with_words)] if filters.with_words else []
     tests += [~described(filters.without_words)] if filters.without_words else []
     if filters.attribute:
-        tests.append(built.attributes_present[:, list(attributes()).index(filters.attribute)])
+        tests.append(items.attributes_present[:, list(attributes()).index(filters.attribute)])
     if filters.uses:
-        tests.append(np.isin(rows, built.index.videos_with(filters.uses)))
+        tests.append(np.isin(rows, items.index.videos_with(filters.uses)))
     choices = {"split": filters.split, "topic": filters.topic, "action": filters.action}
     tests += [videos[c].eq(value).to_numpy() for c, value in choices.items() if value is not None]
     spans = [("human", filters.human), ("error", filters.error)]
@@ -102,17 +103,17 @@ def matching(
     return np.asarray(np.all(tests, axis=0))
 
 
-def _described_with(built: BuiltDataset, query: str) -> Mask:
-    return Query(query).videos(built.index, built.dataset.captions)
+def _described_with(items: ItemData, query: str) -> Mask:
+    return Query(query).videos(items.index, items.dataset.captions)
 
 
-def _file_names(built: BuiltDataset) -> list[str]:
-    videos = built.dataset.videos
-    pairs = zip(videos["file"].tolist(), built.dataset.ids, strict=True)
+def _file_names(items: ItemData) -> list[str]:
+    videos = items.dataset.videos
+    pairs = zip(videos["file"].tolist(), items.dataset.ids, strict=True)
     return [(file or (item if is_media_name(item) else "")).casefold() for file, item in pairs]
 
 
-def matched_captions(built: BuiltDataset, rows: Iterable[int], filters: Filters) -> list[str]:
+def matched_captions(items: ItemData, rows: Iterable[int], filters: Filters) -> list[str]:
     """For each video, the caption that holds most of what was asked for, else the first."""
     query = Query(f"{filters.search},{filters.with_words}")
 
@@ -121,7 +122,7 @@ def matched_captions(built: BuiltDataset, rows: Iterable[int], filters: Filters)
         shows = bool(filters.attribute) and filters.attribute in attributes_of([[caption]])[0]
         return query.count_in(caption) + int(has_term) + int(shows)
 
-    return [max(built.dataset.captions[row], key=matches) for row in rows]
+    return [max(items.dataset.captions[row], key=matches) for row in rows]
 
 
 def evenly_spread(count: int, most: int) -> Ints:
@@ -129,7 +130,7 @@ def evenly_spread(count: int, most: int) -> Ints:
     return np.unique(np.linspace(0, count - 1, most).round().astype(int))
 
 
-def topic_table(built: BuiltDataset) -> pd.DataFrame:
+def topic_table(built: Snapshot) -> pd.DataFrame:
     """Each topic's `name`, `coherence`, and `shares`: from a telling word to its probability.
 
     Topics are ranked by human score, so they show no word for ethnicity.
@@ -143,15 +144,15 @@ def topic_table(built: BuiltDataset) -> pd.DataFrame:
     return pd.DataFrame({"name": names, "coherence": stored["coherence"], "shares": shares})
 
 
-def topic_centres(built: BuiltDataset) -> dict[int, Floats]:
+def topic_centres(items: ItemData) -> dict[int, Floats]:
     """The middle of each topic's videos on the map."""
-    main, places = built.video_topics["main"], built.video_topics["map"]
+    main, places = items.video_topics["main"], items.video_topics["map"]
     return {t: np.median(places[main == t], axis=0) for t in np.unique(main[main >= 0]).tolist()}
 
 
-def training_videos_with(built: BuiltDataset, target: str, term: str) -> Ints:
+def training_videos_with(items: ItemData, target: str, term: str) -> Ints:
     """From the best remembered to the least."""
-    dataset, rows = built.dataset, built.index.videos_with(term)
+    dataset, rows = items.dataset, items.index.videos_with(term)
     human = dataset.scores(target)
     rows = rows[dataset.in_split("train")[rows] & np.isfinite(human[rows])]
     return rows[np.argsort(-human[rows], kind="stable")]

@@ -1,160 +1,55 @@
-"""A data set as one build left it. Parts load on first use."""
+"""The index of a built data set: its runs and aggregate results. Parts load on first use."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import msgspec
 import pandas as pd
-from numpy.typing import NDArray
-from scipy import sparse
 
-from core.arrays import Mask
-from core.data.clips import local_thumbnail
-from core.data.dataset import Dataset
-from core.data.features import Features
 from core.errors import DamagedCacheError, UserError
 from core.evaluation.attribute_effects import COLUMNS as ATTRIBUTE_COLUMNS
-from core.explain.attributes import find_attributes
 from core.files import reading
-from core.models.lda import TopicModel
 from core.store import format1
 from core.store.entries import Entry
-from core.store.manifest import ENTRIES, Manifest, run_slot
+from core.store.item_data import ItemData
+from core.store.manifest import run_slot
 from core.store.run_records import RunRecord, StoredRun
-from core.tables.choices import Choices
-from core.text.index import VideoIndex
+from core.store.snapshot import Snapshot
 from core.text.scenes import SceneCheck
 
 FIGURES = ("spearman", "ci_low", "ci_high", "mean_fold_spearman", "pearson", "mse", "coverage")
 LEADERBOARD_COLUMNS = ["run", "target", "split", "n", *FIGURES, "note", "models"]
 
 
-@dataclass(frozen=True, kw_only=True)
-class DatasetRecord:
-    """What is known of a data set without its videos."""
-
-    ranges: dict[str, tuple[float, float]]
-    folds_note: str
-    source: str
-    notes: list[str]
-    media_folder: str
-    splits: dict[str, int]
-    ceilings: dict[str, dict[str, float | None]]
-    human_quantiles: dict[str, list[float]]
-    choices: Choices = field(default_factory=Choices)
-    reliability: dict[str, float] = field(default_factory=dict)
-    title: str = ""
-    has_videos: bool = True
-    dev_in_train: int = 0
-    """How many dev items share a unit with a training item."""
-
-    @property
-    def noise_ceilings(self) -> dict[str, float]:
-        """On train, for each target that has one."""
-        return {name: on["oof"] for name, on in self.ceilings.items() if on["oof"] is not None}
-
-    def noise_note(self, target: str) -> str:
-        """How far the human scores of a target can be predicted at all, where that is known."""
-        figures = {
-            "split-half reliability": self.reliability.get(target),
-            "noise ceiling on train": self.noise_ceilings.get(target),
-        }
-        known = [f"{name} {value:.2f}" for name, value in figures.items() if value is not None]
-        return f"The target '{target}' has {' and '.join(known)}." if known else ""
-
-    @property
-    def dev_note(self) -> str:
-        if not self.dev_in_train:
-            return ""
-        return (
-            f"Dev figures leave out {self.dev_in_train:,} of the {self.splits['dev']:,} dev items, "
-            "which share a group with a training item or read like one."
-        )
-
-
 @dataclass(frozen=True)
-class FeatureRecord:
-    label: str
-    dimensions: int
-    videos: int
+class BuiltDataset(Snapshot):
+    """All that needs no single item, so it serves the starter too. The rest is in `items`."""
 
-
-@dataclass(frozen=True)
-class BuiltDataset:
-    name: str
-    folder: Path
-    manifest: Manifest
     inputs_elsewhere: dict[str, str]
 
     def as_it_is_now(self) -> "BuiltDataset":
         """A fresh view, which sees the runs that a build has added since this one read them."""
         return replace(self)
 
-    def entry(self, slot: str) -> Entry:
-        """The current entry of a slot, such as `topics`."""
-        return Entry(self.folder / ENTRIES / self.manifest.slots[slot])
-
-    @cached_property
-    def record(self) -> DatasetRecord:
-        entry = self.entry("data")
-        with reading(entry.folder):
-            facts = format1.dataset_facts(entry) if entry.format == 1 else entry.facts
-            return msgspec.convert(facts, DatasetRecord)
-
     @property
     def title(self) -> str:
         """What the models were fitted on, as users should read it."""
         return self.record.title or self.name
 
-    @property
-    def targets(self) -> list[str]:
-        return list(self.record.ranges)
-
-    @property
-    def has_videos(self) -> bool:
-        """The starter has models and aggregate results, and no videos."""
-        return self.record.has_videos
-
     @cached_property
-    def dataset(self) -> Dataset:
-        if not self.has_videos:
+    def items(self) -> ItemData | None:
+        """None for the starter, which ships models and aggregate results only."""
+        return ItemData(self.name, self.folder, self.manifest) if self.record.has_videos else None
+
+    def require_items(self) -> ItemData:
+        """The item data, or an error that says how to get a data set that has some."""
+        if self.items is None:
             raise UserError(
                 "The starter holds no videos or human scores. Add a data set with "
                 "`memlens fetch trecvid` or `memlens build PATH`."
             )
-        entry, record = self.entry("data"), self.record
-        return Dataset(
-            videos=format1.videos(entry) if entry.format == 1 else entry.table("videos"),
-            ranges=record.ranges,
-            folds_note=record.folds_note,
-            source=record.source,
-            notes=record.notes,
-            media_folder=record.media_folder,
-            others=entry.table("others") if entry.has("others") else pd.DataFrame(),
-            choices=record.choices,
-            reliability=record.reliability,
-        )
-
-    @cached_property
-    def index(self) -> VideoIndex:
-        entry = self.entry("index")
-        terms, parts = entry.table("terms"), entry.arrays("values")
-        values = parts["data"], parts["indices"], parts["indptr"]
-        matrix = sparse.csc_array(values, tuple(entry.facts["shape"]))
-        return VideoIndex(terms["term"].tolist(), matrix, terms["idf"].to_numpy())
-
-    @cached_property
-    def topic_model(self) -> TopicModel:
-        entry = self.entry("topics")
-        words = entry.table("words")["word"].tolist()
-        return TopicModel(words, entry.arrays("model")["emissions"], entry.facts["prior"])
-
-    @cached_property
-    def video_topics(self) -> dict[str, NDArray[Any]]:
-        """Each video's topic `mix`, its `main` topic or -1, and its place on the `map`."""
-        return self.entry("topics").arrays("videos")
+        return self.items
 
     def attributes(self, target: str, split: str = "train") -> pd.DataFrame:
         """How each attribute goes with the target. Empty if the last build did not measure it."""
@@ -164,44 +59,9 @@ class BuiltDataset:
         return pd.DataFrame(columns=ATTRIBUTE_COLUMNS).astype({"stable": bool})
 
     @cached_property
-    def attributes_present(self) -> Mask:
-        """(videos, attributes)"""
-        return find_attributes(self.dataset.captions)
-
-    @cached_property
     def scene_check(self) -> SceneCheck | None:
         facts = self.entry("scenes").facts if "scenes" in self.manifest.slots else {}
         return SceneCheck(**facts) if facts else None
-
-    def thumbnail(self, row: int) -> bytes:
-        """A JPEG from the cache or from the media folder. Empty if there is none."""
-        video = self.dataset.videos.iloc[row]
-        if self.dataset.is_media:
-            return self._thumbnails.get(video["content"], b"")
-        path = local_thumbnail(self.dataset.media_folder, video["id"], video["file"])
-        return path.read_bytes() if path else b""
-
-    @cached_property
-    def _thumbnails(self) -> dict[str, bytes]:
-        table = self.entry("thumbnails").table("thumbnails")
-        return dict(zip(table["content"], table["jpeg"], strict=True))
-
-    @property
-    def feature_sets(self) -> list[str]:
-        slots = [slot for slot in self.manifest.slots if slot.startswith("features/")]
-        return [slot.removeprefix("features/") for slot in slots]
-
-    @property
-    def feature_records(self) -> dict[str, FeatureRecord]:
-        return {
-            name: FeatureRecord(**self.entry(f"features/{name}").facts)
-            for name in self.feature_sets
-        }
-
-    def features(self, kind: str) -> Features:
-        """The stored set of features of this name."""
-        arrays = self.entry(f"features/{kind}").arrays("features")
-        return Features(self.feature_records[kind].label, arrays["ids"].tolist(), arrays["vectors"])
 
     @property
     def run_names(self) -> list[str]:

@@ -40,14 +40,14 @@ def load_word_model(built: BuiltDataset, run: StoredRun, fold: int | None = None
 
 def with_similar(explanation: Explanation, built: BuiltDataset) -> Explanation:
     """Adds similar training videos, with their human scores. The starter has none."""
-    if not built.has_videos:
+    if built.items is None:
         return explanation
-    dataset = built.dataset
+    dataset = built.items.dataset
     human = dataset.scores(explanation.model.target)
     among = dataset.in_split("train") & np.isfinite(human)
     similar = [
         SimilarVideo(dataset.ids[row], dataset.captions[row][0], float(human[row]))
-        for row in built.index.similar(explanation.captions, among, SIMILAR)
+        for row in built.items.index.similar(explanation.captions, among, SIMILAR)
     ]
     return replace(explanation, similar=similar)
 
@@ -60,7 +60,7 @@ def _origin(built: BuiltDataset, run: StoredRun) -> Origin:
         msgspec.convert(effects, list[Effect]),
         built.scene_check,
         gaps.get(run.entry.key, 0.0),
-        english_only=not built.has_videos,
+        english_only=built.items is None,
     )
     source = built.record.source
     return Origin(built.title, run.target, run.name, quantiles, source, guidance=guidance)

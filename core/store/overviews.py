@@ -12,6 +12,7 @@ from core.evaluation.export import Submission, submission
 from core.evaluation.metrics import Metrics
 from core.models.score_table import apart_from
 from core.store.built import BuiltDataset
+from core.store.item_data import ItemData
 from core.store.run_records import StoredRun
 
 # By the data trained on, then by the data tested on.
@@ -24,7 +25,7 @@ def generalisation(datasets: Iterable[BuiltDataset], target: str, split: str) ->
     matrices: dict[str, Matrix] = defaultdict(lambda: defaultdict(dict))
     crossed = set()
     for built in datasets:
-        tested = built.name if built.has_videos else built.title.lower()
+        tested = built.name if built.items else built.title.lower()
         for run in built.runs_for(target if target in built.targets else built.targets[0]):
             if split not in run.metrics:
                 continue
@@ -35,10 +36,10 @@ def generalisation(datasets: Iterable[BuiltDataset], target: str, split: str) ->
     return {name: matrix for name, matrix in matrices.items() if name in crossed}
 
 
-def submission_of(built: BuiltDataset, run: StoredRun, split: str = "test") -> Submission:
+def submission_of(items: ItemData, run: StoredRun, split: str = "test") -> Submission:
     """A run's MediaEval submission, with what the user must know about it."""
     text, notes = submission(
-        built.dataset,
+        items.dataset,
         run.target,
         run.entry.table("predictions"),
         split,
@@ -59,14 +60,14 @@ def compare_runs(
                 f"{run.name} has no figure on '{split}'. Choose from: {', '.join(run.metrics)}."
             )
     stored = compare_stored(runs[0], runs[1], split)
-    return stored or compare(built.dataset, runs[0], runs[1], split)
+    return stored or compare(built.require_items().dataset, runs[0], runs[1], split)
 
 
-def videos_table(built: BuiltDataset) -> pd.DataFrame:
+def videos_table(items: ItemData) -> pd.DataFrame:
     """One row a video, with the user's own columns last. A name that clashes starts `input_`."""
-    dataset = built.dataset
+    dataset = items.dataset
     details = [c for c in DETAILS if c in dataset.videos and dataset.videos[c].any()]
-    table = dataset.videos[["id", "captions", *built.targets, "split", "fold", *details]]
+    table = dataset.videos[["id", "captions", *items.targets, "split", "fold", *details]]
     table = table.assign(captions=pd.Series([list(video) for video in dataset.captions]))
     return table.join(apart_from(own_columns(dataset), table.columns))
 
@@ -74,12 +75,15 @@ def videos_table(built: BuiltDataset) -> pd.DataFrame:
 def predictions_table(built: BuiltDataset, target: str) -> pd.DataFrame:
     """One column a run, by video id."""
     by_run = {run.name: run.predictions for run in built.runs_for(target)}
-    return pd.DataFrame(by_run, pd.Index(built.dataset.ids, name="id"))
+    return pd.DataFrame(by_run, pd.Index(built.require_items().dataset.ids, name="id"))
 
 
 def videos_with_predictions(built: BuiltDataset, target: str) -> pd.DataFrame:
     """Every video with each run's prediction, in a column that starts `run_`."""
-    videos, predictions = videos_table(built), predictions_table(built, target).add_prefix("run_")
+    videos, predictions = (
+        videos_table(built.require_items()),
+        predictions_table(built, target).add_prefix("run_"),
+    )
     videos["captions"] = videos["captions"].map("\n".join)
     return apart_from(videos, predictions.columns).join(predictions.reset_index(drop=True))
 

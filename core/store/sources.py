@@ -53,5 +53,5 @@ def _holds_its_items(built: BuiltDataset, file: Path) -> bool:
     if "fold" in table.columns and table.columns[-1].startswith("run_"):
         return False  # `export --videos` wrote it.
     cells = {" ".join(cell.split()) for cell in table.cells.to_numpy().ravel()}
-    captions = built.dataset.captions
+    captions = built.require_items().dataset.captions
     return 2 * sum(video[0] in cells for video in captions if video[0]) >= len(captions)

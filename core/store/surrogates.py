@@ -97,9 +97,9 @@ class Subject:
     def values(self, built: BuiltDataset) -> Floats:
         """What the word model is fitted to, with one value a video."""
         if self.against:
-            return rank_differences(built.dataset, self.run, self.against)
+            return rank_differences(built.require_items().dataset, self.run, self.against)
         if self.of == "errors":
-            return errors_of(built.dataset, self.run, self.run.on_scale)
+            return errors_of(built.require_items().dataset, self.run, self.run.on_scale)
         return np.asarray(self.run.predictions)
 
 

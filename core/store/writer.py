@@ -13,6 +13,7 @@ from core.errors import DamagedCacheError, Remedy, UserError
 from core.store.built import BuiltDataset
 from core.store.cache import Cache
 from core.store.entries import Content, Entry, write_entry
+from core.store.item_data import ItemData
 from core.store.manifest import (
     ENTRIES,
     IMPORTS,
@@ -50,6 +51,10 @@ class Writer:
     def view(self) -> BuiltDataset:
         """The data set as it would be if published. It sees slots that are filled later."""
         return BuiltDataset(self.name, self.folder, self.manifest, {})
+
+    def items(self) -> ItemData:
+        """As `view`, for the item data."""
+        return ItemData(self.name, self.folder, self.manifest)
 
     def ensure(
         self, slot: str, inputs: Mapping[str, str], settings: object, make: Callable[[], Content]

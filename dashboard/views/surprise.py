@@ -14,7 +14,7 @@ from core.store.cache import STARTER
 from core.store.run_records import RunKind, StoredRun
 from core.text.perplexity import Surprise, WordSurprise
 from dashboard import charts, frame, state, store, ui
-from dashboard.store import Context
+from dashboard.store import Context, ItemContext
 
 LISTED = 5
 
@@ -125,8 +125,8 @@ def _against_memorability(context: Context, run: StoredRun) -> None:
     left, right = st.columns(2, gap="large")
     with left:
         _bands(summary)
-    if context.built.has_videos:
-        _videos(context, run, right)
+    if with_items := context.with_items():
+        _videos(with_items, run, right)
     else:
         with right:
             _example_ends(context.built)
@@ -151,8 +151,8 @@ def _example_ends(starter: BuiltDataset) -> None:
     ui.table(["Most and least surprising model-written examples", "#Surprise"], rows)
 
 
-def _videos(context: Context, run: StoredRun, plot_place: Any) -> None:
-    dataset = context.built.dataset
+def _videos(context: ItemContext, run: StoredRun, plot_place: Any) -> None:
+    dataset = context.items.dataset
     measured = store.table(context.built, run.entry.slot, "surprise")
     human = dataset.scores(context.target)
     shown = measured.head(charts.MOST_POINTS)

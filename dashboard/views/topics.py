@@ -82,8 +82,9 @@ def _topic(context: Context, topic: int, effects: pd.DataFrame) -> None:
         ["Word", "#Share", "Word", "#Share"],
         [(*a, *b) for a, b in zip_longest(words[:half], words[half:], fillvalue=("", ""))],
     )
-    if built.has_videos:
-        ui.video_table(context, np.argsort(-built.video_topics["mix"][:, topic])[:EXAMPLES])
+    if with_items := context.with_items():
+        shares = with_items.items.video_topics["mix"][:, topic]
+        ui.video_table(with_items, np.argsort(-shares)[:EXAMPLES])
         ui.go_button("Browse its videos", "videos", topic_filter=store.topic_names(built)[topic])
         return
     examples = store.table(built, "data", "examples")

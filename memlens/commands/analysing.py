@@ -124,9 +124,10 @@ def contrast(
 ) -> None:
     """Test whether videos with some words are remembered better than others."""
     built = Cache.locate(cache).open(dataset)
+    items = built.require_items()
     result = find_contrast(
-        built.dataset,
-        built.index,
+        items.dataset,
+        items.index,
         built.choose_target(target),
         words=split_list(words),
         against=split_list(against),
@@ -135,7 +136,7 @@ def contrast(
     )
     say(result.verdict, *result.notes, built.record.dev_note if split == "dev" else "")
     for side in (result.words, result.against):
-        if related := related_words(side, built.index):
+        if related := related_words(side, items.index):
             say(f"Related to {side[0]}: {', '.join(related)}.")
     print_table(pd.DataFrame([result.to_dict()]), form)
 

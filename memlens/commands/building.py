@@ -223,7 +223,7 @@ def import_run(
     from precompute.imports import import_run as run_import
 
     store = Cache.locate(cache)
-    target = store.open(dataset).dataset.choose_target(target)
+    target = store.open(dataset).require_items().dataset.choose_target(target)
     choices = choices_among(locals())
     notes = run_import(
         store,

@@ -99,14 +99,14 @@ def export(
     if out:
         check_may_write(Cache.locate(cache), out)
     if folds:
-        text = folds_csv(built.dataset)
+        text = folds_csv(built.require_items().dataset)
     elif videos:
         target = built.choose_target(target)
         text = to_csv(videos_with_predictions(built, target))
         say(*(run.skill_warning for run in built.runs_for(target)))
     else:
         chosen = built.run(run, target) if run else built.model(None, target)
-        text, notes = submission_of(built, chosen, split)
+        text, notes = submission_of(built.require_items(), chosen, split)
         say(*notes)
     if out is None:
         sys.stdout.write(text)

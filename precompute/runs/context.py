@@ -9,6 +9,7 @@ from core.neural.checkpoint import Checkpoint
 from core.neural.encoder import Encoder, find_encoders
 from core.neural.pinning import find_checkpoint
 from core.progress import Progress
+from core.store.built import BuiltDataset
 from precompute.build_options import BuildOptions
 from precompute.runs.corpus import Corpus
 from precompute.stages.perplexity import measure_surprise
@@ -18,6 +19,7 @@ from precompute.stages.perplexity import measure_surprise
 class BuildContext:
     """One build's data and options, and the slow things that its runs share."""
 
+    stored: BuiltDataset
     corpus: Corpus
     options: BuildOptions
     progress: Progress

@@ -16,7 +16,7 @@ from core.models.validation import Problem
 from core.models.videos import CaptionSet, Videos
 from core.neural.encoder import Encoder
 from core.progress import Progress, silent
-from core.store.built import BuiltDataset
+from core.store.item_data import ItemData
 from precompute.stages.embeddings import embed
 
 
@@ -25,18 +25,18 @@ class Corpus:
     """Videos are known by position, so an id that two data sets share is never confused."""
 
     cache: Path
-    own: BuiltDataset
-    others: list[BuiltDataset] = field(default_factory=list)
+    own: ItemData
+    others: list[ItemData] = field(default_factory=list)
     trains_on_own: bool = True
     scheduler: str | None = None
     progress: Progress = silent
 
     @property
-    def training_sets(self) -> list[BuiltDataset]:
+    def training_sets(self) -> list[ItemData]:
         return [self.own, *self.others] if self.trains_on_own else self.others
 
     @cached_property
-    def parts(self) -> list[tuple[BuiltDataset, Ints]]:
+    def parts(self) -> list[tuple[ItemData, Ints]]:
         """All of the own videos, then those of the others' training videos that it lacks."""
         dataset = self.own.dataset
         borrowed = [(other, _rows_apart_from(dataset, other.dataset)) for other in self.others]
@@ -45,16 +45,16 @@ class Corpus:
     @property
     def shared_items(self) -> int:
         """How many of the others' training videos are left out, since the own data holds them."""
-        return sum(built.record.splits["train"] - len(rows) for built, rows in self.parts[1:])
+        return sum(items.record.splits["train"] - len(rows) for items, rows in self.parts[1:])
 
     @cached_property
     def caption_set(self) -> CaptionSet:
         """The captions of all its videos."""
-        return CaptionSet([built.dataset.captions[r] for built, rows in self.parts for r in rows])
+        return CaptionSet([items.dataset.captions[r] for items, rows in self.parts for r in rows])
 
     @cached_property
     def has_caption(self) -> Mask:
-        return np.concatenate([built.dataset.has_caption[rows] for built, rows in self.parts])
+        return np.concatenate([items.dataset.has_caption[rows] for items, rows in self.parts])
 
     def videos(self, encoders: Sequence[Encoder] = ()) -> Videos:
         """All its videos, with their captions' vectors from each of `encoders`."""
@@ -78,7 +78,7 @@ class Corpus:
     def check_features(self, kinds: Sequence[str], run: str) -> None:
         """Refuses features that some data set lacks, or has in another size."""
         for kind in kinds:
-            records = {built.name: built.feature_records.get(kind) for built, _ in self.parts}
+            records = {items.name: items.feature_records.get(kind) for items, _ in self.parts}
             if lacking := [name for name, record in records.items() if not record]:
                 raise UserError(
                     f"The run {run} needs {kind} features, and {' and '.join(lacking)} has none. "
@@ -96,22 +96,22 @@ class Corpus:
     def feature_label(self, kind: str) -> str:
         """The models or files that these features came from."""
         return " + ".join(
-            dict.fromkeys(built.feature_records[kind].label for built, _ in self.parts)
+            dict.fromkeys(items.feature_records[kind].label for items, _ in self.parts)
         )
 
     def features(self, kind: str) -> Floats:
         """One row of these features for each video, with NaN where it has none."""
         return np.concatenate(
-            [built.features(kind).for_videos(built.dataset.ids)[rows] for built, rows in self.parts]
+            [items.features(kind).for_videos(items.dataset.ids)[rows] for items, rows in self.parts]
         )
 
     def problem(self, target: str) -> Problem:
         """What to learn. Other data sets' scores are mapped to the range of this one's target."""
         low, high = limits = self.own.dataset.ranges[target]
         scores, folds, units, first_unit = [], [], [], 0
-        for built, rows in self.parts:
-            dataset, theirs = built.dataset, matching_target(built, target)
-            is_own = built is self.own
+        for items, rows in self.parts:
+            dataset, theirs = items.dataset, matching_target(items, target)
+            is_own = items is self.own
             trains = dataset.in_split("train")[rows] & (self.trains_on_own or not is_own)
             values, (their_low, their_high) = dataset.scores(theirs)[rows], dataset.ranges[theirs]
             if not is_own:
@@ -130,9 +130,9 @@ class Corpus:
         )
 
 
-def matching_target(built: BuiltDataset, target: str) -> str:
+def matching_target(items: ItemData, target: str) -> str:
     """`target` if the data set has it, else its first."""
-    return target if target in built.targets else built.targets[0]
+    return target if target in items.targets else items.targets[0]
 
 
 def _rows_apart_from(own: Dataset, other: Dataset) -> Ints:

@@ -196,7 +196,7 @@ class OtherRuns(Inputs):
             raise UserError(
                 "A blend needs two or more other runs.", Remedy("Name them", "--blend", "R1,R2")
             )
-        for member in context.corpus.own.runs:
+        for member in context.stored.runs:
             if member.name in members and not member.out_of_fold:
                 raise UserError(
                     f"'{member.name}' is not out-of-fold on these folds, so it cannot be blended.",
@@ -205,7 +205,7 @@ class OtherRuns(Inputs):
 
     def needs(self, context: BuildContext, target: str) -> Needs:
         members = list(context.options.blend)
-        current = [run.name for run in context.corpus.own.as_it_is_now().runs_for(target)]
+        current = [run.name for run in context.stored.as_it_is_now().runs_for(target)]
         if lacking := [name for name in members if name not in current]:
             raise UnfittableError(
                 f"There is no current run {' or '.join(lacking)} for this target. "
@@ -215,7 +215,7 @@ class OtherRuns(Inputs):
         return Needs(slots=slots, models=members, notes=[BLEND_NOTE])
 
     def load(self, context: BuildContext, record: RunRecord) -> Loaded:
-        built = context.corpus.own.as_it_is_now()
+        built = context.stored.as_it_is_now()
         X = np.column_stack([built.run(name, record.target).predictions for name in record.models])
         return Loaded(X, _is_whole(X))
 

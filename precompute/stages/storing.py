@@ -14,9 +14,11 @@ from core.digests import digest
 from core.errors import DamagedCacheError, NoSuchPartError, OtherItemsError, Remedy, UserError
 from core.evaluation.metrics import SPLITS, noise_ceiling
 from core.models.text_model import human_quantiles
-from core.store.built import BuiltDataset, DatasetRecord, FeatureRecord
+from core.store.built import BuiltDataset
 from core.store.cache import Cache
 from core.store.entries import Content
+from core.store.item_data import FeatureRecord
+from core.store.snapshot import DatasetRecord
 from core.store.writer import Writer
 from core.tables.choices import Choices, is_none
 
@@ -24,7 +26,7 @@ from core.tables.choices import Choices, is_none
 def earlier_dataset(cache: Cache, name: str) -> Dataset | None:
     """The stored data set of this name, unless there is none or it is damaged."""
     try:
-        return cache.open(name).dataset if name in cache.names() else None
+        return cache.open(name).require_items().dataset if name in cache.names() else None
     except DamagedCacheError:
         return None
 
@@ -138,8 +140,8 @@ def move_features(
     """Keeps each stored vector with its item. `followed` leads from earlier ids to present ones."""
     if all(followed.get(item) == item for item in earlier.ids):
         return
-    for kind in built.feature_records:
-        stored = built.features(kind)
+    for kind in built.require_items().feature_records:
+        stored = built.require_items().features(kind)
         rows = [row for row, item in enumerate(stored.ids) if item in followed]
         if rows:
             ids = [followed[stored.ids[row]] for row in rows]

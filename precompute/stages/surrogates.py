@@ -15,7 +15,9 @@ def explain_run(built: BuiltDataset, subject: Subject, progress: Progress = sile
         subject.check_explainable()
         from core.models.words.surrogate import fit_surrogate
 
-        model = fit_surrogate(built.dataset, subject.values(built), subject.description, progress)
+        model = fit_surrogate(
+            built.require_items().dataset, subject.values(built), subject.description, progress
+        )
         fidelity, quantiles = model.origin.fidelity, model.origin.human_quantiles
         assert fidelity
         record = SurrogateRecord(fidelity, model.arithmetic, model.scoring, quantiles)

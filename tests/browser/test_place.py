@@ -73,8 +73,10 @@ def test_a_double_click_leaves_address_and_screen_agreeing(page, server):
     expect(page).to_have_url(re.compile("page=3"))
     settle(page)
     built = server.cache.open("demo")
-    errors = abs(built.run("lexicon").predictions - built.dataset.scores("short"))
-    expect(first_video(page)).to_have_text(built.dataset.ids[(-errors).argsort(kind="stable")[50]])
+    errors = abs(built.run("lexicon").predictions - built.items.dataset.scores("short"))
+    expect(first_video(page)).to_have_text(
+        built.items.dataset.ids[(-errors).argsort(kind="stable")[50]]
+    )
 
 
 def test_a_link_with_plain_values_works_and_survives_a_reload(page, server):

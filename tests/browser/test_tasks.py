@@ -98,10 +98,10 @@ def test_why_is_the_model_wrong_here(page, server):
 
     first = page.locator(".ml-table td a").first
     built = server.cache.open("demo")
-    row = built.dataset.ids.index(first.inner_text())
+    row = built.items.dataset.ids.index(first.inner_text())
     first.click()
     expect(
-        page.get_by_text(f"fold {built.dataset.folds[row]}, which never saw this video")
+        page.get_by_text(f"fold {built.items.dataset.folds[row]}, which never saw this video")
     ).to_be_visible()
     expect(page.locator(".ml-score")).to_have_text(f"{built.run('lexicon').predictions[row]:.3f}")
     expect(page.get_by_role("button", name="Play from the web")).to_be_visible()

@@ -111,7 +111,9 @@ def _prepare(path: Path, scores: Path | None) -> None:
     earlier = store.open_dataset(name) if name in store.cache().names() else None
     if earlier and access.is_shared():
         raise UserError(f"There is a data set “{name}” already. Choose another name.")
-    replaces = earlier is not None and not holds_same_items(earlier.dataset.items, dataset.items)
+    replaces = earlier is not None and not holds_same_items(
+        earlier.require_items().dataset.items, dataset.items
+    )
     label = "Replace" if replaces else "Rebuild" if earlier else "Build"
     agreed = job_controls.button(label, "build")
     if earlier and replaces:
@@ -134,9 +136,9 @@ def _agrees_to_replace(earlier: BuiltDataset, path: Path, asked_now: bool) -> bo
     parts = {
         "its runs": [run for run in earlier.run_names if run not in imports],
         "its imports": list(dict.fromkeys(imports)),
-        "its features": earlier.feature_sets,
+        "its features": earlier.require_items().feature_sets,
     }
-    lost = [counted(len(earlier.dataset.ids), "item")]
+    lost = [counted(len(earlier.require_items().dataset.ids), "item")]
     lost += [f"{part} {', '.join(names)}" for part, names in parts.items() if names]
     ui.warn(
         f"Replace the data set “{earlier.name}”? That deletes its {'; '.join(lost)}. This cannot "

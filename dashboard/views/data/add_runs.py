@@ -57,13 +57,15 @@ def _inputs(built: BuiltDataset, asked: set[str]) -> dict[str, object]:
         chosen = st.multiselect("Runs to blend", [name for name in members if name != "blend"])
         options["blend"] = ",".join(chosen)
     if "--covariates" in asked:
-        chosen = st.multiselect("Columns to predict from", column_names(built.dataset))
+        chosen = st.multiselect(
+            "Columns to predict from", column_names(built.require_items().dataset)
+        )
         options["covariates"] = ",".join(chosen)
     if "--time-budget" in asked:
         options["perplexity_model"] = st.selectbox("Language model", MASKED_MODELS)
         options["time_budget"] = 60 * st.number_input("Minutes to spend on perplexity", 1, value=10)
     with st.expander("Other data sets and features", "--train-on" in asked):
-        others = [one.name for one in store.readable_datasets() if one.has_videos]
+        others = [one.name for one in store.readable_datasets() if one.items]
         options["train_on"] = ",".join(st.multiselect("Train on", others, placeholder=built.name))
         upload = st.file_uploader("Features, with one vector a video", FEATURE_SUFFIXES)
         name = st.text_input("Name of the features", "visual")
@@ -78,7 +80,11 @@ def _start(built: BuiltDataset, runs: list[str], options: dict[str, object]) -> 
         runs = [*runs, f"{features}-ridge"]
     if not runs:
         raise UserError("Choose a run to add.")
-    taken = [name for name in [*runs, features] if name in built.run_names + built.feature_sets]
+    taken = [
+        name
+        for name in [*runs, features]
+        if name in built.run_names + built.require_items().feature_sets
+    ]
     if access.is_shared() and taken:
         raise UserError(f"{built.name} already has {', '.join(taken)}. {access.SHARED}")
     line = commands.command_line("build", name=built.name, runs=",".join(runs), **options)
@@ -86,7 +92,9 @@ def _start(built: BuiltDataset, runs: list[str], options: dict[str, object]) -> 
 
 
 def _offers(built: BuiltDataset) -> pd.DataFrame:
-    return _ask_for_offers(built.name, built.manifest.slots["data"], tuple(built.feature_sets))
+    return _ask_for_offers(
+        built.name, built.manifest.slots["data"], tuple(built.require_items().feature_sets)
+    )
 
 
 @store.cached

@@ -42,7 +42,7 @@ def _inventory() -> None:
             rows.append((name, "", "", "", str(error)))
             continue
         sizes = ", ".join(f"{count:,} {split}" for split, count in record.splits.items() if count)
-        videos = sizes if built.has_videos else "none: fitted weights and aggregate results"
+        videos = sizes if built.items else "none: fitted weights and aggregate results"
         link = ui.Link(name, state.link("runs", dataset=name))
         rows.append((link, videos, ", ".join(built.targets), runs, record.source))
     ui.table(["Data set", "Videos", "Targets", "#Runs", "Source and terms"], rows)
@@ -75,7 +75,7 @@ def _jobs_that_add_runs() -> None:
 def _describe(built: BuiltDataset) -> None:
     features = [
         f"{kind.capitalize()} features: {one.label}, for {one.videos:,} videos."
-        for kind, one in built.feature_records.items()
+        for kind, one in built.require_items().feature_records.items()
     ]
     ui.note(built.record.folds_note, *built.record.notes, *features)
     ui.warn(*built.unusable_runs.values())

@@ -5,16 +5,16 @@ import pandas as pd
 from core.evaluation.comparison import MIN_SLICE, MOST_SLICES, accuracy_by_slice
 from core.evaluation.metrics import Metrics
 from core.evaluation.slices import COLUMN, Slices, make_slices
-from core.store.built import BuiltDataset
+from core.store.item_data import ItemData
 from core.store.run_records import StoredRun
 from dashboard import state, store, ui
 
 TOO_SMALL = f"No such slice has {MIN_SLICE} videos."
 
 
-def show_accuracy(built: BuiltDataset, run: StoredRun, split: str) -> None:
+def show_accuracy(items: ItemData, run: StoredRun, split: str) -> None:
     """Draws a run's correlation inside each slice of one kind."""
-    if (kind := _choose(built)) is None:
+    if (kind := _choose(items)) is None:
         return
     rows = [
         (
@@ -23,16 +23,16 @@ def show_accuracy(built: BuiltDataset, run: StoredRun, split: str) -> None:
             ui.figure(metrics.spearman),
             ui.between(metrics.ci_low, metrics.ci_high),
         )
-        for name, metrics in _accuracy(built, kind, run, split)
+        for name, metrics in _accuracy(items, kind, run, split)
     ]
     if rows:
         ui.table([f" {kind}", "#Videos", "#Spearman", "#95% interval"], rows)
     ui.note("" if rows else TOO_SMALL)
 
 
-def show_leads(built: BuiltDataset, leads: pd.DataFrame, first: str) -> None:
+def show_leads(items: ItemData, leads: pd.DataFrame, first: str) -> None:
     """Draws one run's lead in each slice. `leads` is from `compare_slices`."""
-    if (kind := _choose(built)) is None:
+    if (kind := _choose(items)) is None:
         return
     largest = leads[leads["kind"] == kind].nlargest(MOST_SLICES, "videos").sort_index()
     rows = [
@@ -50,22 +50,20 @@ def show_leads(built: BuiltDataset, leads: pd.DataFrame, first: str) -> None:
     ui.note("" if rows else TOO_SMALL)
 
 
-def _choose(built: BuiltDataset) -> str | None:
-    kinds = [kind for kind in slices(built).labels["kind"].unique() if kind != "word"]
+def _choose(items: ItemData) -> str | None:
+    kinds = [kind for kind in slices(items).labels["kind"].unique() if kind != "word"]
     kinds.sort(key=lambda kind: not kind.startswith(COLUMN))
     return state.optional("Slice by", "slices", kinds, placeholder="nothing")
 
 
 @store.cached
-def slices(built: BuiltDataset) -> Slices:
+def slices(items: ItemData) -> Slices:
     """The data set's slices."""
     return make_slices(
-        built.dataset, built.index, built.video_topics["main"], store.topic_names(built)
+        items.dataset, items.index, items.video_topics["main"], store.topic_names(items)
     )
 
 
 @store.cached
-def _accuracy(
-    built: BuiltDataset, kind: str, run: StoredRun, split: str
-) -> list[tuple[str, Metrics]]:
-    return accuracy_by_slice(built.dataset, slices(built), kind, run, split)
+def _accuracy(items: ItemData, kind: str, run: StoredRun, split: str) -> list[tuple[str, Metrics]]:
+    return accuracy_by_slice(items.dataset, slices(items), kind, run, split)

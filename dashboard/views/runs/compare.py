@@ -7,6 +7,7 @@ import streamlit as st
 
 from core.evaluation import comparison
 from core.store.built import BuiltDataset
+from core.store.item_data import ItemData
 from core.store.overviews import compare_runs
 from core.store.run_records import StoredRun
 from dashboard import charts, state, store, ui
@@ -51,9 +52,10 @@ def show(context: Context, ranked: list[StoredRun], split: str) -> None:
     ui.note(result.verdict, tone="verdict")
     ui.warn(*(f"{run.name}: {run.note(split)}" for run in (first, second) if run.note(split)))
     in_words.show_disagreement(built, first, second)
-    if not (built.has_videos and result.comparable):
+    items = built.items
+    if not (items and result.comparable):
         return
-    slices, disputed = _compare(built, first, second, split)
+    slices, disputed = _compare(items, first, second, split)
     ui.section("Where one run wins")
     clear = slices[slices["clear"]]
     ui.say(
@@ -70,12 +72,12 @@ def show(context: Context, ranked: list[StoredRun], split: str) -> None:
         "A lead is how many percentile points closer to the human ranking the run puts those "
         "videos."
     )
-    by_slice.show_leads(built, slices, first.name)
+    by_slice.show_leads(items, slices, first.name)
     ui.section("Where they disagree most")
     rows = [
         (
-            ui.video_link(built.dataset.ids[row]),
-            built.dataset.captions[row][0],
+            ui.video_link(items.dataset.ids[row]),
+            items.dataset.captions[row][0],
             *(ui.figure(v, 0) for v in values),
         )
         for row, *values in disputed.itertuples(name=None)
@@ -115,25 +117,25 @@ def _comparison(
 
 @store.cached
 def _compare(
-    built: BuiltDataset, first: StoredRun, second: StoredRun, split: str
+    items: ItemData, first: StoredRun, second: StoredRun, split: str
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     return (
-        comparison.compare_slices(built.dataset, by_slice.slices(built), first, second, split),
-        comparison.disagreements(built.dataset, first, second, split).head(10),
+        comparison.compare_slices(items.dataset, by_slice.slices(items), first, second, split),
+        comparison.disagreements(items.dataset, first, second, split).head(10),
     )
 
 
 def show_agreement(context: Context, ranked: list[StoredRun], split: str) -> None:
     """Draws how the runs' predictions correlate."""
     ui.section("How the runs' predictions correlate")
-    if not context.built.has_videos:
+    if (items := context.built.items) is None:
         ui.needs_videos()
         return
     complete = [run for run in ranked if run.metrics[split].n == run.metrics[split].of]
     if len(complete) < 2:
         ui.note("This needs two runs that cover every video.")
         return
-    charts.draw(charts.heatmap(_agreement(context.built, complete, split)), "agreement")
+    charts.draw(charts.heatmap(_agreement(items, complete, split)), "agreement")
     videos = complete[0].metrics[split].n
     ui.note(
         f"Spearman on {videos:,} videos, for the runs that cover them all. Good runs that agree "
@@ -142,5 +144,5 @@ def show_agreement(context: Context, ranked: list[StoredRun], split: str) -> Non
 
 
 @store.cached
-def _agreement(built: BuiltDataset, runs: list[StoredRun], split: str) -> pd.DataFrame:
-    return comparison.agreement(built.dataset, runs, split)
+def _agreement(items: ItemData, runs: list[StoredRun], split: str) -> pd.DataFrame:
+    return comparison.agreement(items.dataset, runs, split)

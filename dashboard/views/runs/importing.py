@@ -11,28 +11,27 @@ from core.evaluation.export import folds_csv
 from core.store.cache import suggest_name
 from core.tables.reader import SUFFIXES
 from dashboard import access, commands, pickers, state, store, ui
-from dashboard.store import Context
+from dashboard.store import Context, ItemContext
 
 
 def show(context: Context) -> None:
     """Draws the upload of predictions, and imports them on a click."""
-    built = context.built
-    if not built.has_videos:
+    if (with_items := context.with_items()) is None:
         ui.needs_videos()
         return
     ui.say("Upload a video id and a predicted score in each row. A header is optional.")
     upload = st.file_uploader("Predictions", list(SUFFIXES))
-    ui.download("Download the folds", "folds.csv", lambda: folds_csv(built.dataset))
+    ui.download("Download the folds", "folds.csv", lambda: folds_csv(with_items.items.dataset))
     if upload is None:
         return
     with pickers.asking():
-        _import(context, commands.save_upload(upload))
+        _import(with_items, commands.save_upload(upload))
 
 
-def _import(context: Context, path: Path) -> None:
+def _import(context: ItemContext, path: Path) -> None:
     built, form = context.built, pickers.Form(path)
     table = pickers.preview(path, choices := form.reading())
-    human = built.dataset.videos.set_index("id")[context.target]
+    human = context.items.dataset.videos.set_index("id")[context.target]
     left, right = st.columns(2)
     item = form.column(left, "Id column", table, lambda: prediction_ids(table, None))
     name = left.text_input("Name of the run", suggest_name(path))

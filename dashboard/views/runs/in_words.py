@@ -88,7 +88,7 @@ def _videos_url(subject: Subject) -> Callable[[str], str]:
 
 
 def _offer(built: BuiltDataset, subject: Subject) -> None:
-    if not built.has_videos:
+    if built.items is None:
         ui.needs_videos()
         return
     try:

@@ -10,7 +10,7 @@ from dashboard.store import Context
 
 def show(context: Context, split: str) -> None:
     """Draws each run's figure for each pair of training and test data."""
-    alike = [b for b in store.readable_datasets() if b.has_videos == context.built.has_videos]
+    alike = [b for b in store.readable_datasets() if bool(b.items) == bool(context.built.items)]
     if matrices := generalisation(alike, context.target, split):
         rows = matrices[state.select("Run", "base", list(matrices))]
         columns = sorted({tested for row in rows.values() for tested in row})

@@ -5,6 +5,7 @@ import streamlit as st
 
 from core.data.dataset import FOLDS
 from core.evaluation.correlation import interval_decimals
+from core.store.item_data import ItemData
 from core.store.overviews import submission_of
 from core.store.run_records import StoredRun
 from dashboard import charts, frame, state, store, ui
@@ -101,13 +102,13 @@ def _one_run(context: Context, ranked: list[StoredRun], split: str) -> None:
         _coefficients(run)
         _by_captions(run, split)
         _folds([run])
-        if built.has_videos:
-            _submission_of(context, run)
+        if built.items:
+            _submission_of(built.items, run)
     with right:
-        if not built.has_videos:
+        if built.items is None:
             ui.needs_videos()
             return
-        dataset = built.dataset
+        dataset = built.items.dataset
         human = dataset.scores(context.target)
         rows = charts.sample_rows(
             np.flatnonzero(dataset.judged_in(split) & np.isfinite(human + run.predictions))
@@ -124,7 +125,7 @@ def _one_run(context: Context, ranked: list[StoredRun], split: str) -> None:
             "run_scatter",
         )
         ui.go_button("Explore its errors", "videos", run=run.name)
-        by_slice.show_accuracy(built, run, split)
+        by_slice.show_accuracy(built.items, run, split)
 
 
 def _coefficients(run: StoredRun) -> None:
@@ -163,12 +164,12 @@ def _by_captions(run: StoredRun, split: str) -> None:
         )
 
 
-def _submission_of(context: Context, run: StoredRun) -> None:
-    if not np.isfinite(run.predictions[context.built.dataset.in_split("test")]).any():
+def _submission_of(items: ItemData, run: StoredRun) -> None:
+    if not np.isfinite(run.predictions[items.dataset.in_split("test")]).any():
         ui.note("There is no submission file: it needs test videos, and predictions for them.")
         return
-    submission = _submission(context.built, run)
-    name = f"{context.built.name}-{run.name}-{run.target}.csv"
+    submission = _submission(items, run)
+    name = f"{items.name}-{run.name}-{run.target}.csv"
     ui.download("Download the submission file", name, lambda: submission.text)
     ui.warn(*submission.notes)
 

@@ -142,7 +142,7 @@ def _neighbourhood(context: Context, explanation: Explanation) -> None:
     left, right = st.columns([3, 2], gap="large")
     with left:
         ui.section("Most similar training videos")
-        if not context.built.has_videos:
+        if context.built.items is None:
             ui.needs_videos()
         elif explanation.similar:
             rows = [

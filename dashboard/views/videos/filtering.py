@@ -9,10 +9,10 @@ import streamlit as st
 from core.arrays import Floats
 from core.explain.attributes import attributes
 from core.store.browsing import Box, Filters, topic_centres
-from core.store.built import BuiltDataset
+from core.store.item_data import ItemData
 from core.store.run_records import StoredRun
 from dashboard import charts, state, store, ui
-from dashboard.store import Context
+from dashboard.store import ItemContext
 
 KEYS = (
     "search",
@@ -33,11 +33,11 @@ LANDMARKS = 12
 
 
 def choose(
-    context: Context, run: StoredRun, videos: pd.DataFrame, search: str, plot_place: Any
+    context: ItemContext, run: StoredRun, videos: pd.DataFrame, search: str, plot_place: Any
 ) -> Filters:
     """Draws the filters, and returns those that are on."""
-    names = store.topic_names(context.built)
-    low, high = context.built.record.ranges[context.target]
+    names = store.topic_names(context.items)
+    low, high = context.items.record.ranges[context.target]
     with plot_place:
         on_map = state.switch("Plot", "plot", [SCATTER, MAP], resets=["picked", "page"]) == MAP
     split = state.optional(
@@ -71,9 +71,9 @@ def _label(attribute: str) -> str:
     return attributes()[attribute].label
 
 
-def describe(context: Context, filters: Filters) -> list[str]:
+def describe(context: ItemContext, filters: Filters) -> list[str]:
     """A label for each filter that is on."""
-    topics = store.topic_names(context.built)
+    topics = store.topic_names(context.items)
     labels = [
         filters.search.strip() and f"Search: {filters.search}",
         filters.uses and f"Described with “{filters.uses}”",
@@ -94,7 +94,7 @@ def describe(context: Context, filters: Filters) -> list[str]:
     return [label for label in labels if isinstance(label, str) and label]
 
 
-def plot(context: Context, run: StoredRun, videos: pd.DataFrame, box: Box | None) -> None:
+def plot(context: ItemContext, run: StoredRun, videos: pd.DataFrame, box: Box | None) -> None:
     """Draws the scatter plot or the map, on which a drag selects videos."""
     on_map = st.session_state["plot"] == MAP
     videos = videos if on_map else videos.dropna(subset=["human", "predicted"])
@@ -104,7 +104,7 @@ def plot(context: Context, run: StoredRun, videos: pd.DataFrame, box: Box | None
     labels, human = shown["caption"].str.slice(0, 70).tolist(), shown["human"].to_numpy()
     if on_map:
         figure = charts.video_map(
-            shown[["x", "y"]].to_numpy(), human, labels, _landmarks(context.built)
+            shown[["x", "y"]].to_numpy(), human, labels, _landmarks(context.items)
         )
     else:
         titles = (f"Predicted by {run.name}", "Human score")
@@ -136,8 +136,8 @@ def _parse_box(text: str, on_map: bool) -> Box | None:
 
 
 @store.cached
-def _landmarks(built: BuiltDataset) -> dict[str, Floats]:
+def _landmarks(items: ItemData) -> dict[str, Floats]:
     """The first word of the topics with most videos."""
-    names, centres = store.topics(built)["name"], topic_centres(built)
-    largest = pd.Series(built.video_topics["main"]).value_counts().index[:LANDMARKS]
+    names, centres = store.topics(items)["name"], topic_centres(items)
+    largest = pd.Series(items.video_topics["main"]).value_counts().index[:LANDMARKS]
     return {names[t].partition(",")[0]: centres[t] for t in largest if t >= 0}

@@ -6,48 +6,48 @@ import streamlit as st
 from core.data.clips import local_video
 from core.explain.wording import model_label, ordinal
 from core.render.html import render
-from core.store.built import BuiltDataset
+from core.store.item_data import ItemData
 from core.store.run_records import RunKind, StoredRun
 from dashboard import state, store, ui
-from dashboard.store import Context
+from dashboard.store import ItemContext
 from dashboard.views.videos import own_columns
 
 NEIGHBOURS = 5
 
 
-def show(context: Context, run: StoredRun, video_id: str) -> None:
+def show(context: ItemContext, run: StoredRun, video_id: str) -> None:
     """Draws one video, explained by the run that the list showed."""
-    built, dataset = context.built, context.built.dataset
-    if (row := _rows(built).get(video_id)) is None:
-        ui.warn(f"{built.name} has no video '{video_id}'.")
+    items, dataset = context.items, context.items.dataset
+    if (row := _rows(items).get(video_id)) is None:
+        ui.warn(f"{items.name} has no video '{video_id}'.")
         return
     video, human = dataset.videos.iloc[row], dataset.scores(context.target)
     ui.heading(f"Video {video_id}")
     ui.say(_facts(context, row))
-    cells = own_columns.values(built).iloc[row].items()
+    cells = own_columns.values(items).iloc[row].items()
     ui.note(" · ".join(f"{name}: {own_columns.cell(value)}" for name, value in cells))
     left, right = st.columns([3, 2], gap="large")
     with left:
         _captions(context, run, row, int(video["fold"]))
         ui.section("Most similar training videos")
         others = dataset.in_split("train") & (np.arange(len(human)) != row)
-        if len(similar := built.index.similar(dataset.captions[row], others, NEIGHBOURS)):
+        if len(similar := items.index.similar(dataset.captions[row], others, NEIGHBOURS)):
             ui.video_table(context, similar)
         else:
             ui.note("No training video shares a word with this one.")
     with right:
-        _player(built, row)
+        _player(items, row)
         _predictions(context, row)
-        ui.topic_mix(built, built.video_topics["mix"][row])
+        ui.topic_mix(context.built, items.video_topics["mix"][row])
 
 
 @store.cached
-def _rows(built: BuiltDataset) -> dict[str, int]:
-    return {video_id: row for row, video_id in enumerate(built.dataset.ids)}
+def _rows(items: ItemData) -> dict[str, int]:
+    return {video_id: row for row, video_id in enumerate(items.dataset.ids)}
 
 
-def _facts(context: Context, row: int) -> str:
-    video = context.built.dataset.videos.iloc[row]
+def _facts(context: ItemContext, row: int) -> str:
+    video = context.items.dataset.videos.iloc[row]
     fold = f", fold {video['fold']}" if video["fold"] >= 0 else ""
     facts = [f"Split: {video['split']}{fold}."]
     if np.isnan(human := video[context.target]):
@@ -56,15 +56,15 @@ def _facts(context: Context, row: int) -> str:
         viewers = video.get(f"annotations_{context.target}", np.nan)
         source = f", from {viewers:.0f} viewers" if np.isfinite(viewers) else ""
         facts.append(f"Human score: {ui.figure(human, context.digits)}{source}.")
-    if context.built.dataset.machine_captioned[row]:
+    if context.items.dataset.machine_captioned[row]:
         facts.append(f"Its captions are machine-written, by {video['captioned_by']}.")
     return " ".join([*facts, f"Action: {video['action']}." if video["action"] else ""])
 
 
-def _captions(context: Context, run: StoredRun, row: int, fold: int) -> None:
-    built, captions = context.built, context.built.dataset.captions[row]
+def _captions(context: ItemContext, run: StoredRun, row: int, fold: int) -> None:
+    built, captions = context.built, context.items.dataset.captions[row]
     predicted = ui.figure(run.predictions[row], context.digits)
-    if not built.dataset.has_caption[row]:
+    if not context.items.dataset.has_caption[row]:
         ui.note("It has no caption. A run that reads captions submits the average.", tone="verdict")
         return
     if run.kind is not RunKind.WORDS:
@@ -98,13 +98,13 @@ def _captions(context: Context, run: StoredRun, row: int, fold: int) -> None:
     )
 
 
-def _player(built: BuiltDataset, row: int) -> None:
-    video_id, file, url = built.dataset.videos.iloc[row][["id", "file", "url"]]
-    path = local_video(built.dataset.media_folder, video_id, file)
+def _player(items: ItemData, row: int) -> None:
+    video_id, file, url = items.dataset.videos.iloc[row][["id", "file", "url"]]
+    path = local_video(items.dataset.media_folder, video_id, file)
     if path and ui.can_play(path):
         ui.player(path)
         return
-    if thumbnail := built.thumbnail(row):
+    if thumbnail := items.thumbnail(row):
         st.image(thumbnail)
     if not url.startswith(("http://", "https://")):
         ui.note("" if thumbnail or path else "There is no file for this video.")
@@ -115,8 +115,8 @@ def _player(built: BuiltDataset, row: int) -> None:
         ui.note(f"Playing contacts {url.split('/')[2]}. Many old links are dead.")
 
 
-def _predictions(context: Context, row: int) -> None:
-    human, cells, surprise = context.built.dataset.scores(context.target)[row], [], None
+def _predictions(context: ItemContext, row: int) -> None:
+    human, cells, surprise = context.items.dataset.scores(context.target)[row], [], None
     for run in context.built.runs_for(context.target):
         value = run.predictions[row]
         if run.kind is RunKind.SURPRISE and np.isfinite(value):

@@ -9,7 +9,7 @@ import pandas as pd
 from core.data.covariates import MOST_CATEGORIES, categories, own_columns
 from core.digests import digest
 from core.store.browsing import Span
-from core.store.built import BuiltDataset
+from core.store.item_data import ItemData
 from dashboard import state, store, ui
 
 AT_FIRST = 2
@@ -23,17 +23,17 @@ class Chosen:
     """Of the filters, in the address."""
 
 
-def choose(built: BuiltDataset) -> Chosen:
+def choose(items: ItemData) -> Chosen:
     """Draws the choice of the user's columns, and their filters."""
-    table = values(built)
+    table = values(items)
     if table.columns.empty:
         return Chosen()
     offered = list(table.columns)
     # Keys differ by data set, so that no choice is carried to columns that mean something else.
-    mark = digest(built.name)[:4]
+    mark = digest(items.name)[:4]
     chosen = Chosen(state.several("Your columns", f"columns_{mark}", offered, offered[:AT_FIRST]))
     for name in chosen.names:
-        key, column = f"is_{digest(built.name, name)[:6]}", table[name]
+        key, column = f"is_{digest(items.name, name)[:6]}", table[name]
         chosen.keys.append(key)
         if found := _filter(name, key, column):
             chosen.filters[name] = found
@@ -62,6 +62,6 @@ def cell(value: float | str) -> str:
 
 
 @store.cached
-def values(built: BuiltDataset) -> pd.DataFrame:
+def values(items: ItemData) -> pd.DataFrame:
     """The user's columns, as numbers or text."""
-    return own_columns(built.dataset)
+    return own_columns(items.dataset)

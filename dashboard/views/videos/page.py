@@ -14,11 +14,12 @@ from core.models.score_table import apart_from, score_table
 from core.render.html import render
 from core.store.browsing import Filters, matched_captions, matching, video_table
 from core.store.built import BuiltDataset
+from core.store.item_data import ItemData
 from core.store.run_records import StoredRun
 from core.text.search import Query
 from core.text.tokens import split_list
 from dashboard import commands, frame, job_controls, state, store, ui
-from dashboard.store import Context
+from dashboard.store import Context, ItemContext
 from dashboard.views.videos import filtering, one_video, own_columns
 
 PAGE = 25
@@ -36,10 +37,14 @@ ORDERS = {
 def show() -> None:
     """Draws the page."""
     context = frame.start("Where is the model right, and wrong?", mention_jobs=False)
-    built = context.built
-    if not built.has_videos:
+    if with_items := context.with_items():
+        _with_videos(with_items)
+    else:
         _without_videos(context)
-        return
+
+
+def _with_videos(context: ItemContext) -> None:
+    built = context.built
     frame.mention_news(context)
     names = [run.name for run in [*built.models(context.target), *built.runs_for(context.target)]]
     if not names:
@@ -55,8 +60,8 @@ def show() -> None:
         one_video.show(context, run, opened)
 
 
-def _list(context: Context, names: list[str], visible: bool) -> StoredRun:
-    built = context.built
+def _list(context: ItemContext, names: list[str], visible: bool) -> StoredRun:
+    items = context.items
     main, side = st.columns([5, 2], gap="medium")
     with main:
         first, second, third = st.columns([2, 1, 1])
@@ -68,21 +73,21 @@ def _list(context: Context, names: list[str], visible: bool) -> StoredRun:
                 placeholder="cat, dog, playing guitar",
             )
         with second:
-            run = built.run(
+            run = context.built.run(
                 state.select("Run", "run", names, resets=["page", "picked"]), context.target
             )
         with third:
             order = state.select("Sort by", "order", list(ORDERS), resets=["page"])
             column, ascending = ORDERS[order]
         if visible:
-            ui.offer_related(built, "search", split_list(search))
-    videos = _videos(built, run)
+            ui.offer_related(items, "search", split_list(search))
+    videos = _videos(items, run)
     with side:
         plot_place = st.container()
         filters = filtering.choose(context, run, videos, search, plot_place)
-        columns, cells = own_columns.choose(built), own_columns.values(built)
+        columns, cells = own_columns.choose(items), own_columns.values(items)
     filters = replace(filters, by_column=columns.filters)
-    found = videos[_matching(built, run, filters)]
+    found = videos[_matching(items, run, filters)]
     with main:
         if labels := filtering.describe(context, filters):
             ui.html(
@@ -113,36 +118,36 @@ def _list(context: Context, names: list[str], visible: bool) -> StoredRun:
             filtering.plot(
                 context,
                 run,
-                videos[_matching(built, run, replace(filters, box=None))],
+                videos[_matching(items, run, replace(filters, box=None))],
                 filters.box,
             )
     return run
 
 
 @store.cached
-def _videos(built: BuiltDataset, run: StoredRun) -> pd.DataFrame:
-    videos = video_table(built, run)
+def _videos(items: ItemData, run: StoredRun) -> pd.DataFrame:
+    videos = video_table(items, run)
     return videos.assign(size=videos["error"].abs())
 
 
 @store.cached
-def _matching(built: BuiltDataset, run: StoredRun, filters: Filters) -> Mask:
-    return matching(built, _videos(built, run), own_columns.values(built), filters)
+def _matching(items: ItemData, run: StoredRun, filters: Filters) -> Mask:
+    return matching(items, _videos(items, run), own_columns.values(items), filters)
 
 
 def _export(
-    context: Context, run: StoredRun, found: pd.DataFrame, filters: Filters
+    context: ItemContext, run: StoredRun, found: pd.DataFrame, filters: Filters
 ) -> pd.DataFrame:
     table = found.drop(columns=["size", "x", "y"]).assign(
-        caption=matched_captions(context.built, found.index, filters),
+        caption=matched_captions(context.items, found.index, filters),
         topic=found["topic"] + 1,
         run=run.name,
         target=run.target,
     )
-    return table.join(apart_from(own_columns.values(context.built), table.columns))
+    return table.join(apart_from(own_columns.values(context.items), table.columns))
 
 
-def _summary(context: Context, found: pd.DataFrame, videos: pd.DataFrame) -> str:
+def _summary(context: ItemContext, found: pd.DataFrame, videos: pd.DataFrame) -> str:
     if found.empty:
         return f"No video matches. {ui.HOW_TO_ASK}"
     count = counted(len(found), "video")
@@ -155,12 +160,14 @@ def _summary(context: Context, found: pd.DataFrame, videos: pd.DataFrame) -> str
     return f"{count}. Mean human score{whose} {mean}{against}."
 
 
-def _rows(context: Context, videos: pd.DataFrame, filters: Filters, cells: pd.DataFrame) -> None:
+def _rows(
+    context: ItemContext, videos: pd.DataFrame, filters: Filters, cells: pd.DataFrame
+) -> None:
     """A gallery where there are pictures, else a table."""
-    dataset, digits = context.built.dataset, context.digits
-    captions = matched_captions(context.built, videos.index, filters)
+    dataset, digits = context.items.dataset, context.digits
+    captions = matched_captions(context.items, videos.index, filters)
     shown = videos.assign(caption=captions, name=dataset.videos["file"]).to_dict("records")
-    pictures = list(map(context.built.thumbnail, videos.index))
+    pictures = list(map(context.items.thumbnail, videos.index))
     if any(pictures) and state.switch("Layout", "layout", ["Gallery", "Table"]) == "Gallery":
         cards = [
             {

@@ -31,7 +31,7 @@ def show(context: Context) -> None:
         row
         | {
             "figure": ui.figure(factor * row["difference"], digits, sign=True),
-            "url": built.has_videos
+            "url": built.items
             and state.link("videos", attribute=row["label"], split_filter="train"),
         }
         for row in table.to_dict("records")

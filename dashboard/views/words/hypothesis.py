@@ -7,7 +7,7 @@ from core.evaluation.contrast import Contrast, contrast
 from core.explain.wording import PEOPLE_CAVEAT
 from core.render.forest import contrast_svg
 from core.store.browsing import evenly_spread
-from core.store.built import BuiltDataset
+from core.store.item_data import ItemData
 from core.text.people import PEOPLE_WORDS
 from core.text.tokens import split_list, split_words
 from dashboard import charts, state, store, ui
@@ -19,25 +19,24 @@ LISTED = 8
 
 def show(context: Context) -> None:
     """Draws the two sets of words, and the contrast between their videos."""
-    built = context.built
-    if not built.has_videos:
+    if (items := context.built.items) is None:
         ui.needs_videos()
         return
     first, second, third = st.columns([2, 2, 1.5], gap="medium")
     with first:
-        words = _word_set(built, "Videos described with any of", "words", "dog, cat, horse")
+        words = _word_set(items, "Videos described with any of", "words", "dog, cat, horse")
     with second:
         against = _word_set(
-            built, "Against those with any of", "against", "empty: all other videos"
+            items, "Against those with any of", "against", "empty: all other videos"
         )
     with third:
-        adjust = state.several("Holding fixed", "adjust", column_names(built.dataset))
-        splits = [split for split in ("train", "dev") if built.record.splits[split]]
+        adjust = state.several("Holding fixed", "adjust", column_names(items.dataset))
+        splits = [split for split in ("train", "dev") if items.record.splits[split]]
         split = state.switch("Split", "sample", splits) if len(splits) > 1 else "train"
     if not words:
         ui.say(ui.HOW_TO_ASK)
         return
-    result = _contrast(built, context.target, words, against, tuple(adjust), split)
+    result = _contrast(items, context.target, words, against, tuple(adjust), split)
     ui.note(result.verdict, tone="verdict")
     left, right = st.columns(2, gap="large")
     with left:
@@ -51,9 +50,9 @@ def show(context: Context) -> None:
             _videos(context, result, side, split)
 
 
-def _word_set(built: BuiltDataset, label: str, key: str, example: str) -> tuple[str, ...]:
+def _word_set(items: ItemData, label: str, key: str, example: str) -> tuple[str, ...]:
     words = split_list(state.text(label, key, placeholder=example, max_chars=MOST_TYPED))
-    ui.offer_related(built, key, words)
+    ui.offer_related(items, key, words)
     return words
 
 
@@ -102,11 +101,11 @@ def _videos(context: Context, result: Contrast, side: str, split: str) -> None:
 
 @store.cached
 def _contrast(
-    built: BuiltDataset,
+    items: ItemData,
     target: str,
     words: tuple[str, ...],
     against: tuple[str, ...],
     adjust: tuple[str, ...],
     split: str,
 ) -> Contrast:
-    return contrast(built.dataset, built.index, target, words, against, adjust, split)
+    return contrast(items.dataset, items.index, target, words, against, adjust, split)

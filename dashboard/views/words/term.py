@@ -63,10 +63,10 @@ def _with_and_without(context: Context, evidence: Evidence) -> None:
         f"Videos described with it average {ui.figure(evidence.mean_with, context.digits)}; "
         f"the others {ui.figure(evidence.mean_without, context.digits)}."
     )
-    if context.built.has_videos:
-        dataset = context.built.dataset
+    if items := context.built.items:
+        dataset = items.dataset
         human, uses = dataset.scores(context.target), np.zeros(len(dataset.ids), bool)
-        uses[context.built.index.videos_with(evidence.term)] = True
+        uses[items.index.videos_with(evidence.term)] = True
         train = dataset.in_split("train") & np.isfinite(human)
         groups = {"with": human[train & uses], "without": human[train & ~uses]}
         charts.draw(charts.histograms(groups, "Human score"), "with_without")
@@ -101,7 +101,7 @@ def _elsewhere(name: str, term: str) -> None:
 
 
 def _videos(context: Context, term: str, run: str) -> None:
-    if not context.built.has_videos:
+    if (items := context.built.items) is None:
         ui.section("The videos behind it")
         ui.needs_videos()
         if captions := [text for text in store.examples() if term in caption_terms(text)]:
@@ -109,14 +109,14 @@ def _videos(context: Context, term: str, run: str) -> None:
                 ["Model-written examples"], [[ui.caption_link(text)] for text in captions[:LISTED]]
             )
         return
-    dataset = context.built.dataset
-    rows = training_videos_with(context.built, context.target, term)
+    dataset = items.dataset
+    rows = training_videos_with(items, context.target, term)
     human = dataset.scores(context.target)
     if not len(rows):
         return
     ui.section("The videos behind it, from best to least remembered")
     shown = rows[evenly_spread(len(rows), LISTED)]
-    captions = matched_captions(context.built, shown, Filters(uses=term))
+    captions = matched_captions(items, shown, Filters(uses=term))
     cells = [
         (ui.video_link(dataset.ids[row]), caption, ui.figure(human[row], context.digits))
         for row, caption in zip(shown, captions, strict=True)

@@ -1,0 +1,93 @@
+"""The part of a built data set that describes single items. Parts load on first use."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+from numpy.typing import NDArray
+from scipy import sparse
+
+from core.arrays import Mask
+from core.data.clips import local_thumbnail
+from core.data.dataset import Dataset
+from core.data.features import Features
+from core.explain.attributes import find_attributes
+from core.store import format1
+from core.store.snapshot import Snapshot
+from core.text.index import VideoIndex
+
+
+@dataclass(frozen=True)
+class FeatureRecord:
+    label: str
+    dimensions: int
+    videos: int
+
+
+@dataclass(frozen=True)
+class ItemData(Snapshot):
+    """Captions, human scores, the search index, topic mixes, features and thumbnails."""
+
+    @cached_property
+    def dataset(self) -> Dataset:
+        entry, record = self.entry("data"), self.record
+        return Dataset(
+            videos=format1.videos(entry) if entry.format == 1 else entry.table("videos"),
+            ranges=record.ranges,
+            folds_note=record.folds_note,
+            source=record.source,
+            notes=record.notes,
+            media_folder=record.media_folder,
+            others=entry.table("others") if entry.has("others") else pd.DataFrame(),
+            choices=record.choices,
+            reliability=record.reliability,
+        )
+
+    @cached_property
+    def index(self) -> VideoIndex:
+        entry = self.entry("index")
+        terms, parts = entry.table("terms"), entry.arrays("values")
+        values = parts["data"], parts["indices"], parts["indptr"]
+        matrix = sparse.csc_array(values, tuple(entry.facts["shape"]))
+        return VideoIndex(terms["term"].tolist(), matrix, terms["idf"].to_numpy())
+
+    @cached_property
+    def video_topics(self) -> dict[str, NDArray[Any]]:
+        """Each video's topic `mix`, its `main` topic or -1, and its place on the `map`."""
+        return self.entry("topics").arrays("videos")
+
+    @cached_property
+    def attributes_present(self) -> Mask:
+        """(videos, attributes)"""
+        return find_attributes(self.dataset.captions)
+
+    def thumbnail(self, row: int) -> bytes:
+        """A JPEG from the cache or from the media folder. Empty if there is none."""
+        video = self.dataset.videos.iloc[row]
+        if self.dataset.is_media:
+            return self._thumbnails.get(video["content"], b"")
+        path = local_thumbnail(self.dataset.media_folder, video["id"], video["file"])
+        return path.read_bytes() if path else b""
+
+    @cached_property
+    def _thumbnails(self) -> dict[str, bytes]:
+        table = self.entry("thumbnails").table("thumbnails")
+        return dict(zip(table["content"], table["jpeg"], strict=True))
+
+    @property
+    def feature_sets(self) -> list[str]:
+        slots = [slot for slot in self.manifest.slots if slot.startswith("features/")]
+        return [slot.removeprefix("features/") for slot in slots]
+
+    @property
+    def feature_records(self) -> dict[str, FeatureRecord]:
+        return {
+            name: FeatureRecord(**self.entry(f"features/{name}").facts)
+            for name in self.feature_sets
+        }
+
+    def features(self, kind: str) -> Features:
+        """The stored set of features of this name."""
+        arrays = self.entry(f"features/{kind}").arrays("features")
+        return Features(self.feature_records[kind].label, arrays["ids"].tolist(), arrays["vectors"])

@@ -5,11 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from benchmarks.measuring import scratch_cache
-from core.data.sources import read_dataset
+from benchmarks.measuring import build_dataset, scratch_cache
 from core.store.cache import Cache
-from precompute.build import build
-from precompute.build_options import BuildOptions
 from precompute.catalogue import OF_COLUMNS
 
 HEADER = ["Run", "Words in the score", "Coefficient", "Truth inside the 95% interval"]
@@ -37,8 +34,8 @@ def rows(cache: Cache) -> Iterator[list[str]]:
         held = dict.fromkeys(TRUTH, 0)
         for seed in range(TABLES):
             with scratch_cache(cache) as scratch:
-                options = BuildOptions((run,), covariates=tuple(TRUTH))
-                build(scratch, "trial", read_dataset(table(seed, word_effect)), options)
+                data = table(seed, word_effect)
+                build_dataset(scratch, "trial", data, runs=run, covariates=list(TRUTH))
                 for one in scratch.open("trial").run(run).coefficients:
                     assert one.ci_low is not None and one.ci_high is not None
                     held[one.name] += one.ci_low <= TRUTH[one.name] <= one.ci_high

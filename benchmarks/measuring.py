@@ -7,9 +7,14 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import pandas as pd
+
+from core.data.dataset import Dataset
 from core.store.cache import Cache
+from core.store.requests import BuildRequest
+from precompute.build import build
 
 DOCS = Path(__file__).parent.parent / "docs"
 # A process starts with its parent's peak memory, so a small one stands between.
@@ -79,3 +84,9 @@ def write_table(page: str, name: str, header: Sequence[str], rows: Iterable[Sequ
     print(table)
     before, start, rest = (DOCS / page).read_text("utf-8").partition(f"<!-- {name} -->\n")
     (DOCS / page).write_text(before + start + table + rest[rest.index("<!-- end -->") :], "utf-8")
+
+
+def build_dataset(cache: Cache, name: str, data: pd.DataFrame | Dataset, **options: Any) -> None:
+    """Builds from a table or a data set in memory, in the place of any of that name."""
+    request = BuildRequest.parse(name, options | {"replace": True})
+    build(cache, request, in_memory={"data": data})

@@ -9,13 +9,12 @@ import pandas as pd
 import typer
 
 from benchmarks import coverage, planted
-from benchmarks.measuring import write_table
+from benchmarks.measuring import build_dataset, write_table
 from core.data.sources import read_dataset
 from core.progress import silent
 from core.store.cache import Cache
+from core.store.requests import FetchRequest
 from core.store.run_records import StoredRun
-from precompute.build import build
-from precompute.build_options import BuildOptions
 from precompute.fetch import fetch
 
 RUNS = ("lexicon", "explainable")
@@ -94,7 +93,7 @@ def _builds(
         with tempfile.TemporaryDirectory() as folder:
             cache, table = Cache(Path(folder) / "cache"), Path(folder) / "table.csv"
             design(np.random.default_rng(seed), effect).to_csv(table, index=False)
-            build(cache, "trial", read_dataset(table), BuildOptions(RUNS))
+            build_dataset(cache, "trial", read_dataset(table), runs=RUNS)
             yield {run.name: _findings(run) for run in cache.open("trial").runs}
 
 
@@ -132,7 +131,7 @@ def main(cache: Path, seeds: int = 40, planted_seeds: int = 5) -> None:
     stored = Cache.locate(cache)
     write_table("results.md", "coefficients", coverage.HEADER, coverage.rows(stored))
     if "trecvid" not in stored.names():
-        fetch(stored, "trecvid", silent)
+        fetch(stored, FetchRequest("trecvid"), silent)
     write_table("results.md", "planted", planted.HEADER, planted.rows(stored))
 
 

@@ -5,21 +5,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from benchmarks.measuring import scratch_cache
+from benchmarks.measuring import build_dataset, scratch_cache
 from core.data.dataset import Dataset
 from core.data.own_table import with_folds
 from core.neural.encoder import SEMANTIC_ENCODERS
 from core.store.cache import Cache
 from core.store.run_records import StoredRun
 from core.text.counts import count_terms
-from precompute.build import build
-from precompute.build_options import BuildOptions
 
 HEADER = ["Captions", "Run", "False among stable terms", "Planted words that are stable"]
-KINDS = {
-    "`explainable`": BuildOptions(("explainable",)),
-    "`lexicon`": BuildOptions(("lexicon",)),
-    "`lexicon`, taught": BuildOptions(("lexicon",), text_models=SEMANTIC_ENCODERS),
+KINDS: dict[str, dict[str, object]] = {
+    "`explainable`": {"runs": "explainable"},
+    "`lexicon`": {"runs": "lexicon"},
+    "`lexicon`, taught": {"runs": "lexicon", "text_model": SEMANTIC_ENCODERS},
 }
 SEEDS = {"trecvid": 4, "memento10k": 2}
 WORDS, LEAST_VIDEOS = 40, 25
@@ -58,7 +56,7 @@ def rows(cache: Cache) -> Iterator[list[str]]:
             counts = []
             for dataset, truth in trials:
                 with scratch_cache(cache) as scratch:
-                    build(scratch, "planted", dataset, options)
+                    build_dataset(scratch, "planted", dataset, **options)
                     counts.append(count_stable(scratch.open("planted").runs[0], truth))
             true, false = np.sum(counts, axis=0)
             row = [name, kind, f"{false} of {true + false}", f"{true} of {WORDS * len(trials)}"]

@@ -8,7 +8,7 @@ import numpy as np
 import typer
 
 from benchmarks import chances, run_words
-from benchmarks.measuring import scratch_cache, write_table
+from benchmarks.measuring import build_dataset, scratch_cache, write_table
 from benchmarks.result_cells import cell, signed_cell
 from benchmarks.results_builds import build_all
 from core.arrays import Floats
@@ -21,8 +21,7 @@ from core.progress import silent
 from core.store.built import BuiltDataset
 from core.store.cache import Cache
 from core.store.loading import load_model
-from precompute.build import build
-from precompute.build_options import BuildOptions
+from core.store.requests import BuildOptions
 from precompute.stages.perplexity import measure_surprise
 
 PAGE = "results.md"
@@ -183,15 +182,12 @@ def _checks(built: Datasets) -> Iterator[list[str]]:
     yield ['Rank of "woman" in `explainable`, Memento10k', rank_of_woman(built["memento10k"])]
     yield ["The same on TRECVid", rank_of_woman(built["trecvid"])]
     with scratch_cache(Cache(starter.folder.parent.parent)) as scratch:
-        build(
-            scratch,
-            "dev",
-            built["trecvid"].require_items().dataset,
-            BuildOptions(runs=("explainable",), target="short", fit_on_dev=True),
+        build_dataset(
+            scratch, "dev", trecvid, runs="explainable", target="short", fit_on="train+dev"
         )
         yield ["The same with `--fit-on train+dev`", rank_of_woman(scratch.open("dev"))]
         dataset = built["memento10k"].require_items().dataset
-        build(scratch, "untaught", dataset, BuildOptions(runs=("lexicon",), target="short"))
+        build_dataset(scratch, "untaught", dataset, runs="lexicon", target="short")
         for split, untaught in scratch.open("untaught").run("lexicon").metrics.items():
             yield [
                 f"`lexicon` of a default Memento10k build, {split}",
@@ -201,8 +197,8 @@ def _checks(built: Datasets) -> Iterator[list[str]]:
         shuffled = videos.assign(short=np.random.default_rng(0).permutation(videos["short"]))
         real = [starter.run("explainable"), scratch.open("untaught").run("lexicon")]
         for run in [*real, starter.run("lexicon")]:
-            options = BuildOptions((run.name,), target="short", text_models=tuple(run.models))
-            build(scratch, "noise", replace(dataset, videos=shuffled), options)
+            options = {"runs": run.name, "target": "short", "text_model": run.models}
+            build_dataset(scratch, "noise", replace(dataset, videos=shuffled), **options)
             control, terms = scratch.open("noise").run(run.name), run.terms
             yield [
                 f"Stable terms of {'the taught ' if run.models else ''}`{run.name}`, Memento10k",

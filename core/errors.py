@@ -1,7 +1,10 @@
 """The errors that users are meant to read."""
 
+import shlex
 from dataclasses import dataclass
 from importlib.util import find_spec
+
+from core.options import Option
 
 EXTRA_MODULES = {
     "neural": ("torch", "transformers", "sentence_transformers", "sentencepiece"),
@@ -15,12 +18,16 @@ class Remedy:
 
     action: str
     """Such as "Choose a column"."""
-    option: str
-    """Its flag on the command line."""
+    option: Option
     example: str = ""
+    """How the option might go on, on the command line."""
+    values: tuple[str, ...] = ()
+    """The very values to give, where they are known. They stand in the place of `example`."""
 
     def __str__(self) -> str:
-        return f"{self.action} with {self.option} {self.example}".rstrip() + "."
+        flag = self.option.flag
+        typed = " ".join(f"{flag} {shlex.quote(value)}" for value in self.values)
+        return f"{self.action} with {typed or f'{flag} {self.example}'.rstrip()}."
 
 
 class UserError(Exception):
@@ -42,16 +49,17 @@ class NoSuchPartError(UserError):
     """A table lacks the column or sheet that was chosen."""
 
 
-class OtherItemsError(UserError):
-    """A build would replace a data set that holds other items."""
-
-
 class UnreadableMediaError(UserError):
     """One clip or picture is broken or past a limit, though others may be fine."""
 
 
 class DamagedCacheError(UserError):
     """A file in the cache cannot be read."""
+
+
+def from_os_error(error: OSError) -> UserError:
+    """A failure of the file system, for the user."""
+    return UserError(f"{error}. Check the path, its permissions and the free space.")
 
 
 def has_extra(extra: str) -> bool:

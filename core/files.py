@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import time
 import uuid
 import zipfile
@@ -16,12 +17,12 @@ from core.errors import DamagedCacheError
 VIDEO_SUFFIXES = tuple(
     ".mp4 .webm .mov .m4v .mkv .avi .ogv .mpg .mpeg .mts .ts .wmv .flv .3gp".split()
 )
-# HEIC cannot be read. It is listed so that a phone's photograph gets a message that says so.
 PICTURE_SUFFIXES = tuple(
     ".jpg .jpeg .jfif .jpe .png .webp .avif .gif .bmp .tif .tiff .heic .heif".split()
 )
 MEDIA_SUFFIXES = VIDEO_SUFFIXES + PICTURE_SUFFIXES
 UNFINISHED = ".unfinished-"
+DAY_SECONDS = 24 * 3600
 RETRIES, RETRY_SECONDS = 40, 0.05
 Result = TypeVar("Result")
 
@@ -50,6 +51,18 @@ def unfinished_beside(path: Path) -> Path:
     """A new name for a draft, in the folder of `path`."""
     path.parent.mkdir(parents=True, exist_ok=True)
     return path.with_name(UNFINISHED + uuid.uuid4().hex)
+
+
+def remove_abandoned_drafts(folder: Path) -> None:
+    """Removes the drafts that killed writes left in `folder`. No live write takes a day."""
+    for draft in folder.glob(UNFINISHED + "[0-9a-f]" * 32):
+        with suppress(OSError):  # Another process may be removing it.
+            if draft.stat().st_mtime > time.time() - DAY_SECONDS:
+                continue
+            if draft.is_dir():
+                shutil.rmtree(draft)
+            else:
+                draft.unlink()
 
 
 def flush_to_disk(path: Path) -> None:

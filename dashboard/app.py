@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from importlib.resources import files
+from pathlib import Path
 
 import streamlit as st
 
 from core.errors import UserError
 from core.render.html import stylesheet
-from dashboard import access, lost_input, state, ui
+from core.store.housekeeping import sweep
+from dashboard import access, lost_input, state, store, ui
 from dashboard.views import surprise, topics
 from dashboard.views.data import page as data
 from dashboard.views.runs import page as runs
@@ -35,6 +37,7 @@ def run() -> None:
     """One run of the dashboard's script."""
     access.stop_without_address()
     lost_input.prevent()
+    _sweep(store.cache().root)
     st.set_page_config("memlens", "🔎", layout="wide")
     st.logo(WORDMARK, size="large")
     pages = [
@@ -44,6 +47,12 @@ def run() -> None:
     # Drawn inside its st.Page, a page's widgets would take their choices out of every link that
     # leaves it. Those of the main script keep them.
     draw(st.navigation(pages, position="top").url_path or "score")
+
+
+@st.cache_resource(ttl="1h", show_spinner=False)
+def _sweep(cache: Path) -> None:
+    """At the first visit, and then at most once an hour."""
+    sweep(cache)
 
 
 def draw(page: str) -> None:
@@ -57,5 +66,4 @@ def draw(page: str) -> None:
             PAGES[page]()
         except UserError as error:
             ui.problem(error)
-    state.carry()
     ui.show_address(page)

@@ -97,7 +97,15 @@ function play({ shot, player, start }) {
   video.scrollIntoView({ block: "nearest", behavior: "smooth" });
 }
 
-export default function ({ data, parentElement }) {
+// Each tab has its own sessionStorage, which outlasts a reload and is in no link.
+function remember(known, setStateValue) {
+  const all = { ...JSON.parse(sessionStorage.memlens ?? "{}"), ...known };
+  sessionStorage.memlens = JSON.stringify(all);
+  if (Object.keys(all).length > Object.keys(known).length) setStateValue("recalled", all);
+}
+
+export default function ({ data, parentElement, setStateValue }) {
+  if (data.remember) return remember(data.remember, setStateValue);
   const root = parentElement.querySelector(".ml-root");
   if (data.once) {
     window.memlensDone ??= new Set();

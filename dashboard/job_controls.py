@@ -4,9 +4,13 @@ import threading
 from collections.abc import Sequence
 
 import streamlit as st
+from msgspec.structs import replace
 
+from core.errors import UserError
 from core.store.jobs import Job, JobFile, list_jobs
-from dashboard import commands, state, store, ui
+from core.store.losses import describe_losses
+from core.store.requests import BuildRequest, FetchRequest, Request
+from dashboard import access, jobs, state, store, ui
 
 REFRESH_SECONDS = 1
 _STARTING = threading.Lock()
@@ -22,15 +26,15 @@ def button(label: str, place: str) -> bool:
     return st.button(label, f"start {place}", type="primary")
 
 
-def start(title: str, dataset: str, place: str, line: list[str]) -> None:
-    """Runs the command `line`. `show(place)` has its progress."""
+def start(title: str, place: str, request: Request) -> None:
+    """Starts a job. `show(place)` has its progress."""
     with _STARTING:
         if not _is_busy(place):  # A second press, or a second tab.
             for job in _jobs_at([place]):
                 _dismiss(job)
-            file = JobFile.create(store.cache().root, title, dataset, place)
+            file = JobFile.create(store.cache().root, title, request, place)
             st.session_state.setdefault("started", set()).add(file.read().id)
-            commands.start(file, line)
+            jobs.start(file)
     st.rerun()
 
 
@@ -46,7 +50,7 @@ def show(*places: str, then: str | None = "runs", **choices: str) -> None:
             _dismiss(job)
             st.rerun()
         if job.state == "done" and then and job.id in started:
-            ui.go(state.link(then, dataset=job.dataset, **choices), once=job.id)
+            ui.go(state.link(then, dataset=job.request.dataset, **choices), once=job.id)
         _show_ended(job)
 
 
@@ -57,7 +61,9 @@ def places_starting(prefix: str) -> list[str]:
 
 def forget_finished(dataset: str) -> list[str]:
     """Dismisses the data set's finished jobs, and returns their warnings."""
-    finished = [job for job in _jobs_at([]) if job.state == "done" and job.dataset == dataset]
+    finished = [
+        job for job in _jobs_at([]) if job.state == "done" and job.request.dataset == dataset
+    ]
     for job in finished:
         _dismiss(job)
     return [warning for job in finished for warning in job.warnings]
@@ -67,14 +73,14 @@ def mention_elsewhere() -> None:
     """One line for each job that needs attention. No timer runs on such a page."""
     for job in _jobs_at([]):
         if job.state == "failed" or job.is_active:
-            status = "failed" if job.state == "failed" else "under way"
+            status = "under way" if job.is_active else "needs an answer" if job.losses else "failed"
             ui.links(ui.Link(f"{job.title}: {status}. See Data", state.link("data")))
 
 
 def _jobs_at(places: Sequence[str]) -> list[Job]:
     """A short command has no place, and is never shown."""
-    jobs = [job for job in list_jobs(store.cache().root) if job.place]
-    return [job for job in jobs if job.place in places] if places else jobs
+    shown = [job for job in list_jobs(store.cache().root) if job.place]
+    return [job for job in shown if job.place in places] if places else shown
 
 
 def _is_busy(place: str) -> bool:
@@ -103,14 +109,32 @@ def _time_left(job: Job) -> str:
     return f"About {seconds / 60:,.0f} minutes left."
 
 
+def _ask_about_losses(job: Job, request: BuildRequest | FetchRequest) -> None:
+    """The job refused to take something away, and changed nothing."""
+    lost = describe_losses(job.losses)
+    ways = dict.fromkeys(loss.remedy for loss in job.losses if loss.remedy)
+    ui.problem(UserError(f"This would take away from “{request.dataset}”: {lost}.", *ways))
+    with st.container(horizontal=True):
+        if st.button("Yes, replace it", f"replace {job.id}"):
+            start(job.title, job.place, replace(request, accepted=tuple(job.losses)))
+        st.button("Keep it", f"dismiss {job.id}", on_click=_dismiss, args=(job,))
+
+
 def _show_ended(job: Job) -> None:
     with st.container(border=True):
+        may_replace = job.losses and not access.is_shared()
+        if may_replace and isinstance(job.request, BuildRequest | FetchRequest):
+            _ask_about_losses(job, job.request)
+            return
         if job.state == "failed":
             ui.problem(job.error, f"{job.title} did not work: ")
         elif job.state == "cancelled":
             ui.say(f"{job.title} was cancelled. Earlier results and finished runs are kept.")
         else:
             ui.links(
-                ui.Link(f"{job.title}: done. See its runs", state.link("runs", dataset=job.dataset))
+                ui.Link(
+                    f"{job.title}: done. See its runs",
+                    state.link("runs", dataset=job.request.dataset),
+                )
             )
         st.button("Dismiss", f"dismiss {job.id}", on_click=_dismiss, args=(job,))

@@ -9,15 +9,12 @@ import streamlit as st
 
 Value = TypeVar("Value")
 HIDDEN = "hidden"
-# The keys of work that is kept in the cache. Every page and link takes them along.
-CARRIED = ("board", "file")
 
 
 def link(page: str, /, **choices: object) -> str:
     """An address with these choices and no others, on the present data set unless one is named."""
     if "dataset" not in choices:
         choices = st.session_state["context"] | choices
-    choices = {key: st.session_state[key] for key in CARRIED if st.session_state.get(key)} | choices
     if page == "score":
         choices.setdefault("pin", st.session_state.get("pin") or [])
     return f"./{'' if page == 'score' else page}?{urlencode(choices, doseq=True)}"
@@ -34,6 +31,7 @@ def begin() -> None:
     """Forgets what the last run drew."""
     st.session_state.update(context={}, blocks=0, drawn={})
     st.session_state.setdefault("defaults", {})
+    st.session_state.setdefault("of_tab", {})
 
 
 def address() -> str:
@@ -43,11 +41,25 @@ def address() -> str:
     return urlencode(chosen, doseq=True)
 
 
-def carry() -> None:
-    """Keeps in the address the keys of `CARRIED` that this page has no use for."""
-    for key in CARRIED:
-        if key not in st.session_state["drawn"]:
-            hidden(key)
+def remember(**choices: str) -> None:
+    """Has this tab remember the keys of its work in the cache.
+
+    Such a key opens the work for anyone, so only the view that shows it has it in its address.
+    """
+    st.session_state["of_tab"].update(choices)
+
+
+def recall(key: str, *companions: str) -> None:
+    """Returns to what this tab remembers, if the address has no `key`. Call it before drawing."""
+    remembered = st.session_state["of_tab"]
+    if not (st.session_state.get(key) or st.query_params.get(key)) and remembered.get(key):
+        st.session_state.update({name: remembered.get(name, "") for name in (key, *companions)})
+
+
+def keep(key: str, value: str) -> None:
+    """Sets a choice and remembers it, from a callback."""
+    put(key, value)
+    remember(**{key: value})
 
 
 def drew(key: str, value: Value, show: Callable[[Any], object] = str) -> Value:

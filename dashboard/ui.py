@@ -1,11 +1,10 @@
 """Blocks of HTML. Users' text goes through these, never through Streamlit's Markdown."""
 
-import shlex
 import uuid
 from collections.abc import Callable, Iterable, Sequence
 from importlib.resources import files
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 import streamlit as st
@@ -29,34 +28,6 @@ HOW_TO_GET_SCORES = (
 HOW_TO_ASK = (
     "A comma means any of these, and words together are a phrase. Any inflection of a word counts."
 )
-# The control that stands for each option of the command line.
-CONTROLS = {
-    "--header": "Header",
-    "--encoding": "Encoding",
-    "--separator": "Separator",
-    "--decimal": "Decimal mark",
-    "--missing": "Missing codes",
-    "--skip-rows": "Rows to leave out",
-    "--split-column": "Split column",
-    "--viewers-column": "Viewers column",
-    "--participant-column": "Participant column",
-    "--repeat-column": "Repeat column",
-    "--score-labels": "Score labels",
-    "--scores": "Table of scores",
-    "--scores-sheet": "Sheet of scores",
-    "--sheet": "Sheet",
-    "--text-column": "Caption column",
-    "--score-column": "Score column",
-    "--id-column": "Id column",
-    "--group-column": "Group column",
-    "--score-range": "Lowest and highest possible score",
-    "--blend": "Runs to blend",
-    "--covariates": "Columns to predict from",
-    "--train-on": "Train on",
-    "--id-offset": "Subtract from each id",
-    "--name": "Name",
-    "--replace": "Replace",
-}
 
 
 class Link(NamedTuple):
@@ -64,11 +35,11 @@ class Link(NamedTuple):
     url: str
 
 
-def _to_browser(key: str, data: dict[str, object]) -> None:
+def _to_browser(key: str, data: dict[str, object], **listeners: Any) -> Any:
     block = st.components.v2.component(
         "memlens_block", html='<div class="ml-root"></div>', js=_SCRIPT, isolate_styles=False
     )
-    block(key=key, data=data)
+    return block(key=key, data=data, **listeners)
 
 
 def html(markup: str, name: str | None = None) -> None:
@@ -95,6 +66,14 @@ def show_address(page: str) -> None:
     data: dict[str, object] = {"once": uuid.uuid4().hex, "page": path, "query": state.address()}
     with state.hidden_area("address"):
         _to_browser("address", data)
+        # A reload starts a new session. The browser then hands back what the tab remembered.
+        remembered = st.session_state["of_tab"]
+        _to_browser("of-tab", {"remember": remembered}, on_recalled_change=_take_recalled)
+
+
+def _take_recalled() -> None:
+    for key, value in (st.session_state["of-tab"].get("recalled") or {}).items():
+        st.session_state["of_tab"].setdefault(key, str(value))
 
 
 def links(*targets: Link) -> None:
@@ -120,22 +99,14 @@ def warn(*texts: str) -> None:
 
 def problem(error: UserError, lead: str = "") -> None:
     """Shows an error. A remedy names the page's control, or the command line if there is none."""
-    remedies = [
-        f"{remedy.action} with “{CONTROLS[remedy.option]}”{_as_typed(remedy)}."
-        if remedy.option in CONTROLS
-        else f"{str(remedy).removesuffix('.')}, on the command line."
-        for remedy in error.remedies
-    ]
-    warn(" ".join([lead + error.cause, *remedies]))
+    warn(" ".join([lead + error.cause, *map(_on_page, error.remedies)]))
 
 
-def _as_typed(remedy: Remedy) -> str:
-    """What to type, for the controls that take values from the file."""
-    if remedy.option not in ("--skip-rows", "--missing"):
-        return ""
-    return ": " + " and ".join(
-        word for word in shlex.split(remedy.example) if word != remedy.option
-    )
+def _on_page(remedy: Remedy) -> str:
+    if not remedy.option.label:
+        return f"{str(remedy).removesuffix('.')}, on the command line."
+    to_type = f": {' and '.join(remedy.values)}" if remedy.values else ""
+    return f"{remedy.action} with “{remedy.option.label}”{to_type}."
 
 
 def heading(text: str) -> None:

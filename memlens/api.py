@@ -25,9 +25,9 @@ from core.store.loading import load_model, with_similar
 from core.storyboard.board import Board
 from core.storyboard.keyframe_cache import KeyframeCache
 from core.storyboard.reading import boards_of_scripts, read_shots
+from core.tables.choices import Choices
 from core.tables.reader import read_table
 from memlens.notebook import Explanation, Storyboard
-from memlens.options import choices_among
 
 Items = str | Path | Iterable[str | Path]
 SHOWN_TERMS = 10
@@ -90,9 +90,8 @@ class Model:
         Clips and pictures give one row a shot, as `storyboard(...).table()` does.
         """
         if isinstance(captions, pd.DataFrame):
-            videos = captions_of_table(
-                read_table(captions), choices_among(locals()).text_column
-            ).captions
+            chosen = Choices.parse({"text_column": text_column}).text_column
+            videos = captions_of_table(read_table(captions), chosen).captions
             table = score_table(self._model, videos)
             return beside_input(captions, table)
         items = _items(captions)

@@ -2,13 +2,11 @@
 
 import io
 import sys
-from contextlib import nullcontext
 from importlib import import_module
 
 import typer
 
-from core.errors import UserError
-from core.store.jobs import JobFile, own_job
+from core.errors import UserError, from_os_error
 from memlens.terminal import say
 
 COMMANDS = {
@@ -52,22 +50,8 @@ def main() -> None:
     """Runs the command on the command line."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
-    job = own_job()
-    with job.running() if job else nullcontext():
-        try:
-            _app()(prog_name="memlens")
-        except SystemExit as stop:
-            if job and not stop.code:
-                job.update(state="done", fraction=1)
-            raise
-        except UserError as error:
-            _fail(error, job)
-        except OSError as error:
-            _fail(UserError(f"{error}. Check the path, its permissions and the free space."), job)
-
-
-def _fail(error: UserError, job: JobFile | None) -> None:
-    if job:
-        job.update(state="failed", message=error.cause, remedies=list(error.remedies))
-    say(f"Error: {error}")
-    sys.exit(2)
+    try:
+        _app()(prog_name="memlens")
+    except (UserError, OSError) as error:
+        say(f"Error: {error if isinstance(error, UserError) else from_os_error(error)}")
+        sys.exit(2)

@@ -8,10 +8,10 @@ import pandas as pd
 from core.errors import UserError, counted
 from core.evaluation import comparison, contrast
 from core.explain import explanation
-from core.files import replacing
+from core.outputs import WEB_PAGE
 from core.render.forest import Estimate, contrast_svg, forest_svg
 from core.render.html import render
-from core.render.report import check_report_name, render_report
+from core.render.report import render_report
 from core.storyboard.board import Board
 from core.storyboard.finding import finding
 from core.storyboard.shot import Shot
@@ -94,8 +94,6 @@ class Storyboard:
         shots[shot - 1] = change(shots[shot - 1])
         return Storyboard(Board.of_shots(self._board.model, shots, self._board.name))
 
-    def report(self, out: str | Path, title: str | None = None) -> None:
-        """Writes one offline HTML page, as `memlens report` does."""
-        check_report_name(Path(out))
-        with replacing(Path(out)) as draft:
-            draft.write_text(render_report([self._board], title), encoding="utf-8")
+    def report(self, out: str | Path, title: str | None = None, replace: bool = False) -> None:
+        """Writes one offline HTML page, as `memlens report` does. `replace` lets it overwrite."""
+        WEB_PAGE.write(Path(out), render_report([self._board], title), replace)

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from core.progress import Progress
-from core.store.jobs import own_job
 
 # Control characters in a caption would otherwise drive the terminal.
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -18,28 +17,14 @@ def printable(text: str) -> str:
 
 
 def say(*messages: str) -> None:
-    """Tells the user, on standard error or in the job's record."""
-    if job := own_job():
-        job.add_notes(list(messages))
-        return
+    """Tells the user, on standard error."""
     for message in filter(None, messages):
         print(printable(message), file=sys.stderr, flush=True)
 
 
-def warn(*messages: str) -> None:
-    """As `say`. A page shows these with the job's result."""
-    if job := own_job():
-        job.update(warnings=list(messages))
-    else:
-        say(*messages)
-
-
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
-    """Yields a `Progress`: a bar on a terminal, else a job's record or lines like `[ 40%] step`."""
-    if job := own_job():
-        yield job.report
-        return
+    """Yields a `Progress`: a bar on a terminal, else lines like `[ 40%] step`."""
     if not sys.stderr.isatty():
         last = [""]
 

@@ -1,19 +1,21 @@
 """A built data set in a notebook: its tables, its runs, and the questions to ask of them."""
 
-from collections.abc import Sequence
+import inspect
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import pandas as pd
 
-from core.data.sources import Source
+from core.data.predictions import ImportOptions
 from core.errors import UserError
 from core.evaluation.contrast import contrast
 from core.models.outside_runs import predict_on_folds, predictions_of_series
 from core.store.built import BuiltDataset
 from core.store.cache import Cache, suggest_name
 from core.store.item_data import ItemData
+from core.store.manifest import RunName
 from core.store.overviews import (
     attributes_table,
     coefficients_of,
@@ -21,19 +23,19 @@ from core.store.overviews import (
     predictions_table,
     videos_table,
 )
+from core.store.requests import BuildRequest
 from core.store.surrogates import Of, find_subject
 from core.text.related import related_words
 from core.text.tokens import split_list
 from memlens.api import Model
 from memlens.notebook import Comparison, Contrast
-from memlens.options import choices_among
 from memlens.terminal import say
-from precompute.build import build_from
-from precompute.build_options import BuildOptions
+from precompute.build import build as run_build
 from precompute.imports import check_import_name, store_import
 from precompute.stages.surrogates import explain_run
 
 Names = str | Sequence[str]
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 class Dataset:
@@ -105,16 +107,9 @@ class Dataset:
             by_id = predictions_of_series(dataset, estimator)
         else:
             raise UserError("A Series already holds predictions. Leave out X.")
-        store_import(
-            self._cache,
-            self.name,
-            name,
-            by_id,
-            source=f"Python, {type(estimator).__name__}",
-            target=self.target,
-            out_of_fold=out_of_fold,
-            overwrite=replace,
-        )
+        source = f"Python, {type(estimator).__name__}"
+        options = ImportOptions(out_of_fold=out_of_fold, replace=replace)
+        store_import(self._cache, self.name, RunName(name, self.target), by_id, source, options)
         board = self.leaderboard()
         return board[board["run"] == name]
 
@@ -184,76 +179,46 @@ def dataset(
     return Dataset(Cache.locate(cache), name, target)
 
 
+def _describing_options(function: Function) -> Function:
+    """Lists a build's options in the signature and the docstring, where `help` finds them."""
+    declared, signature = BuildRequest.named_options(), inspect.signature(function)
+    *own, _ = signature.parameters.values()
+    keywords = [
+        inspect.Parameter(one.name, inspect.Parameter.KEYWORD_ONLY, default=None)
+        for one in declared
+    ]
+    vars(function)["__signature__"] = signature.replace(parameters=[*own, *keywords])
+    lines = [f"{one.name} : {one.kind}\n    {one.help}" for one in declared]
+    described = [inspect.getdoc(function) or "", "", "Other Parameters", "----------------", *lines]
+    function.__doc__ = "\n".join(described)
+    return function
+
+
+@_describing_options
 def build(
     data: pd.DataFrame | str | Path | None = None,
     name: str | None = None,
     *,
-    runs: Names = (),
-    target: str | None = None,
-    scores: str | Path | None = None,
-    dev: pd.DataFrame | str | Path | None = None,
-    test: pd.DataFrame | str | Path | None = None,
-    text_column: Names | None = None,
-    score_column: Names | None = None,
-    id_column: str | None = None,
-    group_column: str | None = None,
-    split_column: str | None = None,
-    viewers_column: Names | None = None,
-    participant_column: str | None = None,
-    repeat_column: str | None = None,
-    score_labels: Names = (),
-    score_range: tuple[float, float] | None = None,
-    sheet: str | None = None,
-    scores_sheet: str | None = None,
-    encoding: str | None = None,
-    separator: str | None = None,
-    decimal: str | None = None,
-    missing: str | float | Sequence[str | float] | None = None,
-    header: bool | None = None,
-    skip_rows: str | Sequence[int] | None = None,
-    covariates: Names = (),
-    features: dict[str, str | Path | Sequence[str | Path]] | None = None,
-    blend: Names = (),
-    text_model: Names = (),
-    run_name: str | None = None,
-    replace: bool = False,
     cache: str | Path | None = None,
+    **options: Any,
 ) -> Dataset:
     """Builds from a DataFrame, a table or a folder, as `memlens build` does.
 
-    Each argument is the option of that name, and `run_name` is `--as`. Without `data`, it adds
-    runs to the data set `name`. Finished work is not done again. Notes go to standard error.
+    Each keyword is the option of that name, and `run_name` is `--as`. An option with several
+    values takes a list, `features` takes a dict, and any table may be a DataFrame. Without `data`,
+    it builds on what the data set `name` holds. Notes go to standard error.
     """
-    score_labels = ",".join(_names(score_labels))
-    choices = choices_among(locals())
-    source = None if data is None else _source(data)
-    if not (name := name or (suggest_name(source) if isinstance(source, Path) else None)):
+    inspect.signature(build).bind(**options)  # Raises TypeError for a keyword that is no option.
+    if not name and (data is None or isinstance(data, pd.DataFrame)):
         raise UserError('Give the data set a name: memlens.build(frame, name="ads").')
-    options = BuildOptions(
-        runs=_names(runs),
-        run_name=run_name,
-        target=target,
-        replace=replace,
-        splits={k: _source(v) for k, v in {"dev": dev, "test": test}.items() if v is not None},
-        features={kind: _paths(given) for kind, given in (features or {}).items()},
-        covariates=_names(covariates),
-        blend=_names(blend),
-        text_models=_names(text_model),
-    )
-    store, table = Cache.locate(cache), Path(scores).expanduser() if scores else None
-    notes, warnings = build_from(store, name, source, table, choices, options)
+    given = options | {"data": data}
+    frames = {part: table for part, table in given.items() if isinstance(table, pd.DataFrame)}
+    name = name or suggest_name(Path(str(data)).expanduser())
+    request = BuildRequest.parse(name, given | dict.fromkeys(frames))
+    store = Cache.locate(cache)
+    notes, warnings = run_build(store, request, in_memory=frames)
     say(*notes, *warnings)
-    return Dataset(store, name, target)
-
-
-def _source(given: pd.DataFrame | str | Path) -> Source:
-    return given if isinstance(given, pd.DataFrame) else Path(given).expanduser()
-
-
-def _paths(given: str | Path | Sequence[str | Path]) -> list[Path]:
-    return [
-        Path(path).expanduser() for path in ([given] if isinstance(given, str | Path) else given)
-    ]
+    return Dataset(store, name, request.options.target)
 
 
 def _names(given: Names | None) -> tuple[str, ...]:

@@ -1,51 +1,36 @@
-"""A build: stores the data, then fills each missing entry. Finished work is never done twice."""
+"""A build: plans, asks about any loss, stores the data, then fills each missing entry.
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import partial
-from itertools import chain
-from pathlib import Path
+Nothing is published while a run that was current is out of date, and finished work is never done
+twice.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from core.data.dataset import Dataset
-from core.data.matching import follow_items, holds_same_items
-from core.data.mediaeval import has_published_splits
-from core.data.renumbering import with_earlier_ids
-from core.data.sources import Source, is_published, read_dataset
-from core.data.units import units_shared_with_train
+from core.data.features import Features, read_features
 from core.errors import UnfittableError, UserError
-from core.models.videos import CaptionSet
 from core.progress import Progress, part_of, silent
 from core.store.cache import Cache
-from core.store.manifest import Manifest
-from core.store.sources import describe_sources
+from core.store.housekeeping import sweep
+from core.store.losses import Loss, LossError, LossKind
+from core.store.plans import DataPlan, DataPlanner, InMemory, plan_data
+from core.store.requests import BuildRequest
 from core.store.writer import Writer, writing
-from core.storyboard.keyframe_cache import KeyframeCache
-from core.tables.choices import Choices
-from precompute.build_options import BuildOptions
-from precompute.choosing import choose_runs, unbuilt_members
-from precompute.imports import import_file, import_files, migrate_imports, refresh_imports
-from precompute.planner import RunPlanner
-from precompute.runs.context import BuildContext
-from precompute.runs.corpus import Corpus
-from precompute.runs.run import Run
+from core.storyboard.keyframe_cache import PICTURE_MODEL, KeyframeCache
+from precompute.choosing import PlannedRun, RunChooser
+from precompute.imports import import_slots, migrate_imports, refresh_imports
+from precompute.making import RunMaker
+from precompute.stages.features import plan_features, store_features
 from precompute.stages.guidance import store_guidance
 from precompute.stages.media import caption_folder
 from precompute.stages.overview import describe_videos
-from precompute.stages.storing import (
-    check_replaceable,
-    earlier_dataset,
-    move_features,
-    read_again,
-    store_dataset,
-    store_feature_files,
-    store_features,
-    store_thumbnails,
-)
+from precompute.stages.storing import store_data, store_thumbnails
 
-Step = tuple[str, Callable[[], object]]
 CAPTIONING_SHARE = 0.95
 
 
@@ -54,7 +39,7 @@ class BuildReport(NamedTuple):
 
     notes: list[str]
     warnings: list[str]
-    """Runs that were skipped, kept or replaced, where the user may expect otherwise."""
+    """What was skipped or replaced."""
 
 
 @dataclass
@@ -62,180 +47,188 @@ class _StepProgress:
     """Turns progress within a step into progress of the whole build."""
 
     overall: Progress
+    steps: int
     label: str = ""
-    done: int = 0
-    steps: int = 1
+    done: int = -1
+
+    def begin(self, label: str) -> None:
+        self.done, self.label = self.done + 1, label
+        self("", 0)
 
     def __call__(self, message: str, fraction: float) -> None:
         text = ": ".join(filter(None, [self.label, message]))
         self.overall(text, (self.done + fraction) / self.steps)
 
 
-def build_from(
-    cache: Cache,
-    name: str,
-    source: Source | None,
-    scores: Path | None,
-    choices: Choices,
-    options: BuildOptions,
-    progress: Progress = silent,
-) -> BuildReport:
-    """Reads `source`, if there is one, and builds."""
-    cache.folder(name)
-    if source is None:
-        if scores or options.splits or choices != Choices():
-            raise UserError("Options for reading a table need the table. Give its path again.")
-        return build(cache, name, None, options, progress)
-    earlier = earlier_dataset(cache, name)
-    starts_anew = options.replace or (isinstance(source, Path) and is_published(source))
-    read = partial(read_dataset, source, scores, splits=options.splits)
-    dataset = read_again(read, choices, None if starts_anew else earlier)
-    if earlier is not None and dataset.ids_count_rows:
-        dataset = with_earlier_ids(dataset, earlier)
-    return build(cache, name, dataset, options, progress)
-
-
 def build(
     cache: Cache,
-    name: str,
-    dataset: Dataset | None = None,
-    options: BuildOptions = BuildOptions(),
+    request: BuildRequest,
     progress: Progress = silent,
+    in_memory: InMemory | None = None,
 ) -> BuildReport:
-    """Stores `dataset` and makes its runs. Without it, adds runs to the stored one."""
-    dataset = dataset or cache.open(name).require_items().dataset
-    if options.media:
-        dataset = replace(dataset, media_folder=str(options.media.resolve()))
-    targets = [dataset.choose_target(options.target)] if options.target else list(dataset.ranges)
-    others = [
-        cache.open(other).require_items()
-        for other in dict.fromkeys(options.train_on)
-        if other != name
-    ]
-    with writing(cache, name) as writer:
-        captioned, runs = (
-            None,
-            choose_runs(options, dataset, writer.items().feature_sets),
-        )
-        if dataset.awaits_captions:
-            keyframes = KeyframeCache(cache.root, options.caption_model, options.picture_model)
-            captioned = caption_folder(dataset, keyframes, part_of(progress, 0, CAPTIONING_SHARE))
-            dataset, progress = captioned.dataset, part_of(progress, CAPTIONING_SHARE, 1)
-        if not has_published_splits(dataset.folds_note):
-            videos = dataset.videos.assign(unit=units_shared_with_train(dataset.videos))
-            dataset = replace(dataset, videos=videos)
-        step_progress = _StepProgress(progress)
-        replaces = _take_over(writer, dataset, options.replace)
-        writer.manifest.sources |= describe_sources(
-            chain(dataset.files, *options.features.values())
-        )
-        if captioned:
-            store_features(writer, "visual", captioned.features)
-            store_thumbnails(writer, captioned.thumbnails)
-        record = writer.view().record
-        notes = [*record.notes, dataset.folds_note, record.dev_note, *_straddling_note(dataset)]
-        notes += map(record.noise_note, targets)
-        notes += [store_feature_files(writer, dataset, *pair) for pair in options.features.items()]
-        if not replaces:
-            notes += refresh_imports(writer)
+    """Applies the request to the data set's recipe, and brings the data set up to date."""
+    cache.folder(request.dataset)
+    if not (request.sources.data or "data" in (in_memory or {})):
+        cache.open(request.dataset).require_items()
+    sweep(cache.root)
+    with writing(cache, request.dataset) as writer:
+        plan = plan_data(writer.earlier, request, in_memory)
+        runs = _choose_runs(writer, request, plan)
+        run_losses = [planned.loss for planned in runs if planned.loss]
+        vectors = _read_feature_files(request, plan.dataset)
+        thumbnails: dict[str, bytes] = {}
+        if plan.dataset.awaits_captions:
+            _check_agreed(request, plan.losses + run_losses)
+            looking = part_of(progress, 0, CAPTIONING_SHARE)
+            plan, seen, thumbnails = _look_at_files(writer, request, plan, looking)
+            vectors = seen | {name: one.only(plan.dataset.ids) for name, one in vectors.items()}
+            progress = part_of(progress, CAPTIONING_SHARE, 1)
+        features = [plan_features(writer.items(), plan, *named) for named in vectors.items()]
+        losses = plan.losses + [one.loss for one in features if one.loss]
+        _check_agreed(request, losses + run_losses)
 
-        own, trains_on_own = writer.items(), not others or name in options.train_on
-        corpus = Corpus(cache.root, own, others, trains_on_own, options.scheduler, step_progress)
-        own_captions = CaptionSet(own.dataset.captions) if others else corpus.caption_set
-        planner = RunPlanner(writer, BuildContext(writer.view(), corpus, options, step_progress))
-        steps, warnings = _run_steps(planner, runs, targets)
-        overview = (
-            "topics and index",
-            partial(describe_videos, writer, own.dataset, own_captions),
-        )
-        guidance = ("attributes", partial(store_guidance, writer, own.dataset))
-        skipped = _work_through([overview, *steps, guidance], writer, step_progress)
-        if steps and len(skipped) == len(steps):
-            raise UserError(skipped[0])
+        if writer.earlier:
+            with suppress(UserError):  # Damaged items can lend imports nothing.
+                migrate_imports(writer, writer.earlier.require_items())
+        store_data(writer, plan)
+        for one in features:
+            store_features(writer, one)
+        if thumbnails:
+            store_thumbnails(writer, thumbnails)
+        notes = [*_data_notes(writer, request, plan), *(one.note for one in features)]
+        notes += refresh_imports(writer)
+
+        failures = _make_entries(writer, request, runs, progress)
+        losses += [one.loss for one in runs if one.loss and one.slot not in failures]
+        _check_agreed(request, _runs_left_stale(writer, failures))
         writer.publish()
-        if replaces:
-            for file in import_files(writer):
-                file.unlink()
         writer.tidy()
         progress("done", 1)
-    notes += cache.open(name).unusable_runs.values()
-    return BuildReport(list(filter(None, notes)), warnings + [f"Skipped {why}" for why in skipped])
-
-
-def _take_over(writer: Writer, dataset: Dataset, may_replace: bool) -> bool:
-    """Stores `dataset`, with what still belongs to it. True if it replaces other items."""
-    earlier = earlier_dataset(writer.cache, writer.name)
-    replaces = (
-        earlier is not None and may_replace and not holds_same_items(earlier.items, dataset.items)
+    notes += cache.open(request.dataset).unusable_runs.values()
+    warnings = [f"Replaced {loss.description}." for loss in losses]
+    warnings += [
+        f"Skipped {one.label}: {failures[one.slot]}" for one in runs if one.slot in failures
+    ]
+    return BuildReport(
+        list(filter(None, notes)), warnings + _stale_elsewhere(cache, request.dataset)
     )
-    if earlier is not None:
-        migrate_imports(writer, earlier)
-    if replaces:
-        writer.manifest = Manifest()
-    elif earlier is not None:
-        check_replaceable(writer.name, earlier, dataset)
-        move_features(writer, writer.view(), earlier, follow_items(earlier.items, dataset.items))
-        dataset = replace(dataset, media_folder=dataset.media_folder or earlier.media_folder)
-    store_dataset(writer, dataset)
-    _drop_runs_of_lost_targets(writer, dataset)
-    return replaces
 
 
-def _drop_runs_of_lost_targets(writer: Writer, dataset: Dataset) -> None:
-    """No build could bring them up to date. An import stays, and returns with its target."""
-    for slot in [slot for slot in writer.manifest.slots if slot.startswith("run/")]:
-        _, run, target = slot.split("/")
-        if target not in dataset.ranges and not import_file(writer, run, target).exists():
-            del writer.manifest.slots[slot]
+def _check_agreed(request: BuildRequest, losses: Sequence[Loss]) -> None:
+    if not (request.options.replace or set(losses) <= set(request.accepted)):
+        raise LossError(request.dataset, list(dict.fromkeys([*request.accepted, *losses])))
 
 
-def _straddling_note(dataset: Dataset) -> list[str]:
+def _choose_runs(writer: Writer, request: BuildRequest, plan: DataPlan) -> list[PlannedRun]:
+    recipes = {} if plan.holds_other_items else plan.recipe.runs
+    feature_sets = [*writer.items().feature_sets, *(request.sources.features or {})]
+    return RunChooser(request, plan.dataset, recipes, import_slots(writer), feature_sets).choose()
+
+
+def _read_feature_files(request: BuildRequest, dataset: Dataset) -> dict[str, Features]:
+    files = dataset.videos["file"].tolist()
+    named = request.sources.features or {}
+    return {name: read_features(paths, dataset.ids, files) for name, paths in named.items()}
+
+
+def _look_at_files(
+    writer: Writer, request: BuildRequest, plan: DataPlan, progress: Progress
+) -> tuple[DataPlan, dict[str, Features], dict[str, bytes]]:
+    """Captions a folder of clips or pictures. Returns the new plan, features and thumbnails."""
+    sources = plan.recipe.sources
+    picture_model = sources.picture_model or PICTURE_MODEL
+    keyframes = KeyframeCache(writer.cache.root, sources.caption_model, picture_model)
+    captioned = caption_folder(plan.dataset, keyframes, progress)
+    planner = DataPlanner(writer.earlier, request, {})
+    plan = planner.settled(plan.recipe, captioned.dataset, notes=plan.notes)
+    has_own_vectors = "visual" in (sources.features or {}) and not request.sources.picture_model
+    return plan, {} if has_own_vectors else {"visual": captioned.features}, captioned.thumbnails
+
+
+def _data_notes(writer: Writer, request: BuildRequest, plan: DataPlan) -> list[str]:
+    record, target = writer.view().record, request.options.target
+    return [
+        *record.notes,
+        *plan.notes,
+        record.folds_note,
+        record.dev_note,
+        _straddling_note(plan.dataset),
+        *map(record.noise_note, [target] if target else record.ranges),
+    ]
+
+
+def _straddling_note(dataset: Dataset) -> str:
     """Published folds, and those of cache format 1, may part items that read alike."""
     train = dataset.videos[dataset.in_split("train")]
     parted = int(np.sum(train.groupby("unit")["fold"].transform("nunique") > 1))
     if parted < len(train) / 100:
-        return []
-    return [
+        return ""
+    return (
         f"{parted:,} items read like an item in another fold, so figures may be optimistic. "
         "For your own table, a build from the file makes new folds."
-    ]
+    )
 
 
-def _run_steps(
-    planner: RunPlanner, runs: list[Run], targets: list[str]
-) -> tuple[list[Step], list[str]]:
-    options, current = planner.context.options, planner.writer.view().runs
-    # A default build must not swap a taught lexicon for a weaker one.
-    keeps_taught = not options.runs and not options.text_models
-    taught = {(run.name, run.target) for run in current if run.models and run.scores_text}
-    steps: list[Step] = []
-    warnings = []
-    for run in unbuilt_members(options, runs, planner.writer.view()) + runs:
-        run.check(planner.context)
-        for target in targets:
-            label = f"{planner.name(run)} ({target})"
-            planner.check_name_is_free(run, target)
-            if keeps_taught and (planner.name(run), target) in taught:
-                warnings.append(f"Kept the taught {label}. To build it again, give --text-model.")
+def _make_entries(
+    writer: Writer, request: BuildRequest, runs: list[PlannedRun], overall: Progress
+) -> dict[str, str]:
+    """Makes the topics, the runs and the attributes. Returns why each skipped run was, by slot."""
+    progress = _StepProgress(overall, len(runs) + 2)
+    maker = RunMaker(writer, request.options, progress)
+    asked = [planned for planned in runs if planned.is_asked_for]
+    for planned in asked:
+        maker.check(planned)
+    corpus = maker.corpus()
+    progress.begin("topics and index")
+    describe_videos(writer, corpus.own.dataset, corpus.caption_set)
+    failures = {}
+    for planned in runs:
+        progress.begin(planned.label)
+        if planned.is_asked_for or not maker.is_current(planned):
+            if failure := _make_run(maker, planned):
+                failures[planned.slot] = failure
             else:
-                warnings += planner.replacement_notes(run, target)
-                steps.append((label, partial(planner.ensure, run, target)))
-    return steps, warnings
+                writer.checkpoint()
+    if asked and all(planned.slot in failures for planned in asked):
+        raise UserError(f"{asked[0].label}: {failures[asked[0].slot]}")
+    progress.begin("attributes")
+    store_guidance(writer, corpus.own.dataset)
+    return failures
 
 
-def _work_through(steps: list[Step], writer: Writer, progress: _StepProgress) -> list[str]:
-    """Returns why each step that could not be fitted was skipped."""
-    skipped = []
-    progress.steps = len(steps)
-    for done, (label, step) in enumerate(steps):
-        progress.done, progress.label = done, label
-        progress("", 0)
-        try:
-            step()
-        except UnfittableError as error:
-            skipped.append(f"{label}: {error}")
-        except UserError as error:
-            raise UserError(f"{label}: {error.cause}", *error.remedies) from error
-        if any(slot.startswith("run/") for slot in writer.manifest.slots):
-            writer.checkpoint()
-    return skipped
+def _make_run(maker: RunMaker, planned: PlannedRun) -> str:
+    """Returns why the run was skipped, or "". A run that was asked for may also end the build."""
+    try:
+        if not planned.is_asked_for:
+            maker.check(planned)
+        maker.ensure(planned)
+    except UserError as error:
+        if planned.is_asked_for and not isinstance(error, UnfittableError):
+            raise UserError(f"{planned.label}: {error.cause}", *error.remedies) from error
+        return error.cause
+    return ""
+
+
+def _runs_left_stale(writer: Writer, failures: dict[str, str]) -> list[Loss]:
+    """Only trying shows that a run cannot be made again, as when its model is gone."""
+    losses = []
+    for slot in writer.runs_put_out_of_date():
+        name, target = writer.manifest.runs[slot]
+        why = failures.get(slot, "").rstrip(".")
+        run = f"the run {name} ({target}), which cannot be made again"
+        losses.append(Loss(LossKind.RUN, f"{run} ({why})" if why else run))
+    return losses
+
+
+def _stale_elsewhere(cache: Cache, name: str) -> list[str]:
+    """A warning for each other data set with a run that was trained on this one as it was."""
+    warnings = []
+    for other in cache.names():
+        with suppress(UserError):
+            built = cache.open(other)
+            if name in built.manifest.borrowed and built.unusable_runs:
+                warnings.append(
+                    f"Runs of '{other}' that were trained on '{name}' are out of date. "
+                    f"`memlens build --name {other}` makes them again."
+                )
+    return warnings

@@ -35,7 +35,7 @@ PAPER_FEATURES = ("visual", "audio")
 _fusion = partial(Run, estimator=NetworkRegressor(), long_from_short=True)
 _TEXT, _TEXT_AND_VIDEO = Vectors(text=True), Vectors(("visual",), text=True)
 _LEXICON = Run("lexicon", "One exact weight a word", Captions(), WordRegressor(), preference=1)
-# It takes the place of `lexicon` in a build that names text models.
+# It takes the place of `lexicon` where its recipe names text models.
 DISTILLED = replace(
     _LEXICON,
     summary=f"{_LEXICON.summary}, taught by a neural model",
@@ -46,7 +46,7 @@ DEFAULTS = [
     _LEXICON,
     Run(
         "explainable",
-        "TF-IDF and LinearSVR: the paper's run 1",
+        "TF-IDF and LinearSVR",
         Captions(),
         TermRegressor(TF_IDF, SquaredSVR()),
         preference=2,
@@ -80,14 +80,12 @@ OTHERS = [
         KernelRegressor(),
         preference=3,
     ),
-    _fusion(
-        "fusion-tva", "Text, video and audio: the paper's run 2", Vectors(PAPER_FEATURES, True)
-    ),
-    _fusion("fusion-tv", "Text and video: the paper's run 3", _TEXT_AND_VIDEO),
-    Run("perplexity", "Masked-language-model surprise: the paper's run 4", Surprise()),
+    _fusion("fusion-tva", "Text, video and audio", Vectors(PAPER_FEATURES, True)),
+    _fusion("fusion-tv", "Text and video", _TEXT_AND_VIDEO),
+    Run("perplexity", "Masked-language-model surprise", Surprise()),
     _fusion(
         "fusion-combined",
-        "Text and video of two data sets: the paper's run 5",
+        "Text and video of two data sets",
         _TEXT_AND_VIDEO,
         needs_two_datasets=True,
     ),

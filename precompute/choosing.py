@@ -1,69 +1,213 @@
-"""From a build's options to the runs that it makes, in order."""
+"""From a build's request and the stored recipe to the runs that it makes, in order."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from graphlib import CycleError, TopologicalSorter
 
+from core.data.covariates import whole_names
 from core.data.dataset import Dataset
 from core.errors import Remedy, UserError, has_extra
-from core.store.built import BuiltDataset
 from core.store.cache import check_name
+from core.store.losses import Loss, LossKind
+from core.store.manifest import run_slot
+from core.store.recipe import FitOn, RunOptions, RunRecipe
+from core.store.requests import BuildOptions, BuildRequest
+from core.tables.choices import listed
 from precompute import catalogue
-from precompute.build_options import BuildOptions
-from precompute.runs.inputs import OtherRuns
 from precompute.runs.run import Run
 
-
-def choose_runs(options: BuildOptions, dataset: Dataset, feature_sets: list[str]) -> list[Run]:
-    """One that reads other runs comes last. `feature_sets` are the stored ones."""
-    known = _known_runs(options, feature_sets)
-    names = list(options.runs or ([] if options.blend else _default_runs(options, dataset)))
-    of_columns = [run.name for run in catalogue.OF_COLUMNS]
-    if options.covariates and set(names).isdisjoint(of_columns):
-        names += of_columns
-    if options.blend:
-        names.append(catalogue.BLEND.name)
-    if unknown := [name for name in names if name not in known]:
-        raise UserError(f"There is no run '{unknown[0]}'. Choose from: {', '.join(known)}.")
-    runs = [known[name] for name in dict.fromkeys(names)]
-    runs.sort(key=_reads_other_runs)
-    return [_named(runs, options.run_name, known)] if options.run_name else runs
+RENAME = Remedy("To keep both, give the new one a name", BuildOptions.option("run_name"))
 
 
-def unbuilt_members(options: BuildOptions, runs: list[Run], stored: BuiltDataset) -> list[Run]:
-    """The members of a blend that are neither stored nor among `runs`."""
-    known = _known_runs(options, stored.require_items().feature_sets)
-    unbuilt = set(options.blend) - {run.name for run in runs} - {run.name for run in stored.runs}
-    members = [known[name] for name in sorted(unbuilt & known.keys())]
-    return [run for run in members if not _reads_other_runs(run)]
+@dataclass(frozen=True)
+class PlannedRun:
+    recipe: RunRecipe
+    run: Run
+    is_asked_for: bool
+    """If not, it is a stored run, and is made again only if it is stale or damaged."""
+    copies: str | None = None
+    """The slot of the short-term run whose predictions it takes, as the paper's runs do."""
+    loss: Loss | None = None
+    """The run of another make-up that it replaces."""
+
+    @property
+    def slot(self) -> str:
+        return run_slot(self.recipe.name, self.recipe.target)
+
+    @property
+    def label(self) -> str:
+        return f"{self.recipe.name} ({self.recipe.target})"
 
 
-def _known_runs(options: BuildOptions, feature_sets: list[str]) -> dict[str, Run]:
-    known = catalogue.catalogue([*feature_sets, *options.features])
-    return known | {catalogue.DISTILLED.name: catalogue.DISTILLED} if options.text_models else known
+@dataclass
+class RunChooser:
+    request: BuildRequest
+    dataset: Dataset
+    recipes: dict[str, RunRecipe]
+    """Those of the stored runs, by slot."""
+    imports: set[str]
+    """The slots of the imported runs."""
+    feature_sets: list[str]
+
+    def __post_init__(self) -> None:
+        self._known = catalogue.catalogue(self.feature_sets)
+        self._planned: dict[str, PlannedRun] = {}
+        given = self.request.run_options
+        if given.covariates:
+            given = replace(given, covariates=whole_names(self.dataset, given.covariates))
+        if given.train_on:
+            given = replace(given, train_on=tuple(sorted(set(given.train_on))))
+        self._given = given
+
+    def choose(self) -> list[PlannedRun]:
+        """Every run of the new recipe. One that reads other runs comes after them."""
+        target = self.request.options.target
+        targets = [self.dataset.choose_target(target)] if target else list(self.dataset.ranges)
+        for name, base in self._requested_runs().items():
+            for target in targets:
+                self._ask_for(name, base, target, self._given)
+        for blend in [one for one in self._planned.values() if one.recipe.options.blend]:
+            self._add_members(blend.recipe)
+        for slot, recipe in self.recipes.items():
+            if recipe.target in self.dataset.ranges and recipe.base in self._known:
+                self._planned.setdefault(slot, self._as_stored(recipe))
+        return self._in_order([self._completed(one) for one in self._planned.values()])
+
+    def _requested_runs(self) -> dict[str, str]:
+        """From the name that each will be stored under to its name in the catalogue."""
+        options, given = self.request.options, self._given
+        names = list(options.runs or ([] if given.blend else self._default_runs()))
+        stored = {recipe.name: recipe.base for recipe in self.recipes.values()}
+        of_columns = [run.name for run in catalogue.OF_COLUMNS]
+        bases = {stored.get(name, name) for name in names}
+        if given.covariates and bases.isdisjoint(of_columns):
+            names += of_columns
+        if given.blend and catalogue.BLEND.name not in bases:
+            names.append(catalogue.BLEND.name)
+        runs = {}
+        for name in names:
+            if name in self._known:
+                runs[self._stored_name(self._known[name])] = name
+            elif stored.get(name) in self._known:
+                runs[name] = stored[name]
+            else:
+                raise UserError(f"There is no run '{name}'. Choose from: {', '.join(self._known)}.")
+        return {self._own_name(len(runs)): runs.popitem()[1]} if options.run_name else runs
+
+    def _default_runs(self) -> list[str]:
+        runs = list(catalogue.DEFAULTS)
+        if self.dataset.is_media:
+            runs.append(self._known["visual-ridge"])
+        for features in self.request.sources.features or {}:
+            if features not in catalogue.PAPER_FEATURES:
+                runs += catalogue.runs_of_features(features)
+        return [run.name for run in runs if not run.extra or has_extra(run.extra)]
+
+    def _stored_name(self, run: Run) -> str:
+        trained_on = self._given.train_on
+        if not trained_on or trained_on == (self.request.dataset,) or run.needs_two_datasets:
+            return run.name
+        return f"{run.name}@{'+'.join(trained_on)}"
+
+    def _own_name(self, runs: int) -> str:
+        name = self.request.options.run_name or ""
+        if runs != 1:
+            raise UserError(
+                f"A name is for one run, and this build would make {runs}.",
+                Remedy("Choose one", BuildOptions.option("runs")),
+                Remedy("Or ask for a blend alone", RunOptions.option("blend")),
+            )
+        if check_name(name, "run").partition("@")[0] in self._known:
+            choose = Remedy("Choose another", BuildOptions.option("run_name"))
+            raise UserError(f"'{name}' is the name of a built-in run.", choose)
+        return name
+
+    def _ask_for(self, name: str, base: str, target: str, given: RunOptions) -> PlannedRun:
+        """Plans one run, with `given` applied to the options that it was stored with."""
+        slot = run_slot(name, target)
+        if slot in self.imports:
+            raise UserError(f"{self.request.dataset} has an import named '{name}'.", RENAME)
+        earlier = self._as_stored(self.recipes[slot]).recipe if slot in self.recipes else None
+        kept = earlier.options if earlier and earlier.base == base else RunOptions()
+        options = kept.without(self.request.forgotten).updated(given)
+        if options.train_on == (self.request.dataset,):
+            options = replace(options, train_on=None)
+        planned = self._as_stored(RunRecipe(name, target, base, options))
+        # A default build leaves a taught lexicon alone: its teachers are slow, or not installed.
+        is_default = not self.request.options.runs
+        is_kept = is_default and planned.recipe == earlier and bool(options.text_model)
+        loss = _make_up_loss(earlier, planned.recipe) if earlier else None
+        self._planned[slot] = replace(planned, is_asked_for=not is_kept, loss=loss)
+        if self._copied_slot(planned):
+            self._ask_for(name, base, "short", given)
+        return self._planned[slot]
+
+    def _as_stored(self, recipe: RunRecipe) -> PlannedRun:
+        is_taught = recipe.base == catalogue.DISTILLED.name and recipe.options.text_model
+        run = catalogue.DISTILLED if is_taught else self._known[recipe.base]
+        return PlannedRun(replace(recipe, options=run.make_up(recipe.options)), run, False)
+
+    def _add_members(self, blend: RunRecipe) -> None:
+        """Builds the members that are missing, and refits those that are fitted on other splits."""
+        fit_on = blend.options.fit_on
+        passes_on = fit_on is FitOn.TRAIN_AND_DEV or self._given.fit_on is not None
+        for name in blend.options.blend or ():
+            slot = run_slot(name, blend.target)
+            member = self._planned[slot].recipe if slot in self._planned else self.recipes.get(slot)
+            if member is None and name in self._known and name != catalogue.BLEND.name:
+                self._ask_for(name, name, blend.target, replace(self._given, fit_on=fit_on))
+            elif member and passes_on and member.options.fit_on is not fit_on:
+                refit = replace(
+                    self._given if slot in self._planned else RunOptions(), fit_on=fit_on
+                )
+                self._add_members(self._ask_for(name, member.base, blend.target, refit).recipe)
+
+    def _copied_slot(self, planned: PlannedRun) -> str | None:
+        is_long = planned.run.long_from_short and planned.recipe.target == "long"
+        has_short = "short" in self.dataset.ranges
+        return run_slot(planned.recipe.name, "short") if is_long and has_short else None
+
+    def _completed(self, planned: PlannedRun) -> PlannedRun:
+        """With what follows from the other planned runs."""
+        if (copies := self._copied_slot(planned)) and copies in self._planned:
+            options = self._planned[copies].recipe.options
+            return replace(planned, recipe=replace(planned.recipe, options=options), copies=copies)
+        # A blend that lacks a member for this target is skipped, and replaces nothing.
+        can_be_made = _member_slots(planned) <= self._planned.keys() | self.imports
+        return planned if can_be_made else replace(planned, loss=None)
+
+    def _in_order(self, runs: list[PlannedRun]) -> list[PlannedRun]:
+        by_slot = {one.slot: one for one in runs}
+        needs = {
+            slot: sorted((_member_slots(one) | {one.copies or slot}) - {slot})
+            for slot, one in by_slot.items()
+        }
+        try:
+            order = list(TopologicalSorter(needs).static_order())
+        except CycleError as error:
+            raise UserError("A blend cannot hold a blend that holds it.", RENAME) from error
+        return [by_slot[slot] for slot in order if slot in by_slot]
 
 
-def _reads_other_runs(run: Run) -> bool:
-    return isinstance(run.inputs, OtherRuns)
+def _member_slots(planned: PlannedRun) -> set[str]:
+    return {run_slot(name, planned.recipe.target) for name in planned.recipe.options.blend or ()}
 
 
-def _default_runs(options: BuildOptions, dataset: Dataset) -> list[str]:
-    names = [run.name for run in catalogue.DEFAULTS] + (
-        ["visual-ridge"] if dataset.is_media else []
-    )
-    for features in [name for name in options.features if name not in catalogue.PAPER_FEATURES]:
-        runs = catalogue.runs_of_features(features)
-        names += [run.name for run in runs if not run.extra or has_extra(run.extra)]
-    return names
+def _make_up_loss(earlier: RunRecipe, now: RunRecipe) -> Loss | None:
+    """The loss of `earlier`, if `now` is made of other things.
+
+    Fitting on other splits changes no figure, and teaching `lexicon` takes nothing from it.
+    """
+    before, after = _ingredients(earlier), _ingredients(now)
+    is_taught_now = not earlier.options.text_model and now.options.text_model
+    if is_taught_now:
+        after = _ingredients(replace(now, options=replace(now.options, text_model=None)))
+    if earlier.base == now.base and set(before) == set(after):
+        return None
+    made_of = ", ".join(before) or earlier.base
+    return Loss(LossKind.RUN, f"the run {earlier.name} ({earlier.target}) of {made_of}", RENAME)
 
 
-def _named(runs: list[Run], name: str, known: dict[str, Run]) -> Run:
-    if len(runs) != 1:
-        raise UserError(
-            f"A name is for one run, and this build would make {len(runs)}.",
-            Remedy("Choose one", "--runs"),
-            Remedy("Or ask for a blend alone", "--blend"),
-        )
-    if check_name(name, "run").partition("@")[0] in known:
-        raise UserError(
-            f"'{name}' is the name of a built-in run.", Remedy("Choose another", "--as")
-        )
-    return replace(runs[0], alias=name)
+def _ingredients(recipe: RunRecipe) -> list[str]:
+    """The columns, runs, data sets and models that a run is made of."""
+    values = recipe.options.without(["fit_on"]).mentioned.values()
+    return [name for value in values for name in listed(value)]

@@ -1,21 +1,23 @@
 """Public data sets, from pinned commits and with checksums. Memento10k is never downloaded."""
 
 import json
+import os
 import re
-from dataclasses import replace
 from pathlib import Path
 from urllib.parse import quote
 
 import pooch
 
+from core.data.predictions import ImportOptions
 from core.data.public import find_public
-from core.data.sources import read_dataset
+from core.data.source_options import Sources
 from core.errors import UserError
+from core.options import NamedFiles
 from core.progress import Progress
 from core.store.cache import Cache
+from core.store.requests import BuildOptions, BuildRequest, FetchRequest, ImportRequest
 from core.tables.choices import Choices
 from precompute.build import BuildReport, build
-from precompute.build_options import BuildOptions
 from precompute.imports import import_run
 
 CHECKSUMS: dict[str, dict[str, str]] = json.loads(
@@ -30,11 +32,10 @@ _AUTHORS_RUNS = {
 }
 
 
-def fetch(
-    cache: Cache, name: str, progress: Progress, mirror: str | None = None, overwrite: bool = False
-) -> BuildReport:
-    """Downloads and builds. `mirror` is a URL that holds the repository's files."""
-    public = find_public(name)
+def fetch(cache: Cache, request: FetchRequest, progress: Progress) -> BuildReport:
+    """Downloads and builds. A mirror is a URL that holds the repository's files."""
+    name, public = request.dataset, find_public(request.dataset)
+    mirror = request.mirror or os.environ.get("MEMLENS_MIRROR")
     base = mirror or f"https://raw.githubusercontent.com/{public.repository}/{public.commit}"
     folder = cache.root / "downloads" / name
     pooch.get_logger().setLevel("ERROR")
@@ -49,15 +50,19 @@ def fetch(
                 f"The download of {url} failed: {cause}. Finished files are kept. "
                 "Check your connection and the cache folder, and fetch again."
             ) from error
-    dataset = read_dataset(folder / public.path, choices=Choices(score_column=public.score_column))
-    options = BuildOptions(
-        replace=overwrite, features={kind: [folder / path] for kind, path in public.features}
+    features: NamedFiles = {kind: (folder / path,) for kind, path in public.features}
+    building = BuildRequest(
+        name,
+        Sources(folder / public.path, features=features or None),
+        Choices(score_column=public.score_column),
+        options=BuildOptions(replace=request.replace),
+        accepted=request.accepted,
+        credit=public.citation,
     )
-    report = build(cache, name, replace(dataset, source=public.citation), options, progress)
+    report = build(cache, building, progress)
     for path in CHECKSUMS[name]:
         if match := _AUTHORS_FILE.fullmatch(Path(path).name):
             target = "short_norm" if match[1] == "norm" else match[1]
-            import_run(
-                cache, name, _AUTHORS_RUNS[match[2]], folder / path, target=target, out_of_fold=True
-            )
+            run, options = _AUTHORS_RUNS[match[2]], ImportOptions(out_of_fold=True)
+            import_run(cache, ImportRequest(name, run, folder / path, target, options))
     return report

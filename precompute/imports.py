@@ -1,57 +1,42 @@
-"""Other people's predictions. They cannot be rebuilt, so they are kept apart from entries."""
+"""Other people's predictions. They cannot be rebuilt, so they are kept apart from entries.
 
-from collections.abc import Sequence
+An import's file has a row for each item: its `id` at the time, its `score`, its `key` in the
+register, and its `fold` if the predictions were said to be out-of-fold.
+"""
+
+from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
-from core.data.dataset import Dataset
-from core.data.matching import follow_items
-from core.data.predictions import read_predictions
+from core.data.matching import Item, is_edit, items_of, link_items, share_a_mark
+from core.data.predictions import ImportOptions, read_predictions
 from core.digests import digest, digest_files
 from core.errors import DamagedCacheError, Remedy, UserError
 from core.files import reading, replacing
 from core.store.cache import Cache, check_name
 from core.store.entries import Content
-from core.store.manifest import IMPORTS, own_files, run_slot
+from core.store.item_data import ItemData
+from core.store.manifest import IMPORTS, RunName, own_files, run_slot
+from core.store.requests import ImportRequest, RemoveRequest
 from core.store.run_records import METHOD, RunKind, RunRecord
-from core.store.sources import describe_sources
-from core.store.writer import Writer, writing
-from core.tables.choices import Choices
+from core.store.writer import Writer, remove_dataset, writing
 from precompute.catalogue import catalogue
 from precompute.runs.outcome import Outcome
 
 NOT_OUT_OF_FOLD = "Not out-of-fold on these folds, so not comparable on train and never blended."
 
 
-def import_run(
-    cache: Cache,
-    name: str,
-    run: str,
-    path: Path,
-    *,
-    target: str | None = None,
-    out_of_fold: bool = False,
-    id_offset: int = 0,
-    choices: Choices = Choices(),
-    overwrite: bool = False,
-) -> list[str]:
+def import_run(cache: Cache, request: ImportRequest) -> list[str]:
     """Reads a file of predictions, and stores it as a run. Returns notes for the user."""
-    check_import_name(run)
-    dataset = cache.open(name).require_items().dataset
-    target = dataset.choose_target(target)
-    read = read_predictions(path, dataset.videos.set_index("id")[target], id_offset, choices)
-    store_import(
-        cache,
-        name,
-        run,
-        read.by_id,
-        source=path.name,
-        target=target,
-        out_of_fold=out_of_fold,
-        overwrite=overwrite,
-        files=[path],
-    )
+    check_import_name(request.run)
+    dataset = cache.open(request.dataset).require_items().dataset
+    target = dataset.choose_target(request.target)
+    human = dataset.videos.set_index("id")[target]
+    read = read_predictions(request.file, human, request.options.id_offset or 0, request.choices)
+    run = RunName(request.run, target)
+    store_import(cache, request.dataset, run, read.by_id, request.file.name, request.options)
     return read.notes
 
 
@@ -64,78 +49,96 @@ def check_import_name(run: str) -> None:
 def store_import(
     cache: Cache,
     name: str,
-    run: str,
+    run: RunName,
     by_id: dict[str, float],
-    *,
     source: str,
-    target: str,
-    out_of_fold: bool,
-    overwrite: bool,
-    files: Sequence[Path] = (),
+    options: ImportOptions,
 ) -> None:
-    """Stores predictions under a name that passed `check_import_name`. `files` are their source."""
-    table = pd.DataFrame({"id": list(by_id), "score": list(by_id.values())})
+    """Stores predictions under a name that passed `check_import_name`."""
     with writing(cache, name) as writer:
-        file = import_file(writer, run, target)
-        if not file.exists() and run_slot(run, target) in writer.manifest.slots:
-            raise UserError(f"{name} has a built run named '{run}'. Import under another name.")
-        if file.exists() and not overwrite and not _read(file)[["id", "score"]].equals(table):
+        file, items = _import_file(writer, run), writer.items()
+        if not file.exists() and run_slot(*run) in writer.manifest.slots:
             raise UserError(
-                f"{name} already has other predictions named '{run}'.",
-                Remedy("Use another name, or overwrite them", "--replace"),
+                f"{name} has a built run named '{run.name}'. Import under another name."
             )
-        folds = writer.manifest.inputs["folds"] if out_of_fold else None
-        table.attrs = {"run": run, "target": target, "folds": folds, "file": source}
-        _write(file, table, writer.items().dataset)
-        _evaluate(writer, file)
-        writer.manifest.sources |= describe_sources(files)
+        table = _as_table(items, by_id, options.out_of_fold)
+        table.attrs = {"run": run.name, "target": run.target, "folds": None, "file": source}
+        if file.exists() and not options.replace:
+            earlier = _with_keys(_read(file), items)
+            if not _scores(earlier, items).equals(_scores(table, items)):
+                raise UserError(
+                    f"{name} already has other predictions named '{run.name}'.",
+                    Remedy("Use another name, or overwrite them", ImportOptions.option("replace")),
+                )
+            if options.out_of_fold and not _is_out_of_fold(earlier, items):
+                _write(file, _with_folds(earlier, items))
+        else:
+            _write(file, table)
+        _evaluate(writer, items, file)
         writer.publish()
 
 
-def import_files(writer: Writer) -> list[Path]:
-    """The files that hold the data set's imports."""
-    return [file for file in own_files(writer.folder / IMPORTS) if file.suffix == ".parquet"]
+def import_slots(writer: Writer) -> set[str]:
+    """The slots that imports have, or will have again when their target or their items return."""
+    slots = {
+        slot for slot, run in writer.manifest.runs.items() if _import_file(writer, run).exists()
+    }
+    return slots | {run_slot(*run) for run in _readable_imports(writer)}
 
 
-def migrate_imports(writer: Writer, dataset: Dataset) -> None:
-    """Imports of cache format 1 name items by id alone. This adds the captions of `dataset`."""
-    for file in import_files(writer):
-        try:
-            table = _read(file)
-        except DamagedCacheError:
-            continue  # `refresh_imports` reports it.
-        if "captions" not in table:
-            _write(file, table, dataset)
+def migrate_imports(writer: Writer, items: ItemData) -> None:
+    """Adds keys and folds to the imports of earlier cache formats, before the items change."""
+    for run in _readable_imports(writer):
+        file = _import_file(writer, run)
+        table = _read(file)
+        if not (migrated := _with_keys(table, items)).equals(table):
+            _write(file, migrated)
 
 
 def refresh_imports(writer: Writer) -> list[str]:
     """Evaluates each import on the data as it is now. Returns what went wrong, if anything."""
-    problems = []
-    for file in import_files(writer):
+    items, problems = writer.items(), []
+    for file in _import_files(writer):
         try:
-            _evaluate(writer, file)
+            _evaluate(writer, items, file)
         except DamagedCacheError as error:
             problems.append(str(error))
     return problems
 
 
-def remove_run(cache: Cache, name: str, run: str) -> None:
-    """Removes a run for every target, and its import if it is one."""
+def remove(cache: Cache, request: RemoveRequest) -> None:
+    """Removes a whole data set, or one run for every target, with its import if it is one."""
+    name, run = request.dataset, request.run
+    if run is None:
+        remove_dataset(cache, name)
+        return
     cache.open(name)
     with writing(cache, name) as writer:
-        slots = [slot for slot in writer.manifest.slots if slot.split("/")[:2] == ["run", run]]
-        if not slots:
+        stored = {*writer.manifest.runs.values(), *_readable_imports(writer)}
+        if not (removed := [one for one in stored if one.name == run]):
             raise UserError(f"{name} has no run '{run}'. See `memlens runs --dataset {name}`.")
-        for slot in slots:
-            del writer.manifest.slots[slot]
-            import_file(writer, run, slot.split("/")[2]).unlink(missing_ok=True)
+        writer.drop_runs([run_slot(*one) for one in removed])
+        for one in removed:
+            _import_file(writer, one).unlink(missing_ok=True)
         writer.publish()
         writer.tidy(keep_previous=False)
 
 
-def import_file(writer: Writer, run: str, target: str) -> Path:
-    """Where one import is stored."""
-    return writer.folder / IMPORTS / f"{digest(run, target)}.parquet"
+def _import_file(writer: Writer, run: RunName) -> Path:
+    return writer.folder / IMPORTS / f"{digest(run.name, run.target)}.parquet"
+
+
+def _import_files(writer: Writer) -> list[Path]:
+    return [file for file in own_files(writer.folder / IMPORTS) if file.suffix == ".parquet"]
+
+
+def _readable_imports(writer: Writer) -> list[RunName]:
+    runs = []
+    for file in _import_files(writer):
+        with suppress(DamagedCacheError):  # `refresh_imports` reports it.
+            facts = _read(file).attrs
+            runs.append(RunName(facts["run"], facts["target"]))
+    return runs
 
 
 def _read(file: Path) -> pd.DataFrame:
@@ -143,28 +146,83 @@ def _read(file: Path) -> pd.DataFrame:
         return pd.read_parquet(file)
 
 
-def _write(file: Path, table: pd.DataFrame, dataset: Dataset) -> None:
-    """The captions say which items were meant, whatever a later rebuild does to the ids."""
-    captions = [dataset.items.get(item, []) for item in table["id"]]
+def _write(file: Path, table: pd.DataFrame) -> None:
     with replacing(file) as draft:
-        table.assign(captions=pd.Series(captions, table.index)).to_parquet(draft, index=False)
+        table.to_parquet(draft, index=False)
 
 
-def _evaluate(writer: Writer, file: Path) -> None:
-    table = _read(file)
-    run, target, now = table.attrs["run"], table.attrs["target"], writer.manifest.inputs
-    if f"scores/{target}" not in now:
+def _as_table(items: ItemData, by_id: dict[str, float], out_of_fold: bool) -> pd.DataFrame:
+    key_of = dict(zip(items.dataset.ids, items.keys, strict=True))
+    if gone := [item for item in by_id if item not in key_of]:
+        raise UserError(f"{items.name} was built again meanwhile, and has no id {gone[0]} now.")
+    table = pd.DataFrame({"id": list(by_id), "score": list(by_id.values())})
+    table["key"] = table["id"].map(key_of)
+    return _with_folds(table, items) if out_of_fold else table
+
+
+def _with_folds(table: pd.DataFrame, items: ItemData) -> pd.DataFrame:
+    """Records that the predictions are out-of-fold on the folds as they are now."""
+    folds = pd.Series(items.dataset.folds, items.keys)
+    return table.assign(fold=table["key"].map(folds).astype(float))
+
+
+def _with_keys(table: pd.DataFrame, items: ItemData) -> pd.DataFrame:
+    """Fills in what an import of an earlier cache format lacks.
+
+    Format 1 knew an item by its id, format 2 also by its captions, and both knew the folds by one
+    digest. A row whose item is not there keeps an empty key, and is tried again later.
+    """
+    table = table if "key" in table else table.assign(key="")
+    if len(unlinked := np.flatnonzero(table["key"] == "")):
+        taken = set(table["key"])
+        present = zip(items.keys, items_of(items.dataset), strict=True)
+        free = {key: item for key, item in present if key not in taken}
+        if "captions" not in table:
+            marks = {item.id: list(item.marks) for item in free.values()}
+            table = table.assign(captions=pd.Series([marks.get(item, []) for item in table["id"]]))
+        rows = table.iloc[unlinked]
+        meant = [
+            Item(item, tuple(filter(None, marks)))
+            for item, marks in rows[["id", "captions"]].to_numpy()
+        ]
+        keys, candidates = table["key"].tolist(), list(free.items())
+        for place, row in link_items(meant, list(free.values())).items():
+            key, item = candidates[place]
+            if share_a_mark(meant[row], item) or is_edit(meant[row], item):
+                keys[unlinked[row]] = key
+        table = table.assign(key=keys)
+    has_same_folds = table.attrs["folds"] == items.manifest.inputs.get("folds", "")
+    if "fold" not in table and has_same_folds:
+        id_of = dict(zip(items.keys, items.dataset.ids, strict=True))
+        if (table["key"].map(id_of).fillna(table["id"]) == table["id"]).all():
+            return _with_folds(table, items)
+    return table
+
+
+def _scores(table: pd.DataFrame, items: ItemData) -> "pd.Series[float]":
+    """The prediction for each present item, or NaN."""
+    return table[table["key"] != ""].set_index("key")["score"].reindex(items.keys)
+
+
+def _is_out_of_fold(table: pd.DataFrame, items: ItemData) -> bool:
+    """Whether every training item that it predicts is in the fold that it was in then."""
+    if "fold" not in table:
+        return False
+    folds = pd.Series(items.dataset.folds, items.keys)[items.dataset.in_split("train")]
+    trained = table[table["key"].isin(folds.index)]
+    return bool((trained["key"].map(folds) == trained["fold"]).all())
+
+
+def _evaluate(writer: Writer, items: ItemData, file: Path) -> None:
+    """Fills the import's slot, or empties it while the data set lacks its target or its items."""
+    table, dataset = _with_keys(_read(file), items), items.dataset
+    run, target = table.attrs["run"], table.attrs["target"]
+    scores, out_of_fold = _scores(table, items), _is_out_of_fold(table, items)
+    if target not in dataset.ranges or scores.isna().all():
+        writer.drop_runs([run_slot(run, target)])
         return
 
     def make() -> Content:
-        dataset = writer.items().dataset
-        # Without captions, it is a format 1 import whose data set was too damaged to supply them.
-        captions = table.get("captions", [dataset.items.get(item, []) for item in table["id"]])
-        followed = follow_items(dict(zip(table["id"], captions, strict=True)), dataset.items)
-        kept = table[table["id"].isin(followed)]
-        scores = kept.set_index(kept["id"].map(followed))["score"].reindex(dataset.ids)
-        unmoved = all(before == after for before, after in followed.items())
-        out_of_fold = unmoved and table.attrs["folds"] == now["folds"]
         record = RunRecord(
             name=run,
             target=target,
@@ -182,6 +240,6 @@ def _evaluate(writer: Writer, file: Path) -> None:
         predictions = scores.reset_index(drop=True).to_frame("score")
         return Outcome.evaluated(record, dataset, predictions, out_of_fold, on_scale).content()
 
-    parts = ("captions", "folds", "units", f"scores/{target}")
+    now, parts = writer.manifest.inputs, ("captions", "folds", "units", f"scores/{target}")
     inputs = {part: now[part] for part in parts if part in now}
-    writer.ensure(run_slot(run, target), inputs, [METHOD, digest_files(file)], make)
+    writer.ensure(run_slot(run, target), inputs, [METHOD, digest_files(file), items.keys], make)

@@ -12,11 +12,10 @@ import pytest
 from hypothesis import settings
 from threadpoolctl import threadpool_limits
 
-from core.data.sources import read_dataset
 from core.store.cache import Cache
+from core.store.requests import BuildRequest
 from memlens.cli import main
 from precompute.build import build
-from precompute.build_options import BuildOptions
 from precompute.catalogue import DEFAULTS
 from tests import synthetic
 
@@ -58,7 +57,7 @@ def memlens(cache, *arguments):
 
 
 def quick_build(cache, name, path, runs=("explainable",), **options):
-    build(cache, name, read_dataset(path), BuildOptions(runs=runs, **options))
+    build(cache, BuildRequest.parse(name, {"data": path, "runs": runs} | options))
     return cache.open(name)
 
 
@@ -88,7 +87,7 @@ def demo_cache(tmp_path_factory, layout, word_vectors):
         layout,
         ("lexicon", "semantic"),
         target="short",
-        text_models=(str(word_vectors),),
+        text_model=(str(word_vectors),),
     )
     return cache
 

@@ -79,7 +79,7 @@ def test_a_build_measures_its_own_attributes(cache, tmp_path, monkeypatch):
 
 def test_two_wordings_of_one_scene_are_not_rivals(cache, tmp_path):
     def report(*captions):
-        memlens(cache, "report", *captions, "--out", tmp_path / "r.html")
+        memlens(cache, "report", *captions, "--out", tmp_path / "r.html", "--replace")
         return (tmp_path / "r.html").read_text()
 
     frisbee = "A dog catches a frisbee in a park"

@@ -146,7 +146,7 @@ def test_a_words_share_of_phrases_is_told_apart():
 
 def test_a_report_says_what_its_weights_are(cache, tmp_path):
     for run, meaning in {"lexicon": "a typical caption", "explainable": "TF-IDF value"}.items():
-        memlens(cache, "report", "A child eats.", "--run", run, "--out", tmp_path / "r.html")
-        page = (tmp_path / "r.html").read_text()
+        memlens(cache, "report", "A child eats.", "--run", run, "--out", tmp_path / run)
+        page = (tmp_path / run).read_text()
         assert meaning in page
         assert ("typical caption" in page) == (run == "lexicon")

@@ -72,7 +72,7 @@ def test_control_characters_do_not_reach_the_terminal(demo_cache):
         (["score", "a", "--run", "lda-svr"], "cannot score new text"),
         (["words", "--of", "errors", "--against", "semantic"], "Choose one"),
         (["runs", "--target", "score"], "Choose from: short, long"),
-        (["build", "missing.csv"], "There is no file missing.csv"),
+        (["build", "missing.csv"], "missing.csv. Check the path"),
         (["build", "--name", "demo", "--runs", "best"], "There is no run 'best'"),
         (
             ["build", "--name", "demo", "--runs", "fusion-tv"],
@@ -87,7 +87,7 @@ def test_control_characters_do_not_reach_the_terminal(demo_cache):
         (["import-run", "x.csv", "--dataset", "demo", "--run", "lexicon"], "built-in run"),
         (["export", "--dataset", "starter"], "holds no videos"),
         (["fetch", "memento10k"], "memento.csail.mit.edu"),
-        (["report", "--out", "data.csv"], "does not end in .html"),
+        (["report", "--out", "data.csv"], "a name that ends in .html"),
     ],
 )
 def test_a_mistake_exits_with_2_and_one_message(demo_cache, arguments, message):
@@ -188,7 +188,7 @@ def test_a_report_is_self_contained_and_keeps_the_data_private(demo_cache, demo,
     assert "café" in page
     assert not re.search(r"<script|src=|href=|url\(", page)
     assert not any(caption in page for video in demo.items.dataset.captions for caption in video)
-    memlens(demo_cache, *command, "--include-captions")
+    memlens(demo_cache, *command, "--include-captions", "--replace")
     assert any(
         video[0] in (tmp_path / "r.html").read_text("utf-8")
         for video in demo.items.dataset.captions

@@ -8,19 +8,13 @@ import shutil
 import signal
 import subprocess
 import sys
-from pathlib import Path
 
-import numpy as np
 import pandas as pd
 import pytest
 
-import memlens as api
-from core.store.cache import Cache
 from core.store.writer import writing
 from tests import synthetic
 from tests.conftest import memlens, quick_build
-
-FORMAT_1 = Path(__file__).parent / "fixtures" / "cache-format-1"
 
 
 @pytest.fixture
@@ -49,11 +43,11 @@ def board(cache):
     return memlens(cache, "runs", "--format", "json").json
 
 
-def rebuild(cache, table):
-    return memlens(cache, "build", table, "--runs", "explainable")
+def rebuild(cache, table, *options):
+    return memlens(cache, "build", table, "--runs", "explainable", *options)
 
 
-def test_a_change_rebuilds_only_what_depends_on_it(own_cache, tmp_path, layout):
+def test_a_change_rebuilds_only_what_depends_on_it(own_cache, tmp_path, layout, word_vectors):
     before = own_cache.open("demo").manifest.slots
     files = (path for key in before.values() for path in own_cache.root.rglob(f"entries/{key}/*"))
     stamps = {path: path.stat().st_mtime_ns for path in files}
@@ -68,23 +62,15 @@ def test_a_change_rebuilds_only_what_depends_on_it(own_cache, tmp_path, layout):
         own_cache, "build", tmp_path / "copy", "--name", "demo", "--runs", "explainable"
     )
     after = own_cache.open("demo").manifest.slots
-    assert {slot for slot in before if before[slot] != after[slot]} == {
-        "data",
-        "effects/short",
-        "attributes/short",
-        "wording",
-        "run/explainable/short",
-    }
-    assert "lexicon (short) is out of date" in result.err
-    assert [row["run"] for row in board(own_cache) if row["target"] == "short"] == [
-        "explainable"
-    ] * 2
-    assert "out of date" in memlens(own_cache, "score", "a", "--run", "lexicon").err
+    changed = {slot for slot in before if before[slot] != after[slot]}
+    assert changed == {"data", "register", "wording", *(s for s in before if s.endswith("/short"))}
+    assert (result.code, own_cache.open("demo").unusable_runs) == (0, {})
+    assert own_cache.open("demo").run("lexicon").models == [str(word_vectors)]
 
 
 def test_a_rebuild_keeps_imports_and_judges_them_anew(cache, table):
     synthetic.table(130, noise=0.06).to_csv(table, index=False)
-    rebuild(cache, table)
+    rebuild(cache, table, "--replace")
     theirs = next(row for row in board(cache) if row["run"] == "theirs")
     assert theirs["n"] == 120
     assert theirs["spearman"] < 0.999
@@ -93,7 +79,7 @@ def test_a_rebuild_keeps_imports_and_judges_them_anew(cache, table):
 
 def test_imports_are_never_attached_to_other_videos(cache, table):
     before = board(cache)
-    assert "holds other items" in rebuild(cache, synthetic.write_table(table, seed=5)).err
+    assert "120 of its 120 items" in rebuild(cache, synthetic.write_table(table, seed=5)).err
     assert board(cache) == before
 
 
@@ -127,7 +113,7 @@ def test_kills_at_random_moments_lose_nothing(cache, table, tmp_path):
         score=frame["score"] ** 2,
         caption=frame["caption"].mask(frame.index < 9, frame["caption"] + " Wow"),
     ).to_csv(table, index=False)
-    rebuild(cache, table)
+    rebuild(cache, table, "--replace")
     after = board(cache)
     assert after != before
     line = [
@@ -138,6 +124,7 @@ def test_kills_at_random_moments_lose_nothing(cache, table, tmp_path):
         table,
         "--runs",
         "explainable",
+        "--replace",
         "--cache",
         cache.root,
     ]
@@ -157,7 +144,7 @@ def test_kills_at_random_moments_lose_nothing(cache, table, tmp_path):
             seen.append(board(cache))
             assert seen[-1] in (before, after)
             assert memlens(cache, "score", "clown").code == 0
-            assert rebuild(cache, table).code == 0
+            assert rebuild(cache, table, "--replace").code == 0
             assert board(cache) == after
             assert not list(cache.root.rglob("entries/.unfinished*"))
     assert before in seen
@@ -228,38 +215,3 @@ def test_a_missing_model_keeps_finished_runs(cache, table, tmp_path):
 def test_the_cache_holds_data_only(demo_cache):
     files = [path for path in (demo_cache.root / "datasets").rglob("*") if path.is_file()]
     assert {path.suffix for path in files} == {".json", ".parquet", ".npz"}
-
-
-def test_format_1_opens_whole(tmp_path):
-    """The fixture is a released cache. Never regenerate it; migrate instead."""
-    cache = Cache(shutil.copytree(FORMAT_1, tmp_path / "moved"))
-    expected = json.loads((FORMAT_1 / "expected.json").read_text())
-    built = cache.open("old")
-    assert (len(built.items.dataset.ids), built.unusable_runs) == (60, {})
-    assert {run.name: run.metrics["oof"].spearman for run in built.runs} == expected["spearman"]
-    assert all(np.isfinite(run.predictions).all() and run.replicates for run in built.runs)
-    for run, score in expected["scores"].items():
-        explanation = api.load("old", run, cache=cache.root).explain(expected["caption"])
-        assert explanation.score == pytest.approx(score)
-        assert explanation.similar
-    assert "a rebuild of this run would update it" in memlens(cache, "runs").out
-    assert memlens(cache, "build", "--name", "old", "--runs", "visual-ridge").code == 0
-    assert "Kept the taught lexicon" in memlens(cache, "build", "--name", "old").err
-    built = cache.open("old")
-    assert built.run("theirs").is_comparable("oof")
-    assert [run.name for run in built.runs if run.update_note] == ["lexicon"]
-
-
-def test_format_2_opens_whole(tmp_path):
-    """As for format 1, never regenerate the fixture."""
-    cache = Cache(shutil.copytree(FORMAT_1.with_name("cache-format-2"), tmp_path / "moved"))
-    expected = json.loads((cache.root / "expected.json").read_text())
-    built = cache.open("kept")
-    assert {run.name: run.metrics["oof"].spearman for run in built.runs} == expected["spearman"]
-    assert built.items.dataset.choices.group_column == "brand"
-    assert built.items.dataset.others.columns.tolist() == ["note"]
-    for run, score in expected["scores"].items():
-        explanation = api.load("kept", run, cache=cache.root).explain(expected["caption"])
-        assert explanation.score == pytest.approx(score)
-    assert memlens(cache, "build", "--name", "kept", "--runs", "visual-ridge").code == 0
-    assert cache.open("kept").run("theirs").is_comparable("oof")

@@ -1,4 +1,4 @@
-"""No item is dropped or mistaken for another, and no file of the user's is overwritten."""
+"""No item is dropped or mistaken for another."""
 
 import io
 import shutil
@@ -9,9 +9,8 @@ import pytest
 
 import memlens as api
 from core.errors import UserError
-from core.store.cache import Cache
 from tests import synthetic
-from tests.conftest import DEFAULT_RUNS, ROOT, memlens, quick_build
+from tests.conftest import DEFAULT_RUNS, memlens, quick_build
 from tests.test_pages import draw
 
 TABLE = synthetic.table(60)
@@ -86,45 +85,12 @@ def test_edited_items_keep_their_numbers_and_new_ones_take_none(cache):
     api.build(frame, "d", runs="explainable", cache=cache.root)
     frame.loc[30, "caption"] += " Wow"
     new = pd.DataFrame({"caption": ["A violinist paints a kite."], "score": [0.5]})
-    data = api.build(pd.concat([new, frame[2:]]), "d", runs="explainable", cache=cache.root)
+    data = api.build(
+        pd.concat([new, frame[2:]]), "d", runs="explainable", replace=True, cache=cache.root
+    )
     captions = data.videos.set_index("id")["captions"].str[0]
     assert captions.index.tolist() == [str(number) for number in range(3, 62)]
     assert captions.tolist() == [*frame["caption"][2:], *new["caption"]]
-
-
-def test_no_source_is_overwritten(cache, tmp_path):
-    captions, scores, predictions = (tmp_path / f"{name}.csv" for name in ("c", "s", "p"))
-    TABLE[["id", "caption"]].to_csv(captions, index=False)
-    TABLE[["id", "score"]].to_csv(scores, index=False)
-    TABLE[["id", "score"]][:50].to_csv(predictions, index=False)
-    features = synthetic.write_features(tmp_path / "visual.npz", TABLE)
-    options = ["--scores", scores, "--runs", "explainable", "--features", f"visual={features}"]
-    memlens(cache, "build", captions, *options)
-    memlens(cache, "import-run", predictions, "--dataset", "c", "--run", "mine")
-    quick_build(cache, "newer", synthetic.write_table(tmp_path / "newer.csv", seed=3))
-    moved = shutil.copy(scores, tmp_path / "moved.csv")
-    scores.write_text(scores.read_text() + "61,0.5\n")
-    stored = cache.folder("c") / "manifest.json"
-    for file in (captions, scores, predictions, features, moved, stored):
-        before = file.read_bytes()
-        result = memlens(cache, "export", "--folds", "--out", file)
-        assert (result.code, "another place with --out" in result.err) == (2, True)
-        assert file.read_bytes() == before
-    assert "is a source" in memlens(cache, "extract", tmp_path, "--out", tmp_path).err
-
-
-@pytest.mark.parametrize("what", [["--videos"], ["--folds"], ["--split", "train"]])
-def test_an_earlier_export_is_overwritten(cache, tmp_path, what):
-    quick_build(cache, "d", synthetic.write_table(tmp_path / "d.csv"))
-    for _ in range(2):
-        assert memlens(cache, "export", *what, "--out", tmp_path / "out.csv").code == 0
-
-
-def test_the_table_of_a_data_set_that_names_no_source_is_known_by_its_items(tmp_path):
-    cache = Cache(shutil.copytree(ROOT / "tests/fixtures/cache-format-2", tmp_path / "cache"))
-    videos = cache.open("kept").items.dataset.videos
-    videos.assign(text=videos["captions"].str[0])[["text", "score"]].to_csv(tmp_path / "a.csv")
-    assert "is a source" in memlens(cache, "export", "--folds", "--out", tmp_path / "a.csv").err
 
 
 def test_a_name_that_differs_only_in_case_is_refused(cache, tmp_path):

@@ -1,27 +1,26 @@
 """A job's record tells the truth, whatever happens to its process."""
 
-import os
 import subprocess
 import sys
 import time
 from pathlib import Path
 
-from core.store.jobs import VARIABLE, JobFile, list_jobs
+from core.store.jobs import JobFile, list_jobs
+from core.store.requests import BuildRequest
 from tests import synthetic
 
 WAITING = """
-import time
-from core.store.jobs import own_job
-with own_job().running():
-    own_job().report("halfway", 0.5)
+import pathlib, sys, time
+from core.store.jobs import JobFile
+with (file := JobFile(pathlib.Path(sys.argv[1]))).running():
+    file.report("halfway", 0.5)
     time.sleep(300)
 """
 
 
-def start(cache, *arguments):
-    file = JobFile.create(cache.root, "Building", "d", "build")
-    line = [sys.executable, *map(str, arguments)]
-    return file, subprocess.Popen(line, env=os.environ | {VARIABLE: str(file.path)})
+def start(cache, *arguments, **options):
+    file = JobFile.create(cache.root, "Building", BuildRequest.parse("d", options), "build")
+    return file, subprocess.Popen([sys.executable, *arguments, file.path])
 
 
 def halfway(cache):
@@ -32,16 +31,22 @@ def halfway(cache):
     return file, process
 
 
-def test_a_command_records_its_end_and_its_notes(cache, tmp_path):
+def test_a_job_carries_out_its_request_and_records_its_end(cache, tmp_path):
     table = synthetic.write_table(tmp_path / "d.csv", 40)
-    for runs, state in {"explainable": "done", "nonsense": "failed"}.items():
-        command = ["-m", "memlens", "build", table, "--runs", runs, "--cache", cache.root]
-        file, process = start(cache, *command)
-        process.wait()
-        assert file.read().state == state
-    done, failed = list_jobs(cache.root)
-    assert "Read captions from 'caption'" in done.notes[0]
-    assert failed.message.startswith("There is no run 'nonsense'")
+    requests = [
+        {"data": table, "runs": "explainable", "score_range": (0, 2)},
+        {"data": synthetic.write_table(tmp_path / "fewer.csv", 35)},
+    ]
+    for options in requests:
+        start(cache, "-m", "memlens.job", **options)[1].wait()
+    done, refused = list_jobs(cache.root)
+    assert (done.state, done.request) == ("done", BuildRequest.parse("d", requests[0]))
+    assert cache.open("d").record.ranges == {"score": (0, 2)}
+    assert refused.state == "failed"
+    assert [loss.description for loss in refused.losses] == [
+        "5 of its 40 items (36, 37, 38 and 2 more)"
+    ]
+    assert str(refused.error).endswith("Go ahead all the same with --replace.")
 
 
 def test_a_killed_job_is_seen_to_have_failed(cache):
@@ -68,7 +73,7 @@ def test_cancelling_stops_the_process_even_before_it_starts(cache):
 
 
 def test_a_record_is_saved_though_a_reader_holds_it_as_on_windows(cache, monkeypatch):
-    file = JobFile.create(cache.root, "Building", "d", "build")
+    file = JobFile.create(cache.root, "Building", BuildRequest("d"), "build")
     replace, refusals = Path.replace, [PermissionError("in use")] * 3
 
     def held(draft, path):

@@ -49,7 +49,7 @@ def test_shuffled_scores_give_nothing(tmp_path, cache, word_vectors):
         synthetic.write_mediaeval(tmp_path, frame),
         runs,
         target="short",
-        text_models=(str(word_vectors),),
+        text_model=(str(word_vectors),),
     )
     for name in runs:
         assert abs(built.run(name).metrics["oof"].mean_fold_spearman) < 0.1
@@ -67,7 +67,7 @@ def test_a_folds_own_scores_and_dev_scores_shape_no_prediction(tmp_path, cache, 
         synthetic.write_mediaeval(tmp_path / "a", frame),
         runs,
         target="short",
-        text_models=(str(word_vectors),),
+        text_model=(str(word_vectors),),
     )
     for name in runs:
         before, after = (built.run(name).entry.table("predictions") for built in (demo, other))

@@ -149,8 +149,8 @@ def test_right_or_asked_about(tmp_path, name):
     if answers:
         with pytest.raises(UserError) as question:
             read_dataset(path)
-        offered = {remedy.option for remedy in question.value.remedies}
-        assert {f"--{option.replace('_', '-')}" for option in answers} <= offered
+        offered = {remedy.option.name for remedy in question.value.remedies}
+        assert answers.keys() <= offered
     dataset = read_dataset(path, None, Choices(**answers))
     assert dataset.captions == [[caption] for caption in CLEAN["caption"]]
     np.testing.assert_array_equal(dataset.scores("score"), scores)

@@ -231,9 +231,10 @@ def test_other_data_sets_with_the_same_ids(own_cache, tmp_path, word_vectors):
     assert crossed.spearman > 0.6
     assert built.run("fusion-combined").metrics["oof"].spearman > 0.8
 
-    memlens(
+    result = memlens(
         own_cache,
         "build",
+        "--replace",
         synthetic.write_mediaeval(tmp_path / "o", other.assign(score=1 - other["score"])),
         "--name",
         "other",
@@ -241,6 +242,9 @@ def test_other_data_sets_with_the_same_ids(own_cache, tmp_path, word_vectors):
         "explainable",
     )
     assert "run/explainable@other/short" in own_cache.open("demo").unusable_runs
+    assert "`memlens build --name demo` makes them again" in result.err
+    memlens(own_cache, "build", "--name", "demo", "--runs", "explainable", "--target", "short")
+    assert own_cache.open("demo").unusable_runs == {}
 
 
 def test_a_cluster_gives_the_same_results(own_cache, tmp_path, cluster, bert):
@@ -403,6 +407,22 @@ def test_extract(tmp_path, cache):
         ["visual.npz"],
     )
     assert (tmp_path / "out/thumbnails/tone.jpg").read_bytes().startswith(b"\xff\xd8")
+
+    def stored():
+        with np.load(tmp_path / "out/visual.npz") as visual:
+            return dict(zip(visual["ids"].tolist(), visual["vectors"].tolist(), strict=True))
+
+    before, command = stored(), ["extract", tmp_path / "more", "--out", tmp_path / "out"]
+    (tmp_path / "more").mkdir()
+    for name in ("later", "tone"):
+        write_clip(tmp_path / f"more/{name}.mp4", None)
+    assert "already holds for 1 id: tone" in memlens(cache, *command, *models).err
+    assert stored() == before | {"later": stored()["later"]}
+    other = ["--visual-model", tiny_models.xclip(tmp_path / "w"), "--no-audio"]
+    assert "was not made with" in memlens(cache, *command, *other).err
+    assert len(stored()) == 4
+    assert memlens(cache, *command, *other, "--replace").code == 0
+    assert sorted(stored()) == ["later", "tone"]
 
 
 def test_batches_on_several_cores_keep_their_order_and_the_thread_count(bert, monkeypatch):

@@ -35,11 +35,15 @@ def test_other_items_need_replace_and_inherit_nothing(cache, tmp_path, build, ot
     build(MAY, "--features", f"visual={synthetic.write_features(tmp_path / 'f.npz', MAY)}")
     import_truth(cache, tmp_path)
     before = cache.open("ads").manifest
-    assert "with --name. Or delete it" in build(other).err
+    assert "60 of its 60 items (1, 2, 3 and 57 more); the runs on them" in build(other).err
     assert cache.open("ads").manifest == before
     assert build(other, "--replace").code == build(JUNE, "--replace").code == 0
     built = cache.open("ads")
-    assert ([run.name for run in built.runs], built.items.feature_records) == (["explainable"], {})
+    assert (built.run_names, built.items.features("visual").ids) == (["explainable"], [])
+    assert build(MAY, "--replace").code == 0
+    built = cache.open("ads")
+    assert built.run("theirs").is_comparable("oof")
+    assert len(built.items.features("visual").ids) == 60
 
 
 def test_imports_and_features_follow_their_items_when_ids_change(cache, tmp_path, build):
@@ -60,7 +64,9 @@ def test_an_id_given_to_another_item_loses_its_prediction(cache, tmp_path, build
     import_truth(cache, tmp_path)
     edited = MAY.copy()
     edited.loc[:1, "caption"] = ["A violinist paints a kite.", MAY["caption"][1] + " Wow"]
-    build(edited)
+    edited.loc[0, "score"] = 0.7
+    assert "1 of its 60 items (1)" in build(edited).err
+    build(edited, "--replace")
     assert np.isnan(cache.open("ads").run("theirs").predictions[:3]).tolist() == [
         True,
         False,
@@ -68,16 +74,20 @@ def test_an_id_given_to_another_item_loses_its_prediction(cache, tmp_path, build
     ]
 
 
-def test_chosen_columns_are_remembered(cache, build):
+def test_chosen_columns_are_remembered(cache, build, tmp_path):
     frame = MAY.assign(brand=np.arange(60) // 5, recall=MAY["score"] / 2)
     build(frame, "--group-column", "brand", "--score-column", "recall")
     before = cache.open("ads").manifest
     assert "groups from 'brand'" in build(frame).err
     assert cache.open("ads").manifest == before
-    assert "--group-column none" in build(frame.rename(columns={"brand": "maker"})).err
+    assert "with --forget" in build(renamed := frame.rename(columns={"brand": "maker"})).err
+    assert "'ads': its groups" in build(renamed, "--forget", "group-column").err
     assert build(frame, "--group-column", "none").code == 0
     assert not cache.open("ads").items.dataset.videos["group"].any()
-    assert "need the table" in memlens(cache, "build", "--name", "ads", "--group-column", "a").err
+    assert memlens(cache, "build", "--name", "ads", "--group-column", "brand").code == 0
+    assert cache.open("ads").items.dataset.videos["group"].nunique() == 12
+    (tmp_path / "ads.csv").unlink()
+    assert "needs its path" in memlens(cache, "build", "--name", "ads", "--id-column", "none").err
 
 
 def test_every_column_is_part_of_the_data(cache, build, tmp_path, layout):
@@ -111,15 +121,19 @@ def test_removal_keeps_the_users_own_files(cache, build):
     assert [path.name for path in cache.folder("ads").iterdir()] == ["notes.txt"]
 
 
-def test_a_blend_goes_stale_with_a_member_listed_after_it(cache, tmp_path, build):
+def test_a_blend_is_made_again_with_a_member_listed_after_it(cache, tmp_path, build):
     def features(seed):
         return f"visual={synthetic.write_features(tmp_path / 'f.npz', MAY, seed)}"
 
     build(MAY, "--blend", "explainable,bow-ridge", "--features", features(0))
-    memlens(cache, "build", "--name", "ads", "--blend", "explainable,visual-ridge")
+    memlens(cache, "build", "--name", "ads", "--blend", "explainable,visual-ridge", "--replace")
     assert cache.open("ads").unusable_runs == {}
-    build(MAY, "--features", features(1))
-    assert set(cache.open("ads").unusable_runs) == {"run/blend/score", "run/visual-ridge/score"}
+    before = cache.open("ads").manifest.slots
+    assert "the 60 vectors of the visual features" in build(MAY, "--features", features(1)).err
+    build(MAY, "--features", features(1), "--replace")
+    after = cache.open("ads")
+    remade = {run.name for run in after.runs if run.entry.key != before[run.entry.slot]}
+    assert (remade, after.unusable_runs) == ({"blend", "visual-ridge"}, {})
 
 
 def test_an_encoders_share_and_content_are_in_the_key(cache, tmp_path, build, monkeypatch):

@@ -138,7 +138,9 @@ def test_splits_from_python_and_a_second_target_later(cache):
     data = api.build(frame[:90], "d", score_column=["late", "score"], **options)
     assert data.videos["id"].tolist() == ITEMS["id"].tolist()
     assert data.leaderboard()["n"].tolist() == [81, 20]
-    api.build(frame[:90], "d", score_column="score", **options)
+    with pytest.raises(UserError, match="the target 'late'"):
+        api.build(frame[:90], "d", score_column="score", **options)
+    api.build(frame[:90], "d", score_column="score", replace=True, **options)
     assert cache.open("d").unusable_runs == {}
     with pytest.raises(UserError, match="both hold the ids"):
         api.build(ITEMS[:90], "e", dev=ITEMS[80:], cache=cache.root)

@@ -142,11 +142,13 @@ def test_own_columns_are_kept_and_predict_only_when_named(data, frame, stored, m
         assert found["ci_low"]["channel: tv"] < 2.5 < found["ci_high"]["channel: tv"]
 
 
-def test_changed_columns_put_only_their_runs_out_of_date(frame, cache):
+def test_changed_columns_remake_only_their_runs(frame, cache):
     options = {"runs": "covariates,bow-ridge", "covariates": "spend", "cache": cache.root}
     api.build(frame[:60], "ads", **options)
-    data = api.build(frame[:60].assign(spend=1), "ads", runs="bow-ridge", cache=cache.root)
-    assert data.leaderboard()["run"].tolist() == ["bow-ridge"]
+    before = {run.name: run.entry.key for run in cache.open("ads").runs}
+    api.build(frame[:60].assign(spend=1), "ads", runs="bow-ridge", cache=cache.root)
+    same = {run.name: run.entry.key == before[run.name] for run in cache.open("ads").runs}
+    assert same == {"bow-ridge": True, "covariates": False}
 
 
 def test_named_features_and_runs_stand_side_by_side(data, frame, stored, tmp_path):
@@ -159,12 +161,14 @@ def test_named_features_and_runs_stand_side_by_side(data, frame, stored, tmp_pat
     assert build("--blend", "small-ridge,explainable", "--as", "one").code == 0
     assert build("--blend", "large-svr,explainable", "--as", "two").code == 0
     assert {"small-ridge", "large-ridge", "large-svr", "one", "two"} < set(data.predictions())
-    assert "Replaced two" in build("--blend", "bow-ridge,explainable", "--as", "two").err
+    other_members = ["--blend", "bow-ridge,explainable", "--as", "two"]
+    assert build(*other_members).code == 2
+    assert "Replaced the run two (score) of large-svr" in build(*other_members, "--replace").err
 
     data.add_run("theirs", planted(data))
     for options, message in {
-        ("--runs", "bow-svr", "--as", "one"): "another run named 'one'",
-        ("--runs", "bow-svr", "--as", "theirs"): "another run named 'theirs'",
+        ("--runs", "bow-svr", "--as", "one"): "take away from 'ads': the run one (score)",
+        ("--runs", "bow-svr", "--as", "theirs"): "an import named 'theirs'",
         ("--runs", "bow-svr", "--as", "lexicon"): "built-in run",
         ("--as", "all"): "is for one run",
         ("--features", f"bow={path}"): "taken by built-in",

@@ -7,10 +7,12 @@ from pathlib import Path
 import pandas as pd
 
 from core.errors import UserError, counted, name_some
+from core.options import Names
 from core.tables import columns
 from core.tables.cells import is_location, mostly
-from core.tables.choices import Choices, Names
-from core.tables.reader import Table, read_table
+from core.tables.choices import Choices
+from core.tables.reader import read_table
+from core.tables.table import Table
 from core.tables.values import read_captions
 
 LABELS = 3

@@ -9,8 +9,8 @@ from core.arrays import Floats
 from core.data.dataset import NO_CAPTIONS
 from core.errors import Remedy, UserError, counted, name_some
 from core.tables.cells import as_cell, unpack
-from core.tables.choices import skipping
-from core.tables.reader import Table
+from core.tables.choices import Choices, skipping
+from core.tables.table import Table
 from core.tables.values import read_captions
 
 
@@ -61,7 +61,7 @@ def collect_scores(
                     f"{table.name} gives the id '{item}' conflicting scores: {earlier:g} in row "
                     f"{earlier_row} and {score:g} in row {number}.",
                     *remedies,
-                    Remedy("Choose other ids, or say none,", "--id-column"),
+                    Remedy("Choose other ids, or say none,", Choices.option("id_column")),
                     skipping(table.part, [number], "Or leave out one of the rows"),
                 )
     return {item: score for item, (score, _) in first.items()}

@@ -13,8 +13,9 @@ from core.data.outliers import check_no_strays, find_strays
 from core.errors import UserError, name_some
 from core.tables import columns
 from core.tables.cells import MISSING, filled_sample, is_number
-from core.tables.choices import listed
-from core.tables.reader import Table
+from core.tables.choices import Choices, listed
+from core.tables.headers import name_key
+from core.tables.table import Table
 from core.tables.values import read_numbers
 
 MOST_CATEGORIES = 100
@@ -57,7 +58,7 @@ def covariates(dataset: Dataset, names: Sequence[str]) -> pd.DataFrame:
     """The named columns as numbers or categories, with NaN where a cell is empty."""
     table, length = _as_table(dataset), length_name(dataset)
     found: dict[str, pd.Series] = {}
-    for asked in names:
+    for asked in whole_names(dataset, names):
         if asked.casefold() == length:
             found[length] = caption_lengths(dataset)
         elif asked.isdecimal() and asked not in table.columns:
@@ -72,6 +73,26 @@ def covariates(dataset: Dataset, names: Sequence[str]) -> pd.DataFrame:
     return pd.DataFrame(found, dataset.videos.index)
 
 
+def whole_names(dataset: Dataset, parts: Sequence[str]) -> tuple[str, ...]:
+    """Names as the table spells them, from a list that was split at commas. A name may hold one."""
+    known = column_names(dataset)
+    spelling = {name_key(name): name for name in known}
+    names = _rejoined(list(parts), known) or parts
+    return tuple(name if name in known else spelling.get(name_key(name), name) for name in names)
+
+
+def _rejoined(parts: list[str], known: list[str]) -> list[str] | None:
+    """None if the parts cannot be joined into known names."""
+    keys = set(map(name_key, known))
+    for end in range(1, len(parts) + 1):
+        name = ", ".join(parts[:end])
+        if name_key(name) in keys and end == len(parts):
+            return [name]
+        if name_key(name) in keys and (rest := _rejoined(parts[end:], known)):
+            return [name, *rest]
+    return None
+
+
 def _covariate(table: Table, name: str) -> pd.Series:
     """A few labels such as 15, 30 and 60+ are categories. Among many numbers, a word is a slip."""
     codes = [code.casefold() for code in listed(table.choices.missing) if not is_number(code)]
@@ -83,7 +104,9 @@ def _covariate(table: Table, name: str) -> pd.Series:
     try:
         check_no_strays(table, name, values := _numbers(table, name))
     except UserError as error:
-        answers = [remedy for remedy in error.remedies if remedy.option != "--skip-rows"]
+        # The stored rows no longer have their numbers in the file.
+        by_row = Choices.option("skip_rows")
+        answers = [remedy for remedy in error.remedies if remedy.option != by_row]
         raise UserError(f"{error.cause} Build from the table again to answer.", *answers) from error
     return pd.Series(values)
 

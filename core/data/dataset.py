@@ -1,9 +1,8 @@
 """Videos with their captions, human scores, splits and folds."""
 
 from dataclasses import dataclass, field
+from enum import StrEnum
 from functools import cached_property
-from itertools import repeat
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -12,6 +11,7 @@ from core.arrays import Floats, Ints, Mask
 from core.errors import UserError
 from core.limits import MIN_SCORED_VIDEOS
 from core.tables.choices import Choices
+from core.tables.table import Table
 
 FOLDS = 6
 NO_FOLD = -1
@@ -23,6 +23,28 @@ TARGET_LABELS = {
 }
 
 
+class Layout(StrEnum):
+    """The form that a data set was read from."""
+
+    OWN = "own"
+    MEDIAEVAL = "mediaeval"
+    MEMENTO_RELEASE = "memento release"
+
+    @property
+    def is_published(self) -> bool:
+        """Such a layout fixes its files, its columns and its splits."""
+        return self is not Layout.OWN
+
+    @property
+    def folds_note(self) -> str:
+        return {
+            Layout.OWN: "Six folds that keep each group, and captions that are alike, together.",
+            Layout.MEDIAEVAL: "The six folds of the paper's authors.",
+            Layout.MEMENTO_RELEASE: "Six folds that are not the authors': this release lacks "
+            "their ids and row order.",
+        }[self]
+
+
 @dataclass(frozen=True)
 class Dataset:
     videos: pd.DataFrame
@@ -31,7 +53,8 @@ class Dataset:
     clips or pictures also have `content`, which tells files apart, and `captioned_by`."""
     ranges: dict[str, tuple[float, float]]
     """The lowest and highest possible score of each target. The first is the default."""
-    folds_note: str
+    layout: Layout = Layout.OWN
+    folds_note: str = Layout.OWN.folds_note
     source: str = ""
     """Credit and terms."""
     notes: list[str] = field(default_factory=list)
@@ -39,11 +62,13 @@ class Dataset:
     others: pd.DataFrame = field(default_factory=pd.DataFrame)
     """The user's other columns, as text, in the order of `videos`."""
     choices: Choices = field(default_factory=Choices)
-    """What the user said about the table. A rebuild says it again."""
+    """What the user said about the table."""
     reliability: dict[str, float] = field(default_factory=dict)
     """For each target that was made from trials, how well halves of the participants agree."""
-    files: list[Path] = field(default_factory=list)
-    """The tables that it was just read from. A stored one has them in its manifest."""
+    participants: list[str] = field(default_factory=list)
+    """For a study of trials, a hash of each participant's answers."""
+    tables: dict[str, Table] = field(default_factory=dict)
+    """The further tables that it was just read from, by the name of their option."""
     ids_count_rows: bool = False
     """Its table has no ids, so the reader numbered the rows."""
     awaits_captions: bool = False
@@ -60,15 +85,6 @@ class Dataset:
     @property
     def folds(self) -> Ints:
         return self.videos["fold"].to_numpy()
-
-    @cached_property
-    def items(self) -> dict[str, list[str]]:
-        """What each id is known by: its captions, and its file's content."""
-        marks = [[mark] for mark in self.videos["content"]] if self.is_media else repeat([])
-        return {
-            item: captions + mark
-            for item, captions, mark in zip(self.ids, self.captions, marks, strict=False)
-        }
 
     @cached_property
     def has_caption(self) -> Mask:

@@ -6,7 +6,7 @@ import struct
 import zipfile
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +23,8 @@ from core.tables.cells import unpack
 from core.tables.reader import read_table
 from core.tables.values import match_ids, read_numbers
 
+# Rounding, or a model run at another precision, moves a vector by less than this share of its norm.
+SAME_WITHIN = 0.05
 _PICSOM_HEADER = struct.Struct("<4sf7Q")
 
 
@@ -35,10 +37,40 @@ class Features:
     id_column: str = ""
     """Where the ids were, if the file is a table."""
 
+    def only(self, ids: list[str]) -> "Features":
+        """Those of its vectors whose id is among `ids`."""
+        kept = np.isin(self.ids, ids)
+        return replace(self, ids=np.array(self.ids)[kept].tolist(), vectors=self.vectors[kept])
+
     def for_videos(self, video_ids: list[str]) -> Floats:
         """One row a video. A video without a vector gets NaN, never zeros."""
         rows = pd.Index(self.ids).get_indexer(pd.Index(video_ids))
         return np.where(rows[:, None] >= 0, self.vectors[rows], np.float32(np.nan))
+
+
+def is_another_set(stored: Features, new: Features) -> bool:
+    """Whether `new` has another size, or other values for most of the ids that both hold."""
+    if stored.vectors.shape[1] != new.vectors.shape[1]:
+        return True
+    before = stored.for_videos(new.ids)
+    common = np.isfinite(before).all(axis=1)
+    distances = np.linalg.norm(before[common] - new.vectors[common], axis=1)
+    moved = distances > SAME_WITHIN * np.linalg.norm(before[common], axis=1)
+    return bool(2 * moved.sum() > len(moved))
+
+
+def merge_features(stored: Features, new: Features, in_use: list[str]) -> Features:
+    """The vectors of both, and that of `new` where both have one.
+
+    The label names the sources of the vectors whose ids are `in_use`.
+    """
+    ids = list(dict.fromkeys([*stored.ids, *new.ids]))
+    is_new = np.isin(ids, new.ids)
+    vectors = np.where(is_new[:, None], new.for_videos(ids), stored.for_videos(ids))
+    if is_new[np.isin(ids, in_use)].all():
+        return replace(new, ids=ids, vectors=vectors)
+    label = stored.label if new.label in stored.label else f"{stored.label}, {new.label}"
+    return replace(new, label=label, ids=ids, vectors=vectors)
 
 
 def read_features(paths: Path | Sequence[Path], video_ids: list[str], files: list[str]) -> Features:

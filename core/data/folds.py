@@ -5,6 +5,7 @@ import numpy as np
 from core.arrays import Ints
 from core.data.dataset import FOLDS
 from core.errors import Remedy, UserError, counted
+from core.tables.choices import Choices
 
 SEED = 42
 
@@ -31,7 +32,8 @@ def grouped_folds(units: Ints, place: str) -> Ints:
             f"cross-validate; {FOLDS} are needed. Rows that share a group or a caption count as "
             "one.",
             Remedy(
-                "If the groups are something else, such as A/B arms, say none", "--group-column"
+                "If the groups are something else, such as A/B arms, say none",
+                Choices.option("group_column"),
             ),
         )
     # Shuffling keeps a sorted file from shaping the folds; GroupKFold balances their sizes.

@@ -9,7 +9,7 @@ from core.errors import UserError
 from core.tables import columns
 from core.tables.cells import MISSING
 from core.tables.choices import NONE, is_none, listed
-from core.tables.reader import Table
+from core.tables.table import Table
 
 DETAILS = ("group", "split", "url", "action", "file")
 

@@ -1,46 +1,186 @@
-"""Which items of two versions of a data set are the same ones. An id alone proves nothing."""
+"""Record linkage between two versions of a data set: which items are the same ones.
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+An id alone proves nothing, since many tables number their rows. Items are linked by the strongest
+evidence first, and each is linked at most once.
+"""
 
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from core.data.dataset import Dataset
 from core.text.tokens import split_words
 from core.text.wordlists import FUNCTION_WORDS
 
-Items = Mapping[str, Sequence[str]]
-# An item with the same id is an edit of the earlier one if this share of their words is common.
+# From an item's position in the new version to its position in the earlier one.
+Links = dict[int, int]
+# A caption is an edit of another if more than this share of their content words is common.
 LEAST_COMMON = 0.5
+# Two studies may share a few captions, and coarse scores often agree by chance. So each kind of
+# evidence counts only if it links this share of the smaller version.
+SHARE_BY_CAPTION, SHARE_BY_SCORE = 0.5, 0.75
 
 
-def follow_items(earlier: Items, now: Items) -> dict[str, str]:
-    """From an earlier id to the id that its item has now. Items that are gone are left out."""
-    followed = {
-        item: item
-        for item, captions in earlier.items()
-        if item in now and not set(captions).isdisjoint(now[item])
+@dataclass(frozen=True)
+class Item:
+    """What an item is known by."""
+
+    id: str
+    marks: tuple[str, ...]
+    """Its captions, and the digest of its clip or picture if it has one."""
+    scores: tuple[float, ...] = ()
+    details: str = ""
+    """A hash of its split, its group and its other cells."""
+
+
+def items_of(dataset: Dataset) -> list[Item]:
+    """One for each row of the data set."""
+    videos = dataset.videos
+    contents = videos["content"].tolist() if dataset.is_media else [""] * len(videos)
+    scores = videos[list(dataset.ranges)].to_numpy(float)
+    cells = pd.concat([videos[["split", "group"]], dataset.others], axis=1, ignore_index=True)
+    details = pd.util.hash_pandas_object(cells, index=False).astype(str)
+    return [
+        Item(
+            item,
+            tuple(filter(None, [*captions, content])),
+            tuple(row[np.isfinite(row)].tolist()),
+            other,
+        )
+        for item, captions, content, row, other in zip(
+            dataset.ids, dataset.captions, contents, scores, details, strict=True
+        )
+    ]
+
+
+def link_items(earlier: Sequence[Item], now: Sequence[Item], have_ids: bool = True) -> Links:
+    """Links the items of `now` to those of `earlier`. Of two that fit, the first is taken.
+
+    Without `have_ids`, the ids of `now` only count its rows, and an item's place stands for them.
+    """
+    linker = _Linker(earlier, now)
+    links = linker.link_with_ids() if have_ids else linker.link_without_ids()
+    if len(links) >= SHARE_BY_CAPTION * min(len(earlier), len(now)):
+        return links
+    return {
+        row: other
+        for row, other in links.items()
+        if _is_certain(earlier[other], now[row], have_ids)
     }
-    lost = {item: tuple(captions) for item, captions in earlier.items() if item not in followed}
-    found = {item: tuple(captions) for item, captions in now.items() if item not in followed}
-    # Where ids count the rows, sorting or inserting rows gives items other ids.
-    uses_before, uses_now = Counter(lost.values()), Counter(found.values())
-    holder = {captions: item for item, captions in found.items()}
-    for item, captions in lost.items():
-        if uses_before[captions] == uses_now[captions] == 1:
-            followed[item] = holder[captions]
-    free = found.keys() - followed.values()
-    for item in lost.keys() - followed.keys():
-        if item in free and is_edit(lost[item], found[item]):
-            followed[item] = item
-    return followed
 
 
-def holds_same_items(earlier: Items, now: Items) -> bool:
-    """Whether `now` is an edited copy, which still holds half of the earlier items."""
-    return 2 * len(follow_items(earlier, now)) >= len(earlier)
-
-
-def is_edit(first: Sequence[str], second: Sequence[str]) -> bool:
-    """Whether two lists of captions have most of their content words in common."""
+def is_edit(first: Item, second: Item) -> bool:
+    """Whether two items' captions have most of their content words in common."""
     one, other = (
-        set(split_words(" ".join(captions))) - FUNCTION_WORDS for captions in (first, second)
+        set(split_words(" ".join(item.marks))) - FUNCTION_WORDS for item in (first, second)
     )
     return len(one & other) / max(len(one), len(other), 1) > LEAST_COMMON
+
+
+def share_a_mark(first: Item, second: Item) -> bool:
+    """Whether two items have a caption or a file in common, or neither has any."""
+    return first.marks == second.marks or not set(first.marks).isdisjoint(second.marks)
+
+
+def _share_a_score(first: Item, second: Item) -> bool:
+    return not set(first.scores).isdisjoint(second.scores)
+
+
+def _whole_record(item: Item) -> Hashable:
+    return item.marks, item.scores, item.details
+
+
+def _is_certain(first: Item, second: Item, have_ids: bool) -> bool:
+    """Whether two items are one, even if their data sets have little else in common."""
+    is_named_alike = have_ids and first.id == second.id and share_a_mark(first, second)
+    return is_named_alike or _whole_record(first) == _whole_record(second)
+
+
+class _Linker:
+    def __init__(self, earlier: Sequence[Item], now: Sequence[Item]) -> None:
+        self.earlier, self.now = earlier, now
+        self.links: Links = {}
+
+    def link_with_ids(self) -> Links:
+        """The steps for a table that names its items."""
+        self.links |= self._by_id(share_a_mark)
+        self.links |= self._by_key(_whole_record)
+        self.links |= self._by_id(is_edit)
+        recaptioned = self._by_id(_share_a_score)
+        if self._ids_hold(self.links | recaptioned):
+            self.links |= recaptioned
+            self.links |= self._by_id(lambda before, after: not (before.scores and after.scores))
+        else:
+            self.links |= self._by_unique_mark()
+        return self.links
+
+    def link_without_ids(self) -> Links:
+        """The steps for a table whose rows may have been sorted, added or edited."""
+        self.links |= self._by_key(_whole_record)
+        self.links |= self._by_key(lambda item: item.marks)
+        self.links |= self._by_place(is_edit)
+        recaptioned = self._by_place(_share_a_score)
+        smaller = min(len(self.earlier), len(self.now))
+        if len(self.links) + len(recaptioned) > SHARE_BY_SCORE * smaller:
+            self.links |= recaptioned
+        return self.links
+
+    def _ids_hold(self, links: Links) -> bool:
+        """Whether nearly all the ids that both versions use mean the same item in both."""
+        known_ids = {item.id for item in self.earlier}
+        common = sum(item.id in known_ids for item in self.now)
+        agreeing = sum(self.now[row].id == self.earlier[other].id for row, other in links.items())
+        return agreeing > SHARE_BY_SCORE * common
+
+    def _unlinked(self) -> tuple[dict[int, Item], dict[int, Item]]:
+        taken = set(self.links.values())
+        earlier = {row: item for row, item in enumerate(self.earlier) if row not in taken}
+        return earlier, {row: item for row, item in enumerate(self.now) if row not in self.links}
+
+    def _by_id(self, agree: Callable[[Item, Item], bool]) -> Links:
+        return self._by_key(lambda item: item.id, agree)
+
+    def _by_key(
+        self,
+        key: Callable[[Item], Hashable],
+        agree: Callable[[Item, Item], bool] = lambda *_: True,
+    ) -> Links:
+        earlier, now = self._unlinked()
+        waiting, links = defaultdict(list), {}
+        for row, item in earlier.items():
+            waiting[key(item)].append(row)
+        for row, item in now.items():
+            candidates = waiting[key(item)]
+            match = next((other for other in candidates if agree(earlier[other], item)), None)
+            if match is not None:
+                candidates.remove(match)
+                links[row] = match
+        return links
+
+    def _by_unique_mark(self) -> Links:
+        """By a caption, or a file, that only one item of each version has."""
+        before, after = map(_sole_holders, self._unlinked())
+        pairs = {after[mark]: row for mark, row in before.items() if mark in after}
+        uses = Counter(pairs.values())
+        return {row: other for row, other in pairs.items() if uses[other] == 1}
+
+    def _by_place(self, agree: Callable[[Item, Item], bool]) -> Links:
+        """An item is sought after the one above it, and at its own place."""
+        earlier, now = self._unlinked()
+        links: Links = {}
+        for row, item in now.items():
+            above = links.get(row - 1, self.links.get(row - 1, -1))
+            for place in (above + 1, row):
+                if place in earlier and agree(earlier[place], item):
+                    links[row] = place
+                    del earlier[place]
+                    break
+        return links
+
+
+def _sole_holders(items: dict[int, Item]) -> dict[str, int]:
+    uses = Counter(mark for item in items.values() for mark in set(item.marks))
+    return {mark: row for row, item in items.items() for mark in item.marks if uses[mark] == 1}

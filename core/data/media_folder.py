@@ -12,11 +12,12 @@ from core.data.own_table import read_items
 from core.digests import digest
 from core.errors import UserError, counted, name_some
 from core.files import is_users_file
+from core.options import Names
 from core.tables import columns
 from core.tables.cells import is_location, mostly
-from core.tables.choices import Choices, Names, is_none, listed
+from core.tables.choices import Choices, is_none, listed
 from core.tables.headers import name_key
-from core.tables.reader import Table, read_table
+from core.tables.table import Table
 
 # Enough of a file to tell it from another.
 MARK_BYTES = 100_000
@@ -34,10 +35,9 @@ def media_files(folder: Path) -> Iterator[Path]:
 
 
 def read_media_folder(
-    folder: Path, scores: Path, choices: Choices, further: Sequence[Table] = ()
+    folder: Path, main: Table, choices: Choices, further: Sequence[Table] = ()
 ) -> Dataset:
     """Pairs the tables' rows with files. The slow work of captioning comes later."""
-    main = read_table(scores, replace(choices, sheet=choices.scores_sheet or choices.sheet))
     files = sorted(path.as_posix() for path in media_files(folder))
     naming = file_column(main, choices.id_column)
     id_column = columns.optional_column(main, "id", choices.id_column) or naming

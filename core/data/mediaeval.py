@@ -8,13 +8,14 @@ import numpy as np
 import pandas as pd
 
 from core.data.collecting import collect_captions, collect_scores, first_items
-from core.data.dataset import Dataset, assemble_videos, check_trainable, score_range
+from core.data.dataset import Dataset, Layout, assemble_videos, check_trainable, score_range
 from core.data.folds import folds_in_order
 from core.data.units import units_by_split
 from core.errors import UserError, counted, name_some
 from core.files import is_users_file
 from core.tables import columns
-from core.tables.reader import SUFFIXES, Table, read_table
+from core.tables.reader import SUFFIXES, read_table
+from core.tables.table import Table
 from core.tables.values import read_numbers
 
 MEMENTO_SOURCE = "Memento10k (Newman et al. 2020). For non-commercial research and education."
@@ -22,8 +23,6 @@ TRECVID_SOURCE = (
     "TRECVid 2019 Video-to-Text (Awad et al. 2019), "
     "scored by the MediaEval task (Kiziltepe et al. 2021)."
 )
-AUTHORS_FOLDS = "The six folds of the paper's authors."
-RELEASE_FOLDS = "Six folds that are not the authors': this release lacks their ids and row order."
 NUMBER_COLUMNS = {
     "short": "scores_raw_short_term",
     "short_norm": "scores_normalized_short_term",
@@ -32,7 +31,6 @@ NUMBER_COLUMNS = {
     "annotations_long": "annotations_long_term",
 }
 SPLITS = ("train", "dev", "test")
-MEDIAEVAL_FILES = "(train|dev|test)_(scores|text_descriptions|(video_)?urls)"
 MEMENTO_FILES = "memento_(train|val|dev|test)_data"
 
 
@@ -46,11 +44,6 @@ def find_files(folder: Path, pattern: str) -> list[Path]:
         and path.suffix.lower() in SUFFIXES
         and is_users_file(path)
     )
-
-
-def has_published_splits(folds_note: str) -> bool:
-    """Whether a data set with this note was read from a MediaEval or Memento10k folder."""
-    return folds_note in (AUTHORS_FOLDS, RELEASE_FOLDS)
 
 
 def read_mediaeval(folder: Path) -> Dataset:
@@ -76,7 +69,7 @@ def read_mediaeval(folder: Path) -> Dataset:
         source = MEMENTO_SOURCE
     elif videos["url"].str.contains("vine.co", regex=False).any():
         source = TRECVID_SOURCE
-    return _finish(folder, videos, AUTHORS_FOLDS, source, notes)
+    return _finish(folder, videos, Layout.MEDIAEVAL, source, notes)
 
 
 def read_memento_release(folder: Path) -> Dataset:
@@ -104,7 +97,7 @@ def read_memento_release(folder: Path) -> Dataset:
             part["fold"] = folds_in_order(len(part))
         parts.append(part)
     return _finish(
-        folder, pd.concat(parts, ignore_index=True), RELEASE_FOLDS, MEMENTO_SOURCE, notes
+        folder, pd.concat(parts, ignore_index=True), Layout.MEMENTO_RELEASE, MEMENTO_SOURCE, notes
     )
 
 
@@ -158,7 +151,7 @@ def _read_split(
 
 
 def _finish(
-    folder: Path, videos: pd.DataFrame, folds_note: str, source: str, notes: list[str]
+    folder: Path, videos: pd.DataFrame, layout: Layout, source: str, notes: list[str]
 ) -> Dataset:
     if repeated := videos["id"][videos["id"].duplicated()].tolist():
         raise UserError(
@@ -178,5 +171,4 @@ def _finish(
             f"{NUMBER_COLUMNS['short']}, or memento_train_data.json."
         )
     videos["unit"] = units_by_split(videos)
-    files = find_files(folder, f"{MEDIAEVAL_FILES}|{MEMENTO_FILES}")
-    return Dataset(videos, ranges, folds_note, source, notes, str(folder.resolve()), files=files)
+    return Dataset(videos, ranges, layout, layout.folds_note, source, notes, str(folder.resolve()))

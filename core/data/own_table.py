@@ -15,8 +15,8 @@ from core.data.trials import NAME_PARTICIPANTS
 from core.data.units import units_by_split
 from core.errors import Remedy, UserError, counted, name_some
 from core.tables import columns
-from core.tables.choices import is_none
-from core.tables.reader import Table
+from core.tables.choices import Choices, is_none
+from core.tables.table import Table
 from core.tables.values import match_ids
 
 SPLITS = {"train": "train", "training": "train", "": "train", "test": "test"} | dict.fromkeys(
@@ -71,13 +71,14 @@ def read_items(table: Table, scores: Table | None, further: Sequence[Table] = ()
     return Dataset(
         videos,
         {target: _range(videos, target, scored) for target in targets},
-        "Six folds that keep each group, and captions that are alike, together.",
         notes=notes,
         others=_other_columns(sources, videos["id"]),
         choices=table.choices,
         reliability=scored.scores.reliability,
         ids_count_rows=not main.id_column,
-        files=[source.table.path for source in sources if source.table.path],
+        participants=[
+            one for source in sources if source.scores for one in source.scores.participants
+        ],
     )
 
 
@@ -92,7 +93,7 @@ def _read_side(table: Table, partner: Table | None, captions: bool) -> ItemTable
         raise UserError(
             f"{table.name} and {partner.name} are joined by an id, and {table.name} has no id "
             "column.",
-            Remedy("Name it", "--id-column"),
+            Remedy("Name it", Choices.option("id_column")),
         )
     return side
 
@@ -104,7 +105,7 @@ def _joined(captioned: list[ItemTable], scores: Table) -> ItemTable:
         raise UserError(
             f"No id of {scores.name} ({name_some(ids, 3)}) is in {main.table.name} "
             f"({name_some(main.ids, 3)}).",
-            Remedy("Check the files, or choose other ids", "--id-column"),
+            Remedy("Check the files, or choose other ids", Choices.option("id_column")),
         )
     return replace(scored, ids=ids)
 
@@ -115,7 +116,7 @@ def _check_apart(tables: list[ItemTable]) -> None:
             raise UserError(
                 f"{one.table.name} and {other.table.name} both hold the ids {name_some(shared)}, "
                 "and an item belongs to one split.",
-                Remedy("If each file counts its own ids, say none", "--id-column"),
+                Remedy("If each file counts its own ids, say none", Choices.option("id_column")),
             )
 
 
@@ -167,7 +168,7 @@ def _collect_detail(sources: list[ItemTable], role: str) -> dict[str, str]:
                 raise UserError(
                     f"{source.table.name} puts the id '{item}' in two {role}s, '{earlier}' and "
                     f"'{value}'.",
-                    Remedy("Choose another column, or say none,", f"--{role}-column"),
+                    Remedy("Choose another column, or say none,", Choices.option(f"{role}_column")),
                 )
     return values
 
@@ -179,7 +180,7 @@ def _splits(
     if unknown := sorted(set(given) - set(SPLITS)):
         raise UserError(
             f"The split column of {place} holds {name_some(unknown)}, and not train, dev or test.",
-            Remedy("Choose another column, or say none,", "--split-column"),
+            Remedy("Choose another column, or say none,", Choices.option("split_column")),
         )
     splits = given.map(SPLITS)
     unscored = videos[targets].isna().all(axis=1) & (splits == "train")

@@ -9,13 +9,29 @@ import pandas as pd
 from core.data.collecting import collect_scores
 from core.data.summary_rows import find_summary_rows
 from core.errors import Remedy, UserError, counted, name_some
+from core.options import Options, option
 from core.tables import columns
 from core.tables.choices import Choices, listed, skipping
 from core.tables.headers import name_key
-from core.tables.reader import Table, read_table
+from core.tables.reader import read_table
+from core.tables.table import Table
 from core.tables.values import match_ids, read_numbers
 
 NOT_PREDICTIONS = ("fold", "confidence")
+
+
+@dataclass(frozen=True)
+class ImportOptions(Options):
+    out_of_fold: bool = option(
+        "These are out-of-fold on the folds above",
+        "Each training video was predicted by a model that never saw its fold. Otherwise the run "
+        "is marked, and never blended.",
+        False,
+    )
+    id_offset: int | None = option(
+        "Subtract from each id", "Subtract this from each id. The paper's files need 100000."
+    )
+    replace: bool = option("Replace an import of this name", "Overwrite an import.", False)
 
 
 @dataclass(frozen=True)
@@ -45,10 +61,10 @@ def read_predictions(
             f"{len(strangers):,} of the {len(set(ids)):,} ids in {path.name}, column "
             f"'{id_column}', are not in the data set: {name_some(strangers)}. Nothing was "
             "imported.",
-            Remedy("Choose other ids", "--id-column"),
+            Remedy("Choose other ids", Choices.option("id_column")),
             Remedy(
                 "If they are shifted, as by 100000 in the paper's Memento10k files, say so",
-                "--id-offset",
+                ImportOptions.option("id_offset"),
                 "100000",
             ),
             skipping(
@@ -63,7 +79,7 @@ def read_predictions(
         raise UserError(
             f"{path.name} has no score for {counted(len(empty), 'id')}: {name_some(empty)}. "
             "Nothing was imported.",
-            Remedy("To import the others, allow for missing ones", "--missing", "NA"),
+            Remedy("To import the others, allow for missing ones", Choices.option("missing"), "NA"),
         )
     note = f"Read ids from '{id_column}', predictions from '{score_column}'."
     return Predictions(by_id, [note, *table.notes])

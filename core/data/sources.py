@@ -11,19 +11,22 @@ from core.data.dataset import Dataset
 from core.data.media_folder import media_files, read_media_folder
 from core.data.mediaeval import MEMENTO_FILES, find_files, read_mediaeval, read_memento_release
 from core.data.own_table import read_items, with_folds
+from core.data.source_options import Sources
 from core.errors import Remedy, UserError, name_some
 from core.files import is_users_file
 from core.tables.cells import is_code, mostly
 from core.tables.choices import Choices
-from core.tables.reader import SUFFIXES, Table, read_table
+from core.tables.reader import SUFFIXES, read_table
+from core.tables.table import Table
 
-Source = Path | pd.DataFrame
+# A `Table` is one that the cache has kept.
+Source = Path | pd.DataFrame | Table
 _MEDIAEVAL = "train_(scores|text_descriptions)"
 
 
 def read_dataset(
     source: Source,
-    scores_path: Path | None = None,
+    scores: Source | None = None,
     choices: Choices = Choices(),
     splits: Mapping[str, Source] | None = None,
 ) -> Dataset:
@@ -31,30 +34,32 @@ def read_dataset(
 
     `splits` are further tables, as `dev` and `test`.
     """
-    further = [_read(table, choices, split) for split, table in (splits or {}).items()]
-    if isinstance(source, Path) and (of_media := table_of_media(source, scores_path)):
-        return read_media_folder(source, of_media, choices, further)
-    tables = own_tables(source) if isinstance(source, Path) else (source, None)
-    if tables:
-        return _read_own(tables[0], scores_path or tables[1], choices, further)
-    assert isinstance(source, Path)
-    if scores_path or further or choices != Choices():
-        raise UserError(
-            f"{source} is a published data set, whose files and columns are fixed. Leave out the "
-            "options that choose them, or name one of its tables instead of the folder."
-        )
-    is_mediaeval = find_files(source, _MEDIAEVAL)
-    return read_mediaeval(source) if is_mediaeval else read_memento_release(source)
+    if isinstance(source, Path) and is_published(source):
+        if scores is not None or splits or choices != Choices():
+            raise UserError(
+                f"{source} is a published data set, whose files and columns are fixed. Leave out "
+                "the options that choose them, or name one of its tables instead of the folder."
+            )
+        is_mediaeval = find_files(source, _MEDIAEVAL)
+        return read_mediaeval(source) if is_mediaeval else read_memento_release(source)
+    further = {split: _read(table, choices, split) for split, table in (splits or {}).items()}
+    if isinstance(source, Path) and (of_media := table_of_media(source, scores)) is not None:
+        main = _read(of_media, replace(choices, sheet=choices.scores_sheet or choices.sheet))
+        dataset = read_media_folder(source, main, choices, list(further.values()))
+        return replace(dataset, tables=further | ({} if scores is None else {"scores": main}))
+    captions, scores_beside = own_tables(source) if isinstance(source, Path) else (source, None)
+    of_scores = replace(choices, sheet=choices.scores_sheet)
+    if scores is not None:
+        further["scores"] = _read(scores, of_scores, "scores")
+    scored = further.get("scores")
+    if scored is None and (scores_beside or choices.scores_sheet):
+        scored = _read(scores_beside or captions, of_scores, "scores")
+    of_splits = [further[split] for split in splits or {}]
+    return replace(_read_own(_read(captions, choices), scored, of_splits), tables=further)
 
 
-def _read_own(
-    source: Source, scores: Path | None, choices: Choices, further: list[Table]
-) -> Dataset:
-    table, scored = _read(source, choices), None
-    if scores or choices.scores_sheet:
-        of_scores = replace(choices, sheet=choices.scores_sheet)
-        scored = _read(scores or source, of_scores, "scores")
-    dataset = with_folds(read_items(table, scored, further), table.name)
+def _read_own(table: Table, scored: Table | None, splits: list[Table]) -> Dataset:
+    dataset = with_folds(read_items(table, scored, splits), table.name)
     if not table.path:
         return dataset
     folder = table.path.parent.resolve()
@@ -66,6 +71,8 @@ def _read_own(
 
 def _read(source: Source, choices: Choices, part: str = "") -> Table:
     """A DataFrame's named index is a column like any other."""
+    if isinstance(source, Table):
+        return replace(source, choices=choices, part=part)
     if isinstance(source, pd.DataFrame) and any(source.index.names):
         source = source.reset_index()
     return read_table(source, choices, part)
@@ -76,22 +83,27 @@ def is_published(path: Path) -> bool:
     return path.is_dir() and bool(find_files(path, f"{_MEDIAEVAL}|{MEMENTO_FILES}"))
 
 
-def table_of_media(path: Path, scores_path: Path | None) -> Path | None:
-    """The table of scores, if `path` is a folder of clips or pictures with no table of captions."""
+def table_of_media(path: Path, given: Source | None) -> Source | None:
+    """The table of scores, if `path` is a folder of clips or pictures with no table of captions.
+
+    `given` is the table of scores that the user named, if any.
+    """
     if not path.is_dir() or is_published(path) or not any(media_files(path)):
         return None
     try:
-        captions, scores = own_tables(path) or (path, None)
+        captions, scores = own_tables(path)
     except UserError as error:
-        if scores_path:
-            return scores_path
+        if given is not None:
+            return given
         raise UserError(
             f"{path} holds clips or pictures, and no one table.",
-            Remedy("Name the table of their scores", "--scores", "FILE"),
+            Remedy("Name the table of their scores", Sources.option("scores"), "FILE"),
         ) from error
-    if scores_path and scores_path.resolve() == captions.resolve():
-        return scores_path
-    return None if scores or _holds_captions(captions) else scores_path or captions
+    if isinstance(given, Path) and given.resolve() == captions.resolve():
+        return given
+    if scores or _holds_captions(captions):
+        return None
+    return captions if given is None else given
 
 
 def _holds_captions(path: Path) -> bool:
@@ -106,13 +118,10 @@ def _holds_captions(path: Path) -> bool:
     return has_wording and len(table.columns) > 1
 
 
-def own_tables(path: Path) -> tuple[Path, Path | None] | None:
-    """The tables of captions and of scores that `path` means. None for a MediaEval or Memento10k
-    folder."""
+def own_tables(path: Path) -> tuple[Path, Path | None]:
+    """The tables of captions and of scores that `path` means, unless it `is_published`."""
     if not path.is_dir():
         return path, None
-    if is_published(path):
-        return None
     tables = sorted(f for f in path.iterdir() if f.suffix.lower() in SUFFIXES and is_users_file(f))
     # VideoMem names them dev-set_video-captions.txt and dev-set_ground-truth.csv.
     scores = find_files(path, ".*(ground.?truth|scores)")
@@ -126,5 +135,5 @@ def own_tables(path: Path) -> tuple[Path, Path | None] | None:
     raise UserError(
         f"{path} is not a MediaEval, Memento10k or VideoMem folder, and holds {found}. Name the "
         "table of captions itself.",
-        Remedy("If the scores are in another, add that", "--scores", "FILE"),
+        Remedy("If the scores are in another, add that", Sources.option("scores"), "FILE"),
     )

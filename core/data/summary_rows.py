@@ -8,7 +8,7 @@ import pandas as pd
 from core.arrays import Floats
 from core.errors import UserError, name_some
 from core.tables.choices import skipping
-from core.tables.reader import Table
+from core.tables.table import Table
 
 _WORDS = {
     "sum": "(sub-?)?totals?|sum",

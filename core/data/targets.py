@@ -12,8 +12,8 @@ from core.data.summary_rows import ask_about, find_summary_rows
 from core.errors import Remedy, UserError, name_some
 from core.tables import columns
 from core.tables.cells import FLAGS, filled_sample, is_code, mostly
-from core.tables.choices import is_none, listed
-from core.tables.reader import Table
+from core.tables.choices import Choices, is_none, listed
+from core.tables.table import Table
 from core.tables.values import read_numbers
 from core.text.tokens import split_list
 
@@ -33,6 +33,8 @@ class Scores:
     viewers: dict[str, Floats] = field(default_factory=dict)
     """For each target that is a hit rate, how many people it rests on."""
     reliability: dict[str, float] = field(default_factory=dict)
+    participants: list[str] = field(default_factory=list)
+    """For trials, a hash of each participant's answers."""
 
 
 def target_columns(table: Table, taken: columns.Taken) -> dict[str, str]:
@@ -88,14 +90,18 @@ def read_scores(table: Table, column: str) -> Floats:
     if is_worded:
         raise UserError(
             f"In {table.name}, column '{column}' holds words: {name_some(sample)}.",
-            Remedy("If they are scores, list them from lowest to highest", "--score-labels", "A,B"),
-            Remedy("Or choose another column", "--score-column"),
+            Remedy(
+                "If they are scores, list them from lowest to highest",
+                Choices.option("score_labels"),
+                "A,B",
+            ),
+            Remedy("Or choose another column", Choices.option("score_column")),
         )
     if not sample:
         raise UserError(
             f"In {table.name}, every cell of '{column}' is empty. If it holds formulas, open the "
             "workbook in a spreadsheet and save it, so that their results are stored.",
-            Remedy("Or choose another column", "--score-column"),
+            Remedy("Or choose another column", Choices.option("score_column")),
         )
     return read_numbers(table, column, FLAGS)
 
@@ -103,7 +109,9 @@ def read_scores(table: Table, column: str) -> Floats:
 def check_scores(table: Table, column: str, values: Floats) -> None:
     """Asks about scores outside the user's scale or, with no scale, far from the others."""
     if table.choices.score_range is None:
-        scale = Remedy("If it is a real score, give the scale", "--score-range", "LOW HIGH")
+        scale = Remedy(
+            "If it is a real score, give the scale", Choices.option("score_range"), "LOW HIGH"
+        )
         check_no_strays(table, column, values, scale)
         return
     low, high = table.choices.score_range
@@ -112,8 +120,10 @@ def check_scores(table: Table, column: str, values: Floats) -> None:
         raise UserError(
             f"{table.name}, column '{column}', has scores outside {low:g} to {high:g}: "
             f"{name_some(shown)}.",
-            Remedy("If that means missing, say so", "--missing", " --missing ".join(shown[:10])),
-            Remedy("Or widen the scale", "--score-range", "LOW HIGH"),
+            Remedy(
+                "If that means missing, say so", Choices.option("missing"), values=tuple(shown[:10])
+            ),
+            Remedy("Or widen the scale", Choices.option("score_range"), "LOW HIGH"),
         )
 
 
@@ -130,7 +140,7 @@ def _viewers_columns(table: Table, targets: dict[str, str]) -> dict[str, str]:
     if len(chosen) not in (1, len(targets)):
         raise UserError(
             f"There are {len(chosen)} columns of viewers for {len(targets)} of scores.",
-            Remedy("Give one for all, or one for each", "--viewers-column"),
+            Remedy("Give one for all, or one for each", Choices.option("viewers_column")),
         )
     return dict(zip(targets, chosen * len(targets), strict=False))
 
@@ -143,8 +153,12 @@ def _read_counts(table: Table, column: str) -> Floats:
         raise UserError(
             f"{table.name}, row {wrong.index[0]}, column '{column}': {wrong.iloc[0]:g} is not a "
             "number of people.",
-            Remedy("If it means missing, say so", "--missing", f"{wrong.iloc[0]:g}"),
-            Remedy("Or choose another column", "--viewers-column"),
+            Remedy(
+                "If it means missing, say so",
+                Choices.option("missing"),
+                values=(f"{wrong.iloc[0]:g}",),
+            ),
+            Remedy("Or choose another column", Choices.option("viewers_column")),
         )
     return counts
 

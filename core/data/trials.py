@@ -12,12 +12,10 @@ from core.data.targets import Scores, check_scores, read_scores
 from core.errors import Remedy, UserError, name_some
 from core.tables import columns
 from core.tables.cells import FLAGS, MISSING
-from core.tables.choices import is_none
+from core.tables.choices import UNKNOWN, Choices, is_none
 from core.tables.headers import name_key
-from core.tables.reader import Table
+from core.tables.table import Table
 
-# As the participant column: the table does not say who answered, so each trial is its own viewer.
-UNKNOWN = "unknown"
 PARTICIPANT_NAMES = ("participant", "subj", "worker", "respondent", "observer", "rater", "pid")
 # A column of this name says whether the answer was right, and not whether it was "seen before".
 ACCURACY_NAMES = ("correct", "iscorrect", "accuracy", "acc")
@@ -25,7 +23,8 @@ REPEATS = FLAGS | {"0": 0, "1": 1, "0.0": 0, "1.0": 1, "new": 0, "old": 1}
 SPLITS = 25
 MOST_RATINGS = 11
 NAME_PARTICIPANTS = Remedy(
-    f"If each row is a trial, name its participant, or say {UNKNOWN},", "--participant-column"
+    f"If each row is a trial, name its participant, or say {UNKNOWN},",
+    Choices.option("participant_column"),
 )
 
 
@@ -86,7 +85,7 @@ def check_not_trials(table: Table, item_columns: list[str], taken: columns.Taken
             f"{table.name} looks like trials: its {len(table.cells):,} rows are of "
             f"{items.ngroups:,} items, and '{varying[0]}' differs between an item's rows.",
             NAME_PARTICIPANTS,
-            Remedy("If each row is an item, say none", "--participant-column"),
+            Remedy("If each row is an item, say none", Choices.option("participant_column")),
         )
 
 
@@ -98,7 +97,9 @@ def scores_of_trials(
     if 2 * items.max() >= len(items):
         raise UserError(
             f"In {table.name}, most values of '{', '.join(item_columns)}' stand in one trial only.",
-            Remedy("Choose the column that names the item, or say none", "--id-column"),
+            Remedy(
+                "Choose the column that names the item, or say none", Choices.option("id_column")
+            ),
         )
     people, repeats = (
         _participants(table),
@@ -138,7 +139,17 @@ def scores_of_trials(
         list(targets.values()),
         {name: column[is_first] for name, column in viewers.items()},
         reliability,
+        _participant_hashes(table, people, [*item_columns, *targets.values()]),
     )
+
+
+def _participant_hashes(table: Table, people: Ints, answer_columns: list[str]) -> list[str]:
+    """They tell a study that has gained participants from another study of the same items."""
+    if not columns.find_column(table, table.choices.participant_column or UNKNOWN):
+        return []
+    of_trials = pd.util.hash_pandas_object(table.cells[answer_columns], index=False)
+    # The sum wraps around, and does not depend on the order of the rows.
+    return sorted(f"{total:x}" for total in of_trials.groupby(people).sum())
 
 
 def _participants(table: Table) -> Ints:
@@ -163,7 +174,10 @@ def _repeats(table: Table, items: Ints, taken: list[str]) -> Mask | None:
             raise UserError(
                 f"In {table.name}, a column may say which trials were repeats: "
                 f"{name_some(two_valued)}.",
-                Remedy("Choose it, or say none if every trial was a repeat,", "--repeat-column"),
+                Remedy(
+                    "Choose it, or say none if every trial was a repeat,",
+                    Choices.option("repeat_column"),
+                ),
             )
     if not chosen or is_none(chosen):
         return None
@@ -174,7 +188,9 @@ def _repeats(table: Table, items: Ints, taken: list[str]) -> Mask | None:
     if value or (marks := cells.map(REPEATS | dict.fromkeys(MISSING, 0))).isna().any():
         raise UserError(
             f"In {table.name}, column '{column}' holds {name_some(list(cells.unique()))}.",
-            Remedy("Say which value marks a repeat", "--repeat-column", "COLUMN=VALUE"),
+            Remedy(
+                "Say which value marks a repeat", Choices.option("repeat_column"), "COLUMN=VALUE"
+            ),
         )
     return np.asarray(marks, bool)
 
@@ -192,14 +208,20 @@ def _responses(table: Table, column: str, repeats: Mask | None) -> Floats:
     if len(means) < 2:
         raise UserError(
             f"In {table.name}, the answered trials are all repeats, or none of them is.",
-            Remedy("Choose another column, or say none", "--repeat-column"),
+            Remedy("Choose another column, or say none", Choices.option("repeat_column")),
         )
     if not said.isin([0, 1]).all() or means.iloc[0] > means.iloc[1] + 0.1:
         raise UserError(
             f"In {table.name}, '{column}' should be 1 for 'seen before' and 0 for 'new', and it "
             f"averages {means.iloc[1]:.2f} on repeats and {means.iloc[0]:.2f} on other trials.",
-            Remedy("Name the answer for 'new' and then that for 'seen'", "--score-labels", "A,B"),
-            Remedy("Or say which value marks a repeat", "--repeat-column", "COLUMN=VALUE"),
+            Remedy(
+                "Name the answer for 'new' and then that for 'seen'",
+                Choices.option("score_labels"),
+                "A,B",
+            ),
+            Remedy(
+                "Or say which value marks a repeat", Choices.option("repeat_column"), "COLUMN=VALUE"
+            ),
         )
     return responses
 

@@ -69,6 +69,14 @@ class Encoder:
         return encode(self.checkpoint, self.prompted, texts)
 
 
+def full_name(name: str) -> str:
+    """A model's name in the one form that a recipe stores: its hub name, or its absolute path."""
+    path = Path(name).expanduser()
+    if name in ENCODERS:
+        return ENCODERS[name].name
+    return str(path.resolve()) if path.exists() else name
+
+
 def find_encoders(names: Sequence[str]) -> list[Encoder]:
     """Pins encoders, each named by a key of `ENCODERS`, a hub name, a folder or a GloVe file."""
     by_name = {known.name: known for known in ENCODERS.values()} | ENCODERS

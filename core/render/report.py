@@ -1,10 +1,8 @@
 """One page for a client that opens offline, prints, and fits a phone."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 from core.data.caption_file import CaptionFile
-from core.errors import UserError
 from core.explain.evidence import strongest_terms
 from core.models.score_table import score_table
 from core.models.text_model import TextModel
@@ -20,14 +18,6 @@ EXAMPLES = (
 DEFAULT_TITLE = "How memorable, and why"
 MOST_VIDEOS = 200
 TOP_TERMS = 10
-
-
-def check_report_name(out: Path) -> None:
-    """Refuses a name that is not a web page's, so that no table or clip is overwritten."""
-    if out.suffix.lower() not in (".html", ".htm"):
-        raise UserError(
-            f"A report is a web page, and {out.name} does not end in .html. Choose such a name."
-        )
 
 
 def rival_videos(model: TextModel, videos: Sequence[Sequence[str]]) -> Board:

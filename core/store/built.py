@@ -1,5 +1,6 @@
 """The index of a built data set: its runs and aggregate results. Parts load on first use."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -10,10 +11,11 @@ import pandas as pd
 from core.errors import DamagedCacheError, UserError
 from core.evaluation.attribute_effects import COLUMNS as ATTRIBUTE_COLUMNS
 from core.files import reading
-from core.store import format1
+from core.store import format1, format2
 from core.store.entries import Entry
 from core.store.item_data import ItemData
 from core.store.manifest import run_slot
+from core.store.recipe import Recipe
 from core.store.run_records import RunRecord, StoredRun
 from core.store.snapshot import Snapshot
 from core.text.scenes import SceneCheck
@@ -66,8 +68,7 @@ class BuiltDataset(Snapshot):
     @property
     def run_names(self) -> list[str]:
         """Of all stored runs, the stale and damaged ones too."""
-        slots = [slot for slot in self.manifest.slots if slot.startswith("run/")]
-        return list(dict.fromkeys(slot.split("/")[1] for slot in slots))
+        return list(dict.fromkeys(run.name for run in self.manifest.runs.values()))
 
     @property
     def runs(self) -> list[StoredRun]:
@@ -79,15 +80,33 @@ class BuiltDataset(Snapshot):
         return self._sorted_runs[1]
 
     @cached_property
+    def recipe(self) -> Recipe:
+        """The stored recipe. A data set that has none gets one from what it holds."""
+        if self.manifest.recipe:
+            return self.manifest.recipe
+        recipe = Recipe(runs=format2.run_recipes(self._read_runs[0].values()))
+        with suppress(DamagedCacheError):
+            recipe, items = replace(recipe, choices=self.record.choices), self.require_items()
+            if items.dataset.is_media:
+                label = items.feature_records["visual"].label
+                recipe = replace(recipe, sources=format2.media_sources(items.dataset, label))
+        return recipe
+
+    @cached_property
+    def _read_runs(self) -> tuple[dict[str, StoredRun], dict[str, str]]:
+        """By slot: the runs that can be read, and what is wrong with the others."""
+        runs, unusable = {}, {}
+        for slot, (name, target) in self.manifest.runs.items():
+            try:
+                runs[slot] = _read_run(self.entry(slot))
+            except DamagedCacheError as error:
+                unusable[slot] = f"{name} ({target}): {error}"
+        return runs, unusable
+
+    @cached_property
     def _sorted_runs(self) -> tuple[list[StoredRun], dict[str, str]]:
         now = self.manifest.inputs | self.manifest.slots | self.inputs_elsewhere
-        runs, unusable = {}, {}
-        for slot in self.manifest.slots:
-            if slot.startswith("run/"):
-                try:
-                    runs[slot] = _read_run(self.entry(slot))
-                except DamagedCacheError as error:
-                    unusable[slot] = "{} ({}): {}".format(*slot.split("/")[1:], error)
+        runs, unusable = self._read_runs
 
         def is_stale(run: StoredRun) -> bool:
             # An input that is gone, such as another data set in a copied cache, changed nothing.
@@ -184,4 +203,5 @@ class BuiltDataset(Snapshot):
 def _read_run(entry: Entry) -> StoredRun:
     with reading(entry.folder):
         facts = format1.run_facts(entry) if entry.format == 1 else entry.facts
+        facts = format2.run_facts(facts) if entry.format <= 2 else facts
         return StoredRun(**vars(msgspec.convert(facts, RunRecord)), entry=entry)

@@ -37,10 +37,22 @@ class Cache:
 
     @classmethod
     def locate(cls, folder: str | Path | None = None) -> "Cache":
-        """The cache in `folder`, else in `MEMLENS_CACHE`, else in `./cache`."""
-        return cls(
-            Path(folder or os.environ.get("MEMLENS_CACHE") or "cache").expanduser().resolve()
-        )
+        """The cache in `folder`, else in `MEMLENS_CACHE`, else the nearest one in use.
+
+        That is a folder `cache` at or above the working folder. With none, it is `./cache`.
+        """
+        if named := folder or os.environ.get("MEMLENS_CACHE"):
+            return cls(Path(named).expanduser().resolve())
+        here = Path.cwd()
+        nearby = [cls((place / "cache").resolve()) for place in (here, *here.parents)]
+        return next((cache for cache in nearby if cache._is_in_use()), nearby[0])
+
+    def _is_in_use(self) -> bool:
+        """Many programs have a folder of that name, so it must hold a data set or a board."""
+        try:
+            return len(self.names()) > 1 or any(self.root.glob("boards/*/board.json"))
+        except OSError:  # Such as another user's folder.
+            return False
 
     def folder(self, name: str) -> Path:
         """Where the user's data set `name` is, or will be."""
@@ -68,9 +80,9 @@ class Cache:
             )
         folder = STARTER_FOLDER if name == STARTER else self.folder(name)
         manifest = read_manifest(folder)
-        return BuiltDataset(name, folder, manifest, self._inputs_elsewhere(manifest.borrowed))
+        return BuiltDataset(name, folder, manifest, self.inputs_elsewhere(manifest.borrowed))
 
-    def _inputs_elsewhere(self, names: list[str]) -> dict[str, str]:
+    def inputs_elsewhere(self, names: list[str]) -> dict[str, str]:
         """The present state of other data sets that runs were trained on, where they are here."""
         inputs: dict[str, str] = {}
         for name in names:

@@ -1,6 +1,6 @@
 """The part of a built data set that describes single items. Parts load on first use."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -12,9 +12,12 @@ from core.arrays import Mask
 from core.data.clips import local_thumbnail
 from core.data.dataset import Dataset
 from core.data.features import Features
+from core.data.register import Register
 from core.explain.attributes import find_attributes
 from core.store import format1
+from core.store.manifest import table_slot
 from core.store.snapshot import Snapshot
+from core.tables.table import Table
 from core.text.index import VideoIndex
 
 
@@ -35,6 +38,7 @@ class ItemData(Snapshot):
         return Dataset(
             videos=format1.videos(entry) if entry.format == 1 else entry.table("videos"),
             ranges=record.ranges,
+            layout=record.layout,
             folds_note=record.folds_note,
             source=record.source,
             notes=record.notes,
@@ -42,6 +46,33 @@ class ItemData(Snapshot):
             others=entry.table("others") if entry.has("others") else pd.DataFrame(),
             choices=record.choices,
             reliability=record.reliability,
+            participants=record.participants,
+        )
+
+    @cached_property
+    def keys(self) -> list[str]:
+        """Each item's key in the register. Before cache format 3, that was its id."""
+        entry = self.entry("data")
+        return entry.table("keys")["key"].tolist() if entry.has("keys") else self.dataset.ids
+
+    @cached_property
+    def register(self) -> Register:
+        """Where none is stored, or it is damaged, it holds the present items alone."""
+        if "register" in self.manifest.slots and self.entry("register").is_whole():
+            return Register.from_table(self.entry("register").table("items"))
+        return Register.of(self.dataset, self.keys)
+
+    def kept_table(self, part: str) -> Table:
+        """The cells of a further table, such as `dev`, as it was last read."""
+        entry = self.entry(table_slot(part))
+        facts, cells = entry.facts, entry.table("cells")
+        cells = cells.set_axis(facts["columns"], axis=1).astype(object)
+        return Table(
+            facts["name"],
+            cells.set_axis(entry.arrays("rows")["numbers"].tolist()),
+            notes=facts["notes"],
+            has_header=facts["has_header"],
+            typed=frozenset(facts["typed"]),
         )
 
     @cached_property
@@ -88,6 +119,12 @@ class ItemData(Snapshot):
         }
 
     def features(self, kind: str) -> Features:
-        """The stored set of features of this name."""
+        """The vectors of the present items, by their ids."""
+        present = self.features_by_key(kind).only(self.keys)
+        id_of = dict(zip(self.keys, self.dataset.ids, strict=True))
+        return replace(present, ids=[id_of[key] for key in present.ids])
+
+    def features_by_key(self, kind: str) -> Features:
+        """Every stored vector, with those of the items that a build has left out."""
         arrays = self.entry(f"features/{kind}").arrays("features")
         return Features(self.feature_records[kind].label, arrays["ids"].tolist(), arrays["vectors"])

@@ -1,4 +1,7 @@
-"""Long commands as records in the cache, so that any tab can follow, cancel or dismiss them."""
+"""Jobs as records in the cache, so that any tab can follow, cancel or dismiss them.
+
+A record holds a request. `python -m memlens.job RECORD` carries it out and reports to the record.
+"""
 
 import os
 import signal
@@ -7,19 +10,19 @@ import time
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
-import msgspec
 from filelock import FileLock, Timeout
 
 from core.errors import DamagedCacheError, Remedy, UserError
 from core.files import read_json, reading, when_free, write_json
+from core.options import from_builtins, to_builtins
+from core.store.losses import Loss
+from core.store.requests import Offer, Request
 
-# A command that finds this variable reports to the record that it names.
-VARIABLE = "MEMLENS_JOB"
 # A process that has not claimed its record by then never started.
 START_SECONDS = 120
 SAVE_SECONDS = WATCH_SECONDS = 0.3
@@ -33,7 +36,7 @@ State = Literal["starting", "running", "done", "failed", "cancelled"]
 class Job:
     id: str
     title: str
-    dataset: str
+    request: Request
     place: str
     """The control that started it, where its progress is shown."""
     started: float
@@ -42,7 +45,10 @@ class Job:
     message: str = "starting"
     """The present step, or why it failed."""
     remedies: list[Remedy] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+    losses: list[Loss] = field(default_factory=list)
+    """What it refused to take away, if that is why it failed."""
+    offers: list[Offer] = field(default_factory=list)
+    """The answer to an `OffersRequest`."""
     warnings: list[str] = field(default_factory=list)
     """Where the result is not what was asked for, such as a run that was skipped."""
 
@@ -72,17 +78,22 @@ class JobFile:
         self._saved_at = 0.0
 
     @classmethod
-    def create(cls, cache: Path, title: str, dataset: str, place: str) -> "JobFile":
+    def create(cls, cache: Path, title: str, request: Request, place: str) -> "JobFile":
         """Records a job that is about to start."""
-        job = Job(uuid.uuid4().hex, title, dataset, place, time.time())
+        job = Job(uuid.uuid4().hex, title, request, place, time.time())
         file = cls.of(cache, job.id)
-        write_json(file.path, asdict(job))
+        write_json(file.path, to_builtins(job))
         return file
 
     @classmethod
     def of(cls, cache: Path, job_id: str) -> "JobFile":
         """The record of the job with this id."""
         return cls(cache / "jobs" / f"{job_id}.json")
+
+    @property
+    def cache(self) -> Path:
+        """The cache that the job works on."""
+        return self.path.parent.parent
 
     def read(self) -> Job:
         """The job as it is now. One whose process has died reads as failed."""
@@ -98,17 +109,13 @@ class JobFile:
 
     def update(self, **changes: Any) -> None:
         """Saves changes to these fields."""
-        write_json(self.path, asdict(replace(self._stored(), **changes)))
+        write_json(self.path, to_builtins(replace(self._stored(), **changes)))
 
     def report(self, message: str, fraction: float) -> None:
         """Saves progress, at most a few times a second."""
         if time.monotonic() > self._saved_at + SAVE_SECONDS:
             self.update(message=message, fraction=fraction)
             self._saved_at = time.monotonic()
-
-    def add_notes(self, notes: list[str]) -> None:
-        """Saves notes for the user."""
-        self.update(notes=[*self._stored().notes, *notes])
 
     @contextmanager
     def running(self) -> Iterator[None]:
@@ -137,7 +144,7 @@ class JobFile:
 
     def _stored(self) -> Job:
         with reading(self.path):
-            return msgspec.convert(read_json(self.path), Job)
+            return from_builtins(read_json(self.path), Job)
 
     def _is_held(self) -> bool:
         try:
@@ -154,8 +161,3 @@ def list_jobs(cache: Path) -> list[Job]:
         with suppress(DamagedCacheError):  # Another tab has just dismissed it.
             jobs.append(JobFile(path).read())
     return sorted(jobs, key=lambda job: job.started)
-
-
-def own_job() -> JobFile | None:
-    """The record that this process reports to, if the dashboard started it."""
-    return JobFile(Path(path)) if (path := os.environ.get(VARIABLE)) else None

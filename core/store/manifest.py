@@ -1,15 +1,18 @@
 """The one file of a data set that changes, and which other files in its folder are memlens's."""
 
 import re
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 
 from core.errors import DamagedCacheError, Remedy, UserError
 from core.files import UNFINISHED, read_json, reading, write_json
+from core.options import CACHE, from_builtins, to_builtins
+from core.store.recipe import Recipe
 
-FORMAT = 2
+FORMAT = 3
 MANIFEST = "manifest.json"
 ENTRIES = "entries"
 IMPORTS = "imports"
@@ -26,8 +29,19 @@ class Manifest:
     """Digests of the captions, folds, units and scores as they are now."""
     borrowed: list[str] = field(default_factory=list)
     """Other data sets that some run was trained on."""
-    sources: dict[str, str] = field(default_factory=dict)
-    """The user's files and folders that it was read from, each with its digest if it has one."""
+    recipe: Recipe | None = None
+    """None before cache format 3. `BuiltDataset.recipe` then derives one."""
+
+    @property
+    def runs(self) -> dict[str, "RunName"]:
+        """The name and target of each stored run, by slot."""
+        parts = {slot: slot.split("/") for slot in self.slots if slot.startswith("run/")}
+        return {slot: RunName(name, target) for slot, (_, name, target) in parts.items()}
+
+
+class RunName(NamedTuple):
+    name: str
+    target: str
 
 
 def run_slot(run: str, target: str) -> str:
@@ -35,22 +49,27 @@ def run_slot(run: str, target: str) -> str:
     return f"run/{run}/{target}"
 
 
+def table_slot(part: str) -> str:
+    """The manifest's name for the kept copy of a further table, such as `dev`."""
+    return f"table/{part}"
+
+
 def read_manifest(folder: Path) -> Manifest:
     """Reads a data set's manifest, and refuses a newer format."""
     content = read_json(folder / MANIFEST)
     with reading(folder / MANIFEST):
         if (version := msgspec.convert(content, _Versioned).format) <= FORMAT:
-            return msgspec.convert(content, Manifest)
+            return from_builtins(content, Manifest)
     raise UserError(
         f"The data set in {folder} has cache format {version}, and this memlens reads up to "
         f"{FORMAT}. Nothing was changed.",
-        Remedy("Upgrade memlens, or choose another folder", "--cache"),
+        Remedy("Upgrade memlens, or choose another folder", CACHE),
     )
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
     """Replaces the manifest, which publishes the entries that it names."""
-    write_json(folder / MANIFEST, {"format": FORMAT, **asdict(manifest)})
+    write_json(folder / MANIFEST, {"format": FORMAT, **to_builtins(manifest)})
 
 
 def own_files(folder: Path) -> list[Path]:

@@ -13,6 +13,7 @@ from core.evaluation.metrics import Metrics
 from core.models.score_table import apart_from
 from core.store.built import BuiltDataset
 from core.store.item_data import ItemData
+from core.store.recipe import RunOptions
 from core.store.run_records import StoredRun
 
 # By the data trained on, then by the data tested on.
@@ -92,7 +93,8 @@ def coefficients_of(run: StoredRun) -> pd.DataFrame:
     """A run's coefficients as a table."""
     if not run.coefficients:
         raise UserError(
-            f"{run.name} has no coefficients.", Remedy("Build it", "--covariates", "A,B")
+            f"{run.name} has no coefficients.",
+            Remedy("Build it", RunOptions.option("covariates"), "A,B"),
         )
     return pd.DataFrame(run.coefficients).astype(
         dict.fromkeys(["estimate", "ci_low", "ci_high"], float)

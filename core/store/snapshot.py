@@ -6,11 +6,12 @@ from pathlib import Path
 
 import msgspec
 
+from core.data.dataset import Layout
 from core.files import reading
 from core.models.lda import TopicModel
-from core.store import format1
+from core.store import format1, format2
 from core.store.entries import Entry
-from core.store.manifest import ENTRIES, Manifest
+from core.store.manifest import ENTRIES, MANIFEST, Manifest
 from core.tables.choices import Choices
 
 
@@ -19,6 +20,7 @@ class DatasetRecord:
     """What is known of a data set without its videos."""
 
     ranges: dict[str, tuple[float, float]]
+    layout: Layout
     folds_note: str
     source: str
     notes: list[str]
@@ -28,6 +30,7 @@ class DatasetRecord:
     human_quantiles: dict[str, list[float]]
     choices: Choices = field(default_factory=Choices)
     reliability: dict[str, float] = field(default_factory=dict)
+    participants: list[str] = field(default_factory=list)
     title: str = ""
     has_videos: bool = True
     dev_in_train: int = 0
@@ -65,13 +68,15 @@ class Snapshot:
 
     def entry(self, slot: str) -> Entry:
         """The current entry of a slot, such as `topics`."""
-        return Entry(self.folder / ENTRIES / self.manifest.slots[slot])
+        with reading(self.folder / MANIFEST):
+            return Entry(self.folder / ENTRIES / self.manifest.slots[slot])
 
     @cached_property
     def record(self) -> DatasetRecord:
         entry = self.entry("data")
         with reading(entry.folder):
             facts = format1.dataset_facts(entry) if entry.format == 1 else entry.facts
+            facts = format2.dataset_facts(facts) if entry.format <= 2 else facts
             return msgspec.convert(facts, DatasetRecord)
 
     @property

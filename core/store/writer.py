@@ -1,15 +1,17 @@
 """Changes to one data set: one writer at a time, and readers never see half of one."""
 
 import shutil
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from copy import deepcopy
+from dataclasses import replace
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from core.digests import digest
 from core.errors import DamagedCacheError, Remedy, UserError
+from core.options import CACHE, NAME
 from core.store.built import BuiltDataset
 from core.store.cache import Cache
 from core.store.entries import Content, Entry, write_entry
@@ -24,8 +26,10 @@ from core.store.manifest import (
     is_dataset,
     own_files,
     read_manifest,
+    run_slot,
     write_manifest,
 )
+from core.store.recipe import RunRecipe
 
 
 class Writer:
@@ -35,7 +39,7 @@ class Writer:
         if not is_dataset(self.folder) and not ours.issuperset(self.folder.glob("*")):
             raise UserError(
                 f"{self.folder} holds files that memlens did not write. Nothing was changed.",
-                Remedy("Choose another name", "--name"),
+                Remedy("Choose another name", NAME),
             )
         names = cache.names()
         twins = [other for other in names if other.casefold() == name.casefold()]
@@ -43,14 +47,15 @@ class Writer:
             raise UserError(
                 f"There is a data set '{twins[0]}', and on Windows and macOS '{name}' is the same "
                 "folder. Nothing was changed.",
-                Remedy("Spell it the same, or choose another name", "--name"),
+                Remedy("Spell it the same, or choose another name", NAME),
             )
         self.manifest = self._last_manifest()
-        self._at_start = deepcopy(self.manifest)
+        self.earlier = self._view_of(deepcopy(self.manifest)) if self.manifest.slots else None
+        """The data set as it was before these changes. None if it is new."""
 
     def view(self) -> BuiltDataset:
         """The data set as it would be if published. It sees slots that are filled later."""
-        return BuiltDataset(self.name, self.folder, self.manifest, {})
+        return self._view_of(self.manifest)
 
     def items(self) -> ItemData:
         """As `view`, for the item data."""
@@ -66,27 +71,54 @@ class Writer:
         self.manifest.slots[slot] = entry.key
         return entry
 
+    def record_run(self, recipe: RunRecipe) -> None:
+        """Adds a built run to the recipe."""
+        stored, slot = self.view().recipe, run_slot(recipe.name, recipe.target)
+        self.manifest.recipe = replace(stored, runs=stored.runs | {slot: recipe})
+
+    def drop_runs(self, slots: Collection[str]) -> None:
+        """Takes these runs out of the manifest, and out of the recipe."""
+        stored = self.view().recipe
+        runs = {slot: recipe for slot, recipe in stored.runs.items() if slot not in slots}
+        self.manifest.recipe = replace(stored, runs=runs)
+        for slot in slots:
+            self.manifest.slots.pop(slot, None)
+
     def publish(self) -> None:
         """Makes the changes so far visible to readers."""
         write_manifest(self.folder, self.manifest)
 
     def checkpoint(self) -> None:
         """Publishes finished runs early, unless that would make earlier results stale."""
-        earlier = self._at_start.inputs
-        if all(self.manifest.inputs.get(part) == value for part, value in earlier.items()):
+        earlier = self.earlier.manifest.inputs if self.earlier else {}
+        if earlier.items() <= self.manifest.inputs.items() and not self.runs_put_out_of_date():
             self.publish()
+
+    def runs_put_out_of_date(self) -> list[str]:
+        """The slots of the runs that were current before these changes, and are stale now."""
+        if not self.earlier:
+            return []
+        stale = self.view().unusable_runs
+        try:
+            return [run.entry.slot for run in self.earlier.runs if run.entry.slot in stale]
+        except DamagedCacheError:  # With its data damaged, no run was current.
+            return []
 
     def tidy(self, keep_previous: bool = True) -> None:
         """Deletes unused entries. An open dashboard may still be reading the previous build's."""
         keep = set(self.manifest.slots.values())
-        if keep_previous:
-            keep |= set(self._at_start.slots.values())
+        if keep_previous and self.earlier:
+            keep |= set(self.earlier.manifest.slots.values())
         for folder in own_files(self.folder / ENTRIES):
             if folder.name not in keep:
                 shutil.rmtree(folder, ignore_errors=True)
         for entry in map(Entry, own_files(self.folder / SURROGATES)):
             if entry.is_whole() and not keep.issuperset(entry.inputs.values()):
                 shutil.rmtree(entry.folder, ignore_errors=True)
+
+    def _view_of(self, manifest: Manifest) -> BuiltDataset:
+        elsewhere = self.cache.inputs_elsewhere(manifest.borrowed)
+        return BuiltDataset(self.name, self.folder, manifest, elsewhere)
 
     def _last_manifest(self) -> Manifest:
         if not (self.folder / MANIFEST).exists():
@@ -139,5 +171,5 @@ def _locked(cache: Cache, name: str) -> Iterator[None]:
         raise UserError(
             f"Work on '{name}' in the cache {cache.root} stopped: {error}. Earlier results are "
             "kept.",
-            Remedy("Free some space, check permissions, or choose another folder", "--cache"),
+            Remedy("Free some space, check permissions, or choose another folder", CACHE),
         ) from error

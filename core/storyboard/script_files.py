@@ -13,7 +13,8 @@ from core.tables import columns
 from core.tables.choices import Choices
 from core.tables.decoding import read_text
 from core.tables.headers import name_key
-from core.tables.reader import SUFFIXES, Table, read_table
+from core.tables.reader import SUFFIXES, read_table
+from core.tables.table import Table
 
 TEXT_SUFFIXES = (".txt", ".fountain", ".spmd", ".md")
 SCRIPT_SUFFIXES = tuple(dict.fromkeys([*TEXT_SUFFIXES, *SUFFIXES]))
@@ -70,7 +71,7 @@ def _scripts_in_table(table: Table, name: str) -> Scripts:
         raise UserError(
             f"In {table.name}, it is not clear which column says what is seen: "
             f"{name_some(video or table.columns, 30)}. Only that one should be named Video.",
-            Remedy("Or choose it", "--text-column"),
+            Remedy("Or choose it", Choices.option("text_column")),
         )
     idea, number = named(_IDEA)[:1], named(_SHOT)[:1]
     others = [

@@ -1,43 +1,141 @@
 """What a user may say about a table: an answer to each question that the reader can ask."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
 
 from core.errors import Remedy, UserError
+from core.options import Names, Option, Options, Range, Section, option
 
 # As an answer: there is no such column, row or code.
 NONE = "none"
-Names = str | tuple[str, ...] | None
+# As the participant column: the table does not say who answered, so each trial is its own viewer.
+UNKNOWN = "unknown"
+# What spreadsheets save.
+ENCODINGS = "utf-8 utf-8-sig utf-16 cp1252 mac-roman cp1250 cp1251 cp1253 cp1254 cp1255".split()
+ENCODINGS += "cp1256 cp932 gb18030 cp949 big5".split()
+SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " ", NONE: "\0"}
+DECIMALS = {"point": ".", "comma": ","}
 
 
 @dataclass(frozen=True)
-class Choices:
+class Choices(Options):
     """A column is given by name or by number, from 1. None leaves a choice to the reader."""
 
-    text_column: Names = None
-    score_column: Names = None
-    id_column: str | None = None
-    group_column: str | None = None
-    split_column: str | None = None
-    viewers_column: Names = None
-    participant_column: str | None = None
-    repeat_column: str | None = None
-    score_labels: str | None = None
-    score_range: tuple[float, float] | None = None
-    sheet: str | None = None
-    scores_sheet: str | None = None
-    encoding: str | None = None
-    separator: str | None = None
-    decimal: str | None = None
-    missing: Names = None
-    header: bool | None = None
-    skip_rows: Names = None
+    text_column: Names = option(
+        "Caption column", "A column of captions, by name or number.", names_columns=True
+    )
+    score_column: Names = option(
+        "Score column", "A column of scores. Each is one target.", names_columns=True
+    )
+    id_column: str | None = option(
+        "Id column", "The column of ids, or none.", names_columns=True, suggestions=(NONE,)
+    )
+    group_column: str | None = option(
+        "Group column",
+        "Items of one group share a fold; or none.",
+        names_columns=True,
+        suggestions=(NONE,),
+    )
+    split_column: str | None = option(
+        "Split column",
+        "It holds train, dev or test; or none.",
+        section=Section.STUDY,
+        names_columns=True,
+        suggestions=(NONE,),
+    )
+    viewers_column: Names = option(
+        "Viewers column",
+        "How many people a hit rate rests on. One column, or one a target.",
+        section=Section.STUDY,
+        names_columns=True,
+    )
+    participant_column: str | None = option(
+        "Participant column",
+        "Rows are trials of these people; or unknown, or none.",
+        section=Section.STUDY,
+        names_columns=True,
+        suggestions=(UNKNOWN, NONE),
+    )
+    repeat_column: str | None = option(
+        "Repeat column",
+        "1 where a trial was a repeat; or COLUMN=VALUE, or none.",
+        section=Section.STUDY,
+        names_columns=True,
+        suggestions=(NONE,),
+        takes_any_text=True,
+    )
+    score_labels: str | None = option(
+        "Score labels", "A,B: scores that are words, from lowest to highest.", section=Section.STUDY
+    )
+    score_range: Range | None = option(
+        "Lowest and highest possible score",
+        "The scale's lowest and highest score.",
+        section=Section.STUDY,
+        suggestions=("Lowest possible score", "Highest possible score"),
+    )
+    sheet: str | None = option(
+        "Sheet", "A workbook's sheet, by name or number.", section=Section.READING, names_sheet=True
+    )
+    scores_sheet: str | None = option(
+        "Sheet of scores", "The sheet that holds the scores.", names_sheet=True
+    )
+    header: bool | None = option(
+        "Header",
+        "Whether the table has a row of names.",
+        section=Section.READING,
+        suggestions=("has a header", "has no header"),
+    )
+    encoding: str | None = option(
+        "Encoding",
+        "Such as cp1252 or shift-jis.",
+        section=Section.READING,
+        suggestions=tuple(ENCODINGS),
+        takes_any_text=True,
+        per_file=True,
+    )
+    separator: str | None = option(
+        "Separator",
+        "comma, semicolon, tab, space, none, or a character.",
+        section=Section.READING,
+        suggestions=tuple(SEPARATORS),
+        takes_any_text=True,
+        per_file=True,
+    )
+    decimal: str | None = option(
+        "Decimal mark",
+        "The decimal mark: point or comma.",
+        section=Section.READING,
+        suggestions=tuple(DECIMALS),
+        per_file=True,
+    )
+    missing: Names = option(
+        "Missing codes",
+        "A code for a missing value, or none.",
+        section=Section.READING,
+        suggestions=(NONE, "-99", "-1"),
+        takes_any_text=True,
+    )
+    skip_rows: Names = option(
+        "Rows to leave out",
+        "Rows to leave out: 1-3,40, or dev:2 for a further table, or none.",
+        section=Section.READING,
+        suggestions=(NONE,),
+        takes_any_text=True,
+        per_file=True,
+    )
+
+    @classmethod
+    def for_any_table(cls) -> list[Option]:
+        """The options that every command takes which reads a table."""
+        return [one for one in cls.declared().values() if one.section is Section.READING]
 
     @property
     def column_names(self) -> list[str]:
         """The columns that were chosen by name. They help to find the header."""
-        chosen = [n for key, names in vars(self).items() if "column" in key for n in listed(names)]
+        options = [one for one in self.declared().values() if one.names_columns]
+        chosen = [name for one in options for name in listed(getattr(self, one.name))]
         return [name for name in chosen if not name.isdecimal() and not is_none(name)]
 
     def skipped_rows(self, part: str) -> list[range] | None:
@@ -49,11 +147,21 @@ class Choices:
             raise UserError(f"'{','.join(spans)}' does not name rows.", skipping(part, [2, 3]))
         return [range(int(m[1]), int(m[2] or m[1]) + 1) for m in found if m] if spans else None
 
+    def after_change_to(self, parts: Collection[str]) -> Self:
+        """Less the answers that could garble these tables, whose files have been saved again.
+
+        The main table, whose part is "", decides for the answers that all tables share.
+        """
+        shared = [name for name, one in self.declared().items() if one.per_file and "" in parts]
+        rows = [span for span in listed(self.skip_rows) if span.rpartition(":")[0] not in parts]
+        return replace(self.without(shared), skip_rows=tuple(rows) or None)
+
 
 def skipping(part: str, rows: Sequence[int], action: str = "Leave out such rows") -> Remedy:
     """The answer that leaves `rows` out of one table. With no rows, it keeps them all."""
     answer = ",".join(map(str, rows)) or NONE
-    return Remedy(action, "--skip-rows", f"{part}:{answer}" if part else answer)
+    value = f"{part}:{answer}" if part else answer
+    return Remedy(action, Choices.option("skip_rows"), values=(value,))
 
 
 def listed(names: Names) -> list[str]:

@@ -4,10 +4,11 @@ import re
 from collections.abc import Sequence
 
 from core.errors import NoSuchPartError, Remedy, UserError, name_some
+from core.options import Names
 from core.tables.cells import is_code, is_location, is_number, mean_words, mostly
-from core.tables.choices import Names, is_none, listed
+from core.tables.choices import Choices, is_none, listed
 from core.tables.headers import ROLE_NAMES, name_key
-from core.tables.reader import Table
+from core.tables.table import Table
 
 Taken = Sequence[str | None]
 _SERIES = re.compile(r"(caption|description|text)\d+")
@@ -129,9 +130,11 @@ def ask(table: Table, role: str, candidates: list[str]) -> UserError:
     doubt = f"it is not clear which column holds the {what}:"
     doubt = doubt if candidates else f"no column looks like the {what}; there are:"
     choose = "Choose one" if role in ("text", "score") else "Choose one, or say none,"
-    split = [Remedy("If each line holds several cells, say how", "--separator", "space")]
+    split = [
+        Remedy("If each line holds several cells, say how", Choices.option("separator"), "space")
+    ]
     return UserError(
         f"In {table.name}, {doubt} {name_some(candidates or table.columns, 30)}.",
         *(split if len(table.columns) == 1 else []),
-        Remedy(choose, f"--{role}-column"),
+        Remedy(choose, Choices.option(f"{role}_column")),
     )

@@ -5,13 +5,11 @@ from pathlib import Path
 import chardet
 
 from core.errors import Remedy, UserError
+from core.tables.choices import ENCODINGS, Choices
 
-# What spreadsheets save.
-ENCODINGS = "utf-8 utf-8-sig utf-16 cp1252 mac-roman cp1250 cp1251 cp1253 cp1254 cp1255".split()
-ENCODINGS += "cp1256 cp932 gb18030 cp949 big5".split()
 # With less confidence than this, the library's guess at an unusual code page is a question.
 LEAST_CONFIDENCE = 0.08
-_NAME_IT = Remedy("Name its encoding, such as cp1252 or mac-roman,", "--encoding")
+_NAME_IT = Remedy("Name its encoding, such as cp1252 or mac-roman,", Choices.option("encoding"))
 
 
 def read_text(path: Path, encoding: str | None = None) -> tuple[str, list[str]]:

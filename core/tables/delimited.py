@@ -11,12 +11,12 @@ import pandas as pd
 from core.errors import UserError
 from core.limits import MAX_FILE_MB
 from core.tables.cells import is_code, is_location, is_number, mostly
-from core.tables.choices import Choices
+from core.tables.choices import SEPARATORS, Choices
 from core.tables.headers import SAMPLE_ROWS, count_known
 from core.tables.records import padded_grid
 
 # In a tie the earlier one wins, since commas also stand in captions and numbers.
-SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " ", "none": "\0"}
+
 
 csv.field_size_limit(MAX_FILE_MB * 1_000_000)
 

@@ -66,7 +66,7 @@ def find_header(name: str, rows: Rows, choices: Choices, part: str) -> int | Non
         return None
     raise UserError(
         f"In {name}, row {first} ('{show_row(rows[first])}') may be a header, a title or data.",
-        Remedy("Say which", "--header", "or --no-header"),
+        Remedy("Say which", Choices.option("header"), "or --no-header"),
         skipping(part, [first], "If it is a title, leave it out"),
     )
 

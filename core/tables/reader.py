@@ -1,14 +1,14 @@
 """The one reader of tables. Every cell comes back as text, under its row number in the file."""
 
 from collections import Counter
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
 from pandas.api.types import infer_dtype
 
-from core.errors import Remedy, UserError, counted, name_some
+from core.errors import Remedy, UserError
 from core.limits import MAX_FILE_MB, check_cells, check_file
 from core.tables.cells import Rows, as_cell, is_code
 from core.tables.choices import Choices, skipping
@@ -17,37 +17,9 @@ from core.tables.delimited import text_grid
 from core.tables.headers import SAMPLE_ROWS, TITLE_ROWS, count_labels, find_header, show_row
 from core.tables.records import frame_grid, json_grid, parquet_grid
 from core.tables.sheets import WORKBOOKS, sheet_grid
+from core.tables.table import Table
 
 SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOKS, ".json", ".jsonl", ".ndjson", ".parquet")
-
-
-@dataclass(frozen=True)
-class Table:
-    name: str
-    cells: pd.DataFrame
-    choices: Choices = field(default_factory=Choices)
-    part: str = ""
-    """Which of a data set's further tables it is: `scores`, `dev` or `test`."""
-    path: Path | None = None
-    notes: list[str] = field(default_factory=list)
-    """How the file was read, where the user should know."""
-    has_header: bool = True
-    typed: frozenset[str] = frozenset()
-    """The columns that the file holds as numbers, so that their decimal mark is known."""
-
-    @property
-    def columns(self) -> list[str]:
-        return list(self.cells.columns)
-
-    def texts(self, column: str) -> list[str]:
-        """The cells of one column."""
-        return self.cells[column].tolist()
-
-    def without(self, rows: list[int], why: str) -> "Table":
-        """The table less these rows, which its notes then name."""
-        numbers = name_some(list(map(str, rows)), 20)
-        note = f"Left out {counted(len(rows), 'row')} of {self.name} {why}: {numbers}."
-        return replace(self, cells=self.cells.drop(rows), notes=self.notes + [note] * bool(rows))
 
 
 def read_table(
@@ -137,6 +109,8 @@ def _below_header(table: Table, rows: Rows, start: int, width: int) -> Table:
         raise UserError(
             f"{table.name}, row {wide[0]} has more cells than the {width} of its header.",
             skipping(table.part, wide[:20], "Quote the cell that was split, or leave out its row"),
-            Remedy("If the cells were split wrongly, name the right mark", "--separator"),
+            Remedy(
+                "If the cells were split wrongly, name the right mark", Choices.option("separator")
+            ),
         )
     return replace(table, cells=cells)

@@ -10,6 +10,7 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from core.errors import NoSuchPartError, Remedy, UserError, name_some
 from core.limits import MAX_FILE_MB, check_cells, check_size
+from core.tables.choices import Choices
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls")
 # A cell that is only formatted closes its own tag, and takes no memory.
@@ -37,7 +38,10 @@ def sheet_grid(path: Path, chosen: str | None, max_mb: int, part: str) -> tuple[
     if chosen is None and len(names) > 1:
         raise UserError(
             f"{path.name} has data on several sheets: {name_some(names, 30)}.",
-            Remedy("Choose one", "--scores-sheet" if part == "scores" else "--sheet"),
+            Remedy(
+                "Choose one",
+                Choices.option("scores_sheet") if part == "scores" else Choices.option("sheet"),
+            ),
         )
     by_choice = {str(number): name for number, name in enumerate(names, 1)}
     by_choice |= {name.casefold(): name for name in names}

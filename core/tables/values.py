@@ -1,7 +1,6 @@
 """The captions, numbers and ids in a table's columns."""
 
 import re
-import shlex
 from collections.abc import Collection, Iterable, Mapping
 
 import numpy as np
@@ -11,11 +10,9 @@ from core.arrays import Floats
 from core.errors import Remedy, UserError
 from core.limits import check_caption_length
 from core.tables.cells import FLAGS, MISSING, NUMBERS, as_cell, unpack
-from core.tables.choices import listed, skipping
+from core.tables.choices import DECIMALS, Choices, listed, skipping
 from core.tables.headers import TEXT_NAMES, name_key
-from core.tables.reader import Table
-
-DECIMALS = {"point": ".", "comma": ","}
+from core.tables.table import Table
 
 
 def read_captions(table: Table, columns: list[str]) -> list[list[str]]:
@@ -30,7 +27,7 @@ def read_captions(table: Table, columns: list[str]) -> list[list[str]]:
     if not any(rows):
         raise UserError(
             f"In {table.name}, every cell of '{', '.join(columns)}' is empty.",
-            Remedy("Fill in the captions, or choose another column", "--text-column"),
+            Remedy("Fill in the captions, or choose another column", Choices.option("text_column")),
         )
     return rows
 
@@ -61,7 +58,7 @@ def read_numbers(table: Table, column: str, words: Mapping[str, float] = FLAGS) 
         others = " in the others' unit" * bool(read[wrong[0]])
         raise UserError(
             f"{table.name}, row {rows[0]}, column '{column}': '{shown}' is not a number{others}.",
-            Remedy("If it means missing, say so", "--missing", shlex.quote(shown)),
+            Remedy("If it means missing, say so", Choices.option("missing"), values=(shown,)),
             skipping(table.part, rows[:20], "Or leave out such rows"),
         )
     known |= {text.casefold(): one[0] for text, one in read.items() if one}
@@ -92,7 +89,7 @@ def _decimal_mark(table: Table, column: str, texts: list[str]) -> str:
         return min(shown, default=".")
     raise UserError(
         f"{table.name}, column '{column}': '{unclear[0]}' may hold decimals or thousands.",
-        Remedy("Say which mark is the decimal one", "--decimal", "point, or comma"),
+        Remedy("Say which mark is the decimal one", Choices.option("decimal"), "point, or comma"),
     )
 
 

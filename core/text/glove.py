@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from core.arrays import Floats
-from core.errors import Remedy, UserError
+from core.errors import UserError
 from core.text.tokens import split_words
 from core.text.wordlists import FUNCTION_WORDS
 
@@ -45,6 +45,6 @@ def _load(model: str) -> Any:
         return KeyedVectors.load_word2vec_format(str(path), binary=binary, no_header=not has_header)
     except (OSError, ValueError, EOFError, HTTPException) as error:
         raise UserError(
-            f"The word vectors '{model}' could not be loaded. Cause: {error}.",
-            Remedy("Check your connection, or give a GloVe text file", "--text-model"),
+            f"The word vectors '{model}' could not be loaded. Cause: {error}. Check your "
+            "connection, or name a GloVe text file as the text model."
         ) from error

@@ -10,17 +10,17 @@ from typer import Option
 from core.errors import UserError
 from core.evaluation.export import folds_csv
 from core.explain.wording import WITHIN_FOLDS
-from core.files import replacing
+from core.outputs import CSV
 from core.store.built import BuiltDataset
 from core.store.cache import Cache
 from core.store.overviews import submission_of, videos_with_predictions
-from core.store.sources import check_may_write
 from core.tables.spreadsheet import to_csv
 from memlens.options import (
     CacheOption,
     DatasetOption,
     Format,
     FormatOption,
+    ReplaceOption,
     RunOption,
     TargetOption,
 )
@@ -92,12 +92,13 @@ def export(
         bool, Option("--videos", help="Write every video with your columns and all predictions.")
     ] = False,
     out: Annotated[Path | None, Option(help="Default: standard output.")] = None,
+    replace: ReplaceOption = False,
     cache: CacheOption = None,
 ) -> None:
     """Write a MediaEval submission, the folds, or the videos."""
     built = Cache.locate(cache).open(dataset)
     if out:
-        check_may_write(Cache.locate(cache), out)
+        CSV.check(out, replace)
     if folds:
         text = folds_csv(built.require_items().dataset)
     elif videos:
@@ -110,6 +111,5 @@ def export(
         say(*notes)
     if out is None:
         sys.stdout.write(text)
-        return
-    with replacing(out) as draft:
-        draft.write_text(text, encoding="utf-8")
+    else:
+        CSV.write(out, text, replace)

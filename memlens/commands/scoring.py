@@ -4,13 +4,14 @@ import os
 from dataclasses import asdict, replace
 from itertools import filterfalse
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import pandas as pd
 from typer import Argument, Option
 
 from core.data.caption_file import CaptionFile, read_caption_file
 from core.data.clips import is_media_name
+from core.data.source_options import Sources
 from core.errors import UserError
 from core.explain.explanation import Explanation
 from core.explain.figures import rounded
@@ -24,11 +25,11 @@ from core.explain.wording import (
     scope_sentence,
     spelling_sentence,
 )
-from core.files import replacing
 from core.limits import check_caption_length
 from core.models.score_table import beside_input, score_table
 from core.models.text_model import TextModel
 from core.neural.pinning import find_checkpoint
+from core.outputs import WEB_PAGE
 from core.store.built import BuiltDataset
 from core.store.cache import Cache
 from core.store.loading import load_model, with_similar
@@ -40,21 +41,13 @@ from core.tables.choices import Choices
 from core.text.perplexity import PAPER_MODEL
 from memlens.options import (
     CacheOption,
-    CaptionModel,
     DatasetOption,
-    Decimal,
-    Encoding,
     Format,
     FormatOption,
-    Header,
-    Missing,
+    ReplaceOption,
     RunOption,
-    Separator,
-    Sheet,
-    SkipRows,
     TargetOption,
-    TextColumns,
-    choices_among,
+    takes,
 )
 from memlens.output import print_json, print_table
 from memlens.terminal import printable, progress_bar, say
@@ -69,35 +62,33 @@ Scripts = Annotated[
     list[Path] | None,
     Option("--script", help="A script: text, Fountain, or a table of video and audio. Repeatable."),
 ]
+INPUT_OPTIONS = (
+    Choices.option("text_column"),
+    *Choices.for_any_table(),
+    Sources.option("caption_model"),
+)
 # Past this many captions, the table has one line each, and similar videos are left out.
 FEW = 10
 MOST_WITH_SIMILAR = 1000
 
 
+@takes(*INPUT_OPTIONS)
 def score(
     texts: Texts = None,
     file: FileOption = None,
     scripts: Scripts = None,
-    text_column: TextColumns = None,
-    sheet: Sheet = None,
-    encoding: Encoding = None,
-    separator: Separator = None,
-    decimal: Decimal = None,
-    missing: Missing = None,
-    header: Header = None,
-    skip_rows: SkipRows = None,
     together: Annotated[
         bool, Option("--together", help="Read all captions as one video's.")
     ] = False,
-    caption_model: CaptionModel = None,
     dataset: DatasetOption = None,
     run: RunOption = None,
     target: TargetOption = None,
     cache: CacheOption = None,
     form: FormatOption = Format.TABLE,
+    **options: Any,
 ) -> None:
     """Score and explain captions, or the shots of clips and pictures, in input order."""
-    choices = choices_among(locals())
+    choices, caption_model = Choices.parse(options), Sources.parse(options).caption_model
     if _names_media(texts) or scripts:
         if file or together:
             raise UserError(
@@ -133,36 +124,30 @@ def score(
         print_table(table, form, shown)
 
 
+@takes(*INPUT_OPTIONS)
 def report(
     out: Annotated[Path, Option(help="The HTML file to write.")],
     texts: Texts = None,
     title: Annotated[str | None, Option(help="The report's heading.")] = None,
     file: FileOption = None,
     scripts: Scripts = None,
-    text_column: TextColumns = None,
-    sheet: Sheet = None,
-    encoding: Encoding = None,
-    separator: Separator = None,
-    decimal: Decimal = None,
-    missing: Missing = None,
-    header: Header = None,
-    skip_rows: SkipRows = None,
     include_captions: Annotated[
         bool,
         Option("--include-captions", help="Show similar training videos. Check the data's terms."),
     ] = False,
-    caption_model: CaptionModel = None,
     dataset: DatasetOption = None,
     run: RunOption = None,
     target: TargetOption = None,
+    overwrite: ReplaceOption = False,
     cache: CacheOption = None,
+    **options: Any,
 ) -> None:
     """Write one self-contained page for a client."""
-    from core.render.report import check_report_name, render_report, rival_videos, rows_of_file
+    from core.render.report import render_report, rival_videos, rows_of_file
 
-    check_report_name(out)
+    WEB_PAGE.check(out, overwrite)
     built, model = _open(cache, dataset, run, target)
-    choices = choices_among(locals())
+    choices, caption_model = Choices.parse(options), Sources.parse(options).caption_model
     if not (_names_media(texts) or scripts):
         given = _read_input(texts, file, choices)
         if texts or not file:  # Typed captions have no row, so all are numbered by their place.
@@ -177,9 +162,7 @@ def report(
         board.shots[:] = [
             replace(s, explanation=with_similar(s.explanation, built)) for s in board.shots
         ]
-    page = render_report(boards, *_typed([title or ""]))
-    with replacing(out) as draft:
-        draft.write_text(page, encoding="utf-8")
+    WEB_PAGE.write(out, render_report(boards, *_typed([title or ""])), overwrite)
     say(f"Wrote {out}.")
 
 

@@ -10,6 +10,8 @@ from typer import Option
 from memlens.options import CacheOption
 from memlens.terminal import say
 
+EVERY_INTERFACE = ("0.0.0.0", "::")
+
 
 def serve(
     port: Annotated[int | None, Option(help="Default: the first free one from 8501.")] = None,
@@ -28,5 +30,8 @@ def serve(
     if address:
         say(f"Anyone who can reach {address} can see your data sets and add more.")
         flags += [f"--server.address={address}", "--server.allowedHosts=*"]
+        # Streamlit prints and opens this one. A server on every interface has localhost too.
+        if address not in EVERY_INTERFACE:
+            flags.append(f"--browser.serverAddress={address}")
     sys.argv = ["streamlit", "run", str(files("dashboard") / "main.py"), *flags]
     cli.main()

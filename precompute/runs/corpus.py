@@ -10,6 +10,7 @@ import pandas as pd
 
 from core.arrays import Floats, Ints, Mask
 from core.data.dataset import NO_FOLD, Dataset
+from core.data.source_options import Sources
 from core.data.units import find_units
 from core.errors import Remedy, UserError
 from core.models.validation import Problem
@@ -84,7 +85,7 @@ class Corpus:
                     f"The run {run} needs {kind} features, and {' and '.join(lacking)} has none. "
                     "`memlens extract` makes them from video files, and fusion-text needs captions "
                     "only.",
-                    Remedy(f"Add them to {lacking[0]}", "--features", f"{kind}=FILE"),
+                    Remedy(f"Add them to {lacking[0]}", Sources.option("features"), f"{kind}=FILE"),
                 )
             sizes = {name: record.dimensions for name, record in records.items() if record}
             if len(set(sizes.values())) > 1:

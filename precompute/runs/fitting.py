@@ -13,6 +13,7 @@ from core.models.scoring import describe_scoring
 from core.models.validation import Validated, cross_validate
 from core.models.words.weights import describe_weights, with_evidence
 from core.progress import part_of
+from core.store.recipe import FitOn
 from core.store.run_records import RunKind, RunRecord
 from core.text.english import english_words
 from precompute.runs.context import BuildContext
@@ -36,7 +37,7 @@ def make_run(run: Run, context: BuildContext, record: RunRecord) -> Outcome:
     final = validated = _validate(run, context, record, loaded)
     predictions = validated.predictions(loaded.covered)
     held_out = predictions["score"].to_numpy(copy=True)
-    if context.options.fit_on_dev and corpus.trains_on_own:
+    if context.options.fit_on is FitOn.TRAIN_AND_DEV and corpus.trains_on_own:
         scores = validated.problem.scores.copy()
         dev = np.flatnonzero(dataset.in_split("dev") & loaded.covered[:size])
         scores[dev] = dataset.scores(record.target)[dev]

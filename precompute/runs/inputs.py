@@ -8,14 +8,19 @@ import numpy as np
 
 from core.arrays import Floats, Mask
 from core.data.covariates import covariates
+from core.data.predictions import ImportOptions
 from core.errors import Remedy, UnfittableError, UserError, counted
 from core.evaluation.least_squares import coefficients
 from core.evaluation.surprise_link import describe_surprise
 from core.models.covariate_ridge import WordsAndCovariates, beyond_words
 from core.models.validation import Validated
-from core.neural.encoder import ENCODERS, FUSION_ENCODERS, Encoder
+from core.neural.encoder import ENCODERS, FUSION_ENCODERS, Encoder, full_name
+from core.options import Option
 from core.store.manifest import run_slot
+from core.store.recipe import RunOptions
+from core.store.requests import BuildOptions
 from core.store.run_records import RunKind, RunRecord
+from core.text.perplexity import PAPER_MODEL
 from precompute.runs.context import BuildContext
 from precompute.runs.outcome import Outcome
 
@@ -52,8 +57,8 @@ class Inputs:
 
     kind: ClassVar[RunKind] = RunKind.PREDICTIONS
     crosses_datasets: ClassVar[bool] = True
-    option: ClassVar[str] = ""
-    """The option of `build` that says more about them, if any."""
+    asks_for: ClassVar[tuple[Option, ...]] = ()
+    """The options that a form must offer beside a run that reads them."""
     features: tuple[str, ...] = ()
 
     @property
@@ -68,6 +73,10 @@ class Inputs:
     @property
     def is_neural(self) -> bool:
         return any(ENCODERS[name].kind == "transformer" for name in self.default_encoders)
+
+    def make_up(self, given: RunOptions) -> RunOptions:
+        """Those of the `given` options that shape these inputs, with their defaults filled in."""
+        return RunOptions()
 
     def check(self, context: BuildContext, run: str) -> None:
         """Refuses a build that lacks them."""
@@ -87,7 +96,7 @@ class Inputs:
 
 @dataclass(frozen=True)
 class Captions(Inputs):
-    """The captions as `Videos`. With `encoders`, also vectors: theirs, or the build's own."""
+    """The captions as `Videos`. With `encoders`, also vectors: theirs, or those of `text_model`."""
 
     encoders: tuple[str, ...] = ()
 
@@ -95,9 +104,11 @@ class Captions(Inputs):
     def default_encoders(self) -> tuple[str, ...]:
         return self.encoders
 
+    def make_up(self, given: RunOptions) -> RunOptions:
+        return _with_text_models(self.encoders and (given.text_model or self.encoders))
+
     def needs(self, context: BuildContext, target: str) -> Needs:
-        names = self.encoders and (context.options.text_models or self.encoders)
-        return Needs(encoders=context.encoders(names))
+        return Needs(encoders=context.encoders)
 
     def load(self, context: BuildContext, record: RunRecord) -> Loaded:
         return Loaded(context.corpus.videos(record.encoders), context.corpus.has_caption)
@@ -110,7 +121,7 @@ class Vectors(Inputs):
     features: tuple[str, ...] = ()
     text: bool = False
     encoder: str | None = None
-    """A fixed text model. Otherwise the build's text models give the vectors."""
+    """A fixed text model. Otherwise the run's text models give the vectors."""
     topics: bool = False
 
     @property
@@ -122,14 +133,17 @@ class Vectors(Inputs):
     def default_encoders(self) -> tuple[str, ...]:
         return ((self.encoder,) if self.encoder else FUSION_ENCODERS) if self.text else ()
 
+    def make_up(self, given: RunOptions) -> RunOptions:
+        is_open = self.text and not self.encoder
+        return _with_text_models((is_open and given.text_model) or self.default_encoders)
+
     def check(self, context: BuildContext, run: str) -> None:
         context.corpus.check_features(self.features, run)
 
     def needs(self, context: BuildContext, target: str) -> Needs:
-        names = (self.encoder,) if self.encoder else context.options.text_models or FUSION_ENCODERS
         slots = [f"features/{kind}" for kind in self.features]
         return Needs(
-            encoders=context.encoders(names) if self.text else [],
+            encoders=context.encoders,
             slots=[*slots, "topics"] if self.topics else slots,
             models=list(map(context.corpus.feature_label, self.features)),
         )
@@ -148,20 +162,25 @@ class Columns(Inputs):
     """The user's columns that the build names as covariates, beside the captions."""
 
     crosses_datasets = False
-    option = "--covariates"
+    asks_for = (RunOptions.option("covariates"),)
     reads = "columns that you choose"
+
+    def make_up(self, given: RunOptions) -> RunOptions:
+        return RunOptions(covariates=given.covariates)
 
     def check(self, context: BuildContext, run: str) -> None:
         if not context.options.covariates:
-            raise UserError(f"{run} needs columns.", Remedy("Name them", "--covariates", "A,B"))
+            raise UserError(
+                f"{run} needs columns.", Remedy("Name them", RunOptions.option("covariates"), "A,B")
+            )
         self.needs(context, "")
 
     def needs(self, context: BuildContext, target: str) -> Needs:
-        columns = covariates(context.corpus.own.dataset, context.options.covariates)
+        columns = covariates(context.corpus.own.dataset, context.options.covariates or ())
         return Needs(slots=["others"], models=list(columns.columns))
 
     def load(self, context: BuildContext, record: RunRecord) -> Loaded:
-        columns = covariates(context.corpus.own.dataset, context.options.covariates)
+        columns = covariates(context.corpus.own.dataset, context.options.covariates or ())
         return Loaded(replace(context.corpus.videos(), columns=columns), context.corpus.has_caption)
 
     def annotate(self, outcome: Outcome, context: BuildContext, final: Validated | None) -> Outcome:
@@ -187,24 +206,30 @@ class OtherRuns(Inputs):
     """The out-of-fold predictions of the runs that the build names for a blend."""
 
     crosses_datasets = False
-    option = "--blend"
+    asks_for = (RunOptions.option("blend"),)
     reads = "two or more runs that you choose"
 
+    def make_up(self, given: RunOptions) -> RunOptions:
+        return RunOptions(blend=given.blend and tuple(dict.fromkeys(given.blend)))
+
     def check(self, context: BuildContext, run: str) -> None:
-        members = set(context.options.blend)
+        members = set(context.options.blend or ())
         if len(members) < 2 or run in members:
             raise UserError(
-                "A blend needs two or more other runs.", Remedy("Name them", "--blend", "R1,R2")
+                "A blend needs two or more other runs.",
+                Remedy("Name them", RunOptions.option("blend"), "R1,R2"),
             )
         for member in context.stored.runs:
             if member.name in members and not member.out_of_fold:
                 raise UserError(
                     f"'{member.name}' is not out-of-fold on these folds, so it cannot be blended.",
-                    Remedy("If it is, import it again and say so", "--out-of-fold"),
+                    Remedy(
+                        "If it is, import it again and say so", ImportOptions.option("out_of_fold")
+                    ),
                 )
 
     def needs(self, context: BuildContext, target: str) -> Needs:
-        members = list(context.options.blend)
+        members = list(context.options.blend or ())
         current = [run.name for run in context.stored.as_it_is_now().runs_for(target)]
         if lacking := [name for name in members if name not in current]:
             raise UnfittableError(
@@ -230,9 +255,12 @@ class Surprise(Inputs):
     """How much each video's most perplexing caption surprises a masked language model."""
 
     kind = RunKind.SURPRISE
-    option = "--time-budget"
+    asks_for = (BuildOptions.option("time_budget"), RunOptions.option("perplexity_model"))
     is_neural = True
     crosses_datasets = False
+
+    def make_up(self, given: RunOptions) -> RunOptions:
+        return RunOptions(perplexity_model=full_name(given.perplexity_model or PAPER_MODEL))
 
     def needs(self, context: BuildContext, target: str) -> Needs:
         model = context.masked_model
@@ -254,6 +282,10 @@ class Surprise(Inputs):
         return outcome.recording(surprise=link, masked_model=context.masked_model).storing(
             surprise=videos
         )
+
+
+def _with_text_models(names: tuple[str, ...]) -> RunOptions:
+    return RunOptions(text_model=tuple(dict.fromkeys(map(full_name, names))) or None)
 
 
 def _is_whole(X: Floats) -> Mask:

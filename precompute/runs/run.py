@@ -1,7 +1,7 @@
 """A run: a name, what it reads, and a scikit-learn estimator."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any
 
 from sklearn.model_selection import ParameterGrid
@@ -10,6 +10,8 @@ from core.errors import Remedy, UserError, require_extra
 from core.models.kernel_ridge import KernelRegressor
 from core.models.paths import Setting
 from core.models.words.term_regressor import WordEstimator
+from core.options import Option
+from core.store.recipe import FitOn, RunOptions
 from core.store.run_records import RunKind, RunRecord
 from precompute.runs.context import BuildContext
 from precompute.runs.inputs import Inputs
@@ -27,8 +29,6 @@ class Run:
     grid: Mapping[str, Sequence[Any]] = field(default_factory=dict)
     """The values to try for its parameters. By default the estimator's own `settings`, if any."""
     _: KW_ONLY
-    alias: str | None = None
-    """The user's name for it."""
     preference: int = RunRecord.preference
     long_from_short: bool = False
     """As in the paper, the short-term model also ranks long-term scores."""
@@ -53,16 +53,26 @@ class Run:
         """The optional install that its estimator needs, if any."""
         return getattr(self.estimator, "extra", "")
 
-    def check(self, context: BuildContext) -> None:
-        """Refuses, before any long work, a run that cannot be built."""
+    @property
+    def asks_for(self) -> tuple[Option, ...]:
+        """The options that a form must offer beside it."""
+        return (RunOptions.option("train_on"),) if self.needs_two_datasets else self.inputs.asks_for
+
+    def make_up(self, given: RunOptions) -> RunOptions:
+        """Those of the `given` options that shape this run, with their defaults filled in."""
+        fit_on = (given.fit_on or FitOn.TRAIN) if self.estimator is not None else FitOn.TRAIN
+        return replace(self.inputs.make_up(given), train_on=given.train_on, fit_on=fit_on)
+
+    def check(self, context: BuildContext, name: str) -> None:
+        """Refuses, before any long work, a run that cannot be built under this name."""
         corpus = context.corpus
         if self.needs_two_datasets and len(corpus.training_sets) < 2:
             raise UserError(
                 f"{self.name} trains on two data sets.",
-                Remedy("Name them", "--train-on", f"{corpus.own.name},OTHER"),
+                Remedy("Name them", RunOptions.option("train_on"), f"{corpus.own.name},OTHER"),
             )
         if corpus.others and not self.inputs.crosses_datasets:
             raise UserError(f"{self.name} belongs to one data set, so it cannot train on others.")
-        self.inputs.check(context, self.alias or self.name)
+        self.inputs.check(context, name)
         if self.extra:
             require_extra(self.extra, f"The run {self.name}")

@@ -11,9 +11,9 @@ from core.data.dataset import Dataset
 from core.errors import Remedy, UserError
 from core.neural.checkpoint import Checkpoint
 from core.progress import Progress
+from core.store.requests import BuildOptions
 from core.store.texts import TextStore
 from core.text.tokens import split_words
-from precompute.build_options import BuildOptions
 from precompute.stages.batches import fill_store
 
 SEED = 2021
@@ -57,7 +57,8 @@ def measure_surprise(
             rows.append((row, sums.max(), sums.argmax(), len(split_words(captions[sums.argmax()]))))
     if not rows:
         raise UserError(
-            "No video was finished.", Remedy("Give the perplexity run more time", "--time-budget")
+            "No video was finished.",
+            Remedy("Give the perplexity run more time", BuildOptions.option("time_budget")),
         )
     return pd.DataFrame(rows, columns=["row", "surprise", "caption", "words"])
 

@@ -1,80 +1,61 @@
-"""Stores a data set and its feature files, and records what state they are in."""
+"""Stores a planned data set, and records digests of what its runs depend on."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import asdict, replace
-from pathlib import Path
+from dataclasses import asdict
 
 import numpy as np
 import pandas as pd
 
 from core.data.dataset import Dataset
-from core.data.features import Features, read_features
-from core.data.matching import holds_same_items
+from core.data.source_options import FURTHER_TABLES
 from core.digests import digest
-from core.errors import DamagedCacheError, NoSuchPartError, OtherItemsError, Remedy, UserError
 from core.evaluation.metrics import SPLITS, noise_ceiling
 from core.models.text_model import human_quantiles
-from core.store.built import BuiltDataset
-from core.store.cache import Cache
 from core.store.entries import Content
-from core.store.item_data import FeatureRecord
+from core.store.manifest import table_slot
+from core.store.plans import DataPlan
 from core.store.snapshot import DatasetRecord
 from core.store.writer import Writer
-from core.tables.choices import Choices, is_none
+from core.tables.choices import Choices
+from core.tables.table import Table
 
 
-def earlier_dataset(cache: Cache, name: str) -> Dataset | None:
-    """The stored data set of this name, unless there is none or it is damaged."""
-    try:
-        return cache.open(name).require_items().dataset if name in cache.names() else None
-    except DamagedCacheError:
-        return None
+def store_data(writer: Writer, plan: DataPlan) -> None:
+    """Stores the items, the register, the further tables and the recipe."""
+    writer.manifest.recipe = plan.recipe
+    _store_items(writer, plan.dataset, plan.register.present)
+    register = plan.register.to_table()
+    writer.ensure(
+        "register", {}, register.to_dict("list"), lambda: Content(tables={"items": register})
+    )
+    if plan.was_read:
+        for part in FURTHER_TABLES:
+            writer.manifest.slots.pop(table_slot(part), None)
+        for part, table in plan.dataset.tables.items():
+            _keep_table(writer, part, table)
+    lost = [
+        slot
+        for slot, run in writer.manifest.runs.items()
+        if plan.holds_other_items or run.target not in plan.dataset.ranges
+    ]
+    writer.drop_runs(lost)
 
 
-def read_again(
-    read: Callable[[Choices], Dataset], given: Choices, earlier: Dataset | None
-) -> Dataset:
-    """Reads a source. For the same items as `earlier`, what the user said of it still holds."""
-    said = {name: value for name, value in vars(given).items() if value is not None}
-    if earlier is None:
-        return read(given)
-    # The file may have been saved again since, and stale answers would garble it in silence.
-    of_one_file = dict.fromkeys(["encoding", "separator", "decimal", "skip_rows"])
-    remembered = replace(earlier.choices, **of_one_file | said)
-    try:
-        dataset = read(remembered)
-    except NoSuchPartError as error:
-        dataset = read(given)
-        if holds_same_items(earlier.items, dataset.items):
-            raise UserError(
-                f"{error} The last build of this data set chose it. Choose another in its place.",
-                Remedy("If it held the groups, you may turn them off", "--group-column", "none"),
-            ) from error
-        return dataset
-    if remembered == given or holds_same_items(earlier.items, dataset.items):
-        return dataset
-    return read(given)
+def _keep_table(writer: Writer, part: str, table: Table) -> None:
+    """A later build reads this copy if the file is gone, or was an upload or a DataFrame."""
+    facts = {
+        "name": table.name,
+        "columns": table.columns,
+        "notes": table.notes,
+        "has_header": table.has_header,
+        "typed": sorted(table.typed),
+    }
+    cells = table.cells.set_axis(list(map(str, range(len(table.columns)))), axis=1)
+    content = Content(facts, {"cells": cells}, {"rows": {"numbers": cells.index.to_numpy()}})
+    state = pd.util.hash_pandas_object(cells).to_numpy().tobytes()
+    writer.ensure(table_slot(part), {}, [facts, state], lambda: content)
 
 
-def check_replaceable(name: str, earlier: Dataset, dataset: Dataset) -> None:
-    """Refuses a rebuild that would lose the earlier items or their groups."""
-    if not holds_same_items(earlier.items, dataset.items):
-        raise OtherItemsError(
-            f"The data set '{name}' holds other items than this data. Nothing was changed.",
-            Remedy("Choose another name", "--name"),
-            Remedy("Or delete it, and its runs, imports and features,", "--replace"),
-        )
-    lost_groups = earlier.videos["group"].any() and not dataset.videos["group"].any()
-    if lost_groups and not is_none(dataset.choices.group_column):
-        raise UserError(
-            f"The data set '{name}' has groups, and none were found in this data. Nothing was "
-            "changed.",
-            Remedy("Choose their column, or say none,", "--group-column"),
-        )
-
-
-def store_dataset(writer: Writer, dataset: Dataset) -> None:
-    """Stores the videos, and records digests of what runs depend on."""
+def _store_items(writer: Writer, dataset: Dataset, keys: list[str]) -> None:
     videos = dataset.videos
     inputs = {
         "captions": digest(dataset.ids, dataset.captions),
@@ -88,6 +69,7 @@ def store_dataset(writer: Writer, dataset: Dataset) -> None:
     train = dataset.in_split("train")
     record = DatasetRecord(
         ranges=dataset.ranges,
+        layout=dataset.layout,
         folds_note=dataset.folds_note,
         source=dataset.source,
         notes=dataset.notes,
@@ -100,13 +82,14 @@ def store_dataset(writer: Writer, dataset: Dataset) -> None:
         human_quantiles={t: human_quantiles(dataset.scores(t)[train]) for t in dataset.ranges},
         choices=dataset.choices,
         reliability=dataset.reliability,
+        participants=dataset.participants,
         dev_in_train=int(np.sum(dataset.in_split("dev") & ~dataset.judged_in("dev"))),
     )
-    tables = {"videos": videos, "others": dataset.others}
+    tables = {"videos": videos, "others": dataset.others, "keys": pd.DataFrame({"key": keys})}
     columns = [videos.drop(columns="captions").to_dict("list"), dataset.others.to_dict("list")]
     writer.manifest.inputs = inputs
     writer.ensure(
-        "data", inputs, [asdict(record), columns], lambda: Content(asdict(record), tables)
+        "data", inputs, [asdict(record), columns, keys], lambda: Content(asdict(record), tables)
     )
 
 
@@ -114,47 +97,7 @@ def _how_to_read_numbers(choices: Choices) -> list[object]:
     return list(filter(None, [choices.decimal, choices.missing]))
 
 
-def store_feature_files(writer: Writer, dataset: Dataset, kind: str, paths: Sequence[Path]) -> str:
-    """Reads and stores one set of features. Returns a note on what it covers."""
-    features = read_features(paths, dataset.ids, dataset.videos["file"].tolist())
-    earlier = writer.manifest.slots.get(slot := f"features/{kind}")
-    store_features(writer, kind, features)
-    replaced = earlier not in (None, writer.manifest.slots[slot])
-    advice = " They replace the earlier ones; to keep both, use two names." if replaced else ""
-    columns = f", with ids from '{features.id_column}'" if features.id_column else ""
-    return (
-        f"The {kind} features ({features.label}{columns}) cover {len(features.ids):,} of "
-        f"{len(dataset.ids):,} videos.{advice}"
-    )
-
-
 def store_thumbnails(writer: Writer, thumbnails: dict[str, bytes]) -> None:
     """Stores a JPEG for each file's `content`."""
     table = pd.DataFrame({"content": list(thumbnails), "jpeg": list(thumbnails.values())})
     writer.ensure("thumbnails", {}, thumbnails, lambda: Content(tables={"thumbnails": table}))
-
-
-def move_features(
-    writer: Writer, built: BuiltDataset, earlier: Dataset, followed: dict[str, str]
-) -> None:
-    """Keeps each stored vector with its item. `followed` leads from earlier ids to present ones."""
-    if all(followed.get(item) == item for item in earlier.ids):
-        return
-    for kind in built.require_items().feature_records:
-        stored = built.require_items().features(kind)
-        rows = [row for row, item in enumerate(stored.ids) if item in followed]
-        if rows:
-            ids = [followed[stored.ids[row]] for row in rows]
-            store_features(writer, kind, Features(stored.label, ids, stored.vectors[rows]))
-        else:
-            del writer.manifest.slots[f"features/{kind}"]
-
-
-def store_features(writer: Writer, kind: str, features: Features) -> None:
-    """Stores a set of features under the name `kind`."""
-    facts = asdict(FeatureRecord(features.label, features.vectors.shape[1], len(features.ids)))
-    arrays = {"ids": np.array(features.ids), "vectors": features.vectors}
-    state = [facts, features.ids, digest(features.vectors.tobytes())]
-    writer.ensure(
-        f"features/{kind}", {}, state, lambda: Content(facts, arrays={"features": arrays})
-    )

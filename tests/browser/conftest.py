@@ -15,7 +15,7 @@ from playwright.sync_api import expect, sync_playwright
 from core.store.cache import Cache
 
 # Generous, since a busy machine only makes a page late. A wait ends as soon as it is met.
-PATIENCE = 150_000
+PATIENCE = int(os.environ.get("MEMLENS_TEST_PATIENCE", "150")) * 1000
 expect.set_options(timeout=PATIENCE)
 SERVE = [sys.executable, "-m", "memlens", "serve", "--no-browser", "--port"]
 

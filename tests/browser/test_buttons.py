@@ -42,7 +42,9 @@ def test_a_new_name_spares_the_data_set(page, server, other_items):
 def test_replace_names_what_it_deletes_and_asks(page, server, other_items):
     with slowed(page):
         page.get_by_role("button", name="Replace", exact=True).dblclick()
-    question = page.get_by_text("40 items; its runs explainable; its imports theirs.")
+    question = page.get_by_text(
+        re.compile("Take this away .* 40 items .* them .explainable, theirs.")
+    )
     expect(question).to_be_visible()
     press(page, "Keep it")
     expect(question).to_have_count(0)
@@ -75,7 +77,7 @@ def test_build_and_rebuild_take_the_typed_path_and_range(page, server, tmp_path)
 def test_import_and_words_take_what_was_typed_or_chosen(page, server, tmp_path):
     quick_build(server.cache, "imported", synthetic.write_table(tmp_path / "d.csv", 60))
     visit(page, server.url("runs", dataset="imported", runs_view="Add a run"))
-    synthetic.table(60)[["id", "score"]].to_csv(tmp_path / "p.csv", index=False)
+    synthetic.table(60)[["id", "score"]].round(1).to_csv(tmp_path / "p.csv", index=False)
     upload(page, tmp_path / "p.csv")
     type_and_click(page, "Name of the run", "typed", "Import and compare")
     expect(page.get_by_text(re.compile("Not comparable: .* typed minus"))).to_be_visible()
@@ -84,7 +86,7 @@ def test_import_and_words_take_what_was_typed_or_chosen(page, server, tmp_path):
         page.get_by_role("radio", name="In words").click()
         page.get_by_role("radio", name="Where it errs").click()
         page.get_by_role("button", name="Put it in words").click()
-    expect(page.get_by_text("This word model mimics the errors of")).to_be_visible()
+    expect(page.get_by_text("This word model mimics the errors of typed")).to_be_visible()
 
 
 def test_a_list_of_choices_moves_no_button_as_it_loses_the_focus(page, server):

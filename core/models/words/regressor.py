@@ -124,7 +124,7 @@ class WordRegressor(WordEstimator):
         units = find_units(videos, labels)
         columns: dict[str, object] = {"captions": videos, TARGET: scores, "split": "train"}
         table = assemble_videos(columns | {"unit": units, "fold": grouped_folds(units, "X")})
-        return Dataset(table, {TARGET: self.score_range or score_range(scores)}, "")
+        return Dataset(table, {TARGET: self.score_range or score_range(scores)})
 
 
 def _videos(given: Captions) -> list[list[str]]:

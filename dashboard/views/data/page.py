@@ -7,7 +7,10 @@ import streamlit as st
 from core.errors import UserError
 from core.store.built import BuiltDataset
 from core.store.cache import STARTER
-from dashboard import access, commands, frame, job_controls, state, store, ui
+from core.store.item_data import ItemData
+from core.store.requests import RemoveRequest
+from dashboard import access, frame, job_controls, jobs, state, store, ui
+from dashboard.uploads import is_upload
 from dashboard.views.data import add, add_runs
 
 WHOLE = "the whole data set"
@@ -57,7 +60,7 @@ def _manage(name: str) -> None:
         with about:
             _describe(built)
         with left:
-            add_runs.show(built)
+            add_runs.show(built, built.require_items())
     except UserError as error:
         with about:
             ui.problem(error)
@@ -73,12 +76,24 @@ def _jobs_that_add_runs() -> None:
 
 
 def _describe(built: BuiltDataset) -> None:
-    features = [
-        f"{kind.capitalize()} features: {one.label}, for {one.videos:,} videos."
-        for kind, one in built.require_items().feature_records.items()
-    ]
-    ui.note(built.record.folds_note, *built.record.notes, *features)
+    ui.note(built.record.folds_note, *built.record.notes, *_feature_notes(built.require_items()))
     ui.warn(*built.unusable_runs.values())
+    if access.is_shared():
+        return
+    if (path := built.recipe.sources.data) and path.exists() and not is_upload(path):
+        again = state.link("data", source=add.LOCAL, path=path)
+        ui.links(ui.Link(f"Build it again from {path.name}", again))
+    else:
+        ui.note(f"To build it again, add its table under the name {built.name}. Its choices stay.")
+
+
+@store.cached
+def _feature_notes(items: ItemData) -> list[str]:
+    sets = {kind: items.features(kind) for kind in items.feature_sets}
+    return [
+        f"{kind.capitalize()} features: {one.label}, for {len(one.ids):,} videos."
+        for kind, one in sets.items()
+    ]
 
 
 def _removal(name: str, runs: list[str]) -> None:
@@ -105,7 +120,7 @@ def _removal(name: str, runs: list[str]) -> None:
 def _remove(key: str, name: str, chosen: str, what: str) -> None:
     state.put(key, None)
     try:
-        commands.run(commands.command_line("remove", name, run=None if chosen == WHOLE else chosen))
+        jobs.wait_for(RemoveRequest(name, None if chosen == WHOLE else chosen))
     except UserError as error:
         st.session_state["removal"] = f"Nothing was removed. {error}", time.monotonic()
         return

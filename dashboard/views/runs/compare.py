@@ -26,7 +26,11 @@ def all_names(context: Context, ranked: list[StoredRun]) -> list[str]:
 
 def covers(run: StoredRun, split: str) -> bool:
     """Whether the run has a figure on this split. If not, a warning says so."""
-    if split not in run.metrics:
+    if not run.metrics:
+        ui.note(
+            f"{run.name} covers no video with a human score, so it has no figure.", tone="verdict"
+        )
+    elif split not in run.metrics:
         ui.warn(f"{run.name} has no predictions on {ui.SPLIT_LABELS[split]}. Choose another split.")
     return split in run.metrics
 

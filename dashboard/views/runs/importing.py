@@ -1,17 +1,19 @@
 """Adding someone's predictions as a run."""
 
 import uuid
-from dataclasses import asdict, replace
 from pathlib import Path
 
 import streamlit as st
 
-from core.data.predictions import prediction_column, prediction_ids
+from core.data.predictions import ImportOptions, prediction_column, prediction_ids
 from core.evaluation.export import folds_csv
 from core.store.cache import suggest_name
+from core.store.requests import ImportRequest
+from core.tables.choices import Choices
 from core.tables.reader import SUFFIXES
-from dashboard import access, commands, pickers, state, store, ui
+from dashboard import access, forms, jobs, state, store, table_form, ui
 from dashboard.store import Context, ItemContext
+from dashboard.uploads import save_upload
 
 
 def show(context: Context) -> None:
@@ -24,57 +26,44 @@ def show(context: Context) -> None:
     ui.download("Download the folds", "folds.csv", lambda: folds_csv(with_items.items.dataset))
     if upload is None:
         return
-    with pickers.asking():
-        _import(with_items, commands.save_upload(upload))
+    with forms.asking():
+        _import(with_items, save_upload(upload))
 
 
 def _import(context: ItemContext, path: Path) -> None:
-    built, form = context.built, pickers.Form(path)
-    table = pickers.preview(path, choices := form.reading())
+    form = forms.Form(str(path))
+    table = table_form.preview(path, table_form.choose_reading(form, path))
     human = context.items.dataset.videos.set_index("id")[context.target]
     left, right = st.columns(2)
-    item = form.column(left, "Id column", table, lambda: prediction_ids(table, None))
+    has_ids = table_form.choose_column(
+        form, left, Choices.option("id_column"), table, lambda: [prediction_ids(table, None)]
+    )
     name = left.text_input("Name of the run", suggest_name(path))
-    score = form.column(
-        right, "Score column", table, lambda: prediction_column(table, item or "", human)
+    has_scores = table_form.choose_column(
+        form,
+        right,
+        Choices.option("score_column"),
+        table,
+        lambda: [prediction_column(table, form.values["id_column"] or "", human)],
     )
-    offset = right.number_input(
-        "Subtract from each id", value=0, help="The paper's Memento10k files need 100000."
-    )
-    out_of_fold = st.checkbox(
-        "These are out-of-fold on the folds above",
-        help="Each training video was predicted by a model that never saw its fold. Otherwise the "
-        "run is marked, and never blended.",
-    )
-    overwrite = not access.is_shared() and st.checkbox("Replace an import of this name")
-    if not st.button("Import and compare", type="primary", disabled=not (item and score)):
-        return
-    line = commands.command_line(
-        "import-run",
-        path,
-        dataset=built.name,
-        run=name,
-        target=context.target,
-        id_offset=offset,
-        out_of_fold=out_of_fold,
-        replace=overwrite or None,
-        **asdict(replace(choices, id_column=item, score_column=score)),
-    )
-    with st.spinner("Importing"):
-        commands.run(line)
-    _show_imported(context, name)
+    form.control(right, ImportOptions.option("id_offset"), default=0)
+    form.control(st, ImportOptions.option("out_of_fold"))
+    if not access.is_shared():
+        form.control(st, ImportOptions.option("replace"))
+    if st.button("Import and compare", type="primary", disabled=not (has_ids and has_scores)):
+        options, choices = ImportOptions.parse(form.values), Choices.parse(form.values)
+        request = ImportRequest(context.built.name, name, path, context.target, options, choices)
+        with st.spinner("Importing"):
+            jobs.wait_for(request)
+        _show_imported(context, name)
 
 
 def _show_imported(context: Context, name: str) -> None:
-    """Leads to its verdict, on a split that it covers."""
+    """Leads to its verdict, on a split that it covers. With no figure, it leads to its own view."""
     metrics = store.open_dataset(context.built.name).run(name, context.target).metrics
-    if not metrics:
-        ui.note(
-            f"Imported {name}. It covers no video with a human score, so it has no figure.",
-            tone="verdict",
-        )
-        return
-    split = max(metrics, key=lambda part: metrics[part].n / metrics[part].of)
-    url = state.link("runs", runs_view="Compare two", first=name, split=ui.SPLIT_LABELS[split])
-    ui.links(ui.Link(f"Imported {name}. Compare it", url))
+    url = state.link("runs", runs_view="One run", run=name)
+    if metrics:
+        split = ui.SPLIT_LABELS[max(metrics, key=lambda part: metrics[part].n / metrics[part].of)]
+        url = state.link("runs", runs_view="Compare two", first=name, run=name, split=split)
+    ui.links(ui.Link(f"Imported {name}. See it", url))
     ui.go(url, once=uuid.uuid4().hex)

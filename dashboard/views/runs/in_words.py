@@ -13,10 +13,11 @@ from core.models.words.word_model import WordModel
 from core.render.forest import weights_svg
 from core.render.html import render
 from core.store.built import BuiltDataset
+from core.store.requests import WordsRequest
 from core.store.run_records import StoredRun
 from core.store.surrogates import Of, Subject, is_ready, load_in_words, surrogate_entry
 from core.text.people import PEOPLE_WORDS
-from dashboard import commands, job_controls, state, store, ui
+from dashboard import job_controls, state, store, ui
 from dashboard.store import Context
 
 LISTED = 12
@@ -100,17 +101,11 @@ def _offer(built: BuiltDataset, subject: Subject) -> None:
         f"memlens can fit a word model to {subject.description}, and say how well it mimics "
         "them. That takes under a minute, once, and adds nothing to the leaderboard."
     )
-    line = commands.command_line(
-        "words",
-        dataset=built.name,
-        target=subject.run.target,
-        run=subject.run.name,
-        of=subject.of,
-        against=subject.against.name if subject.against else None,
-    )
+    against = subject.against.name if subject.against else None
+    request = WordsRequest(built.name, subject.run.name, subject.run.target, subject.of, against)
     place = f"words {surrogate_entry(built, subject).key}"
     if job_controls.button("Put it in words", place):
-        job_controls.start(f"Explaining {subject.description}", built.name, place, line)
+        job_controls.start(f"Explaining {subject.description}", place, request)
     job_controls.show(place, then=None)
 
 

@@ -5,7 +5,6 @@ from typing import NamedTuple
 import pandas as pd
 import streamlit as st
 
-from core.data.mediaeval import has_published_splits
 from core.evaluation.export import to_latex
 from core.evaluation.metrics import Metrics
 from core.explain.wording import PAPER_RUNS, WITHIN_FOLDS
@@ -34,7 +33,7 @@ def show(context: Context, board: pd.DataFrame, ranked: list[StoredRun], split: 
     )
     ceiling = context.built.record.ceilings[context.target][split]
     ends = board[["ci_low", "ci_high"]].fillna(0).to_numpy()
-    scale = Scale(min(ends.min(), 0), max(ends.max(), ceiling or 0, 0.1))
+    scale = Scale(ends.min(initial=0), ends.max(initial=max(ceiling or 0, 0.1)))
     leading = [run for run in ranked if not run.is_ablation or run is ranked[0]]
     ablations = [run for run in ranked if run.name not in {shown.name for shown in leading}]
     ui.html(render("leaderboard", [_row(run, split) for run in leading], scale, ceiling))
@@ -42,7 +41,7 @@ def show(context: Context, board: pd.DataFrame, ranked: list[StoredRun], split: 
         label = f"Ablations and runs across data sets ({len(ablations)})"
         with st.expander(label, expanded=bool(state.hidden("ablations"))):
             ui.html(render("leaderboard", [_row(run, split) for run in ablations], scale, ceiling))
-    expected = PAPER_RUNS if has_published_splits(context.built.record.folds_note) else {}
+    expected = PAPER_RUNS if context.built.record.layout.is_published else {}
     lacking = [name for name in expected if name not in {run.name for run in ranked}]
     ui.note(
         f"The paper's runs that have no figure here: {', '.join(lacking)}." if lacking else "",
@@ -80,13 +79,12 @@ def _svg(ranked: list[StoredRun], split: str) -> str:
 
 def _row(run: StoredRun, split: str) -> Row:
     models = f" ({', '.join(name.rpartition('/')[2] for name in run.models)})" if run.models else ""
-    summary = run.summary.partition(": the paper's")[0]
     metrics = run.metrics[split]
     return Row(
         name=run.name,
         url=ui.run_link(run.name, split).url,
         tag=f"the paper's run {PAPER_RUNS[run.name]}" if run.name in PAPER_RUNS else "",
-        description=f"{summary}{models}. {run.note(split)} {metrics.undefined}",
+        description=f"{run.summary}{models}. {run.note(split)} {metrics.undefined}",
         metrics=metrics,
         comparable=run.is_comparable(split),
     )

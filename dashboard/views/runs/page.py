@@ -38,10 +38,11 @@ def show() -> None:
     ranked = [context.built.run(name, context.target) for name in board["run"]]
     if view == "Add a run":
         importing.show(context)
-    elif not ranked:
+    elif not runs:
         ui.warn("This target has no run yet.")
         ui.go_button("Build one", "data")
     elif view == "Compare two":
+        state.hidden("run")  # The run that One run and In words will open on.
         compare.show(context, ranked, split)
     elif view == "One run":
         _one_run(context, ranked, split)
@@ -77,6 +78,8 @@ def _one_run(context: Context, ranked: list[StoredRun], split: str) -> None:
             state.select("Run", "run", compare.all_names(context, ranked)), context.target
         )
         if not compare.covers(run, split):
+            if built.items:
+                _submission_of(built.items, run)
             return
         figures = run.metrics[split]
         ui.say(

@@ -2,7 +2,6 @@
 
 import re
 import shutil
-import time
 from pathlib import Path
 from typing import Any
 
@@ -10,15 +9,18 @@ import streamlit as st
 
 from core.digests import digest
 from core.files import replacing
+from core.store.housekeeping import UPLOAD_DAYS, UPLOADS, remove_expired_uploads
 from core.tables.reader import SUFFIXES
-from dashboard import commands, state, store, ui
-
-KEPT_DAYS = 30
+from dashboard import state, store, ui, uploads
+from dashboard.forms import LinkedForm
 
 
 def choose(row: Any) -> Path | None:
     """Draws the uploader, or in `row` the kept file's button, and returns that file."""
-    key = state.hidden("file")
+    remove_expired_uploads(store.cache().root)
+    state.recall("file", LinkedForm.KEY)
+    key, reading = state.hidden("file"), state.hidden(LinkedForm.KEY)
+    state.remember(file=key, **{LinkedForm.KEY: reading})
     found = sorted((_root() / key / "table").glob("[!.]*")) if re.fullmatch(r"\w{12}", key) else []
     if found:
         row.button(f"Remove {state.as_label(found[0].name)}", on_click=_remove, args=(key,))
@@ -30,33 +32,29 @@ def choose(row: Any) -> Path | None:
         key="scored_upload",
         on_change=_keep,
     )
-    ui.note(
-        f"A copy stays in the cache's uploads folder until you remove it, or for {KEPT_DAYS} days."
-    )
+    ui.note(f"A copy stays in the cache until you remove it, or for {UPLOAD_DAYS} days.")
     return None
 
 
-def answers_file(path: Path) -> Path:
-    """Where the choices for reading a kept file are."""
-    return path.parent.parent / "answers.json"
-
-
 def _root() -> Path:
-    return store.cache().root / "uploads"
+    return store.cache().root / UPLOADS
 
 
 def _keep() -> None:
     if not (upload := st.session_state["scored_upload"]):
         return
-    for table in _root().glob("*/table"):
-        if table.stat().st_mtime < time.time() - KEPT_DAYS * 24 * 3600:
-            shutil.rmtree(table.parent, ignore_errors=True)
     # Named after the upload, since a quick click can send it again.
-    state.put("file", key := digest(upload.file_id)[:12])
-    with replacing(_root() / key / "table" / commands.file_name(upload).lstrip(".")) as draft:
+    key = digest(upload.file_id)[:12]
+    _open(key)
+    with replacing(_root() / key / "table" / uploads.file_name(upload).lstrip(".")) as draft:
         draft.write_bytes(upload.getvalue())
 
 
 def _remove(key: str) -> None:
     shutil.rmtree(_root() / key, ignore_errors=True)
-    state.put("file", "")
+    _open("")
+
+
+def _open(key: str) -> None:
+    state.keep("file", key)
+    state.keep(LinkedForm.KEY, "")

@@ -15,7 +15,7 @@ from core.store.built import BuiltDataset
 from core.store.run_records import StoredRun
 from core.tables.choices import Choices
 from core.tables.columns import text_columns
-from dashboard import pickers, reports, store, ui
+from dashboard import forms, reports, store, table_form, ui
 from dashboard.store import Context
 from dashboard.views.score import kept_file
 
@@ -28,21 +28,21 @@ def show(context: Context, run: StoredRun) -> None:
         row = st.container(horizontal=True, vertical_alignment="bottom")
         if not (path := kept_file.choose(row)):
             return
-    with pickers.asking():
-        _rank(context, run, pickers.Form(path, kept_file.answers_file(path)), row)
+    with forms.asking():
+        _rank(context, run, path, row)
 
 
-def _rank(context: Context, run: StoredRun, form: pickers.Form, row: Any) -> None:
-    choices = form.reading()
-    table = pickers.read(form.path, choices)
+def _rank(context: Context, run: StoredRun, path: Path, row: Any) -> None:
+    form = forms.LinkedForm(str(path))
+    choices = table_form.choose_reading(form, path)
+    table = table_form.read(path, choices)
     if len(table.columns) > 1:
-        column = form.column(row, "Caption column", table, lambda: ", ".join(text_columns(table)))
-        if column is None:
-            pickers.preview(form.path, choices)
+        option = Choices.option("text_column")
+        if not table_form.choose_column(form, row, option, table, lambda: text_columns(table)):
+            table_form.preview(path, choices)
             return
-        choices = pickers.with_text_column(choices, table, column)
     with st.spinner("Scoring"):
-        given, scores = _scored(context.built, run, form.path, choices)
+        given, scores = _scored(context.built, run, path, Choices.parse(form.values))
     model = store.model(context.built, run)
     with row:
         ui.download(
@@ -54,7 +54,7 @@ def _rank(context: Context, run: StoredRun, form: pickers.Form, row: Any) -> Non
     holds = f"It holds {rows}, with {', '.join([*names, 'caption'])} and score."
     reports.button(lambda: [rows_of_file(model, given)], holds, title)
     ui.say(
-        f"{counted(len(scores), 'row')} of {form.path.name}, highest score first."
+        f"{counted(len(scores), 'row')} of {path.name}, highest score first."
         + (f" The top {SHOWN} are shown." if len(scores) > SHOWN else "")
         + " The download has every row in the file's order, with its own columns."
     )

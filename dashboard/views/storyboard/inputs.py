@@ -12,7 +12,7 @@ from core.render.report import DEFAULT_TITLE
 from core.store.boards import BoardFolder, SavedBoard, SavedFile, SavedShot, new_key
 from core.storyboard.script import Lines
 from core.storyboard.script_files import SCRIPT_SUFFIXES, Scripts, read_script, scripts_in_text
-from dashboard import access, commands, state, ui
+from dashboard import access, state, ui, uploads
 from dashboard.reports import MOST_TITLE
 from dashboard.views.score.compare import split_captions
 from dashboard.views.storyboard import background, board_list
@@ -112,7 +112,7 @@ def _take(opened: Opened, edits: list[str]) -> None:
                 if is_media_name(upload.name):
                     _add_media(opened.folder, board, upload, edits)
                 else:
-                    _add_scripts(board, read_script(commands.save_upload(upload)))
+                    _add_scripts(board, read_script(uploads.save_upload(upload)))
             except UserError as error:
                 state.put("board_news", f"{st.session_state.get('board_news', '')} {error.cause}")
     background.keep_going(opened.folder)
@@ -122,7 +122,7 @@ def _add_media(
     folder: BoardFolder, board: SavedBoard, upload: UploadedFile, edits: list[str]
 ) -> None:
     """A link may hold `edits` for a file's shots, each as "FILE.PLACE caption"."""
-    if not (file := folder.add_file(board, commands.file_name(upload), upload.getvalue())):
+    if not (file := folder.add_file(board, uploads.file_name(upload), upload.getvalue())):
         raise UserError(f"The board already has {upload.name}.")
     for name, _, caption in (edit.partition(" ") for edit in edits):
         if (place := name.removeprefix(f"{file.key}.")).isdecimal():

@@ -59,19 +59,22 @@ class Opened:
 
 def open_board(board_id: str) -> None:
     """From a callback."""
-    state.put("board", board_id)
+    state.keep("board", board_id)
     state.reset("shots", "title")
 
 
 def choose() -> Opened:
     """The board in the address; else a draft of the address's `shots`; else the last changed."""
     cache, draft = store.cache().root, _unsaved_draft()
+    state.recall("board")
     typed, title = state.hidden("shots"), state.hidden("title")
     is_link = any([typed, state.hidden_list("clip"), "clip" in st.query_params])
     asked = st.session_state.get("board") or st.query_params.get("board")
     if not (asked or is_link) and (boards := visible_boards()):
         state.put("board", boards[0].id)
-    if (board_id := state.hidden("board")) not in ("", NEW) and not typed:
+    board_id = state.hidden("board")
+    state.remember(board=board_id)
+    if board_id not in ("", NEW) and not typed:
         try:
             opened = Opened(folder := BoardFolder(cache, board_id), folder.read())
             st.session_state.setdefault("boards_seen", set()).add(board_id)

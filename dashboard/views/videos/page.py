@@ -15,10 +15,11 @@ from core.render.html import render
 from core.store.browsing import Filters, matched_captions, matching, video_table
 from core.store.built import BuiltDataset
 from core.store.item_data import ItemData
+from core.store.requests import FetchRequest
 from core.store.run_records import StoredRun
 from core.text.search import Query
 from core.text.tokens import split_list
-from dashboard import commands, frame, job_controls, state, store, ui
+from dashboard import frame, job_controls, state, store, ui
 from dashboard.store import Context, ItemContext
 from dashboard.views.videos import filtering, one_video, own_columns
 
@@ -220,8 +221,7 @@ def _without_videos(context: Context) -> None:
     if "trecvid" in store.cache().names():
         ui.go_button("Open TRECVid", "videos", dataset="trecvid")
     elif job_controls.button("Fetch TRECVid", "trecvid"):
-        line = commands.command_line("fetch", "trecvid")
-        job_controls.start("Fetching TRECVid", "trecvid", "trecvid", line)
+        job_controls.start("Fetching TRECVid", "trecvid", FetchRequest("trecvid"))
     job_controls.show("trecvid", then="videos")
     ui.section("Meanwhile: model-written captions, with predictions and no human scores")
     search = state.text("Search captions", "search")

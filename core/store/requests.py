@@ -1,0 +1,133 @@
+"""What a front end asks for, as typed records. A job carries one of them to its process."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import msgspec
+
+from core.data.predictions import ImportOptions
+from core.data.source_options import Sources
+from core.errors import UserError
+from core.options import Option, Options, option
+from core.store.losses import Loss
+from core.store.recipe import RunOptions
+from core.store.surrogates import Of
+from core.tables.choices import Choices
+
+
+@dataclass(frozen=True)
+class BuildOptions(Options):
+    """The options that hold for one build only, and are not stored in the recipe."""
+
+    runs: tuple[str, ...] | None = option(
+        "Runs to add", "A,B. Default: those that need no neural model.", comma_separated=True
+    )
+    run_name: str | None = option(
+        "Name of the run", "Names the one run that is built.", flag="--as"
+    )
+    target: str | None = option("", "One target, such as short or long. Default: all.")
+    replace: bool = option("Replace", "Go ahead though something stored would be lost.", False)
+    forget: tuple[str, ...] | None = option(
+        "", "A,B: stored options to drop, such as dev or score-range.", comma_separated=True
+    )
+    time_budget: float | None = option(
+        "Seconds to spend on perplexity", "Stops perplexity after this long.", minimum=0
+    )
+    max_videos: int | None = option("", "Videos for perplexity.", minimum=1)
+    scheduler: str | None = option("", "The address of a Dask scheduler.")
+
+
+class _Request(msgspec.Struct, frozen=True, tag=True):
+    dataset: str
+
+
+class BuildRequest(_Request, frozen=True):
+    sources: Sources = Sources()
+    choices: Choices = Choices()
+    run_options: RunOptions = RunOptions()
+    options: BuildOptions = BuildOptions()
+    accepted: tuple[Loss, ...] = ()
+    """The losses that the user was shown and agreed to. `replace` agrees to any."""
+    credit: str = ""
+    """The source and terms of a public data set."""
+
+    @classmethod
+    def named_options(cls) -> list[Option]:
+        """Every option of a build but the main table, which is given by its position."""
+        records = BuildOptions, Sources, Choices, RunOptions
+        declared = [one for record in records for one in record.declared().values()]
+        return [one for one in declared if one is not Sources.option("data")]
+
+    @classmethod
+    def parse(cls, dataset: str, given: Mapping[str, Any]) -> Self:
+        """Makes the request from loosely typed values, by the names of their options."""
+        try:
+            return cls(
+                dataset,
+                Sources.parse(given),
+                Choices.parse(given),
+                RunOptions.parse(given),
+                BuildOptions.parse(given),
+            )
+        except (ValueError, TypeError) as error:
+            raise UserError(f"An option is not understood: {error}.") from error
+
+    @property
+    def forgotten(self) -> list[str]:
+        """The field names of the stored options to drop."""
+        stored = Sources.declared() | Choices.declared() | RunOptions.declared()
+        known = [name for name in stored if name not in ("data", "features")]
+        names = [name.lstrip("-").replace("-", "_") for name in self.options.forget or ()]
+        if unknown := [name for name in names if name not in known]:
+            raise UserError(
+                f"A data set stores no option '{unknown[0]}' that it can forget. "
+                f"Choose from: {', '.join(known).replace('_', '-')}."
+            )
+        return names
+
+
+class FetchRequest(_Request, frozen=True):
+    mirror: str | None = None
+    replace: bool = False
+    accepted: tuple[Loss, ...] = ()
+
+
+class ImportRequest(_Request, frozen=True):
+    run: str
+    file: Path
+    target: str | None = None
+    options: ImportOptions = ImportOptions()
+    choices: Choices = Choices()
+
+
+class RemoveRequest(_Request, frozen=True):
+    run: str | None = None
+    """With none, the whole data set is removed."""
+
+
+class WordsRequest(_Request, frozen=True):
+    """To fit the word model of a run."""
+
+    run: str
+    target: str
+    of: Of
+    against: str | None
+
+
+class OffersRequest(_Request, frozen=True):
+    """For the runs that the data set can have. Its result is a list of `Offer`."""
+
+
+@dataclass(frozen=True)
+class Offer:
+    run: str
+    summary: str
+    reads: str
+    cost: str
+    options: tuple[Option, ...]
+    """What a build must also be told for it."""
+
+
+Request = BuildRequest | FetchRequest | ImportRequest | RemoveRequest | WordsRequest | OffersRequest

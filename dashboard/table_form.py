@@ -1,0 +1,102 @@
+"""The controls that say how a table is read, and which of its columns plays which part."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from core.errors import UserError
+from core.options import Option, Section
+from core.tables.choices import NONE, Choices, is_none, listed
+from core.tables.columns import find_column
+from core.tables.reader import read_table
+from core.tables.sheets import WORKBOOKS, visible_sheets
+from core.tables.table import Table
+from dashboard import store
+from dashboard.forms import Form
+
+PREVIEW_ROWS, PREVIEW_COLUMNS = 5, 100
+
+
+def choose_reading(form: Form, path: Path) -> Choices:
+    """Draws the options of any table, and returns how the file becomes cells and numbers."""
+    with form.fold(Section.READING):
+        form.section(Section.READING, lambda option: sheets(path) if option.names_sheet else [])
+    return Choices.parse(form.values)
+
+
+def choose_column(
+    form: Form,
+    place: Any,
+    option: Option,
+    table: Table,
+    find: Callable[[], Sequence[str | None]],
+    optional: bool = False,
+) -> bool:
+    """Draws the choice of a column, with the reader's own as the default. False while it is open.
+
+    `find` gives the reader's choice, which may be a series of columns, or none.
+    """
+    series, suggested = [], None
+    with suppress(UserError):
+        series = list(filter(None, find()))
+        suggested = ", ".join(series) or NONE
+    choices = [*filter(None, [suggested]), *table.columns, *([NONE] if optional else [])]
+    answers = form.answers()
+    if option.name in answers:
+        shown = next((name for name in listed(answers[option.name]) if name in choices), None)
+        shown = suggested if shown is None and answers[option.name] else shown
+    elif stored := listed(form.stored.get(option.name)):
+        shown = NONE if is_none(stored[0]) else find_column(table, stored[0])
+    else:
+        shown = suggested
+    chosen = form.one(place, option.label, option.name, choices, shown, "Choose a column")
+    # The reader finds a series again by itself. An unchosen "none" would drop groups unasked.
+    is_unsaid = option.name not in answers and option.name not in form.stored
+    is_left_to_reader = chosen == suggested and (len(series) > 1 or (not series and is_unsaid))
+    form.values[option.name] = None if is_left_to_reader else chosen
+    return chosen is not None
+
+
+def choose_further(
+    form: Form, place: Any, label: str, option: Option, table: Table, first: Callable[[], list[str]]
+) -> None:
+    """Draws the further columns of an option that `choose_column` has drawn.
+
+    `first` gives the columns that the reader finds by itself.
+    """
+    stored = [find_column(table, name) for name in listed(form.stored.get(option.name))[1:]]
+    shown = [name for name in form.answers().get(label, stored) if name in table.columns]
+    if further := form.several(place, label, label, table.columns, shown):
+        with suppress(UserError):
+            chosen = listed(form.values[option.name]) or first()
+            form.values[option.name] = (*(name for name in chosen if name != NONE), *further)
+
+
+def preview(path: Path, choices: Choices) -> Table:
+    """Shows the table's first rows, and returns all of it."""
+    table = read(path, choices)
+    st.dataframe(table.cells.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS])
+    return table
+
+
+def read(path: Path, choices: Choices, part: str = "") -> Table:
+    """Reads a table once for each version of the file."""
+    return _table(path, path.stat().st_mtime_ns, choices, part)
+
+
+def sheets(path: Path) -> list[str]:
+    """The sheets of a workbook. Any other table has none."""
+    return _sheets(path, path.stat().st_mtime_ns)
+
+
+@store.cached
+def _table(path: Path, version: int, choices: Choices, part: str) -> Table:  # noqa: ARG001
+    return read_table(path, choices, part)
+
+
+@store.cached
+def _sheets(path: Path, version: int) -> list[str]:  # noqa: ARG001 - part of the key
+    return visible_sheets(path) if path.suffix.lower() in WORKBOOKS else []

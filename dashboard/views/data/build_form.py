@@ -1,0 +1,172 @@
+"""The form that builds a data set from a table or a folder. It opens filled in from the recipe."""
+
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+from msgspec.structs import replace
+
+from core.data.source_options import FURTHER_TABLES, Sources
+from core.data.sources import is_published, own_tables, table_of_media
+from core.digests import digest
+from core.errors import UserError, name_some, require_extra
+from core.options import NAME, to_builtins
+from core.store.built import BuiltDataset
+from core.store.cache import suggest_name
+from core.store.losses import describe_losses
+from core.store.plans import DataPlan, plan_data, remembered_choices, stored_table
+from core.store.requests import BuildRequest
+from core.tables.reader import SUFFIXES
+from core.tables.table import Table
+from dashboard import access, job_controls, state, store, ui
+from dashboard.forms import Form
+from dashboard.uploads import save_upload
+from dashboard.views.data.roles import choose_for_media, choose_for_table
+
+
+def show(path: Path, scores: Path | None) -> None:
+    """Draws the form, the preview of what it would build, and the button that builds it."""
+    if not path.exists():
+        raise UserError(f"There is no folder or file {path}. Check the path.")
+    name = st.text_input(NAME.label, _usual_name(path)).strip()
+    name_was_seen = st.session_state.get("previewed name") == name
+    st.session_state["previewed name"] = name
+    stored = _stored(name)
+    with st.container():
+        request = _ask(name, path, scores, stored)
+    if request is None:
+        ui.note("Choose the columns that are still open. Id and group may be none.", tone="verdict")
+        return
+    plan = _plan(stored, request)
+    with st.container():
+        _preview(plan, stored)
+    label = "Replace" if plan.losses else "Rebuild" if stored else "Build"
+    pressed = job_controls.button(label, "build")
+    if plan.losses:
+        agreed = _agrees(request, plan, asked_now=pressed)
+    else:
+        # A name that was typed just before the click may have brought a recipe that nobody saw.
+        agreed = pressed and (stored is None or name_was_seen)
+    if agreed:
+        job_controls.start(
+            f"Building {name}", "build", replace(request, accepted=tuple(plan.losses))
+        )
+
+
+def _usual_name(path: Path) -> str:
+    """That of the data set that was built from this path, and of the open one if several were."""
+    built_from_it = [
+        built.name
+        for built in store.readable_datasets()
+        if built.manifest.recipe and built.manifest.recipe.sources.data == path
+    ]
+    opened = st.session_state["context"]["dataset"]
+    return opened if opened in built_from_it else next(iter(built_from_it), suggest_name(path))
+
+
+def _stored(name: str) -> BuiltDataset | None:
+    store.cache().folder(name)
+    if name not in store.cache().names():
+        return None
+    if access.is_shared():
+        raise UserError(f"There is a data set “{name}” already. Choose another name.")
+    ui.note(f"The choices below are those that “{name}” was built with.")
+    return store.open_dataset(name)
+
+
+def _ask(
+    name: str, path: Path, scores: Path | None, stored: BuiltDataset | None
+) -> BuildRequest | None:
+    """Draws the controls. Returns None until every column is settled."""
+    if is_published(path):
+        return BuildRequest.parse(name, {"data": path, "scores": scores})
+    kept = {part: stored_table(stored, part) for part in FURTHER_TABLES if stored}
+    dropped = [part for part, table in kept.items() if table and not _stays(name, part, table)]
+    of_scores = scores or (None if "scores" in dropped else kept.get("scores"))
+    form = Form(str(path))
+    if stored:
+        files = {part: table for part, table in kept.items() if isinstance(table, Path)}
+        files |= {"data": path} | ({"scores": scores} if scores else {})
+        form.stored = remembered_choices(stored.recipe, files).mentioned
+    if (of_media := table_of_media(path, of_scores)) is not None:
+        assert isinstance(of_media, Path | Table)
+        fold, is_settled = choose_for_media(form, of_media)
+    else:
+        captions, scores_beside = own_tables(path)
+        fold, is_settled = choose_for_table(form, captions, of_scores or scores_beside)
+    tables = {"data": path, "scores": scores} | _uploaded_splits(fold)
+    # An empty control leaves the choice to the reader, whatever the recipe said.
+    emptied = [option for option, value in form.values.items() if value is None]
+    given = form.values | tables | {"forget": dropped + emptied}
+    return BuildRequest.parse(name, given) if is_settled else None
+
+
+def _stays(name: str, part: str, table: Path | Table) -> bool:
+    label = f"Keep its {part} table, {state.as_label(table.name)}, unless I upload another"
+    return st.checkbox(label, True, key=f"keep {part} of {name}")
+
+
+def _uploaded_splits(place: Any) -> dict[str, Path | None]:
+    uploads = {
+        split: column.file_uploader(Sources.option(split).label, list(SUFFIXES))
+        for split, column in zip(("dev", "test"), place.columns(2), strict=True)
+    }
+    return {split: save_upload(upload) if upload else None for split, upload in uploads.items()}
+
+
+def _preview(plan: DataPlan, stored: BuiltDataset | None) -> None:
+    dataset = plan.dataset
+    sizes = ", ".join(
+        f"{count:,} {split}" for split, count in dataset.videos["split"].value_counts().items()
+    )
+    scales = "; ".join(
+        f"{target} from {low:.4g} to {high:.4g}" for target, (low, high) in dataset.ranges.items()
+    )
+    ui.note(f"Ready: {sizes} items. Scale: {scales}.", tone="verdict")
+    runs = stored.run_names if stored and not plan.holds_other_items else []
+    kept = f"Its runs stay, and are brought up to date: {name_some(runs, 12)}." if runs else ""
+    ui.note(*dataset.notes, *plan.notes, kept)
+    if dataset.awaits_captions:
+        require_extra("neural", "Building from clips or pictures")
+        ui.note(
+            "Each file is looked at on this machine, in a second or two a keyframe. The models, "
+            "1.3 GB, are downloaded once. A build that is cancelled goes on where it stopped."
+        )
+
+
+def _agrees(request: BuildRequest, plan: DataPlan, asked_now: bool) -> bool:
+    """Asks once. The answer holds only for this request, and for the losses that were listed."""
+    name, lost = request.dataset, describe_losses(plan.losses)
+    question = digest(to_builtins([request, plan.losses]))
+    if asked_now:
+        state.put("replacing", question)
+    if st.session_state.get("replacing") != question:
+        ui.warn(f"This would take away from “{name}”: {lost}. To keep both, choose another name.")
+        return False
+    ui.warn(f"Take this away from “{name}”: {lost}? Your own files stay.")
+    with st.container(horizontal=True):
+        agreed = st.button("Yes, replace it", f"replace {question}")
+        st.button("Keep it", "keep data set", on_click=state.put, args=("replacing", None))
+    if agreed:
+        state.put("replacing", None)
+    return agreed
+
+
+def _plan(stored: BuiltDataset | None, request: BuildRequest) -> DataPlan:
+    sources = (stored.recipe.sources if stored else Sources()).updated(request.sources)
+    paths = [
+        path for path in sources.mentioned.values() if isinstance(path, Path) and path.exists()
+    ]
+    files = [file for path in paths for file in (path, *(path.iterdir() if path.is_dir() else ()))]
+    versions = [file.lstat().st_mtime_ns for file in files]
+    return _cached_plan(
+        digest(to_builtins(request), versions, str(store.cache().root), store.stamp()),
+        stored,
+        request,
+    )
+
+
+@store.cached
+def _cached_plan(key: str, _stored: BuiltDataset | None, _request: BuildRequest) -> DataPlan:  # noqa: ARG001
+    """Streamlit leaves arguments that start with an underscore out of the cache's key."""
+    return plan_data(_stored, _request)

@@ -1,0 +1,57 @@
+"""Adds feature vectors to those that a data set stores. They are kept by item, and never pruned."""
+
+from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
+
+import numpy as np
+
+from core.data.features import Features, is_another_set, merge_features
+from core.data.source_options import Sources
+from core.digests import digest
+from core.errors import DamagedCacheError, Remedy
+from core.store.entries import Content
+from core.store.item_data import FeatureRecord, ItemData
+from core.store.losses import Loss, LossKind
+from core.store.plans import DataPlan
+from core.store.writer import Writer
+
+
+@dataclass(frozen=True)
+class PlannedFeatures:
+    name: str
+    by_key: Features
+    note: str
+    loss: Loss | None = None
+    """The stored vectors that these replace."""
+
+
+def plan_features(stored: ItemData, plan: DataPlan, name: str, new: Features) -> PlannedFeatures:
+    """Joins `new`, which is by id, to the stored set of this name, or replaces that set."""
+    key_of = dict(zip(plan.dataset.ids, plan.register.present, strict=True))
+    features, loss = replace(new, ids=[key_of[item] for item in new.ids]), None
+    with suppress(DamagedCacheError):
+        earlier = stored.features_by_key(name) if name in stored.feature_sets else None
+        if earlier and is_another_set(earlier, features):
+            vectors = f"the {len(earlier.ids):,} vectors of the {name} features ({earlier.label})"
+            rename = Remedy("To keep both, give another name", Sources.option("features"))
+            loss = Loss(LossKind.FEATURES, vectors, rename)
+        elif earlier:
+            features = merge_features(earlier, features, plan.register.present)
+    covered = len(set(features.ids) & set(plan.register.present))
+    columns = f", with ids from '{new.id_column}'" if new.id_column else ""
+    note = (
+        f"The {name} features ({features.label}{columns}) cover {covered:,} of "
+        f"{len(key_of):,} videos."
+    )
+    return PlannedFeatures(name, features, note, loss)
+
+
+def store_features(writer: Writer, planned: PlannedFeatures) -> None:
+    """Stores one set of features."""
+    features = planned.by_key
+    facts = asdict(FeatureRecord(features.label, features.vectors.shape[1], len(features.ids)))
+    arrays = {"ids": np.array(features.ids), "vectors": features.vectors}
+    state = [facts, features.ids, digest(features.vectors.tobytes())]
+    writer.ensure(
+        f"features/{planned.name}", {}, state, lambda: Content(facts, arrays={"features": arrays})
+    )

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
-import pi_heif
+import pillow_heif
 from PIL import ExifTags, Image, ImageOps, ImageStat
 
 from core.errors import UnreadableMediaError
@@ -22,7 +22,7 @@ BLANK_DEVIATION = 2
 LIGHT = 200
 WHITES = (1, 2**8 - 1, 2**12 - 1, 2**16 - 1)
 
-pi_heif.register_heif_opener()
+pillow_heif.register_heif_opener()
 
 
 def read_picture(path: Path) -> Image.Image:

@@ -166,6 +166,16 @@ def test_a_blend_builds_its_members(cache, tmp_path):
     }
 
 
+@pytest.mark.parametrize(("address", "printed"), [("10.1.2.3", True), ("0.0.0.0", False)])
+def test_serve_prints_the_address_that_it_listens_on(cache, monkeypatch, address, printed):
+    monkeypatch.setenv("MEMLENS_CACHE", "")
+    flags = []
+    monkeypatch.setattr("streamlit.web.cli.main", lambda: flags.extend(sys.argv))
+    memlens(cache, "serve", "--address", address)
+    assert f"--server.address={address}" in flags
+    assert (f"--browser.serverAddress={address}" in flags) == printed
+
+
 def test_listing_and_removing(own_cache):
     assert memlens(own_cache, "remove", "demo", "--run", "lexicon").code == 0
     listed = memlens(own_cache, "datasets", "--format", "json").json

@@ -32,7 +32,9 @@ class Handler(BaseHTTPRequestHandler):
         hub, path = self.server, unquote(urlsplit(self.path).path)
         hub.requests.append(path)
         file = path.partition("/resolve/")[2].partition("/")[2]
-        if "/tree/" in path:
+        if hub.is_gated:
+            self.answer(401, b"")
+        elif "/tree/" in path:
             listing = [
                 {"type": "file", "path": name, "size": len(body), "oid": digest(body)}
                 for name, body in hub.files.items()
@@ -48,8 +50,8 @@ class Handler(BaseHTTPRequestHandler):
         self.send_header("Content-Length", str(len(body)))
         self.send_header("ETag", f'"{digest(body)}"')
         self.send_header("X-Repo-Commit", COMMIT)
-        if status == 404:
-            self.send_header("X-Error-Code", "EntryNotFound")
+        if code := {401: "GatedRepo", 404: "EntryNotFound"}.get(status):
+            self.send_header("X-Error-Code", code)
         self.end_headers()
         if self.command == "GET" and not drops:
             self.wfile.write(body)
@@ -70,7 +72,7 @@ def as_a_new_process():
 @pytest.fixture
 def hub(tmp_path, monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.requests, server.dropping = [], None
+        server.requests, server.dropping, server.is_gated = [], None, False
         url, constants = f"http://127.0.0.1:{server.server_port}", huggingface_hub.constants
         template = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, url)
         monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
@@ -111,6 +113,12 @@ def encode(name):
 def perplexity(cache, name):
     as_a_new_process()
     return memlens(cache, "perplexity", TEXT, "--model", name, "--format", "json")
+
+
+def test_a_gated_model_is_not_blamed_on_the_connection(hub, cache):
+    hub.is_gated = True
+    message = perplexity(cache, NAME).err
+    assert ("is gated" in message, "connection" in message) == (True, False)
 
 
 def test_a_model_is_downloaded_once_and_then_loads_with_no_request(hub, encoder):

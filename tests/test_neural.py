@@ -373,6 +373,16 @@ def write_clip(path, sound):
         clip.mux(video.encode())
 
 
+@pytest.mark.parametrize("keeps_capitals", [True, False])
+def test_every_siglip_reads_lower_case(tmp_path, keeps_capitals):
+    (encoder,) = find_encoders([tiny_models.siglip(tmp_path, keeps_capitals)])
+    plain, titled, other = encoder.encode(["a clown jumps", "A Clown Jumps", "a dog waits"])
+    np.testing.assert_allclose(plain, titled, atol=1e-6)
+    assert not np.allclose(plain, other, atol=1e-3)
+    # Vectors that were cached with their capitals are not used again, and the others are.
+    assert (encoder.key != Encoder(encoder.checkpoint).key) == keeps_capitals
+
+
 def test_extract(tmp_path, cache):
     (clips := tmp_path / "clips").mkdir()
     for name, sound in {

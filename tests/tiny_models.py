@@ -46,6 +46,17 @@ def masked(folder, family="bert"):
     return save(folder, transformers.AutoModelForMaskedLM.from_config(config), tokenizer)
 
 
+def siglip(folder, keeps_capitals):
+    torch.manual_seed(0)
+    text = SIZES | {"vocab_size": len(WORDS), "max_position_embeddings": 16}
+    vision = SIZES | {"image_size": 32, "patch_size": 16}
+    tokenizer = transformers.BertTokenizer(
+        {word: number for number, word in enumerate(WORDS)}, do_lower_case=not keeps_capitals
+    )
+    config = transformers.SiglipConfig(text_config=text, vision_config=vision)
+    return save(folder, transformers.SiglipModel(config), tokenizer)
+
+
 def xclip(folder):
     vision = SIZES | {
         "image_size": 32,

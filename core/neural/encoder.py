@@ -9,7 +9,7 @@ from core.arrays import Floats
 from core.digests import digest, digest_files
 from core.errors import require_extra
 from core.neural.checkpoint import Checkpoint
-from core.neural.pinning import find_checkpoint
+from core.neural.pinning import find_checkpoint, needs_lower_case
 from core.text.glove import mean_word_vectors
 
 Kind = Literal["transformer", "word table"]
@@ -49,6 +49,8 @@ class Encoder:
     share: float = 1.0
     prompted: bool = True
     """Whether texts get the prompt that the model declares, if it declares one."""
+    lower_case: bool = False
+    """Whether texts are put in lower case before its tokenizer sees them."""
 
     @property
     def name(self) -> str:
@@ -57,7 +59,8 @@ class Encoder:
     @property
     def key(self) -> str:
         """Stands for all that shapes its vectors."""
-        return digest(self.checkpoint.key, self.prompted)
+        key = digest(self.checkpoint.key, self.prompted)
+        return digest(key, "lower case") if self.lower_case else key
 
     def encode(self, texts: Sequence[str]) -> Floats:
         """Returns (texts, dimensions). Texts past the model's window are cut to it."""
@@ -66,6 +69,7 @@ class Encoder:
         require_extra("neural", f"The text model '{self.name}'")
         from core.neural.text_models import encode
 
+        texts = [text.lower() for text in texts] if self.lower_case else texts
         return encode(self.checkpoint, self.prompted, texts)
 
 
@@ -90,4 +94,5 @@ def _pinned(known: Known) -> Encoder:
         return Encoder(Checkpoint(str(path.resolve()), digest_files(path)), "word table")
     if known.kind == "word table":
         return Encoder(Checkpoint(known.name), known.kind)
-    return Encoder(find_checkpoint(known.name))
+    checkpoint = find_checkpoint(known.name)
+    return Encoder(checkpoint, lower_case=needs_lower_case(checkpoint))

@@ -1,13 +1,14 @@
 """A model's files. Loaders read a folder on disk, and only `download` and `pin` ask the hub."""
 
+import json
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import huggingface_hub as hub
 from httpx2 import HTTPError
-from huggingface_hub.errors import CachedRepoTreeNotFoundError, XetDownloadError
+from huggingface_hub.errors import CachedRepoTreeNotFoundError, GatedRepoError, XetDownloadError
 from huggingface_hub.utils.tqdm import disable_progress_bars
 
 from core.errors import UserError
@@ -25,6 +26,18 @@ def pin(name: str) -> str:
         config = hub.try_to_load_from_cache(name, "config.json")
         path = config if isinstance(config, str) else hub.hf_hub_download(name, "config.json")
     return Path(path).parent.name
+
+
+def model_type(checkpoint: Checkpoint) -> str:
+    """The type that a pinned model's config declares. Empty if it cannot be read."""
+    config: object = Path(checkpoint.name) / "config.json"
+    if not checkpoint.is_local:
+        config = hub.try_to_load_from_cache(
+            checkpoint.name, "config.json", revision=_commit(checkpoint)
+        )
+    with suppress(OSError, ValueError, KeyError, TypeError):  # Loading it will say what is wrong.
+        return str(json.loads(Path(str(config)).read_bytes())["model_type"])
+    return ""
 
 
 def downloaded(checkpoint: Checkpoint) -> Path | None:
@@ -76,6 +89,11 @@ def _asking_hub(name: str) -> Iterator[None]:
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     try:
         yield
+    except GatedRepoError as error:
+        raise UserError(
+            f"The model '{name}' is gated. Accept its terms on its page of the hub, sign in with "
+            "`hf auth login`, and try again."
+        ) from error
     except (OSError, ValueError, RuntimeError, HTTPError, XetDownloadError) as error:
         cause = str(error).strip().partition("\n")[0] or type(error).__name__
         raise UserError(

@@ -17,3 +17,14 @@ def find_checkpoint(name: str, bulk: bool = True) -> Checkpoint:
     if (path := Path(name).expanduser()).exists():
         return Checkpoint(str(path.resolve()), digest_files(path), precision)
     return Checkpoint(name, pin(name), precision)
+
+
+def needs_lower_case(checkpoint: Checkpoint) -> bool:
+    """Every SigLIP was trained on lower case, but the tokenizer of SigLIP 2 keeps capitals."""
+    from core.neural.hub import model_type
+    from core.neural.pretrained import load_tokenizer
+
+    if not model_type(checkpoint).startswith("siglip"):
+        return False
+    tokenizer = load_tokenizer(checkpoint)
+    return bool(tokenizer("Dog")["input_ids"] != tokenizer("dog")["input_ids"])

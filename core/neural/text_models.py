@@ -18,7 +18,12 @@ from core.neural.pretrained import DEVICE_LOCK, device, load, load_model, load_t
 
 BATCH = 32
 # The text towers of image-text models, and how each was padded in training.
-TOWER_PADDING = {"clip": "longest", "xclip": "longest", "siglip": "max_length"}
+TOWER_PADDING = {
+    "clip": "longest",
+    "xclip": "longest",
+    "siglip": "max_length",
+    "siglip2": "max_length",
+}
 # Of the prompts that a model may declare, those that suit features for a regressor, best first.
 PROMPTS = ("classification", "Classification", "query", "document", "passage")
 

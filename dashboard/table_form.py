@@ -11,7 +11,8 @@ from core.errors import UserError
 from core.options import Option, Section
 from core.tables.choices import NONE, Choices, is_none, listed
 from core.tables.columns import find_column
-from core.tables.reader import read_table
+from core.tables.reader import read_all_rows
+from core.tables.row_filter import keep_rows
 from core.tables.sheets import WORKBOOKS, visible_sheets
 from core.tables.table import Table
 from dashboard import store
@@ -78,12 +79,15 @@ def choose_further(
 def preview(path: Path, choices: Choices) -> Table:
     """Shows the table's first rows, and returns all of it."""
     table = read(path, choices)
-    st.dataframe(table.cells.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS])
+    shown = table
+    with suppress(UserError):  # The rows to keep may be chosen in another table.
+        (shown,) = keep_rows([table])
+    st.dataframe(shown.cells.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS])
     return table
 
 
 def read(path: Path, choices: Choices, part: str = "") -> Table:
-    """Reads a table once for each version of the file."""
+    """Reads all rows of a table, once for each version of the file."""
     return _table(path, path.stat().st_mtime_ns, choices, part)
 
 
@@ -94,7 +98,7 @@ def sheets(path: Path) -> list[str]:
 
 @store.cached
 def _table(path: Path, version: int, choices: Choices, part: str) -> Table:  # noqa: ARG001
-    return read_table(path, choices, part)
+    return read_all_rows(path, choices, part)
 
 
 @store.cached

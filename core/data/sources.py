@@ -16,7 +16,8 @@ from core.errors import Remedy, UserError, name_some
 from core.files import is_users_file
 from core.tables.cells import is_code, mostly
 from core.tables.choices import Choices
-from core.tables.reader import SUFFIXES, read_table
+from core.tables.reader import SUFFIXES, read_all_rows, read_table
+from core.tables.row_filter import keep_rows
 from core.tables.table import Table
 
 # A `Table` is one that the cache has kept.
@@ -45,7 +46,8 @@ def read_dataset(
     further = {split: _read(table, choices, split) for split, table in (splits or {}).items()}
     if isinstance(source, Path) and (of_media := table_of_media(source, scores)) is not None:
         main = _read(of_media, replace(choices, sheet=choices.scores_sheet or choices.sheet))
-        dataset = read_media_folder(source, main, choices, list(further.values()))
+        kept, *of_splits = keep_rows([main, *further.values()])
+        dataset = read_media_folder(source, kept, choices, of_splits)
         return replace(dataset, tables=further | ({} if scores is None else {"scores": main}))
     captions, scores_beside = own_tables(source) if isinstance(source, Path) else (source, None)
     of_scores = replace(choices, sheet=choices.scores_sheet)
@@ -54,8 +56,10 @@ def read_dataset(
     scored = further.get("scores")
     if scored is None and (scores_beside or choices.scores_sheet):
         scored = _read(scores_beside or captions, of_scores, "scores")
-    of_splits = [further[split] for split in splits or {}]
-    return replace(_read_own(_read(captions, choices), scored, of_splits), tables=further)
+    tables = [_read(captions, choices), *(further[split] for split in splits or {})]
+    main, *others = keep_rows([*tables, scored] if scored else tables)
+    scored = others.pop() if scored else None
+    return replace(_read_own(main, scored, others), tables=further)
 
 
 def _read_own(table: Table, scored: Table | None, splits: list[Table]) -> Dataset:
@@ -75,7 +79,7 @@ def _read(source: Source, choices: Choices, part: str = "") -> Table:
         return replace(source, choices=choices, part=part)
     if isinstance(source, pd.DataFrame) and any(source.index.names):
         source = source.reset_index()
-    return read_table(source, choices, part)
+    return read_all_rows(source, choices, part)
 
 
 def is_published(path: Path) -> bool:

@@ -125,6 +125,12 @@ class Choices(Options):
         takes_any_text=True,
         per_file=True,
     )
+    keep_rows: Names = option(
+        "Rows to keep",
+        "COLUMN=VALUE: read only such rows. Values of one column are alternatives.",
+        section=Section.READING,
+        takes_any_text=True,
+    )
 
     @classmethod
     def for_any_table(cls) -> list[Option]:

@@ -16,6 +16,7 @@ from core.tables.decoding import read_text
 from core.tables.delimited import text_grid
 from core.tables.headers import SAMPLE_ROWS, TITLE_ROWS, count_labels, find_header, show_row
 from core.tables.records import frame_grid, json_grid, parquet_grid
+from core.tables.row_filter import keep_rows
 from core.tables.sheets import WORKBOOKS, sheet_grid
 from core.tables.table import Table
 
@@ -29,6 +30,13 @@ def read_table(
     max_mb: int = MAX_FILE_MB,
 ) -> Table:
     """Reads any format of `SUFFIXES`, or a DataFrame, whose rows are then numbered from 1."""
+    return keep_rows([read_all_rows(source, choices, part, max_mb)])[0]
+
+
+def read_all_rows(
+    source: Path | pd.DataFrame, choices: Choices, part: str = "", max_mb: int = MAX_FILE_MB
+) -> Table:
+    """As `read_table`, before `keep_rows`: for a table that is read together with others."""
     if isinstance(source, pd.DataFrame):
         name = f"the {part} DataFrame" if part else "the DataFrame"
         return _named(Table(name, frame_grid(source), choices, part))

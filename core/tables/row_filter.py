@@ -1,0 +1,60 @@
+"""Keeps only the rows that have the chosen values, as `--keep-rows phase=test` asks."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from core.errors import Remedy, UserError, counted, name_some
+from core.tables.choices import Choices, is_none, listed
+from core.tables.columns import find_column, require_column
+from core.tables.table import Table
+
+_CHOOSE = Remedy("Name the rows to keep", Choices.option("keep_rows"), "COLUMN=VALUE")
+
+
+def keep_rows(tables: Sequence[Table]) -> list[Table]:
+    """Filters tables that are read together. A column, or a value, need be in only one of them."""
+    kept = list(tables)
+    for name, values in _wanted_values(tables[0].choices).items():
+        columns = {at: found for at, one in enumerate(tables) if (found := find_column(one, name))}
+        if not columns:
+            require_column(tables[0], name)
+        cells = [
+            cell for at, column in columns.items() for cell in tables[at].cells[column].unique()
+        ]
+        present = set(map(_plain, cells))
+        if absent := [value for value in values if _plain(value) not in present]:
+            found_values = name_some(list(dict.fromkeys(filter(None, cells))), 12)
+            raise UserError(
+                f"No row has '{absent[0]}' in '{name}'. It holds: {found_values}.", _CHOOSE
+            )
+        for at, column in columns.items():
+            kept[at] = _with_values(kept[at], column, values)
+    if kept[0].cells.empty:
+        raise UserError(f"No row of {tables[0].name} has all the values to keep.", _CHOOSE)
+    return kept
+
+
+def _wanted_values(choices: Choices) -> dict[str, list[str]]:
+    wanted, spelling = defaultdict(list), dict[str, str]()
+    for rule in [rule for rule in listed(choices.keep_rows) if not is_none(rule)]:
+        name, sign, value = (part.strip() for part in rule.partition("="))
+        if not (name and sign):
+            raise UserError(f"'{rule}' does not name a column and a value.", _CHOOSE)
+        wanted[spelling.setdefault(name.casefold(), name)].append(value)
+    return wanted
+
+
+def _with_values(table: Table, column: str, values: list[str]) -> Table:
+    cells, wanted = table.cells[column], set(map(_plain, values))
+    matches = cells.isin([cell for cell in cells.unique() if _plain(cell) in wanted])
+    if matches.all():
+        return table
+    left_out = counted(int((~matches).sum()), "row")
+    note = f"Left out {left_out} of {table.name} whose '{column}' is not {' or '.join(values)}."
+    return replace(table, cells=table.cells[matches], notes=[*table.notes, note])
+
+
+def _plain(value: str) -> str:
+    """Letter case does not count, and nor does the ".0" that a program may give a whole number."""
+    return value.casefold().removesuffix(".0")

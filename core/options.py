@@ -67,6 +67,8 @@ class Option:
     section: Section | None = None
     suggestions: tuple[str, ...] = ()
     """Values that a form offers. For yes or no, or a range, the wording of each half."""
+    example: str = ""
+    """Shown in an empty control."""
     takes_any_text: bool = False
     """Whether a form lets the user type a value that it does not offer."""
     names_columns: bool = False
@@ -194,7 +196,7 @@ def from_builtins(values: object, kind: type[Record]) -> Record:
 
 
 # Options that many commands have, and that remedies name.
-CACHE = Option("", "The cache. Default: MEMLENS_CACHE, else the nearest folder cache.", "--cache")
+CACHE = Option("", "The cache. Default: MEMLENS_CACHE, else the nearest ./cache.", "--cache")
 OUT = Option("", "The file to write.", "--out")
 REPLACE = Option("Replace", "Replace what is there.", "--replace", name="replace", kind=Kind.FLAG)
 NAME = Option("Name", "The data set's name. Default: from the path.", "--name", name="name")

@@ -81,12 +81,16 @@ class Form:
                 ends = zip(place.columns(2), option.suggestions, value or (None, None), strict=True)
                 value = tuple(self._end_of_range(*end) for end in ends)
             case Kind.NAMES:
-                value = self.several(place, option.label, option.name, choices, value, is_open)
+                hint = option.example or ("type or choose" if is_open else "choose")
+                value = self.several(
+                    place, option.label, option.name, choices, value, hint, is_open
+                )
             case _ if choices or option.names_columns or option.names_sheet:
                 value = self.one(place, option.label, option.name, choices, value, hint, is_open)
             case _:
                 kept = self._kept(option.name, value or "")
-                value = place.text_input(option.label, help=option.help, **kept).strip() or None
+                typed = place.text_input(option.label, placeholder=option.example, **kept)
+                value = typed.strip() or None
         self.values[option.name] = value
         return value
 
@@ -136,13 +140,14 @@ class Form:
         question: str,
         choices: Sequence[str],
         value: Any,
+        hint: str = "choose",
         takes_any_text: bool = False,
     ) -> tuple[str, ...] | None:
         """Draws a choice of any number of texts, which keep the order in which they were given."""
         chosen = place.multiselect(
             label,
             list(dict.fromkeys([*choices, *listed(value)])),
-            placeholder="type or choose" if takes_any_text else "choose",
+            placeholder=hint,
             accept_new_options=takes_any_text,
             **self._kept(question, listed(value)),
         )

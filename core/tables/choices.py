@@ -67,7 +67,10 @@ class Choices(Options):
         takes_any_text=True,
     )
     score_labels: str | None = option(
-        "Score labels", "A,B: scores that are words, from lowest to highest.", section=Section.STUDY
+        "Score labels",
+        "A,B: scores that are words, from lowest to highest.",
+        section=Section.STUDY,
+        example="low, high",
     )
     score_range: Range | None = option(
         "Lowest and highest possible score",
@@ -128,6 +131,7 @@ class Choices(Options):
     keep_rows: Names = option(
         "Rows to keep",
         "COLUMN=VALUE: read only such rows. Values of one column are alternatives.",
+        example="such as phase=test",
         section=Section.READING,
         takes_any_text=True,
     )

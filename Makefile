@@ -12,7 +12,7 @@ CLIPS ?= $(error Set CLIPS to a folder of clips that each hold one take)
 PHOTOGRAPHS ?= $(error Set PHOTOGRAPHS to a folder of a few hundred varied photographs)
 CACHE ?= cache
 
-.PHONY: run test lint install install-all english words-seen results starter pictures noise advice parts benchmarks environment
+.PHONY: run test lint install install-all english senses words-seen results starter pictures noise advice parts benchmarks environment
 
 run: install
 	$(BIN)/memlens serve
@@ -36,6 +36,10 @@ install-all: environment
 
 english: install-all
 	$(BIN)/python -m tools.make_english "$(CACHE)"
+	$(BIN)/python -m tools.make_word_classes
+
+senses: install-all
+	$(BIN)/python -m tools.make_senses "$(CACHE)"
 
 words-seen: install-all
 	$(BIN)/python -m tools.make_words_seen "$(PHOTOGRAPHS)" "$(CACHE)"

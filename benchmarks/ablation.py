@@ -10,6 +10,7 @@ from unittest.mock import patch
 
 import numpy as np
 import typer
+from core.models.words.salience import SalienceProblem
 
 from benchmarks.measuring import write_table
 from core.arrays import Floats
@@ -20,7 +21,6 @@ from core.models.validation import SMALL, cross_validate
 from core.models.videos import Videos
 from core.models.words import distilled, lexicon
 from core.models.words.regressor import WordRegressor
-from core.models.words.salience import SalienceProblem
 from core.models.words.term_weighting import Damping, TermWeighting
 from core.neural.encoder import SEMANTIC_ENCODERS, find_encoders
 from core.store.cache import Cache

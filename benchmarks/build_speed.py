@@ -12,7 +12,7 @@ import sys, numpy as np
 from core.models.kernel import fit_kernel
 videos, rng = int(sys.argv[1]), np.random.default_rng(0)
 points = rng.standard_normal((videos, 896), np.float32)
-fit_kernel([points], [1], rng.random((videos, 1)), np.ones(1))
+fit_kernel([points], [1], rng.random(videos), np.ones(1))
 """
 _TRIALS = """
 import sys, pathlib

@@ -57,7 +57,7 @@ def _sweep(cache: Path) -> None:
 
 def draw(page: str) -> None:
     """Draws one page, and shows a user's error in its place."""
-    state.begin()
+    state.begin(page)
     st.html(f"<style>{stylesheet()}{LAYOUT}</style>")
     # Each page has a slot of its own, so the last page is gone before this one's widgets appear.
     slots = {name: st.container() if name == page else st.empty() for name in PAGES}

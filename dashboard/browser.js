@@ -52,10 +52,10 @@ if (!window.memlensListens) {
     finishTyping();
   });
   addEventListener("popstate", finishTyping, true);
-  // A caption's box wraps, and Enter still sends it. Shift+Enter starts another line.
+  // A shot's box wraps, and Enter still sends it. Shift+Enter starts another line.
   addEventListener("keydown", (event) => {
     if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
-    if (!event.target.matches("[class*=st-key-shot_text] textarea, .st-key-caption textarea")) return;
+    if (!event.target.matches("[class*=st-key-shot_text] textarea")) return;
     event.preventDefault();
     finishTyping();
     event.target.focus();

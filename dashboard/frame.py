@@ -9,23 +9,8 @@ from core.explain.wording import model_label
 from core.store.cache import STARTER
 from core.store.run_records import StoredRun
 from dashboard import job_controls, state, store, ui
+from dashboard.dataset_choice import TARGET_CHOICES, choose_dataset
 from dashboard.store import Context
-
-# These name things of one data set or scale, and mean something else in the next.
-TARGET_CHOICES = ("human", "error", "picked", "page")
-DATASET_CHOICES = (
-    *TARGET_CHOICES,
-    "video",
-    "topic",
-    "topic_filter",
-    "action",
-    "split_filter",
-    "uses",
-    "with_words",
-    "without_words",
-    "adjust",
-    "slices",
-)
 
 
 def heading(question: str, share: float = 2) -> Any:
@@ -50,24 +35,9 @@ def mention_news(context: Context) -> None:
     job_controls.mention_elsewhere()
 
 
-def choose_dataset(place: Any) -> str:
-    """Draws the choice of data set, and returns its name."""
-    names, asked = store.cache().names(), st.query_params.get("dataset")
-    if st.session_state.get("dataset") not in names and asked not in names:
-        st.session_state["dataset"] = names[0]
-    with place:
-        # With no default, the address always names the data set, and a newer build moves no one.
-        name = state.optional("Data set", "dataset", names, resets=DATASET_CHOICES)
-        name = state.drew("dataset", name or names[0])
-        if asked and asked not in names:
-            ui.warn(f"There is no data set '{asked}' here. Showing {name}.")
-    st.session_state["context"] = {"dataset": name}
-    return name
-
-
-def choose_data(dataset_place: Any, target_place: Any) -> Context:
+def choose_data(dataset_place: Any, target_place: Any, scores_text: bool = False) -> Context:
     """Draws the choices of data set and target."""
-    built = store.open_dataset(choose_dataset(dataset_place))
+    built = store.open_dataset(choose_dataset(dataset_place, scores_text))
     with target_place:
         target = state.select(
             "Target", "target", built.targets, built.choose_target(), target_label, TARGET_CHOICES
@@ -77,17 +47,29 @@ def choose_data(dataset_place: Any, target_place: Any) -> Context:
     return Context(built, target)
 
 
-def start_with_model(question: str) -> tuple[Context, StoredRun]:
-    """Draws the question, with the data set, the target, and one of the runs that score text."""
-    *data_places, model_place = heading(question, share=3.4).columns(3)
-    context = choose_data(*data_places)
+def heading_row(question: str) -> Any:
+    """Draws the question, and returns its row, which wraps if more is put in it than fits."""
+    row = st.container(horizontal=True, vertical_alignment="center", key="heading_row")
+    row.header(question, anchor=False, width="content")
+    return row
+
+
+def choose_model(row: Any) -> tuple[Context, StoredRun]:
+    """Ends the row with one line that unfolds to the data set, the target and the model."""
+    row.space("stretch")
+    with row.container(horizontal=True, vertical_alignment="center", width="content"):
+        line = st.container(width="content")
+        fold = st.popover("Change", type="tertiary")
     with st.container():
+        context = choose_data(fold, fold, scores_text=True)
         mention_news(context)
         if not (runs := context.built.models(context.target)):
             _offer_starter()
         context.built.model(None, context.target)
-        with model_place:
+        with fold:
             run = choose_run(runs)
+        with line:
+            ui.note(_model_line(context, run))
         ui.note(run.update_note)
         if run.skill_warning and context.built.name != STARTER:
             ui.warn(
@@ -104,6 +86,13 @@ def choose_run(runs: list[StoredRun]) -> StoredRun:
     if name != runs[0].name:
         st.session_state["context"]["model"] = model_label(name)
     return by_name[name]
+
+
+def _model_line(context: Context, run: StoredRun) -> str:
+    built, label = context.built, model_label(run.name)
+    data = f"{built.title} (the starter)" if built.name == STARTER else built.title
+    target = f", {target_label(context.target)}" if len(built.targets) > 1 else ""
+    return f"Scored by {label}, fitted on {data}{target}"
 
 
 def _offer_starter() -> None:

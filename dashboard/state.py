@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 from urllib.parse import urlencode
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 Value = TypeVar("Value")
 HIDDEN = "hidden"
@@ -27,11 +28,19 @@ def change(**choices: object) -> str:
     )
 
 
-def begin() -> None:
+def begin(page: str) -> None:
     """Forgets what the last run drew."""
+    run, last_page = get_script_run_ctx(), st.session_state.get("last_page", page)
+    by_link = not run or run.is_history_navigation
+    st.session_state.update(last_page=page, came_by_menu=page != last_page and not by_link)
     st.session_state.update(context={}, blocks=0, drawn={})
     st.session_state.setdefault("defaults", {})
     st.session_state.setdefault("of_tab", {})
+
+
+def came_by_menu() -> bool:
+    """Whether this run changes the page by the top menu, and not by a link, Back or a reload."""
+    return bool(st.session_state["came_by_menu"])
 
 
 def address() -> str:

@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 import pytest
+from core.evaluation.own_videos import own_effects
 from scipy import sparse
 
 import memlens as api
 from benchmarks import coverage
 from core.evaluation.least_squares import coefficients
-from core.evaluation.own_videos import own_effects
 from core.models.calibration import calibrate
 from core.store.run_records import NO_SKILL
 from tests import synthetic
@@ -140,8 +140,8 @@ def test_a_run_that_is_not_out_of_fold_is_never_called_better(cache):
 
 def test_a_words_share_of_phrases_is_told_apart():
     one = api.load("starter").explain(["A man playing guitar.", "The camera pans."])
-    assert sum(one.from_phrases) == pytest.approx(sum(p.contribution for p in one.phrases))
-    assert [share != 0 for share in one.from_phrases] == [0, 1, 1, 1, 0, 1, 1]
+    assert sum(one.from_company) == pytest.approx(sum(p.contribution for p in one.phrases))
+    assert [share != 0 for share in one.from_company] == [0, 1, 1, 1, 0, 1, 1]
 
 
 def test_a_report_says_what_its_weights_are(cache, tmp_path):

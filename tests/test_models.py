@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from core.models.words.salience import SalienceProblem
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
@@ -23,7 +24,6 @@ from core.models import kernel
 from core.models.calibration import calibrate, pair_outcomes
 from core.models.videos import CaptionSet, Videos
 from core.models.words.lexicon import Lexicon
-from core.models.words.salience import SalienceProblem
 from core.models.words.solver import solve_ridges
 from precompute import catalogue
 from tests import synthetic

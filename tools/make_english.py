@@ -20,7 +20,7 @@ from core.store.cache import Cache
 from core.text.english import FOLDER
 from core.text.wordlists import FUNCTION_WORDS
 from precompute.stages.embeddings import embed
-from tools.wordnet import FILES, WordNet
+from tools.wordnet import FILES, THING_FIELDS, WordNet
 
 CANDIDATES = 50_000
 ENCODERS = ("minilm", "xclip")
@@ -31,8 +31,6 @@ STEP = 1 / 12
 LEAST_LIKENESS = 0.45
 # One reading is rare beside another that is this many times as frequent.
 RARE_READING = 8
-# WordNet's fields for animals, artifacts, food and plants.
-THING_FIELDS = (5, 6, 13, 20)
 
 
 def make_english(cache: Path, wordnet: Path = Path("/usr/share/wordnet")) -> None:

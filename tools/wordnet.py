@@ -8,6 +8,9 @@ from pathlib import Path
 from core.errors import UserError
 
 FILES = {"noun": "noun", "verb": "verb", "adjective": "adj", "adverb": "adv"}
+# WordNet's fields for animals, artifacts, food and plants.
+THING_FIELDS = (5, 6, 13, 20)
+PERSON_FIELD = 18
 _KIND_OF_DIGIT = {"1": "noun", "2": "verb", "3": "adjective", "4": "adverb", "5": "adjective"}
 # Regular inflection, as the ending of the form and the ending of its lemma.
 _ENDINGS = {

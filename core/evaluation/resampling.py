@@ -61,11 +61,21 @@ class Noise:
         typical += (self.variance - self.shared_variance) * (coefficients**2).sum(axis=0)
         return np.asarray(np.sqrt(np.maximum(observed, typical)))
 
-    def simulate(self, replicates: int) -> tuple[Floats, Floats]:
-        """Observed and typical noise, each (items, replicates)."""
-        rng = np.random.default_rng(SEED)
-        of_units = rng.choice([-1.0, 1.0], (2, self.units.max() + 1, replicates))[:, self.units]
-        of_items = rng.choice([-1.0, 1.0], (len(self.units), replicates))
-        typical = np.sqrt(self.shared_variance) * of_units[1]
-        typical += np.sqrt(self.variance - self.shared_variance) * of_items
-        return of_units[0] * self.residuals[:, None], typical
+    def errors_of_leads(self, uses: Sparse) -> Floats:
+        """The standard error of the mean of some items less that of the rest.
+
+        `uses` is (items, sets), with 1 for the members of each set. This equals `errors_of` for
+        the coefficients `(uses - share) / (items * share * (1 - share))`, but keeps `uses` sparse.
+        """
+        items, share = uses.shape[0], uses.mean(axis=0)
+
+        def sum_of_squares(values: Floats) -> Floats:
+            inside, whole = self._members @ (uses * values[:, None]), self._members @ values
+            return np.asarray(
+                (inside**2).sum(axis=0) - 2 * share * (whole @ inside) + share**2 * (whole @ whole)
+            )
+
+        spread = items * share * (1 - share)
+        typical = self.shared_variance * sum_of_squares(np.ones(items))
+        typical += (self.variance - self.shared_variance) * spread
+        return np.asarray(np.sqrt(np.maximum(sum_of_squares(self.residuals), typical)) / spread)

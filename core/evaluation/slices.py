@@ -11,7 +11,7 @@ from core.arrays import Ints, Sparse
 from core.data.covariates import MOST_CATEGORIES, caption_lengths, categories, own_columns
 from core.data.dataset import Dataset
 from core.text.index import VideoIndex
-from core.text.people import names_ethnicity
+from core.text.withheld import classes_people
 from core.text.wordlists import FUNCTION_WORDS
 
 WORD_SLICES = 300
@@ -43,7 +43,7 @@ def make_slices(
         index.terms[column] for column in np.argsort(-np.diff(index.values.indptr), kind="stable")
     )
     single = (term for term in by_use if " " not in term and term not in FUNCTION_WORDS)
-    words = [word for word in single if not names_ethnicity(word)]
+    words = [word for word in single if not classes_people(word)]
     groups += [("word", word, word, index.videos_with(word)) for word in words[:WORD_SLICES]]
     groups += _of_column("length", caption_lengths(dataset), " words a caption")
     for name, values in own_columns(dataset).items():

@@ -1,14 +1,13 @@
 """Advice on how a shot is made. It gives differences between real videos, and promises nothing."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from core.data.dataset import TARGET_LABELS
 from core.explain.attributes import attributes
 from core.explain.explanation import Advice, ModelFacts
-from core.explain.wording import decimals
+from core.explain.wording import difference_phrase, item_noun
 
-MOST_ADVICE = 3
+MOST_ADVICE = MOST_WORDS = 3
 
 
 @dataclass(frozen=True)
@@ -23,31 +22,24 @@ class Effect:
     stable: bool
 
 
-def advise(effects: Sequence[Effect], present: Collection[str], model: ModelFacts) -> list[Advice]:
-    """First what the shot has that goes with forgetting, then what it could add."""
-    stable = [one for one in effects if one.stable and one.attribute in attributes()]
-    has = [one for one in stable if one.difference < 0 and one.attribute in present]
-    lacks = [one for one in stable if one.difference > 0 and one.attribute not in present]
-    # What could be added is ranked by how many videos bear it out, so that no oddity leads.
-    chosen = sorted(has, key=lambda one: one.difference) + sorted(
-        lacks, key=lambda one: -one.videos
+def advise(
+    effects: Sequence[Effect], words: Mapping[str, Sequence[str]], model: ModelFacts
+) -> list[Advice]:
+    """Advice on the stable attributes that a shot has, the largest difference first.
+
+    `words` has, for each of its attributes, the words that show it.
+    """
+    present = [one for one in effects if one.stable and one.attribute in words]
+    present.sort(key=lambda one: -abs(one.difference))
+    return [_advice(one, words[one.attribute], model) for one in present[:MOST_ADVICE]]
+
+
+def _advice(effect: Effect, words: Sequence[str], model: ModelFacts) -> Advice:
+    attribute, things = attributes()[effect.attribute], f"{item_noun(model)}s"
+    quoted = ", ".join(f"“{word}”" for word in words[:MOST_WORDS])
+    text = (
+        f"{attribute.has} ({quoted}). {things.capitalize()} {attribute.videos} "
+        f"{difference_phrase(effect.difference, model)} ({effect.videos:,} {things})."
     )
-    return [
-        Advice(
-            one.attribute, _text(one, model), one.difference, one.ci_low, one.ci_high, one.videos
-        )
-        for one in chosen[:MOST_ADVICE]
-    ]
-
-
-def _text(effect: Effect, model: ModelFacts) -> str:
-    attribute, size = attributes()[effect.attribute], abs(effect.difference)
-    if model.target in TARGET_LABELS:
-        points = max(round(100 * size), 1)
-        how = "more" if effect.difference > 0 else "less"
-        noun, gap = "videos", f"were recognised {points} point{'s' * (points > 1)} {how} often"
-    else:
-        how = "higher" if effect.difference > 0 else "lower"
-        noun, gap = "items", f"scored {size:.{max(decimals(model.limits) - 1, 0)}f} {how}"
-    opening = attribute.lacks if effect.difference > 0 else attribute.has
-    return f"{opening} {noun.capitalize()} {attribute.videos} {gap} ({effect.videos:,} {noun})."
+    figures = effect.difference, effect.ci_low, effect.ci_high, effect.videos
+    return Advice(effect.attribute, text, *figures, words=list(words))

@@ -1,19 +1,30 @@
-"""The closed list of things that a film-maker controls, and which of them captions describe."""
+"""The closed list of things that a film-maker controls, and which of them captions describe.
+
+A listed word proposes an attribute. A logistic regression on the caption's summed word vectors then
+checks the word's sense, so that "two boxers train" shows no vehicle.
+"""
 
 import tomllib
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import compress
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
-from core.arrays import Mask
-from core.text.scan import Syntax, scan
-from core.text.tokens import split_list
+from core.arrays import Floats, Ints, Mask
+from core.explain.explanation import Word
+from core.text.english import english_rows, vectors_at
+from core.text.scan import Scan, Syntax, scan
+from core.text.tokens import Token, split_list, tokenize
+from core.text.wordlists import FUNCTION_WORDS
 
 FILE = Path(__file__).with_name("attributes.toml")
+SENSES_FILE = Path(__file__).with_name("senses.npz")
+SYNTAX = Syntax(negation=True, withholding=True)
 
 
 @dataclass(frozen=True)
@@ -23,10 +34,21 @@ class Attribute:
     label: str
     videos: str
     has: str
-    lacks: str
     words: str
-    but_not: str = ""
     camera: str = ""
+
+
+class Mention(NamedTuple):
+    """A word or phrase of a scan that names an attribute."""
+
+    attribute: str
+    caption: int
+    first_token: int
+    last_token: int
+
+    @property
+    def is_phrase(self) -> bool:
+        return self.first_token != self.last_token
 
 
 @cache
@@ -35,35 +57,95 @@ def attributes() -> dict[str, Attribute]:
     return {name: Attribute(**one) for name, one in tomllib.loads(FILE.read_text("utf-8")).items()}
 
 
+def listed_mentions(scanned: Scan) -> list[Mention]:
+    """Every use of a listed word or phrase, in whatever sense."""
+    listed, mentions = _attributes_by_term(), []
+    is_listed = np.array([term in listed for term in scanned.terms], bool)
+    tokens = np.flatnonzero(is_listed[scanned.term] & scanned.counted)
+    phrases = is_listed[scanned.phrase]
+    terms = np.concatenate([scanned.term[tokens], scanned.phrase[phrases]])
+    firsts = np.concatenate([tokens, scanned.first[phrases]])
+    lasts = np.concatenate([tokens, scanned.second[phrases]])
+    for term, caption, first, last in np.column_stack(
+        [terms, scanned.caption[firsts], firsts, lasts]
+    ).tolist():
+        mentions += [Mention(name, caption, first, last) for name in listed[scanned.terms[term]]]
+    return mentions
+
+
+def find_mentions(scanned: Scan) -> list[Mention]:
+    """The listed mentions whose sense their caption bears out. A phrase settles its own sense."""
+    if not (mentions := listed_mentions(scanned)):
+        return []
+    weights, thresholds = _sense_check()
+    passes = sum_over_words(scanned, vectors_of_words(scanned) @ weights) > thresholds
+    column = {name: place for place, name in enumerate(attributes())}
+    return [one for one in mentions if one.is_phrase or passes[one.caption, column[one.attribute]]]
+
+
+def quote_mentions(
+    mentions: Iterable[Mention], text: str, tokens: Sequence[Word | Token], first_token: int = 0
+) -> dict[str, list[str]]:
+    """For each attribute, the words of `text` that name it, each once and in their order.
+
+    `tokens` are those of `text`, and `first_token` is the number that the scan gave the first.
+    """
+    quoted: dict[str, list[str]] = defaultdict(list)
+    for one in sorted(mentions, key=lambda one: (one.first_token, -one.last_token)):
+        first, last = tokens[one.first_token - first_token], tokens[one.last_token - first_token]
+        words = text[first.start : last.end]
+        if not any(words.casefold() in earlier.casefold() for earlier in quoted[one.attribute]):
+            quoted[one.attribute].append(words)
+    return dict(quoted)
+
+
+def attributes_in(text: str) -> dict[str, list[str]]:
+    """The attributes of one text, each with the words that name it."""
+    return quote_mentions(find_mentions(scan([text], SYNTAX)), text, tokenize(text))
+
+
+def vectors_of_words(scanned: Scan) -> Floats:
+    """(words, dimensions), with zeros for function words and for words that are not English."""
+    rows = english_rows()
+    return vectors_at(
+        np.array([-1 if w in FUNCTION_WORDS else rows.get(w, -1) for w in scanned.words])
+    )
+
+
+def sum_over_words(scanned: Scan, of_words: Floats) -> Floats:
+    """From (words, columns) to (captions, columns), over the words that count."""
+    captions = scanned.caption[scanned.counted]
+    starts: Ints = np.searchsorted(captions, np.arange(scanned.caption[-1] + 2))
+    ones = np.ones(len(captions), of_words.dtype)
+    uses = sparse.csr_array(
+        (ones, scanned.term[scanned.counted], starts), (len(starts) - 1, len(of_words))
+    )
+    return np.asarray(uses @ of_words)
+
+
 def find_attributes(videos: Sequence[Sequence[str]]) -> Mask:
     """(videos, attributes): whether any of a video's captions describes it."""
-    scanned = scan([caption for video in videos for caption in video], Syntax(negation=True))
-    video = np.repeat(np.arange(len(videos)), list(map(len, videos)))[scanned.caption]
-    # With one bit for each attribute, all of them are looked up at once.
-    shows, excepts = (
-        np.array([bits.get(term, 0) for term in scanned.terms], np.int64) for bits in _bits()
-    )
-    of_tokens = np.where(scanned.negated, 0, shows[scanned.term])
-    for tokens in (scanned.first, scanned.second):
-        of_tokens[tokens] &= ~excepts[scanned.phrase]
-    of_tokens[scanned.first] |= shows[scanned.phrase]
-    of_videos = np.zeros(len(videos), np.int64)
-    np.bitwise_or.at(of_videos, video, of_tokens)
-    return np.asarray(of_videos[:, None] >> np.arange(len(attributes())) & 1, bool)
-
-
-def attributes_of(videos: Sequence[Sequence[str]]) -> list[set[str]]:
-    """For each video, the names of its attributes."""
-    return [set(compress(attributes(), row)) for row in find_attributes(videos).tolist()]
+    scanned = scan([caption for video in videos for caption in video], SYNTAX)
+    video_of = np.repeat(np.arange(len(videos)), list(map(len, videos)))
+    column = {name: place for place, name in enumerate(attributes())}
+    present = np.zeros((len(videos), len(column)), bool)
+    for mention in find_mentions(scanned):
+        present[video_of[mention.caption], column[mention.attribute]] = True
+    return present
 
 
 @cache
-def _bits() -> tuple[dict[str, int], dict[str, int]]:
-    """For each term, the attributes that it shows, and those that it excepts."""
-    shows: dict[str, int] = {}
-    excepts: dict[str, int] = {}
-    for place, attribute in enumerate(attributes().values()):
-        for bits, terms in ((shows, attribute.words), (excepts, attribute.but_not)):
-            for term in split_list(terms):
-                bits[term] = bits.get(term, 0) | 1 << place
-    return shows, excepts
+def _attributes_by_term() -> dict[str, list[str]]:
+    listed = defaultdict(list)
+    for name, attribute in attributes().items():
+        for term in split_list(attribute.words):
+            listed[term].append(name)
+    return dict(listed)
+
+
+@cache
+def _sense_check() -> tuple[Floats, Floats]:
+    """The weights, as (dimensions, attributes), and the sum that each attribute must exceed."""
+    with np.load(SENSES_FILE) as stored:
+        columns = [stored["attributes"].tolist().index(name) for name in attributes()]
+        return stored["weights"][:, columns], stored["thresholds"][columns]

@@ -1,15 +1,30 @@
 """What lies behind one term's weight."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, fields
+from enum import StrEnum
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from core.explain.term_lists import all_terms, headline_terms, leading_terms
+from core.arrays import Floats
+from core.explain.explanation import ModelFacts
+from core.explain.term_lists import all_terms, headline_terms, leading_terms, one_form_each
+from core.explain.wording import difference_phrase, item_noun
 from core.limits import MIN_VIDEOS
 from core.text.people import PEOPLE_WORDS, people_group
 
 RELATED = 10
+
+
+class Verdict(StrEnum):
+    """Each value is how a list words it."""
+
+    STABLE = "stable"
+    FROM_COMPANY = "may be due to other words"
+    CHANCE = "could be chance"
+    ESTIMATED = "estimated from similar words"
 
 
 @dataclass(frozen=True)
@@ -17,51 +32,79 @@ class Evidence:
     term: str
     weight: float
     videos: int | None
-    """None for an inferred term, which has none of the figures below."""
+    """Of its lemma. None for an inferred term, which has none of the figures below."""
     low: float
     high: float
     stable: bool
-    mean_with: float
-    mean_without: float
+    lead: float = math.nan
+    lead_low: float = math.nan
+    lead_high: float = math.nan
+    lead_is_clear: bool = False
+    mean_with: float = math.nan
 
     @property
-    def verdict(self) -> str:
+    def verdict(self) -> Verdict:
         if self.videos is None:
-            return "inferred"
-        return "stable" if self.stable else "unstable"
+            return Verdict.ESTIMATED
+        if self.stable:
+            return Verdict.STABLE
+        return Verdict.FROM_COMPANY if self.lead_is_clear else Verdict.CHANCE
 
-    @property
-    def sentence(self) -> str:
+    def sentence(self, model: ModelFacts) -> str:
+        """The lead in everyday words, and what to make of it."""
+        things = f"{item_noun(model)}s"
         if self.videos is None:
             return (
-                f"Fewer than {MIN_VIDEOS} training videos use this word, so its weight is a "
-                "guess: inferred from any that do, and from words of similar meaning."
+                f"Its weight is estimated from similar words, since fewer than {MIN_VIDEOS} "
+                f"training {things} use it."
             )
-        if not self.stable:
-            return (
-                f"Its {self.videos:,} videos do not show clearly that the word itself, apart from "
-                "those that come with it, goes with higher or lower scores: its weight is unstable."
-            )
-        return (
-            "Other words being equal, videos described with it have "
-            f"{'higher' if self.weight > 0 else 'lower'} scores. The pattern is stable, and rests "
-            f"on {self.videos:,} videos."
+        if math.isnan(self.lead):
+            return f"All {self.videos:,} training {things} use it, so it tells none of them apart."
+        lead = (
+            f"{things.capitalize()} described with it {difference_phrase(self.lead, model)} than "
+            f"the rest ({self.videos:,} {things})"
         )
+        if self.verdict is Verdict.CHANCE:
+            return f"{lead}, which could be chance."
+        if self.verdict is Verdict.STABLE and self.weight * self.lead > 0:
+            return f"{lead}. The pattern is stable."
+        if self.weight * self.lead < 0:
+            return (
+                f"{lead}. Its own weight points the other way: the words that come with it account "
+                "for the difference."
+            )
+        return f"{lead}. Its own weight is unsure: the words that come with it may account for that."
 
 
 def evidence_for(table: pd.DataFrame, terms: list[str]) -> list[Evidence]:
     """The evidence for each of `terms` that has a weight, in the order given."""
     rows: dict[Any, Any] = table[table["term"].isin(terms)].set_index("term").to_dict("index")
+    figures = [one.name for one in fields(Evidence)][3:]
     return [
         Evidence(
             term,
             row["weight"],
             int(row["videos"]) if pd.notna(row["videos"]) and row["videos"] >= MIN_VIDEOS else None,
-            *(row[name] for name in ("low", "high", "stable", "mean_with", "mean_without")),
+            *(row[name] for name in figures),
         )
         for term in terms
         if (row := rows.get(term))
     ]
+
+
+def ranked_weights(table: pd.DataFrame) -> Floats:
+    """The weights of the listed single words, one for each lemma, lowest first."""
+    terms = headline_terms(all_terms(table))
+    return np.sort(one_form_each(terms[~terms["term"].str.contains(" ")])["weight"].to_numpy())
+
+
+def rank_sentence(evidence: Evidence, weights: Floats) -> str:
+    """A word's place among `ranked_weights`, counted from the nearer end."""
+    if evidence.videos is None or " " in evidence.term or not len(weights):
+        return ""
+    higher, lower = int(np.sum(weights > evidence.weight)), int(np.sum(weights < evidence.weight))
+    place, end = (higher, "top") if higher <= lower else (lower, "bottom")
+    return f"By weight it is number {place + 1:,} from the {end}, of {len(weights):,} words."
 
 
 def related_evidence(table: pd.DataFrame, term: str) -> list[Evidence]:

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-Status = Literal["observed", "inferred", "ignored", "unknown", "negated"]
+Status = Literal["observed", "inferred", "ignored", "unknown", "negated", "withheld", "name"]
+_INTERNAL = ("from_company", "never_named")
 KNOWN = ("observed", "inferred")
 
 
@@ -12,7 +13,7 @@ class Word(NamedTuple):
     start: int
     end: int
     contribution: float
-    """Includes the word's half of each phrase that it is in."""
+    """Includes the word's half of each phrase, or pair of words, that it is in."""
     term: str
     status: Status
 
@@ -42,6 +43,8 @@ class Advice(NamedTuple):
     ci_low: float
     ci_high: float
     videos: int
+    words: list[str]
+    """The words of the text that it rests on."""
 
 
 class SimilarVideo(NamedTuple):
@@ -113,12 +116,16 @@ class Explanation:
     """Whether the baseline and the words' contributions add up to the score."""
     flags: list[str]
     model: ModelFacts
-    from_phrases: list[float]
-    """For each word, the part of its contribution that is its share of phrases."""
+    from_company: list[float]
+    """For each word, the part of its contribution that is its share of phrases or pairs."""
     similar: list[SimilarVideo] = field(default_factory=list)
     advice: list[Advice] = field(default_factory=list)
     spellings: dict[str, str] = field(default_factory=dict)
     """For an unknown word, as typed, a known one that is one slip away."""
+    left_out: list[int] = field(default_factory=list)
+    """The positions of the captions that repeat an earlier one, or have no score of their own."""
+    never_named: frozenset[str] = frozenset()
+    """The terms that class people. Whatever they add, no headline names them."""
     from_pixels: bool = False
     """Whether the words were seen in pictures. The interval and percentile are then unchecked."""
 
@@ -142,7 +149,7 @@ class Explanation:
         ]
         return {
             "text": self.text,
-            **{name: value for name, value in vars(self).items() if name != "from_phrases"},
+            **{name: value for name, value in vars(self).items() if name not in _INTERNAL},
             "words": words,
             "phrases": [phrase._asdict() for phrase in self.phrases],
             "model": vars(self.model)

@@ -1,13 +1,22 @@
 """An explanation as it is shown: rounded so that it still adds up, and summed by word."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from operator import itemgetter
 
 import numpy as np
 
-from core.explain.explanation import Explanation
+from core.explain.explanation import Explanation, ModelFacts
 from core.text.wordlists import MINOR_WORDS
+
+# As a share of a large contribution.
+SLIGHT = 1 / 8
+
+
+def is_slight(contribution: float, model: ModelFacts) -> bool:
+    """Whether a word adds too little for a figure or a bar of its own."""
+    return abs(contribution) < SLIGHT * model.step
 
 
 def rounded(explanation: Explanation, digits: int) -> Explanation:
@@ -31,11 +40,11 @@ def rounded(explanation: Explanation, digits: int) -> Explanation:
     return replace(explanation, score=score, baseline=baseline, words=words)
 
 
-def word_totals(explanation: Explanation) -> list[tuple[str, float]]:
+def word_totals(explanation: Explanation, without: Collection[str] = ()) -> list[tuple[str, float]]:
     """Each content word as first typed, with all that it contributes, highest first."""
     totals: dict[str, tuple[str, float]] = {}
     for word in explanation.words:
-        if word.contribution and word.term not in MINOR_WORDS:
+        if word.contribution and word.term not in MINOR_WORDS and word.term not in without:
             text, total = totals.get(word.term, (word.text, 0.0))
             totals[word.term] = text, total + word.contribution
     return sorted(totals.values(), key=itemgetter(1), reverse=True)
@@ -43,7 +52,7 @@ def word_totals(explanation: Explanation) -> list[tuple[str, float]]:
 
 def strongest_words(explanation: Explanation, most: int = 3) -> tuple[list[str], list[str]]:
     """The words that raise the score most, and those that lower it most."""
-    totals = word_totals(explanation)
+    totals = word_totals(explanation, without=explanation.never_named)
     return (
         [text for text, total in totals[:most] if total > 0],
         [text for text, total in totals[::-1][:most] if total < 0],

@@ -1,15 +1,27 @@
 """Lists of a word model's terms."""
 
+import numpy as np
 import pandas as pd
 
 from core.limits import MIN_VIDEOS
-from core.text.english import english_words
-from core.text.people import names_ethnicity
+from core.text.english import lemmas_of
 from core.text.tokens import split_words
+from core.text.withheld import classes_people
 from core.text.wordlists import FUNCTION_WORDS
 
 COLUMNS = ["term", "weight", "videos", "low", "high", "stable", "inferred"]
+COLUMNS += ["lead", "lead_low", "lead_high"]
 FORMS_A_WORD = 4
+
+
+def with_leads(table: pd.DataFrame) -> pd.DataFrame:
+    """A stored table of terms. One from before method 4 gets its leads from the means it holds."""
+    if "lead" in table:
+        return table
+    lead = table["mean_with"] - table["mean_without"]
+    margin = table.get("mean_margin", np.nan)
+    table = table.assign(lead=lead, lead_low=lead - margin, lead_high=lead + margin, listed=True)
+    return table.assign(lead_is_clear=table["stable"] | (lead.abs() > margin))
 
 
 def all_terms(table: pd.DataFrame) -> pd.DataFrame:
@@ -29,9 +41,16 @@ def as_means(terms: pd.DataFrame) -> pd.DataFrame:
 
 
 def headline_terms(terms: pd.DataFrame) -> pd.DataFrame:
-    """Those that rest on training videos and name something. Ethnicity needs a search."""
-    shown = terms[~terms["inferred"] & ~terms["term"].isin(FUNCTION_WORDS)]
-    return shown[~shown["term"].map(names_ethnicity).astype(bool)]
+    """Those that rest on training videos and name something. One that classes people is not."""
+    shown = terms[terms["listed"] & ~terms["inferred"] & ~terms["term"].isin(FUNCTION_WORDS)]
+    return shown[~shown["term"].map(classes_people).astype(bool)]
+
+
+def one_form_each(terms: pd.DataFrame) -> pd.DataFrame:
+    """Of the forms of a lemma that share one weight, the shortest."""
+    ordered = terms.iloc[np.argsort(terms["term"].str.len().to_numpy(), kind="stable")]
+    repeats = ordered[["weight"]].assign(lemma=lemmas_of(ordered["term"].tolist())).duplicated()
+    return terms.drop(ordered.index[repeats])
 
 
 def search_terms(terms: pd.DataFrame, query: str) -> pd.DataFrame:
@@ -41,11 +60,11 @@ def search_terms(terms: pd.DataFrame, query: str) -> pd.DataFrame:
 
 
 def common_phrases(terms: pd.DataFrame, word: str, most: int) -> list[str]:
-    """The phrases with `word` that most videos use. Only a word of ethnicity shows such ones."""
+    """The phrases with `word` that most videos use. One that classes people needs such a word."""
     names = terms["term"]
     phrases = terms[names.str.startswith(f"{word} ") | names.str.endswith(f" {word}")]
-    if not names_ethnicity(word):
-        phrases = phrases[~phrases["term"].map(names_ethnicity).astype(bool)]
+    if not classes_people(word):
+        phrases = phrases[~phrases["term"].map(classes_people).astype(bool)]
     return phrases.nlargest(most, "videos")["term"].tolist()
 
 
@@ -54,8 +73,7 @@ def leading_terms(terms: pd.DataFrame, sign: int, most: int) -> pd.DataFrame:
 
     A large weight on a handful of videos does not lead, and a word appears in one form only.
     """
-    of_sign = terms[sign * terms["weight"] > 0]
+    of_sign = one_form_each(terms[sign * terms["weight"] > 0])
     importance = of_sign["weight"].abs() * of_sign["videos"].astype(float) ** 0.5
     leading = of_sign.loc[importance.nlargest(FORMS_A_WORD * most).index]
-    lemmas = leading["term"].map(english_words()["lemma"]).fillna(leading["term"])
-    return leading[~lemmas.duplicated()].head(most)
+    return leading[~pd.Index(lemmas_of(leading["term"].tolist())).duplicated()].head(most)

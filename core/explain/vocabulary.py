@@ -3,14 +3,16 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from string import ascii_lowercase
+from typing import get_args
 
 import numpy as np
 
 from core.arrays import Floats, Ints, Mask
-from core.explain.explanation import Status
+from core.explain.explanation import Status, Word
 from core.limits import MIN_VIDEOS
+from core.text.names import has_name_capitals
 from core.text.scan import Scan, scan
+from core.text.spelling import correction
 from core.text.wordlists import FOREIGN_GRAMMAR, FUNCTION_WORDS, GRAMMAR_WORDS
 
 NO_CAPTION = "There is no caption, so there is no score."
@@ -23,19 +25,16 @@ UNFAMILIAR = (
 TOO_LONG = "This is much longer than the training captions, so treat the score as a guess."
 ONE_WORD = "This score rests on one word. Say more of what is seen."
 RARE_WORD = (
-    "One word that few training videos have moves this score more than all the others together. "
-    "Treat the score as a guess."
+    "One word that few training videos have moves this score more than all the others together."
 )
 NOT_ENGLISH = (
     "This is mostly not English, which is all that this model knows, so it gives no score."
 )
-STATUSES: tuple[Status, ...] = ("observed", "inferred", "ignored", "unknown", "negated")
-OBSERVED, INFERRED, IGNORED, UNKNOWN, NEGATED = range(len(STATUSES))
+STATUSES: tuple[Status, ...] = get_args(Status)
+OBSERVED, INFERRED, IGNORED, UNKNOWN, NEGATED, WITHHELD, NAME = range(len(STATUSES))
 # One or two rare words make a vivid caption. More make another kind of text.
 MANY_UNSEEN = 3
 FEW_VIDEOS = 10
-# Among shorter words, almost any slip gives another word.
-SHORTEST_MISSPELLING = 4
 # Training captions with a limit below this are single words or names themselves.
 SENTENCE_WORDS = 6
 
@@ -61,7 +60,14 @@ class Vocabulary:
     def statuses(self, scanned: Scan) -> Ints:
         """For each token, its place in `STATUSES`."""
         of_words = np.array([self._status(word) for word in scanned.words], int)
-        return np.where(scanned.negated, NEGATED, of_words[scanned.term])
+        statuses = np.where(scanned.negated, NEGATED, of_words[scanned.term])
+        return np.where(scanned.is_read, statuses, np.where(scanned.is_name, NAME, WITHHELD))
+
+    def describing(self, scanned: Scan, statuses: Ints, captions: int) -> Mask:
+        """Marks the captions that have a known word which says what is shown."""
+        shows = np.array([word not in GRAMMAR_WORDS for word in scanned.words], bool)[scanned.term]
+        is_known = (statuses == OBSERVED) | (statuses == INFERRED)
+        return np.bincount(scanned.caption[shows & is_known], minlength=captions) > 0
 
     def flags(self, scanned: Scan, statuses: Ints, video_of: Ints) -> dict[str, Mask]:
         """For each warning, the videos that get it. `video_of` has one value a caption."""
@@ -76,7 +82,7 @@ class Vocabulary:
         rare = self._familiarity(scanned, video, videos) < self.bounds.least_familiarity
         unfamiliar = rare & (unseen >= MANY_UNSEEN) & (unseen > observed)
         too_long = np.zeros(videos, bool)
-        lengths = np.bincount(scanned.caption, minlength=len(video_of))
+        lengths = np.bincount(scanned.caption[scanned.is_read], minlength=len(video_of))
         too_long[video_of[lengths > self.bounds.most_words]] = True
         return {
             NO_SCORE: known == 0,
@@ -103,25 +109,30 @@ class Vocabulary:
     def is_foreign(self, scanned: Scan, statuses: Ints, video: Ints, videos: int) -> Mask:
         """Marks the videos whose words are mostly unknown, or the grammar of another language."""
         grammar = np.array([word in FOREIGN_GRAMMAR for word in scanned.words], bool)[scanned.term]
-        # An unknown word may be a name, so grammar counts for a little more.
-        evidence = np.bincount(video, np.where(grammar, 1.25, statuses == UNKNOWN), videos)
-        return np.asarray(2 * evidence > np.bincount(video, minlength=videos))
+        has_grammar = np.bincount(video, grammar, videos) > 0
+        # Beside another language's grammar, a capital marks no name, and a near miss is no slip.
+        strange = (statuses == UNKNOWN) | ((statuses == NAME) & has_grammar[video])
+        words = np.bincount(video, minlength=videos)
 
-    def spelling(self, word: str) -> str | None:
-        """The most used known word that is one letter away: missing, extra, wrong or swapped."""
-        if len(word) < SHORTEST_MISSPELLING or not (word.isascii() and word.isalpha()):
-            return None
-        cuts = [(word[:at], word[at:]) for at in range(len(word) + 1)]
-        slips = [left + right[1:] for left, right in cuts]
-        slips += [left + right[1:2] + right[:1] + right[2:] for left, right in cuts]
-        slips += [
-            left + new + right[n:]
-            for left, right in cuts
-            for new in ascii_lowercase
-            for n in (0, 1)
-        ]
-        known = [slip for slip in slips if slip in self.videos]
-        return max(known, key=self.videos.__getitem__, default=None)
+        def is_mostly(tokens: Mask) -> Mask:
+            # An unknown word may be a name, so grammar counts for a little more.
+            return np.asarray(
+                2 * np.bincount(video, np.where(grammar, 1.25, tokens), videos) > words
+            )
+
+        in_doubt = strange & (is_mostly(strange) & ~has_grammar)[video]
+        terms = np.unique(scanned.term[in_doubt]).tolist()
+        slips = [term for term in terms if correction(scanned.words[term], self.videos)]
+        return is_mostly(strange & ~(in_doubt & np.isin(scanned.term, slips)) if slips else strange)
+
+    def spellings(self, words: Sequence[Word]) -> dict[str, str]:
+        """For each unknown word that may be a slip, as typed, the known word that was meant."""
+        offers = {
+            word.text: correction(word.term, self.videos)
+            for place, word in enumerate(words)
+            if word.status == "unknown" and not (place and has_name_capitals(word.text))
+        }
+        return {typed: known for typed, known in offers.items() if known}
 
     def measure_bounds(self, captions: Sequence[str]) -> Bounds:
         """How unfamiliar and how long these training captions get."""
@@ -142,5 +153,8 @@ class Vocabulary:
         """For each text, the mean log count of training videos over the words that are read."""
         counts = np.array([self.videos.get(word, 0) for word in scanned.words], float)
         logs = np.log(np.where(counts >= MIN_VIDEOS, counts, 1))[scanned.term]
-        read = np.array([self._status(word) != IGNORED for word in scanned.words])[scanned.term]
-        return np.bincount(text_of, logs, texts) / np.maximum(np.bincount(text_of, read, texts), 1)
+        read = np.array([self._status(word) != IGNORED for word in scanned.words], bool)[
+            scanned.term
+        ]
+        sums = np.bincount(text_of, logs * scanned.is_read, texts)
+        return sums / np.maximum(np.bincount(text_of, read & scanned.is_read, texts), 1)

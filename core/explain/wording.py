@@ -1,6 +1,7 @@
 """Figures in plain words, the same on every page, in reports and on the command line."""
 
 import math
+from collections.abc import Sequence
 
 from core.data.dataset import TARGET_LABELS
 from core.explain.explanation import Explanation, Fidelity, ModelFacts
@@ -22,6 +23,10 @@ PEOPLE_CAVEAT = (
     "These weights describe videos in one data set, as its caption writers saw them. They do not "
     "show that casting changes recall: such videos also differ in framing, setting and action."
 )
+WITHHELD = (
+    "Words that can class people, as by race, religion or looks, count for nothing in this model."
+)
+NAMES = "A name counts for nothing. Describe what is seen instead."
 APPROXIMATE = "Approximate: each figure is what the score loses when that word is left out."
 MACHINE_CAPTIONS = (
     "Accuracy from machine-written captions has not been measured on video, and the words do not "
@@ -62,6 +67,36 @@ def edit_phrase(edit: Edit) -> str:
     return f"added “{edit.after}”" if edit.after else f"removed “{edit.before}”"
 
 
+def difference_phrase(difference: float, model: ModelFacts) -> str:
+    """A difference in human score, such as "were recognised 4 points more often"."""
+    if model.target in TARGET_LABELS:
+        points = 100 * abs(difference)
+        figure = f"{points:.0f}" if points >= 0.95 else f"{points:.1f}"
+        how = "more" if difference > 0 else "less"
+        return f"were recognised {figure} point{'s' * (figure != '1')} {how} often"
+    digits = max(decimals(model.limits) - 1, 0)
+    digits += round(difference, digits) == 0
+    return f"scored {abs(difference):.{digits}f} {'higher' if difference > 0 else 'lower'}"
+
+
+def together_sentence(together: Explanation, alone: Sequence[Explanation]) -> str:
+    """Says why a combined score lies outside those of its wordings. Empty if it does not."""
+    digits = decimals(together.model.limits)
+    scores = [round(one.score, digits) for one in alone if one.score is not None]
+    if together.score is None or len(scores) < 2:
+        return ""
+    if min(scores) <= round(together.score, digits) <= max(scores):
+        return ""
+    how = "higher" if together.score > max(scores) else "lower"
+    each = "either" if len(scores) == 2 else "any"
+    if not together.model.baseline_is_average:
+        return f"Together they score {how} than {each}, since this model reads them as one text."
+    return (
+        f"Together they score {how} than {each}: one wording is kept near the average, as it may "
+        "mislead, and several that agree are trusted further."
+    )
+
+
 def meaning_sentence(target: str) -> str:
     """Says what a score of this target means."""
     if target not in TARGET_LABELS:
@@ -91,10 +126,18 @@ def wording_sentence(gap: float, model: ModelFacts) -> str:
     )
 
 
+def main_caveat(explanation: Explanation) -> str:
+    """The one thing to say beside a score. Slips come first, since they cause most other doubts."""
+    warnings, spelling = explanation.flags, spelling_sentence(explanation)
+    if explanation.score is None or not explanation.model.has_skill:
+        return " ".join(filter(None, [*warnings[-1:], spelling]))
+    return spelling or next(iter(warnings), "")
+
+
 def spelling_sentence(explanation: Explanation) -> str:
     """Offers known words for the unknown ones that may be slips."""
     offers = [f"“{known}” for “{typed}”" for typed, known in explanation.spellings.items()]
-    return f"Did you mean {', '.join(offers[:3])}?" if offers else ""
+    return f"Did you mean {', '.join(offers[:6])}?" if offers else ""
 
 
 def fidelity_sentence(fidelity: Fidelity) -> str:
@@ -111,8 +154,11 @@ def fidelity_sentence(fidelity: Fidelity) -> str:
     return f"This word model mimics {fidelity.of}: {figures}. {share}"
 
 
-def accuracy_sentence(model: ModelFacts) -> str:
-    """Says what a model was fitted on, and how well it ranks held-out videos."""
+def accuracy_sentence(model: ModelFacts, *from_more: ModelFacts) -> str:
+    """Says what a model was fitted on, and how well it ranks held-out videos.
+
+    `from_more` are the same model's facts for other numbers of captions.
+    """
     if model.fidelity:
         return fidelity_sentence(model.fidelity)
     given = "one caption" if model.captions == 1 else f"{model.captions} captions"
@@ -123,7 +169,7 @@ def accuracy_sentence(model: ModelFacts) -> str:
     return (
         f"{source} From {given}, its rank correlation with human scores is {model.spearman:.2f} "
         f"(95% interval {model.ci_low:.2f} to {model.ci_high:.2f}, {model.n:,} held-out videos)."
-    )
+    ) + "".join(f" From {one.captions} it is {one.spearman or 0:.2f}." for one in from_more)
 
 
 def baseline_label(model: ModelFacts) -> str:

@@ -1,6 +1,6 @@
 """Kernel ridge regression on caption vectors: the `semantic` run, and the lexicon's teachers."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,6 +28,17 @@ class KernelModel:
     """(support, models)"""
     means: Floats
 
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Floats]) -> "KernelModel":
+        """The reverse of `arrays`."""
+        scaler = BlockScaler(arrays["centre"], arrays["gain"])
+        return cls(scaler, arrays["support"], arrays["coefficients"], arrays["means"])
+
+    def arrays(self) -> dict[str, Floats]:
+        """All its numbers, by name."""
+        own = {"support": self.support, "coefficients": self.coefficients, "means": self.means}
+        return vars(self.scaler) | own
+
     def predict(self, blocks: Sequence[Floats]) -> Floats:
         """Returns (videos, models), from one block of vectors for each encoder."""
         chunks = []
@@ -46,22 +57,23 @@ def tempered(scores: Floats) -> Floats:
 def fit_kernel(
     blocks: Sequence[Floats], shares: Sequence[float], scores: Floats, penalties: Floats
 ) -> KernelModel:
-    """One model for each column of `scores`, each with its own penalty."""
+    """One model of `scores` for each of `penalties`."""
     directions = [unit_rows(block) for block in blocks]
     scaler = BlockScaler.fit(directions, [VARIANCE * share for share in shares])
-    points, means = scaler.transform(directions), scores.mean(axis=0)
-    centred = (scores - means).astype(np.float32)
+    points, means = scaler.transform(directions), np.full(len(penalties), scores.mean())
+    centred = (scores - scores.mean()).astype(np.float32)[:, None]
     exact = len(points) <= EXACT_UP_TO
     support = points if exact else np.random.default_rng(0).permutation(points)[:LANDMARKS].copy()
     gram = _kernel(support, support)
     system, moments = (gram, centred) if exact else _normal_equations(points, support, centred)
     coefficients = np.empty((len(support), len(penalties)), np.float32)
     for penalty in np.unique(penalties).tolist():
-        columns = penalties == penalty
         penalised = system.copy() if exact else system + penalty * gram
         penalised[np.diag_indices(len(gram))] += penalty if exact else JITTER
         factor = linalg.cho_factor(penalised.T, overwrite_a=True, check_finite=False)
-        coefficients[:, columns] = linalg.cho_solve(factor, moments[:, columns], check_finite=False)
+        coefficients[:, penalties == penalty] = linalg.cho_solve(
+            factor, moments, check_finite=False
+        )
     return KernelModel(scaler, support, coefficients, means)
 
 

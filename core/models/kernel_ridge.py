@@ -10,19 +10,29 @@ from core.models.kernel import KernelModel, fit_kernel, tempered
 from core.models.paths import PathRegressor, Setting, penalties
 from core.models.videos import Videos
 
+# A caption is a noisy view of its video, so a model of single captions is penalised more.
+CAPTION_PENALTY = 3.75
+
 
 @dataclass(frozen=True)
 class KernelPath:
-    """A kernel model with a column for each penalty."""
+    """Kernel models with a column for each penalty."""
 
-    model: KernelModel
+    of_videos: KernelModel
+    of_captions: KernelModel | None
+    """It scores a lone caption. None if every training video has just one."""
 
     def predict(self, X: Videos) -> Floats:
-        return self.model.predict(X.mean_vectors())
+        vectors = X.mean_vectors()
+        scores = self.of_videos.predict(vectors)
+        alone = (X.caption_set.rows.per_video[X.rows] == 1) | (X.first == 1)
+        if self.of_captions and alone.any():
+            scores[alone] = self.of_captions.predict([block[alone] for block in vectors])
+        return scores
 
 
 class KernelRegressor(PathRegressor):
-    """RBF kernel ridge on the mean vectors of each video's captions."""
+    """RBF kernel ridge on the mean vectors of each video's captions, and on single captions."""
 
     settings = penalties(0.35, 0.8, 2.5)
 
@@ -30,7 +40,21 @@ class KernelRegressor(PathRegressor):
         self.penalty = penalty
 
     def fit_path(self, X: Videos, y: Floats, settings: Sequence[Setting]) -> KernelPath:
-        """The penalties share one kernel matrix."""
-        tried = np.array([setting["penalty"] for setting in settings])
-        columns = np.tile(tempered(y)[:, None], len(settings))
-        return KernelPath(fit_kernel(X.mean_vectors(), X.shares, columns, tried))
+        """The penalties share the kernel matrices."""
+        tried, scores = np.array([setting["penalty"] for setting in settings]), tempered(y)
+        has_several = len(X.caption_rows) > len(X)
+        return KernelPath(
+            fit_video_kernel(X, scores, tried),
+            fit_caption_kernel(X, scores, tried) if has_several else None,
+        )
+
+
+def fit_video_kernel(X: Videos, scores: Floats, penalties: Floats) -> KernelModel:
+    """Learns each video's score from the mean of its captions' vectors."""
+    return fit_kernel(X.mean_vectors(), X.shares, scores, penalties)
+
+
+def fit_caption_kernel(X: Videos, scores: Floats, penalties: Floats) -> KernelModel:
+    """Learns each video's score from each of its captions alone."""
+    of_captions = scores[X.video_of_caption]
+    return fit_kernel(X.caption_vectors(), X.shares, of_captions, CAPTION_PENALTY * penalties)

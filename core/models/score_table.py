@@ -56,7 +56,7 @@ def apart_from(cells: pd.DataFrame, names: "pd.Index[str]") -> pd.DataFrame:
 def _rows(batch: Batch) -> pd.DataFrame:
     found, scanned, videos = batch.attribution, batch.scanned, len(batch.videos)
     is_content = np.array([word not in MINOR_WORDS for word in scanned.words], bool)
-    tokens = np.flatnonzero(is_content[scanned.term])
+    tokens = np.flatnonzero(is_content[scanned.term] & ~scanned.classes_people)
     keys = batch.video_of_token[tokens] * len(scanned.words) + scanned.term[tokens]
     _, first, word = np.unique(keys, return_index=True, return_inverse=True)
     totals = np.bincount(word, found.of_tokens[tokens]).astype(float)

@@ -21,26 +21,37 @@ class SemanticModel(TextModel):
     def __init__(
         self,
         kernel: KernelModel,
+        caption_kernel: KernelModel | None,
         encoders: Sequence[Encoder],
         videos: dict[str, int],
         scoring: Scoring,
         origin: Origin,
     ) -> None:
+        """With a `caption_kernel`, that one scores a lone caption."""
         super().__init__(origin, scoring, videos)
-        self.kernel, self.encoders = kernel, encoders
+        self.kernel, self.caption_kernel = kernel, caption_kernel or kernel
+        self.encoders = encoders
 
     def attribute(self, videos: list[list[str]], scanned: Scan, levels: Ints) -> Attribution:
         scores, baselines, of_tokens = [], [], []
         for captions, level in zip(videos, levels, strict=True):
             calibration = self.calibrations[level]
-            whole, *without = calibration.scores(self._with_and_without_each_word(captions))
+            kernel = self.caption_kernel if len(captions) == 1 else self.kernel
+            raw = self._with_and_without_each_word(captions, kernel)
+            whole, *without = calibration.scores(raw)
             scores.append(whole)
-            baselines.append(calibration.scores(self.kernel.means)[0])
+            baselines.append(calibration.scores(kernel.means)[0])
             of_tokens += [whole - score for score in without]
         no_phrases = np.zeros(len(scanned.phrase))
-        return Attribution(np.array(scores), np.array(baselines), np.array(of_tokens), no_phrases)
+        return Attribution(
+            np.array(scores),
+            np.array(baselines),
+            np.array(of_tokens),
+            no_phrases,
+            np.zeros(len(of_tokens)),
+        )
 
-    def _with_and_without_each_word(self, captions: list[str]) -> Floats:
+    def _with_and_without_each_word(self, captions: list[str], kernel: KernelModel) -> Floats:
         texts, changed, left_out = list(captions), [], [True]
         for index, caption in enumerate(captions):
             tokens = tokenize(caption)
@@ -55,7 +66,7 @@ class SemanticModel(TextModel):
             whole, without = vectors[: len(captions)], vectors[len(captions) :]
             total = whole.sum(axis=0)
             blocks.append(np.vstack([total, total - whole[changed] + without]))
-        found = self.kernel.predict(blocks)[:, 0]
+        found = kernel.predict(blocks)[:, 0]
         scores = np.full(len(left_out), found[0])
         scores[left_out] = found
         return scores

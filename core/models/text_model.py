@@ -1,18 +1,20 @@
 """What all models that score text share: calibration, intervals, flags and explanations."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from heapq import nlargest
-from itertools import chain
+from itertools import chain, compress
 
 import numpy as np
+import pandas as pd
 
 from core.arrays import Floats, Ints, Mask
 from core.errors import UserError
 from core.evaluation.metrics import Metrics
 from core.explain.advice import advise
-from core.explain.attributes import attributes_of
+from core.explain.attributes import SYNTAX, Mention, find_mentions, quote_mentions
 from core.explain.explanation import (
     Advice,
     Chances,
@@ -84,6 +86,8 @@ class Attribution:
     """These two have one value a video."""
     of_tokens: Floats
     of_phrases: Floats
+    from_company: Floats
+    """For each token, the part of its value that is its share of phrases or of pairs."""
 
 
 @dataclass(frozen=True)
@@ -91,6 +95,8 @@ class Batch:
     """Many videos, scored. A video with no score has NaN, and its words contribute nothing."""
 
     videos: list[list[str]]
+    counts: Mask
+    """For each caption, whether it has a part in its video's score."""
     scanned: Scan
     video_of_token: Ints
     statuses: Ints
@@ -99,6 +105,7 @@ class Batch:
     highs: Floats
     percentiles: Floats
     flags: dict[str, Mask]
+    is_foreign: Mask
 
 
 def human_quantiles(scores: Floats) -> list[float]:
@@ -153,7 +160,10 @@ class TextModel(ABC):
         """Shares each video's score among its words. `levels` index `calibrations`."""
 
     def predict(self, videos: Videos) -> Floats:
-        """One score a video. Where `explain` would give none, this is the model's best guess."""
+        """One score a video. Where `explain` would give none, this is the model's default.
+
+        Every caption counts here, as it did in fitting.
+        """
         scores: list[Floats] = [np.empty(0)]
         for batch, scanned, levels in self._scanned(videos):
             scores.append(self.attribute(batch, scanned, levels).scores)
@@ -171,50 +181,81 @@ class TextModel(ABC):
 
     def batches(self, videos: Videos) -> Iterator[Batch]:
         """The figures of `explain_all` as arrays."""
-        for batch, scanned, levels in self._scanned(videos):
-            video_of = np.repeat(np.arange(len(batch)), list(map(len, batch)))
-            statuses, video = self.vocabulary.statuses(scanned), video_of[scanned.caption]
-            found = self.attribute(batch, scanned, levels)
-            flags = self.vocabulary.flags(scanned, statuses, video_of)
-            rare = self.vocabulary.rests_on_rare_word(
-                scanned, video, found.of_tokens, self.scoring.step
-            )
-            flags[RARE_WORD] = np.isin(np.arange(len(batch)), rare) & ~np.any(
-                list(flags.values()), 0
-            )
-            flags[NO_SKILL] = ~np.array([one.has_skill for one in self.facts])[levels]
-            empty = np.array([not "".join(captions).strip() for captions in batch])
-            foreign = self.vocabulary.is_foreign(scanned, statuses, video, len(batch))
-            foreign &= self.origin.guidance.english_only & ~flags[NO_SCORE]
-            reasons = {
-                NO_CAPTION: empty,
-                NO_SCORE: flags.pop(NO_SCORE) & ~empty,
-                NOT_ENGLISH: foreign,
-            }
-            scored = ~np.any(list(reasons.values()), axis=0)
-            flags = reasons | {flag: videos & scored for flag, videos in flags.items()}
-            scores = np.where(scored, found.scores, np.nan)
-            lows, highs = np.empty((2, len(batch)))
-            for level in set(levels.tolist()):
-                rows = levels == level
-                lows[rows], highs[rows] = self.calibrations[level].intervals(scores[rows])
-            below = np.searchsorted(self.origin.human_quantiles, scores)
-            yield Batch(
-                videos=batch,
-                scanned=scanned,
-                video_of_token=video,
-                statuses=statuses,
-                attribution=Attribution(
-                    scores,
-                    found.baselines,
-                    np.where(scored[video], found.of_tokens, 0),
-                    np.where(scored[video[scanned.first]], found.of_phrases, 0),
-                ),
-                lows=lows,
-                highs=highs,
-                percentiles=np.where(scored, below, np.nan),
-                flags=flags,
-            )
+        for batch, scanned, _ in self._scanned(videos):
+            statuses = self.vocabulary.statuses(scanned)
+            counts = self._captions_that_count(batch, scanned, statuses)
+            if counts.all():
+                yield self._score(batch, scanned, statuses)
+                continue
+            marks = iter(counts.tolist())
+            kept = [[caption for caption in video if next(marks)] for video in batch]
+            of_kept = scan(list(chain.from_iterable(kept)), self.syntax)
+            scored = self._score(kept, of_kept, self.vocabulary.statuses(of_kept))
+            yield _with_all_captions(scored, batch, scanned, statuses, counts)
+
+    def _captions_that_count(self, videos: list[list[str]], scanned: Scan, statuses: Ints) -> Mask:
+        """Marks each caption that would have a score by itself, and repeats no earlier one.
+
+        In a video that has none, the first caption stands for them all.
+        """
+        sizes = np.array(list(map(len, videos)))
+        video, captions = np.repeat(np.arange(len(videos)), sizes), int(sizes.sum())
+        if captions == len(videos):
+            return np.ones(captions, bool)
+        counts = self.vocabulary.describing(scanned, statuses, captions)
+        if self.origin.guidance.english_only:
+            counts &= ~self.vocabulary.is_foreign(scanned, statuses, scanned.caption, captions)
+        starts = np.searchsorted(scanned.caption[scanned.is_read], np.arange(1, captions))
+        wordings = [one.tobytes() for one in np.split(scanned.term[scanned.is_read], starts)]
+        counts &= ~pd.DataFrame({"video": video, "wording": wordings}).duplicated().to_numpy()
+        counts[(np.cumsum(sizes) - sizes)[np.bincount(video, counts) == 0]] = True
+        return counts
+
+    def _score(self, videos: list[list[str]], scanned: Scan, statuses: Ints) -> Batch:
+        levels, video_of = self._levels(videos), _video_of_caption(videos)
+        video, found = video_of[scanned.caption], self.attribute(videos, scanned, levels)
+        flags = self.vocabulary.flags(scanned, statuses, video_of)
+        rare = self.vocabulary.rests_on_rare_word(
+            scanned, video, found.of_tokens, self.scoring.step
+        )
+        flags[RARE_WORD] = np.isin(np.arange(len(videos)), rare) & ~np.any(list(flags.values()), 0)
+        flags[NO_SKILL] = ~np.array([one.has_skill for one in self.facts])[levels]
+        empty = np.array([not "".join(captions).strip() for captions in videos])
+        foreign = np.zeros(len(videos), bool)
+        if self.origin.guidance.english_only:
+            foreign = self.vocabulary.is_foreign(scanned, statuses, video, len(videos))
+        reasons = {
+            NO_CAPTION: empty,
+            NOT_ENGLISH: foreign & ~flags[NO_SCORE],
+            NO_SCORE: flags.pop(NO_SCORE) & ~empty,
+        }
+        scored = ~np.any(list(reasons.values()), axis=0)
+        scores = np.where(scored, found.scores, np.nan)
+        lows, highs = np.empty((2, len(videos)))
+        for level in set(levels.tolist()):
+            rows = levels == level
+            lows[rows], highs[rows] = self.calibrations[level].intervals(scores[rows])
+        return Batch(
+            videos=videos,
+            counts=np.ones(len(video_of), bool),
+            scanned=scanned,
+            video_of_token=video,
+            statuses=statuses,
+            attribution=Attribution(
+                scores,
+                found.baselines,
+                np.where(scored[video], found.of_tokens, 0),
+                np.where(scored[video[scanned.first]], found.of_phrases, 0),
+                np.where(scored[video], found.from_company, 0),
+            ),
+            lows=lows,
+            highs=highs,
+            percentiles=np.where(
+                scored, np.searchsorted(self.origin.human_quantiles, scores), np.nan
+            ),
+            flags=reasons | {flag: flagged & scored for flag, flagged in flags.items()},
+            is_foreign=foreign,
+        )
 
     def chances(self, rivals: Sequence[Explanation]) -> list[Chances]:
         """Each scored rival's chances. The one with the fewest captions sets the noise."""
@@ -223,15 +264,15 @@ class TextModel(ABC):
         weakest, strongest = (calibration.chances_of_end(scores, sign) for sign in (-1, 1))
         return list(map(Chances, weakest.tolist(), strongest.tolist()))
 
-    def advise(self, present: Collection[str]) -> list[Advice]:
-        """For a shot with these attributes."""
-        return advise(self.origin.guidance.effects, present, self.facts[0])
+    def advise(self, words: Mapping[str, Sequence[str]]) -> list[Advice]:
+        """For a shot with these attributes, each with the words that show it."""
+        return advise(self.origin.guidance.effects, words, self.facts[0])
 
     def is_within_wording(self, one: Explanation, other: Explanation) -> bool:
         """Whether two scores differ by less than two descriptions of one video usually do."""
         if one.score is None or other.score is None:
             return False
-        captions = min(len(one.captions), len(other.captions))
+        captions = min(one.model.captions, other.model.captions)
         return bool(abs(one.score - other.score) < self.origin.guidance.wording_gap / captions**0.5)
 
     def opening_caption(self, example: str) -> str:
@@ -249,38 +290,39 @@ class TextModel(ABC):
             batch = [[video] if isinstance(video, str) else list(video) or [""] for video in given]
             captions = list(chain.from_iterable(batch))
             check_caption_length(max(captions, key=len))
-            levels = np.minimum(list(map(len, batch)), len(self.calibrations)) - 1
-            yield batch, scan(captions, self.syntax), levels
+            yield batch, scan(captions, self.syntax), self._levels(batch)
+
+    def _levels(self, videos: list[list[str]]) -> Ints:
+        """Each video's place in `calibrations`."""
+        return np.minimum(list(map(len, videos)), len(self.calibrations)) - 1
 
     def _explanations(self, batch: Batch) -> Iterator[Explanation]:
         scanned, found = batch.scanned, batch.attribution
-        of_tokens = zip(found.of_tokens.tolist(), batch.statuses.tolist(), strict=True)
         phrases: list[list[Phrase]] = [[] for _ in batch.videos]
         for at in np.flatnonzero(found.of_phrases).tolist():
             phrase = Phrase(scanned.terms[scanned.phrase[at]], float(found.of_phrases[at]))
             phrases[batch.video_of_token[scanned.first[at]]].append(phrase)
-        from_phrases = np.zeros(len(found.of_tokens))
-        from_phrases[scanned.first] += found.of_phrases / 2
-        from_phrases[scanned.second] += found.of_phrases / 2
         ends = np.searchsorted(batch.video_of_token, np.arange(len(batch.videos) + 1)).tolist()
+        terms = [scanned.words[term] for term in scanned.term.tolist()]
+        statuses = [STATUSES[status] for status in batch.statuses.tolist()]
+        values, from_company = found.of_tokens.tolist(), found.from_company.tolist()
+        classes_people, counts = scanned.classes_people.tolist(), iter(batch.counts.tolist())
         figures = np.column_stack([found.scores, batch.lows, batch.highs, batch.percentiles])
-        present = attributes_of(batch.videos) if self.origin.guidance.effects else None
+        mentions = self._mentions(batch)
         for video, captions in enumerate(batch.videos):
-            text = "\n".join(captions)
-            # The tokens come first, so that zip takes no value of the next video.
+            text, own = "\n".join(captions), slice(ends[video], ends[video + 1])
             words = [
-                Word(text[start:end], start, end, value, term, STATUSES[status])
-                for (term, start, end), (value, status) in zip(
-                    tokenize(text), of_tokens, strict=False
+                Word(text[start:end], start, end, value, term, status)
+                for (_, start, end), value, term, status in zip(
+                    tokenize(text), values[own], terms[own], statuses[own], strict=True
                 )
             ]
+            left_out = [place for place in range(len(captions)) if not next(counts)]
             scored = not np.isnan(found.scores[video])
             score, low, high, percentile = figures[video].tolist() if scored else [None] * 4
-            unknown = [word for word in words if word.status == "unknown"]
-            is_foreign = batch.flags[NOT_ENGLISH][video]
-            spellings = {
-                w.text: self.vocabulary.spelling(w.term) for w in unknown if not is_foreign
-            }
+            shown = quote_mentions(
+                mentions.get(video, []) if scored else [], text, words, own.start
+            )
             yield Explanation(
                 captions=captions,
                 score=score,
@@ -290,10 +332,56 @@ class TextModel(ABC):
                 baseline=float(found.baselines[video]),
                 words=words,
                 phrases=phrases[video],
-                from_phrases=from_phrases[ends[video] : ends[video + 1]].tolist(),
+                from_company=from_company[own],
                 exact=self.exact,
                 flags=[flag for flag, videos in batch.flags.items() if videos[video]],
-                model=self.facts[min(len(captions), len(self.facts)) - 1],
-                advice=self.advise(present[video]) if present and scored else [],
-                spellings={typed: known for typed, known in spellings.items() if known},
+                model=self.facts[min(len(captions) - len(left_out), len(self.facts)) - 1],
+                advice=self.advise(shown) if shown else [],
+                spellings={} if batch.is_foreign[video] else self.vocabulary.spellings(words),
+                left_out=left_out,
+                never_named=frozenset(compress(terms[own], classes_people[own])),
             )
+
+    def _mentions(self, batch: Batch) -> dict[int, list[Mention]]:
+        """Each video's mentions of attributes. Empty if the model has no advice to give."""
+        if not self.origin.guidance.effects:
+            return {}
+        scanned, by_video = batch.scanned, defaultdict(list)
+        if not self.syntax.withholding:
+            scanned = scan(list(chain.from_iterable(batch.videos)), SYNTAX)
+        for mention in find_mentions(scanned):
+            if batch.counts[mention.caption]:
+                by_video[int(batch.video_of_token[mention.first_token])].append(mention)
+        return by_video
+
+
+def _video_of_caption(videos: list[list[str]]) -> Ints:
+    return np.repeat(np.arange(len(videos)), list(map(len, videos)))
+
+
+def _with_all_captions(
+    scored: Batch, videos: list[list[str]], scanned: Scan, statuses: Ints, counts: Mask
+) -> Batch:
+    """Puts the captions that do not count back into a batch that was scored without them."""
+
+    def spread(values: Floats, kept: Mask) -> Floats:
+        whole = np.zeros(len(kept))
+        whole[kept] = values
+        return whole
+
+    found, tokens = scored.attribution, counts[scanned.caption]
+    attribution = replace(
+        found,
+        of_tokens=spread(found.of_tokens, tokens),
+        of_phrases=spread(found.of_phrases, tokens[scanned.first]),
+        from_company=spread(found.from_company, tokens),
+    )
+    return replace(
+        scored,
+        videos=videos,
+        counts=counts,
+        scanned=scanned,
+        video_of_token=_video_of_caption(videos)[scanned.caption],
+        statuses=statuses,
+        attribution=attribution,
+    )

@@ -8,9 +8,9 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
-from core.arrays import Floats, Ints
-from core.text.counts import CaptionRows, TermCounts, count_terms
-from core.text.scan import Syntax
+from core.arrays import Floats, Ints, Mask
+from core.text.counts import CaptionRows, TermCounts, counts_of_scan
+from core.text.scan import Scan, Syntax, scan
 
 Made = TypeVar("Made")
 
@@ -18,14 +18,21 @@ Made = TypeVar("Made")
 class CaptionSet:
     """The captions of all videos. What depends on no score is made once, for every fold."""
 
-    def __init__(self, captions: Sequence[Sequence[str]]) -> None:
+    def __init__(self, captions: Sequence[Sequence[str]], in_train: Mask | None = None) -> None:
+        """`in_train` marks the videos of the train split. By default all are."""
+        self.in_train = np.ones(len(captions), bool) if in_train is None else in_train
         self.captions, self.rows = captions, CaptionRows(np.array(list(map(len, captions))))
         self._made: dict[Hashable, Any] = {}
         self._lock = threading.RLock()
 
     def counts(self, syntax: Syntax = Syntax()) -> TermCounts:
         """How often each term occurs in each caption."""
-        return self.once(syntax, lambda: count_terms(self.captions, syntax))
+        return self.once(syntax, lambda: counts_of_scan(self.scan(syntax), self.rows))
+
+    def scan(self, syntax: Syntax) -> Scan:
+        """The tokens of all captions."""
+        texts = [caption for video in self.captions for caption in video]
+        return self.once(("scan", syntax), lambda: scan(texts, syntax))
 
     def once(self, key: Hashable, make: Callable[[], Made]) -> Made:
         """The result of `make`, which is called only the first time for each `key`."""
@@ -61,6 +68,21 @@ class Videos:
 
     def __getitem__(self, rows: Ints) -> "Videos":
         return replace(self, rows=self.rows[rows])
+
+    @property
+    def caption_rows(self) -> Ints:
+        """The rows of all its videos' captions in the caption set, ascending."""
+        return np.flatnonzero(np.isin(self.caption_set.rows.video, self.rows))
+
+    @property
+    def video_of_caption(self) -> Ints:
+        """For each of `caption_rows`, its video's position among these videos."""
+        videos = self.caption_set.rows.video[self.caption_rows]
+        return pd.Index(self.rows).get_indexer(pd.Index(videos))
+
+    def caption_vectors(self) -> list[Floats]:
+        """For each encoder, the vectors of `caption_rows`."""
+        return [block[self.caption_rows] for block in self.vectors]
 
     def mean_vectors(self) -> list[Floats]:
         """For each encoder, a row a video: the mean of its captions' vectors."""

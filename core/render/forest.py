@@ -27,7 +27,7 @@ def weights_svg(terms: Sequence[Evidence], axis: str) -> str:
     """Draws terms' weights, highest first."""
     ordered = sorted(terms, key=lambda row: -row.weight)
     rows = [Estimate(row.term, row.weight, row.low, row.high, row.stable) for row in ordered]
-    return forest_svg(rows, f"{axis}, with 95% interval. Hollow: unstable.")
+    return forest_svg(rows, f"{axis}, with 95% interval. Hollow: not stable.")
 
 
 def contrast_svg(result: Contrast) -> str:

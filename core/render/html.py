@@ -12,15 +12,18 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from core.explain import wording
 from core.explain.evidence import Evidence
 from core.explain.explanation import Explanation
-from core.explain.figures import rounded, strongest_words, word_totals
+from core.explain.figures import is_slight, rounded, strongest_words, word_totals
 from core.render.filmstrip import clock, filmstrip, jpeg_url
 from core.render.scale import Scale
+from core.storyboard.board import facts_in_use
 from core.storyboard.caveats import caveats
 from core.storyboard.finding import finding
 
 # Orange and blue stay apart under every common kind of colour blindness.
 RAISES, LOWERS, NEUTRAL, ACCENT = "#e08214", "#2b8cde", "#8a8f98", "#8a63d2"
-MOST_STEPS = WORDS_SHOWN = 8
+MOST_STEPS, WORDS_SHOWN = 6, 8
+# A word with such a status counts for nothing, and has the status in the place of its figure.
+NAMED_STATUSES = ("unknown", "negated", "withheld", "name")
 
 
 class Span(Protocol):
@@ -64,7 +67,9 @@ def waterfall(explanation: Explanation) -> Waterfall:
     assert explanation.score is not None
     totals = word_totals(explanation)
     largest = sorted(totals, key=lambda pair: -abs(pair[1]))[:MOST_STEPS]
-    values = [pair for pair in totals if pair in largest]
+    values = [
+        pair for pair in totals if pair in largest and not is_slight(pair[1], explanation.model)
+    ]
     if sum(word.contribution != 0 for word in explanation.words) > len(values):
         rest = sum(word.contribution for word in explanation.words) - sum(v for _, v in values)
         values.append(("other words", rest))
@@ -136,7 +141,9 @@ def environment() -> Environment:
         caveats,
         clock,
         direction,
+        facts_in_use,
         filmstrip,
+        is_slight,
         jpeg_url,
         rounded,
         split_around,
@@ -151,6 +158,7 @@ def environment() -> Environment:
         {helper.__name__: helper for helper in helpers},
         wording=wording,
         WORDS_SHOWN=WORDS_SHOWN,
+        NAMED_STATUSES=NAMED_STATUSES,
         finding_of=finding,
         ACCENT=ACCENT,
         RAISES=RAISES,

@@ -10,14 +10,14 @@ import pandas as pd
 from core.arrays import Floats, Ints, Mask
 from core.data.clips import is_media_name
 from core.data.covariates import categories
-from core.explain.attributes import attributes, attributes_of
+from core.explain.attributes import attributes, attributes_in
 from core.store.item_data import ItemData
 from core.store.run_records import StoredRun
 from core.store.snapshot import Snapshot
-from core.text.people import names_ethnicity
 from core.text.scan import caption_terms
 from core.text.search import Query
 from core.text.tokens import split_list
+from core.text.withheld import classes_people
 
 Span = tuple[float, float]
 NAMING_WORDS = 3
@@ -119,7 +119,7 @@ def matched_captions(items: ItemData, rows: Iterable[int], filters: Filters) -> 
 
     def matches(caption: str) -> int:
         has_term = bool(filters.uses) and filters.uses in caption_terms(caption)
-        shows = bool(filters.attribute) and filters.attribute in attributes_of([[caption]])[0]
+        shows = bool(filters.attribute) and filters.attribute in attributes_in(caption)
         return query.count_in(caption) + int(has_term) + int(shows)
 
     return [max(items.dataset.captions[row], key=matches) for row in rows]
@@ -137,7 +137,7 @@ def topic_table(built: Snapshot) -> pd.DataFrame:
     """
     stored = built.entry("topics").table("topics")
     shares = [
-        {word: share for word, share in zip(*pair, strict=True) if not names_ethnicity(word)}
+        {word: share for word, share in zip(*pair, strict=True) if not classes_people(word)}
         for pair in zip(stored["words"], stored["probabilities"], strict=True)
     ]
     names = [", ".join(list(words)[:NAMING_WORDS]) for words in shares]

@@ -8,13 +8,14 @@ import numpy as np
 from core.explain.advice import Effect
 from core.explain.explanation import Explanation, SimilarVideo
 from core.explain.guidance import Guidance
+from core.models.calibration import FULL
 from core.models.kernel import KernelModel
-from core.models.scaling import BlockScaler
 from core.models.semantic import SemanticModel
 from core.models.text_model import Origin, TextModel
+from core.models.words.pairs import PairTerms
 from core.models.words.word_model import WordModel
 from core.store.built import BuiltDataset
-from core.store.run_records import RunKind, StoredRun
+from core.store.run_records import RunKind, StoredRun, pairs_name
 
 SIMILAR = 5
 
@@ -24,18 +25,21 @@ def load_model(built: BuiltDataset, run: StoredRun) -> TextModel:
     if run.kind is not RunKind.KERNEL:
         return load_word_model(built, run)
     assert run.scoring
-    words, arrays = run.entry.table("vocabulary"), run.entry.arrays("kernel")
-    scaler = BlockScaler(arrays["centre"], arrays["gain"])
-    kernel = KernelModel(scaler, arrays["support"], arrays["coefficients"], arrays["means"])
+    words, entry = run.entry.table("vocabulary"), run.entry
+    kernel, of_captions = KernelModel.from_arrays(entry.arrays("kernel")), None
+    if entry.has("caption_kernel"):
+        of_captions = KernelModel.from_arrays(entry.arrays("caption_kernel"))
     videos = dict(zip(words["term"], words["videos"], strict=True))
-    return SemanticModel(kernel, run.encoders, videos, run.scoring, _origin(built, run))
+    origin = _origin(built, run)
+    return SemanticModel(kernel, of_captions, run.encoders, videos, run.scoring, origin)
 
 
 def load_word_model(built: BuiltDataset, run: StoredRun, fold: int | None = None) -> WordModel:
     """A word run's full model, or with `fold` the one that never saw that fold."""
-    terms = run.terms
+    terms, name = run.terms, pairs_name(FULL if fold is None else str(fold))
     assert run.arithmetic and run.scoring
-    return WordModel(terms, run.arithmetic, run.scoring, _origin(built, run), fold)
+    pairs = PairTerms(**run.entry.arrays(name)) if run.entry.has(name) else None
+    return WordModel(terms, run.arithmetic, run.scoring, _origin(built, run), fold, pairs)
 
 
 def with_similar(explanation: Explanation, built: BuiltDataset) -> Explanation:

@@ -12,6 +12,7 @@ from core.errors import UserError
 from core.evaluation.least_squares import Coefficient
 from core.evaluation.metrics import Metrics
 from core.evaluation.surprise_link import SurpriseLink
+from core.explain.term_lists import with_leads
 from core.models.text_model import Scoring
 from core.models.words.word_model import WordArithmetic
 from core.neural.checkpoint import Checkpoint
@@ -19,8 +20,13 @@ from core.neural.encoder import Encoder
 from core.store.entries import Entry
 
 # Raise this when a change to the code changes results. Builds then redo them, and readers say so.
-METHOD = 3
+METHOD = 4
 NO_SKILL = "No skill shown: it ranks no better than chance could."
+
+
+def pairs_name(part: str) -> str:
+    """The name of the arrays that hold the pair terms of a fold's model, or of the full one."""
+    return f"pairs_{part}"
 
 
 class RunKind(StrEnum):
@@ -127,4 +133,4 @@ class StoredRun(RunRecord):
     def terms(self) -> pd.DataFrame:
         if self.kind is not RunKind.WORDS:
             raise UserError(f"The run '{self.name}' has no word weights. Choose a word model.")
-        return self.entry.table("terms")
+        return with_leads(self.entry.table("terms"))

@@ -41,6 +41,14 @@ class DatasetRecord:
         """On train, for each target that has one."""
         return {name: on["oof"] for name, on in self.ceilings.items() if on["oof"] is not None}
 
+    def has_videos_of(self, other: "DatasetRecord") -> bool:
+        """Whether both were fitted on the same videos, as told by their number and their scores."""
+        return self.splits["train"] == other.splits["train"] and any(
+            ours == theirs
+            for ours in self.human_quantiles.values()
+            for theirs in other.human_quantiles.values()
+        )
+
     def noise_note(self, target: str) -> str:
         """How far the human scores of a target can be predicted at all, where that is known."""
         figures = {

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from core.explain.attributes import attributes_of
+from core.explain.attributes import attributes_in
 from core.explain.explanation import Chances, Explanation, ModelFacts
 from core.explain.wording import decimals
 from core.models.score_table import explained_table
@@ -54,7 +54,7 @@ class Board:
             one = typed if shot.words_seen is None else explain_seen(model, shot.words_seen)
             advice = one.advice
             if one.score is not None and (framing := camera_attributes(shot.unscored)):
-                advice = model.advise(framing | attributes_of([one.captions])[0])
+                advice = model.advise(framing | attributes_in(one.text))
             scored.append(ScoredShot(len(scored) + 1, shot, replace(one, advice=advice)))
         return cls(model, scored, name=name)
 
@@ -69,6 +69,10 @@ class Board:
     @property
     def facts(self) -> ModelFacts:
         return self.model.facts[0]
+
+    @property
+    def explanations(self) -> list[Explanation]:
+        return [scored.explanation for scored in self.shots]
 
     @property
     def is_film(self) -> bool:
@@ -135,7 +139,7 @@ class Board:
         shots = shots.astype(dict.fromkeys(["start", "end", *chances], float))
         if self.name:
             shots["unscored"] = shots["unscored"].map("\n".join)
-        scores = explained_table([scored.explanation for scored in self.shots])
+        scores = explained_table(self.explanations)
         return pd.concat([shots.drop(columns=chances), scores, shots[chances]], axis=1)
 
     @cached_property
@@ -152,3 +156,9 @@ class Board:
     def figure(self, scored: ScoredShot) -> str:
         """Its score as it is shown."""
         return f"{scored.score:.{decimals(self.facts.limits)}f}"
+
+
+def facts_in_use(boards: Sequence[Board]) -> list[ModelFacts]:
+    """The model's accuracy for each number of captions that a scored shot has, fewest first."""
+    used = {one.explanation.model for board in boards for one in board.ranked}
+    return sorted(used, key=lambda facts: facts.captions) or [boards[0].facts]

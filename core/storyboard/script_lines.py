@@ -49,10 +49,14 @@ def _camera() -> re.Pattern[str]:
     return re.compile(rf"(?:({terms})|{adverbs}(?:{terms}|{_CAMERA}))( shot)?\b", re.IGNORECASE)
 
 
-def camera_attributes(unscored: Iterable[str]) -> set[str]:
-    """The attributes that a shot's camera terms stand for, such as distance for DRONE."""
-    heads = " ".join(map(_leading_camera, unscored)).lower()
-    return {name for term, name in _camera_terms().items() if re.search(rf"\b{term}\b", heads)}
+def camera_attributes(unscored: Iterable[str]) -> dict[str, list[str]]:
+    """The attributes that a shot's camera terms stand for, each with its longest term as typed."""
+    heads = " ".join(map(_leading_camera, unscored))
+    return {
+        _camera_terms()[term]: [found[0]]
+        for term in sorted(_camera_terms(), key=len)
+        if (found := re.search(rf"\b{term}\b", heads, re.IGNORECASE))
+    }
 
 
 def split_line(line: str) -> tuple[list[str], list[str]]:

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from core.explain.attributes import attributes_of
+from core.explain.attributes import attributes_in
 from core.explain.explanation import Explanation, Status, Word
 from core.models.text_model import NO_SKILL, TextModel
 from core.storyboard.words_seen import dictionary
@@ -49,7 +49,7 @@ def explain_seen(model: TextModel, amounts: Mapping[str, float]) -> Explanation:
         captions=[text],
         baseline=scale.baseline,
         words=words,
-        from_phrases=[0.0] * len(words),
+        from_company=[0.0] * len(words),
         exact=True,
         model=replace(empty.model, baseline_is_average=False),
         from_pixels=True,
@@ -66,7 +66,7 @@ def explain_seen(model: TextModel, amounts: Mapping[str, float]) -> Explanation:
         high=float(high),
         percentile=float(np.searchsorted(model.origin.human_quantiles, score)),
         flags=[flag for flag, applies in doubts.items() if applies],
-        advice=model.advise(attributes_of([[". ".join(clearest)]])[0]),
+        advice=model.advise(attributes_in(". ".join(clearest))),
     )
 
 

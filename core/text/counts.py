@@ -10,7 +10,7 @@ import pandas as pd
 from scipy import sparse
 
 from core.arrays import Ints, Mask, Sparse
-from core.text.scan import Syntax, scan
+from core.text.scan import Scan, Syntax, scan
 from core.text.wordlists import FUNCTION_WORDS
 
 
@@ -77,10 +77,13 @@ class TermCounts:
 
 def count_terms(captions: Sequence[Sequence[str]], syntax: Syntax = Syntax()) -> TermCounts:
     """Counts each word and phrase in each caption. `captions` has a list for each video."""
-    texts = [caption for video in captions for caption in video]
-    scanned = scan(texts, syntax)
-    rows, columns = (part.astype(np.int32) for part in scanned.occurrences())
-    matrix = sparse.csr_array(
-        (np.ones(len(rows)), (rows, columns)), (len(texts), len(scanned.terms))
-    )
-    return TermCounts(scanned.terms, matrix, CaptionRows(np.array([len(v) for v in captions])))
+    scanned = scan([caption for video in captions for caption in video], syntax)
+    return counts_of_scan(scanned, CaptionRows(np.array([len(video) for video in captions])))
+
+
+def counts_of_scan(scanned: Scan, rows: CaptionRows) -> TermCounts:
+    """As `count_terms`, for captions that are scanned already."""
+    captions, terms = (part.astype(np.int32) for part in scanned.occurrences())
+    shape = len(rows.video), len(scanned.terms)
+    matrix = sparse.csr_array((np.ones(len(captions)), (captions, terms)), shape)
+    return TermCounts(scanned.terms, matrix, rows)

@@ -1,14 +1,36 @@
 """The English words that ship with memlens: their lemmas, parts of speech and vectors."""
 
+import gzip
+from collections.abc import Sequence
+from enum import StrEnum
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from core.arrays import Floats
+from core.arrays import Floats, Ints
 
 FOLDER = Path(__file__).with_name("english_data")
+
+
+class WordClass(StrEnum):
+    """The word lists that `tools/make_word_classes.py` makes."""
+
+    PERSON = "people"
+    NAME = "names"
+    RARE = "rare"
+
+    @property
+    def file(self) -> Path:
+        return FOLDER / f"{self}.txt.gz"
+
+
+@cache
+def words_of(word_class: WordClass) -> frozenset[str]:
+    """The words of one list, in lower case."""
+    return frozenset(gzip.decompress(word_class.file.read_bytes()).decode().split())
 
 
 @cache
@@ -29,8 +51,41 @@ def english_kinds() -> dict[str, str]:
 
 
 @cache
+def english_rows() -> dict[str, int]:
+    """Each word's row in `lemma_vectors`."""
+    words = english_words()
+    return dict(zip(words.index.tolist(), words["row"].tolist(), strict=True))
+
+
+def lemmas_of(terms: Sequence[str]) -> list[str]:
+    """Each term's lemma. A phrase, or a word that is not English, is its own."""
+    words = pd.Series(list(terms), list(terms), dtype=str)
+    return words.map(english_words()["lemma"]).fillna(words).tolist()
+
+
+@cache
 def lemma_vectors() -> Floats:
     """(lemmas, dimensions), of unit length."""
+    return vectors_at(np.arange(len(_quantised_vectors())))
+
+
+def vectors_at(rows: Ints) -> Floats:
+    """These rows of `lemma_vectors`, without the work of making the others. Row -1 is zeros."""
+    vectors = _quantised_vectors()[rows].astype(np.float32)
+    norms = np.linalg.norm(vectors, axis=1, keepdims=True)
+    return np.asarray(vectors / norms * (rows >= 0)[:, None])
+
+
+def projected(rows: Ints, matrix: Floats) -> Floats:
+    """`vectors_at(rows) @ matrix`, for a float64 matrix whose numbers fit in a float16.
+
+    The sums are then exact, so a word's result is the same to the last digit in any batch.
+    """
+    vectors = _quantised_vectors()[rows].astype(float)
+    return np.asarray(vectors @ matrix * (rows >= 0)[:, None] / np.linalg.norm(vectors, axis=1)[:, None])
+
+
+@cache
+def _quantised_vectors() -> NDArray[np.int8]:
     with np.load(FOLDER / "vectors.npz") as stored:
-        vectors = stored["steps"].astype(np.float32) * stored["step"]
-    return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
+        return np.asarray(stored["steps"])

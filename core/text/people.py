@@ -34,15 +34,6 @@ PEOPLE_GROUPS = {
     }.items()
 }
 PEOPLE_WORDS = frozenset(word for group in PEOPLE_GROUPS.values() for word in group)
-_SKIN_COLOURS = frozenset("black white brown dark light tan pale".split())
-_PERSONS = frozenset(PEOPLE_GROUPS["sex and age"]) | {"skin", "skinned"}
-
-
-def names_ethnicity(term: str) -> bool:
-    """True for "asian" and for "white man". A colour alone is a colour."""
-    words = term.split()
-    has_origin = not {*PEOPLE_GROUPS["origin"], "skinned"}.isdisjoint(words)
-    return has_origin or (words[0] in _SKIN_COLOURS and words[-1] in _PERSONS)
 
 
 def people_group(term: str) -> tuple[str, ...]:

@@ -4,17 +4,23 @@ from array import array
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import count
 
 import numpy as np
 
 from core.arrays import Ints, Mask
+from core.text.english import WordClass, words_of
+from core.text.names import find_names, has_name_capitals
 from core.text.negation import negated_by
 from core.text.tokens import PAUSES, STOPS, normalise, words_and_marks
-from core.text.wordlists import FUNCTION_WORDS, NEGATORS
+from core.text.withheld import MAY_BE_WITHHELD, WINDOW, is_withheld
+from core.text.wordlists import FUNCTION_WORDS, GRAMMAR_WORDS, NEGATORS
 
 _STOP, _PAUSE = ".", ","
 _MARKS = dict.fromkeys(STOPS, _STOP) | dict.fromkeys(PAUSES, _PAUSE)
+# The marks are numbered before the words.
+_STOP_NUMBER, _FIRST_WORD = 0, 2
 
 
 @dataclass(frozen=True)
@@ -25,6 +31,14 @@ class Syntax:
     """No phrase crosses the end of a sentence."""
     negation: bool = False
     """A negated word is not shown, so it is no term."""
+    withholding: bool = False
+    """Words that class people, and proper names, are read as if they were not there."""
+    known_names: tuple[str, ...] = ()
+    """The names that count all the same, since the training captions use them as names."""
+
+    @cached_property
+    def known_name_set(self) -> frozenset[str]:
+        return frozenset(self.known_names)
 
 
 @dataclass(frozen=True)
@@ -38,54 +52,80 @@ class Scan:
     term: Ints
     spelling: Ints
     caption: Ints
+    sentence: Ints
     negated: Mask
-    """These four have one value a token."""
+    classes_people: Mask
+    is_name: Mask
+    """A name that does not count."""
+    is_read: Mask
+    """False for the words that the syntax withholds. These eight have one value a token."""
     phrase: Ints
     first: Ints
     second: Ints
     """These three have one value a phrase: its term, and the tokens of its two words."""
 
+    @cached_property
+    def counted(self) -> Mask:
+        """Marks the tokens that are terms."""
+        return self.is_read & ~self.negated
+
     def occurrences(self) -> tuple[Ints, Ints]:
         """The caption and the term of each word that counts, then of each phrase."""
-        counted = ~self.negated
         return (
-            np.concatenate([self.caption[counted], self.caption[self.first]]),
-            np.concatenate([self.term[counted], self.phrase]),
+            np.concatenate([self.caption[self.counted], self.caption[self.first]]),
+            np.concatenate([self.term[self.counted], self.phrase]),
         )
+
+
+@dataclass(frozen=True)
+class _Pieces:
+    """Words and punctuation marks. The arrays have one value a piece."""
+
+    spellings: list[str]
+    words: list[str]
+    spelling: Ints
+    word: Ints
+    caption: Ints
+
+    def marking(self, words: frozenset[str]) -> Mask:
+        """Marks the pieces that are among `words`."""
+        return np.array([word in words for word in self.words], bool)[self.word]
 
 
 def scan(captions: Sequence[str], syntax: Syntax = Syntax()) -> Scan:
     """A phrase is two consecutive content words; function words between them are skipped."""
-    spellings: dict[str, int] = defaultdict(count().__next__)
-    found, lengths = array("i"), array("i")
-    for caption in captions:
-        pieces = words_and_marks(caption)
-        found.extend(map(spellings.__getitem__, pieces))
-        lengths.append(len(pieces))
-    numbers: dict[str, int] = defaultdict(count(2).__next__, {_STOP: 0, _PAUSE: 1})
-    word_of = np.array([numbers[_MARKS.get(one) or normalise(one)] for one in spellings], int)
-    words, spelling = list(numbers), np.array(found, int)
-    word, caption_of = word_of[spelling], np.repeat(np.arange(len(captions)), lengths)
-    negated = _negated(words, word, caption_of) if syntax.negation else np.zeros(len(word), bool)
-    sentence = caption_of + np.cumsum(word == 0) * syntax.sentences
+    pieces = _split(captions, syntax)
+    is_word = pieces.word >= _FIRST_WORD
+    sentence = pieces.caption + np.cumsum(pieces.word == _STOP_NUMBER)
+    classes_people = _classing_people(pieces)
+    is_name, is_read = np.zeros(len(is_word), bool), np.ones(len(is_word), bool)
+    if syntax.withholding:
+        is_name = _names(pieces, sentence, is_word & ~classes_people)
+        is_name &= ~pieces.marking(syntax.known_name_set)
+        is_read = ~(classes_people | is_name)
+    negated = _negated(pieces, is_read) if syntax.negation else np.zeros(len(is_word), bool)
 
-    is_word = word >= 2
-    words, word = words[2:], word[is_word] - 2
-    negated, sentence = negated[is_word], sentence[is_word]
-    content = np.flatnonzero(np.array([w not in FUNCTION_WORDS for w in words], bool)[word])
+    words, word = pieces.words[_FIRST_WORD:], pieces.word[is_word] - _FIRST_WORD
+    content = np.flatnonzero((is_read & ~pieces.marking(FUNCTION_WORDS))[is_word])
+    negated, sentence, caption = negated[is_word], sentence[is_word], pieces.caption[is_word]
+    span = sentence if syntax.sentences else caption
     first, second = content[:-1], content[1:]
-    joined = (sentence[first] == sentence[second]) & ~negated[first] & ~negated[second]
+    joined = (span[first] == span[second]) & ~negated[first] & ~negated[second]
     first, second = first[joined], second[joined]
     pairs, phrase = np.unique(word[first] * len(words) + word[second], return_inverse=True)
     phrases = [f"{words[pair // len(words)]} {words[pair % len(words)]}" for pair in pairs.tolist()]
     return Scan(
         words=words,
         terms=words + phrases,
-        spellings=list(spellings),
+        spellings=pieces.spellings,
         term=word,
-        spelling=spelling[is_word],
-        caption=caption_of[is_word],
+        spelling=pieces.spelling[is_word],
+        caption=caption,
+        sentence=sentence,
         negated=negated,
+        classes_people=classes_people[is_word],
+        is_name=is_name[is_word],
+        is_read=is_read[is_word],
         phrase=phrase + len(words),
         first=first,
         second=second,
@@ -97,10 +137,68 @@ def caption_terms(caption: str) -> list[str]:
     return scan([caption]).terms
 
 
-def _negated(words: list[str], word: Ints, caption_of: Ints) -> Mask:
-    negated = np.zeros(len(word), bool)
-    for at in np.flatnonzero(np.array([term in NEGATORS for term in words])[word]).tolist():
-        end = np.searchsorted(caption_of, caption_of[at], "right")
-        following = map(words.__getitem__, word[at + 1 : end])
-        negated[[at + 1 + offset for offset in negated_by(following)]] = True
+def _split(captions: Sequence[str], syntax: Syntax) -> _Pieces:
+    spellings: dict[str, int] = defaultdict(count().__next__)
+    found, lengths = array("i"), array("i")
+    for caption in captions:
+        pieces = words_and_marks(caption)
+        found.extend(map(spellings.__getitem__, pieces))
+        lengths.append(len(pieces))
+    plain = [_MARKS.get(one) or normalise(one) for one in spellings]
+    if syntax.withholding:  # Otherwise "an Asian man" and "a Mexican man" would differ.
+        plain = ["a" if word == "an" else word for word in plain]
+    numbers: dict[str, int] = defaultdict(count(_FIRST_WORD).__next__, {_STOP: 0, _PAUSE: 1})
+    word_of, spelling = np.array([numbers[word] for word in plain], int), np.array(found, int)
+    caption_of = np.repeat(np.arange(len(captions)), lengths)
+    return _Pieces(list(spellings), list(numbers), spelling, word_of[spelling], caption_of)
+
+
+def _classing_people(pieces: _Pieces) -> Mask:
+    marked = pieces.marking(MAY_BE_WITHHELD)
+    if not len(candidates := np.flatnonzero(marked)):
+        return marked
+    words = np.array(pieces.words, object)[pieces.word].tolist()
+    starts, ends = _bounds(pieces.caption, candidates)
+    # A window keeps the work linear in a very long caption.
+    starts = np.maximum(starts, candidates - WINDOW).tolist()
+    ends = np.minimum(ends, candidates + WINDOW).tolist()
+    marked[candidates] = [
+        is_withheld(words[start:end], at - start)
+        for at, start, end in zip(candidates.tolist(), starts, ends, strict=True)
+    ]
+    return marked
+
+
+def _names(pieces: _Pieces, sentence: Ints, among: Mask) -> Mask:
+    """Marks the names `among` the pieces. Only sentences that show a sign of one are looked at."""
+    places = np.flatnonzero(among)
+    sentence, spelling = sentence[places], pieces.spelling[places]
+    capitals = np.array(list(map(has_name_capitals, pieces.spellings)), bool)[spelling]
+    is_plain = np.array([one.isalpha() and one.istitle() for one in pieces.spellings], bool)
+    is_usual_start = (np.diff(sentence, prepend=-1) != 0) & is_plain[spelling]
+    signs = capitals & ~is_usual_start & ~pieces.marking(GRAMMAR_WORDS)[places]
+    signs |= pieces.marking(words_of(WordClass.NAME))[places]
+    is_name = np.zeros(len(among), bool)
+    for start, end in set(zip(*_bounds(sentence, np.flatnonzero(signs)), strict=True)):
+        typed = [pieces.spellings[one] for one in spelling[start:end].tolist()]
+        found = find_names(typed, list(map(normalise, typed)))
+        is_name[places[start:end][found]] = True
+    return is_name
+
+
+def _negated(pieces: _Pieces, is_read: Mask) -> Mask:
+    places = np.flatnonzero(is_read)
+    word, negated = pieces.word[places], np.zeros(len(is_read), bool)
+    negators = np.flatnonzero(pieces.marking(NEGATORS)[places])
+    for at, end in zip(
+        negators.tolist(), _bounds(pieces.caption[places], negators)[1], strict=True
+    ):
+        following = map(pieces.words.__getitem__, word[at + 1 : end])
+        negated[places[at + 1 : end][list(negated_by(following))]] = True
     return negated
+
+
+def _bounds(groups: Ints, places: Ints) -> tuple[list[int], list[int]]:
+    """Where the group of each of `places` starts and ends. `groups` must be sorted."""
+    own = groups[places]
+    return np.searchsorted(groups, own).tolist(), np.searchsorted(groups, own, "right").tolist()

@@ -51,7 +51,9 @@ class Corpus:
     @cached_property
     def caption_set(self) -> CaptionSet:
         """The captions of all its videos."""
-        return CaptionSet([items.dataset.captions[r] for items, rows in self.parts for r in rows])
+        captions = [items.dataset.captions[row] for items, rows in self.parts for row in rows]
+        in_train = [items.dataset.in_split("train")[rows] for items, rows in self.parts]
+        return CaptionSet(captions, np.concatenate(in_train))
 
     @cached_property
     def has_caption(self) -> Mask:

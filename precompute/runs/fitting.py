@@ -1,6 +1,6 @@
 """From a run to its held-out predictions, its final model, and what the cache keeps of them."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,11 +10,13 @@ from core.limits import MIN_VIDEOS
 from core.models.calibration import MOST_LEVELS
 from core.models.linear import BlockScaled
 from core.models.scoring import describe_scoring
-from core.models.validation import Validated, cross_validate
+from core.models.validation import Tuned, Validated, cross_validate
+from core.models.words.distilled import PairedPath
+from core.models.words.pairs import PairTerms
 from core.models.words.weights import describe_weights, with_evidence
 from core.progress import part_of
 from core.store.recipe import FitOn
-from core.store.run_records import RunKind, RunRecord
+from core.store.run_records import RunKind, RunRecord, pairs_name
 from core.text.english import english_words
 from precompute.runs.context import BuildContext
 from precompute.runs.inputs import Loaded
@@ -36,7 +38,6 @@ def make_run(run: Run, context: BuildContext, record: RunRecord) -> Outcome:
 
     final = validated = _validate(run, context, record, loaded)
     predictions = validated.predictions(loaded.covered)
-    held_out = predictions["score"].to_numpy(copy=True)
     if context.options.fit_on is FitOn.TRAIN_AND_DEV and corpus.trains_on_own:
         scores = validated.problem.scores.copy()
         dev = np.flatnonzero(dataset.in_split("dev") & loaded.covered[:size])
@@ -52,12 +53,15 @@ def make_run(run: Run, context: BuildContext, record: RunRecord) -> Outcome:
 
     if record.kind is RunKind.WORDS:
         weights, arithmetic = describe_weights(final)
-        terms = with_evidence(weights, arithmetic, final, held_out)
+        terms = with_evidence(weights, final)
         outcome = outcome.recording(arithmetic=arithmetic).storing(terms=terms)
+        parts = {pairs_name(part): _pair_terms(tuned) for part, tuned in final.parts.items()}
     else:
-        terms, kernel = _vocabulary(final), asdict(final.full.path.model)
-        arrays = outcome.arrays | {"kernel": kernel.pop("scaler") | kernel}
-        outcome = replace(outcome, arrays=arrays).storing(vocabulary=terms)
+        terms, path = _vocabulary(final), final.full.path
+        outcome = outcome.storing(vocabulary=terms)
+        parts = {"kernel": path.of_videos, "caption_kernel": path.of_captions}
+    arrays = {name: part.arrays() for name, part in parts.items() if part}
+    outcome = replace(outcome, arrays=outcome.arrays | arrays)
     scoring = describe_scoring(dataset, record.target, validated, terms, outcome.record.metrics)
     return outcome.recording(scoring=scoring)
 
@@ -76,6 +80,10 @@ def _validate(run: Run, context: BuildContext, record: RunRecord, loaded: Loaded
         fold_models=context.corpus.trains_on_own,
         progress=part_of(context.progress, 0, VALIDATION_SHARE),
     )
+
+
+def _pair_terms(tuned: Tuned) -> PairTerms | None:
+    return tuned.path.pair_terms(tuned.column) if isinstance(tuned.path, PairedPath) else None
 
 
 def _vocabulary(final: Validated) -> pd.DataFrame:

@@ -17,7 +17,8 @@ from core.models.paths import Setting
 from core.models.videos import CaptionSet, Videos
 from core.models.words.solver import Product, solve_ridges
 from core.models.words.term_weighting import AVERAGE, Damping, TermPath, TermWeighting, smooth_idf
-from core.text.english import english_words, lemma_vectors
+from core.text.english import WordClass, english_words, lemma_vectors, lemmas_of, words_of
+from core.text.withheld import ALWAYS
 
 # Scaling a part down penalises it more. A lemma's own part and its vector have 1.
 FREQUENCY_SCALE = 0.3
@@ -39,19 +40,25 @@ class Lexicon:
         return X.caption_set.once("lexicon", lambda: cls(X.caption_set))
 
     def __init__(self, caption_set: CaptionSet) -> None:
-        self.caption_set, counts = caption_set, caption_set.counts(AVERAGE.syntax)
-        english, videos = english_words(), len(counts.rows.per_video)
+        english, videos = english_words(), len(caption_set.captions)
         self.least_videos = MIN_VIDEOS if videos >= LARGE else 1
+        names = _names_in_use(caption_set, max(self.least_videos, 2))
+        self.form = replace(AVERAGE, syntax=replace(AVERAGE.syntax, known_names=names))
+        self.caption_set, counts = caption_set, caption_set.counts(self.form.syntax)
         least = np.maximum(self.least_videos, 1 + counts.is_phrase)
         seen = pd.Index(counts.terms)
         keep = (counts.videos_with(np.arange(videos)) >= least) | seen.isin(english.index)
-        self.counts = counts.of_terms([*seen[keep], *english.index[~english.index.isin(seen)]])
+        # These never count, so they get no weight. "An" is read as "a".
+        unread = ALWAYS | words_of(WordClass.NAME).difference(names) | {"an"}
+        candidates = [*seen[keep], *english.index[~english.index.isin(seen)]]
+        self.counts = counts.of_terms([term for term in candidates if term not in unread])
 
         terms = pd.Series(self.counts.terms, self.counts.terms)
         self.is_english = terms.isin(english.index).to_numpy()
-        lemma_of, lemmas = pd.factorize(english["lemma"].reindex(terms.index).fillna(terms))
+        self.lemma_of, lemmas = pd.factorize(pd.Index(lemmas_of(self.counts.terms)))
         rows = np.arange(len(terms))
-        self.to_lemma = sparse.csr_array((np.ones(len(rows)), (rows, lemma_of)))
+        self.to_lemma = sparse.csr_array((np.ones(len(rows)), (rows, self.lemma_of)))
+        self.english_row = english["row"].reindex(lemmas, fill_value=-1).to_numpy(int)
         self.vectors = _lemma_features(lemmas)
 
     def fit(
@@ -81,7 +88,17 @@ class Lexicon:
         salience *= self.is_english | (videos_with >= least)
         salience[counts.is_function_word] *= FUNCTION_WORD_SALIENCE
         captions = counts.by_caption[counts.rows.pool()[videos].indices]
-        return damped(TermWeighting(AVERAGE, salience, counts.is_phrase), captions)
+        return damped(TermWeighting(self.form, salience, counts.is_phrase), captions)
+
+
+def _names_in_use(caption_set: CaptionSet, least_videos: int) -> tuple[str, ...]:
+    """The words that the captions of at least so many training videos use as proper names."""
+    scanned = caption_set.scan(AVERAGE.syntax)
+    video = caption_set.rows.video[scanned.caption]
+    named = scanned.is_name & caption_set.in_train[video]
+    uses = pd.DataFrame({"word": scanned.term[named], "video": video[named]}).drop_duplicates()
+    videos = np.bincount(uses["word"], minlength=len(scanned.words))
+    return tuple(sorted(scanned.words[word] for word in np.flatnonzero(videos >= least_videos)))
 
 
 def damped(weighting: TermWeighting, captions: Sparse, floor_share: float = 1) -> TermWeighting:
@@ -122,7 +139,8 @@ class WordRidge:
         self.counts = counts = lexicon.counts
         self.to_lemma, self.vectors = lexicon.to_lemma, lexicon.vectors
         self.weighting, self.weigh = weighting, weigh
-        self.videos_with, lemma_videos = counts.videos_with(videos), lexicon.lemma_videos(videos)
+        lemma_videos = lexicon.lemma_videos(videos)
+        self.videos_with = (self.to_lemma @ lemma_videos).astype(int)
         pool = counts.rows.pool(mean=True)[videos]
         values = self.weighting.values(counts.by_caption)
         rows = pool @ values

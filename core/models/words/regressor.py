@@ -20,9 +20,9 @@ from core.models.scoring import describe_scoring
 from core.models.text_model import Origin, human_quantiles
 from core.models.validation import Problem, cross_validate
 from core.models.videos import CaptionSet, Videos
-from core.models.words.lexicon import Lexicon, WordRidge
+from core.models.words.lexicon import Lexicon
 from core.models.words.term_regressor import WordEstimator
-from core.models.words.term_weighting import TermPath, TermWeighting
+from core.models.words.term_weighting import TermPath
 from core.models.words.weights import describe_weights
 from core.models.words.word_model import WordModel
 
@@ -81,11 +81,6 @@ class WordRegressor(WordEstimator):
     def fit_path(self, X: Videos, y: Floats, settings: Sequence[Setting]) -> TermPath:
         """Fits all penalties at once, with no calibration. Cross-validation calls this."""
         return Lexicon.of(X).fit(X.rows, np.tile(y[:, None], len(settings)), settings)
-
-    def refit(self, X: Videos, y: Floats, setting: Setting, weighting: TermWeighting) -> Floats:
-        """(terms, columns): the weights for each column of `y`, with a fitted `weighting`."""
-        ridge = WordRidge(Lexicon.of(X), X.rows, weighting)
-        return ridge.solve(y - y.mean(axis=0), np.full(y.shape[1], setting["penalty"]))
 
     def predict(self, X: Captions) -> Floats:
         """Returns shape (n,). A text with no known word gets the average."""

@@ -34,7 +34,6 @@ _VALUES = "values"
 
 class _Candidate(NamedTuple):
     validated: Validated
-    held_out: Floats
     fidelity: Fidelity
 
 
@@ -49,7 +48,10 @@ def fit_surrogate(
     limits = (float(known.min()), float(known.max())) if len(known) else (0.0, 1.0)
     videos = dataset.videos.assign(**{_VALUES: values})
     dataset = replace(dataset, videos=videos, ranges={_VALUES: limits})
-    X, problem = Videos.of(CaptionSet(dataset.captions)), Problem.of(dataset, _VALUES)
+    X, problem = (
+        Videos.of(CaptionSet(dataset.captions, dataset.in_split("train"))),
+        Problem.of(dataset, _VALUES),
+    )
 
     best = _try(WordRegressor(), X, problem, of, part_of(progress, 0, 0.6))
     for form in OTHER_FORMS:
@@ -62,7 +64,7 @@ def fit_surrogate(
 
     progress("weighing the evidence", 0.8)
     weights, arithmetic = describe_weights(best.validated)
-    terms = with_evidence(weights, arithmetic, best.validated, best.held_out)
+    terms = with_evidence(weights, best.validated)
     # Words that together mimic nothing cannot be solid one by one.
     terms["stable"] &= best.fidelity.is_clear
     scoring = describe_scoring(dataset, _VALUES, best.validated, terms)
@@ -80,4 +82,4 @@ def _try(
     figures = pearson_with_interval(
         problem.scores[rows], held_out[rows], problem.units[rows], problem.folds[rows]
     )
-    return _Candidate(validated, held_out, Fidelity(of, *figures, n=int(rows.sum())))
+    return _Candidate(validated, Fidelity(of, *figures, n=int(rows.sum())))

@@ -11,7 +11,6 @@ from core.errors import UnfittableError
 from core.limits import MIN_VIDEOS
 from core.models.paths import PathRegressor, Setting, fit_path, penalties
 from core.models.videos import Videos
-from core.models.words.solver import solve_ridges
 from core.models.words.term_weighting import Form, TermPath, TermWeighting, smooth_idf
 from core.text.counts import TermCounts
 
@@ -22,10 +21,6 @@ class WordEstimator(PathRegressor):
     """An estimator with one weight a term, so that it explains new text exactly."""
 
     fits_in_threads = True
-
-    def refit(self, X: Videos, y: Floats, setting: Setting, weighting: TermWeighting) -> Floats:
-        """(terms, columns): the weights for each column of `y`, with a fitted `weighting`."""
-        raise NotImplementedError
 
 
 class TermRegressor(WordEstimator):
@@ -48,21 +43,6 @@ class TermRegressor(WordEstimator):
         intercepts = np.array([fit.intercept_ for fit in fits])
         videos_with = counts.videos_with(X.rows)
         return TermPath(X.caption_set, counts, weighting, videos_with, weights, intercepts)
-
-    def refit(self, X: Videos, y: Floats, setting: Setting, weighting: TermWeighting) -> Floats:
-        """Always by ridge: LinearSVR differs only by a margin that shrinks its weights a little."""
-        _, values, unit = self._design(X)
-        design = values.astype(np.float32)
-
-        def centred(columns: Floats) -> Floats:
-            return np.asarray(columns - columns.mean(axis=0))
-
-        return solve_ridges(
-            lambda weights: centred(design @ weights),
-            lambda residuals: np.asarray(design.T @ residuals),
-            centred(y),
-            np.full(y.shape[1], unit * setting["penalty"]),
-        )
 
     def _counts(self, X: Videos) -> TermCounts:
         def common_terms() -> TermCounts:

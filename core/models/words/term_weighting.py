@@ -27,7 +27,7 @@ class Form:
 
 BAG_OF_WORDS = Form("none")
 TF_IDF = Form("length")
-AVERAGE = Form("sum", per_caption=True, syntax=Syntax(negation=True))
+AVERAGE = Form("sum", per_caption=True, syntax=Syntax(negation=True, withholding=True))
 
 
 @dataclass(frozen=True)
@@ -52,6 +52,14 @@ class TermWeighting:
         """The value of each cell of a table of counts, given as its row, column and count."""
         amounts = self._amounts(terms, counts)
         return np.asarray(amounts / self._divisors(texts, terms, amounts)[texts])
+
+    def use_values(self, texts: Ints, terms: Ints) -> Floats:
+        """The value of each use of a term in a text. Its uses there share its value equally."""
+        width = len(self.salience)
+        keys = texts * width + terms
+        cells, cell, counts = np.unique(keys, return_inverse=True, return_counts=True)
+        of_cells = self.cell_values(cells // width, cells % width, counts.astype(float))
+        return np.asarray((of_cells / counts)[cell])
 
     def values(self, counts: Sparse) -> Sparse:
         """The values that weights multiply, for `counts` with one row a text."""

@@ -2,18 +2,16 @@
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
-from core.arrays import Floats, Ints, Sparse
-from core.evaluation.discoveries import margins_and_discoveries
-from core.evaluation.own_videos import own_effects
-from core.evaluation.resampling import Noise, unit_members
+from core.arrays import Floats, Sparse
+from core.evaluation.leads import measure_leads
 from core.limits import MIN_VIDEOS
 from core.models.calibration import FULL
-from core.models.threads import side_by_side
 from core.models.validation import Tuned, Validated
 from core.models.words.word_model import WordArithmetic
-
-WEIGHT_REPLICATES = 50
+from core.text.counts import TermCounts
+from core.text.english import lemmas_of
 
 
 def describe_weights(validated: Validated) -> tuple[pd.DataFrame, WordArithmetic]:
@@ -35,65 +33,55 @@ def describe_weights(validated: Validated) -> tuple[pd.DataFrame, WordArithmetic
     return table, arithmetic
 
 
-def with_evidence(
-    table: pd.DataFrame,
-    arithmetic: WordArithmetic,
-    validated: Validated,
-    held_out: Floats,
-) -> pd.DataFrame:
-    """Adds each weight's interval and verdict. `held_out` are the videos' predictions.
+def with_evidence(table: pd.DataFrame, validated: Validated) -> pd.DataFrame:
+    """Adds each weight's interval, and the lead and the verdict that a lemma's forms share.
 
-    A term is stable if its weight is clear of noise, and its own videos bear that out.
+    A lemma is stable if its lead is clear, and its weight has that sign in every fold's model and
+    in the full one.
     """
-    problem, full = validated.problem, validated.full
-    videos = problem.videos_outside()
-    scores, units = problem.scores[videos], problem.units[videos]
-    residuals = scores - held_out[videos]
-    noises = Noise(residuals - residuals.mean(), units).simulate(WEIGHT_REPLICATES)
-    # Weights are linear in the scores, so those fitted to noise alone are their errors.
-    fits = side_by_side(
-        lambda noise: validated.estimator.refit(
-            validated.X[videos], noise, full.setting, full.path.weighting
-        ),
-        noises,
+    problem, videos = validated.problem, validated.problem.videos_outside()
+    table = table[table["weight"].notna()].reset_index(drop=True)
+    lemma, lemmas = pd.factorize(pd.Index(lemmas_of(table["term"].tolist())))
+    counts = validated.X.caption_set.counts(validated.full.path.weighting.form.syntax)
+    uses = _lemma_uses(counts, lemmas)[videos]
+    leads = measure_leads(uses, problem.scores[videos], problem.units[videos])
+    table = table.join(leads.reindex(lemma).reset_index(drop=True))
+    table["lead_is_clear"] = table["lead_is_clear"].eq(True)
+    table["videos"] = pd.array(uses.sum(axis=0)[lemma], "Int32")
+
+    own_videos = pd.Series(counts.of_terms(table["term"].tolist()).videos_with(videos))
+    is_most_used = table.index.isin(own_videos.groupby(lemma).idxmax())
+    table["listed"] = (own_videos >= MIN_VIDEOS) | (is_most_used & (table["videos"] >= MIN_VIDEOS))
+
+    by_fold = table[[f"weight_{fold}" for fold in validated.by_fold]].fillna(0)
+    margins = pd.Series(_jackknife_margins(by_fold.to_numpy())).where(table["videos"] >= MIN_VIDEOS)
+    # Where the forms have weights of their own, each counts by its videos.
+    pooled = by_fold.assign(full=table["weight"]).mul(own_videos, axis=0).groupby(lemma).sum()
+    agrees = (pooled.to_numpy()[lemma] * table[["lead"]].to_numpy() > 0).all(axis=1)
+    table = table.assign(
+        low=table["weight"] - margins,
+        high=table["weight"] + margins,
+        stable=table["lead_is_clear"] & agrees,
     )
-    squares = np.array([np.mean(weights**2, axis=1) for weights in fits])
-    errors = np.sqrt(squares.max(axis=0)) * arithmetic.listing_factors(table["idf"].to_numpy())
+    return table.sort_values(["weight", "term"], ascending=[False, True])
 
-    observed = np.flatnonzero(full.path.videos_with >= MIN_VIDEOS)
-    uses = (full.path.counts.by_video[videos][:, observed] > 0).astype(float)
-    weights = table["weight"].to_numpy()[observed]
-    units_with = (unit_members(units) @ uses > 0).sum(axis=0)
-    degrees = np.maximum(units_with - 1, 1)
-    margins, is_clear = margins_and_discoveries(
-        weights, errors[observed], np.minimum(degrees, WEIGHT_REPLICATES)
+
+def _lemma_uses(counts: TermCounts, lemmas: "pd.Index[str]") -> Sparse:
+    """(videos, lemmas), with 1 where a video uses any form of the lemma."""
+    lemma = lemmas.get_indexer(pd.Index(lemmas_of(counts.terms)))
+    forms = np.flatnonzero(lemma >= 0)
+    to_lemma = sparse.csr_array(
+        (np.ones(len(forms)), (forms, lemma[forms])), (len(lemma), len(lemmas))
     )
-    evidence = _means(uses, scores, units, degrees)
-    evidence = evidence.assign(low=weights - margins, high=weights + margins).set_axis(observed)
-
-    clear = np.flatnonzero(is_clear & (units_with >= MIN_VIDEOS))
-    is_phrase = full.path.counts.is_phrase[observed[clear]]
-    effects, effect_errors = own_effects(uses[:, clear], is_phrase, scores, units)
-    _, is_borne_out = margins_and_discoveries(effects, effect_errors, degrees[clear])
-    leads = (evidence["mean_with"] - evidence["mean_without"]).to_numpy()[clear]
-    stable = is_borne_out & (effects * weights[clear] > 0) & (leads * weights[clear] > 0)
-    table = table.join(evidence).assign(stable=table.index.isin(observed[clear[stable]]))
-    return table[table["weight"].notna()].sort_values(["weight", "term"], ascending=[False, True])
+    return (counts.by_video @ to_lemma > 0).astype(float)
 
 
-def _means(uses: Sparse, scores: Floats, units: Ints, degrees: Floats) -> pd.DataFrame:
-    """For each term: the mean score of its videos, that mean's 95% margin, and that of the rest."""
-    with_it, totals = uses.sum(axis=0), scores @ uses
-    without = np.where(with_it < len(scores), len(scores) - with_it, np.nan)
-    errors = Noise(scores - scores.mean(), units).errors_of(uses) / with_it
-    margins, _ = margins_and_discoveries(totals / with_it, errors, degrees)
-    return pd.DataFrame(
-        {
-            "mean_with": totals / with_it,
-            "mean_margin": margins,
-            "mean_without": (scores.sum() - totals) / without,
-        }
-    )
+def _jackknife_margins(by_fold: Floats) -> Floats:
+    """Half of each 95% interval, by the delete-a-group jackknife. `by_fold` is (terms, folds)."""
+    from scipy import stats
+
+    degrees = by_fold.shape[1] - 1
+    return np.asarray(stats.t.ppf(0.975, degrees) * np.sqrt(degrees * by_fold.var(axis=1)))
 
 
 def _typical_divisor(full: Tuned) -> float:

@@ -6,11 +6,13 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Floats, Ints
+from core.explain.explanation import Explanation, Word
 from core.explain.term_lists import COLUMNS, as_means, mean_columns
 from core.models.calibration import FULL
 from core.models.text_model import NO_SKILL, Attribution, Origin, Scoring, TextModel
+from core.models.words.pairs import PairTerms, Tokens
 from core.models.words.term_weighting import Damping, Form, TermWeighting
-from core.text.scan import Scan, Syntax
+from core.text.scan import Scan, Syntax, scan
 
 
 @dataclass(frozen=True)
@@ -58,13 +60,14 @@ class WordModel(TextModel):
         scoring: Scoring,
         origin: Origin,
         fold: int | None = None,
+        pairs: PairTerms | None = None,
     ) -> None:
         """With `fold`, this is the model that never saw that fold."""
         part, suffix = (FULL, "") if fold is None else (str(fold), f"_{fold}")
         weighted = terms[terms[f"weight{suffix}"].notna()]
         names, videos = weighted["term"].tolist(), weighted[f"videos{suffix}"].fillna(0).tolist()
         super().__init__(origin, scoring, dict(zip(names, videos, strict=True)), part)
-        self.terms, self.arithmetic = terms, arithmetic
+        self.terms, self.arithmetic, self.pairs = terms, arithmetic, pairs
         self.intercept = arithmetic.intercepts[part]
         self.columns = {term: column for column, term in enumerate(names)}
         salience = weighted[f"idf{suffix}"].to_numpy(float)
@@ -80,26 +83,49 @@ class WordModel(TextModel):
         return self.arithmetic.form.syntax
 
     def attribute(self, videos: list[list[str]], scanned: Scan, levels: Ints) -> Attribution:
-        video, columns, values = self._occurrences(videos, scanned)
-        known = columns >= 0
-        offsets, scales = np.array([(one.offset, one.scale) for one in self.calibrations])[levels].T
-        shares = np.zeros(len(columns))
-        shares[known] = scales[video[known]] * values[known] * self.weights[columns[known]]
+        sizes = np.array(list(map(len, videos)))
+        video_of_caption = np.repeat(np.arange(len(videos)), sizes)
+        video = video_of_caption[scanned.caption]
+        values, alone, of_phrases = self._single_terms(scanned, video_of_caption)
+        from_company = np.zeros(len(alone))
+        from_company[scanned.first] += of_phrases / 2
+        from_company[scanned.second] += of_phrases / 2
+        if self.pairs:
+            places = np.flatnonzero(values)
+            from_company[places] += self.pairs.halves(Tokens.of(scanned, places, values[places]))
 
+        offsets, scales = np.array([(one.offset, one.scale) for one in self.calibrations])[levels].T
         baselines = offsets + scales * self.intercept
-        totals = np.bincount(video, shares, len(videos))
+        if self.arithmetic.form.per_caption:
+            scales = scales / sizes
+        totals = scales * np.bincount(video, alone + from_company, len(videos))
         low, high = self.calibrations[0].limits
         scores, baselines = np.clip([baselines + totals, baselines], low, high)
         # Past the range, all of a video's contributions shrink by one factor. Otherwise it is 1.
-        factors = np.divide(scores - baselines, totals, np.ones(len(videos)), where=totals != 0)
-        shares *= factors[video]
+        shrinkage = np.divide(scores - baselines, totals, np.ones(len(videos)), where=totals != 0)
+        factors = (scales * shrinkage)[video]
+        return Attribution(
+            scores,
+            baselines,
+            of_tokens=factors * (alone + from_company),
+            of_phrases=factors[scanned.first] * of_phrases,
+            from_company=factors * from_company,
+        )
 
-        of_words, of_phrases = np.split(shares, [len(shares) - len(scanned.phrase)])
-        of_tokens = np.zeros(len(scanned.term))
-        of_tokens[~scanned.negated] = of_words
-        of_tokens[scanned.first] += of_phrases / 2
-        of_tokens[scanned.second] += of_phrases / 2
-        return Attribution(scores, baselines, of_tokens, of_phrases)
+    def strongest_partner(self, explanation: Explanation, position: int) -> Word:
+        """The word that gives most of `from_company[position]`, which must not be zero."""
+        scanned = scan(explanation.captions, self.syntax)
+        values, _, of_phrases = self._single_terms(
+            scanned, np.zeros(len(explanation.captions), int)
+        )
+        halves = np.zeros(len(values))
+        for own, other in ((scanned.first, scanned.second), (scanned.second, scanned.first)):
+            halves[other[own == position]] += of_phrases[own == position] / 2
+        if self.pairs:
+            places = np.flatnonzero(values)
+            tokens = Tokens.of(scanned, places, values[places])
+            halves[places] += self.pairs.halves_with(tokens, int(np.searchsorted(places, position)))
+        return explanation.words[int(np.argmax(halves * explanation.from_company[position]))]
 
     def for_export(self, terms: pd.DataFrame) -> pd.DataFrame:
         """These rows of `all_terms` as they leave memlens, with a `note` if there is no skill."""
@@ -109,18 +135,21 @@ class WordModel(TextModel):
             table = pd.concat([table[["term"]], means, table.drop(columns="term")], axis=1)
         return table if self.facts[-1].has_skill else table.assign(note=NO_SKILL)
 
-    def _occurrences(self, videos: list[list[str]], scanned: Scan) -> tuple[Ints, Ints, Floats]:
-        """For each use of a term: its video, its column or -1, and its share of the value."""
-        sizes = np.array(list(map(len, videos)))
+    def _single_terms(self, scanned: Scan, video_of_caption: Ints) -> tuple[Floats, Floats, Floats]:
+        """Each token's value, that times its weight, and the same product for each phrase.
+
+        They are as before calibration, and before a video's captions are averaged.
+        """
         captions, terms = scanned.occurrences()
-        video = np.repeat(np.arange(len(videos)), sizes)[captions]
+        texts = captions if self.arithmetic.form.per_caption else video_of_caption[captions]
         columns = np.array([self.columns.get(term, -1) for term in scanned.terms], int)[terms]
         known = columns >= 0
-        per_caption = self.arithmetic.form.per_caption
-        width = len(self.weights)
-        keys = (captions if per_caption else video)[known] * width + columns[known]
-        cells, cell, counts = np.unique(keys, return_inverse=True, return_counts=True)
-        of_cells = self.weighting.cell_values(cells // width, cells % width, counts.astype(float))
-        values = np.zeros(len(columns))
-        values[known] = (of_cells / counts)[cell]
-        return video, columns, values / sizes[video] if per_caption else values
+        values, products = np.zeros((2, len(columns)))
+        values[known] = self.weighting.use_values(texts[known], columns[known])
+        products[known] = values[known] * self.weights[columns[known]]
+
+        words = len(columns) - len(scanned.phrase)
+        token_values, token_products = np.zeros((2, len(scanned.term)))
+        token_values[scanned.counted] = values[:words]
+        token_products[scanned.counted] = products[:words]
+        return token_values, token_products, products[words:]

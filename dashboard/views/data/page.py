@@ -10,6 +10,7 @@ from core.store.cache import STARTER
 from core.store.item_data import ItemData
 from core.store.requests import RemoveRequest
 from dashboard import access, frame, job_controls, jobs, state, store, ui
+from dashboard.dataset_choice import choose_dataset
 from dashboard.uploads import is_upload
 from dashboard.views.data import add, add_runs
 
@@ -21,7 +22,7 @@ def show() -> None:
     """Draws the page."""
     # This page must work when the chosen data set does not, for it is where to mend that.
     beside = frame.heading("What is built, and how do I add mine?")
-    name = frame.choose_dataset(beside.columns(2)[0])
+    name = choose_dataset(beside.columns(2)[0])
     _inventory()
     add.show()
     if name != STARTER:

@@ -1,16 +1,13 @@
 """The pinned captions, side by side."""
 
-import textwrap
-
 import streamlit as st
 
 from core.errors import UserError
 from core.explain.explanation import Explanation
-from core.explain.wording import accuracy_sentence
+from core.explain.wording import accuracy_sentence, main_caveat
 from core.models.text_model import TextModel
 from core.render.html import render
-from core.render.report import rival_videos
-from core.storyboard.board import Board
+from core.storyboard.board import Board, facts_in_use
 from core.storyboard.caveats import same_scene_pairs
 from dashboard import reports, state, ui
 
@@ -24,18 +21,11 @@ def split_captions(typed: str) -> list[str]:
     return [line for line in typed.split("\n") if line.strip()]
 
 
-def pin(key: str) -> None:
-    """Pins what the box `key` holds at this moment."""
-    pins, typed = st.session_state["pin"], st.session_state[key]
+def pin(typed: str) -> None:
+    """Pins a video's captions, which are one a line."""
+    pins = st.session_state["pin"]
     if typed.strip() and typed not in pins:
         state.put("pin", [*pins, typed])
-
-
-def report_button(model: TextModel, texts: list[str]) -> None:
-    """Draws the button that downloads a report on these captions."""
-    videos = list(filter(None, map(split_captions, dict.fromkeys(texts))))
-    listed = "; ".join(f"“{textwrap.shorten(video[0], 40, placeholder='…')}”" for video in videos)
-    reports.button(lambda: [rival_videos(model, videos)], f"It holds {listed or 'two examples'}.")
 
 
 def show(model: TextModel, pins: list[str]) -> None:
@@ -63,7 +53,7 @@ def show(model: TextModel, pins: list[str]) -> None:
                 st.button("Unpin", f"unpin {pins[index]}", on_click=_unpin, args=(pins[index],))
     if not explained:
         return
-    ui.html(render("legend", model.facts[0]))
+    ui.html(render("legend", model.facts[0], list(explained.values())))
     board = Board.of_videos(model, explained)
     if len(explained) > 1:
         ui.html(render("storyboard.overview", board))
@@ -72,7 +62,8 @@ def show(model: TextModel, pins: list[str]) -> None:
             pair = pins[one.number - 1], pins[other.number - 1]
             st.button(label, on_click=_join, args=pair)
         ui.note(
-            "Chances are calibrated on pairs of held-out videos.", accuracy_sentence(board.facts)
+            "Chances are calibrated on pairs of held-out videos.",
+            accuracy_sentence(*facts_in_use([board])),
         )
     reports.button(lambda: [board], "It holds the pinned captions.", reports.title_box())
 
@@ -83,13 +74,14 @@ def _card(model: TextModel, pinned: str) -> Explanation | None:
     except UserError as error:
         ui.warn(f"“{pinned[:60]}…” {error}")
         return None
-    ui.html(render("caption", explanation, compact=True) + render("headline", explanation))
+    headline = render("headline", explanation, [main_caveat(explanation)])
+    ui.html(render("caption", explanation, compact=True) + headline)
     ui.html(render("advice", explanation))
     return explanation
 
 
 def _pin_typed() -> None:
-    pin("new_pin")
+    pin(st.session_state["new_pin"])
     st.session_state["new_pin"] = ""
 
 

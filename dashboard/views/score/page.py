@@ -1,22 +1,21 @@
 """Score: how memorable is this, and why?"""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import streamlit as st
 
 from core.errors import UserError, has_extra
 from core.explain import wording
 from core.explain.explanation import Explanation
-from core.explain.figures import edits_between
 from core.models.text_model import TextModel
 from core.render.html import render, split_around
-from core.render.report import EXAMPLES
+from core.render.report import rival_videos
 from core.store.cache import STARTER
 from core.store.loading import with_similar
 from core.store.run_records import RunKind
-from dashboard import frame, state, store, ui
+from dashboard import frame, reports, state, store, ui
 from dashboard.store import Context
-from dashboard.views.score import compare, scored_file, word_evidence, wordings
+from dashboard.views.score import compare, last_edit, scored_file, word_evidence, wordings
 
 STARTER_NOTE = (
     "The starter is for non-commercial research and education. It was fitted on plain "
@@ -27,60 +26,82 @@ VIEWS = ["Explain", "Compare", "Score a file"]
 
 def show() -> None:
     """Draws the page."""
-    context, run = frame.start_with_model("How memorable is this video?")
-    view = state.switch("View", "score_view", VIEWS)
+    with (row := frame.heading_row("How memorable is this video?")):
+        view = state.switch("View", "score_view", VIEWS)
+    context, run = frame.choose_model(row)
     lead = st.container() if view == "Explain" else state.hidden_area("caption")
     model, pins = store.model(context.built, run), state.hidden_list("pin")
-    with lead:
-        typed = _caption_box(model)
+    places = _lay_out(lead)
+    captions = wordings.draw_boxes(model, places.box, places.wordings)
     if view == "Compare":
         compare.show(model, pins)
     elif view == "Score a file":
         scored_file.show(context, run)
     else:
-        _explain(context, model, typed, pins, lead)
+        _explain(context, model, captions, pins, places)
 
 
-def _caption_box(model: TextModel) -> str:
-    prompt, opening = "Describe what is seen in the video", model.opening_caption(EXAMPLES[0])
-    return state.text(
-        prompt, "caption", opening, ["word"], True, max_chars=compare.MOST_TYPED, height="content"
-    )
+class _Places(NamedTuple):
+    """Every run makes the same ones, so that a box keeps the focus while its user types."""
+
+    box: Any
+    words: Any
+    score: Any
+    wordings: Any
+    evidence: Any
+    below: Any
 
 
-def _explain(context: Context, model: TextModel, typed: str, pins: list[str], lead: Any) -> None:
-    captions, clicked = compare.split_captions(typed), state.hidden("word")
-    with lead:
-        if not captions:
-            ui.say("Type a caption and press Enter, or try an example.")
-            _actions(model, typed, pins)
-            return
-        explanation = with_similar(model.explain(captions), context.built)
-        position = word_evidence.chosen_position(explanation, clicked)
+def _lay_out(lead: Any) -> _Places:
+    box, words = lead.container(), lead.container()
+    left, right = lead.columns(2, gap="large")
+    return _Places(box, words, left.container(), left.container(), right, lead.container())
+
+
+def _explain(
+    context: Context, model: TextModel, captions: list[str], pins: list[str], places: _Places
+) -> None:
+    clicked = state.hidden("word")
+    if not captions:
+        with places.words:
+            ui.say("Type a caption, or try an example.")
+            _actions(pins)
+        return
+    explanation = with_similar(model.explain(captions), context.built)
+    position = word_evidence.chosen_position(model, explanation, clicked)
+    caveat = wording.main_caveat(explanation)
+    with places.words:
         words = render("caption", explanation, _word_url, position)
-        terms = render("notes", [STARTER_NOTE] if context.built.name == STARTER else [])
-        ui.html(words + render("legend", explanation.model) + terms, "caption")
-        left, right = st.columns(2, gap="large")
-        with left:
-            ui.html(render("headline", explanation) + render("steps", explanation), "headline")
-            _offer_spellings(explanation)
-            _what_changed(context, model, explanation)
-            if explanation.score is not None:
-                wordings.show(model, explanation, context.digits)
-        with right:
-            if explanation.advice:
-                with st.container(border=True):
-                    ui.section("Advice")
-                    caveat = render("notes", [wording.ADVICE_CAVEAT])
-                    ui.html(render("advice", explanation) + caveat, "advice")
-            with st.container(border=True):
-                word_evidence.show(context, model, explanation, position)
-        _actions(model, typed, pins)
-        meaning = wording.meaning_sentence(context.target)
-        ui.note(meaning, wording.accuracy_sentence(explanation.model))
+        ui.html(words + render("legend", explanation.model, [explanation]), "caption")
+    with places.score:
+        ui.html(render("headline", explanation, []), "headline")
+        ui.html(render("steps", explanation), "steps")
+    with places.wordings:
+        wordings.show_scores(model, explanation)
+    with places.evidence:
+        # One line above the card at most, so that the card stays in view.
+        moved = last_edit.sentence(model, explanation)
+        ui.note(caveat or moved, tone="warning" if caveat else "verdict")
+        _offer_spellings(explanation)
+        with st.container(border=True, gap="xsmall", key="evidence"):
+            word_evidence.show(context, model, explanation, position)
+        ui.note(moved if caveat else "", tone="verdict")
+        ui.html(render("advice", explanation), "advice")
+    with places.below:
+        _actions(pins)
+        title = reports.title_box()
+        reports.button(lambda: [rival_videos(model, [captions])], "It holds this caption.", title)
+        ui.note(
+            *(flag for flag in explanation.flags if flag not in caveat),
+            wording.meaning_sentence(context.target),
+            wording.accuracy_sentence(explanation.model),
+            STARTER_NOTE if context.built.name == STARTER else "",
+            f"On advice: {wording.ADVICE_CAVEAT}" if explanation.advice else "",
+            wording.PEOPLE_CAVEAT if word_evidence.is_of_people(explanation, position) else "",
+        )
         ui.go_button("Have a clip or a picture? Open Storyboard", "storyboard")
     if explanation.score is not None:
-        _neighbourhood(context, explanation)
+        _similar_videos(context, explanation)
         _second_opinion(context, model, captions)
         _statistics(context, model, explanation)
 
@@ -92,69 +113,44 @@ def _offer_spellings(explanation: Explanation) -> None:
             gap + (explanation.spellings.get(word.text, word.text) if word else "")
             for gap, word in pieces
         )
-        ui.links(ui.Link("Use that spelling", state.change(caption=mended, word="")))
+        boxes = wordings.fill(mended.split("\n"))
+        ui.links(ui.Link("Use that spelling", state.change(**boxes, word="")))
 
 
 def _word_url(position: int) -> str:
     return state.change(word=position)
 
 
-def _actions(model: TextModel, typed: str, pins: list[str]) -> None:
+def _actions(pins: list[str]) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button("Another example", on_click=_next_example)
-        st.button(
-            f"Pin to compare ({len(pins)})",
-            "pin_button",
-            on_click=compare.pin,
-            args=("caption",),
-        )
-        # An example that nobody chose stays out of a report on the pinned captions.
-        is_example = typed in (*store.examples(), model.opening_caption(EXAMPLES[0]))
-    compare.report_button(model, pins if pins and is_example else [*pins, typed])
+        st.button(f"Pin to compare ({len(pins)})", "pin_button", on_click=_pin)
+
+
+def _pin() -> None:
+    compare.pin("\n".join(wordings.typed()))
 
 
 def _next_example() -> None:
     examples, current = store.examples(), st.session_state["caption"]
     following = examples.index(current) + 1 if current in examples else 0
-    state.put("caption", examples[following % len(examples)])
+    for key, text in wordings.fill([examples[following % len(examples)]]).items():
+        state.put(key, text)
     state.reset("word")
 
 
-def _what_changed(context: Context, model: TextModel, now: Explanation) -> None:
-    history = st.session_state.setdefault("history", [])
-    if history[-1:] != [now.captions]:
-        history[:] = [*history[-1:], now.captions]
-    if len(history) < 2 or now.score is None:
+def _similar_videos(context: Context, explanation: Explanation) -> None:
+    if context.built.items is None:
         return
-    before = model.explain(history[0])
-    is_edit = len(before.captions) == len(now.captions)
-    if is_edit and before.score is not None and (edits := edits_between(before, now)):
-        moved = round(now.score, context.digits) - round(before.score, context.digits)
-        described = ", ".join(map(wording.edit_phrase, edits))
-        change = ui.figure(moved, context.digits, sign=True)
-        sentence = f"Your edit moved the score by {change}: {described}."
-        if model.is_within_wording(before, now):
-            sentence += f" {wording.wording_sentence(model.origin.guidance.wording_gap, now.model)}"
-        ui.note(sentence, tone="verdict")
-
-
-def _neighbourhood(context: Context, explanation: Explanation) -> None:
-    left, right = st.columns([3, 2], gap="large")
-    with left:
-        ui.section("Most similar training videos")
-        if context.built.items is None:
-            ui.needs_videos()
-        elif explanation.similar:
-            rows = [
-                (ui.video_link(v.id), v.caption, ui.figure(v.human, context.digits))
-                for v in explanation.similar
-            ]
-            ui.table(["Video", "Caption", "#Human score"], rows)
-        else:
-            ui.note("No training video shares a word with this caption.")
-    with right:
-        ui.section("Topic mix")
-        ui.topic_mix(context.built, context.built.topic_model.mix_of([explanation.text])[0])
+    ui.section("Most similar training videos")
+    if explanation.similar:
+        rows = [
+            (ui.video_link(v.id), v.caption, ui.figure(v.human, context.digits))
+            for v in explanation.similar
+        ]
+        ui.table(["Video", "Caption", "#Human score"], rows)
+    else:
+        ui.note("No training video shares a word with this caption.")
 
 
 def _second_opinion(context: Context, model: TextModel, captions: list[str]) -> None:

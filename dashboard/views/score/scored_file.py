@@ -45,9 +45,7 @@ def _rank(context: Context, run: StoredRun, path: Path, row: Any) -> None:
         given, scores = _scored(context.built, run, path, Choices.parse(form.values))
     model = store.model(context.built, run)
     with row:
-        ui.download(
-            "Download scores", "memlens-scores.csv", lambda: beside_input(given.cells, scores)
-        )
+        ui.download("Download scores", "memlens-scores.csv", lambda: _as_in_sheet(given, scores))
         title = reports.title_box()
     names = given.label_columns
     rows = "every row" if len(scores) <= MOST_VIDEOS else f"the top and bottom {MOST_VIDEOS // 2}"
@@ -75,6 +73,12 @@ def _rank(context: Context, run: StoredRun, path: Path, row: Any) -> None:
     headers = ["#80% interval", "Raised by", "Lowered by", "Warning"]
     ui.table(["#Row", "#Score", "Caption", *(f" {name}" for name in names), *headers], cells)
     ui.note(*given.notes, accuracy_sentence(model.facts[0]))
+
+
+def _as_in_sheet(given: CaptionFile, scores: pd.DataFrame) -> pd.DataFrame:
+    """The rows with their scores, and a blank row for each that the reader skipped between them."""
+    table = beside_input(given.cells, scores)
+    return table.reindex(range(table.index[0], table.index[-1] + 1))
 
 
 @store.cached

@@ -1,30 +1,52 @@
 """The clicked word on the Score page, and its evidence."""
 
+from core.arrays import Floats
 from core.explain import wording
-from core.explain.evidence import evidence_for, related_evidence
+from core.explain.evidence import Evidence, evidence_for, rank_sentence, ranked_weights
 from core.explain.explanation import Explanation
 from core.explain.figures import rounded
 from core.models.text_model import TextModel
 from core.models.words.word_model import WordModel
 from core.render.html import render
-from core.text.wordlists import FUNCTION_WORDS
-from dashboard import ui
+from core.store.run_records import StoredRun
+from core.text.people import people_group
+from core.text.wordlists import MINOR_WORDS
+from dashboard import store, ui
 from dashboard.store import Context
 
 WHY_NOTHING = {
-    "ignored": "This model skips function words",
-    "unknown": "The model does not know this word",
-    "negated": "The caption says that this is not shown",
+    "ignored": "This model skips function words, so it counts for nothing.",
+    "unknown": "The model does not know this word, so it counts for nothing.",
+    "negated": "The caption says that this is not shown, so it counts for nothing.",
+    "withheld": wording.WITHHELD,
+    "name": wording.NAMES,
 }
+# A stable word's card opens first if the word adds at least this share of what the strongest does.
+LEAST_SHARE = 1 / 3
 
 
-def chosen_position(explanation: Explanation, clicked: str) -> int | None:
-    """The clicked word, else the content word that matters most."""
+def chosen_position(model: TextModel, explanation: Explanation, clicked: str) -> int | None:
+    """The clicked word. Otherwise the one that matters most, with a preference for stable ones."""
     words = explanation.words
     if clicked.isdecimal() and int(clicked) < len(words):
         return int(clicked)
-    content = [position for position, word in enumerate(words) if word.term not in FUNCTION_WORDS]
-    return max(content, key=lambda position: abs(words[position].contribution), default=None)
+    sizes = {
+        position: abs(word.contribution)
+        for position, word in enumerate(words)
+        if word.known and word.term not in MINOR_WORDS and word.term not in explanation.never_named
+    }
+    least = LEAST_SHARE * max(sizes.values(), default=0)
+    strong = sorted((at for at in sizes if sizes[at] >= least), key=lambda at: -sizes[at])
+    terms = [words[at].term for at in strong]
+    found = evidence_for(model.terms, terms) if isinstance(model, WordModel) else []
+    leads = {one.term: one.lead for one in found if one.stable}
+    borne_out = [at for at in strong if leads.get(words[at].term, 0) * words[at].contribution > 0]
+    return next(iter(borne_out or strong), None)
+
+
+def is_of_people(explanation: Explanation, position: int | None) -> bool:
+    """Whether the card at `position` is that of a word for people."""
+    return position is not None and bool(people_group(explanation.words[position].term))
 
 
 def show(
@@ -36,35 +58,42 @@ def show(
         return
     word = explanation.words[position]
     ui.heading(f"“{word.text}”")
-    ui.say(f"{_share(explanation, position, context.digits)} Click another word for its evidence.")
     if not isinstance(model, WordModel):
-        ui.say("A black box has no weight for a word. Choose a word model to see its evidence.")
-        return
-    if not word.known:
-        ui.say(f"{WHY_NOTHING[word.status]}, so it counts for nothing.")
-        return
-    show_evidence(model, word.term, with_kin=False)
+        ui.say(
+            _share(model, explanation, position, context.digits),
+            "A black box has no weight for a word. Choose a word model to see its evidence.",
+        )
+    elif word.known:
+        evidence = evidence_for(model.terms, [word.term])[0]
+        share = _share(model, explanation, position, context.digits)
+        ui.say(evidence.sentence(explanation.model), share)
+        ui.html(render("weights", [evidence], explanation.model, None, ui.word_url), "weight")
+        ui.note(f"{rank_of(context, model, evidence)} Click another word for its evidence.")
+    else:
+        ui.say(WHY_NOTHING[word.status])
 
 
-def _share(explanation: Explanation, position: int, digits: int) -> str:
-    """The evidence is of the word alone, so what its phrases add is told apart."""
+def rank_of(context: Context, model: WordModel, evidence: Evidence) -> str:
+    """Says where a word stands among the model's words."""
+    run = context.built.run(model.origin.run, context.target)
+    return rank_sentence(evidence, _ranked_weights(run))
+
+
+@store.cached
+def _ranked_weights(run: StoredRun) -> Floats:
+    return ranked_weights(run.terms)
+
+
+def _share(model: TextModel, explanation: Explanation, position: int, digits: int) -> str:
+    """The evidence is of the word alone, so what its company adds is told apart."""
     total = rounded(explanation, digits).words[position].contribution
-    from_phrases = round(explanation.from_phrases[position], digits)
+    from_company = round(explanation.from_company[position], digits)
     share = f"In this caption it counts for {ui.figure(total, digits, True)}"
-    if not from_phrases:
+    if not from_company or not isinstance(model, WordModel):
         return f"{share}."
+    partner = model.strongest_partner(explanation, position)
     return (
-        f"{share}: {ui.figure(total - from_phrases, digits, True)} by itself, and "
-        f"{ui.figure(from_phrases, digits, True)} from phrases with its neighbours."
+        f"{share}: {ui.figure(total - from_company, digits, True)} by itself, and "
+        f"{ui.figure(from_company, digits, True)} from the words around it, above all "
+        f"“{partner.text}”."
     )
-
-
-def show_evidence(model: WordModel, term: str, with_kin: bool) -> None:
-    """Draws a term's verdict and weight. `with_kin` sets other words for people beside it."""
-    evidence, kin = evidence_for(model.terms, [term]), related_evidence(model.terms, term)
-    ui.say(evidence[0].sentence)
-    ui.note(model.arithmetic.weight_meaning)
-    rows = kin if kin and with_kin else evidence
-    ui.html(render("weights", rows, model.facts[0], term, ui.word_url))
-    if kin:
-        ui.note(wording.PEOPLE_CAVEAT)

@@ -1,34 +1,71 @@
-"""A second description of the same scene, which makes the score less a matter of wording."""
+"""The boxes that describe one video: its caption, and further wordings of the same scene."""
+
+from typing import Any
 
 import streamlit as st
 
 from core.explain.explanation import Explanation
 from core.models.text_model import TextModel
+from core.render.html import render
+from core.render.report import EXAMPLES
 from dashboard import state, ui
-from dashboard.views.score.compare import MOST_TYPED
+from dashboard.views.score import last_edit
+from dashboard.views.score.compare import MOST_TYPED, split_captions
+
+KEYS = ("caption", "wording_2", "wording_3", "wording_4", "wording_5")
+# Long enough to span the gap between two keystrokes of a quick typist.
+PAUSE = "100ms"
 
 
-def show(model: TextModel, explanation: Explanation, digits: int) -> None:
-    """Invites another wording, and sets the score of each beside the combined one."""
-    if len(explanation.captions) > 1:
-        alone = model.explain_all(explanation.captions)
-        rows = [(one.text, ui.figure(one.score, digits), _accuracy(one)) for one in alone]
-        together = f"All {len(rows)} together", ui.figure(explanation.score, digits)
-        ui.table(
-            ["Wording", "#Score", "#Accuracy (rank correlation)"],
-            [*rows, (*together, _accuracy(explanation))],
-        )
-    st.text_input(
-        "Describe it once more, in other words",
-        key="another_wording",
-        on_change=_add,
-        placeholder=_promise(model, len(explanation.captions)),
-        max_chars=MOST_TYPED // 5,
-    )
+def draw_boxes(model: TextModel, first_place: Any, further_place: Any) -> list[str]:
+    """Draws the boxes, and returns those of their texts that are not empty."""
+    with first_place:
+        _accept_lines()
+        opening = model.opening_caption(EXAMPLES[0])
+        _box("Describe what is seen in the video", KEYS[0], opening, max_chars=MOST_TYPED)
+    # The style sheet shows only the first of the empty boxes.
+    with further_place, st.container(key="wordings"):
+        for before, key in enumerate(KEYS[1:], 1):
+            label = "Describe it once more, in other words"
+            _box(label, key, "", placeholder=_promise(model, before), max_chars=MOST_TYPED // 5)
+    return typed()
 
 
-def _accuracy(explanation: Explanation) -> str:
-    return ui.figure(explanation.model.spearman, 2)
+def typed() -> list[str]:
+    """What the boxes hold at this moment."""
+    return [text for key in KEYS if (text := st.session_state.get(key, "")).strip()]
+
+
+def fill(captions: list[str]) -> dict[str, str]:
+    """The value of each box that shows these captions."""
+    return dict.fromkeys(KEYS, "") | dict(zip(KEYS, captions, strict=False))
+
+
+def show_scores(model: TextModel, explanation: Explanation) -> None:
+    """Sets the score of each wording beside the combined one."""
+    if len(explanation.captions) > 1 and explanation.score is not None:
+        alone = list(model.explain_all(explanation.captions))
+        ui.html(render("wordings", explanation, alone), "wordings")
+
+
+def _box(label: str, key: str, default: str, **options: Any) -> None:
+    state.text(label, key, default, on_change=_on_typing, live=PAUSE, **options)
+
+
+def _on_typing() -> None:
+    state.reset("word")
+    last_edit.record(typed())
+
+
+def _accept_lines() -> None:
+    """A link may give several wordings as the lines of `caption`. A box would glue them."""
+    if "\n" not in (asked := st.query_params.get(KEYS[0], "")):
+        return
+    lines = split_captions(asked)
+    for key, text in fill(lines).items():
+        state.put(key, text)
+    if len(lines) > len(KEYS):
+        ui.warn(f"The link has {len(lines)} wordings. The first {len(KEYS)} are scored.")
 
 
 def _promise(model: TextModel, captions: int) -> str:
@@ -37,9 +74,3 @@ def _promise(model: TextModel, captions: int) -> str:
     if len(levels) < 2 or levels[1] <= levels[0]:
         return "The same scene, as someone else would put it"
     return f"One more wording lifts the accuracy from {levels[0]:.2f} to {levels[1]:.2f}"
-
-
-def _add() -> None:
-    if wording := st.session_state["another_wording"].strip():
-        state.put("caption", f"{st.session_state['caption'].strip()}\n{wording}")
-    state.put("another_wording", "")

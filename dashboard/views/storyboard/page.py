@@ -21,7 +21,7 @@ def show() -> None:
     """Draws the page."""
     # The progress timer may ask for a new run only once this one has drawn the whole page.
     st.session_state["drawn_whole"] = False
-    context, run = frame.start_with_model("Which shots are likely to be forgotten?")
+    context, run = frame.choose_model(frame.heading_row("Which shots are likely to be forgotten?"))
     model = store.model(context.built, run)
     with st.container():
         opened = choose()
@@ -79,7 +79,8 @@ def _overview(boards: list[Board], opened: Opened) -> None:
 
 
 def _shots(boards: list[Board], opened: Opened) -> None:
-    ui.html(render("legend", boards[0].facts), "legend")
+    explanations = [one for board in boards for one in board.explanations]
+    ui.html(render("legend", boards[0].facts, explanations), "legend")
     shots = [
         (board, scored, saved)
         for board, film in zip(boards, opened.board.scripts.values(), strict=True)

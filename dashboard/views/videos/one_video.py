@@ -82,15 +82,20 @@ def _captions(context: ItemContext, run: StoredRun, row: int, fold: int) -> None
     label = model_label(run.name)
     urls = [state.link("words", term=word.term, model=label) for word in explanation.words]
     words = render("caption", explanation, urls.__getitem__, compact=True)
-    ui.html(words + render("legend", explanation.model))
+    ui.html(words + render("legend", explanation.model, [explanation]))
     if explanation.score is None:
         ui.note(
             f"{run.name} knows no word here that says what is shown. Its prediction, {predicted}, "
-            "is only its guess for any such text.",
+            "is what it gives any such text.",
             tone="verdict",
         )
         return
-    ui.html(render("headline", explanation) + render("steps", explanation))
+    ui.html(render("headline", explanation, explanation.flags) + render("steps", explanation))
+    if explanation.left_out:
+        ui.note(
+            "A caption that repeats another, or has no known word, is left out here. With all "
+            f"captions, as on the leaderboard, the prediction is {predicted}."
+        )
     ui.note(
         f"Explained by {run.name}, with the model of fold {fold}, which never saw this video."
         if fold >= 0

@@ -9,14 +9,17 @@ from core.explain.term_lists import (
     all_terms,
     headline_terms,
     leading_terms,
+    one_form_each,
     search_terms,
 )
+from core.explain.wording import WITHHELD
 from core.models.words.word_model import WordModel
 from core.render.forest import weights_svg
 from core.render.html import render
 from core.render.vocabulary_plot import render_vocabulary
 from core.store.run_records import StoredRun
 from core.text.tokens import split_words
+from core.text.withheld import classes_people
 from dashboard import frame, state, store, ui
 from dashboard.views.words import attributes, hypothesis, term
 
@@ -56,6 +59,9 @@ def show() -> None:
     if (wanted := " ".join(split_words(query))) in model.columns:
         term.show(context, model, wanted)
         return
+    if model.syntax.withholding and classes_people(wanted):
+        ui.say(f"{WITHHELD} The paper's model keeps every word.")
+        return
     matches = (
         search_terms(run.terms, query)
         .sort_values("videos", ascending=False)["term"]
@@ -76,12 +82,12 @@ def _overview(model: WordModel, run: StoredRun) -> None:
     terms = _observed(run)
     stable = terms[terms["stable"]]
     ui.say(
-        f"Of {len(terms):,} terms seen in four or more videos, {len(stable):,} have a stable "
-        "weight, which their own videos bear out. Up to about one in ten of those may still be "
-        "chance."
+        f"Of {len(terms):,} terms seen in four or more videos, {len(stable):,} are stable: their "
+        "videos differ from the rest by more than chance, and the model's weight agrees. Up to "
+        "about one in twenty of those may still be chance."
     )
     if terms.empty:
-        ui.note("Every weight is inferred from words of similar meaning. Look one up above.")
+        ui.note("Every weight is estimated from similar words. Look one up above.")
     else:
         ui.html(_picture(run), "vocabulary")
         listed = _strongest(model, terms, stable)
@@ -136,4 +142,4 @@ def _picture(run: StoredRun) -> str:
 
 @store.cached
 def _observed(run: StoredRun) -> pd.DataFrame:
-    return headline_terms(all_terms(run.terms))[COLUMNS]
+    return one_form_each(headline_terms(all_terms(run.terms)))[COLUMNS]

@@ -1,20 +1,23 @@
 """One term: its interval, folds, phrases, videos, and its weight elsewhere."""
 
+from itertools import combinations
+
 import numpy as np
 import streamlit as st
 
 from core.data.dataset import FOLDS
-from core.explain.evidence import Evidence, evidence_for
+from core.explain.evidence import Evidence, evidence_for, related_evidence
 from core.explain.term_lists import common_phrases
-from core.explain.wording import decimals, model_label
+from core.explain.wording import PEOPLE_CAVEAT, decimals, model_label
 from core.models.words.word_model import WordModel
 from core.render.html import render
 from core.store.browsing import Filters, evenly_spread, matched_captions, training_videos_with
 from core.text.scan import caption_terms
+from core.text.withheld import classes_people
 from dashboard import charts, state, store, ui
 from dashboard.frame import target_label
 from dashboard.store import Context
-from dashboard.views.score.word_evidence import show_evidence
+from dashboard.views.score.word_evidence import rank_of
 
 LISTED = 8
 
@@ -26,12 +29,7 @@ def show(context: Context, model: WordModel, term: str) -> None:
     ui.heading(f"“{term}”")
     left, right = st.columns(2, gap="large")
     with left:
-        show_evidence(model, term, with_kin=True)
-        if evidence.videos:
-            ui.note(
-                f"Weight {ui.figure(evidence.weight, digits, True)}, 95% interval "
-                f"{ui.between(evidence.low, evidence.high, digits, True)}."
-            )
+        _weight(context, model, evidence)
         ui.section("In each fold")
         row = terms[terms["term"] == term].iloc[0]
         weights = [ui.figure(row.get(f"weight_{fold}"), digits, sign=True) for fold in range(FOLDS)]
@@ -48,6 +46,19 @@ def show(context: Context, model: WordModel, term: str) -> None:
     _videos(context, term, model.origin.run)
 
 
+def _weight(context: Context, model: WordModel, evidence: Evidence) -> None:
+    """The verdict and the weight, beside those of its kin if it is a word for people."""
+    facts, kin = model.facts[0], related_evidence(model.terms, evidence.term)
+    ui.say(evidence.sentence(facts), rank_of(context, model, evidence))
+    ui.html(render("weights", kin or [evidence], facts, evidence.term, ui.word_url))
+    interval = ui.between(evidence.low, evidence.high, context.digits, True)
+    ui.note(
+        model.arithmetic.weight_meaning
+        + (f" Its 95% interval is {interval}." if evidence.videos else ""),
+        PEOPLE_CAVEAT if kin or classes_people(evidence.term) else "",
+    )
+
+
 def _phrases(model: WordModel, term: str) -> None:
     if common := common_phrases(model.terms, term, LISTED):
         ui.section("Phrases, on top of their words' own weights")
@@ -56,12 +67,15 @@ def _phrases(model: WordModel, term: str) -> None:
 
 
 def _with_and_without(context: Context, evidence: Evidence) -> None:
-    if not evidence.videos:
+    if not evidence.videos or np.isnan(evidence.lead):
         return
+    digits = context.digits
+    interval = ui.between(evidence.lead_low, evidence.lead_high, digits, True)
     ui.section("Human scores with and without it")
     ui.say(
-        f"Videos described with it average {ui.figure(evidence.mean_with, context.digits)}; "
-        f"the others {ui.figure(evidence.mean_without, context.digits)}."
+        f"Videos described with it average {ui.figure(evidence.mean_with, digits)}, and the others "
+        f"{ui.figure(evidence.mean_with - evidence.lead, digits)}. Its lead is "
+        f"{ui.figure(evidence.lead, digits, True)} (95% interval {interval})."
     )
     if items := context.built.items:
         dataset = items.dataset
@@ -73,8 +87,8 @@ def _with_and_without(context: Context, evidence: Evidence) -> None:
 
 
 def _elsewhere(name: str, term: str) -> None:
-    rows = []
-    for built in store.readable_datasets():
+    rows, datasets = [], store.readable_datasets()
+    for built in datasets:
         for target in built.targets:
             models = Context(built, target).word_models
             for run in [run for run in models if run.name == name] or models[:1]:
@@ -97,7 +111,15 @@ def _elsewhere(name: str, term: str) -> None:
                     for found in evidence_for(run.terms, [term])
                 ]
     ui.table(["Data", "Model", "#Weight", "#95% interval", ""], rows)
-    ui.note("Compare sizes only within one model; signs and verdicts compare across all.")
+    ui.note(
+        "Compare sizes only within one model; signs and verdicts compare across all.",
+        *(
+            f"{one.name} and {other.name} rest on the same videos, so one does not confirm the "
+            "other."
+            for one, other in combinations(datasets, 2)
+            if one.record.has_videos_of(other.record)
+        ),
+    )
 
 
 def _videos(context: Context, term: str, run: str) -> None:

@@ -1,0 +1,45 @@
+"""A term's lead: the mean score of the videos that use it, less that of the others."""
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import Floats, Ints, Sparse
+from core.evaluation.discoveries import margins_and_discoveries
+from core.evaluation.resampling import Noise, unit_members
+from core.limits import MIN_VIDEOS
+
+
+def measure_leads(uses: Sparse, scores: Floats, units: Ints) -> pd.DataFrame:
+    """Two-sample t-tests with cluster-robust errors, under Benjamini-Hochberg control.
+
+    `uses` is (videos, terms), with 1 where the video has the term. The result is indexed by the
+    terms that enough videos have and lack. Its columns are `lead`, `lead_low`, `lead_high`,
+    `lead_is_clear`, and the mean of the term's own videos with its 95% margin.
+    """
+    videos_with = uses.sum(axis=0)
+    measurable = np.flatnonzero((videos_with >= MIN_VIDEOS) & (videos_with < len(scores)))
+    uses, videos_with = uses[:, measurable], videos_with[measurable]
+    members = unit_members(units)
+    by_unit = members @ uses
+    units_with = (by_unit > 0).sum(axis=0)
+    wholly_with = (by_unit * (1 / members.sum(axis=1))[:, None] > 1 - 1e-9).sum(axis=0)
+    fewest_units = np.minimum(units_with, members.shape[0] - wholly_with)
+    degrees = np.maximum(fewest_units - 1, 1)
+
+    totals = scores @ uses
+    mean_with = totals / videos_with
+    leads = mean_with - (scores.sum() - totals) / (len(scores) - videos_with)
+    noise = Noise(scores - scores.mean(), units)
+    margins, is_discovery = margins_and_discoveries(leads, noise.errors_of_leads(uses), degrees)
+    mean_margins, _ = margins_and_discoveries(
+        mean_with, noise.errors_of(uses) / videos_with, degrees
+    )
+    columns = {
+        "lead": leads,
+        "lead_low": leads - margins,
+        "lead_high": leads + margins,
+        "lead_is_clear": is_discovery & (fewest_units >= MIN_VIDEOS),
+        "mean_with": mean_with,
+        "mean_margin": mean_margins,
+    }
+    return pd.DataFrame(columns, measurable)

@@ -1,0 +1,125 @@
+"""Terms for pairs of words, which let a word's context change what it adds.
+
+This is a factorization machine. Each word has four vectors of factors, p, q, l and r, and a share
+a of its caption's salience. The terms are
+
+- for any two words i and j of a caption: a_i a_j (p_i . q_j + p_j . q_i);
+- for a word i and the next one j in its sentence: (a_i + a_j) (l_i . r_j).
+
+Half of each term goes to each of its words, so the words still add up to the score.
+`core.neural.student` fits the factors. Scoring needs only NumPy.
+"""
+
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from core.arrays import Floats, Ints
+from core.text.english import english_rows, projected
+from core.text.scan import Scan
+
+# Rows that are multiplied at a time, so that they stay in the processor's cache.
+CHUNK = 512
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """The tokens that have a weight, in reading order. Each array has one value a token."""
+
+    words: list[str]
+    word: Ints
+    """Its place in `words`."""
+    caption: Ints
+    sentence: Ints
+    share: Floats
+    """Its share of its caption's salience."""
+
+    @classmethod
+    def of(cls, scanned: Scan, places: Ints, shares: Floats) -> "Tokens":
+        """The tokens at these `places` of a scan."""
+        word, caption, sentence = scanned.term, scanned.caption, scanned.sentence
+        return cls(scanned.words, word[places], caption[places], sentence[places], shares)
+
+    @cached_property
+    def before_neighbour(self) -> Ints:
+        """The tokens that another follows in the same sentence."""
+        return np.flatnonzero(self.sentence[:-1] == self.sentence[1:])
+
+
+@dataclass(frozen=True)
+class PairTerms:
+    """A word's factors are its vector times `projection`, plus its `own`, less `centre`.
+
+    So they average zero over the training captions, and in a typical caption a word adds what it
+    adds by itself. A word that has no vector enters no pair.
+    """
+
+    projection: NDArray[np.float16]
+    """(dimensions of a word vector, 4 * rank)"""
+    centre: NDArray[np.float16]
+    own: NDArray[np.float16]
+    """(common lemmas, 4 * rank)"""
+    own_rows: Ints
+    """The row of each common lemma among the English word vectors, ascending."""
+    scale: Floats
+    """One number, which puts the terms in the units of the score."""
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        """Its fields, by name."""
+        return {field.name: np.asarray(getattr(self, field.name)) for field in fields(self)}
+
+    def halves(self, tokens: Tokens) -> Floats:
+        """For each token, the sum of its halves of all the terms that it is in."""
+        p, q, left, right = self._factors(tokens.words)
+        word, share = tokens.word, tokens.share
+        shape = tokens.caption.max(initial=0) + 1, len(tokens.words)
+        starts = np.searchsorted(tokens.caption, np.arange(shape[0] + 1))
+        of_captions = sparse.csr_array((share, word, starts), shape) @ np.hstack([q, p])
+        with_all = _dot_products(np.hstack([p, q]), word, of_captions, tokens.caption) / 2
+        with_itself = share * np.einsum("ij,ij->i", p, q)[word]
+        halves = share * (with_all - with_itself)
+
+        first = tokens.before_neighbour
+        products = _dot_products(left, word[first], right, word[first + 1])
+        of_neighbours = (share[first] + share[first + 1]) * products / 2
+        halves[first] += of_neighbours
+        halves[first + 1] += of_neighbours
+        return np.asarray(self.scale * halves)
+
+    def halves_with(self, tokens: Tokens, place: int) -> Floats:
+        """For each token, the half that its terms with the token at `place` give to that one."""
+        p, q, left, right = (factors[tokens.word] for factors in self._factors(tokens.words))
+        share = tokens.share
+        terms = share * share[place] * (q @ p[place] + p @ q[place])
+        terms *= tokens.caption == tokens.caption[place]
+        terms[place] = 0
+        for first, other in ((place - 1, place - 1), (place, place + 1)):
+            if first in tokens.before_neighbour:
+                terms[other] += (share[place] + share[other]) * left[first] @ right[first + 1]
+        return np.asarray(self.scale * terms / 2)
+
+    def _factors(self, words: list[str]) -> list[Floats]:
+        """p, q, l and r, each (words, rank)."""
+        rows = np.array([english_rows().get(word, -1) for word in words], int)
+        factors = projected(rows, self._wide_projection) - self.centre
+        has_own = np.isin(rows, self.own_rows, kind="table")
+        factors[has_own] += self.own[np.searchsorted(self.own_rows, rows[has_own])]
+        factors[rows < 0] = 0
+        return np.hsplit(factors, 4)
+
+    @cached_property
+    def _wide_projection(self) -> Floats:
+        return self.projection.astype(float)
+
+
+def _dot_products(left: Floats, left_rows: Ints, right: Floats, right_rows: Ints) -> Floats:
+    """The dot product of each pair of rows."""
+    products = np.empty(len(left_rows))
+    for start in range(0, len(products), CHUNK):
+        part = slice(start, start + CHUNK)
+        products[part] = np.vecdot(left[left_rows[part]], right[right_rows[part]])
+    return products

@@ -1,0 +1,36 @@
+"""Spelling correction by edit distance 1 (Damerau-Levenshtein)."""
+
+from collections.abc import Mapping
+from string import ascii_lowercase
+
+from core.text.english import WordClass, english_kinds, words_of
+
+# In a word this short, almost any edit gives another word, so only a swap counts.
+SHORTEST_MISSPELLING = 3
+
+
+def one_edit_away(word: str) -> list[str]:
+    """Every string with one letter swapped, added, left out or changed, in that order."""
+    cuts = [(word[:at], word[at:]) for at in range(len(word) + 1)]
+    edits = [left + right[1:2] + right[:1] + right[2:] for left, right in cuts]
+    edits += [left + new + right for left, right in cuts for new in ascii_lowercase]
+    edits += [left + right[1:] for left, right in cuts]
+    edits += [left + new + right[1:] for left, right in cuts for new in ascii_lowercase]
+    return [edit for edit in edits if edit != word]
+
+
+def is_real_word(word: str) -> bool:
+    """Whether it is an English word or a well-known name, or such a word with an "s" added."""
+    lists = english_kinds(), words_of(WordClass.RARE), words_of(WordClass.NAME)
+    return any(word in words for words in lists) or word.removesuffix("s") in english_kinds()
+
+
+def correction(word: str, uses: Mapping[str, int]) -> str | None:
+    """The most used word of `uses` that `word` may be a slip of. None for a real word."""
+    is_plain = word.isascii() and word.isalpha() and len(word) >= SHORTEST_MISSPELLING
+    if not is_plain or is_real_word(word):
+        return None
+    candidates = [edit for edit in one_edit_away(word) if edit in uses]
+    if len(word) == SHORTEST_MISSPELLING:
+        candidates = [edit for edit in candidates if sorted(edit) == sorted(word)]
+    return max(candidates, key=uses.__getitem__, default=None)

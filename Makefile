@@ -56,7 +56,7 @@ parts: install-all
 results: install-all
 	$(BIN)/python -m benchmarks.result_tables "$(MEMENTO)" "$(PREDICTIONS)" "$(CACHE)"
 
-starter: english results
+starter: results
 	$(BIN)/python -m tools.make_starter "$(CACHE)"
 
 pictures: install-all

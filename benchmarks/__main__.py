@@ -23,6 +23,7 @@ MODULES = {
     "scoring": "scoring_speed",
     "analysis": "analysis_speed",
     "pages": "pages",
+    "typing": "pages",
 }
 
 

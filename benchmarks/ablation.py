@@ -10,18 +10,19 @@ from unittest.mock import patch
 
 import numpy as np
 import typer
-from core.models.words.salience import SalienceProblem
 
 from benchmarks.measuring import write_table
-from core.arrays import Floats
+from core.arrays import Floats, Ints
 from core.evaluation.correlation import spearman
+from core.models import kernel_ridge
 from core.models.calibration import MOST_LEVELS
-from core.models.paths import Setting
+from core.models.kernel import tempered
 from core.models.validation import SMALL, cross_validate
 from core.models.videos import Videos
-from core.models.words import distilled, lexicon
+from core.models.words import distilled, lexicon, pairs
 from core.models.words.regressor import WordRegressor
 from core.models.words.term_weighting import Damping, TermWeighting
+from core.neural import student
 from core.neural.encoder import SEMANTIC_ENCODERS, find_encoders
 from core.store.cache import Cache
 from precompute.runs.corpus import Corpus
@@ -37,6 +38,10 @@ def _no_floor(weighting: TermWeighting, *_: object) -> TermWeighting:
     return replace(weighting, damping=Damping(floor=1e-6))
 
 
+def _no_rows(rows: Ints) -> Ints:
+    return np.full(len(rows), -1)
+
+
 OF_LEXICON: dict[str, Changes] = {
     "idf": [(lexicon, "smooth_idf", lambda videos_with, _: np.ones(len(videos_with)))],
     "the floor": [(lexicon, "damped", _no_floor)],
@@ -46,8 +51,11 @@ OF_LEXICON: dict[str, Changes] = {
     "a part that all English words share": [(lexicon, "COMMON_SCALE", 0)],
 }
 OF_DISTILLED: dict[str, Changes] = {
-    "learned salience": [(SalienceProblem, "solve", lambda problem: problem.weighting.salience)],
-    "more penalty on the captions' teacher": [(distilled, "CAPTION_PENALTY", 1)],
+    "pair terms": [(distilled, "pairable", _no_rows), (pairs, "pairable", _no_rows)],
+    "a common lemma's own factors": [(distilled, "OWN_FACTORS_FROM", np.inf)],
+    "the penalty on pair terms": [(student, "PAIR_PENALTY", 0)],
+    "dropout": [(student, "DROPOUT", 0)],
+    "more penalty on the captions' teacher": [(kernel_ridge, "CAPTION_PENALTY", 1)],
     "more weight on whole videos": [(distilled, "VIDEO_WEIGHT", 1)],
     "scores moved towards their ranks": [(distilled, "tempered", lambda scores: scores)],
     "a lower floor": [(distilled, "FLOOR_SHARE", 1)],
@@ -67,18 +75,19 @@ def cost_on(corpus: Corpus, is_distilled: bool) -> Callable[[Changes], Floats]:
     settings, levels = (
         (estimator.settings[:1], []) if is_slow else (estimator.settings, [*problem.levels])
     )
-    taught: dict[object, Floats] = {}
-    teach = distilled._targets
+    taught: dict[object, tuple[Floats, Floats]] = {}
+    teach = distilled._teachers_scores
 
     def measure(changes: Changes) -> Floats:
-        def teach_once(X: Videos, scores: Floats, settings: list[Setting]) -> Floats:
-            key = scores.tobytes(), repr(settings), distilled.CAPTION_PENALTY
+        def teach_once(X: Videos, scores: Floats, penalties: Floats) -> tuple[Floats, Floats]:
+            is_tempered = vars(distilled)["tempered"] is tempered
+            key = scores.tobytes(), repr(penalties), kernel_ridge.CAPTION_PENALTY, is_tempered
             if key not in taught:
-                taught[key] = teach(X, scores, settings)
+                taught[key] = teach(X, scores, penalties)
             return taught[key]
 
         with ExitStack() as stack:
-            for change in [(distilled, "_targets", teach_once), *changes]:
+            for change in [(distilled, "_teachers_scores", teach_once), *changes]:
                 stack.enter_context(patch.object(*change))
             # A caption set of its own, since it keeps the lexicon that was made for it.
             X = Corpus(corpus.cache, corpus.own).videos()

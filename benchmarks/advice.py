@@ -55,13 +55,18 @@ def _checks(built: BuiltDataset, starter: BuiltDataset) -> Iterator[list[str]]:
     videos = [dataset.captions[row] for row in np.flatnonzero(dataset.in_split("dev"))]
     model = load_model(starter, starter.model())
     explained = list(model.explain_all([video[0] for video in videos]))
-    lowest = sorted(explained, key=lambda one: one.score or 0)[: len(videos) // 3]
-    named = [any(piece.difference < 0 for piece in one.advice) for one in lowest]
+    yield ["Dev captions with advice", _share([bool(one.advice) for one in explained])]
+    others = find_attributes([video[1:] for video in videos])
     yield [
-        "The lowest third of dev captions: with advice",
-        _share([bool(one.advice) for one in lowest]),
+        "Advice whose attribute another caption of the video has too",
+        _share(
+            [
+                others[video, names.index(piece.attribute)]
+                for video, one in enumerate(explained)
+                for piece in one.advice
+            ]
+        ),
     ]
-    yield ["with advice on something that the shot has", _share(named)]
     yield ["Dev captions with any warning", _share([bool(one.flags) for one in explained])]
 
     check = starter.scene_check

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import typer
 
 from benchmarks import chances, run_words
@@ -12,16 +13,21 @@ from benchmarks.measuring import build_dataset, scratch_cache, write_table
 from benchmarks.result_cells import cell, signed_cell
 from benchmarks.results_builds import build_all
 from core.arrays import Floats
+from core.data.dataset import Dataset
 from core.evaluation.comparison import compare
 from core.evaluation.correlation import margin
+from core.evaluation.leads import measure_leads
 from core.evaluation.metrics import correlate
 from core.explain.term_lists import all_terms, headline_terms
+from core.models.words.weights import lemma_uses
 from core.neural.pinning import find_checkpoint
 from core.progress import silent
 from core.store.built import BuiltDataset
 from core.store.cache import Cache
 from core.store.loading import load_model
 from core.store.requests import BuildOptions
+from core.text.counts import count_terms
+from core.text.english import lemmas_of
 from precompute.stages.perplexity import measure_surprise
 
 PAGE = "results.md"
@@ -163,6 +169,20 @@ def _perplexity_agreement(built: BuiltDataset) -> str:
     return f"Spearman {cell(figures)} between the two, on {figures.n} videos"
 
 
+def _stable_lemmas(terms: pd.DataFrame, dataset: Dataset) -> str:
+    """How many single words are stable, and how many of their leads keep their sign on dev."""
+    words = terms[terms["lead"].notna() & ~terms["term"].str.contains(" ")]
+    lemmas = words.groupby(np.array(lemmas_of(words["term"].tolist())))[["stable", "lead"]].first()
+    stable, dev = lemmas[lemmas["stable"]], np.flatnonzero(dataset.in_split("dev"))
+    uses = lemma_uses(count_terms([dataset.captions[row] for row in dev]), stable.index)
+    on_dev = measure_leads(uses, dataset.scores("short")[dev], dataset.units[dev])["lead"]
+    agreeing = np.mean(on_dev * stable["lead"].to_numpy()[on_dev.index] > 0)
+    return (
+        f"{len(stable):,} of {len(lemmas):,}. Of the {len(on_dev)} with four dev videos, "
+        f"{agreeing:.0%} have the same sign there."
+    )
+
+
 def _checks(built: Datasets) -> Iterator[list[str]]:
     def rank_of_woman(source: BuiltDataset) -> str:
         terms = headline_terms(all_terms(source.run("explainable").terms))["term"].tolist()
@@ -201,8 +221,8 @@ def _checks(built: Datasets) -> Iterator[list[str]]:
             build_dataset(scratch, "noise", replace(dataset, videos=shuffled), **options)
             control, terms = scratch.open("noise").run(run.name), run.terms
             yield [
-                f"Stable terms of {'the taught ' if run.models else ''}`{run.name}`, Memento10k",
-                f"{terms['stable'].sum():,} of {terms['low'].notna().sum():,}",
+                f"Stable lemmas of {'the taught ' if run.models else ''}`{run.name}`, Memento10k",
+                _stable_lemmas(terms, dataset),
             ]
             yield [
                 "The same on shuffled scores",

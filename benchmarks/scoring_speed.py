@@ -59,6 +59,6 @@ def scoring(inputs: Inputs) -> Iterator[Figure]:
     explainer(captions[:2])  # Its first call compiles code.
     theirs = median(seconds(partial(explainer, [text])) for text in captions)
     ours = median(seconds(partial(scorer.explain, text)) for text in captions)
-    yield Figure("One caption scored and explained", 1000 * ours, "ms")
+    yield Figure("One caption scored and explained", 1000 * ours, "ms", at_most=2)
     yield Figure("the same with SHAP's text explainer", 1000 * theirs, "ms")
     yield Figure("speed-up", theirs / ours, "times")

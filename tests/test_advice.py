@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import memlens as api
 from core.evaluation.attribute_effects import attribute_effects
-from core.explain.attributes import attributes, attributes_of
+from core.explain.attributes import attributes, attributes_in
 from core.text.people import PEOPLE_GROUPS
 from core.text.tokens import split_list, split_words
 from tests import synthetic
@@ -23,19 +23,19 @@ WORDS = [word for one in attributes().values() for word in split_list(one.words)
     st.lists(st.sampled_from([*WORDS, *PEOPLE_GROUPS["origin"], "no", "a woman", "."]), max_size=8)
 )
 def test_all_advice_comes_from_the_list(words):
-    advice = STARTER.explain(" ".join(["A clown", *words])).advice
+    caption = " ".join(["A clown", *words])
+    advice = STARTER.explain(caption).advice
     assert len(advice) <= 3
-    assert [one.difference > 0 for one in advice] == sorted(one.difference > 0 for one in advice)
+    sizes = [abs(one.difference) for one in advice]
+    assert sizes == sorted(sizes, reverse=True)
     for one in advice:
-        listed = attributes()[one.attribute]
-        assert one.text.startswith(listed.lacks if one.difference > 0 else listed.has)
+        assert one.text.startswith(f"{attributes()[one.attribute].has} (“{one.words[0]}”")
+        assert all(word in caption for word in one.words)
         assert one.difference == STABLE.loc[one.attribute, "difference"]
 
 
 def test_no_advice_names_a_kind_of_person():
-    said = " ".join(
-        f"{one.label} {one.has} {one.lacks} {one.videos}" for one in attributes().values()
-    )
+    said = " ".join(f"{one.label} {one.has} {one.videos}" for one in attributes().values())
     kinds = {word for name, group in PEOPLE_GROUPS.items() if name != "body" for word in group}
     assert kinds & set(split_words(said)) == {"someone"}
 
@@ -47,10 +47,13 @@ def test_no_advice_names_a_kind_of_person():
         ("A street with no crowd", {"streets"}),
         ("A dark haired chef grills a hot dog", set()),
         ("She looks at the camera", {"to_camera"}),
+        ("Two boxers train in a gym", {"sport"}),
+        ("A girl is building a snowman", set()),
+        ("A starving child sits in the dust", set()),
     ],
 )
 def test_which_attributes_a_caption_has(caption, found):
-    assert attributes_of([[caption]]) == [found]
+    assert attributes_in(caption).keys() == found
 
 
 def test_a_planted_effect_is_found_and_noise_is_not():

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 import pytest
-from core.evaluation.own_videos import own_effects
-from scipy import sparse
+from scipy import sparse, stats
 
 import memlens as api
 from benchmarks import coverage
+from core.evaluation.leads import measure_leads
 from core.evaluation.least_squares import coefficients
 from core.models.calibration import calibrate
 from core.store.run_records import NO_SKILL
@@ -39,25 +39,48 @@ def test_a_board_gives_each_scored_shot_its_chances():
     assert "Of the 3 shots that have a score" in board.finding
 
 
-def test_a_word_that_only_comes_with_a_true_one_has_no_effect_of_its_own():
+def test_a_lead_is_the_difference_of_two_means_and_noise_has_none():
     rng = np.random.default_rng(0)
-    true = rng.random(2000) < 0.2
-    companion = np.where(true, rng.random(2000) < 0.7, rng.random(2000) < 0.05)
-    uses = sparse.csr_array(np.column_stack([true, companion, true & companion]).astype(float))
-    scores, is_phrase = true + rng.normal(size=2000), np.array([False, False, True])
-    effects, errors = own_effects(uses, is_phrase, scores, np.arange(2000))
-    assert (np.abs(effects / errors) > 3).tolist() == [True, False, False]
+    uses, units = rng.random((2000, 40)) < rng.uniform(0.02, 0.4, 40), np.arange(2000)
+    scores = rng.normal(size=2000) + uses[:, 0]
+    leads = measure_leads(sparse.csr_array(uses.astype(float)), scores, units)
+    welch = stats.ttest_ind(scores[uses[:, 0]], scores[~uses[:, 0]], equal_var=False)
+    interval = leads.loc[0, ["lead_low", "lead_high"]].tolist()
+    assert interval == pytest.approx(welch.confidence_interval(), abs=0.03)
+    assert leads.index[leads["lead_is_clear"]].tolist() == [0]
+
+
+def test_copies_of_one_video_make_no_lead_clear():
+    rng, units = np.random.default_rng(0), np.arange(600) // 10
+    uses = sparse.csr_array((rng.random((60, 50)) < 0.2)[units].astype(float))
+    tables = [measure_leads(uses, rng.normal(size=60)[units], units) for _ in range(40)]
+    assert sum(table["lead_is_clear"].any() for table in tables) <= 2
 
 
 @pytest.mark.parametrize("taught", [False, True])
-def test_a_word_is_not_stable_on_the_strength_of_its_kin(cache, word_vectors, taught):
+def test_forms_share_a_verdict_that_no_similar_word_borrows(cache, word_vectors, taught):
     frame = synthetic.table(600, noise=0.08)
     null = frame.index[~frame["caption"].str.contains("|".join(synthetic.EFFECTS))]
-    for start, kin in enumerate(["clowns", "jester", "tattoos", "mountains", "foggy"]):
+    for start, kin in enumerate(["jester", "circus", "valley", "mist"]):
         frame.loc[null[start::40], "caption"] += f" With {kin}."
+    frame.loc[::2, "caption"] = frame["caption"].str.replace("clown", "clowns")
     teacher = [str(word_vectors)] if taught else []
     data = api.build(frame, "kin", runs="lexicon", text_model=teacher, cache=cache.root)
-    assert set(data.model().words().query("stable")["term"]) == set(synthetic.EFFECTS)
+    words = data.model().words().set_index("term")
+    assert set(words.query("stable").index) == {*synthetic.EFFECTS, "clowns"}
+    assert words.loc["clown", "lead"] == words.loc["clowns", "lead"]
+
+
+def test_a_word_that_only_comes_with_a_true_one_says_so(cache, monkeypatch):
+    frame = synthetic.table(900)
+    has_clown = frame["caption"].str.contains("clown")
+    has_hat = np.random.default_rng(0).random(900) < np.where(has_clown, 0.9, 0.04)
+    frame.loc[has_hat, "caption"] += " A hat."
+    frame.loc[has_hat, "score"] -= 0.03
+    hat = api.build(frame, "d", runs="lexicon", cache=cache.root).model().words().set_index("term")
+    assert hat.loc["hat", "weight"] < 0 < hat.loc["hat", "lead_low"]
+    assert not hat.loc["hat", "stable"]
+    assert "the words that come with it account" in draw(cache, monkeypatch, "words", term="hat")
 
 
 def test_coefficient_intervals_cover_the_truth():
@@ -139,7 +162,8 @@ def test_a_run_that_is_not_out_of_fold_is_never_called_better(cache):
 
 
 def test_a_words_share_of_phrases_is_told_apart():
-    one = api.load("starter").explain(["A man playing guitar.", "The camera pans."])
+    model = api.load("starter", run="explainable")
+    one = model.explain(["A man playing guitar.", "The camera pans."])
     assert sum(one.from_company) == pytest.approx(sum(p.contribution for p in one.phrases))
     assert [share != 0 for share in one.from_company] == [0, 1, 1, 1, 0, 1, 1]
 

@@ -29,8 +29,9 @@ CAPTIONS = st.lists(st.lists(PIECES, max_size=25).map(" ".join), min_size=1, max
 
 
 @pytest.fixture(scope="module")
-def scorers(demo):
-    return {name: load_model(demo, demo.run(name)) for name in [*ADDITIVE, "semantic"]}
+def scorers(demo, starter):
+    built = {name: load_model(demo, demo.run(name)) for name in [*ADDITIVE, "semantic"]}
+    return built | {STARTER: starter}
 
 
 @pytest.fixture(scope="module")
@@ -39,13 +40,13 @@ def starter():
     return load_model(built, built.model())
 
 
-@pytest.mark.parametrize("name", ADDITIVE)
+@pytest.mark.parametrize("name", [*ADDITIVE, STARTER])
 @given(captions=CAPTIONS)
 def test_contributions_add_up_for_any_text(scorers, name, captions):
     one = scorers[name].explain(captions)
     assert all(one.text[word.start : word.end] == word.text for word in one.words)
     describes = [word for word in one.words if word.known and word.term not in GRAMMAR_WORDS]
-    assert (one.score is None) == (not describes)
+    assert (one.score is None) == (not describes or vocabulary.NOT_ENGLISH in one.flags)
     assert all(word.contribution == 0 for word in one.words if not word.known)
     if one.score is not None:
         assert one.baseline + math.fsum(w.contribution for w in one.words) == pytest.approx(
@@ -60,9 +61,10 @@ def test_contributions_add_up_for_any_text(scorers, name, captions):
             assert abs(near.contribution - exact.contribution) <= 0.002
 
 
+@pytest.mark.parametrize("name", ["lexicon", STARTER])
 @given(videos=st.lists(CAPTIONS, min_size=1, max_size=4))
-def test_a_batch_equals_its_videos_one_by_one(scorers, videos):
-    model = scorers["lexicon"]
+def test_a_batch_equals_its_videos_one_by_one(scorers, name, videos):
+    model = scorers[name]
     alone = [model.explain(video) for video in videos]
     assert list(model.explain_all(videos)) == alone
     table = score_table(model, videos)
@@ -169,7 +171,8 @@ def test_chances_add_up_and_follow_the_scores(scorers):
         ("No woman.", [vocabulary.NO_SCORE]),
         (" ", [vocabulary.NO_CAPTION]),
         ("Ein kleiner Hund springt in den kalten Fluss", [vocabulary.NOT_ENGLISH]),
-        ("Beyonce and Shakira dance", [vocabulary.MOSTLY_UNKNOWN]),
+        ("A qwzx and a vbnmk dance", [vocabulary.MOSTLY_UNKNOWN]),
+        ("Beyonce and Shakira dance", [vocabulary.ONE_WORD]),
         ("We believe our quarterly revenue reflects strong demand", [vocabulary.UNFAMILIAR]),
         ("A man walks his dog down the street. " * 12, [vocabulary.TOO_LONG]),
     ],
@@ -219,14 +222,15 @@ def test_inflections_agree(starter):
     assert one == pytest.approx(other)
 
 
-@pytest.mark.parametrize("name", ADDITIVE)
-def test_no_phrase_crosses_the_end_of_a_sentence(scorers, name):
-    phrase = next(term for term in scorers[name].columns if " " in term)
+@pytest.mark.parametrize(
+    ("name", "target"), [("explainable", "short"), ("bow-ridge", "short"), ("lexicon", "long")]
+)
+def test_no_phrase_crosses_the_end_of_a_sentence(demo, name, target):
+    model = load_model(demo, demo.run(name, target))
+    phrase = next(term for term in model.columns if " " in term)
     first, second = phrase.split()
-    assert [found.term for found in scorers[name].explain(f"{first} a {second}").phrases] == [
-        phrase
-    ]
-    assert scorers[name].explain(f"{first}. {second}").phrases == []
+    assert [found.term for found in model.explain(f"{first} a {second}").phrases] == [phrase]
+    assert model.explain(f"{first}. {second}").phrases == []
 
 
 def test_ten_threads_share_one_model(starter):

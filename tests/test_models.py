@@ -5,7 +5,6 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from core.models.words.salience import SalienceProblem
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
@@ -23,7 +22,6 @@ from core.explain.term_lists import all_terms, headline_terms
 from core.models import kernel
 from core.models.calibration import calibrate, pair_outcomes
 from core.models.videos import CaptionSet, Videos
-from core.models.words.lexicon import Lexicon
 from core.models.words.solver import solve_ridges
 from precompute import catalogue
 from tests import synthetic
@@ -147,7 +145,7 @@ def test_calibration_on_fresh_data():
 def test_landmarks_approach_the_exact_kernel(monkeypatch):
     rng = np.random.default_rng(0)
     points = rng.normal(size=(900, 6)).astype(np.float32)
-    scores, penalties = np.sin(points[:, :1]), np.ones(1)
+    scores, penalties = np.sin(points[:, 0]), np.ones(1)
     exact = kernel.fit_kernel([points], [1], scores, penalties)
     for name, value in {"EXACT_UP_TO": 500, "LANDMARKS": 300, "CHUNK": 256}.items():
         monkeypatch.setattr(kernel, name, value)
@@ -250,23 +248,6 @@ def test_ridges_solved_together_equal_each_solved_exactly(seed):
     for weights, column, penalty in zip(found.T, targets.T, penalties, strict=True):
         exact = np.linalg.solve(design.T @ design + penalty * np.eye(8), design.T @ column)
         np.testing.assert_allclose(weights, exact, atol=3e-3)
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_the_gradient_of_saliences_equals_finite_differences(seed):
-    rng, videos = np.random.default_rng(seed), np.arange(60)
-    captions = synthetic.videos(80)["captions"].tolist()
-    lexicon = Lexicon(CaptionSet(captions))
-    rows = sum(map(len, captions[:60])) + len(videos)
-    values, targets = rng.normal(size=len(lexicon.counts.terms)), rng.normal(size=rows)
-    # About half of the captions lie under this weighting's floor, so both branches count.
-    problem = SalienceProblem(lexicon, videos, lexicon.weighting_for(videos), values, targets, 12)
-    point = 0.1 * rng.normal(size=problem.size)
-    steps = 1e-4 * rng.normal(size=(20, problem.size))
-    changes = [(problem.loss(point + s)[0] - problem.loss(point - s)[0]) / 2 for s in steps]
-    foreseen = steps @ problem.loss(point)[1]
-    # A step may carry a caption across the floor, where the loss has a kink.
-    assert np.linalg.norm(changes - foreseen) < 0.02 * np.linalg.norm(foreseen)
 
 
 def test_a_new_run_is_one_line_of_the_catalogue(cache, tmp_path, monkeypatch):

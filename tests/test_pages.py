@@ -26,6 +26,9 @@ CASES = [
         None,
     ),
     ("score", {"caption": "No dog by a clown", "word": "1"}, "this is not shown", None),
+    ("score", {"caption": "A Jewish clown", "word": "1"}, "can class people", "can class people"),
+    ("score", {"caption": "A clown in Nike boots"}, "Describe what is seen instead", None),
+    ("score", {"caption": "A clown\nA clown."}, "a repeat, so left out", None),
     ("score", {"model": "semantic", "caption": "A clown"}, "Approximate", "'lexicon' was fitted"),
     ("score", {"model": "explainable", "caption": "A dog"}, "before any word", None),
     ("score", {"black_box": "True", "caption": "A clown"}, "'semantic' was", "Higher than"),
@@ -36,7 +39,7 @@ CASES = [
     ("storyboard", {"shots": " "}, "Drop in a clip, or type", None),
     ("storyboard", {"clip": "gone", "edit": "x"}, "Drop them in again", None),
     ("words", {"target": "long"}, "Training videos that use the term", None),
-    ("words", {"term": "jester"}, "its weight is a guess", None),
+    ("words", {"term": "jester"}, "estimated from similar words", None),
     ("words", {"term": "woman"}, "casting changes recall", "973 videos"),
     ("words", {"term": "clow("}, "has no weight for", None),
     ("videos", {}, "180 videos. Mean human score", "The starter holds no videos"),
@@ -120,7 +123,7 @@ def test_a_training_video_with_no_known_word(cache, tmp_path, monkeypatch):
     frame.to_csv(tmp_path / "d.csv", index=False)
     quick_build(cache, "d", tmp_path / "d.csv")
     text = draw(cache, monkeypatch, "videos", video="1")
-    assert "is only its guess" in text
+    assert "is what it gives any such text" in text
     assert "No training video shares a word" in text
     assert NO_SCORE not in text
 

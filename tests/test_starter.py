@@ -1,9 +1,12 @@
 """What ships: real weights, and nothing that rests on fewer than four videos."""
 
+import hashlib
+import json
+
 import pytest
 
 from core.store.cache import STARTER, STARTER_FOLDER, Cache
-from core.text.english import FOLDER
+from core.text.english import FOLDER, english_rows, lemma_vectors, lemmas_of
 from tests.conftest import memlens
 
 
@@ -14,7 +17,7 @@ def starter():
 
 def test_it_is_small_whole_and_holds_no_video(starter):
     files = list(STARTER_FOLDER.rglob("*.*"))
-    assert sum(file.stat().st_size for file in [*files, *FOLDER.iterdir()]) <= 12_000_000
+    assert sum(file.stat().st_size for file in [*files, *FOLDER.iterdir()]) <= 14_000_000
     assert not any(run.update_note for run in starter.runs)
     assert all(starter.entry(slot).is_whole() for slot in starter.manifest.slots)
     assert {file.stem for file in files}.isdisjoint(
@@ -35,3 +38,16 @@ def test_it_is_the_default_and_knows_rare_words(cache):
     assert (one["model"]["run"], one["words"][1]["status"]) == ("lexicon", "inferred")
     top = memlens(cache, "words", "--run", "explainable", "--top", "5", "--format", "json").json
     assert "woman" in [row["term"] for row in top]
+
+
+def test_the_words_that_everyone_tries_are_stable(starter):
+    stable = starter.run("lexicon").terms.query("stable")["term"].tolist()
+    assert {"woman", "man", "mountain", "mountains", "crowd", "night"} <= set(stable)
+    assert len(set(lemmas_of(stable))) >= 200
+
+
+def test_the_word_vectors_are_those_that_stored_pair_terms_were_fitted_on():
+    """A stored taught model projects these vectors, so new ones need a migration."""
+    digest = hashlib.sha256(lemma_vectors().astype("<f4").tobytes())
+    digest.update(json.dumps(sorted(english_rows().items())).encode())
+    assert digest.hexdigest()[:16] == "2aac990e8892aede"

@@ -16,7 +16,7 @@ SIZES = st.lists(st.floats(0.001, 1), min_size=1, max_size=5)
 
 
 def evidence(weights):
-    return [Evidence("dog", one, 9, one - 0.1, one + 0.1, True, 0.8, 0.7) for one in weights]
+    return [Evidence("dog", one, 9, one - 0.1, one + 0.1, True) for one in weights]
 
 
 @given(SIZES, SIZES)

@@ -21,15 +21,15 @@ from core.store.built import BuiltDataset
 from core.store.cache import STARTER_FOLDER, Cache
 from core.store.entries import Content, write_entry
 from core.store.manifest import ENTRIES, SURROGATES, Manifest, run_slot, write_manifest
-from core.store.run_records import RunKind, RunRecord, StoredRun
+from core.store.run_records import RunKind, RunRecord, StoredRun, pairs_name
 from core.store.surrogates import Subject, surrogate_entry, surrogate_key
 from precompute.runs.outcome import Outcome
 from precompute.stages.surrogates import explain_run
 
 EXAMPLES = Path(__file__).with_name("examples.txt")
 MODELS = [("lexicon", "short"), ("explainable", "short"), ("explainable", "short_norm")]
-# With the English words, 12 MB.
-MOST_BYTES = 6_600_000
+# With the English words and the words seen, 14 MB.
+MOST_BYTES = 7_500_000
 
 
 def make_starter(cache: Path, dataset: str = "memento10k") -> None:
@@ -123,6 +123,8 @@ def _aggregate(run: StoredRun) -> Outcome:
         terms[f"weight_{fold}"] = terms[f"weight_{fold}"].where(common)
         del terms[f"idf_{fold}"]
     scoring = replace(run.scoring, calibrations={FULL: run.scoring.calibrations[FULL]})
+    if run.entry.has(pairs := pairs_name(FULL)):
+        outcome.arrays[pairs] = run.entry.arrays(pairs)
     return outcome.recording(scoring=scoring).storing(terms=_for_release(terms))
 
 

@@ -73,7 +73,9 @@ class Evidence:
                 f"{lead}. Its own weight points the other way: the words that come with it account "
                 "for the difference."
             )
-        return f"{lead}. Its own weight is unsure: the words that come with it may account for that."
+        return (
+            f"{lead}. Its own weight is unsure: the words that come with it may account for that."
+        )
 
 
 def evidence_for(table: pd.DataFrame, terms: list[str]) -> list[Evidence]:

@@ -59,6 +59,16 @@ def strongest_words(explanation: Explanation, most: int = 3) -> tuple[list[str],
     )
 
 
+def headline_words(explanation: Explanation) -> tuple[str, str]:
+    """The word that raises the score most, and the one that lowers it most. "" if it is slight."""
+    totals = word_totals(explanation, without=explanation.never_named)
+    notable = [one for one in totals if not is_slight(one[1], explanation.model)]
+    return (
+        next((text for text, total in notable if total > 0), ""),
+        next((text for text, total in reversed(notable) if total < 0), ""),
+    )
+
+
 @dataclass(frozen=True)
 class Edit:
     """Words that were replaced. Either side may be empty."""

@@ -19,12 +19,12 @@ EPOCHS = 12
 VIDEOS_A_BATCH = 128
 LEARNING_RATE = 0.01
 WEIGHT_DECAY = 0.5
-DROPOUT = 0.2
+DROPOUT = 0.3
 # These two are L2 penalties on what a lemma has of its own, beside the summed squared errors.
 OWN_PENALTY = 1.2
 OWN_FACTOR_PENALTY = 3.0
-# On the square of a caption's sum of pair terms. It leaves to single words what they can explain.
-PAIR_PENALTY = 0.0
+# On the square of each word's share of pair terms. It leaves to single words what they can explain.
+PAIR_PENALTY = 1.5
 INITIAL_SPREAD = 0.05
 
 
@@ -105,7 +105,7 @@ class _Student(nn.Module):
         return factors.index_add(0, owning, own) * self.has_vector[lemmas, None]
 
     def forward(self, batch: Lesson) -> tuple[Tensor, Tensor]:
-        """For each caption, the sum of its single words' terms and that of its pair terms."""
+        """For each token, what it adds by itself, and the sum of its halves of pair terms."""
         lemma, caption = torch.from_numpy(batch.lemma), torch.from_numpy(batch.caption)
         captions = len(batch.of_captions)
         values, salience_factors = self.values_and_salience_factors()
@@ -115,17 +115,18 @@ class _Student(nn.Module):
         distinct, word = lemma.unique(return_inverse=True)
         p, q, left, right = self.factors(distinct).chunk(4, dim=1)
         starts = torch.searchsorted(caption, torch.arange(captions))
-        p_sums, q_sums = nn.functional.embedding_bag(
-            word, torch.cat([p, q], dim=1), starts, mode="sum", per_sample_weights=share
-        ).chunk(2, dim=1)
-        with_itself = _sums(share**2 * (p * q).sum(dim=1)[word], caption, captions)
-        any_two = (p_sums * q_sums).sum(dim=1) - with_itself
+        of_captions = nn.functional.embedding_bag(
+            word, torch.cat([q, p], dim=1), starts, mode="sum", per_sample_weights=share
+        )
+        with_all = _dot_products(torch.cat([p, q], dim=1), word, of_captions, caption) / 2
+        with_itself = share * (p * q).sum(dim=1)[word]
+        halves = share * (with_all - with_itself)
 
         first = torch.from_numpy(np.flatnonzero(batch.sentence[:-1] == batch.sentence[1:]))
-        products = left.index_select(0, word[first]) * right.index_select(0, word[first + 1])
-        of_neighbours = (share[first] + share[first + 1]) * products.sum(dim=1)
-        neighbours = _sums(of_neighbours, caption[first], captions)
-        return _sums(share * values[lemma], caption, captions), any_two + neighbours
+        products = _dot_products(left, word[first], right, word[first + 1])
+        of_neighbours = (share[first] + share[first + 1]) * products / 2
+        halves = halves.index_add(0, first, of_neighbours).index_add(0, first + 1, of_neighbours)
+        return share * values[lemma], halves
 
     def penalty(self) -> Tensor:
         of_factors = OWN_FACTOR_PENALTY * self.own_factors.square().sum()
@@ -158,13 +159,14 @@ def train(lemmas: Lemmas, lesson: Lesson) -> Learned:
 
 
 def _squared_errors(student: _Student, batch: Lesson) -> Tensor:
-    of_words, of_pairs = student(batch)
-    scores, video = of_words + of_pairs, torch.from_numpy(batch.video)
+    alone, halves = student(batch)
+    scores = _sums(alone + halves, torch.from_numpy(batch.caption), len(batch.of_captions))
+    video = torch.from_numpy(batch.video)
     means = _sums(scores, video, len(batch.of_videos)) / video.bincount()
     errors: Tensor = (
         (scores - _floats(batch.of_captions)).square().sum()
         + batch.video_weight * (means - _floats(batch.of_videos)).square().sum()
-        + PAIR_PENALTY * of_pairs.square().sum()
+        + PAIR_PENALTY * halves.square().sum()
     )
     return errors
 
@@ -185,6 +187,10 @@ def _of_videos(lesson: Lesson, videos: Ints) -> Lesson:
         of_videos=lesson.of_videos[has_video],
         video_weight=lesson.video_weight,
     )
+
+
+def _dot_products(left: Tensor, left_rows: Tensor, right: Tensor, right_rows: Tensor) -> Tensor:
+    return (left.index_select(0, left_rows) * right.index_select(0, right_rows)).sum(dim=1)
 
 
 def _sums(values: Tensor, groups: Tensor, size: int) -> Tensor:

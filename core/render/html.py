@@ -12,7 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from core.explain import wording
 from core.explain.evidence import Evidence
 from core.explain.explanation import Explanation
-from core.explain.figures import is_slight, rounded, strongest_words, word_totals
+from core.explain.figures import headline_words, is_slight, rounded, word_totals
 from core.render.filmstrip import clock, filmstrip, jpeg_url
 from core.render.scale import Scale
 from core.storyboard.board import facts_in_use
@@ -151,7 +151,7 @@ def environment() -> Environment:
         tint,
         signed,
         stylesheet,
-        strongest_words,
+        headline_words,
         weight_axis,
     )
     templates.globals.update(

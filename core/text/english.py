@@ -82,7 +82,9 @@ def projected(rows: Ints, matrix: Floats) -> Floats:
     The sums are then exact, so a word's result is the same to the last digit in any batch.
     """
     vectors = _quantised_vectors()[rows].astype(float)
-    return np.asarray(vectors @ matrix * (rows >= 0)[:, None] / np.linalg.norm(vectors, axis=1)[:, None])
+    return np.asarray(
+        vectors @ matrix * (rows >= 0)[:, None] / np.linalg.norm(vectors, axis=1)[:, None]
+    )
 
 
 @cache

@@ -1,9 +1,10 @@
 """Spelling correction by edit distance 1 (Damerau-Levenshtein)."""
 
 from collections.abc import Mapping
+from functools import cache
 from string import ascii_lowercase
 
-from core.text.english import WordClass, english_kinds, words_of
+from core.text.english import WordClass, english_kinds, english_words, words_of
 
 # In a word this short, almost any edit gives another word, so only a swap counts.
 SHORTEST_MISSPELLING = 3
@@ -26,11 +27,20 @@ def is_real_word(word: str) -> bool:
 
 
 def correction(word: str, uses: Mapping[str, int]) -> str | None:
-    """The most used word of `uses` that `word` may be a slip of. None for a real word."""
+    """The likeliest word of `uses` that `word` may be a slip of. None for a real word."""
     is_plain = word.isascii() and word.isalpha() and len(word) >= SHORTEST_MISSPELLING
     if not is_plain or is_real_word(word):
         return None
     candidates = [edit for edit in one_edit_away(word) if edit in uses]
     if len(word) == SHORTEST_MISSPELLING:
         candidates = [edit for edit in candidates if sorted(edit) == sorted(word)]
-    return max(candidates, key=uses.__getitem__, default=None)
+
+    # All forms of a lemma share one count of uses, so a form's rank in English counts too.
+    ranks = _frequency_ranks() if candidates else {}
+    odds = {one: (1 + uses[one]) / ranks.get(one, len(ranks)) for one in candidates}
+    return max(odds, key=odds.__getitem__, default=None)
+
+
+@cache
+def _frequency_ranks() -> dict[str, int]:
+    return {word: rank for rank, word in enumerate(english_words().index.tolist(), 1)}

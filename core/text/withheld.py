@@ -32,11 +32,11 @@ _ORIGIN = """aboriginal aborigine afghan afghani african albanian algerian ameri
     singaporean slav slavic slovak somali spaniard spanish sudanese swede swedish swiss syrian
     taiwanese tamil tanzanian thai tibetan tribal tunisian turk turkish ugandan ukrainian uruguayan
     uyghur uzbek venezuelan vietnamese welsh yemeni zimbabwean zulu negro negroes mulatto redneck
-    gringo"""
+    gringo immigrant migrant refugee"""
 _RELIGION = """amish anglican atheist agnostic baptist buddhist burka burqa catholic christian
     evangelical hasidic hijab hijabi hindu islamic islamist jain jew jewish kippah lutheran
     methodist mormon moslem muslim niqab pagan presbyterian protestant quaker rastafarian shia
-    shiite sikh sunni turban yarmulke"""
+    shiite sikh sunni turban yarmulke imam monk mullah nun pastor priest rabbi vicar"""
 _SEXUALITY = """asexual bisexual cisgender gay heterosexual homosexual lesbian lgbt lgbtq nonbinary
     pansexual queer trans transgender transsexual transvestite"""
 _DISABILITY = """albino amputee autism autistic cripple crippled deaf deformed disability
@@ -49,7 +49,7 @@ ALWAYS = _with_plurals(" ".join([_ORIGIN, _RELIGION, _SEXUALITY, _DISABILITY, _S
 
 _COLOURS = frozenset(
     """black white brown dark darker light lighter fair pale tan tanned olive yellow red colored
-    coloured""".split()
+    coloured grey gray blue green""".split()
 )
 # Of a child, these say its age.
 _SIZES = frozenset("big bigger small smaller tiny".split())
@@ -62,7 +62,7 @@ OF_A_PERSON = (
         fat fatter thin thinner skinny slim slender tall taller short shorter large larger huge
         heavy heavier plump stout burly husky buff bulky chunky hefty lean thick fit athletic
         beautiful pretty gorgeous attractive ugly hideous homely cute adorable lovely stunning hot
-        ginger wrinkled wrinkly hairy""".split()
+        ginger wrinkled wrinkly hairy curly wavy frizzy long""".split()
     )
 )
 # Each word of such a pair is withheld.
@@ -76,7 +76,8 @@ PAIRS = frozenset(
 )
 MAY_BE_WITHHELD = ALWAYS | OF_A_PERSON | {word for pair in PAIRS for word in pair} | {"color"}
 
-_SKIN = frozenset("skin skinned complexion complected".split())
+# To describe one of these is to describe a person's looks.
+_FEATURES = frozenset("skin skinned complexion complected hair haired eyes eyed beard".split())
 _CHILDREN = _with_plurals("child children kid boy girl baby babies toddler infant")
 _LINKS = frozenset("is are was were looks look seems who that very quite so".split())
 # How many further adjectives may stand between a word and the person that it describes.
@@ -103,8 +104,7 @@ def is_withheld(words: Sequence[str], at: int) -> bool:
     described = _noun_after(words, at) or _subject_before(words, at)
     if word in _SIZES and described in _CHILDREN:
         return False
-    is_skin = described in _SKIN or (described == "haired" and word in _COLOURS)
-    return described in _people() or described in ALWAYS or (is_skin and word in _COLOURS)
+    return _is_person_or_feature(described)
 
 
 def classes_people(term: str) -> bool:
@@ -113,11 +113,15 @@ def classes_people(term: str) -> bool:
     return any(is_withheld(words, at) for at, word in enumerate(words) if word in MAY_BE_WITHHELD)
 
 
+def _is_person_or_feature(word: str) -> bool:
+    return word in _people() or word in ALWAYS or word in _FEATURES
+
+
 def _noun_after(words: Sequence[str], at: int) -> str:
     """The noun that the adjective at `at` stands before, or "" if there is none."""
     following = words[at + 1 : at + 2 + _REACH]
     for word, next_word in zip(following, [*following[1:], ""], strict=False):
-        if word in _people() or word in ALWAYS or word in _SKIN:
+        if _is_person_or_feature(word):
             return word
         if word in ("and", ","):
             if not _is_modifier(next_word):

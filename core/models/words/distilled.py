@@ -16,7 +16,7 @@ from core.models.kernel_ridge import fit_caption_kernel, fit_video_kernel
 from core.models.paths import Setting
 from core.models.videos import Videos
 from core.models.words.lexicon import Lexicon, WordRidge, damped
-from core.models.words.pairs import PairTerms, Tokens
+from core.models.words.pairs import PairTerms, Tokens, pairable
 from core.models.words.term_regressor import WordEstimator
 from core.models.words.term_weighting import TermPath, TermWeighting
 from core.text.english import vectors_at
@@ -123,7 +123,7 @@ def _learn(X: Videos, of_captions: Floats, of_videos: Floats) -> tuple[TermWeigh
         of_videos=of_videos / spread,
         video_weight=VIDEO_WEIGHT,
     )
-    videos, rows = lexicon.lemma_videos(X.rows)[used], lexicon.english_row[used]
+    videos, rows = lexicon.lemma_videos(X.rows)[used], pairable(lexicon.english_row[used])
     has_own_factors = (videos >= OWN_FACTORS_FROM) & (rows >= 0)
     has_own = videos >= lexicon.least_videos
     learned = train(

@@ -11,7 +11,7 @@ Half of each term goes to each of its words, so the words still add up to the sc
 """
 
 from dataclasses import dataclass, fields
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -21,6 +21,7 @@ from scipy import sparse
 from core.arrays import Floats, Ints
 from core.text.english import english_rows, projected
 from core.text.scan import Scan
+from core.text.wordlists import FUNCTION_WORDS
 
 # Rows that are multiplied at a time, so that they stay in the processor's cache.
 CHUNK = 512
@@ -55,7 +56,7 @@ class PairTerms:
     """A word's factors are its vector times `projection`, plus its `own`, less `centre`.
 
     So they average zero over the training captions, and in a typical caption a word adds what it
-    adds by itself. A word that has no vector enters no pair.
+    adds by itself.
     """
 
     projection: NDArray[np.float16]
@@ -74,7 +75,7 @@ class PairTerms:
 
     def halves(self, tokens: Tokens) -> Floats:
         """For each token, the sum of its halves of all the terms that it is in."""
-        p, q, left, right = self._factors(tokens.words)
+        p, q, left, right = self.factors(tokens.words)
         word, share = tokens.word, tokens.share
         shape = tokens.caption.max(initial=0) + 1, len(tokens.words)
         starts = np.searchsorted(tokens.caption, np.arange(shape[0] + 1))
@@ -92,7 +93,7 @@ class PairTerms:
 
     def halves_with(self, tokens: Tokens, place: int) -> Floats:
         """For each token, the half that its terms with the token at `place` give to that one."""
-        p, q, left, right = (factors[tokens.word] for factors in self._factors(tokens.words))
+        p, q, left, right = (factors[tokens.word] for factors in self.factors(tokens.words))
         share = tokens.share
         terms = share * share[place] * (q @ p[place] + p @ q[place])
         terms *= tokens.caption == tokens.caption[place]
@@ -102,9 +103,9 @@ class PairTerms:
                 terms[other] += (share[place] + share[other]) * left[first] @ right[first + 1]
         return np.asarray(self.scale * terms / 2)
 
-    def _factors(self, words: list[str]) -> list[Floats]:
+    def factors(self, words: list[str]) -> list[Floats]:
         """p, q, l and r, each (words, rank)."""
-        rows = np.array([english_rows().get(word, -1) for word in words], int)
+        rows = pairable(np.array([english_rows().get(word, -1) for word in words], int))
         factors = projected(rows, self._wide_projection) - self.centre
         has_own = np.isin(rows, self.own_rows, kind="table")
         factors[has_own] += self.own[np.searchsorted(self.own_rows, rows[has_own])]
@@ -114,6 +115,19 @@ class PairTerms:
     @cached_property
     def _wide_projection(self) -> Floats:
         return self.projection.astype(float)
+
+
+def pairable(rows: Ints) -> Ints:
+    """These rows of the English word vectors, with -1 for a word that enters no pair.
+
+    A function word enters none, since it would hold half of each term, and "the" explains nothing.
+    """
+    return np.where(np.isin(rows, _function_word_rows(), kind="table"), -1, rows)
+
+
+@cache
+def _function_word_rows() -> Ints:
+    return np.array([english_rows()[word] for word in FUNCTION_WORDS if word in english_rows()])
 
 
 def _dot_products(left: Floats, left_rows: Ints, right: Floats, right_rows: Ints) -> Floats:

@@ -43,7 +43,7 @@ def with_evidence(table: pd.DataFrame, validated: Validated) -> pd.DataFrame:
     table = table[table["weight"].notna()].reset_index(drop=True)
     lemma, lemmas = pd.factorize(pd.Index(lemmas_of(table["term"].tolist())))
     counts = validated.X.caption_set.counts(validated.full.path.weighting.form.syntax)
-    uses = _lemma_uses(counts, lemmas)[videos]
+    uses = lemma_uses(counts, lemmas)[videos]
     leads = measure_leads(uses, problem.scores[videos], problem.units[videos])
     table = table.join(leads.reindex(lemma).reset_index(drop=True))
     table["lead_is_clear"] = table["lead_is_clear"].eq(True)
@@ -66,7 +66,7 @@ def with_evidence(table: pd.DataFrame, validated: Validated) -> pd.DataFrame:
     return table.sort_values(["weight", "term"], ascending=[False, True])
 
 
-def _lemma_uses(counts: TermCounts, lemmas: "pd.Index[str]") -> Sparse:
+def lemma_uses(counts: TermCounts, lemmas: "pd.Index[str]") -> Sparse:
     """(videos, lemmas), with 1 where a video uses any form of the lemma."""
     lemma = lemmas.get_indexer(pd.Index(lemmas_of(counts.terms)))
     forms = np.flatnonzero(lemma >= 0)

@@ -1,0 +1,112 @@
+"""Words that class people, and proper names, count for nothing and are never a headline."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import memlens as api
+from core.explain.figures import strongest_words
+from core.explain.vocabulary import NOT_ENGLISH
+from core.text.withheld import ALWAYS
+from tests import synthetic
+from tests.conftest import memlens
+
+STARTER = api.load("starter")
+CLASSING = st.sampled_from([*sorted(ALWAYS), *"black white Black fat tall ugly blind".split()])
+NAMES = st.sampled_from("Nike Domino's Apple Jaguar Rose Obama iPhone Qwzxv Shell".split())
+PEOPLE = st.sampled_from("man woman chef teenager dancers".split())
+ACTIONS = st.sampled_from(["drinks coffee", "runs in a dark forest", "holds no hat. A dog waits"])
+
+
+def with_status(caption, status):
+    return " ".join(word.text for word in STARTER.explain(caption).words if word.status == status)
+
+
+def figures(caption):
+    one = STARTER.explain(caption)
+    return one.score, [word.contribution for word in one.words], one.flags, one.advice
+
+
+@given(CLASSING, CLASSING, PEOPLE, ACTIONS)
+def test_one_withheld_word_scores_as_any_other(one, other, person, action):
+    assert figures(f"The {one} {person} {action}") == figures(f"The {other} {person} {action}")
+
+
+@given(NAMES, NAMES, PEOPLE, ACTIONS)
+def test_one_name_scores_as_any_other(one, other, person, action):
+    first, second = (f"The {person} from {name} {action}" for name in (one, other))
+    assert figures(first) == figures(second)
+
+
+def test_the_article_does_not_give_a_withheld_word_away():
+    assert figures("An Asian man drinks coffee") == figures("A Mexican man drinks coffee")
+
+
+@pytest.mark.parametrize(
+    ("caption", "withheld"),
+    [
+        ("A woman with dark skin smiles", "dark"),
+        ("A tall, thin old man waits", "tall thin"),
+        ("The man is very fat", "fat"),
+        ("A girl with dark curly hair sits in a dark room", "dark curly"),
+        ("A Middle Eastern boy reads", "Middle Eastern"),
+        ("A black dog runs past a tall tree", ""),
+        ("A man in white pours thin soup", ""),
+        ("A small girl and an old woman sing", ""),
+    ],
+)
+def test_which_words_are_withheld(caption, withheld):
+    assert with_status(caption, "withheld") == withheld
+
+
+@pytest.mark.parametrize(
+    ("caption", "names"),
+    [
+        ("A driver from Domino's holds a domino", "Domino's"),
+        ("Taylor Swift waves", "Taylor Swift"),
+        ("A runner ties her nike shoes", "nike"),
+        ("A Dog Catches A Frisbee In The Park", ""),
+        ("CLOSE ON A CUP. A WOMAN drinks from it.", ""),
+        ("Dogs bark. Cats sleep.", ""),
+        ("A girl decorates a Christmas tree", ""),
+    ],
+)
+def test_which_words_are_names(caption, names):
+    assert with_status(caption, "name") == names
+
+
+def test_a_withheld_word_shapes_no_weight_and_the_papers_model_keeps_it(cache):
+    frame = synthetic.table(200)
+    scores = frame["score"] + np.resize([0.1, 0], 200)
+    built = {}
+    for name, kinds in {"telling": ["Asian", "Irish"], "same": ["Irish", "Irish"]}.items():
+        captions = frame["caption"] + " The " + np.resize(kinds, 200) + " chef looks on."
+        table = frame.assign(caption=captions, score=scores)
+        built[name] = api.build(table, name, runs="lexicon,explainable", cache=cache.root)
+    telling, same = (data.model("lexicon").words() for data in built.values())
+    assert telling["term"].tolist() == same["term"].tolist()
+    np.testing.assert_allclose(telling["weight"], same["weight"])
+
+    one = built["telling"].model("explainable").explain("The Asian chef by a clown")
+    assert one.words[1].contribution > 0.01
+    assert "Asian" not in strongest_words(one)[0]
+    listed = memlens(cache, "words", "--dataset", "telling", "--run", "explainable", "--top", "9")
+    assert "clown" in listed.out
+    assert "asian" not in listed.out
+
+
+@pytest.mark.parametrize(
+    "caption", ["A runner laces her Nike shoes", "A vlogger waves", "A man greets Zorblat"]
+)
+def test_no_spelling_is_offered_for_a_name_or_a_real_word(caption):
+    assert STARTER.explain(caption).spellings == {}
+
+
+def test_a_caption_full_of_slips_gets_spellings_but_a_report_does_not(cache, tmp_path):
+    slips = "A womn drinks cofee in teh kitchn"
+    one = STARTER.explain(slips)
+    assert list(one.spellings.values()) == ["woman", "coffee", "the", "kitchen"]
+    assert NOT_ENGLISH not in one.flags
+    memlens(cache, "report", slips, "--out", tmp_path / "r.html")
+    assert "Did you mean" not in (tmp_path / "r.html").read_text()

@@ -9,6 +9,7 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 Value = TypeVar("Value")
+WORDINGS = ("caption", "wording_2", "wording_3", "wording_4", "wording_5")
 HIDDEN = "hidden"
 
 
@@ -26,6 +27,13 @@ def change(**choices: object) -> str:
     return "?" + urlencode(
         {key: "" if value == [] else value for key, value in choices.items()}, doseq=True
     )
+
+
+def wordings(captions: Sequence[str]) -> dict[str, str]:
+    """The value of each of Score's boxes that shows one video's captions."""
+    last = len(WORDINGS) - 1
+    texts = [*captions[:last], "\n".join(captions[last:])]
+    return dict.fromkeys(WORDINGS, "") | dict(zip(WORDINGS, texts, strict=False))
 
 
 def begin(page: str) -> None:

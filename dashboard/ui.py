@@ -224,8 +224,9 @@ def run_link(name: str, split: str = "oof") -> Link:
 
 
 def caption_link(caption: str) -> Link:
-    """A link that scores the caption."""
-    return Link(caption, state.link("score", caption=caption))
+    """A link that scores the caption. Each of its lines is a wording."""
+    boxes = {key: text for key, text in state.wordings(caption.split("\n")).items() if text}
+    return Link(caption, state.link("score", **boxes))
 
 
 def topic_link(built: BuiltDataset, topic: int) -> Link | str:

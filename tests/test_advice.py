@@ -45,9 +45,9 @@ def test_no_advice_names_a_kind_of_person():
     [
         ("A group of people at night", {"crowd", "darkness"}),
         ("A street with no crowd", {"streets"}),
-        ("A dark haired chef grills a hot dog", set()),
+        ("A dark haired chef grills a hot dog", {"food"}),
         ("She looks at the camera", {"to_camera"}),
-        ("Two boxers train in a gym", {"sport"}),
+        ("Two boxers train in a gym", set()),
         ("A girl is building a snowman", set()),
         ("A starving child sits in the dust", set()),
     ],
@@ -99,7 +99,7 @@ def test_two_wordings_of_one_scene_are_not_rivals(cache, tmp_path):
     ("caption", "flag", "is_scored"),
     [
         ("A logo.", "rests on one word", True),
-        ("A logo on a white wall.", "few training videos", True),
+        ("A snowman by a white wall.", "few training videos", True),
         ("Een hond rent in het park", "not English", False),
         ("Una mujer come una pizza en el parque", "not English", False),
         ("A man rolls a die in a den", "", True),

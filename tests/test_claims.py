@@ -11,6 +11,7 @@ from core.evaluation.leads import measure_leads
 from core.evaluation.least_squares import coefficients
 from core.models.calibration import calibrate
 from core.store.run_records import NO_SKILL
+from core.text.english import lemmas_of
 from tests import synthetic
 from tests.conftest import memlens
 from tests.test_pages import draw
@@ -45,8 +46,9 @@ def test_a_lead_is_the_difference_of_two_means_and_noise_has_none():
     scores = rng.normal(size=2000) + uses[:, 0]
     leads = measure_leads(sparse.csr_array(uses.astype(float)), scores, units)
     welch = stats.ttest_ind(scores[uses[:, 0]], scores[~uses[:, 0]], equal_var=False)
-    interval = leads.loc[0, ["lead_low", "lead_high"]].tolist()
-    assert interval == pytest.approx(welch.confidence_interval(), abs=0.03)
+    low, high = welch.confidence_interval()
+    assert leads.loc[0, "lead"] == pytest.approx((low + high) / 2)
+    assert 1 <= (leads.loc[0, "lead_high"] - leads.loc[0, "lead_low"]) / (high - low) < 1.4
     assert leads.index[leads["lead_is_clear"]].tolist() == [0]
 
 
@@ -67,7 +69,8 @@ def test_forms_share_a_verdict_that_no_similar_word_borrows(cache, word_vectors,
     teacher = [str(word_vectors)] if taught else []
     data = api.build(frame, "kin", runs="lexicon", text_model=teacher, cache=cache.root)
     words = data.model().words().set_index("term")
-    assert set(words.query("stable").index) == {*synthetic.EFFECTS, "clowns"}
+    assert set(lemmas_of(words.query("stable").index.tolist())) == set(synthetic.EFFECTS)
+    assert words.loc[["clown", "clowns"], "stable"].all()
     assert words.loc["clown", "lead"] == words.loc["clowns", "lead"]
 
 

@@ -40,7 +40,7 @@ CASES = [
     ("storyboard", {"clip": "gone", "edit": "x"}, "Drop them in again", None),
     ("words", {"target": "long"}, "Training videos that use the term", None),
     ("words", {"term": "jester"}, "estimated from similar words", None),
-    ("words", {"term": "woman"}, "casting changes recall", "973 videos"),
+    ("words", {"term": "woman"}, "casting changes recall", "1,116 videos"),
     ("words", {"term": "clow("}, "has no weight for", None),
     ("videos", {}, "180 videos. Mean human score", "The starter holds no videos"),
     ("videos", {"search": "nothing like it", "page": "7"}, "No video matches", "No example"),

@@ -80,13 +80,13 @@ def test_a_withheld_word_shapes_no_weight_and_the_papers_model_keeps_it(cache):
     frame = synthetic.table(200)
     scores = frame["score"] + np.resize([0.1, 0], 200)
     built = {}
-    for name, kinds in {"telling": ["Asian", "Irish"], "same": ["Irish", "Irish"]}.items():
+    for name, kinds in {"telling": ["Asian", "Irish"], "swapped": ["Irish", "Asian"]}.items():
         captions = frame["caption"] + " The " + np.resize(kinds, 200) + " chef looks on."
         table = frame.assign(caption=captions, score=scores)
         built[name] = api.build(table, name, runs="lexicon,explainable", cache=cache.root)
-    telling, same = (data.model("lexicon").words() for data in built.values())
-    assert telling["term"].tolist() == same["term"].tolist()
-    np.testing.assert_allclose(telling["weight"], same["weight"])
+    telling, swapped = (data.model("lexicon").words() for data in built.values())
+    assert telling["term"].tolist() == swapped["term"].tolist()
+    np.testing.assert_allclose(telling["weight"], swapped["weight"])
 
     one = built["telling"].model("explainable").explain("The Asian chef by a clown")
     assert one.words[1].contribution > 0.01

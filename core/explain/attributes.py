@@ -58,11 +58,13 @@ def attributes() -> dict[str, Attribute]:
 
 
 def listed_mentions(scanned: Scan) -> list[Mention]:
-    """Every use of a listed word or phrase, in whatever sense."""
+    """Every use of a listed word or phrase. A compound, such as "hot dog", hides its own words."""
     listed, mentions = _attributes_by_term(), []
     is_listed = np.array([term in listed for term in scanned.terms], bool)
-    tokens = np.flatnonzero(is_listed[scanned.term] & scanned.counted)
     phrases = is_listed[scanned.phrase]
+    compounds = scanned.first[phrases & (scanned.second == scanned.first + 1)]
+    tokens = np.flatnonzero(is_listed[scanned.term] & scanned.counted)
+    tokens = tokens[~np.isin(tokens, [compounds, compounds + 1])]
     terms = np.concatenate([scanned.term[tokens], scanned.phrase[phrases]])
     firsts = np.concatenate([tokens, scanned.first[phrases]])
     lasts = np.concatenate([tokens, scanned.second[phrases]])

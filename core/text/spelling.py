@@ -1,13 +1,14 @@
 """Spelling correction by edit distance 1 (Damerau-Levenshtein)."""
 
 from collections.abc import Mapping
-from functools import cache
 from string import ascii_lowercase
 
-from core.text.english import WordClass, english_kinds, english_words, words_of
+from core.text.english import WordClass, english_kinds, lemmas_of, words_of
 
 # In a word this short, almost any edit gives another word, so only a swap counts.
 SHORTEST_MISSPELLING = 3
+# All forms of a lemma have one count of uses. An inflected form is taken to have this share of it.
+INFLECTED_SHARE = 0.25
 
 
 def one_edit_away(word: str) -> list[str]:
@@ -35,12 +36,8 @@ def correction(word: str, uses: Mapping[str, int]) -> str | None:
     if len(word) == SHORTEST_MISSPELLING:
         candidates = [edit for edit in candidates if sorted(edit) == sorted(word)]
 
-    # All forms of a lemma share one count of uses, so a form's rank in English counts too.
-    ranks = _frequency_ranks() if candidates else {}
-    odds = {one: (1 + uses[one]) / ranks.get(one, len(ranks)) for one in candidates}
+    odds = {
+        candidate: (1 + uses[candidate]) * (1 if candidate == lemma else INFLECTED_SHARE)
+        for candidate, lemma in zip(candidates, lemmas_of(candidates), strict=True)
+    }
     return max(odds, key=odds.__getitem__, default=None)
-
-
-@cache
-def _frequency_ranks() -> dict[str, int]:
-    return {word: rank for rank, word in enumerate(english_words().index.tolist(), 1)}

@@ -6,11 +6,13 @@ from itertools import pairwise
 import pytest
 from playwright.sync_api import expect
 
+import memlens as api
 from tests import synthetic
 from tests.browser.conftest import (
     choose,
     download,
     enter,
+    follow,
     navigate,
     press,
     settle,
@@ -91,12 +93,15 @@ def test_a_link_with_plain_values_works_and_survives_a_reload(page, server):
 
 def test_a_report_holds_what_is_on_screen(page, server):
     visit(page, server.url(dataset="starter", pin="A frog on a spoon"))
-    assert "juggles" not in download(page, "Download report")
+    assert "juggles" in download(page, "Download report")
     enter(page, "Describe what is seen", "A first idea of a dog")
     with slowed(page):
         page.get_by_role("textbox", name="Describe what is seen").fill("A second idea of a cat")
         report = download(page, "Download report")
-    assert ["second" in report, "first idea" in report, "frog" in report] == [True, False, True]
+    assert ["second" in report, "first idea" in report, "frog" in report] == [True, False, False]
+    press(page, "Compare")
+    report = download(page, "Download report")
+    assert ["second" in report, "frog" in report] == [False, True]
 
 
 def test_downloads_arrive_beside_a_busy_tab(page, server):
@@ -160,3 +165,48 @@ def test_figures_under_words_never_collide(page, server, text):
     assert all(left[1] <= right[0] for left, right in pairwise(boxes))
     direction = "word => getComputedStyle(word, '::after').direction"
     assert {word.evaluate(direction) for word in page.locator(".ml-word").all()} == {"ltr"}
+
+
+def test_the_score_follows_the_keys_and_an_edit_is_measured_from_its_start(page, server):
+    model = api.load("starter")
+    before, after = (
+        round(model.explain(text).score, 3) for text in ("A man eats", "A man eats soup")
+    )
+    visit(page, server.url(dataset="starter", caption="A man eats"))
+    box = page.get_by_role("textbox", name="Describe what is seen")
+    box.press("End")
+    box.press_sequentially(" soup", delay=150)
+    expect(page.locator(".ml-score")).to_have_text(f"{after:.3f}")
+    moved = page.get_by_text("Your edit moved the score")
+    expect(moved).to_contain_text(f"{abs(after - before):.3f}: added “soup”")
+    expect(box).to_be_focused()
+    follow(page, server.url(dataset="starter", caption="A man eats rice"))
+    expect(moved).to_have_count(0)
+
+
+def test_the_explanation_fits_a_projector(page, server):
+    page.set_viewport_size({"width": 1280, "height": 720})
+    visit(page, server.url(dataset="starter"))
+    for part in (".ml-caption", ".ml-score", ".ml-steps", ".st-key-evidence"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=1)
+
+
+def test_the_folded_model_outlasts_a_reload_and_back(page, server):
+    visit(page, server.url(dataset="starter"))
+    press(page, "Change")
+    choose(page, "Data set", "demo")
+    page.reload()
+    expect(page.get_by_text("fitted on demo,")).to_be_visible()
+    follow(page, server.url(dataset="starter", model="explainable"))
+    expect(page.get_by_text("the paper's model, fitted on Memento10k")).to_be_visible()
+    page.go_back()
+    expect(page.get_by_text("our word model, fitted on demo,")).to_be_visible()
+
+
+def test_a_row_of_several_captions_opens_as_wordings(page, server, tmp_path):
+    (tmp_path / "two.csv").write_text("caption 1,caption 2\nA dog runs,A puppy races\n")
+    visit(page, server.url(dataset="starter", score_view="Score a file"))
+    upload(page, tmp_path / "two.csv")
+    page.locator(".ml-table a").click()
+    expect(page.get_by_role("textbox", name="Describe what is seen")).to_have_value("A dog runs")
+    expect(page.get_by_role("textbox", name="once more").first).to_have_value("A puppy races")

@@ -42,9 +42,9 @@ def test_a_stakeholder_demo(page, server, tmp_path):
     press(page, "Pin to compare")
     assert "A woman feeds a dog." in download(page, "Download report")
 
-    enter(page, "Describe it once more", "Someone gives a kitten its dinner at night")
-    expect(page.get_by_role("row", name="All 2 together")).to_be_visible()
-    expect(page.get_by_text("This is dark.")).to_be_visible()
+    enter(page, "Describe it once more", "Someone feeds a kitten in the dark at night")
+    expect(page.get_by_role("row", name="Together")).to_be_visible()
+    expect(page.get_by_text("This is dark (")).to_be_visible()
 
     press(page, "Compare")
     expect(page.get_by_text("These videos cannot be told apart.")).to_be_visible()

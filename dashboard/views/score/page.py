@@ -113,7 +113,7 @@ def _offer_spellings(explanation: Explanation) -> None:
             gap + (explanation.spellings.get(word.text, word.text) if word else "")
             for gap, word in pieces
         )
-        boxes = wordings.fill(mended.split("\n"))
+        boxes = state.wordings(mended.split("\n"))
         ui.links(ui.Link("Use that spelling", state.change(**boxes, word="")))
 
 
@@ -134,7 +134,7 @@ def _pin() -> None:
 def _next_example() -> None:
     examples, current = store.examples(), st.session_state["caption"]
     following = examples.index(current) + 1 if current in examples else 0
-    for key, text in wordings.fill([examples[following % len(examples)]]).items():
+    for key, text in state.wordings([examples[following % len(examples)]]).items():
         state.put(key, text)
     state.reset("word")
 

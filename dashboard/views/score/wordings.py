@@ -12,7 +12,6 @@ from dashboard import state, ui
 from dashboard.views.score import last_edit
 from dashboard.views.score.compare import MOST_TYPED, split_captions
 
-KEYS = ("caption", "wording_2", "wording_3", "wording_4", "wording_5")
 # Long enough to span the gap between two keystrokes of a quick typist.
 PAUSE = "100ms"
 
@@ -20,25 +19,21 @@ PAUSE = "100ms"
 def draw_boxes(model: TextModel, first_place: Any, further_place: Any) -> list[str]:
     """Draws the boxes, and returns those of their texts that are not empty."""
     with first_place:
-        _accept_lines()
         opening = model.opening_caption(EXAMPLES[0])
-        _box("Describe what is seen in the video", KEYS[0], opening, max_chars=MOST_TYPED)
+        _box("Describe what is seen in the video", state.WORDINGS[0], opening, max_chars=MOST_TYPED)
     # The style sheet shows only the first of the empty boxes.
     with further_place, st.container(key="wordings"):
-        for before, key in enumerate(KEYS[1:], 1):
+        for before, key in enumerate(state.WORDINGS[1:], 1):
             label = "Describe it once more, in other words"
             _box(label, key, "", placeholder=_promise(model, before), max_chars=MOST_TYPED // 5)
     return typed()
 
 
 def typed() -> list[str]:
-    """What the boxes hold at this moment."""
-    return [text for key in KEYS if (text := st.session_state.get(key, "")).strip()]
-
-
-def fill(captions: list[str]) -> dict[str, str]:
-    """The value of each box that shows these captions."""
-    return dict.fromkeys(KEYS, "") | dict(zip(KEYS, captions, strict=False))
+    """What the boxes hold at this moment. A link may put several lines in one."""
+    return [
+        line for key in state.WORDINGS for line in split_captions(st.session_state.get(key, ""))
+    ]
 
 
 def show_scores(model: TextModel, explanation: Explanation) -> None:
@@ -55,17 +50,6 @@ def _box(label: str, key: str, default: str, **options: Any) -> None:
 def _on_typing() -> None:
     state.reset("word")
     last_edit.record(typed())
-
-
-def _accept_lines() -> None:
-    """A link may give several wordings as the lines of `caption`. A box would glue them."""
-    if "\n" not in (asked := st.query_params.get(KEYS[0], "")):
-        return
-    lines = split_captions(asked)
-    for key, text in fill(lines).items():
-        state.put(key, text)
-    if len(lines) > len(KEYS):
-        ui.warn(f"The link has {len(lines)} wordings. The first {len(KEYS)} are scored.")
 
 
 def _promise(model: TextModel, captions: int) -> str:

@@ -14,20 +14,20 @@ import typer
 from benchmarks.measuring import write_table
 from core.arrays import Floats, Ints
 from core.evaluation.correlation import spearman
-from core.models import kernel_ridge
 from core.models.calibration import MOST_LEVELS
-from core.models.kernel import tempered
-from core.models.validation import SMALL, cross_validate
+from core.models.validation import cross_validate
 from core.models.videos import Videos
 from core.models.words import distilled, lexicon, pairs
 from core.models.words.regressor import WordRegressor
-from core.models.words.term_weighting import Damping, TermWeighting
+from core.models.words.term_weighting import AVERAGE, Damping, TermWeighting
 from core.neural import student
 from core.neural.encoder import SEMANTIC_ENCODERS, find_encoders
 from core.store.cache import Cache
+from core.text.scan import Syntax
 from precompute.runs.corpus import Corpus
 
-HEADER = ["Model", "Without", "trecvid", "sentences", "memento10k"]
+DATA = ["trecvid", "sentences", "memento10k"]
+HEADER = ["Model", "Without", *DATA]
 # A part that is worth less on every data set should go.
 LEAST_COST = 0.002
 # Names in a module, each with the value that takes a part away.
@@ -42,6 +42,11 @@ def _no_rows(rows: Ints) -> Ints:
     return np.full(len(rows), -1)
 
 
+NO_WITHHOLDING: Changes = [
+    (lexicon, "AVERAGE", replace(AVERAGE, syntax=Syntax(negation=True))),
+    (lexicon, "ALWAYS", frozenset()),
+    (lexicon, "words_of", lambda _: frozenset()),
+]
 OF_LEXICON: dict[str, Changes] = {
     "idf": [(lexicon, "smooth_idf", lambda videos_with, _: np.ones(len(videos_with)))],
     "the floor": [(lexicon, "damped", _no_floor)],
@@ -49,39 +54,36 @@ OF_LEXICON: dict[str, Changes] = {
     "a lemma's frequency": [(lexicon, "FREQUENCY_SCALE", 0)],
     "its part of speech": [(lexicon, "KIND_SCALE", 0)],
     "a part that all English words share": [(lexicon, "COMMON_SCALE", 0)],
+    "withholding words and names": NO_WITHHOLDING,
 }
 OF_DISTILLED: dict[str, Changes] = {
     "pair terms": [(distilled, "pairable", _no_rows), (pairs, "pairable", _no_rows)],
     "a common lemma's own factors": [(distilled, "OWN_FACTORS_FROM", np.inf)],
     "the penalty on pair terms": [(student, "PAIR_PENALTY", 0)],
     "dropout": [(student, "DROPOUT", 0)],
-    "more penalty on the captions' teacher": [(kernel_ridge, "CAPTION_PENALTY", 1)],
     "more weight on whole videos": [(distilled, "VIDEO_WEIGHT", 1)],
-    "scores moved towards their ranks": [(distilled, "tempered", lambda scores: scores)],
-    "a lower floor": [(distilled, "FLOOR_SHARE", 1)],
+    "withholding words and names": NO_WITHHOLDING,
 }
 
 
 def cost_on(corpus: Corpus, is_distilled: bool) -> Callable[[Changes], Floats]:
     """A measure of what some changes cost: in Spearman from all captions, and from one.
 
-    Validation is nested, as in a build. Only the large taught model keeps its first setting, which
-    is the one that builds choose, since it is slow. Teachers are fitted once for each fold.
+    Validation is nested, as in a build. The taught model is slow, so it keeps its first setting,
+    which is the one that builds choose. Teachers are fitted once for each fold.
     """
     estimator = distilled.DistilledWordRegressor() if is_distilled else WordRegressor()
     encoders = find_encoders(SEMANTIC_ENCODERS) if is_distilled else []
     problem, whole = corpus.problem(corpus.own.targets[0]), corpus.videos(encoders)
-    is_slow = is_distilled and problem.trainable.sum() > SMALL
     settings, levels = (
-        (estimator.settings[:1], []) if is_slow else (estimator.settings, [*problem.levels])
+        (estimator.settings[:1], []) if is_distilled else (estimator.settings, [*problem.levels])
     )
     taught: dict[object, tuple[Floats, Floats]] = {}
     teach = distilled._teachers_scores
 
     def measure(changes: Changes) -> Floats:
         def teach_once(X: Videos, scores: Floats, penalties: Floats) -> tuple[Floats, Floats]:
-            is_tempered = vars(distilled)["tempered"] is tempered
-            key = scores.tobytes(), repr(penalties), kernel_ridge.CAPTION_PENALTY, is_tempered
+            key = scores.tobytes(), repr(penalties)
             if key not in taught:
                 taught[key] = teach(X, scores, penalties)
             return taught[key]
@@ -106,17 +108,23 @@ def cost_on(corpus: Corpus, is_distilled: bool) -> Callable[[Changes], Floats]:
 
 
 def rows(stored: Cache, is_distilled: bool, parts: dict[str, Changes]) -> Iterator[list[str]]:
-    """The largest data set is slow, so it is tried only for a part that the others do not need."""
+    """Memento10k is slow, so it is tried only for a part that the other two data sets do not need.
+
+    The taught model is tried there alone, since small data gets no pair terms.
+    """
     cost = cache(
         lambda name: cost_on(Corpus(stored.root, stored.open(name).require_items()), is_distilled)
     )
     for part, changes in parts.items():
-        costs = [cost(name)(changes) for name in ("trecvid", "sentences")]
-        if np.max(costs) < LEAST_COST:
-            costs.append(cost("memento10k")(changes))
-        cells = [" / ".join(dict.fromkeys(f"{one:+z.4f}" for one in pair)) for pair in costs]
+        costs = {} if is_distilled else {name: cost(name)(changes) for name in DATA[:2]}
+        if all(pair.max() < LEAST_COST for pair in costs.values()):
+            costs["memento10k"] = cost("memento10k")(changes)
+        cells = [
+            " / ".join(dict.fromkeys(f"{one:+z.4f}" for one in costs.get(name, [])))
+            for name in DATA
+        ]
         print(part, *cells, sep="\t", flush=True)
-        yield ["Taught" if is_distilled else "Untaught", part, *[*cells, ""][:3]]
+        yield ["Taught" if is_distilled else "Untaught", part, *cells]
 
 
 def main(folder: Path) -> None:

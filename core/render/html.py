@@ -1,5 +1,6 @@
 """All HTML comes from autoescaped templates, so users' text stays text."""
 
+import math
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -70,8 +71,8 @@ def waterfall(explanation: Explanation) -> Waterfall:
     values = [
         pair for pair in totals if pair in largest and not is_slight(pair[1], explanation.model)
     ]
-    if sum(word.contribution != 0 for word in explanation.words) > len(values):
-        rest = sum(word.contribution for word in explanation.words) - sum(v for _, v in values)
+    rest = sum(word.contribution for word in explanation.words) - sum(v for _, v in values)
+    if not math.isclose(rest, 0, abs_tol=1e-9 * explanation.model.step):
         values.append(("other words", rest))
     if not explanation.exact:
         values.append(

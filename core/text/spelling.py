@@ -7,7 +7,8 @@ from core.text.english import WordClass, english_kinds, lemmas_of, words_of
 
 # In a word this short, almost any edit gives another word, so only a swap counts.
 SHORTEST_MISSPELLING = 3
-# All forms of a lemma have one count of uses. An inflected form is taken to have this share of it.
+# All forms of a lemma have one count of uses. An inflected form gets this share of it, unless it
+# has the very letters that were typed.
 INFLECTED_SHARE = 0.25
 
 
@@ -36,8 +37,8 @@ def correction(word: str, uses: Mapping[str, int]) -> str | None:
     if len(word) == SHORTEST_MISSPELLING:
         candidates = [edit for edit in candidates if sorted(edit) == sorted(word)]
 
-    odds = {
-        candidate: (1 + uses[candidate]) * (1 if candidate == lemma else INFLECTED_SHARE)
-        for candidate, lemma in zip(candidates, lemmas_of(candidates), strict=True)
-    }
+    odds = {}
+    for candidate, lemma in zip(candidates, lemmas_of(candidates), strict=True):
+        is_as_likely = candidate == lemma or sorted(candidate) == sorted(word)
+        odds[candidate] = (1 + uses[candidate]) * (1 if is_as_likely else INFLECTED_SHARE)
     return max(odds, key=odds.__getitem__, default=None)

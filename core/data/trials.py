@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+import scipy
 from scipy import sparse
-from scipy.special import ndtri
 
 from core.arrays import Floats, Ints, Mask
 from core.data.targets import Scores, check_scores, read_scores
@@ -232,7 +232,7 @@ def _rates(tallies: list[_Tally], people: Mask) -> dict[str, Floats]:
         return {"": tallies[0].rate(people)}
     hits, alarms = (tally.rate(people) for tally in tallies)
     # Half a response either way keeps rates of 0 and 1 finite: the log-linear rule.
-    z_hits, z_alarms = (ndtri(tally.rate(people, 0.5)) for tally in tallies)
+    z_hits, z_alarms = (scipy.special.ndtri(tally.rate(people, 0.5)) for tally in tallies)
     return {
         "": hits,
         "false_alarms": alarms,

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import linalg
+import scipy
 
 from core.arrays import Floats
 from core.evaluation.correlation import ranks
@@ -70,8 +70,8 @@ def fit_kernel(
     for penalty in np.unique(penalties).tolist():
         penalised = system.copy() if exact else system + penalty * gram
         penalised[np.diag_indices(len(gram))] += penalty if exact else JITTER
-        factor = linalg.cho_factor(penalised.T, overwrite_a=True, check_finite=False)
-        coefficients[:, penalties == penalty] = linalg.cho_solve(
+        factor = scipy.linalg.cho_factor(penalised.T, overwrite_a=True, check_finite=False)
+        coefficients[:, penalties == penalty] = scipy.linalg.cho_solve(
             factor, moments, check_finite=False
         )
     return KernelModel(scaler, support, coefficients, means)

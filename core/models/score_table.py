@@ -81,12 +81,13 @@ def _rows(batch: Batch) -> pd.DataFrame:
 
 
 def _largest(totals: Floats, video: Ints, typed: np.ndarray, videos: int) -> Sequence[str]:
-    """For each video, its words with the largest totals above zero."""
-    positive = np.flatnonzero(totals > 0)
-    order = positive[np.lexsort((-totals[positive], video[positive]))]
-    place = np.arange(len(order)) - np.searchsorted(video[order], video[order])
-    lists = np.full(videos, "", object)
-    for wanted in range(STRONGEST):
-        at_place = order[place == wanted]
-        lists[video[at_place]] += (", " if wanted else "") + typed[at_place]
+    """For each video, its words with the largest totals above zero. `video` must be sorted."""
+    lists, left = np.full(videos, "", object), np.flatnonzero(totals > 0)
+    for place in range(STRONGEST):
+        largest = np.zeros(videos)
+        np.maximum.at(largest, video[left], totals[left])
+        tied = np.flatnonzero(totals[left] == largest[video[left]])
+        chosen = tied[np.diff(video[left[tied]], prepend=-1) != 0]
+        lists[video[left[chosen]]] += (", " if place else "") + typed[left[chosen]]
+        left = np.delete(left, chosen)
     return list(lists)

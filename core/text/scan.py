@@ -46,8 +46,8 @@ class Scan:
     """Tokens are those of `tokenize`, caption after caption."""
 
     words: list[str]
-    terms: list[str]
-    """Each word once, then each phrase once."""
+    phrase_codes: Ints
+    """For each distinct phrase, its first word's number times `len(words)`, plus its second's."""
     spellings: list[str]
     term: Ints
     spelling: Ints
@@ -63,6 +63,13 @@ class Scan:
     first: Ints
     second: Ints
     """These three have one value a phrase: its term, and the tokens of its two words."""
+
+    @cached_property
+    def terms(self) -> list[str]:
+        """Each word once, then each phrase once."""
+        words = self.words
+        pairs = (divmod(code, len(words)) for code in self.phrase_codes.tolist())
+        return words + [f"{words[first]} {words[second]}" for first, second in pairs]
 
     @cached_property
     def counted(self) -> Mask:
@@ -112,11 +119,10 @@ def scan(captions: Sequence[str], syntax: Syntax = Syntax()) -> Scan:
     first, second = content[:-1], content[1:]
     joined = (span[first] == span[second]) & ~negated[first] & ~negated[second]
     first, second = first[joined], second[joined]
-    pairs, phrase = np.unique(word[first] * len(words) + word[second], return_inverse=True)
-    phrases = [f"{words[pair // len(words)]} {words[pair % len(words)]}" for pair in pairs.tolist()]
+    codes, phrase = np.unique(word[first] * len(words) + word[second], return_inverse=True)
     return Scan(
         words=words,
-        terms=words + phrases,
+        phrase_codes=codes,
         spellings=pieces.spellings,
         term=word,
         spelling=pieces.spelling[is_word],

@@ -105,12 +105,13 @@ class PairTerms:
 
     def factors(self, words: list[str]) -> list[Floats]:
         """p, q, l and r, each (words, rank)."""
-        rows = pairable(np.array([english_rows().get(word, -1) for word in words], int))
+        of_words = pairable(np.array([english_rows().get(word, -1) for word in words], int))
+        rows, lemma = np.unique(of_words, return_inverse=True)
         factors = projected(rows, self._wide_projection) - self.centre
         has_own = np.isin(rows, self.own_rows, kind="table")
         factors[has_own] += self.own[np.searchsorted(self.own_rows, rows[has_own])]
         factors[rows < 0] = 0
-        return np.hsplit(factors, 4)
+        return [part[lemma] for part in np.hsplit(factors, 4)]
 
     @cached_property
     def _wide_projection(self) -> Floats:

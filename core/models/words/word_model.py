@@ -72,6 +72,7 @@ class WordModel(TextModel):
         self.columns = {term: column for column, term in enumerate(names)}
         salience = weighted[f"idf{suffix}"].to_numpy(float)
         is_phrase = np.array([" " in term for term in names], bool)
+        self.has_phrases = bool(is_phrase.any())
         self.weighting = TermWeighting(
             arithmetic.form, salience, is_phrase, arithmetic.dampings[part]
         )
@@ -142,7 +143,11 @@ class WordModel(TextModel):
         """
         captions, terms = scanned.occurrences()
         texts = captions if self.arithmetic.form.per_caption else video_of_caption[captions]
-        columns = np.array([self.columns.get(term, -1) for term in scanned.terms], int)[terms]
+        # Spelling out the phrases is slow, and a model with pair terms has none.
+        wanted = scanned.terms if self.has_phrases else scanned.words
+        columns = np.full(len(scanned.words) + len(scanned.phrase_codes), -1)
+        columns[: len(wanted)] = [self.columns.get(term, -1) for term in wanted]
+        columns = columns[terms]
         known = columns >= 0
         values, products = np.zeros((2, len(columns)))
         values[known] = self.weighting.use_values(texts[known], columns[known])

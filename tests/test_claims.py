@@ -9,6 +9,7 @@ import memlens as api
 from benchmarks import coverage
 from core.evaluation.leads import measure_leads
 from core.evaluation.least_squares import coefficients
+from core.evaluation.resampling import Noise
 from core.models.calibration import calibrate
 from core.store.run_records import NO_SKILL
 from core.text.english import lemmas_of
@@ -50,6 +51,18 @@ def test_a_lead_is_the_difference_of_two_means_and_noise_has_none():
     assert leads.loc[0, "lead"] == pytest.approx((low + high) / 2)
     assert 1 <= (leads.loc[0, "lead_high"] - leads.loc[0, "lead_low"]) / (high - low) < 1.4
     assert leads.index[leads["lead_is_clear"]].tolist() == [0]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_errors_of_many_leads_equal_each_taken_alone(seed):
+    rng = np.random.default_rng(seed)
+    uses, units = rng.random((200, 12)) < 0.2, rng.integers(70, size=200)
+    scores = rng.normal(size=70)[units] + rng.normal(size=200) * (1 + 2 * uses[:, 0]) + uses[:, 1]
+    noise = Noise(scores - scores.mean(), units)
+    errors = noise.errors_of_leads(sparse.csr_array(uses.astype(float)))
+    for used, error in zip(uses.T, errors, strict=True):
+        noise.residuals = scores - np.where(used, scores[used].mean(), scores[~used].mean())
+        assert error == pytest.approx(noise.error_of(used / used.sum() - ~used / (~used).sum()))
 
 
 def test_copies_of_one_video_make_no_lead_clear():

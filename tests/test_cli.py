@@ -36,7 +36,7 @@ def test_json_has_the_documented_fields(demo_cache):
         "pearson",
         "mse",
     } <= set(runs[0])
-    words = memlens(demo_cache, "words", "--top", "3", "--format", "json").json
+    words = memlens(demo_cache, "words", "--target", "long", "--top", "3", "--format", "json").json
     assert [len(words), words[0]["term"]] == [3, "clown"]
     assert words[0]["videos"] > 4
     scored, unknown = memlens(demo_cache, "score", "A CLOWN waits", "zzqq", "--format", "json").json
@@ -256,7 +256,8 @@ def test_a_report_compares_no_kinds_of_people(cache, tmp_path):
     assert "background" in page
     assert not re.search(r"\b(asian|african|caucasian|hispanic|woman|black man)\b", page)
     assert "asian" not in {row["term"] for row in memlens(cache, "words", "--format", "json").json}
-    assert memlens(cache, "words", "--search", "asian", "--format", "json").json
+    search = ["words", "--search", "asian", "--format", "json"]
+    assert memlens(cache, *search, "--run", "explainable").json
 
 
 def test_confidence_follows_held_out_error(own_cache, tmp_path):

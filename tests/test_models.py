@@ -253,7 +253,7 @@ def test_ridges_solved_together_equal_each_solved_exactly(seed):
 def test_a_new_run_is_one_line_of_the_catalogue(cache, tmp_path, monkeypatch):
     """It follows docs/architecture.md, and runs the very lines that the page gives."""
     page = (ROOT / "docs/architecture.md").read_text("utf-8")
-    run_line, regressor_line = re.findall(r"```text\n(.*?),\n```", page, re.DOTALL)
+    run_line, regressor_line = re.findall(r"```text\n(.*),\n```", page)
     names = vars(catalogue) | {"KNeighborsRegressor": KNeighborsRegressor}
     monkeypatch.setattr(catalogue, "OTHERS", [*catalogue.OTHERS, eval(run_line, names)])
     monkeypatch.setattr(catalogue, "REGRESSORS", eval(f"{{{regressor_line}}}", names))

@@ -14,6 +14,7 @@ import memlens as api
 from core.render.forest import Estimate, forest_svg
 from core.render.vocabulary_plot import render_vocabulary
 from core.store.cache import Cache
+from core.text.english import lemmas_of
 from tests import synthetic
 from tests.conftest import ROOT, memlens
 from tests.test_pages import draw
@@ -57,7 +58,7 @@ def test_a_planted_run_is_explained_by_its_words(data, stored, monkeypatch):
     board = data.leaderboard()
     model = data.model("planted")
     assert model.fidelity.ci_low > 0.9
-    words = model.words().query("stable")["term"].tolist()
+    words = list(dict.fromkeys(lemmas_of(model.words().query("stable")["term"].tolist())))
     assert words[:2] + words[-2:] == list(PLANTED)
     one = model.explain("A horse by a river")
     assert one.baseline + sum(word.contribution for word in one.words) == pytest.approx(one.score)

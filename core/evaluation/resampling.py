@@ -64,18 +64,23 @@ class Noise:
     def errors_of_leads(self, uses: Sparse) -> Floats:
         """The standard error of the mean of some items less that of the rest.
 
-        `uses` is (items, sets), with 1 for the members of each set. This equals `errors_of` for
-        the coefficients `(uses - share) / (items * share * (1 - share))`, but keeps `uses` sparse.
+        `uses` is (items, sets), with 1 for the members of each set. The observed noise is taken
+        around each side's own mean, as in Welch's test, so a large lead does not hide itself.
         """
-        items, share = uses.shape[0], uses.mean(axis=0)
+        members, inside = self._members, uses.sum(axis=0)
+        outside, sums = uses.shape[0] - inside, self.residuals @ uses
+        mean_inside, mean_outside = sums / inside, (self.residuals.sum() - sums) / outside
+        counts, sizes, totals = members @ uses, members.sum(axis=1), members @ self.residuals
+        own_sums, both = members @ (uses * self.residuals[:, None]), 1 / inside + 1 / outside
 
-        def sum_of_squares(values: Floats) -> Floats:
-            inside, whole = self._members @ (uses * values[:, None]), self._members @ values
-            return np.asarray(
-                (inside**2).sum(axis=0) - 2 * share * (whole @ inside) + share**2 * (whole @ whole)
-            )
+        # A unit's part in the lead is sparse, plus a dense part that all sets share but for scale.
+        of_members = own_sums * both - counts * (mean_inside / inside + mean_outside / outside)
+        observed = (of_members**2).sum(axis=0)
+        observed += 2 * (mean_outside * (sizes @ of_members) - totals @ of_members) / outside
+        of_all = totals @ totals - 2 * mean_outside * (sizes @ totals)
+        observed += (of_all + mean_outside**2 * (sizes @ sizes)) / outside**2
 
-        spread = items * share * (1 - share)
-        typical = self.shared_variance * sum_of_squares(np.ones(items))
-        typical += (self.variance - self.shared_variance) * spread
-        return np.asarray(np.sqrt(np.maximum(sum_of_squares(self.residuals), typical)) / spread)
+        shared = both**2 * (counts**2).sum(axis=0) - 2 * both * (sizes @ counts) / outside
+        shared += (sizes @ sizes) / outside**2
+        typical = self.shared_variance * shared + (self.variance - self.shared_variance) * both
+        return np.asarray(np.sqrt(np.maximum(observed, typical)))

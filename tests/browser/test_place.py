@@ -98,10 +98,14 @@ def test_a_report_holds_what_is_on_screen(page, server):
     with slowed(page):
         page.get_by_role("textbox", name="Describe what is seen").fill("A second idea of a cat")
         report = download(page, "Download report")
-    assert ["second" in report, "first idea" in report, "frog" in report] == [True, False, False]
+    assert ["second idea" in report, "first idea" in report, "frog" in report] == [
+        True,
+        False,
+        False,
+    ]
     press(page, "Compare")
     report = download(page, "Download report")
-    assert ["second" in report, "frog" in report] == [False, True]
+    assert ["second idea" in report, "frog" in report] == [False, True]
 
 
 def test_downloads_arrive_beside_a_busy_tab(page, server):
@@ -197,14 +201,14 @@ def test_the_folded_model_outlasts_a_reload_and_back(page, server):
     choose(page, "Data set", "demo")
     page.reload()
     expect(page.get_by_text("fitted on demo,")).to_be_visible()
-    follow(page, server.url(dataset="starter", model="explainable"))
+    follow(page, server.url(dataset="starter", model="the paper's model"))
     expect(page.get_by_text("the paper's model, fitted on Memento10k")).to_be_visible()
     page.go_back()
     expect(page.get_by_text("our word model, fitted on demo,")).to_be_visible()
 
 
 def test_a_row_of_several_captions_opens_as_wordings(page, server, tmp_path):
-    (tmp_path / "two.csv").write_text("caption 1,caption 2\nA dog runs,A puppy races\n")
+    (tmp_path / "two.csv").write_text("id,caption_1,caption_2\n1,A dog runs,A puppy races\n")
     visit(page, server.url(dataset="starter", score_view="Score a file"))
     upload(page, tmp_path / "two.csv")
     page.locator(".ml-table a").click()

@@ -36,6 +36,7 @@ def test_the_black_box_scores_and_gives_a_second_opinion(page, server):
     visit(page, server.url(dataset="demo", caption=text))
     page.get_by_text("Does the black box agree?").click()
     expect(page.locator(".ml-card .ml-score")).to_have_text(f"{score:.3f}")
+    press(page, "Change")
     choose(page, "Model", "the black box")
     expect(page.locator(".ml-score")).to_have_text(f"{score:.3f}")
     expect(page.get_by_text("A black box has no weight for a word")).to_be_visible()

@@ -158,6 +158,11 @@ def upload(page, path):
     settle(page)
 
 
+def report_text(page):
+    """The text of the page's report, whose words each stand in an element of their own."""
+    return re.sub(r"<[^>]*>", "", download(page, "Download report"))
+
+
 def download(page, name):
     with page.expect_download() as started:
         page.get_by_role("button", name=name).click()

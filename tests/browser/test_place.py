@@ -15,6 +15,7 @@ from tests.browser.conftest import (
     follow,
     navigate,
     press,
+    report_text,
     settle,
     slowed,
     upload,
@@ -93,18 +94,18 @@ def test_a_link_with_plain_values_works_and_survives_a_reload(page, server):
 
 def test_a_report_holds_what_is_on_screen(page, server):
     visit(page, server.url(dataset="starter", pin="A frog on a spoon"))
-    assert "juggles" in download(page, "Download report")
+    assert "juggles" in report_text(page)
     enter(page, "Describe what is seen", "A first idea of a dog")
     with slowed(page):
         page.get_by_role("textbox", name="Describe what is seen").fill("A second idea of a cat")
-        report = download(page, "Download report")
+        report = report_text(page)
     assert ["second idea" in report, "first idea" in report, "frog" in report] == [
         True,
         False,
         False,
     ]
     press(page, "Compare")
-    report = download(page, "Download report")
+    report = report_text(page)
     assert ["second idea" in report, "frog" in report] == [False, True]
 
 

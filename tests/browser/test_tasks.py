@@ -13,6 +13,7 @@ from tests.browser.conftest import (
     follow,
     navigate,
     press,
+    report_text,
     settle,
     slowed,
     upload,
@@ -40,7 +41,7 @@ def test_a_stakeholder_demo(page, server, tmp_path):
         page.get_by_text(re.compile("Your edit moved the score by .*“dog” → “cat”"))
     ).to_be_visible()
     press(page, "Pin to compare")
-    assert "A woman feeds a cat." in download(page, "Download report")
+    assert "A woman feeds a cat." in report_text(page)
 
     enter(page, "Describe it once more", "Someone feeds a kitten in the dark at night")
     expect(page.get_by_role("row", name="Together")).to_be_visible()

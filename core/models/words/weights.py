@@ -54,7 +54,8 @@ def with_evidence(table: pd.DataFrame, validated: Validated) -> pd.DataFrame:
     table["listed"] = (own_videos >= MIN_VIDEOS) | (is_most_used & (table["videos"] >= MIN_VIDEOS))
 
     by_fold = table[[f"weight_{fold}" for fold in validated.by_fold]].fillna(0)
-    margins = pd.Series(_jackknife_margins(by_fold.to_numpy())).where(table["videos"] >= MIN_VIDEOS)
+    alike = _on_scale_of(table["weight"].to_numpy(), by_fold.to_numpy(), own_videos.to_numpy())
+    margins = pd.Series(_jackknife_margins(alike)).where(table["videos"] >= MIN_VIDEOS)
     # Where the forms have weights of their own, each counts by its videos.
     pooled = by_fold.assign(full=table["weight"]).mul(own_videos, axis=0).groupby(lemma).sum()
     agrees = (pooled.to_numpy()[lemma] * table[["lead"]].to_numpy() > 0).all(axis=1)
@@ -74,6 +75,15 @@ def lemma_uses(counts: TermCounts, lemmas: "pd.Index[str]") -> Sparse:
         (np.ones(len(forms)), (forms, lemma[forms])), (len(lemma), len(lemmas))
     )
     return (counts.by_video @ to_lemma > 0).astype(float)
+
+
+def _on_scale_of(full: Floats, by_fold: Floats, videos: Floats) -> Floats:
+    """Each fold's weights, scaled to the size of the full model's. `by_fold` is (terms, folds).
+
+    Each fold chooses its own penalty, which scales all its weights and is no doubt about any one.
+    """
+    sizes = videos @ by_fold**2
+    return np.asarray(by_fold * np.sqrt(videos @ full**2 / np.where(sizes > 0, sizes, 1)))
 
 
 def _jackknife_margins(by_fold: Floats) -> Floats:

@@ -11,10 +11,10 @@ from sklearn.linear_model import Ridge
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
 import memlens as api
+from core.explain.term_lists import one_form_each
 from core.render.forest import Estimate, forest_svg
 from core.render.vocabulary_plot import render_vocabulary
 from core.store.cache import Cache
-from core.text.english import lemmas_of
 from tests import synthetic
 from tests.conftest import ROOT, memlens
 from tests.test_pages import draw
@@ -58,8 +58,9 @@ def test_a_planted_run_is_explained_by_its_words(data, stored, monkeypatch):
     board = data.leaderboard()
     model = data.model("planted")
     assert model.fidelity.ci_low > 0.9
-    words = list(dict.fromkeys(lemmas_of(model.words().query("stable")["term"].tolist())))
-    assert words[:2] + words[-2:] == list(PLANTED)
+    words = one_form_each(model.words().query("not inferred")).set_index("term")
+    assert [*words.index[:2], *words.index[-2:]] == list(PLANTED)
+    assert words.loc[["horse", "guitar", "kitchen"], "stable"].all()
     one = model.explain("A horse by a river")
     assert one.baseline + sum(word.contribution for word in one.words) == pytest.approx(one.score)
     assert "its fidelity is" in one._repr_html_()

@@ -200,11 +200,12 @@ def test_the_folded_model_outlasts_a_reload_and_back(page, server):
     visit(page, server.url(dataset="starter"))
     press(page, "Change")
     choose(page, "Data set", "demo")
-    page.reload()
     expect(page.get_by_text("fitted on demo,")).to_be_visible()
     follow(page, server.url(dataset="starter", model="the paper's model"))
     expect(page.get_by_text("the paper's model, fitted on Memento10k")).to_be_visible()
     page.go_back()
+    expect(page.get_by_text("our word model, fitted on demo,")).to_be_visible()
+    page.reload()
     expect(page.get_by_text("our word model, fitted on demo,")).to_be_visible()
 
 

@@ -8,9 +8,13 @@ from core.evaluation.discoveries import margins_and_discoveries
 from core.evaluation.resampling import Noise, unit_members
 from core.limits import MIN_VIDEOS
 
+# An error is never less than the pooled variance gives, so it is surer than a term's few videos
+# alone make it. As in a moderated t-test, that is worth some degrees of freedom.
+POOLED_DEGREES = 10
+
 
 def measure_leads(uses: Sparse, scores: Floats, units: Ints) -> pd.DataFrame:
-    """Two-sample t-tests with cluster-robust errors, under Benjamini-Hochberg control.
+    """Moderated t-tests with cluster-robust errors, under Benjamini-Hochberg control.
 
     `uses` is (videos, terms), with 1 where the video has the term. The result is indexed by the
     terms that enough videos have and lack. Its columns are `lead`, `lead_low`, `lead_high`,
@@ -24,7 +28,7 @@ def measure_leads(uses: Sparse, scores: Floats, units: Ints) -> pd.DataFrame:
     units_with = (by_unit > 0).sum(axis=0)
     wholly_with = (by_unit * (1 / members.sum(axis=1))[:, None] > 1 - 1e-9).sum(axis=0)
     fewest_units = np.minimum(units_with, members.shape[0] - wholly_with)
-    degrees = np.maximum(fewest_units - 1, 1)
+    degrees = fewest_units - 1 + POOLED_DEGREES
 
     totals = scores @ uses
     mean_with = totals / videos_with

@@ -122,7 +122,7 @@ def follow(page, url):
 
 
 def enter(page, label, text):
-    box = page.get_by_role("textbox", name=label)
+    box = page.get_by_role("textbox", name=label).first
     box.fill(text)
     box.press("Enter")
     settle(page)

@@ -12,6 +12,8 @@ from core.text.wordlists import MINOR_WORDS
 
 # As a share of a large contribution.
 SLIGHT = 1 / 8
+# How many words a list of those that raise a score, or lower it, holds.
+STRONGEST = 3
 
 
 def is_slight(contribution: float, model: ModelFacts) -> bool:
@@ -50,12 +52,12 @@ def word_totals(explanation: Explanation, without: Collection[str] = ()) -> list
     return sorted(totals.values(), key=itemgetter(1), reverse=True)
 
 
-def strongest_words(explanation: Explanation, most: int = 3) -> tuple[list[str], list[str]]:
+def strongest_words(explanation: Explanation) -> tuple[list[str], list[str]]:
     """The words that raise the score most, and those that lower it most."""
     totals = word_totals(explanation, without=explanation.never_named)
     return (
-        [text for text, total in totals[:most] if total > 0],
-        [text for text, total in totals[::-1][:most] if total < 0],
+        [text for text, total in totals[:STRONGEST] if total > 0],
+        [text for text, total in totals[::-1][:STRONGEST] if total < 0],
     )
 
 

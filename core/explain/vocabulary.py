@@ -65,14 +65,14 @@ class Vocabulary:
 
     def describing(self, scanned: Scan, statuses: Ints, captions: int) -> Mask:
         """Marks the captions that have a known word which says what is shown."""
-        shows = np.array([word not in GRAMMAR_WORDS for word in scanned.words], bool)[scanned.term]
+        shows = _says_what_is_shown(scanned)
         is_known = (statuses == OBSERVED) | (statuses == INFERRED)
         return np.bincount(scanned.caption[shows & is_known], minlength=captions) > 0
 
     def flags(self, scanned: Scan, statuses: Ints, video_of: Ints) -> dict[str, Mask]:
         """For each warning, the videos that get it. `video_of` has one value a caption."""
         videos, video = int(video_of[-1]) + 1, video_of[scanned.caption]
-        shows = np.array([word not in GRAMMAR_WORDS for word in scanned.words], bool)[scanned.term]
+        shows = _says_what_is_shown(scanned)
         observed, inferred, unknown = (
             np.bincount(video[shows & (statuses == status)], minlength=videos)
             for status in (OBSERVED, INFERRED, UNKNOWN)
@@ -158,3 +158,8 @@ class Vocabulary:
         ]
         sums = np.bincount(text_of, logs * scanned.is_read, texts)
         return sums / np.maximum(np.bincount(text_of, read & scanned.is_read, texts), 1)
+
+
+def _says_what_is_shown(scanned: Scan) -> Mask:
+    """Marks the tokens that are not mere grammar."""
+    return np.array([word not in GRAMMAR_WORDS for word in scanned.words], bool)[scanned.term]

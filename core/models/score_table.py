@@ -7,13 +7,12 @@ import pandas as pd
 
 from core.arrays import Floats, Ints
 from core.explain.explanation import Explanation
-from core.explain.figures import strongest_words
+from core.explain.figures import STRONGEST, strongest_words
 from core.models.text_model import Batch, TextModel, Videos
 from core.text.wordlists import MINOR_WORDS
 
 NUMBERS = ["score", "low", "high", "percentile", "baseline"]
 COLUMNS = ["text", *NUMBERS, "raises", "lowers", "flags", "dataset", "target", "run"]
-STRONGEST = 3
 
 
 def score_table(model: TextModel, videos: Videos) -> pd.DataFrame:

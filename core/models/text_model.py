@@ -199,7 +199,7 @@ class TextModel(ABC):
         In a video that has none, the first caption stands for them all.
         """
         sizes = np.array(list(map(len, videos)))
-        video, captions = np.repeat(np.arange(len(videos)), sizes), int(sizes.sum())
+        video, captions = _video_of_caption(videos), int(sizes.sum())
         if captions == len(videos):
             return np.ones(captions, bool)
         counts = self.vocabulary.describing(scanned, statuses, captions)

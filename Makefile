@@ -54,7 +54,7 @@ parts: install-all
 	$(BIN)/python -m benchmarks.ablation "$(CACHE)"
 
 results: install-all
-	$(BIN)/python -m benchmarks.result_tables "$(MEMENTO)" "$(PREDICTIONS)" "$(CACHE)"
+	$(BIN)/python -m benchmarks.result_tables "$(MEMENTO)" "$(PREDICTIONS)" "$(CACHE)" $(if $(GLOVE),--glove "$(GLOVE)")
 
 starter: results
 	$(BIN)/python -m tools.make_starter "$(CACHE)"

@@ -8,7 +8,3 @@ def cell(figures: Metrics | None) -> str:
         return ""
     partial = "" if figures.is_complete else f", n = {figures.n:,}"
     return f"{figures.spearman:.3f} [{figures.ci_low:.2f}, {figures.ci_high:.2f}]{partial}"
-
-
-def signed_cell(estimate: float, low: float, high: float) -> str:
-    return f"{estimate:+.3f} [{low:+.3f}, {high:+.3f}]"

@@ -10,21 +10,22 @@ import typer
 
 from benchmarks import chances, run_words
 from benchmarks.measuring import build_dataset, scratch_cache, write_table
-from benchmarks.result_cells import cell, signed_cell
+from benchmarks.result_cells import cell
 from benchmarks.results_builds import build_all
 from core.arrays import Floats
 from core.data.dataset import Dataset
-from core.evaluation.comparison import compare
-from core.evaluation.correlation import margin
+from core.evaluation.findings import Review
 from core.evaluation.leads import measure_leads
 from core.evaluation.metrics import correlate
-from core.explain.term_lists import all_terms, headline_terms
+from core.explain.wording import errors_sentence
 from core.models.words.weights import lemma_uses
 from core.neural.pinning import find_checkpoint
 from core.progress import silent
+from core.render.paper import figures, is_difference
 from core.store.built import BuiltDataset
 from core.store.cache import Cache
 from core.store.loading import load_model
+from core.store.paper.review import review
 from core.store.requests import BuildOptions
 from core.text.counts import count_terms
 from core.text.english import lemmas_of
@@ -49,36 +50,36 @@ COLUMNS = [
     ("trecvid", "long", "oof"),
     ("sentences", "score", "oof"),
 ]
-CONTRASTS = [
-    ("Audio", "trecvid", "fusion-tva", "fusion-tv"),
-    ("Audio", "trecvid", "authors-i3d-audio", "authors-i3d"),
-    ("Audio", "memento10k", "authors-i3d-audio", "authors-i3d"),
-    ("Combining", "trecvid", "fusion-text@memento10k+trecvid", "fusion-text"),
-    ("Combining", "memento10k", "fusion-text@memento10k+trecvid", "fusion-text"),
-    ("Lexicon", "memento10k", "lexicon", "explainable"),
-    ("Lexicon", "memento10k", "lexicon", "semantic"),
-]
 Datasets = dict[str, BuiltDataset]
 
 
-def main(memento: Path, predictions: Path, cache: Path, tables_only: bool = False) -> None:
+def main(
+    memento: Path,
+    predictions: Path,
+    cache: Path,
+    glove: Path | None = None,
+    tables_only: bool = False,
+) -> None:
+    """`glove` is a text file of 50-d GloVe vectors. Without it, that run is not built."""
     if not tables_only:
-        build_all(cache, memento, predictions)
+        build_all(cache, memento, predictions, glove)
     built = {
         name: Cache.locate(cache).open(name) for name in ("memento10k", "trecvid", "sentences")
     }
     header = [f"{name} `{target}` {split}" for name, target, split in COLUMNS]
     ranked = [*built["memento10k"].leaderboard()["run"], *built["trecvid"].leaderboard()["run"]]
-    others = [name for name in dict.fromkeys(ranked) if name not in LEADING]
+    others = [
+        name
+        for name in dict.fromkeys(ranked)
+        if name not in LEADING and not name.endswith("-with-dev")
+    ]
     write_table(PAGE, "runs", ["Run", *header], [*_runs(built, LEADING), *_sizes(built)])
     write_table(PAGE, "ablations", ["Run", *header], _runs(built, others))
     header = ["Word model of", "Fidelity", "Stable terms", "Above zero", "Below zero"]
     write_table(PAGE, "words", header, run_words.words(built["memento10k"]))
     header = ["Run", "Partial correlation with human scores"]
     write_table(PAGE, "beyond", header, run_words.beyond_captions(built["memento10k"]))
-    write_table(
-        PAGE, "contrasts", ["Question", "Data", "Difference", "n", "Spearman"], _contrasts(built)
-    )
+    _write_review(review(Cache.locate(cache)))
     header = ["Data", "Run", "Captions", "Split", "Spearman", "Coverage", "Slope"]
     write_table(PAGE, "calibration", header, _calibration(built))
     write_table(PAGE, "chances", chances.HEADER, chances.rows(built["memento10k"]))
@@ -102,35 +103,28 @@ def _sizes(built: Datasets) -> Iterator[list[str]]:
     yield ["Videos", *(f"{size:,}" for size in sizes)]
 
 
-def _contrasts(built: Datasets) -> Iterator[list[str]]:
-    for question, name, first, second in CONTRASTS:
-        result = compare(
-            built[name].require_items().dataset,
-            built[name].run(first),
-            built[name].run(second),
-            "oof",
-        )
-        figures = signed_cell(result.difference, result.ci_low, result.ci_high)
-        yield [question, name, f"`{first}` − `{second}`", f"{result.n:,}", figures]
-    for run in ("explainable", "semantic", "fusion-tv"):
-        long, short = (built["trecvid"].run(run, target) for target in ("long", "short"))
-        one, other = long.metrics["oof"], short.metrics["oof"]
-        assert one.spearman is not None and other.spearman is not None and one.freedom
-        error = float(np.std(long.replicates["oof"] - short.replicates["oof"]))
-        difference, half = one.spearman - other.spearman, margin(error, one.freedom, True)
-        figures = signed_cell(difference, difference - half, difference + half)
-        yield ["Long-term", "trecvid", f"`{run}`, `long` − `short`", f"{one.n:,}", figures]
-    for name in ("memento10k", "trecvid"):
-        held = built[name].run("perplexity").surprise
-        assert held
-        figures = signed_cell(held.length_fixed, held.ci_low, held.ci_high)
-        yield [
-            "Perplexity",
-            name,
-            "none: `perplexity` with length held fixed",
-            f"{held.n:,}",
-            figures,
-        ]
+def _findings(found: Review) -> Iterator[list[str]]:
+    for one in found.findings:
+        ours = "{} [{}]".format(*figures(one.ours, is_difference(one.claim))) if one.ours else ""
+        measure = one.ours.label if one.ours else one.lacking
+        marks = [str(found.stand_ins.index(text) + 1) for text in one.stand_ins]
+        paper, verdict = str(one.paper or ""), f"**{one.verdict}**"
+        yield [one.claim.text, one.dataset, verdict, paper, ours, measure, ", ".join(sorted(marks))]
+
+
+def _write_review(found: Review) -> None:
+    header = ["Claim", "Data", "Verdict", "Paper", "Ours", "What ours is", "Stand-ins"]
+    write_table(PAGE, "findings", header, _findings(found))
+    stand_ins = ([str(number), text] for number, text in enumerate(found.stand_ins, 1))
+    write_table(PAGE, "stand-ins", ["Stand-in", "Is"], stand_ins)
+    shares = [
+        [share.label, f"{share.value:.1%} [{share.low:.1%} to {share.high:.1%}]"]
+        for share in found.explained.shares
+    ]
+    write_table(PAGE, "variance", ["Part", "Share of the variance"], shares)
+    assert found.explained.errors
+    sentence = errors_sentence("`lexicon`", found.explained.errors, 2)
+    write_table(PAGE, "failures", ["Where the word model fails"], [[sentence]])
 
 
 def _calibration(built: Datasets) -> Iterator[list[str]]:
@@ -184,10 +178,6 @@ def _stable_lemmas(terms: pd.DataFrame, dataset: Dataset) -> str:
 
 
 def _checks(built: Datasets) -> Iterator[list[str]]:
-    def rank_of_woman(source: BuiltDataset) -> str:
-        terms = headline_terms(all_terms(source.run("explainable").terms))["term"].tolist()
-        return f"{terms.index('woman') + 1} of {len(terms):,}"
-
     yield [
         "`roberta-large` against `roberta-base`, Memento10k",
         _perplexity_agreement(built["memento10k"]),
@@ -199,13 +189,7 @@ def _checks(built: Datasets) -> Iterator[list[str]]:
     )
     transfer, _ = correlate(trecvid.scores("short")[train], predicted, trecvid.units[train], None)
     yield ["The starter's `lexicon` on one caption of each TRECVid training video", cell(transfer)]
-    yield ['Rank of "woman" in `explainable`, Memento10k', rank_of_woman(built["memento10k"])]
-    yield ["The same on TRECVid", rank_of_woman(built["trecvid"])]
     with scratch_cache(Cache(starter.folder.parent.parent)) as scratch:
-        build_dataset(
-            scratch, "dev", trecvid, runs="explainable", target="short", fit_on="train+dev"
-        )
-        yield ["The same with `--fit-on train+dev`", rank_of_woman(scratch.open("dev"))]
         dataset = built["memento10k"].require_items().dataset
         build_dataset(scratch, "untaught", dataset, runs="lexicon", target="short")
         for split, untaught in scratch.open("untaught").run("lexicon").metrics.items():

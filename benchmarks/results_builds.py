@@ -32,10 +32,13 @@ BUILDS = [
     "trecvid --target short --runs "
     + _with_each_regressor("visual", "audio", "minilm", "xclip", "sts", "bert", "siglip"),
     "memento10k --target short --runs minilm-ridge,xclip-ridge,sts-ridge,siglip-ridge",
+    "memento10k --target short --blend fusion-text,authors-i3d --as late-fusion-i3d",
+    "trecvid --target short --blend fusion-text,visual-network --as late-fusion",
+    "trecvid --target short --runs explainable --fit-on train+dev --as explainable-with-dev",
 ]
 
 
-def build_all(cache: Path, memento: Path, predictions: Path) -> None:
+def build_all(cache: Path, memento: Path, predictions: Path, glove: Path | None) -> None:
     def memlens(*arguments: object) -> None:
         line = [sys.executable, "-m", "memlens", *map(str, arguments), "--cache", str(cache)]
         subprocess.run(line, check=True, stdout=subprocess.DEVNULL)
@@ -48,3 +51,6 @@ def build_all(cache: Path, memento: Path, predictions: Path) -> None:
     memlens("fetch", "sentences")
     for options in BUILDS:
         memlens("build", "--name", *options.split())
+    for name in ("memento10k", "trecvid") if glove else ():
+        options = "--target short --runs text-ridge --as glove-50d-ridge --text-model"
+        memlens("build", "--name", name, *options.split(), glove)

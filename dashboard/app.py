@@ -10,7 +10,7 @@ from core.errors import UserError
 from core.render.html import stylesheet
 from core.store.housekeeping import sweep
 from dashboard import access, lost_input, state, store, ui
-from dashboard.views import surprise, topics
+from dashboard.views import paper, surprise, topics
 from dashboard.views.data import page as data
 from dashboard.views.runs import page as runs
 from dashboard.views.score import page as score
@@ -24,6 +24,7 @@ PAGES: dict[str, Callable[[], None]] = {
     "words": words.show,
     "videos": videos.show,
     "runs": runs.show,
+    "paper": paper.show,
     "topics": topics.show,
     "surprise": surprise.show,
     "data": data.show,

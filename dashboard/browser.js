@@ -13,7 +13,7 @@ function go(address) {
   }
   if (url.href === location.href) return;
   const before = new URLSearchParams(location.search);
-  const isNewView = !keepsPlace || ["video", "term"].some((key) => before.get(key) !== url.searchParams.get(key));
+  const isNewView = !keepsPlace || ["video", "term", "finding"].some((key) => before.get(key) !== url.searchParams.get(key));
   if (url.searchParams.has("video") && !before.has("video")) {
     window.memlensPlace = { video: url.searchParams.get("video"), top: main().scrollTop };
   }

@@ -112,7 +112,7 @@ def scatter(
     trace = {"type": _scatter_type(len(x)), "mode": "markers", "x": x, "y": y, "marker": marker}
     hover = {
         "text": np.array(escaped(labels), object),
-        "hovertemplate": "%{text}<br>%{x:.3g}, %{y:.3g}<extra></extra>",
+        "hovertemplate": "%{text}<br>%{x:,.3~f}, %{y:,.3~f}<extra></extra>",
     }
     shapes = []
     if diagonal and len(x):
@@ -137,7 +137,7 @@ def video_map(
     # Unscored videos are drawn first, and faintly, so that they hide no score.
     layers = [
         (~known, "no human score", {"size": 3, "color": NEUTRAL, "opacity": 0.25}),
-        (known, "human score %{marker.color:.3g}", {"size": 5, "opacity": 0.8} | colours | bar),
+        (known, "human score %{marker.color:,.3~f}", {"size": 5, "opacity": 0.8} | colours | bar),
     ]
     traces = [
         {

@@ -12,7 +12,7 @@ from core.data.public import PUBLIC
 from dashboard import state, store, ui
 
 # These name things of one data set or scale, and mean something else in the next.
-TARGET_CHOICES = ("human", "error", "picked", "page")
+TARGET_CHOICES = ("picked", "page")
 DATASET_CHOICES = (
     *TARGET_CHOICES,
     "video",
@@ -23,6 +23,8 @@ DATASET_CHOICES = (
     "uses",
     "with_words",
     "without_words",
+    "compared",
+    "held_fixed",
     "adjust",
     "slices",
 )

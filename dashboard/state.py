@@ -8,6 +8,8 @@ from urllib.parse import urlencode
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from core.digests import digest
+
 Value = TypeVar("Value")
 WORDINGS = ("caption", "wording_2", "wording_3", "wording_4", "wording_5")
 HIDDEN = "hidden"
@@ -94,6 +96,14 @@ def reset(*keys: str) -> None:
     """Returns choices to their defaults, from a callback."""
     defaults = st.session_state["defaults"]
     st.session_state.update({key: defaults[key] for key in keys if key in defaults})
+
+
+def scoped(key: str, *scope: object) -> str:
+    """The key of a choice whose range or default depends on `scope`, such as the data set.
+
+    Each scope has a choice of its own, so none is carried to where it would mean something else.
+    """
+    return f"{key}_{digest(*scope)[:6]}"
 
 
 def hidden_area(name: str) -> Any:
@@ -222,7 +232,7 @@ def toggle(label: str, key: str, default: bool = False, **options: Any) -> bool:
 def span(
     label: str, key: str, least: float, most: float, resets: Sequence[str] = (), whole: bool = False
 ) -> tuple[float, float] | None:
-    """A slider for a range, or None while it covers all. No other choice may move its ends.
+    """A slider for a range, or None while it covers all. Its key must be `scoped` by its ends.
 
     It steps through round numbers, and through `whole` ones if asked, so its labels are exact.
     """

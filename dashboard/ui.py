@@ -14,6 +14,7 @@ from core.errors import Remedy, UserError
 from core.render.html import render, signed
 from core.store.built import BuiltDataset
 from core.store.item_data import ItemData
+from core.store.run_records import RunKind, StoredRun
 from core.tables.spreadsheet import to_csv
 from core.text.related import related_words
 from dashboard import state, store
@@ -218,6 +219,13 @@ def video_link(video_id: str) -> Link:
     return Link(video_id, state.link("videos", video=video_id))
 
 
+def run_label(run: StoredRun) -> str:
+    """A run's name with what it is, for a list to choose from."""
+    trained = f", trained on {' and '.join(run.trained_on)}" if run.trained_on else ""
+    summary = "Imported predictions" if run.kind is RunKind.IMPORTED else run.summary
+    return f"{run.name}: {summary}{trained}"
+
+
 def run_link(name: str, split: str = "oof") -> Link:
     """A link to a run's own view."""
     return Link(name, state.link("runs", runs_view="One run", run=name, split=SPLIT_LABELS[split]))
@@ -237,14 +245,14 @@ def topic_link(built: BuiltDataset, topic: int) -> Link | str:
     return Link(name, state.link("topics", topic=name))
 
 
-def video_table(context: ItemContext, rows: Ints) -> None:
-    """Lists these videos with their first captions and human scores."""
+def video_table(context: ItemContext, rows: Ints, link: Callable[[str], Link] = video_link) -> None:
+    """Lists these videos with their first captions and human scores. `link` takes an id."""
     dataset = context.items.dataset
     human = dataset.scores(context.target)
     table(
         ["Video", "Caption", "#Human score"],
         [
-            (video_link(dataset.ids[r]), dataset.captions[r][0], figure(human[r], context.digits))
+            (link(dataset.ids[r]), dataset.captions[r][0], figure(human[r], context.digits))
             for r in rows
         ],
     )

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from core.errors import UserError
-    from memlens.api import Model, leaderboard, load
+    from memlens.api import Model, findings, leaderboard, load
     from memlens.estimator import WordRegressor
     from memlens.notebook import Comparison, Contrast, Explanation, Storyboard
     from memlens.workbench import Dataset, build, dataset
@@ -21,6 +21,7 @@ __all__ = [
     "WordRegressor",
     "build",
     "dataset",
+    "findings",
     "leaderboard",
     "load",
 ]

@@ -22,6 +22,7 @@ from core.render.html import render
 from core.store.built import BuiltDataset
 from core.store.cache import Cache
 from core.store.loading import load_model, with_similar
+from core.store.paper.review import review
 from core.storyboard.board import Board
 from core.storyboard.keyframe_cache import KeyframeCache
 from core.storyboard.reading import boards_of_scripts, read_shots
@@ -129,6 +130,11 @@ def load(
 def leaderboard(dataset: str | None = None, cache: str | Path | None = None) -> pd.DataFrame:
     """One row for each run, target and split."""
     return Cache.locate(cache).open(dataset).leaderboard()
+
+
+def findings(cache: str | Path | None = None) -> pd.DataFrame:
+    """Which of the paper's findings hold: one row for each claim and data set."""
+    return review(Cache.locate(cache)).table()
 
 
 def _items(given: Items) -> list[str | Path]:

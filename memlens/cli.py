@@ -16,6 +16,7 @@ COMMANDS = {
     "catalogue": "building",
     "datasets": "results",
     "runs": "results",
+    "findings": "results",
     "words": "analysing",
     "attributes": "analysing",
     "compare": "analysing",

@@ -12,6 +12,7 @@ from core.store.losses import LossError
 from core.store.requests import (
     BuildRequest,
     FetchRequest,
+    FindingRequest,
     ImportRequest,
     OffersRequest,
     RemoveRequest,
@@ -63,6 +64,12 @@ def _carry_out(cache: Cache, request: Request, progress: Progress) -> dict[str, 
             built = cache.open(request.dataset)
             subject = find_subject(built, request.run, request.target, request.of, request.against)
             explain_run(built, subject, progress)
+        case FindingRequest():
+            from core.store.paper.claims import checks
+            from precompute.paper import build_missing
+
+            by_key = {check.key: check for check in checks()}
+            build_missing(cache, by_key[request.check].needs, progress)
         case _:
             assert_never(request)
     return {}

@@ -7,9 +7,10 @@ import pandas as pd
 
 from core.errors import UserError, counted
 from core.evaluation import comparison, contrast
+from core.evaluation.verdicts import Estimate
 from core.explain import explanation
 from core.outputs import WEB_PAGE
-from core.render.forest import Estimate, contrast_svg, forest_svg
+from core.render.forest import contrast_svg, forest_svg
 from core.render.html import render
 from core.render.report import render_report
 from core.storyboard.board import Board

@@ -12,7 +12,7 @@ from core.text.people import PEOPLE_GROUPS
 from core.text.tokens import split_list, split_words
 from tests import synthetic
 from tests.conftest import memlens
-from tests.test_pages import draw
+from tests.pages import draw
 
 STARTER = api.load("starter")
 STABLE = api.dataset("starter").attributes().query("stable").set_index("attribute")

@@ -15,7 +15,7 @@ from core.store.run_records import NO_SKILL
 from core.text.english import lemmas_of
 from tests import synthetic
 from tests.conftest import memlens
-from tests.test_pages import draw
+from tests.pages import draw
 
 
 def test_the_chance_of_being_weakest_comes_true():

@@ -11,7 +11,7 @@ import memlens as api
 from core.errors import UserError
 from tests import synthetic
 from tests.conftest import DEFAULT_RUNS, memlens, quick_build
-from tests.test_pages import draw
+from tests.pages import draw
 
 TABLE = synthetic.table(60)
 

@@ -1,15 +1,11 @@
 """What each view shows, on the starter and on built data, whatever its address holds."""
 
-import html
-import json
-import re
-
 import pytest
-from streamlit.testing.v1 import AppTest
 
 from core.text.search import Query
 from tests import synthetic
 from tests.conftest import memlens, quick_build
+from tests.pages import draw
 
 NEEDS_VIDEOS = "This view needs videos"
 NO_SCORE = "so it gives no score"
@@ -45,7 +41,7 @@ CASES = [
     ("videos", {}, "180 videos. Mean human score", "The starter holds no videos"),
     ("videos", {"search": "nothing like it", "page": "7"}, "No video matches", "No example"),
     ("videos", {"search": "clowns jumping"}, "Search: clowns jumping", "Meanwhile"),
-    ("videos", {"human": ["x", "y"], "topic_filter": "1", "page": "99"}, "Topic: 1. ", "Meanwhile"),
+    ("videos", {"topic_filter": "1", "page": "99"}, "Topic: 1. ", "Meanwhile"),
     ("videos", {"plot": "Map of topics", "picked": "9e9 9e9 0 1"}, "No video matches", "Meanwhile"),
     ("videos", {"video": "180"}, "It has no human score", "Meanwhile"),
     ("videos", {"video": "1", "run": "bow-svr"}, "Explained by bow-svr", "Meanwhile"),
@@ -67,28 +63,17 @@ CASES = [
     ("runs", {"runs_view": "Folds and agreement"}, "Spearman on 120 videos", NEEDS_VIDEOS),
     ("runs", {"runs_view": "Across data sets"}, "To fill a cell", "Tested on memento10k"),
     ("runs", {"runs_view": "Add a run"}, "Upload a video id", NEEDS_VIDEOS),
+    ("paper", {}, "The evidence cannot tell", "word models explain"),
+    ("paper", {"finding": "audio"}, "This fetches TRECVid", "your own copy of Memento10k"),
+    ("paper", {"finding": "gone"}, "Click a claim", None),
+    ("words", {"term": "man, woman"}, "a weight of its own", "casting changes recall"),
+    ("runs", {"runs_view": "In words", "of": "Where it errs"}, "largest errors", None),
     ("topics", {"topic": "999"}, "Coherence", "Model-written examples"),
     ("surprise", {}, "These words add up to", None),
     ("surprise", {"caption": "My own words"}, "needs the language model", None),
     ("data", {"source": "Public data"}, "2,204 short videos", None),
     ("data", {"source": "Folder or file on this machine", "path": "no/such"}, "no folder", None),
 ]
-
-
-def draw(cache, monkeypatch, page, /, **choices):
-    """The text of the page."""
-    monkeypatch.setenv("MEMLENS_CACHE", str(cache.root))
-    app = AppTest.from_string(
-        f"from dashboard.app import draw\ndraw({page!r})", default_timeout=300
-    )
-    app.query_params.update(choices)
-    app.run()
-    assert [error.value for error in app.exception] == []
-    markup = [element.proto.body for element in app.get("html")]
-    markup = [body for body in markup if not body.startswith("<style>")]
-    markup += [json.loads(block.proto.json).get("html", "") for block in app.get("bidi_component")]
-    markup += [element.value for element in app.markdown]
-    return html.unescape(re.sub(r"<[^>]*>", "", " ".join(markup)))
 
 
 VIEWS = [("demo", page, choices, shown) for page, choices, shown, _ in CASES]

@@ -21,7 +21,7 @@ from core.tables.choices import Choices
 from dashboard.views.storyboard import background
 from tests import clips, synthetic
 from tests.conftest import memlens
-from tests.test_pages import draw
+from tests.pages import draw
 
 SCRIPT = synthetic.table(400, seed=3)["caption"].tolist()
 QUICK = ("--runs", "explainable,visual-ridge", "--format", "json")

@@ -14,7 +14,7 @@ from core.storyboard.seen_score import explain_seen
 from core.storyboard.words_seen import dictionary
 from tests import synthetic
 from tests.conftest import memlens
-from tests.test_pages import draw
+from tests.pages import draw
 
 STARTER = api.load("starter")._model
 WORDS = dictionary().words

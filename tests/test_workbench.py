@@ -17,7 +17,7 @@ from core.render.vocabulary_plot import render_vocabulary
 from core.store.cache import Cache
 from tests import synthetic
 from tests.conftest import ROOT, memlens
-from tests.test_pages import draw
+from tests.pages import draw
 
 PLANTED = {"horse": 2, "guitar": 1, "river": -1, "kitchen": -2}
 

@@ -1,4 +1,4 @@
-"""Makes the starter from a built Memento10k: weights and aggregates, and nothing of any video.
+"""Makes the starter from Memento10k and TRECVid: weights and aggregates, and nothing of any video.
 
 Run it with `make starter`.
 """
@@ -7,6 +7,7 @@ import shutil
 from dataclasses import asdict, fields, replace
 from pathlib import Path
 
+import msgspec
 import numpy as np
 import pandas as pd
 import typer
@@ -21,6 +22,8 @@ from core.store.built import BuiltDataset
 from core.store.cache import STARTER_FOLDER, Cache
 from core.store.entries import Content, write_entry
 from core.store.manifest import ENTRIES, SURROGATES, Manifest, run_slot, write_manifest
+from core.store.paper import review
+from core.store.paper.needs import Study
 from core.store.run_records import RunKind, RunRecord, StoredRun, pairs_name
 from core.store.surrogates import Subject, surrogate_entry, surrogate_key
 from precompute.runs.outcome import Outcome
@@ -51,6 +54,8 @@ def make_starter(cache: Path, dataset: str = "memento10k") -> None:
         ),
         "surprise": _surprise(built.run("perplexity").models[0], examples),
     }
+    copies = {Study.MEMENTO: built, Study.TRECVID: Cache.locate(cache).open("trecvid")}
+    contents[review.SLOT] = Content(msgspec.to_builtins(review.to_ship(copies)))
     for target in built.targets:
         effects = built.entry(f"effects/{target}").table("effects")
         contents[f"effects/{target}"] = Content(tables={"effects": effects})

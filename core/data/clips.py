@@ -1,6 +1,7 @@
 """Clips, pictures and thumbnails on disk. Only a data set's own folder is ever served."""
 
 import os
+from functools import lru_cache
 from pathlib import Path
 
 from core.files import MEDIA_SUFFIXES, PICTURE_SUFFIXES, VIDEO_SUFFIXES
@@ -58,9 +59,22 @@ def _inside(folder: str, names: list[str], suffixes: tuple[str, ...]) -> Path | 
     root = Path(folder).resolve()
     for name in names:
         try:
-            path = (root / name).resolve()
+            path = _in_any_case(root / name).resolve()
             if path.is_relative_to(root) and path.suffix.lower() in suffixes and path.is_file():
                 return path
         except (OSError, ValueError):  # An id need not be a valid file name.
             continue
     return None
+
+
+def _in_any_case(path: Path) -> Path:
+    """The path itself if it exists, else a file whose name differs only in letter case."""
+    if path.exists():
+        return path
+    names = _names_in(path.parent, path.parent.stat().st_mtime_ns)
+    return path.parent / names.get(path.name.casefold(), path.name)
+
+
+@lru_cache(maxsize=16)
+def _names_in(folder: Path, changed: int) -> dict[str, str]:  # noqa: ARG001 - it is part of the key
+    return {path.name.casefold(): path.name for path in folder.iterdir()}

@@ -51,7 +51,7 @@ def target_columns(table: Table, taken: columns.Taken) -> dict[str, str]:
         return {"score": chosen[0]}
     targets: dict[str, str] = {}
     for column in chosen:
-        name = re.sub(r"[^\w .+-]+", "_", column)
+        name = re.sub(r"[/\x00-\x1f]+", "_", column)  # A slash parts the names in a manifest.
         while name in RESERVED or name in targets or name.startswith("annotations_"):
             name = f"score_{name}"
         targets[name] = column

@@ -97,6 +97,26 @@ def compare(dataset: Dataset, first: Evaluated, second: Evaluated, split: str) -
     return result
 
 
+def difference_of(first: Evaluated, second: Evaluated, paired: bool) -> Comparison:
+    """Of two out-of-fold correlations with different scores: of two targets, or two data sets.
+
+    They are `paired` if both are on the same videos. Otherwise their errors are independent.
+    """
+    one, other = first.metrics["oof"], second.metrics["oof"]
+    assert one.spearman is not None and other.spearman is not None
+    replicates = first.replicates["oof"], second.replicates["oof"]
+    if paired:
+        error = float(np.nanstd(replicates[0] - replicates[1]))
+    else:
+        error = float(np.hypot(np.nanstd(replicates[0]), np.nanstd(replicates[1])))
+    degrees = min(one.freedom or one.n - 1, other.freedom or other.n - 1)
+    difference, half = one.spearman - other.spearman, margin(error, degrees, cross_validated=True)
+    videos = one.n if paired else one.n + other.n
+    return Comparison(
+        first.name, second.name, videos, difference, difference - half, difference + half
+    )
+
+
 def _afresh(
     dataset: Dataset, first: Evaluated, second: Evaluated, split: str, rows: Mask
 ) -> Comparison | None:

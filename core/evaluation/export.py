@@ -9,6 +9,7 @@ from core.arrays import Floats
 from core.data.dataset import Dataset
 from core.errors import UserError, name_some
 from core.evaluation.correlation import MIN_PAIRS
+from core.numbers import plain_number
 from core.tables.spreadsheet import to_csv
 
 LATEX_COLUMNS = {
@@ -67,7 +68,7 @@ def submission(
     note = (
         f"This run has no prediction for {unknown.sum():,} of the {len(ids):,} {split} videos "
         f"({name_some(ids[unknown].tolist())}), for want of a caption or another input. They get "
-        f"the average, {average:.3g}."
+        f"the average, {plain_number(average, 3)}."
     )
     return Submission(to_csv(table, header=False), [note] if unknown.any() else [])
 

@@ -124,14 +124,19 @@ def noise_ceiling(dataset: Dataset, target: str, split: str) -> float | None:
     """The correlation that the true scores would reach, given how few people saw each video."""
     if f"annotations_{target}" not in dataset.videos:
         return math.sqrt(dataset.reliability.get(target, 0)) or None
-    rates, counts = dataset.scores(target), dataset.scores(f"annotations_{target}")
-    rates = rates / 100 if np.nanmax(rates) > 1 else rates
-    rows = dataset.judged_in(split) & np.isfinite(rates) & (counts > 1)
-    if rows.sum() < MIN_PAIRS or not np.ptp(rates[rows]):
+    scores, noise = dataset.scores(target), sampling_variances(dataset, target)
+    rows = dataset.judged_in(split) & np.isfinite(noise)
+    if rows.sum() < MIN_PAIRS or not np.ptp(scores[rows]):
         return None
-    noise = np.mean(rates[rows] * (1 - rates[rows]) / (counts[rows] - 1))
-    reliability = 1 - noise / rates[rows].var()
+    reliability = 1 - noise[rows].mean() / scores[rows].var()
     return float(np.sqrt(reliability)) if 0 < reliability <= 1 else None
+
+
+def sampling_variances(dataset: Dataset, target: str) -> Floats:
+    """The binomial variance of each hit rate, on the target's scale. NaN with under two viewers."""
+    scores, viewers = dataset.scores(target), dataset.scores(f"annotations_{target}")
+    top = 100 if np.nanmax(scores) > 1 else 1
+    return np.asarray(scores * (top - scores) / np.where(viewers > 1, viewers - 1, np.nan))
 
 
 def _slope(human: Floats, predicted: Floats) -> float | None:

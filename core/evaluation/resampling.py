@@ -35,6 +35,14 @@ def draws(units: Ints, replicates: int = REPLICATES) -> Iterator[Floats]:
         yield np.bincount(rng.integers(count, size=count), minlength=count)[numbers].astype(float)
 
 
+def jackknife_margins(by_fold: Floats) -> Floats:
+    """Half of each 95% interval, by the delete-a-group jackknife. `by_fold` is (values, folds)."""
+    from scipy.special import stdtrit
+
+    degrees = by_fold.shape[1] - 1
+    return np.asarray(stdtrit(degrees, 0.975) * np.sqrt(degrees * by_fold.var(axis=1)))
+
+
 class Noise:
     """The noise in residuals, seen in two ways. An error is the larger of the two.
 

@@ -10,6 +10,7 @@ from scipy import sparse
 from core.arrays import Ints, Sparse
 from core.data.covariates import MOST_CATEGORIES, caption_lengths, categories, own_columns
 from core.data.dataset import Dataset
+from core.numbers import plain_number
 from core.text.index import VideoIndex
 from core.text.withheld import classes_people
 from core.text.wordlists import FUNCTION_WORDS
@@ -73,4 +74,4 @@ def _of_column(
 
 
 def _span(values: "pd.Series[float]") -> str:
-    return " to ".join(dict.fromkeys(f"{end:.5g}" for end in (values.min(), values.max())))
+    return " to ".join(dict.fromkeys(plain_number(end, 5) for end in (values.min(), values.max())))

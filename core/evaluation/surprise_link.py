@@ -9,6 +9,7 @@ from core.evaluation.correlation import correlation_interval, spearman
 from core.evaluation.discoveries import subset_means
 from core.evaluation.metrics import Metrics
 from core.evaluation.resampling import draws, freedom
+from core.evaluation.verdicts import WEAK_BELOW
 
 FEWEST_VIDEOS = 20
 BANDS = 5
@@ -38,8 +39,10 @@ def link_in_words(metrics: Metrics) -> str:
     if metrics.spearman is None or (metrics.ci_low or 0) <= 0 <= (metrics.ci_high or 0):
         return "there is no clear link between surprise and human scores."
     size = abs(metrics.spearman)
-    strength = "weak" if size < 0.3 else "moderate" if size < 0.5 else "strong"
-    way = ("a little " if size < 0.3 else "") + ("better" if metrics.spearman > 0 else "less well")
+    strength = "weak" if size < WEAK_BELOW else "moderate" if size < 0.5 else "strong"
+    way = ("a little " if size < WEAK_BELOW else "") + (
+        "better" if metrics.spearman > 0 else "less well"
+    )
     return (
         f"there is a {strength} link between surprise and human scores: videos with more "
         f"surprising captions are remembered {way}."

@@ -1,11 +1,13 @@
 """Lists of a word model's terms."""
 
+from collections.abc import Container
+
 import numpy as np
 import pandas as pd
 
 from core.limits import MIN_VIDEOS
 from core.text.english import lemmas_of
-from core.text.tokens import split_words
+from core.text.tokens import split_list, split_words
 from core.text.withheld import classes_people
 from core.text.wordlists import FUNCTION_WORDS
 
@@ -57,6 +59,19 @@ def search_terms(terms: pd.DataFrame, query: str) -> pd.DataFrame:
     """The terms that hold the query's words."""
     wanted = " ".join(split_words(query)) or query
     return terms[terms["term"].str.contains(wanted, regex=False)]
+
+
+def terms_asked_for(known: Container[str], query: str) -> list[str]:
+    """The `known` terms that a query names. A comma parts terms, as it does in a search.
+
+    A phrase is looked up without its function words, and failing that word by word.
+    """
+    terms = []
+    for words in map(split_words, split_list(query)):
+        content = [word for word in words if word not in FUNCTION_WORDS] or words
+        phrase = " ".join(content)
+        terms += [phrase] if phrase in known else [word for word in content if word in known]
+    return list(dict.fromkeys(terms))
 
 
 def common_phrases(terms: pd.DataFrame, word: str, most: int) -> list[str]:

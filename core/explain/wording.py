@@ -4,6 +4,9 @@ import math
 from collections.abc import Sequence
 
 from core.data.dataset import TARGET_LABELS
+from core.evaluation.findings import Explained
+from core.evaluation.variance import ErrorProfile
+from core.evaluation.verdicts import NEGLIGIBLE, WEAK_BELOW
 from core.explain.explanation import Explanation, Fidelity, ModelFacts
 from core.explain.figures import Edit
 
@@ -48,6 +51,18 @@ NO_WINNER = (
     "The scripts share one axis. Their shots can be compared, but no film has a score or wins."
 )
 SHOTS_ALONE = "Each shot is scored as a short video by itself, so the whole film has no score."
+THE_PAPER = (
+    "The paper is “Exploring Multimodality, Perplexity and Explainability for Memorability "
+    "Prediction” (Reboud, Harrando, Laaksonen and Troncy, MediaEval 2021)."
+)
+OUR_FIGURES = (
+    "Its figures are on a test set whose scores are not public. Ours are out-of-fold on the "
+    "training videos, in Spearman correlation unless a row says otherwise."
+)
+VERDICT_RULE = (
+    "A lead is shown by a paired interval above zero, and else ruled out by one below "
+    f"{NEGLIGIBLE}. Weak means within ±{WEAK_BELOW}."
+)
 
 
 def model_label(run: str) -> str:
@@ -208,3 +223,31 @@ def ordinal(value: float) -> str:
 def decimals(limits: tuple[float, float]) -> int:
     """How many decimals show a thousandth of the scale: 3 for proportions, 1 for percentages."""
     return max(3 - round(math.log10(limits[1] - limits[0])), 0)
+
+
+def variance_sentence(explained: Explained) -> str:
+    """How much of the variance the word models explain, of all and of what is not noise."""
+    noise, papers, ours, *_ = (share.value for share in explained.shares)
+    return (
+        f"The word models explain {papers + ours:.0%} of the variance in the scores of "
+        f"{explained.videos:,} Memento10k videos, or {(papers + ours) / (1 - noise):.0%} of what "
+        "is not noise. Each model gets what it adds to those on its left."
+    )
+
+
+def errors_sentence(run: str, profile: ErrorProfile, digits: int) -> str:
+    """Where a run's largest errors lie."""
+    over, under = profile.overrated, profile.largest - profile.overrated
+    if not profile.is_lopsided:
+        return (
+            f"{run} errs both ways: of its {profile.largest:,} largest errors, {over:,} are too "
+            f"high and {under:,} too low."
+        )
+    kind = "forgotten" if profile.human < profile.average else "well remembered"
+    how, count = ("overrated", over) if profile.mostly_overrates else ("underrated", under)
+    return (
+        f"{run} fails most on {kind} videos: it {how} {count:,} of the {profile.largest:,} "
+        f"videos with its largest errors. It gave those {profile.predicted:.{digits}f} on average, "
+        f"and viewers {profile.human:.{digits}f}. The average video scores "
+        f"{profile.average:.{digits}f}."
+    )

@@ -1,20 +1,12 @@
 """Estimates with their intervals, one a row, as an SVG file."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from core.evaluation.contrast import Contrast
+from core.evaluation.verdicts import Estimate
 from core.explain.evidence import Evidence
 from core.render.html import render
 from core.render.scale import Scale
-
-
-class Estimate(NamedTuple):
-    label: str
-    value: float
-    low: float
-    high: float
-    solid: bool = True
 
 
 def forest_svg(rows: Sequence[Estimate], axis: str) -> str:

@@ -14,6 +14,7 @@ from core.explain import wording
 from core.explain.evidence import Evidence
 from core.explain.explanation import Explanation
 from core.explain.figures import headline_words, is_slight, rounded, word_totals
+from core.numbers import plain_number
 from core.render.filmstrip import clock, filmstrip, jpeg_url
 from core.render.scale import Scale
 from core.storyboard.board import facts_in_use
@@ -146,6 +147,7 @@ def environment() -> Environment:
         filmstrip,
         is_slight,
         jpeg_url,
+        plain_number,
         rounded,
         split_around,
         waterfall,

@@ -13,6 +13,7 @@ from core.render.scale import Scale
 WIDTH, HEIGHT = 1200, 470
 LEFT, BOTTOM = 64, 44
 MOST_DOTS, MOST_CANDIDATES, MOST_LABELS = 3000, 900, 170
+HEAVIEST = 100
 LETTER_WIDTH, LINE_HEIGHT = 7.2, 15
 
 
@@ -30,7 +31,8 @@ class Mark(NamedTuple):
 def render_vocabulary(terms: pd.DataFrame, link: Callable[[str], str] | None = None) -> str:
     """`terms` has `term`, `weight`, `videos` and `stable`. With no `link`, it is an SVG file."""
     # Of the rare and unstable terms, which are most, a sample shows the shape.
-    terms = terms.sort_values(["stable", "videos"], ascending=False)
+    is_heavy = terms["weight"].abs().rank(ascending=False, method="first") <= HEAVIEST
+    terms = terms.assign(heavy=is_heavy).sort_values(["heavy", "stable", "videos"], ascending=False)
     leading, rest = terms.iloc[: MOST_DOTS // 2], terms.iloc[MOST_DOTS // 2 :]
     terms = pd.concat([leading, rest.sample(min(len(rest), MOST_DOTS // 2), random_state=0)])
     logs, weights = np.log10(terms["videos"].to_numpy(float)), terms["weight"].to_numpy(float)
@@ -46,6 +48,7 @@ def render_vocabulary(terms: pd.DataFrame, link: Callable[[str], str] | None = N
 
     stable = terms["stable"].to_numpy()
     boldness = np.abs(weights) * terms["videos"].to_numpy(float) ** 0.3 * np.where(stable, 1, 0.3)
+    boldness[[weights.argmax(), weights.argmin()]] = np.inf  # Both ends get a label.
     names, marks, taken = terms["term"].tolist(), [], list[tuple[int, int, int]]()
     for rank, row in enumerate(np.argsort(-boldness).tolist()):
         x, y = x_of(logs[row]), y_of(weights[row])

@@ -1,15 +1,19 @@
 """A data set's videos beside one run's predictions, and the ways to narrow them down."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import partial
+from pathlib import PurePath
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from core.arrays import Floats, Ints, Mask
 from core.data.clips import is_media_name
 from core.data.covariates import categories
+from core.evaluation.contrast import complete_videos, scored_videos
 from core.explain.attributes import attributes, attributes_in
 from core.store.item_data import ItemData
 from core.store.run_records import StoredRun
@@ -21,6 +25,7 @@ from core.text.withheld import classes_people
 
 Span = tuple[float, float]
 NAMING_WORDS = 3
+_NAME_WORD = re.compile(r"[^\W\d_]+|\d+")
 
 
 @dataclass(frozen=True)
@@ -37,10 +42,13 @@ class Filters:
     """An empty field lets every video through."""
 
     search: str = ""
-    """A query, an id, or part of a file's name."""
+    """A query, an id, or words or the start of a file's name."""
     with_words: str = ""
     without_words: str = ""
     """These two are queries on captions alone, as the sides of a hypothesis are."""
+    compared: str = ""
+    held_fixed: tuple[str, ...] = ()
+    """The split and the adjusted columns of that hypothesis. They leave the videos that it used."""
     uses: str = ""
     """One term, exactly."""
     attribute: str | None = None
@@ -70,20 +78,22 @@ def video_table(items: ItemData, run: StoredRun) -> pd.DataFrame:
 
 
 def matching(
-    items: ItemData, videos: pd.DataFrame, columns: pd.DataFrame, filters: Filters
+    items: ItemData, target: str, videos: pd.DataFrame, columns: pd.DataFrame, filters: Filters
 ) -> Mask:
     """Which rows of `video_table` pass every filter. `columns` are the user's."""
     rows = np.arange(len(videos))
     tests = [np.ones(len(videos), bool)]
     described = partial(_described_with, items)
     if search := filters.search.strip():
-        parts = [part.casefold() for part in split_list(search)]
-        is_named = [any(part in name for part in parts) for name in _file_names(items)]
-        tests.append(
-            described(search) | is_named | videos["id"].isin([search, *split_list(search)])
-        )
+        is_named = matched_names(items, search) != ""
+        is_id = videos["id"].isin([search, *split_list(search)]).to_numpy()
+        tests.append(described(search) | is_named | is_id)
     tests += [described(filters.with_words)] if filters.with_words else []
     tests += [~described(filters.without_words)] if filters.without_words else []
+    if filters.compared:
+        tests.append(scored_videos(items.dataset, target, filters.compared))
+    if filters.held_fixed:
+        tests.append(complete_videos(items.dataset, filters.held_fixed))
     if filters.attribute:
         tests.append(items.attributes_present[:, list(attributes()).index(filters.attribute)])
     if filters.uses:
@@ -107,10 +117,28 @@ def _described_with(items: ItemData, query: str) -> Mask:
     return Query(query).videos(items.index, items.dataset.captions)
 
 
-def _file_names(items: ItemData) -> list[str]:
-    videos = items.dataset.videos
-    pairs = zip(videos["file"].tolist(), items.dataset.ids, strict=True)
-    return [(file or (item if is_media_name(item) else "")).casefold() for file, item in pairs]
+def matched_names(items: ItemData, search: str) -> NDArray[np.str_]:
+    """For each video, its file's name if the search matches that, else "".
+
+    A part of the search matches the start of a name, or whole words of it.
+    """
+    dataset, parts = items.dataset, [part.casefold() for part in split_list(search)]
+    phrases = [_name_words(part) for part in parts if _name_words(part).strip()]
+
+    def matches(name: str) -> bool:
+        starts = (PurePath(name).name.casefold(), name.casefold())
+        words = _name_words(name.casefold())
+        is_start = any(start.startswith(tuple(parts)) for start in starts)
+        return is_start or any(phrase in words for phrase in phrases)
+
+    pairs = zip(dataset.videos["file"].tolist(), dataset.ids, strict=True)
+    names = (file or (item if is_media_name(item) else "") for file, item in pairs)
+    return np.array([name if name and matches(name) else "" for name in names])
+
+
+def _name_words(name: str) -> str:
+    """The runs of letters and of digits, each between spaces."""
+    return f" {' '.join(_NAME_WORD.findall(name))} "
 
 
 def matched_captions(items: ItemData, rows: Iterable[int], filters: Filters) -> list[str]:

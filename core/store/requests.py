@@ -116,6 +116,12 @@ class WordsRequest(_Request, frozen=True):
     against: str | None
 
 
+class FindingRequest(_Request, frozen=True):
+    """To build the runs that one check of the paper lacks."""
+
+    check: str
+
+
 class OffersRequest(_Request, frozen=True):
     """For the runs that the data set can have. Its result is a list of `Offer`."""
 
@@ -130,4 +136,12 @@ class Offer:
     """What a build must also be told for it."""
 
 
-Request = BuildRequest | FetchRequest | ImportRequest | RemoveRequest | WordsRequest | OffersRequest
+Request = (
+    BuildRequest
+    | FetchRequest
+    | ImportRequest
+    | RemoveRequest
+    | WordsRequest
+    | FindingRequest
+    | OffersRequest
+)

@@ -21,6 +21,11 @@ def to_csv(table: pd.DataFrame, header: bool = True) -> str:
         is_text = name_key(str(column)) in TEXT_NAMES
         holds_ids = not is_text and mostly(_is_id, safe[column].dropna().map(str))
         safe[column] = safe[column].map(partial(_as_text, holds_ids=holds_ids))
+    # A column of whole numbers, such as years, is held as floats once it has an empty cell.
+    for column in safe.select_dtypes(float):
+        known = safe[column].dropna()
+        if (known.abs() < 2**53).all() and not (known % 1).any():
+            safe[column] = safe[column].astype("Int64")
     safe.columns = pd.Index([_as_text(name) for name in safe.columns])
     return safe.to_csv(index=False, header=header, lineterminator="\n")
 

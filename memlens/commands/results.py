@@ -9,11 +9,14 @@ from typer import Option
 
 from core.errors import UserError
 from core.evaluation.export import folds_csv
-from core.explain.wording import WITHIN_FOLDS
-from core.outputs import CSV
+from core.evaluation.findings import COLUMNS as FINDING_COLUMNS
+from core.explain.wording import OUR_FIGURES, VERDICT_RULE, WITHIN_FOLDS
+from core.outputs import CSV, WEB_PAGE
+from core.render.paper import paper_page
 from core.store.built import BuiltDataset
 from core.store.cache import Cache
 from core.store.overviews import submission_of, videos_with_predictions
+from core.store.paper.review import review
 from core.tables.spreadsheet import to_csv
 from memlens.options import (
     CacheOption,
@@ -78,6 +81,21 @@ def runs(
     say(*built.unusable_runs.values())
     say(*map(built.record.noise_note, [built.choose_target(target)] if target else built.targets))
     print_leaderboard(built, form, target)
+
+
+def findings(
+    out: Annotated[Path | None, Option(help="Also write them as one HTML page.")] = None,
+    replace: ReplaceOption = False,
+    cache: CacheOption = None,
+    form: FormatOption = Format.TABLE,
+) -> None:
+    """Say which of the paper's findings hold."""
+    found = review(Cache.locate(cache))
+    if out:
+        WEB_PAGE.write(out, paper_page(found), replace)
+    say(found.tally, OUR_FIGURES, VERDICT_RULE, *found.stand_ins)
+    table = found.table().round(3) if form is Format.TABLE else found.table()
+    print_table(table, form, [*FINDING_COLUMNS, "source", "measure"])
 
 
 def export(

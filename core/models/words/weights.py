@@ -6,6 +6,7 @@ from scipy import sparse
 
 from core.arrays import Floats, Sparse
 from core.evaluation.leads import measure_leads
+from core.evaluation.resampling import jackknife_margins
 from core.limits import MIN_VIDEOS
 from core.models.calibration import FULL
 from core.models.validation import Tuned, Validated
@@ -55,7 +56,7 @@ def with_evidence(table: pd.DataFrame, validated: Validated) -> pd.DataFrame:
 
     by_fold = table[[f"weight_{fold}" for fold in validated.by_fold]].fillna(0)
     alike = _on_scale_of(table["weight"].to_numpy(), by_fold.to_numpy(), own_videos.to_numpy())
-    margins = pd.Series(_jackknife_margins(alike)).where(table["videos"] >= MIN_VIDEOS)
+    margins = pd.Series(jackknife_margins(alike)).where(table["videos"] >= MIN_VIDEOS)
     # Where the forms have weights of their own, each counts by its videos.
     pooled = by_fold.assign(full=table["weight"]).mul(own_videos, axis=0).groupby(lemma).sum()
     agrees = (pooled.to_numpy()[lemma] * table[["lead"]].to_numpy() > 0).all(axis=1)
@@ -84,14 +85,6 @@ def _on_scale_of(full: Floats, by_fold: Floats, videos: Floats) -> Floats:
     """
     sizes = videos @ by_fold**2
     return np.asarray(by_fold * np.sqrt(videos @ full**2 / np.where(sizes > 0, sizes, 1)))
-
-
-def _jackknife_margins(by_fold: Floats) -> Floats:
-    """Half of each 95% interval, by the delete-a-group jackknife. `by_fold` is (terms, folds)."""
-    from scipy import stats
-
-    degrees = by_fold.shape[1] - 1
-    return np.asarray(stats.t.ppf(0.975, degrees) * np.sqrt(degrees * by_fold.var(axis=1)))
 
 
 def _typical_divisor(full: Tuned) -> float:

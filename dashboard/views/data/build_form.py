@@ -10,6 +10,7 @@ from core.data.source_options import FURTHER_TABLES, Sources
 from core.data.sources import is_published, own_tables, table_of_media
 from core.digests import digest
 from core.errors import UserError, name_some, require_extra
+from core.numbers import plain_number
 from core.options import NAME, to_builtins
 from core.store.built import BuiltDataset
 from core.store.cache import suggest_name
@@ -120,7 +121,8 @@ def _preview(plan: DataPlan, stored: BuiltDataset | None) -> None:
         f"{count:,} {split}" for split, count in dataset.videos["split"].value_counts().items()
     )
     scales = "; ".join(
-        f"{target} from {low:.4g} to {high:.4g}" for target, (low, high) in dataset.ranges.items()
+        f"{target} from {plain_number(low)} to {plain_number(high)}"
+        for target, (low, high) in dataset.ranges.items()
     )
     ui.note(f"Ready: {sizes} items. Scale: {scales}.", tone="verdict")
     runs = stored.run_names if stored and not plan.holds_other_items else []

@@ -41,15 +41,22 @@ def show(context: Context, ranked: list[StoredRun], split: str) -> None:
     if len(names) < 2:
         ui.warn("There is only one run here. Add or build another to compare.")
         return
+    names.sort(key=lambda name: built.run(name, context.target).is_ablation)
+
+    def label(name: str) -> str:
+        return ui.run_label(built.run(name, context.target))
+
     left, right = st.columns(2)
     with left:
-        first = built.run(state.select("This run", "first", names), context.target)
+        first = built.run(state.select("This run", "first", names, show=label), context.target)
     with right:
         others = [name for name in names if name != first.name]
         default = next(
             (run.name for run in built.models(context.target) if run.name in others), None
         )
-        second = built.run(state.select("Against", "second", others, default), context.target)
+        second = built.run(
+            state.select("Against", "second", others, default, label), context.target
+        )
     if not (covers(first, split) and covers(second, split)):
         return
     result = _comparison(built, first, second, split)

@@ -60,10 +60,12 @@ def _import(context: ItemContext, path: Path) -> None:
 
 def _show_imported(context: Context, name: str) -> None:
     """Leads to its verdict, on a split that it covers. With no figure, it leads to its own view."""
-    metrics = store.open_dataset(context.built.name).run(name, context.target).metrics
+    run = store.open_dataset(context.built.name).run(name, context.target)
+    metrics = run.metrics
     url = state.link("runs", runs_view="One run", run=name)
     if metrics:
         split = ui.SPLIT_LABELS[max(metrics, key=lambda part: metrics[part].n / metrics[part].of)]
-        url = state.link("runs", runs_view="Compare two", first=name, run=name, split=split)
+        first = ui.run_label(run)
+        url = state.link("runs", runs_view="Compare two", first=first, run=name, split=split)
     ui.links(ui.Link(f"Imported {name}. See it", url))
     ui.go(url, once=uuid.uuid4().hex)

@@ -6,13 +6,16 @@ import pandas as pd
 import streamlit as st
 
 from core.errors import UserError
+from core.evaluation.comparison import common_videos
+from core.evaluation.variance import profile_errors
 from core.explain.evidence import Evidence, evidence_for
 from core.explain.term_lists import all_terms, as_means, headline_terms, leading_terms
-from core.explain.wording import PEOPLE_CAVEAT, accuracy_sentence
+from core.explain.wording import PEOPLE_CAVEAT, accuracy_sentence, errors_sentence
 from core.models.words.word_model import WordModel
 from core.render.forest import weights_svg
 from core.render.html import render
 from core.store.built import BuiltDataset
+from core.store.item_data import ItemData
 from core.store.requests import WordsRequest
 from core.store.run_records import StoredRun
 from core.store.surrogates import Of, Subject, is_ready, load_in_words, surrogate_entry
@@ -34,7 +37,21 @@ def show(context: Context, names: list[str]) -> None:
         run = built.run(state.select("Run", "run", names, default), context.target)
     with right:
         of = ASPECTS[state.switch("Aspect", "of", list(ASPECTS))]
+    if of == "errors" and built.items:
+        _largest_errors(built.items, run, context.digits)
     _in_words(built, Subject(run, of))
+
+
+def _largest_errors(items: ItemData, run: StoredRun, digits: int) -> None:
+    """Where a run fails, which can be said even if no word goes with its errors."""
+    dataset = items.dataset
+    rows = common_videos(dataset, [run], "oof")
+    human = dataset.scores(run.target)[rows]
+    profile = profile_errors(human, run.predictions[rows], dataset.units[rows])
+    if profile and run.on_scale:
+        ui.say(errors_sentence(run.name, profile, digits))
+        order = "Most overrated" if profile.mostly_overrates else "Most underrated"
+        ui.go_button("See those videos", "videos", run=run.name, order=order, split_filter="train")
 
 
 def show_disagreement(built: BuiltDataset, first: StoredRun, second: StoredRun) -> None:

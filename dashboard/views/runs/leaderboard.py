@@ -7,8 +7,9 @@ import streamlit as st
 
 from core.evaluation.export import to_latex
 from core.evaluation.metrics import Metrics
+from core.evaluation.verdicts import Estimate
 from core.explain.wording import PAPER_RUNS, WITHIN_FOLDS
-from core.render.forest import Estimate, forest_svg
+from core.render.forest import forest_svg
 from core.render.html import render
 from core.render.scale import Scale
 from core.store.run_records import StoredRun

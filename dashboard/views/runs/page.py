@@ -5,6 +5,7 @@ import streamlit as st
 
 from core.data.dataset import FOLDS
 from core.evaluation.correlation import interval_decimals
+from core.numbers import plain_number
 from core.store.item_data import ItemData
 from core.store.overviews import submission_of
 from core.store.run_records import StoredRun
@@ -95,7 +96,7 @@ def _one_run(context: Context, ranked: list[StoredRun], split: str) -> None:
         shares = ", ".join(f"{name} {share:.0%}" for name, share in run.shares.items())
         details = {
             "Pearson": "" if figures.pearson is None else ui.figure(figures.pearson),
-            "Mean squared error": "" if figures.mse is None else f"{figures.mse:.3g}",
+            "Mean squared error": "" if figures.mse is None else plain_number(figures.mse, 3),
             "Made with": ", ".join(run.models),
             "Chosen on train": settings,
             "Shares": shares,

@@ -23,13 +23,23 @@ KEYS = (
     "split_filter",
     "topic_filter",
     "action",
-    "human",
-    "error",
+    "compared",
+    "held_fixed",
     "picked",
     "page",
 )
 SCATTER, MAP = "Predicted against human", "Map of topics"
 LANDMARKS = 12
+
+
+def keys(context: ItemContext) -> list[str]:
+    """Those of all filters but the ones on the user's columns."""
+    return [*KEYS, _range_key("human", context), _range_key("error", context)]
+
+
+def _range_key(name: str, context: ItemContext) -> str:
+    ends = context.items.record.ranges[context.target]
+    return state.scoped(name, context.items.name, context.target, ends)
 
 
 def choose(
@@ -48,14 +58,17 @@ def choose(
     attribute = state.optional("Shows", "attribute", list(attributes()), _label, ["page"])
     actions = sorted(filter(None, videos["action"].unique()))
     action = state.optional("Action", "action", actions, resets=["page"]) if actions else None
-    human = state.span("Human score", "human", low, high, ["page"])
+    human = state.span("Human score", _range_key("human", context), low, high, ["page"])
     error = None
     if run.on_scale:
-        error = state.span("Error (predicted − human)", "error", low - high, high - low, ["page"])
+        key = _range_key("error", context)
+        error = state.span("Error (predicted − human)", key, low - high, high - low, ["page"])
     return Filters(
         search=search,
         with_words=state.hidden("with_words"),
         without_words=state.hidden("without_words"),
+        compared=state.hidden("compared"),
+        held_fixed=tuple(state.hidden_list("held_fixed")),
         uses=state.hidden("uses"),
         attribute=attribute,
         split=split,
@@ -79,6 +92,8 @@ def describe(context: ItemContext, filters: Filters) -> list[str]:
         filters.uses and f"Described with “{filters.uses}”",
         filters.with_words and f"Described with any of: {filters.with_words}",
         filters.without_words and f"With none of: {filters.without_words}",
+        filters.compared and f"Scored videos of {filters.compared}",
+        filters.held_fixed and f"With a value for: {', '.join(filters.held_fixed)}",
         filters.attribute and _label(filters.attribute),
         filters.split and f"Split: {filters.split}",
         filters.topic is not None and f"Topic: {topics[filters.topic]}",
@@ -122,7 +137,7 @@ def plot(context: ItemContext, run: StoredRun, videos: pd.DataFrame, box: Box | 
 def _pick(key: str) -> None:
     for box in st.session_state[key]["selection"]["box"][-1:]:
         state.put(
-            "picked", " ".join(f"{end:.5g}" for end in [*sorted(box["x"]), *sorted(box["y"])])
+            "picked", " ".join(f"{end:.7g}" for end in [*sorted(box["x"]), *sorted(box["y"])])
         )
         state.reset("page")
 

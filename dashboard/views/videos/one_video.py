@@ -32,7 +32,7 @@ def show(context: ItemContext, run: StoredRun, video_id: str) -> None:
         ui.section("Most similar training videos")
         others = dataset.in_split("train") & (np.arange(len(human)) != row)
         if len(similar := items.index.similar(dataset.captions[row], others, NEIGHBOURS)):
-            ui.video_table(context, similar)
+            ui.video_table(context, similar, lambda one: ui.Link(one, state.change(video=one)))
         else:
             ui.note("No training video shares a word with this one.")
     with right:

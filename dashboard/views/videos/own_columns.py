@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from core.data.covariates import MOST_CATEGORIES, categories, own_columns
-from core.digests import digest
+from core.numbers import plain_number
 from core.store.browsing import Span
 from core.store.item_data import ItemData
 from dashboard import state, store, ui
@@ -29,11 +29,12 @@ def choose(items: ItemData) -> Chosen:
     if table.columns.empty:
         return Chosen()
     offered = list(table.columns)
-    # Keys differ by data set, so that no choice is carried to columns that mean something else.
-    mark = digest(items.name)[:4]
-    chosen = Chosen(state.several("Your columns", f"columns_{mark}", offered, offered[:AT_FIRST]))
+    scope = items.name, items.entry("data").key
+    chosen = Chosen(
+        state.several("Your columns", state.scoped("columns", *scope), offered, offered[:AT_FIRST])
+    )
     for name in chosen.names:
-        key, column = f"is_{digest(items.name, name)[:6]}", table[name]
+        key, column = state.scoped("is", *scope, name), table[name]
         chosen.keys.append(key)
         if found := _filter(name, key, column):
             chosen.filters[name] = found
@@ -58,7 +59,7 @@ def cell(value: float | str) -> str:
         return value
     if np.isnan(value):
         return ui.figure(None)
-    return f"{value:.15g}" if value.is_integer() else f"{value:.4g}"
+    return plain_number(value, 6)
 
 
 @store.cached

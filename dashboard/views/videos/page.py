@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 from pathlib import PurePath
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -12,7 +13,7 @@ from core.data.public import PUBLIC
 from core.errors import counted
 from core.models.score_table import apart_from, score_table
 from core.render.html import render
-from core.store.browsing import Filters, matched_captions, matching, video_table
+from core.store.browsing import Filters, matched_captions, matched_names, matching, video_table
 from core.store.built import BuiltDataset
 from core.store.item_data import ItemData
 from core.store.requests import FetchRequest
@@ -95,11 +96,11 @@ def _list(context: ItemContext, names: list[str], visible: bool) -> StoredRun:
                 render(
                     "chips",
                     labels,
-                    state.change(**dict.fromkeys([*filtering.KEYS, *columns.keys], "")),
+                    state.change(**dict.fromkeys([*filtering.keys(context), *columns.keys], "")),
                 )
             )
         with st.container(horizontal=True, vertical_alignment="center"):
-            ui.say(_summary(context, found, videos))
+            ui.say(f"{_summary(context, found, videos)} {_by_name(items, found, search)}")
             page = state.pages(max(math.ceil(len(found) / PAGE), 1))
         if visible and len(found):
             ordered = found.loc[found[column].sort_values(ascending=ascending, kind="stable").index]
@@ -133,7 +134,7 @@ def _videos(items: ItemData, run: StoredRun) -> pd.DataFrame:
 
 @store.cached
 def _matching(items: ItemData, run: StoredRun, filters: Filters) -> Mask:
-    return matching(items, _videos(items, run), own_columns.values(items), filters)
+    return matching(items, run.target, _videos(items, run), own_columns.values(items), filters)
 
 
 def _export(
@@ -161,6 +162,14 @@ def _summary(context: ItemContext, found: pd.DataFrame, videos: pd.DataFrame) ->
     return f"{count}. Mean human score{whose} {mean}{against}."
 
 
+def _by_name(items: ItemData, found: pd.DataFrame, search: str) -> str:
+    named = np.count_nonzero(_matched_names(items, search)[found.index])
+    return f"The file's name matches in {named:,}." if named else ""
+
+
+_matched_names = store.cached(matched_names)
+
+
 def _rows(
     context: ItemContext, videos: pd.DataFrame, filters: Filters, cells: pd.DataFrame
 ) -> None:
@@ -183,6 +192,9 @@ def _rows(
         ]
         ui.html(render("gallery", cards))
     else:
+        names = _matched_names(context.items, filters.search)[videos.index]
+        if (names != "").any():
+            cells = apart_from(cells, pd.Index(["File"])).loc[videos.index].assign(File=names)
         rows = [
             (
                 ui.Link(one["id"], state.change(video=one["id"])),

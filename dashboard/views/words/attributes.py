@@ -4,8 +4,9 @@ import pandas as pd
 import streamlit as st
 
 from core.data.dataset import TARGET_LABELS
+from core.evaluation.verdicts import Estimate
 from core.explain.attributes import attributes
-from core.render.forest import Estimate, forest_svg
+from core.render.forest import forest_svg
 from core.render.html import render
 from core.render.scale import Scale
 from core.store.built import BuiltDataset

@@ -96,7 +96,7 @@ def _videos(context: Context, result: Contrast, side: str, split: str) -> None:
         rows,
     )
     sides = {"with_words": ", ".join(words), "without_words": ", ".join(others)}
-    ui.go_button("Browse these videos", "videos", split_filter=split, **sides)
+    ui.go_button("Browse these videos", "videos", compared=split, held_fixed=result.adjust, **sides)
 
 
 @store.cached

@@ -11,16 +11,20 @@ from core.explain.term_lists import (
     leading_terms,
     one_form_each,
     search_terms,
+    terms_asked_for,
 )
-from core.explain.wording import WITHHELD
+from core.explain.wording import PEOPLE_CAVEAT, WITHHELD
 from core.models.words.word_model import WordModel
 from core.render.forest import weights_svg
 from core.render.html import render
 from core.render.vocabulary_plot import render_vocabulary
 from core.store.run_records import StoredRun
+from core.text.people import PEOPLE_WORDS
 from core.text.tokens import split_words
 from core.text.withheld import classes_people
+from core.text.wordlists import FUNCTION_WORDS
 from dashboard import frame, state, store, ui
+from dashboard.store import Context
 from dashboard.views.words import attributes, hypothesis, term
 
 LISTED = 15
@@ -56,26 +60,34 @@ def show() -> None:
         _overview(model, run)
         return
     ui.links(ui.Link("Back to all words", state.change(term="")))
-    if (wanted := " ".join(split_words(query))) in model.columns:
-        term.show(context, model, wanted)
-        return
-    if model.syntax.withholding and classes_people(wanted):
+    _look_up(context, model, run, query)
+
+
+def _look_up(context: Context, model: WordModel, run: StoredRun, query: str) -> None:
+    """Draws all that is known of one term, or the weights of several."""
+    asked, words = terms_asked_for(model.columns, query), split_words(query)
+    with_weight = {word for one in asked for word in one.split()}
+    lacking = [word for word in words if word not in with_weight | FUNCTION_WORDS]
+    withheld = [word for word in lacking if model.syntax.withholding and classes_people(word)]
+    unknown = [word for word in lacking if word not in withheld]
+    if withheld:
         ui.say(f"{WITHHELD} The paper's model keeps every word.")
+    if unknown or not (asked or withheld):
+        ui.say(f"The model has no weight for “{', '.join(unknown) or query}”.")
+    if len(asked) == 1:
+        term.show(context, model, asked[0])
         return
-    matches = (
-        search_terms(run.terms, query)
-        .sort_values("videos", ascending=False)["term"]
-        .head(2 * LISTED)
-        .tolist()
-    )
-    ui.say(
-        f"The model has no weight for “{query}”. "
-        + ("These terms hold it:" if matches else "Try another word.")
-    )
-    if matches:
-        ui.html(
-            render("weights", evidence_for(run.terms, matches), model.facts[0], None, ui.word_url)
-        )
+    if asked:
+        ui.say("Each of these has a weight of its own. Click one for its evidence.")
+    elif not withheld:
+        holding = search_terms(run.terms, query).sort_values("videos", ascending=False)
+        asked = holding["term"].head(2 * LISTED).tolist()
+        ui.say("These terms hold it:" if asked else "Try another word.")
+    if asked:
+        rows = evidence_for(run.terms, asked)
+        ui.html(render("weights", rows, model.facts[0], None, ui.word_url))
+    if len(asked) > 1 and not PEOPLE_WORDS.isdisjoint(with_weight):
+        ui.note(PEOPLE_CAVEAT)
 
 
 def _overview(model: WordModel, run: StoredRun) -> None:
@@ -90,7 +102,7 @@ def _overview(model: WordModel, run: StoredRun) -> None:
         ui.note("Every weight is estimated from similar words. Look one up above.")
     else:
         ui.html(_picture(run), "vocabulary")
-        listed = _strongest(model, terms, stable)
+        listed = _strongest(model, run, terms, stable)
     with st.container(horizontal=True):
         ui.download("Download all weights", "memlens-words.csv", lambda: _all_weights(model))
         if not terms.empty:
@@ -113,8 +125,11 @@ def _all_weights(model: WordModel) -> pd.DataFrame:
     return model.for_export(all_terms(model.terms).sort_values("inferred", kind="stable"))
 
 
-def _strongest(model: WordModel, terms: pd.DataFrame, stable: pd.DataFrame) -> list[Evidence]:
-    only_stable = state.toggle("Stable terms only", "stable", default=len(stable) >= LISTED)
+def _strongest(
+    model: WordModel, run: StoredRun, terms: pd.DataFrame, stable: pd.DataFrame
+) -> list[Evidence]:
+    key = state.scoped("stable", run.entry.key)
+    only_stable = state.toggle("Stable terms only", key, default=len(stable) >= LISTED)
     pool = stable if only_stable else terms
     more, less = (
         evidence_for(model.terms, leading_terms(pool, sign, LISTED)["term"].tolist())

@@ -1,0 +1,122 @@
+"""The paper's claims with our evidence for each, as the page, the command and the docs show them.
+
+`core.store.paper` works them out from a cache.
+"""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from core.evaluation.variance import ErrorProfile
+from core.evaluation.verdicts import Estimate, Rule, Verdict
+
+COLUMNS = ["finding", "dataset", "paper", "ours", "ci_low", "ci_high", "verdict"]
+DETAILS = ["measure", "source", "stand_ins"]
+SHIPPED = "the starter"
+
+
+@dataclass(frozen=True)
+class Claim:
+    key: str
+    text: str
+    rule: Rule
+    measure: str
+    """What our figure is, in a few words."""
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """The evidence for one claim on one data set. It holds aggregates only, so it can ship."""
+
+    tests: list[Estimate]
+    """The claim holds only if each of these bears it out."""
+    videos: int
+    runs: list[Estimate] = field(default_factory=list)
+    """The Spearman correlation of each run behind it."""
+    stand_ins: list[str] = field(default_factory=list)
+    """Where our features or model are not the paper's."""
+    notes: list[str] = field(default_factory=list)
+    remark: str = ""
+    """A few words to stand beside the figure."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    claim: Claim
+    dataset: str
+    paper: float | None
+    """The paper's figure, where its text gives one."""
+    measurement: Measurement | None
+    source: str
+    """`SHIPPED`, or the user's data sets that it was worked out from. Empty if unmeasured."""
+    lacking: str = ""
+    """Why there is no measurement."""
+
+    @property
+    def ours(self) -> Estimate | None:
+        """The least favourable of its tests, which decides the verdict."""
+        if self.measurement is None:
+            return None
+        return self.claim.rule.least_favourable(self.measurement.tests, self.paper)
+
+    @property
+    def verdict(self) -> Verdict:
+        if self.ours is None:
+            return Verdict.CANNOT_TELL
+        return self.claim.rule.decide(self.ours, self.paper)
+
+    @property
+    def stand_ins(self) -> list[str]:
+        return self.measurement.stand_ins if self.measurement else []
+
+
+@dataclass(frozen=True)
+class Explained:
+    """How much of the variance of Memento10k's scores each model explains, and where ours fails."""
+
+    shares: list[Estimate]
+    videos: int
+    errors: ErrorProfile | None
+    source: str = SHIPPED
+
+
+@dataclass(frozen=True)
+class Review:
+    """All that the Paper page shows."""
+
+    findings: list[Finding]
+    explained: Explained
+
+    @property
+    def by_claim(self) -> dict[Claim, list[Finding]]:
+        claims = dict.fromkeys(finding.claim for finding in self.findings)
+        return {claim: [one for one in self.findings if one.claim == claim] for claim in claims}
+
+    @property
+    def stand_ins(self) -> list[str]:
+        """Each once, in the order of first use."""
+        return list(dict.fromkeys(text for one in self.findings for text in one.stand_ins))
+
+    @property
+    def tally(self) -> str:
+        """One sentence that counts the verdicts."""
+        counts = Counter(finding.verdict for finding in self.findings)
+        undecided = Counter(f.dataset for f in self.findings if f.verdict is Verdict.CANNOT_TELL)
+        where = "".join(f" ({count} on {name})" for name, count in undecided.most_common(1))
+        return (
+            f"Of {len(self.findings)} checks, the paper's claim holds in {counts[Verdict.HOLDS]} "
+            f"and does not hold in {counts[Verdict.DOES_NOT_HOLD] or 'none'}. "
+            f"The evidence cannot tell in {undecided.total() or 'none'}{where}."
+        )
+
+    def table(self) -> pd.DataFrame:
+        """One row for each claim and data set."""
+        rows = []
+        for one in self.findings:
+            ours = one.ours
+            figures = (ours.value, ours.low, ours.high) if ours else (None, None, None)
+            details = (ours.label if ours else one.lacking, one.source, " ".join(one.stand_ins))
+            rows.append((one.claim.text, one.dataset, one.paper, *figures, one.verdict, *details))
+        types = dict.fromkeys(["paper", "ours", "ci_low", "ci_high"], float) | {"verdict": str}
+        return pd.DataFrame(rows, columns=[*COLUMNS, *DETAILS]).astype(types)

@@ -1,0 +1,96 @@
+"""A sequential split of the variance of human scores, and a profile of a run's largest errors."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.arrays import Floats, Ints
+from core.evaluation.correlation import centred, margin
+from core.evaluation.resampling import draws, freedom
+from core.evaluation.verdicts import Estimate
+
+NOISE, REST = "Viewers' noise", "The rest"
+# The share of the videos whose errors count as the largest.
+LARGEST = 0.05
+FEWEST_VIDEOS = 100
+
+
+def split_variance(
+    human: Floats, noise: Floats, predictions: Mapping[str, Floats], units: Ints, folds: Ints
+) -> list[Estimate]:
+    """Splits the variance into noise, each run's gain in R² over those before it, and the rest.
+
+    The gains are the sequential (type I) sums of squares of a least-squares fit within folds, and
+    the intervals come from the cluster bootstrap. The shares add up to 1.
+
+    Parameters
+    ----------
+    human : (videos,) scores
+    noise : (videos,) the sampling variance of each score
+    predictions : by label and in order, (videos,) out-of-fold predictions
+    units, folds : (videos,)
+    """
+    columns = np.column_stack([centred(one, folds) for one in [human, *predictions.values()]])
+
+    def shares(counts: Floats) -> Floats:
+        gram = columns.T @ (columns * counts[:, None])
+        total, explained = gram[0, 0], [0.0]
+        for end in range(2, len(gram) + 1):
+            coefficients = np.linalg.lstsq(gram[1:end, 1:end], gram[1:end, 0])[0]
+            explained.append(coefficients @ gram[1:end, 0] / total)
+        known = np.array([counts @ noise / total, *np.diff(explained)])
+        return np.append(known, 1 - known.sum())
+
+    values = shares(np.ones(len(human)))
+    errors = np.std([shares(counts) for counts in draws(units)], axis=0)
+    halves = [margin(error, freedom(units), cross_validated=True) for error in errors]
+    return [
+        Estimate(label, value, value - half, value + half)
+        for label, value, half in zip(
+            [NOISE, *predictions, REST], values.tolist(), halves, strict=True
+        )
+    ]
+
+
+@dataclass(frozen=True)
+class ErrorProfile:
+    """A run's largest out-of-fold errors, and those of them that lie on the commoner side."""
+
+    largest: int
+    overrated: int
+    average: float
+    """The mean human score of all videos."""
+    human: float
+    predicted: float
+    """These two are means over the largest errors on the commoner side."""
+    is_lopsided: bool
+    """Whether that side is commoner by more than chance."""
+
+    @property
+    def mostly_overrates(self) -> bool:
+        return 2 * self.overrated >= self.largest
+
+
+def profile_errors(human: Floats, predicted: Floats, units: Ints) -> ErrorProfile | None:
+    """Describes the largest twentieth of the errors. All arguments are (videos,).
+
+    None if the videos are too few. The sides are compared by a sign test on units.
+    """
+    from scipy.stats import binomtest
+
+    if len(human) < FEWEST_VIDEOS:
+        return None
+    errors = predicted - human
+    largest = np.argsort(-np.abs(errors), kind="stable")[: round(LARGEST * len(human))]
+    is_over = errors[largest] > 0
+    commoner = largest[is_over if 2 * is_over.sum() >= len(largest) else ~is_over]
+    by_unit = np.bincount(units[largest], errors[largest])[np.unique(units[largest])]
+    return ErrorProfile(
+        largest=len(largest),
+        overrated=int(is_over.sum()),
+        average=float(human.mean()),
+        human=float(human[commoner].mean()),
+        predicted=float(predicted[commoner].mean()),
+        is_lopsided=bool(binomtest(int((by_unit > 0).sum()), len(by_unit)).pvalue < 0.05),
+    )

@@ -1,0 +1,65 @@
+"""The check of the paper as HTML: its table, the evidence for one claim, and a page to show."""
+
+from collections.abc import Callable, Sequence
+
+from core.evaluation.findings import SHIPPED, Claim, Finding, Review
+from core.evaluation.verdicts import Estimate, Rule
+from core.render.html import environment, render, signed
+from core.render.scale import Scale
+
+DATASETS = ("Memento10k", "TRECVid")
+
+
+def figures(estimate: Estimate, is_difference: bool) -> tuple[str, str]:
+    """An estimate and its interval as text, with enough decimals to show an end that is near 0."""
+    ends = abs(estimate.low), abs(estimate.high)
+    digits = 4 if 0 < min(ends) < 0.0005 else 2 if max(ends) > 0.5 and is_difference else 3
+
+    def text(value: float) -> str:
+        return signed(value, digits) if is_difference else signed(value, digits).lstrip("+")
+
+    return text(estimate.value), f"{text(estimate.low)} to {text(estimate.high)}"
+
+
+def is_difference(claim: Claim) -> bool:
+    """Whether the claim's figure is a difference, which is shown with its sign."""
+    return claim.rule in (Rule.GAIN, Rule.NO_GAIN)
+
+
+def source_sentence(review: Review) -> str:
+    """Says where the figures come from."""
+    own = [one for one in review.findings if one.source not in (SHIPPED, "")]
+    if not own:
+        return "The figures ship with memlens."
+    return "Figures marked “yours” are worked out from your runs. The others ship with memlens."
+
+
+def findings_table(review: Review, link: Callable[[Claim], str] | None = None) -> str:
+    """One row for each claim, with a column for each data set."""
+    return render("paper.table", review, DATASETS, SHIPPED, figures, is_difference, link)
+
+
+def evidence(finding: Finding) -> str:
+    """The tests behind a finding, and the runs behind those."""
+    assert finding.measurement
+    tests, runs = finding.measurement.tests, finding.measurement.runs
+    differences = is_difference(finding.claim)
+    verdicts = [finding.claim.rule.decide(one, finding.paper) for one in tests]
+    markup = render("paper.intervals", tests, _scale(tests), figures, differences, verdicts)
+    if runs:
+        markup += render("minor_heading", "Each run's Spearman correlation")
+        markup += render("paper.intervals", runs, _scale(runs), figures, False, [])
+    return markup
+
+
+def paper_page(review: Review) -> str:
+    """One self-contained page, in the shape of a slide, that prints on one sheet."""
+    template = environment().get_template("paper_page.html")
+    return template.render(
+        review=review, table=findings_table(review), sources=source_sentence(review)
+    )
+
+
+def _scale(estimates: Sequence[Estimate]) -> Scale:
+    least = min(0, *(one.low for one in estimates))
+    return Scale(least, max(least + 0.01, 0, *(one.high for one in estimates)))

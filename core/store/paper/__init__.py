@@ -1,0 +1,1 @@
+"""The check of the MeMAD paper's claims against the runs in a cache."""

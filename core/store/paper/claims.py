@@ -1,0 +1,148 @@
+"""Each claim of the paper, and the runs that test it on each data set. No verdict stands here."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from core.evaluation.findings import Claim
+from core.evaluation.verdicts import Rule
+from core.store.paper.measures import Leads, Level, Measure, TopWord
+from core.store.paper.needs import Need, Study
+from core.store.recipe import FitOn
+
+# On Memento10k's test set. The paper's text gives no other figure.
+PAPER_BEST, PAPER_PERPLEXITY = 0.658, 0.073
+PERPLEXITY_VIDEOS = {Study.MEMENTO: 2000, Study.TRECVID: 588}
+BOTH = "Both"
+
+TEXT_ALONE = (
+    "The paper's network on text alone stands in for text and video, for want of Memento10k's "
+    "video features."
+)
+AVERAGED = (
+    "A weighted average of our text network and the authors' I3D predictions stands in for "
+    "early fusion. Its weights are not strictly held out."
+)
+NO_TEXT = "The authors' own predictions from video, without text, stand in for runs 2 and 3."
+
+BEST = Claim("best", "Fusing text and video is best", Rule.GAIN, "lead over the next run")
+REACHES = Claim("reaches", "The best run reaches the paper's figure", Rule.REACHES, "its Spearman")
+EARLY = Claim("early", "Early fusion beats a weighted average", Rule.GAIN, "its lead")
+AUDIO = Claim("audio", "Audio adds nothing", Rule.NO_GAIN, "gain from audio")
+TFIDF = Claim(
+    "tfidf", "TF-IDF with LinearSVR beats bag of words and LDA", Rule.GAIN, "lead over the next"
+)
+BEHIND = Claim("behind", "The explainable model falls behind", Rule.GAIN, "how far behind")
+WOMAN = Claim("woman", "“Woman” is the top word", Rule.GAIN, "relative lead over the next word")
+PERPLEXITY = Claim("perplexity", "Perplexity is weak", Rule.WEAK, "its Spearman")
+LONG = Claim("long", "Long-term is harder than short-term", Rule.GAIN, "the gap")
+EASIER = Claim("easier", "Memento10k is easier than TRECVid", Rule.GAIN, "the gap")
+COMBINED = Claim("combined", "Combining data sets does not help", Rule.NO_GAIN, "gain from it")
+TRANSFER = Claim(
+    "transfer", "Models generalise poorly between them", Rule.GAIN, "loss from training elsewhere"
+)
+CLAIMS = (
+    *(BEST, REACHES, EARLY, AUDIO, TFIDF, BEHIND),
+    *(WOMAN, PERPLEXITY, LONG, EASIER, COMBINED, TRANSFER),
+)
+
+
+@dataclass(frozen=True)
+class Check:
+    """One claim on one data set."""
+
+    claim: Claim
+    dataset: str
+    measures: tuple[Measure, ...]
+    """The nearest to the paper's method first. The last is the one that memlens offers to build."""
+    paper: float | None = None
+
+    @property
+    def key(self) -> str:
+        return f"{self.claim.key}/{self.dataset}"
+
+    @property
+    def needs(self) -> list[Need]:
+        return self.measures[-1].needs
+
+
+def checks() -> list[Check]:
+    """All checks, in the order of `CLAIMS`."""
+    found = [*_on(Study.MEMENTO), *_on(Study.TRECVID), _easier()]
+    return sorted(found, key=lambda check: CLAIMS.index(check.claim))
+
+
+def _leads(first: Need, *rivals: Need, stand_in: str = "") -> Leads:
+    return Leads([(first, rival) for rival in rivals], stand_in)
+
+
+def _network(study: Study, base: str, *features: str) -> Need:
+    return Need(study, base, features=features, is_neural=True)
+
+
+def _on(study: Study) -> Iterator[Check]:
+    """The checks on one data set."""
+    is_memento = study is Study.MEMENTO
+    explainable, text = Need(study, "explainable"), _network(study, "fusion-text")
+    video, fusion = (_network(study, base, "visual") for base in ("visual-network", "fusion-tv"))
+    i3d = Need(study, "authors-i3d")
+    averaged = Need(study, "blend", name="late-fusion-i3d", members=(text, i3d))
+
+    def check(claim: Claim, own: Measure, *on_memento: Measure) -> Check:
+        """TRECVid has video features, so only Memento10k may need another measure."""
+        return Check(claim, study, (own, *on_memento) if is_memento else (own,))
+
+    yield check(
+        BEST,
+        _leads(fusion, explainable, text, video),
+        _leads(averaged, explainable, text, i3d, stand_in=AVERAGED),
+    )
+    if is_memento:
+        yield Check(REACHES, study, (Level(fusion), Level(averaged, AVERAGED)), PAPER_BEST)
+    late_fusion = Need(study, "blend", name="late-fusion", members=(text, video))
+    yield check(EARLY, _leads(fusion, late_fusion))
+    yield check(
+        AUDIO,
+        _leads(_network(study, "fusion-tva", "visual", "audio"), fusion),
+        _leads(Need(study, "authors-i3d-audio"), i3d, stand_in=NO_TEXT),
+    )
+    simpler = [Need(study, base) for base in ("bow-svr", "bow-ridge", "lda-svr", "lda-ridge")]
+    yield check(TFIDF, _leads(explainable, *simpler))
+    yield check(BEHIND, _leads(fusion, explainable), _leads(text, explainable, stand_in=TEXT_ALONE))
+    yield from _top_word(explainable)
+    options = (("perplexity_model", "roberta-base"), ("max_videos", PERPLEXITY_VIDEOS[study]))
+    perplexity = Need(study, "perplexity", is_neural=True, options=options)
+    yield Check(PERPLEXITY, study, (Level(perplexity),), PAPER_PERPLEXITY if is_memento else None)
+    if not is_memento:
+        pairs = [(run, replace(run, target="long")) for run in (explainable, fusion)]
+        yield check(LONG, Leads(pairs))
+    yield from _across(fusion, text)
+
+
+def _top_word(explainable: Need) -> Iterator[Check]:
+    on_train = replace(explainable, name="explainable-on-train", fit_on=FitOn.TRAIN)
+    yield Check(WOMAN, explainable.study, (TopWord(on_train, "woman"),))
+    # Two thirds of TRECVid's scored videos are dev, and the paper may have fitted on them too.
+    if explainable.study is Study.TRECVID:
+        with_dev = replace(explainable, name="explainable-with-dev", fit_on=FitOn.TRAIN_AND_DEV)
+        yield Check(WOMAN, f"{Study.TRECVID} with dev", (TopWord(with_dev, "woman"),))
+
+
+def _across(fusion: Need, text: Need) -> Iterator[Check]:
+    """The checks that train on the other data set."""
+    study, both = fusion.study, tuple(Study)
+    other = tuple(one for one in Study if one is not study)
+    combined = (
+        _leads(replace(fusion, base="fusion-combined", trained_on=both), fusion),
+        _leads(replace(text, trained_on=both), text, stand_in=TEXT_ALONE),
+    )
+    yield Check(COMBINED, study, combined)
+    transferred = (
+        _leads(fusion, replace(fusion, trained_on=other)),
+        _leads(text, replace(text, trained_on=other), stand_in=TEXT_ALONE),
+    )
+    yield Check(TRANSFER, study, transferred)
+
+
+def _easier() -> Check:
+    pair = Need(Study.MEMENTO, "explainable"), Need(Study.TRECVID, "explainable")
+    return Check(EASIER, BOTH, (Leads([pair]),))

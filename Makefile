@@ -6,13 +6,11 @@ BIN := .venv/bin
 # For results, starter and benchmarks: your copy of Memento10k, and the authors' predictions for it.
 MEMENTO ?= $(error Set MEMENTO to your Memento10k folder)
 PREDICTIONS ?= $(error Set PREDICTIONS to the folder of the authors' Memento10k predictions)
-SCENES ?= $(error Set SCENES to the folder of those photographs)
-THINGS ?= $(error Set THINGS to the folder of those photographs)
+PHOTOGRAPHS ?= $(error Set PHOTOGRAPHS to the folder that holds memcat, lnsim, things and scenes)
 CLIPS ?= $(error Set CLIPS to a folder of clips that each hold one take)
-PHOTOGRAPHS ?= $(error Set PHOTOGRAPHS to a folder of a few hundred varied photographs)
 CACHE ?= cache
 
-.PHONY: run test lint install install-all english senses words-seen results starter pictures noise advice parts benchmarks environment
+.PHONY: run test lint install install-all english senses picture-model results starter pictures noise advice parts benchmarks environment
 
 run: install
 	$(BIN)/memlens serve
@@ -41,8 +39,8 @@ english: install-all
 senses: install-all
 	$(BIN)/python -m tools.make_senses "$(CACHE)"
 
-words-seen: install-all
-	$(BIN)/python -m tools.make_words_seen "$(PHOTOGRAPHS)" "$(CACHE)"
+picture-model: install-all
+	$(BIN)/python -m tools.make_pictures "$(PHOTOGRAPHS)/memcat" "$(PHOTOGRAPHS)/lnsim" "$(CACHE)"
 
 noise: install-all
 	$(BIN)/python -m benchmarks.noise "$(CACHE)"
@@ -60,7 +58,7 @@ starter: results
 	$(BIN)/python -m tools.make_starter "$(CACHE)"
 
 pictures: install-all
-	$(BIN)/python -m benchmarks.picture_results "$(SCENES)" "$(THINGS)" "$(CLIPS)" "$(CACHE)"
+	$(BIN)/python -m benchmarks.picture_results "$(PHOTOGRAPHS)" "$(CLIPS)" "$(CACHE)"
 
 benchmarks: install-all
 	$(BIN)/pip install --quiet -c requirements.txt -e ".[benchmark]"

@@ -1,5 +1,15 @@
 """Makes a bare `streamlit run` open the dashboard."""
 
-from dashboard.app import run
+import streamlit as st
 
-run()
+from dashboard.clip_server import ROUTES
+
+
+def page() -> None:
+    """One rerun. The server starts sooner for importing the pages only now."""
+    from dashboard.app import run
+
+    run()
+
+
+app = st.App(page, routes=ROUTES)

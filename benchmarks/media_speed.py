@@ -42,7 +42,7 @@ def media(inputs: Inputs) -> Iterator[Figure]:
     yield Figure("the same for two minutes", peaks[1], "GB")
     frames = [from_jpeg(frame) for shot in shots for frame in shot.frames]
     seen, captioned = (_board_seconds(inputs, clip, frames[0], name) for name in (None, CAPTIONER))
-    yield Figure("Its finished board, from the words seen", seen, "s", at_most=10)
+    yield Figure("Its finished board", seen, "s", at_most=10)
     yield Figure("the same with a captioner", captioned, "s")
     yield Figure("the ratio", captioned / seen, "times", at_least=3)
     tower = KeyframeCache(inputs.scratch).picture_tower

@@ -1,16 +1,18 @@
 """Scores photographs and clips, and rewrites their tables in docs/models.md.
 
-Each folder of photographs holds its pictures and a `scores.csv` of `file,score`.
+The folder of photographs holds memcat, lnsim, things and scenes. Each has its pictures
+ and a `scores.csv` of `file,score`.
 """
 
 import tempfile
-from itertools import chain
+from collections.abc import Callable, Iterator
+from itertools import chain, product
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import typer
-from PIL import Image
+from PIL import Image, ImageEnhance, ImageFilter
 from sklearn.metrics import roc_auc_score
 
 import memlens
@@ -22,56 +24,111 @@ from core.data.media_folder import media_files
 from core.evaluation.metrics import correlate
 from core.evaluation.resampling import draws
 from core.media.frames import read_frames
-from core.media.pictures import read_picture
+from core.media.pictures import from_jpeg, read_picture, to_jpeg
+from core.media.quality import Fault, find_faults
 from core.store.cache import STARTER, Cache
+from tools.make_pictures import out_of_fold, read_photographs
 
-CROPPED_ONE_IN = 10
+CROPPED_ONE_IN, DEGRADED_ONE_IN = 10, 5
+# From a separate trial. ResMem was trained on MemCat.
+RESMEM = {"memcat": "0.80", "lnsim": "0.50", "things": "0.37", "scenes": "0.88"}
+DEGRADATIONS: dict[str, Callable[[Image.Image], Image.Image]] = {
+    "None": lambda picture: picture,
+    "A third as bright": lambda picture: ImageEnhance.Brightness(picture).enhance(1 / 3),
+    "Gaussian blur, 0.5% of the length": lambda picture: picture.filter(
+        ImageFilter.GaussianBlur(max(picture.size) / 200)
+    ),
+    "Motion blur, 4% of the length": lambda picture: picture.filter(
+        ImageFilter.BoxBlur((max(picture.size) / 50, 0))
+    ),
+}
 
 
-def main(scenes: Path, things: Path, clips: Path, cache: Path) -> None:
+def main(photographs: Path, clips: Path, cache: Path) -> None:
     starter = memlens.load(STARTER, cache=cache)
-
-    def scored(folder: Path) -> pd.DataFrame:
-        table = pd.read_csv(folder / "scores.csv")
-        predicted = starter.score([folder / file for file in table["file"]])["score"]
-        return table.assign(predicted=predicted).dropna()
-
-    table = scored(scenes)
-    high, predicted, units = table["score"], table["predicted"], np.arange(len(table))
-    resampled = [roc_auc_score(high, predicted, sample_weight=counts) for counts in draws(units)]
-    low, top = np.quantile(resampled, [0.025, 0.975])
-    auc = f"AUC {roc_auc_score(high, predicted):.3f} [{low:.2f}, {top:.2f}]"
-    rows = [["`scenes`", "The starter, on the words seen", f"{len(table)}", auc]]
-
-    table = scored(things)
-    human, guessed = table["score"].to_numpy(), table["predicted"].to_numpy()
-    figures, _ = correlate(human, guessed, np.arange(len(table)), None)
-    rows.append(["`things`", "The same", f"{figures.n}", f"Spearman {cell(figures)}"])
-
-    memlens.build(things, "things", scores=things / "scores.csv", cache=cache)
-    for name in ("lexicon", "explainable", "visual-ridge"):
-        figures = Cache.locate(cache).open("things").run(name).metrics["oof"]
-        route = f"`{name}`, built on them, out-of-fold"
-        rows.append(["`things`", route, f"{figures.n}", f"Spearman {cell(figures)}"])
-
     takes = [clips / file for file in sorted(media_files(clips))]
-    photographs = [
-        f / file for f in (scenes, things) for file in sorted(media_files(f))[::CROPPED_ONE_IN]
+    unseen = [
+        photographs / name / file
+        for name in ("scenes", "things")
+        for file in sorted(media_files(photographs / name))
     ]
+    header = ["Pictures", "Measure", "n", "Ours", "ResMem"]
     with tempfile.TemporaryDirectory() as scratch:
-        for name, route, triples in (
-            ("Clips", "Three frames, half a second apart", chain(*map(_nearby_frames, takes))),
-            ("Both", "Three crops, shifted by a tenth", map(_crops, photographs)),
-        ):
-            pictures = list(chain(*triples))
-            files = [Path(scratch, f"{name}-{number}.png") for number in range(len(pictures))]
-            for picture, file in zip(pictures, files, strict=True):
-                picture.save(file, compress_level=1)
-            scores = starter.score(files)["score"].to_numpy().reshape(-1, 3)
-            rows.append([name, route, f"{len(scores)}", f"Steadiness {_intraclass(scores):.2f}"])
-        found = list(cuts.rows(takes, Path(scratch)))
-    write_table("models.md", "pictures", ["Pictures", "Route", "n", "Result"], rows)
-    write_table("models.md", "cuts", ["Edit", "Found", "False cuts"], found)
+        rows = [
+            *_accuracy(starter, photographs, cache),
+            *_steadiness(starter, takes, unseen[::CROPPED_ONE_IN], Path(scratch)),
+        ]
+        write_table("models.md", "pictures", header, rows)
+        write_table(
+            "models.md", "cuts", ["Edit", "Found", "False cuts"], cuts.rows(takes, Path(scratch))
+        )
+    frames = [picture for take in takes for triple in _nearby_frames(take) for picture in triple]
+    pictures = {"Frames": frames, "Photographs": list(map(read_picture, unseen[::DEGRADED_ONE_IN]))}
+    header = ["Pictures", "Degraded by", "Called dark", "Called blurred"]
+    write_table("models.md", "faults", header, _faults(pictures))
+
+
+def _accuracy(starter: memlens.Model, photographs: Path, cache: Path) -> Iterator[list[str]]:
+    fitted = read_photographs([photographs / "memcat", photographs / "lnsim"], cache)
+    held_out, explained = out_of_fold(fitted), list[memlens.Explanation]()
+    for number, name in enumerate(RESMEM):
+        table = pd.read_csv(photographs / name / "scores.csv")
+        shots = starter.storyboard([photographs / name / file for file in table["file"]])
+        explained += shots.explanations
+        human, predicted = table["score"].to_numpy(), shots.table()["score"].to_numpy()
+        if name == "scenes":
+            measure, ours = "AUC", _auc(human, predicted)
+        else:
+            is_fitted = number in fitted.sets
+            predicted = held_out[fitted.sets == number] if is_fitted else predicted
+            measure = "Spearman, out-of-fold" if is_fitted else "Spearman"
+            ours = cell(correlate(human, predicted, np.arange(len(human)), None)[0])
+        yield [f"`{name}`", measure, f"{len(human):,}", ours, RESMEM[name]]
+    parts = np.array([sum(word.contribution for word in one.words[:-1]) for one in explained])
+    scores = np.array([one.score for one in explained])
+    for label, start in (("All four", 0), ("`things` and `scenes`", len(held_out))):
+        together = f"{np.corrcoef(parts[start:], scores[start:])[0, 1]:.2f}"
+        measure = "Pearson, of the words' parts with the score"
+        yield [label, measure, f"{len(scores) - start:,}", together, ""]
+    things = photographs / "things"
+    memlens.build(things, "things", scores=things / "scores.csv", cache=cache)
+    own = Cache.locate(cache).open("things").run("visual-ridge").metrics["oof"]
+    yield ["`things`", "Spearman of its own `visual-ridge`, out-of-fold", str(own.n), cell(own), ""]
+
+
+def _auc(is_high: Floats, predicted: Floats) -> str:
+    resamples = draws(np.arange(len(is_high)))
+    resampled = [roc_auc_score(is_high, predicted, sample_weight=counts) for counts in resamples]
+    low, high = np.quantile(resampled, [0.025, 0.975])
+    return f"{roc_auc_score(is_high, predicted):.3f} [{low:.2f}, {high:.2f}]"
+
+
+def _steadiness(
+    starter: memlens.Model, takes: list[Path], photographs: list[Path], scratch: Path
+) -> Iterator[list[str]]:
+    for name, views, triples in (
+        ("Clips", "frames half a second apart", chain(*map(_nearby_frames, takes))),
+        ("`things` and `scenes`", "crops shifted by a tenth", map(_crops, photographs)),
+    ):
+        pictures = list(chain(*triples))
+        files = [scratch / f"{views}-{number}.png" for number in range(len(pictures))]
+        for picture, file in zip(pictures, files, strict=True):
+            picture.save(file, compress_level=1)
+        scores = starter.score(files)["score"].to_numpy().reshape(-1, 3)
+        yield [
+            name,
+            f"Steadiness over three {views}",
+            str(len(scores)),
+            f"{_intraclass(scores):.2f}",
+            "",
+        ]
+
+
+def _faults(pictures: dict[str, list[Image.Image]]) -> Iterator[list[str]]:
+    for (kind, some), (name, degrade) in product(pictures.items(), DEGRADATIONS.items()):
+        found = [find_faults([from_jpeg(to_jpeg(degrade(picture)))]) for picture in some]
+        counts = [sum(fault in faults for faults in found) for fault in Fault]
+        yield [kind, name, *(f"{count} of {len(some)}" for count in counts)]
 
 
 def _nearby_frames(clip: Path) -> list[list[Image.Image]]:

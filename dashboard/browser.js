@@ -82,12 +82,21 @@ function save({ name, text }) {
   setTimeout(() => URL.revokeObjectURL(link.href), 600_000);
 }
 
+// The row of a shot that was clicked may be on another page, and appear only later.
+function showShot() {
+  const id = `shot-${window.memlensShot}`;
+  if (!document.getElementById(id)) return;
+  window.memlensShot = null;
+  for (const delay of [0, 400]) setTimeout(() => document.getElementById(id)?.scrollIntoView({ block: "center" }), delay);
+}
+
 // A shot plays from its start, in the one player that is shown. With no player, its row is shown.
-function play({ shot, player, start }) {
+function play({ shot, page, player, start }) {
   const video = document.querySelector(`.st-key-player-${player} video`);
-  if (!video || video.error || (video.readyState && !video.videoWidth)) {
-    return document.getElementById(`shot-${shot}`)?.scrollIntoView({ block: "center", behavior: "smooth" });
-  }
+  const plays = video && !video.error && !(video.readyState && !video.videoWidth);
+  if (page && !document.getElementById(`shot-${shot}`)) go(`?page=${page}`);
+  window.memlensShot = plays ? null : shot;
+  if (!plays) return showShot();
   for (const box of document.querySelectorAll("[class*=st-key-player-]")) {
     box.dataset.shown = box.contains(video);
     box.querySelector("video")?.pause();
@@ -116,6 +125,7 @@ export default function ({ data, parentElement, setStateValue }) {
   }
   if (root.shown !== data.html) root.innerHTML = root.shown = data.html;
   restorePlace(root);
+  showShot();
   // An address that only changes choices is completed first, so that it also works in a new tab.
   root.onpointerdown = (event) => {
     const link = event.target.closest("a[data-go]");

@@ -1,5 +1,15 @@
-"""The script that `memlens serve` gives to Streamlit."""
+"""The app that `memlens serve` gives to Streamlit."""
 
-from dashboard.app import run
+import streamlit as st
 
-run()
+from dashboard.clip_server import ROUTES
+
+
+def page() -> None:
+    """One rerun. The server starts sooner for importing the pages only now."""
+    from dashboard.app import run
+
+    run()
+
+
+app = st.App(page, routes=ROUTES)

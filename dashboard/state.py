@@ -43,6 +43,8 @@ def begin(page: str) -> None:
     run, last_page = get_script_run_ctx(), st.session_state.get("last_page", page)
     by_link = not run or run.is_history_navigation
     st.session_state.update(last_page=page, came_by_menu=page != last_page and not by_link)
+    is_first = "drawn" not in st.session_state
+    st.session_state.update(came_by_link=by_link or is_first)
     st.session_state.update(context={}, blocks=0, drawn={})
     st.session_state.setdefault("defaults", {})
     st.session_state.setdefault("of_tab", {})
@@ -51,6 +53,11 @@ def begin(page: str) -> None:
 def came_by_menu() -> bool:
     """Whether this run changes the page by the top menu, and not by a link, Back or a reload."""
     return bool(st.session_state["came_by_menu"])
+
+
+def came_by_link() -> bool:
+    """Whether the address sets this run's choices: after a link, Back or a reload."""
+    return bool(st.session_state["came_by_link"])
 
 
 def address() -> str:

@@ -17,7 +17,7 @@ from core.store.item_data import ItemData
 from core.store.run_records import RunKind, StoredRun
 from core.tables.spreadsheet import to_csv
 from core.text.related import related_words
-from dashboard import state, store
+from dashboard import clip_server, state, store
 from dashboard.store import ItemContext
 
 _SCRIPT = (files("dashboard") / "browser.js").read_text("utf-8")
@@ -187,7 +187,8 @@ def can_play(path: Path) -> bool:
 
 def player(path: Path) -> None:
     """Draws a player for a local clip."""
-    st.video(path, "video/webm" if path.suffix.lower() in (".webm", ".mkv") else "video/mp4")
+    url = clip_server.url_of(path)
+    html(render("player", url), url)
 
 
 def needs_videos() -> None:

@@ -23,14 +23,15 @@ from core.store.built import BuiltDataset
 from core.store.cache import Cache
 from core.store.loading import load_model, with_similar
 from core.store.paper.review import review
-from core.storyboard.board import Board
 from core.storyboard.keyframe_cache import KeyframeCache
-from core.storyboard.reading import boards_of_scripts, read_shots
+from core.storyboard.reading import boards_of, read_films, read_script_films
+from core.storyboard.scripts.script import ScriptChoices
 from core.tables.choices import Choices
 from core.tables.reader import read_table
 from memlens.notebook import Explanation, Storyboard
 
 Items = str | Path | Iterable[str | Path]
+Labels = str | Sequence[str]
 SHOWN_TERMS = 10
 
 
@@ -70,17 +71,23 @@ class Model:
     def storyboard(self, shots: Items, caption_model: str | None = None) -> Storyboard:
         """Explains clips, pictures and typed shots, in order. A notebook draws the result.
 
-        Clips are cut into shots. Without the `neural` extra their captions are empty.
+        Each clip is a film, and is cut into shots. Without the `neural` extra they get no score.
         """
-        found, notes = read_shots(_items(shots), KeyframeCache(self._cache.root, caption_model))
+        films, notes = read_films(_items(shots), KeyframeCache(self._cache.root, caption_model))
         for note in notes:
             warnings.warn(note, stacklevel=2)
-        return Storyboard(Board.of_shots(self._model, found))
+        return Storyboard(boards_of(self._model, films))
 
-    def scripts(self, path: str | Path) -> dict[str, Storyboard]:
-        """Each script in a file, by name: text, Fountain, or a table of video and audio columns."""
-        boards = boards_of_scripts(self._model, [Path(path).expanduser()])
-        return {board.name: Storyboard(board) for board in boards}
+    def scripts(
+        self, path: str | Path, seen: Labels = (), unseen: Labels = ()
+    ) -> dict[str, Storyboard]:
+        """Each film in a script's file, by name: text, Word, Fountain, Final Draft or a table.
+
+        `seen` and `unseen` name the labels that describe the picture, and those that do not.
+        """
+        choices = ScriptChoices.parse({"seen": seen, "unseen": unseen})
+        films = read_script_films([Path(path).expanduser()], choices)
+        return {board.name: Storyboard([board]) for board in boards_of(self._model, films)}
 
     def score(
         self, captions: Items | pd.DataFrame, text_column: str | Sequence[str] | None = None

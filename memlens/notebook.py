@@ -13,8 +13,9 @@ from core.outputs import WEB_PAGE
 from core.render.forest import contrast_svg, forest_svg
 from core.render.html import render
 from core.render.report import render_report
-from core.storyboard.board import Board
-from core.storyboard.finding import finding
+from core.storyboard.board import Board, ScoredShot
+from core.storyboard.finding import overall_finding
+from core.storyboard.reading import boards_of
 from core.storyboard.shot import Shot
 
 
@@ -45,56 +46,69 @@ class Contrast(contrast.Contrast):
 
 
 class Storyboard:
-    """Shots with their keyframes, captions and scores. Get one from `Model.storyboard`."""
+    """One or more films, with their shots' keyframes, captions and scores.
 
-    def __init__(self, board: Board) -> None:
-        self._board = board
+    Get one from `Model.storyboard`. A `shot` is a row of `table()`, counted from 1; or with
+    `board`, the shot of that number in that film.
+    """
+
+    def __init__(self, boards: list[Board]) -> None:
+        self._boards = boards
 
     def __repr__(self) -> str:
-        shots = counted(len(self._board.shots), "shot")
-        return f"<memlens.Storyboard of {shots}. {self.finding}>"
+        return f"<memlens.Storyboard of {counted(len(self.explanations), 'shot')}. {self.finding}>"
 
     def _repr_html_(self) -> str:
-        return render("storyboard.standalone", self._board)
+        return render("storyboard.standalone", self._boards)
 
     @property
     def finding(self) -> str:
-        """Which shots score lowest and highest, and how sure that is."""
-        return finding(self._board)
+        """Which shots score lowest and highest, and what differs between the films."""
+        return " ".join(overall_finding(self._boards))
 
     @property
     def explanations(self) -> list[Explanation]:
-        """One for each shot."""
-        return [Explanation(**vars(scored.explanation)) for scored in self._board.shots]
+        """For each shot, the one that ranks it."""
+        return [Explanation(**vars(one)) for board in self._boards for one in board.explanations]
 
     def table(self) -> pd.DataFrame:
-        """One row a shot: `shot`, `file`, `start`, `end`, `captioned_by`, and its figures.
+        """One row a shot: `board`, `shot`, `file`, `start`, `end`, `captioned_by`, and its figures.
 
-        `chance_weakest` and `chance_strongest` are NaN if a machine read any scored shot.
+        `chance_weakest` and `chance_strongest` are NaN if a machine read any scored shot of a film.
         """
-        return self._board.table()
+        return pd.concat([board.table() for board in self._boards], ignore_index=True)
 
-    def edit(self, shot: int, caption: str | Sequence[str]) -> "Storyboard":
-        """A copy in which one shot, numbered from 1, has your caption, or several."""
-        return self._changed(shot, lambda one: one.described_as(caption))
+    def edit(
+        self, shot: int, caption: str | Sequence[str], board: str | None = None
+    ) -> "Storyboard":
+        """A copy in which one shot has your description: a caption, or several."""
+        return self._changed(shot, board, lambda one: one.shot.described_as(caption))
 
-    def strike(self, shot: int, *words: str) -> "Storyboard":
-        """A copy in which these words are no longer seen in one shot, numbered from 1."""
+    def strike(self, shot: int, *words: str, board: str | None = None) -> "Storyboard":
+        """A copy in which these words are no longer seen in one shot. Its score stays."""
 
-        def struck(one: Shot) -> Shot:
-            if absent := [word for word in words if word not in (one.words_seen or ())]:
+        def struck(one: ScoredShot) -> Shot:
+            if absent := [word for word in words if word not in one.words_seen]:
                 raise UserError(f"'{absent[0]}' is not among the words seen in shot {shot}.")
-            return one.without(words)
+            return one.shot.without(words)
 
-        return self._changed(shot, struck)
+        return self._changed(shot, board, struck)
 
-    def _changed(self, shot: int, change: Callable[[Shot], Shot]) -> "Storyboard":
-        shots = [scored.shot for scored in self._board.shots]
-        if not 1 <= shot <= len(shots):
-            raise UserError(f"There is no shot {shot}. They are numbered 1 to {len(shots)}.")
-        shots[shot - 1] = change(shots[shot - 1])
-        return Storyboard(Board.of_shots(self._board.model, shots, self._board.name))
+    def _changed(
+        self, shot: int, board: str | None, change: Callable[[ScoredShot], Shot]
+    ) -> "Storyboard":
+        rows = [one for film in self._boards if board in (None, film.name) for one in film.shots]
+        if not rows:
+            names = ", ".join(film.name for film in self._boards)
+            raise UserError(f"There is no board '{board}'. Choose from: {names}.")
+        if not 1 <= shot <= len(rows):
+            raise UserError(f"There is no shot {shot}. They are numbered 1 to {len(rows)}.")
+        films = {
+            film.name: [change(one) if one is rows[shot - 1] else one.shot for one in film.shots]
+            for film in self._boards
+        }
+        return Storyboard(boards_of(self._boards[0].model, films))
 
     def report(self, out: str | Path, title: str | None = None, replace: bool = False) -> None:
         """Writes one offline HTML page, as `memlens report` does. `replace` lets it overwrite."""
-        WEB_PAGE.write(Path(out), render_report([self._board], title), replace)
+        WEB_PAGE.write(Path(out), render_report(self._boards, title), replace)

@@ -20,7 +20,8 @@ from core.models.words.term_regressor import TermRegressor
 from core.models.words.term_weighting import BAG_OF_WORDS, TF_IDF
 from core.neural.encoder import ENCODERS, SEMANTIC_ENCODERS
 from core.store.cache import check_name
-from precompute.runs.inputs import Captions, Columns, OtherRuns, Surprise, Vectors
+from core.store.loading import PICTURE_RUN
+from precompute.runs.inputs import Captions, Columns, OtherRuns, Pictures, Surprise, Vectors
 from precompute.runs.run import Run
 
 ALPHAS = {"alpha": (1, 4, 15, 60)}
@@ -115,6 +116,7 @@ def catalogue(feature_sets: Iterable[str] = ()) -> dict[str, Run]:
     """Every run by name, with those on the user's own `feature_sets`."""
     paired = [run for name, pair in VECTORS.items() for run in with_each_regressor(name, *pair)]
     runs = {run.name: run for run in [*DEFAULTS, *OTHERS, BLEND, *OF_COLUMNS, *paired]}
+    runs[PICTURE_RUN] = replace(runs[PICTURE_RUN], inputs=Pictures())
     for name in set(feature_sets).difference(PAPER_FEATURES):
         own = {run.name: run for run in runs_of_features(check_name(name, "set of features"))}
         if "@" in name or not own.keys().isdisjoint(runs):

@@ -8,16 +8,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from unittest import mock
 
+import numpy as np
 import pytest
 from hypothesis import settings
 from threadpoolctl import threadpool_limits
 
+from core.neural.checkpoint import Checkpoint
 from core.store.cache import Cache
 from core.store.requests import BuildRequest
 from memlens.cli import main
 from precompute.build import build
 from precompute.catalogue import DEFAULTS
 from tests import synthetic
+from tests.looking import vector_by_colour
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=150, database=None
@@ -108,3 +111,24 @@ def shared_data():
     if not (folder := ROOT.parent / "shared" / "data").is_dir():
         pytest.skip("the real data is not in ../shared/data")
     return folder
+
+
+@pytest.fixture
+def looks(monkeypatch):
+    """The pictures that a model looked at. A caption and a vector follow from the pixels."""
+    from core.neural import picture_models
+
+    seen, script = [], synthetic.table(400, seed=3)["caption"].tolist()
+
+    def caption(checkpoint, picture):
+        seen.append(picture)
+        return script[int(np.asarray(picture).sum()) % len(script)]
+
+    def vectors(checkpoint, pictures):
+        seen.extend(pictures)
+        return np.array(list(map(vector_by_colour, pictures)))
+
+    monkeypatch.setattr("core.storyboard.keyframe_cache.find_checkpoint", Checkpoint)
+    monkeypatch.setattr(picture_models, "caption", caption)
+    monkeypatch.setattr(picture_models, "vectors", vectors)
+    return seen

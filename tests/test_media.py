@@ -118,6 +118,17 @@ def test_ten_bit_hevc_in_hdr_keeps_its_contrast(tmp_path, curve, signal):
     assert shown[:, -40:].mean() > 225
 
 
+@pytest.mark.parametrize("matrix", [10, 14], ids=["constant luminance", "ICtCp"])
+def test_hdr_that_cannot_be_converted_is_one_unreadable_file(tmp_path, matrix):
+    with av.open(path := tmp_path / "hdr.mkv", "w") as container:
+        stream = container.add_stream("ffv1", 10, width=96, height=64, pix_fmt="yuv420p10le")
+        codec = stream.codec_context
+        codec.color_trc, codec.color_primaries, codec.colorspace = 16, 9, matrix
+        container.mux(stream.encode(av.VideoFrame.from_ndarray(flat(90))) + stream.encode())
+    with pytest.raises(UnreadableMediaError, match=r"hdr\.mkv stores its colours"):
+        next(cut(path))
+
+
 def test_avi_with_b_frames_keeps_its_length(tmp_path):
     assert [shot.end for shot in cut(clips.write_joined(tmp_path / "a.avi", 2, 2))] == [2, 4]
 

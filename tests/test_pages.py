@@ -33,7 +33,6 @@ CASES = [
     ("storyboard", {"shots": "A clown\n\nzzqq\nfog"}, "Shot 3 scores lowest", None),
     ("storyboard", {"shots": "fog\nFog."}, "cannot be told apart", "cannot be told apart"),
     ("storyboard", {"shots": " "}, "Drop in a clip, or type", None),
-    ("storyboard", {"clip": "gone", "edit": "x"}, "Drop them in again", None),
     ("words", {"target": "long"}, "Training videos that use the term", None),
     ("words", {"term": "jester"}, "estimated from similar words", None),
     ("words", {"term": "woman"}, "casting changes recall", "1,116 videos"),

@@ -1,14 +1,17 @@
 """Scripts in eight house styles, all model-written. Only what is seen is scored."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
+import docx
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import memlens as api
-from core.storyboard.script_files import read_script, scripts_in_text
+from core.errors import UserError
+from core.storyboard.scripts.files import read_script, script_in_text
 from core.text.tokens import split_words
 from tests.conftest import memlens
 
@@ -60,8 +63,13 @@ SEEN = {
 
 @pytest.mark.parametrize("name", SEEN)
 def test_each_style_is_split_into_what_is_seen(name):
-    (shots,) = read_script(FOLDER / name).values()
+    (shots,) = read_script(FOLDER / name).settled({}).values()
     assert [" ".join(split_words(shot.shot().text)) for shot in shots] == SEEN[name]
+
+
+def seen(text, **answers):
+    (shots,) = script_in_text(text, "it", "film").settled(answers).values()
+    return [lines.shot().text for lines in shots]
 
 
 ASIDES = [
@@ -79,6 +87,8 @@ PLAIN = [
     "EXT. BEACH - DAWN\nA dog runs.\nit stops.\nINT. HALL - NIGHT\nCU: A hand waves.",
     "A dog runs.\nclouds drift\nA chef flips an egg.",
     "1. A dog runs.\n2. Clouds drift.",
+    "Scene 1: The Chase\nVisual: A dog runs.\nScene 2\nVisual: Clouds drift.",
+    "00:00 A dog runs.\nIt stops.\n00:04 Clouds drift.",
 ]
 
 
@@ -88,21 +98,18 @@ PLAIN = [
     st.lists(st.tuples(st.integers(0, 9), st.sampled_from(ASIDES)), max_size=4),
 )
 def test_sound_speech_and_transitions_change_no_shot(script, insertions):
-    def seen(lines):
-        return [shot.seen for shot in scripts_in_text("\n".join(lines), "s")["s"]]
-
     lines = script.split("\n")
     for place, aside in insertions:
         lines.insert(place, aside)
-    assert seen(lines) == seen(script.split("\n"))
+    assert seen("\n".join(lines)) == seen(script)
 
 
 @pytest.mark.parametrize(
     "line",
-    ["2 dogs run.", "Wide eyes stare.", "Kitchen: a cat sleeps", "Music plays from a radio."],
+    ["2 dogs run.", "Wide eyes stare.", "Music plays from a radio."],
 )
 def test_a_plain_line_is_a_shot_as_typed(line):
-    assert [shot.seen for shot in scripts_in_text(f"{line}\nFog.", "s")["s"]] == [[line], ["Fog."]]
+    assert seen(f"{line}\nFog.") == [line, "Fog."]
 
 
 def test_scripts_stand_side_by_side(cache, tmp_path):
@@ -116,7 +123,7 @@ def test_scripts_stand_side_by_side(cache, tmp_path):
         ("<b>one", 1),
         ("<b>one", 2),
         ("two", 1),
-        ("agency", 1),
+        ("Pop :15", 1),
     ]
     assert (rows[0]["text"], rows[0]["unscored"]) == ("A chef waves.", ["DRONE", "VO: Hello"])
     assert rows[0]["score"] == api.load("starter").explain("A chef waves.").score
@@ -130,3 +137,107 @@ def test_scripts_stand_side_by_side(cache, tmp_path):
     assert len(sums) == len(rows)
     for average, words, score in sums:
         assert float(average) + float(words.replace("−", "-")) == pytest.approx(float(score))
+
+
+@pytest.mark.parametrize(
+    ("text", "label", "if_seen"),
+    [
+        ("A dog runs.\nKitchen: a cat sleeps", "kitchen", ["A dog runs.", "a cat sleeps"]),
+        ("1. A dog runs.\nI love my dog.", "none", ["A dog runs. I love my dog."]),
+        ("Shot 1\nVisual: Fog.\nShot 2\nOn screen: A dog.", "on screen", ["Fog.", "A dog."]),
+        (
+            "A frog leaps.\n\nINT. SHED - DAY\nRain.",
+            "opening",
+            ["A frog leaps.", "Shed, day. Rain."],
+        ),
+        ("Left\tRight\nA dog runs off.\tIt is so quick.", "left", ["A dog runs off."]),
+    ],
+)
+def test_doubt_is_a_question_whose_answer_works(cache, tmp_path, text, label, if_seen):
+    (path := tmp_path / "s.txt").write_text(text)
+    asked = memlens(cache, "score", "--script", path)
+    assert (asked.code, f"'{label}'" in asked.err) == (2, True)
+    answers = ["--seen", label.upper(), *(["--unseen", "right"] if label == "left" else [])]
+    rows = memlens(cache, "score", "--script", path, *answers, "--format", "json").json
+    assert [row["text"] for row in rows] == if_seen
+    assert "There is no label 'zz'" in memlens(cache, "score", "--script", path, "--seen", "zz").err
+
+
+def test_headings_start_films():
+    text = "Spring\n\nIdea 1: Dog\nA dog runs.\nIt stops.\n\n## Version B\n1. Fog.\n2. Rain."
+    films = script_in_text(text, "it", "film").settled({})
+    assert {name: len(shots) for name, shots in films.items()} == {"Idea 1: Dog": 2, "Version B": 2}
+
+
+def test_a_table_reads_the_same_in_whatever_holds_it(tmp_path):
+    rows = [["No.", "Visual", "Script"], ["1", "A dog runs.", "Go, boy."], ["2", "Fog.", "Oh."]]
+    document = docx.Document()
+    document.add_paragraph("For the spring.")
+    table = document.add_table(3, 3)
+    for row, cells in zip(table.rows, rows, strict=True):
+        for cell, text in zip(row.cells, cells, strict=True):
+            cell.text = text
+    document.save(tmp_path / "a.docx")
+    drawn = [f"| {' | '.join(row)} |" for row in rows]
+    texts = {
+        "a.csv": [";".join(row) for row in rows],
+        "tabs.txt": ["For the spring.", "", *("\t".join(row) for row in rows)],
+        "spaces.txt": ["".join(cell.ljust(20) for cell in row) for row in rows],
+        "a.md": ["For the spring.", "", drawn[0], "|---|:--|--:|", *drawn[1:]],
+    }
+    for name, lines in texts.items():
+        (tmp_path / name).write_text("\n".join(lines))
+    for path in tmp_path.iterdir():
+        (shots,) = read_script(path).settled({}).values()
+        assert [(one.seen, one.unscored) for one in shots] == [
+            (["A dog runs."], ["Script: Go, boy."]),
+            (["Fog."], ["Script: Oh."]),
+        ]
+
+
+def test_final_draft_keeps_styled_words_and_leaves_out_speech(tmp_path):
+    paragraphs = {
+        "Scene Heading": "<Text>EXT. POND - DAY</Text>",
+        "Action": '<Text>A </Text>\n<Text Style="Bold">frog</Text><Text> leaps.</Text>',
+        "Character": "<Text>NORA</Text>",
+        "Dialogue": "<Text>A baby!</Text>",
+    }
+    body = "".join(
+        f'<Paragraph Type="{kind}">{text}</Paragraph>' for kind, text in paragraphs.items()
+    )
+    (path := tmp_path / "a.fdx").write_text(f"<FinalDraft><Content>{body}</Content></FinalDraft>")
+    (board,) = api.load("starter").scripts(path).values()
+    assert board.table()["text"].tolist() == ["Pond, day. A frog leaps."]
+
+
+@pytest.mark.parametrize(
+    ("name", "advice"),
+    [("a.pdf", "Export it as text"), ("a.srt", "speech"), ("a.docx", "Save"), ("a.fdx", "Save")],
+)
+def test_what_cannot_be_read_says_what_to_do(cache, tmp_path, name, advice):
+    (tmp_path / name).write_text("not that")
+    result = memlens(cache, "score", "--script", tmp_path / name)
+    assert (result.code, advice in result.err) == (2, True)
+
+
+PIECES = [
+    *ASIDES,
+    "",
+    "1.",
+    "Scene 2",
+    "# Top",
+    "Visual:",
+    "MUM",
+    "Fog.",
+    "Idea 1",
+    "Title: x",
+    "|",
+]
+PIECES += ["Video\tAudio", "|---|---|", "a | b", "(", "[]", "INT.", "0:05", "Video   Audio", '"']
+
+
+@given(st.lists(st.sampled_from(PIECES) | st.text(max_size=9), max_size=9))
+def test_any_text_is_split_or_gets_a_message(lines):
+    with suppress(UserError):
+        films = script_in_text("\n".join(lines), "it", "film").settled({})
+        assert any(one.shot().text for shots in films.values() for one in shots)

@@ -13,10 +13,9 @@ from core.errors import UserError
 from core.media.cutting import cut
 from core.media.pictures import from_jpeg
 from core.neural import picture_models
-from core.neural.checkpoint import Checkpoint
-from core.store.boards import BoardFolder, SavedBoard, SavedShot, new_key
+from core.store.boards import BoardFolder
+from core.store.saved_board import SavedBoard, SavedShot, new_key
 from core.storyboard.keyframe_cache import KeyframeCache
-from core.storyboard.words_seen import dictionary
 from core.tables.choices import Choices
 from dashboard.views.storyboard import background
 from tests import clips, synthetic
@@ -25,26 +24,6 @@ from tests.pages import draw
 
 SCRIPT = synthetic.table(400, seed=3)["caption"].tolist()
 QUICK = ("--runs", "explainable,visual-ridge", "--format", "json")
-
-
-@pytest.fixture
-def looks(monkeypatch):
-    """The pictures that a model looked at. A caption and a vector follow from the pixels."""
-    seen, words = [], dictionary()
-
-    def caption(checkpoint, picture):
-        seen.append(picture)
-        return SCRIPT[int(np.asarray(picture).sum()) % len(SCRIPT)]
-
-    def vectors(checkpoint, pictures):
-        seen.extend(pictures)
-        colours = np.array([np.asarray(picture).mean(axis=(0, 1)) for picture in pictures])
-        return words.centre + (colours / 255) ** 3 @ words.vectors[[3, 150, 350]]
-
-    monkeypatch.setattr("core.storyboard.keyframe_cache.find_checkpoint", Checkpoint)
-    monkeypatch.setattr(picture_models, "caption", caption)
-    monkeypatch.setattr(picture_models, "vectors", vectors)
-    return seen
 
 
 @pytest.fixture
@@ -70,14 +49,17 @@ def test_score_gives_a_row_a_shot(cache, clip, looks, tmp_path):
     times = [(0, 2), (2, 3), (3, 6), (6, 9), (None, None), (None, None)]
     assert [(row["start"], row["end"]) for row in result.json] == times
     assert [bool(row["captioned_by"]) for row in result.json] == [True] * 4 + [False, True]
-    assert "No interval or chance has been checked" in result.err
+    assert [row["board"] for row in result.json] == ["my ad"] * 4 + ["Typed shots", "Pictures"]
+    assert result.err.count("unmeasured on video") == 1
+    assert len({row["baseline"] for row in result.json}) == 1
     for row in result.json:
         added = sum(word["contribution"] for word in row["words"])
         assert (row["baseline"] + added, row["chance_weakest"]) == (
             pytest.approx(row["score"]),
             None,
         )
-    assert result.json[0]["text"] == ", ".join(word["text"] for word in result.json[0]["words"])
+    *seen, rest = result.json[0]["words"]
+    assert (result.json[0]["text"], rest["status"]) == (", ".join(w["text"] for w in seen), "rest")
     model, copy = api.load("starter", cache=cache.root), tmp_path / "copy.mp4"
     copy.write_bytes(clip.read_bytes())
     assert model.score(str(copy))["score"].tolist() == [row["score"] for row in result.json[:4]]
@@ -99,20 +81,68 @@ def test_a_blank_ending_has_no_score(cache, looks, tmp_path, captioner):
     path = clips.write(tmp_path / "a.mp4", clips.take(0, 1) + black)
     board = api.load("starter", cache=cache.root).storyboard([path], captioner)
     assert [one.score is None for one in board.explanations] == [False, True]
-    assert (len(looks), board.finding[:13]) == (1, "Shot 1 scores")
+    assert (len(looks), board.finding[:13]) == (1 + bool(captioner), "Shot 1 scores")
 
 
-def test_a_word_is_struck_out_or_all_are_replaced(cache, clip, looks):
-    model = api.load("starter", cache=cache.root)
-    board = model.storyboard([clip])
+def test_a_struck_word_goes_into_the_rest(cache, clip, looks):
+    board = api.load("starter", cache=cache.root).storyboard([clip])
     before = board.explanations[0]
-    worst = min(before.words, key=lambda word: word.contribution).text
-    after = board.strike(1, worst).explanations[0]
-    assert after.score > before.score
-    assert [word.text for word in after.words] == [w.text for w in before.words if w.text != worst]
-    assert board.edit(1, "A frog.").explanations[0].score == model.explain("A frog.").score
+    first, *others, rest = before.words
+    after = board.strike(1, first.text).explanations[0]
+    assert after.score == before.score
+    assert [word.contribution for word in after.words] == pytest.approx(
+        [*(word.contribution for word in others), rest.contribution + first.contribution]
+    )
     with pytest.raises(UserError, match="not among the words seen"):
         board.strike(1, "zzqq")
+
+
+def test_descriptions_rank_a_film_once_every_shot_has_one(cache, clip, looks):
+    model = api.load("starter", cache=cache.root)
+    board = model.storyboard([clip])
+    by_pictures = board.table()["score"].tolist()
+    for shot, text in enumerate(SCRIPT[:4], 1):
+        assert board.table()["score"].tolist() == by_pictures
+        board = board.edit(shot, text)
+        assert board.table()["description_score"][shot - 1] == model.explain(text).score
+    table = board.table()
+    assert table["score"].tolist() == model.score(SCRIPT[:4])["score"].tolist()
+    assert table["picture_score"].tolist() == by_pictures
+    assert table["chance_weakest"].sum() == pytest.approx(1)
+
+
+def test_two_edits_are_two_films(cache, looks, tmp_path):
+    red, green, blue = (np.full((64, 96, 3), 30) + 200 * colour for colour in np.eye(3))
+    for name, colours in {"long.mp4": [red, green, blue], "short.mp4": [blue, red]}.items():
+        frames = [
+            (colour * (0.6 + 0.4 * frame.mean(axis=2, keepdims=True) / 255)).astype(np.uint8)
+            for colour in colours
+            for frame in clips.take(int(colour[0, 0].argmax()), 1)
+        ]
+        clips.write(tmp_path / name, frames)
+    films = api.load("starter", cache=cache.root).storyboard(sorted(tmp_path.glob("*.mp4")))
+    only = f"Only in “long”: shot 2 ({films.table()['score'][1]:.3f})."
+    assert films.finding.startswith(
+        f"“long” and “short” share 2 shots (1 with 2, 3 with 1). {only}"
+    )
+    assert films.edit(4, "Fog.").table().equals(films.edit(1, "Fog.", board="short").table())
+    films.report(tmp_path / "r.html")
+    page = (tmp_path / "r.html").read_text("utf-8")
+    assert page.index("<h1") < page.index("share 2 shots") < page.index('ml-reel"')
+
+
+def test_a_data_set_of_pictures_scores_new_ones_by_its_own_ridge(cache, folder, looks):
+    table = pd.read_csv(folder / "scores.csv").assign(split=["train"] * 36 + ["test"] * 4)
+    table.assign(score=100 * table["score"]).to_csv(folder / "scores.csv", index=False)
+    own = api.build(folder, scores=folder / "scores.csv", runs=QUICK[1], cache=cache.root)
+    result = memlens(cache, "score", *(folder / name for name in table["file"][36:]), *QUICK[2:])
+    assert {row["model"]["run"] for row in result.json} == {"visual-ridge"}
+    expected = own.predictions()["visual-ridge"][36:].tolist()
+    assert [row["score"] for row in result.json] == pytest.approx(expected, abs=0.01)
+
+    api.build(synthetic.table(60), "words", runs="explainable", cache=cache.root)
+    result = memlens(cache, "score", folder / "001.png", *QUICK[2:])
+    assert "words was not built from pictures, so the starter's picture model" in result.err
 
 
 def test_a_path_is_never_scored_as_words(cache, tmp_path):
@@ -146,9 +176,9 @@ def test_the_report_of_a_clip(cache, clip, looks):
     parts = [
         "<h1",
         'ml-reel"',
-        "No interval or chance",
         "Shot by shot",
         "Method and terms",
+        "no interval or chance",
         "non-comm",
     ]
     assert sorted(parts, key=page.index) == parts
@@ -231,7 +261,7 @@ def test_the_real_models(cache, shared_data, captioner):
         (shot,) = KeyframeCache(cache.root, captioner).read([footage])
     except UserError:
         pytest.skip("the model cannot be downloaded")
-    assert "flower" in shot.text[:60]
+    assert "flower" in (shot.text[:60] if captioner else " ".join(shot.picture.words))
 
 
 def test_a_long_file_gets_a_report_of_its_two_ends(cache, tmp_path):
@@ -253,7 +283,7 @@ def test_a_long_file_gets_a_report_of_its_two_ends(cache, tmp_path):
 def test_work_on_a_board_goes_on_after_a_restart(cache, clip, looks):
     board = BoardFolder(cache.root, new_key())
     with board.changing(SavedBoard(shots=[SavedShot(text="A frog.")])) as saved:
-        board.add_file(saved, clip.name, clip.read_bytes()).captions[2] = "A dog."
+        board.add_file(saved, clip.name, clip.read_bytes(), "ad")
     background._cut(board)
     background._decoders.clear()
     while background._cut(board) or background.awaited(board, board.read()):
@@ -263,10 +293,10 @@ def test_work_on_a_board_goes_on_after_a_restart(cache, clip, looks):
         (None, "A frog."),
         (0, ""),
         (2, ""),
-        (3, "A dog."),
+        (3, ""),
         (6, ""),
     ]
-    assert all(shot.words_seen for shot in shots[1:])
+    assert all(shot.vector for shot in shots[1:])
 
 
 def test_a_model_with_no_skill_offers_the_starter(cache, tmp_path, monkeypatch):

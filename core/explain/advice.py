@@ -8,6 +8,7 @@ from core.explain.explanation import Advice, ModelFacts
 from core.explain.wording import difference_phrase, item_noun
 
 MOST_ADVICE = MOST_WORDS = 3
+MEASURED = "measured from the pixels"
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ def advise(
 ) -> list[Advice]:
     """Advice on the stable attributes that a shot has, the largest difference first.
 
-    `words` has, for each of its attributes, the words that show it.
+    `words` has, for each of its attributes, the words that show it, or none if pixels do.
     """
     present = [one for one in effects if one.stable and one.attribute in words]
     present.sort(key=lambda one: -abs(one.difference))
@@ -38,7 +39,7 @@ def _advice(effect: Effect, words: Sequence[str], model: ModelFacts) -> Advice:
     attribute, things = attributes()[effect.attribute], f"{item_noun(model)}s"
     quoted = ", ".join(f"“{word}”" for word in words[:MOST_WORDS])
     text = (
-        f"{attribute.has} ({quoted}). {things.capitalize()} {attribute.videos} "
+        f"{attribute.has} ({quoted or MEASURED}). {things.capitalize()} {attribute.videos} "
         f"{difference_phrase(effect.difference, model)} ({effect.videos:,} {things})."
     )
     figures = effect.difference, effect.ci_low, effect.ci_high, effect.videos

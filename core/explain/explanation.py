@@ -3,7 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-Status = Literal["observed", "inferred", "ignored", "unknown", "negated", "withheld", "name"]
+Status = Literal[
+    "observed", "inferred", "ignored", "unknown", "negated", "withheld", "name", "rest"
+]
 _INTERNAL = ("from_company", "never_named")
 KNOWN = ("observed", "inferred")
 
@@ -77,6 +79,7 @@ class ModelFacts:
     target: str
     run: str
     captions: int
+    """0 for a model of pictures."""
     n: int
     spearman: float | None
     ci_low: float | None
@@ -127,7 +130,7 @@ class Explanation:
     never_named: frozenset[str] = frozenset()
     """The terms that class people. Whatever they add, no headline names them."""
     from_pixels: bool = False
-    """Whether the words were seen in pictures. The interval and percentile are then unchecked."""
+    """Whether the score is a picture's. It then has no interval or percentile."""
 
     @property
     def text(self) -> str:

@@ -31,7 +31,7 @@ NOT_ENGLISH = (
     "This is mostly not English, which is all that this model knows, so it gives no score."
 )
 STATUSES: tuple[Status, ...] = get_args(Status)
-OBSERVED, INFERRED, IGNORED, UNKNOWN, NEGATED, WITHHELD, NAME = range(len(STATUSES))
+OBSERVED, INFERRED, IGNORED, UNKNOWN, NEGATED, WITHHELD, NAME, REST = range(len(STATUSES))
 # One or two rare words make a vivid caption. More make another kind of text.
 MANY_UNSEEN = 3
 FEW_VIDEOS = 10

@@ -35,10 +35,6 @@ MACHINE_CAPTIONS = (
     "Accuracy from machine-written captions has not been measured on video, and the words do not "
     "see motion, sound or editing."
 )
-WORDS_SEEN = (
-    "A model saw these words in the frames, and some will be wrong. No interval or chance has "
-    "been checked for them on video, so none is given."
-)
 WITHIN_FOLDS = (
     "Out-of-fold correlations are taken within each fold, since pooling the folds biases them low. "
     "One Spearman correlation over all of a run's predictions will differ."
@@ -48,7 +44,7 @@ ADVICE_CAVEAT = (
     "no new score."
 )
 NO_WINNER = (
-    "The scripts share one axis. Their shots can be compared, but no film has a score or wins."
+    "The films share one axis. Their shots can be compared, but no film has a score or wins."
 )
 SHOTS_ALONE = "Each shot is scored as a short video by itself, so the whole film has no score."
 THE_PAPER = (
@@ -185,6 +181,22 @@ def accuracy_sentence(model: ModelFacts, *from_more: ModelFacts) -> str:
         f"{source} From {given}, its rank correlation with human scores is {model.spearman:.2f} "
         f"(95% interval {model.ci_low:.2f} to {model.ci_high:.2f}, {model.n:,} held-out videos)."
     ) + "".join(f" From {one.captions} it is {one.spearman or 0:.2f}." for one in from_more)
+
+
+def pictures_sentence(model: ModelFacts, is_own: bool, why_not_own: str) -> str:
+    """Says what a picture model was fitted on, and where it is unmeasured."""
+    if is_own:
+        source = f"{model.n:,} items of {model.dataset}"
+        doubt = "It sees only still frames, and is unmeasured on other footage"
+    else:
+        source, doubt = f"{model.n:,} photographs ({model.dataset})", "It is unmeasured on video"
+    sentences = [
+        why_not_own and f"{why_not_own}, so the starter's picture model is used, on its scale.",
+        f"Pictures are scored by '{model.run}', which was fitted on {source}.",
+        f"Its rank correlation with their human scores is {model.spearman or 0:.2f}.",
+        f"{doubt}, so such shots get no interval or chance. A word seen may be wrong.",
+    ]
+    return " ".join(filter(None, sentences))
 
 
 def baseline_label(model: ModelFacts) -> str:

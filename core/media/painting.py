@@ -1,5 +1,7 @@
 """From a decoded frame to pixels, as a player shows them."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from fractions import Fraction
 
 import av
@@ -30,28 +32,29 @@ class Painter:
         width, height = frame.width * self._pixel_aspect, frame.height
         shrink = min(KEYFRAME_SIDE / max(width, height), 1)
         size = max(round(width * shrink), 1), max(round(height * shrink), 1)
-        if frame.color_trc in _HDR:
-            picture = self._tone_mapped(frame, size)
-        else:
-            picture = self._converted(self._scaler, frame, size, "AREA")
+        with self._naming_colour_faults():
+            if frame.color_trc in _HDR:
+                picture = self._tone_mapped(frame, size)
+            else:
+                picture = _converted(self._scaler, frame, size, "AREA")
         return _upright(picture, frame)
 
     def tiny(self, frame: av.VideoFrame) -> Floats:
         """(18, 32, 3) levels, in which motion counts for little."""
-        sampled = self._converted(self._sampler, frame, SAMPLED, "POINT")
+        with self._naming_colour_faults():
+            sampled = _converted(self._sampler, frame, SAMPLED, "POINT")
         return np.asarray(sampled.reduce(AVERAGED_OVER), np.float32)
 
-    def _converted(
-        self, converter: VideoReformatter, frame: av.VideoFrame, size: tuple[int, int], way: str
-    ) -> Image.Image:
+    @contextmanager
+    def _naming_colour_faults(self) -> Iterator[None]:
+        """FFmpeg reports a matrix that it cannot convert, such as ICtCp, as an `OSError`."""
         try:
-            converted = converter.reformat(frame, *size, "rgb24", interpolation=way)
+            yield
         except (av.FFmpegError, OSError) as error:
             raise UnreadableMediaError(
                 f"{self._name} stores its colours in a way that cannot be read. Save it again as "
                 "MP4, in BT.709."
             ) from error
-        return Image.fromarray(converted.to_ndarray())
 
     def _tone_mapped(self, frame: av.VideoFrame, size: tuple[int, int]) -> Image.Image:
         kind = frame.width, frame.height, frame.format.name
@@ -65,6 +68,14 @@ class Painter:
             ).configure()
         graph.vpush(frame)
         return Image.fromarray(graph.vpull().to_ndarray())
+
+
+def _converted(
+    converter: VideoReformatter, frame: av.VideoFrame, size: tuple[int, int], way: str
+) -> Image.Image:
+    return Image.fromarray(
+        converter.reformat(frame, *size, "rgb24", interpolation=way).to_ndarray()
+    )
 
 
 def _upright(picture: Image.Image, frame: av.VideoFrame) -> Image.Image:

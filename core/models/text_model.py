@@ -36,6 +36,7 @@ from core.explain.vocabulary import (
 )
 from core.limits import check_caption_length
 from core.models.calibration import FULL, Calibration, for_captions
+from core.models.picture_ridge import PictureFit
 from core.text.scan import Scan, Syntax, scan
 from core.text.tokens import split_words, tokenize
 from core.text.wordlists import GRAMMAR_WORDS
@@ -64,6 +65,10 @@ class Origin:
     mean_name: str = ""
     """Set for a model of errors or of a lead, whose lists give each term's mean by this name."""
     guidance: Guidance = field(default_factory=Guidance)
+    pictures: PictureFit | None = None
+    """The data set's own model of pictures, if it was built from them."""
+    why_no_pictures: str = ""
+    """Why a data set of the user's has none."""
 
 
 @dataclass(frozen=True)

@@ -32,14 +32,16 @@ def filmstrip(board: Board, beside: Sequence[Board] = ()) -> Strip:
     longest *= max(LEAST_IN_A_ROW / in_a_row, 1)
     average = board.model.average
     ranked = [scored.explanation for one in (board, *beside) for scored in one.ranked]
-    ends = [end for one in ranked for end in (one.low, one.high)]
+    ends = [end for one in ranked for end in (one.low, one.high, one.score)]
     known = [value for value in [*ends, average] if value is not None]
+    # For the figure above the highest line, and below the lowest.
+    room = max((max(known) - min(known)) / 5, board.facts.step / 2)
     return Strip(
         [
             [(scored, 100 * _seconds(scored.shot.footage) / longest) for scored in row]
             for row in rows
         ],
-        Scale(min(known), max(known)) if ends else Scale(*board.facts.limits),
+        Scale(min(known) - room, max(known) + room) if ends else Scale(*board.facts.limits),
         average if ends else None,
     )
 

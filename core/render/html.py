@@ -17,13 +17,15 @@ from core.explain.figures import headline_words, is_slight, rounded, word_totals
 from core.numbers import plain_number
 from core.render.filmstrip import clock, filmstrip, jpeg_url
 from core.render.scale import Scale
-from core.storyboard.board import facts_in_use
+from core.storyboard.board import model_notes
 from core.storyboard.caveats import caveats
+from core.storyboard.differences import differences
 from core.storyboard.finding import finding
+from core.storyboard.picture_model import picture_model
 
 # Orange and blue stay apart under every common kind of colour blindness.
 RAISES, LOWERS, NEUTRAL, ACCENT = "#e08214", "#2b8cde", "#8a8f98", "#8a63d2"
-MOST_STEPS, WORDS_SHOWN = 6, 8
+MOST_STEPS = 6
 # A word with such a status counts for nothing, and has the status in the place of its figure.
 NAMED_STATUSES = ("unknown", "negated", "withheld", "name")
 
@@ -143,7 +145,9 @@ def environment() -> Environment:
         caveats,
         clock,
         direction,
-        facts_in_use,
+        differences,
+        model_notes,
+        picture_model,
         filmstrip,
         is_slight,
         jpeg_url,
@@ -160,7 +164,6 @@ def environment() -> Environment:
     templates.globals.update(
         {helper.__name__: helper for helper in helpers},
         wording=wording,
-        WORDS_SHOWN=WORDS_SHOWN,
         NAMED_STATUSES=NAMED_STATUSES,
         finding_of=finding,
         ACCENT=ACCENT,

@@ -8,7 +8,7 @@ from core.models.score_table import score_table
 from core.models.text_model import TextModel
 from core.models.words.word_model import WordModel
 from core.render.html import environment
-from core.storyboard.board import Board, ScoredShot
+from core.storyboard.board import Board, ScoredShot, facts_in_use
 from core.storyboard.shot import Shot
 
 EXAMPLES = (
@@ -52,6 +52,10 @@ def rows_of_file(model: TextModel, file: CaptionFile) -> Board:
 def render_report(boards: Sequence[Board], title: str | None = None) -> str:
     """The data set's own captions appear only if the explanations hold similar videos."""
     model = boards[0].model
-    terms = strongest_terms(model.terms, TOP_TERMS) if isinstance(model, WordModel) else []
+    terms = (
+        strongest_terms(model.terms, TOP_TERMS)
+        if isinstance(model, WordModel) and facts_in_use(boards)
+        else []
+    )
     template = environment().get_template("report.html")
     return template.render(boards=boards, title=(title or "").strip() or DEFAULT_TITLE, terms=terms)

@@ -1,12 +1,12 @@
-"""Storyboards as records in the cache: a title, shots, and the files that they were cut from."""
+"""A storyboard's folder in the cache: its record, its uploads, and their shots' pictures."""
 
 import re
 import shutil
-import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import msgspec
 from filelock import FileLock
@@ -15,89 +15,11 @@ from core.digests import digest
 from core.errors import UserError
 from core.files import reading, replacing, unfinished_beside, unused_name, when_free, write_json
 from core.media.footage import Footage
+from core.store.saved_board import SavedBoard, SavedFile, SavedShot, new_key
 
-FORMAT = 1
+FORMAT = 2
 RECORD = "board.json"
 _ID = re.compile(r"[0-9a-f]{12}")
-
-
-def new_key() -> str:
-    """A name for a board or a shot that nobody can guess."""
-    return uuid.uuid4().hex[:12]
-
-
-@dataclass
-class SavedShot:
-    key: str = field(default_factory=new_key)
-    text: str = ""
-    """What a person says is seen. It takes the place of what a machine saw."""
-    unscored: list[str] = field(default_factory=list)
-    """A script's other lines for it."""
-    script: str = ""
-    """Shots with one name here are one film. A board may hold several, side by side."""
-    file: str = ""
-    """The key of the file that it is from, if any."""
-    start: float | None = None
-    end: float | None = None
-    frames: int = 0
-    """How many pictures are kept for a model to look at."""
-    machine_text: str = ""
-    captioned_by: str = ""
-    """Empty until a model has looked. It then has `words_seen`, or else `machine_text`."""
-    words_seen: dict[str, float] | None = None
-    struck: list[str] = field(default_factory=list)
-    """The words seen that a person says are wrong."""
-
-
-@dataclass
-class SavedFile:
-    key: str
-    name: str
-    label: str
-    """Its name, with a number if the board has another file of that name."""
-    shots_cut: int = 0
-    is_cut: bool = False
-    problem: str = ""
-    captions: dict[int, str] = field(default_factory=dict)
-    """A person's captions for shots that are yet to be cut, by their place from 0."""
-
-
-@dataclass
-class SavedBoard:
-    title: str = ""
-    shots: list[SavedShot] = field(default_factory=list)
-    files: list[SavedFile] = field(default_factory=list)
-
-    def shot(self, key: str) -> SavedShot | None:
-        """None if another tab has deleted it."""
-        return next((shot for shot in self.shots if shot.key == key), None)
-
-    @property
-    def scripts(self) -> dict[str, list[SavedShot]]:
-        """Each film's shots, by its name."""
-        names = dict.fromkeys(shot.script for shot in self.shots)
-        return {name: [shot for shot in self.shots if shot.script == name] for name in names}
-
-    @property
-    def last_script(self) -> str:
-        """The film that further shots join."""
-        return self.shots[-1].script if self.shots else ""
-
-    def move(self, key: str, step: int) -> None:
-        """Swaps a shot with the one before it in its film, with -1, or the one after it."""
-        if shot := self.shot(key):
-            film = self.scripts[shot.script]
-            if 0 <= (place := film.index(shot) + step) < len(film):
-                one, other = self.shots.index(shot), self.shots.index(film[place])
-                self.shots[one], self.shots[other] = film[place], shot
-
-    def add_cut(self, file: SavedFile, shot: SavedShot) -> None:
-        """Puts a file's next shot after its last one, wherever the user has moved that."""
-        places = [place for place, other in enumerate(self.shots) if other.file == file.key]
-        shot.file, shot.text = file.key, file.captions.pop(file.shots_cut, "")
-        shot.script = self.shots[places[-1]].script if places else self.last_script
-        self.shots.insert(places[-1] + 1 if places else len(self.shots), shot)
-        file.shots_cut += 1
 
 
 @dataclass(frozen=True)
@@ -131,6 +53,7 @@ class BoardFolder:
             content = msgspec.json.decode(when_free((self.path / RECORD).read_bytes), type=dict)
             if content["format"] > FORMAT:
                 raise UserError(f"The board '{self.id}' is from a newer memlens. Upgrade it.")
+            content = _from_format_1(content) if content["format"] == 1 else content
             return msgspec.convert(content, SavedBoard, str_keys=True)
 
     @contextmanager
@@ -138,25 +61,23 @@ class BoardFolder:
         """Yields the board, and then saves it. `first` stands in for one that was never saved."""
         with self._lock():
             board = first if first and not self.exists else self.read()
+            needed = board.file_keys
             yield board
-            write_json(self.path / RECORD, {"format": FORMAT, **asdict(board)})
+            write_json(
+                self.path / RECORD, {"format": FORMAT, **msgspec.to_builtins(board, str_keys=True)}
+            )
+            for key in needed - board.file_keys:
+                shutil.rmtree(self.path / "files" / key, ignore_errors=True)
 
-    def add_file(self, board: SavedBoard, name: str, content: bytes) -> SavedFile | None:
+    def add_file(self, board: SavedBoard, name: str, content: bytes, film: str) -> SavedFile | None:
         """Keeps an upload, while `board` is being changed. None if the board has it already."""
         if (key := digest(name, content)[:12]) in [file.key for file in board.files]:
             return None
-        file = SavedFile(key, name, unused_name(name, [file.label for file in board.files]))
+        file = SavedFile(key, name, unused_name(name, [file.label for file in board.files]), film)
         with replacing(self.upload(file)) as draft:
             draft.write_bytes(content)
         board.files.append(file)
         return file
-
-    def remove_file(self, key: str) -> None:
-        """Deletes an upload, with its shots and their pictures."""
-        with self.changing() as board:
-            board.files = [file for file in board.files if file.key != key]
-            board.shots = [shot for shot in board.shots if shot.file != key]
-        shutil.rmtree(self.path / "files" / key, ignore_errors=True)
 
     def upload(self, file: SavedFile) -> Path:
         """Where a file is kept."""
@@ -198,6 +119,18 @@ class BoardFolder:
 
     def _lock(self) -> FileLock:
         return FileLock(self.cache / "locks" / f"board {self.id}.lock")
+
+
+def _from_format_1(content: dict[str, Any]) -> dict[str, Any]:
+    """Its shots are looked at again. It called films scripts, and left the first with no name."""
+    taken = {shot["script"] for shot in content["shots"]}
+    first = unused_name("First shots", taken)
+    for shot in content["shots"]:
+        shot["film"] = shot["script"] or first
+        shot["captioned_by"] = shot["captioned_by"] if shot["machine_text"] else ""
+    for file in content["files"]:
+        file["film"] = first
+    return content
 
 
 def list_boards(cache: Path) -> list[BoardFolder]:

@@ -8,8 +8,10 @@ import numpy as np
 from core.explain.advice import Effect
 from core.explain.explanation import Explanation, SimilarVideo
 from core.explain.guidance import Guidance
+from core.models import picture_ridge
 from core.models.calibration import FULL
 from core.models.kernel import KernelModel
+from core.models.picture_ridge import PictureFit, PictureRidge
 from core.models.semantic import SemanticModel
 from core.models.text_model import Origin, TextModel
 from core.models.words.pairs import PairTerms
@@ -18,6 +20,7 @@ from core.store.built import BuiltDataset
 from core.store.run_records import RunKind, StoredRun, pairs_name
 
 SIMILAR = 5
+PICTURE_RUN = "visual-ridge"
 
 
 def load_model(built: BuiltDataset, run: StoredRun) -> TextModel:
@@ -67,4 +70,25 @@ def _origin(built: BuiltDataset, run: StoredRun) -> Origin:
         english_only=built.items is None,
     )
     source = built.record.source
-    return Origin(built.title, run.target, run.name, quantiles, source, guidance=guidance)
+    origin = Origin(built.title, run.target, run.name, quantiles, source, guidance=guidance)
+    if pictures := _own_picture_model(built, run.target):
+        return replace(origin, pictures=pictures)
+    if built.items is None:
+        return origin
+    why = f"{built.name} was not built from pictures"
+    if "thumbnails" in built.manifest.slots:
+        why = (
+            f"{built.name} has no {PICTURE_RUN} that can score new pictures (build that run, with "
+            "the default picture model)"
+        )
+    return replace(origin, why_no_pictures=why)
+
+
+def _own_picture_model(built: BuiltDataset, target: str) -> PictureFit | None:
+    for run in built.runs_for(target):
+        if run.name == PICTURE_RUN and run.entry.has(picture_ridge.ARRAYS):
+            ridge = PictureRidge.from_arrays(run.entry.arrays(picture_ridge.ARRAYS))
+            oof = run.metrics["oof"]
+            accuracy = oof.n, oof.spearman, oof.ci_low, oof.ci_high
+            return PictureFit(ridge, built.title, run.name, *accuracy)
+    return None

@@ -9,24 +9,42 @@ import pandas as pd
 
 from core.explain.attributes import attributes_in
 from core.explain.explanation import Chances, Explanation, ModelFacts
-from core.explain.wording import decimals
+from core.explain.wording import MACHINE_CAPTIONS, accuracy_sentence, decimals, pictures_sentence
 from core.models.score_table import explained_table
 from core.models.text_model import TextModel
-from core.storyboard.script_lines import camera_attributes
-from core.storyboard.seen_score import explain_seen
+from core.storyboard.keyframe_cache import PICTURE_MODEL
+from core.storyboard.picture_model import picture_model
+from core.storyboard.scripts.camera import camera_attributes
 from core.storyboard.shot import Shot
 
 # Below this chance of winning, two scores are too close to name a winner.
 CLEAR_CHANCE = 0.65
 
 
+NO_PICTURE = "It has no picture, so it is ranked once every shot of its film has a description."
+
+
 @dataclass(frozen=True)
 class ScoredShot:
-    """A shot with its explanation."""
+    """A shot with its explanations."""
 
     number: int
     shot: Shot
     explanation: Explanation
+    """The one that ranks it."""
+    beside: Explanation | None = None
+    """The other, if it has both a picture and a description."""
+
+    @property
+    def explanations(self) -> list[Explanation]:
+        """Its picture's first."""
+        both = filter(None, [self.explanation, self.beside])
+        return sorted(both, key=lambda explanation: not explanation.from_pixels)
+
+    @property
+    def words_seen(self) -> list[str]:
+        """With those that were struck out."""
+        return list(self.shot.picture.words) if self.shot.picture else []
 
     @property
     def score(self) -> float:
@@ -44,18 +62,27 @@ class Board:
     left_out: int = 0
     """How many scored rivals lie between its upper and its lower half, and are not shown."""
     name: str = ""
-    """Of its script, where it may stand beside others."""
+    """Of the film, which may stand beside others."""
 
     @classmethod
     def of_shots(cls, model: TextModel, shots: Sequence[Shot], name: str = "") -> "Board":
-        """Explains the shots of one film, numbered from 1."""
-        videos, scored = [shot.captions for shot in shots], list[ScoredShot]()
-        for shot, typed in zip(shots, model.explain_all(videos), strict=True):
-            one = typed if shot.words_seen is None else explain_seen(model, shot.words_seen)
-            advice = one.advice
-            if one.score is not None and (framing := camera_attributes(shot.unscored)):
-                advice = model.advise(framing | attributes_in(one.text))
-            scored.append(ScoredShot(len(scored) + 1, shot, replace(one, advice=advice)))
+        """Explains the shots of one film, numbered from 1.
+
+        Descriptions and pictures are scored by different models, so a film is ranked by one kind:
+        by its descriptions once every shot has one, and by its pictures until then.
+        """
+        by_pictures = any(shot.picture and shot.awaits_description for shot in shots)
+        scored = list[ScoredShot]()
+        descriptions = model.explain_all([shot.captions for shot in shots])
+        for shot, explanation in zip(shots, descriptions, strict=True):
+            described = _with_camera_advice(model, explanation, shot)
+            seen = picture_model(model).explain(shot.picture, shot.struck) if shot.picture else None
+            if by_pictures or (seen and not shot.text):
+                ranking = seen or picture_model(model).unscored(*[NO_PICTURE] * bool(shot.text))
+                beside = described if shot.text else None
+            else:
+                ranking, beside = described, seen
+            scored.append(ScoredShot(len(scored) + 1, shot, ranking, beside))
         return cls(model, scored, name=name)
 
     @classmethod
@@ -83,8 +110,13 @@ class Board:
         return sorted({one.shot.captioned_by for one in self.shots if one.shot.captions} - {""})
 
     @property
-    def has_words_seen(self) -> bool:
-        return any(scored.explanation.from_pixels for scored in self.shots)
+    def has_pictures(self) -> bool:
+        """Whether a model has looked at any of its shots."""
+        return any(scored.shot.picture for scored in self.shots)
+
+    @property
+    def is_ranked_by_pictures(self) -> bool:
+        return any(scored.explanation.from_pixels for scored in self.ranked)
 
     @cached_property
     def ranked(self) -> list[ScoredShot]:
@@ -112,6 +144,7 @@ class Board:
         if (
             len(self.ranked) < 2
             or self.left_out
+            or self.is_ranked_by_pictures
             or any(one.shot.captioned_by for one in self.ranked)
         ):
             return {}
@@ -121,13 +154,19 @@ class Board:
     def fields(self, scored: ScoredShot) -> dict[str, Any]:
         """The fields that a shot has beside those of its explanation."""
         shot, (weakest, strongest) = scored.shot, self.chances.get(scored.number, (None, None))
-        of_script = {"board": self.name, "unscored": list(shot.unscored)} if self.name else {}
-        return of_script | {
+        scores = {one.from_pixels: one.score for one in scored.explanations}
+        is_seen = scored.explanation.from_pixels and shot.picture
+        return {
+            "board": self.name,
             "shot": scored.number,
             "file": shot.footage.file,
             "start": shot.footage.start,
             "end": shot.footage.end,
-            "captioned_by": shot.captioned_by,
+            "captioned_by": PICTURE_MODEL if is_seen else shot.captioned_by,
+            "unscored": list(shot.unscored),
+            "picture_score": scores.get(True),
+            "description": shot.text,
+            "description_score": scores.get(False),
             "chance_weakest": weakest,
             "chance_strongest": strongest,
         }
@@ -136,9 +175,10 @@ class Board:
         """One row a shot: where it is, the columns of `score_table`, and its chances."""
         chances = ["chance_weakest", "chance_strongest"]
         shots = pd.DataFrame(map(self.fields, self.shots))
-        shots = shots.astype(dict.fromkeys(["start", "end", *chances], float))
-        if self.name:
-            shots["unscored"] = shots["unscored"].map("\n".join)
+        shots = shots.astype(
+            dict.fromkeys(["start", "end", "picture_score", "description_score", *chances], float)
+        )
+        shots["unscored"] = shots["unscored"].map("\n".join)
         scores = explained_table(self.explanations)
         return pd.concat([shots.drop(columns=chances), scores, shots[chances]], axis=1)
 
@@ -158,7 +198,34 @@ class Board:
         return f"{scored.score:.{decimals(self.facts.limits)}f}"
 
 
+def _with_camera_advice(model: TextModel, described: Explanation, shot: Shot) -> Explanation:
+    """A script's camera terms, such as DRONE, are not scored but may earn advice."""
+    framing = camera_attributes(shot.unscored)
+    if described.score is None or not framing:
+        return described
+    return replace(described, advice=model.advise(framing | attributes_in(described.text)))
+
+
 def facts_in_use(boards: Sequence[Board]) -> list[ModelFacts]:
-    """The model's accuracy for each number of captions that a scored shot has, fewest first."""
-    used = {one.explanation.model for board in boards for one in board.ranked}
-    return sorted(used, key=lambda facts: facts.captions) or [boards[0].facts]
+    """The text model's accuracy for each number of captions that a shot has, fewest first."""
+    shots = [scored for board in boards for scored in board.shots]
+    used = {
+        e.model
+        for one in shots
+        for e in one.explanations
+        if e.score is not None and not e.from_pixels
+    }
+    return sorted(used, key=lambda facts: facts.captions)
+
+
+def model_notes(boards: Sequence[Board]) -> list[str]:
+    """What a reader must know of each model that scored these boards."""
+    model, facts = boards[0].model, facts_in_use(boards)
+    has_pictures = any(board.has_pictures for board in boards)
+    notes = [accuracy_sentence(*(facts or [model.facts[0]]))] if facts or not has_pictures else []
+    if has_pictures:
+        is_own, why = model.origin.pictures is not None, model.origin.why_no_pictures
+        notes.append(pictures_sentence(picture_model(model).facts, is_own, why))
+    if writers := sorted({name for board in boards for name in board.captioners}):
+        notes.append(f"Captions are machine-written, by {', '.join(writers)}. {MACHINE_CAPTIONS}")
+    return notes

@@ -1,7 +1,10 @@
 """What a board's scores say, in two sentences. Neither gives a score to the whole."""
 
+from collections.abc import Sequence
+
 from core.explain.wording import percent
 from core.storyboard.board import Board, ScoredShot
+from core.storyboard.differences import differences
 
 MOST_NAMED = 4
 
@@ -15,16 +18,32 @@ def finding(board: Board) -> str:
         return f"This model has shown no skill. It cannot rank these {noun}s."
     high, low = board.figure(ranked[0]), board.figure(ranked[-1])
     if len(ranked) == 1:
-        only = _name(noun.capitalize(), ranked)
+        only = name_shots(noun.capitalize(), ranked)
         return f"{only} scores {high}. There is no other scored {noun} to compare it with."
     if not board.lowest:
         scores = f"all score {low}" if low == high else f"score from {low} to only {high}"
         return f"These {noun}s cannot be told apart. They {scores}."
     verb = "scores" if len(board.lowest) == 1 else "score"
     return (
-        f"{_name(noun.capitalize(), board.lowest)} {verb} lowest ({low}), and "
-        f"{_name(noun, board.highest)} highest ({high}). {_certainty(board)}"
-    )
+        f"{name_shots(noun.capitalize(), board.lowest)} {verb} lowest ({low}), and "
+        f"{name_shots(noun, board.highest)} highest ({high}). {_certainty(board)}"
+    ).rstrip()
+
+
+def overall_finding(boards: Sequence[Board]) -> list[str]:
+    """One film's finding. Of several, what differs between them and then each one's."""
+    if len(boards) == 1:
+        return [finding(boards[0])]
+    differing = [" ".join(one.sentences) for one in differences(boards)]
+    return [*differing, *(f"{board.name}: {finding(board)}" for board in boards)]
+
+
+def _until_described(board: Board) -> str:
+    """Why the descriptions that a film has do not rank it yet."""
+    if not any(scored.shot.text for scored in board.shots):
+        return ""
+    waiting = [scored for scored in board.shots if scored.shot.awaits_description]
+    return f"That is by their pictures, until you describe {name_shots('shot', waiting)}."
 
 
 def _certainty(board: Board) -> str:
@@ -33,9 +52,11 @@ def _certainty(board: Board) -> str:
             f"These are the top and the bottom of {len(board.ranked) + board.left_out:,} scored "
             f"{board.noun}s. Among so many, no single one is likely to be really the weakest."
         )
+    if board.is_ranked_by_pictures:
+        return _until_described(board)
     if not board.chances:
-        return "No chance is given: none has been checked for shots that a machine read."
-    top, bottom = (_name(board.noun, ends[:1]) for ends in (board.highest, board.lowest))
+        return "No chance is given: none has been checked for captions that a machine wrote."
+    top, bottom = (name_shots(board.noun, ends[:1]) for ends in (board.highest, board.lowest))
     strongest = percent(board.chances[board.highest[0].number].strongest)
     weakest = percent(board.chances[board.lowest[0].number].weakest)
     if len(board.ranked) == 2:
@@ -47,7 +68,8 @@ def _certainty(board: Board) -> str:
     )
 
 
-def _name(noun: str, shots: list[ScoredShot]) -> str:
+def name_shots(noun: str, shots: list[ScoredShot]) -> str:
+    """Such as "shots 2 and 5"."""
     *others, last = map(str, sorted(shot.number for shot in shots))
     if len(shots) > MOST_NAMED:
         return f"{noun} {others[0]} and {len(others)} others"

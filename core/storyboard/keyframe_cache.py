@@ -15,11 +15,11 @@ from core.arrays import Floats
 from core.digests import digest, digest_files
 from core.files import replacing
 from core.media.footage import Footage
+from core.media.quality import Fault, find_faults
 from core.neural.checkpoint import Checkpoint
 from core.neural.encoder import ENCODERS
 from core.neural.pinning import find_checkpoint
-from core.storyboard.shot import Shot
-from core.storyboard.words_seen import dictionary
+from core.storyboard.shot import Picture, Shot
 
 Kept = TypeVar("Kept")
 PICTURE_MODEL = ENCODERS["siglip"].name
@@ -34,9 +34,9 @@ class KeyframeCache:
 
     cache: Path
     caption_model: str | None = None
-    """By default `MEMLENS_CAPTION_MODEL`. With neither, a shot is read as the words seen in it."""
+    """By default `MEMLENS_CAPTION_MODEL`. With neither, no caption is written."""
     picture_model: str = PICTURE_MODEL
-    """For `vectors`. The words seen always come from `PICTURE_MODEL`."""
+    """For `vectors`. Shots are always read with `PICTURE_MODEL`."""
 
     @cached_property
     def captioner(self) -> Checkpoint | None:
@@ -48,16 +48,16 @@ class KeyframeCache:
         return find_checkpoint(self.picture_model)
 
     def read(self, footage: Sequence[Footage]) -> list[Shot]:
-        """Each as a shot, with the words seen in it or a machine's caption. A blank has neither."""
-        if captioner := self.captioner:
-            return [self._captioned(captioner, one) for one in footage]
+        """Each as a shot, with its picture measured, and with a caption if there is a captioner."""
+        captions = [self._caption(one) for one in footage]
         seeing = self if self.picture_model == PICTURE_MODEL else KeyframeCache(self.cache)
         vectors = iter(seeing.vectors([one for one in footage if one.frames]))
-        shares = [dictionary().shares(next(vectors)) if one.frames else {} for one in footage]
-        return [
-            Shot(captioned_by=PICTURE_MODEL, footage=one, words_seen=words)
-            for one, words in zip(footage, shares, strict=True)
-        ]
+        shots = []
+        for one, caption in zip(footage, captions, strict=True):
+            picture = Picture(next(vectors), _faults(one)) if one.frames else Picture(None)
+            writer = self.captioner.name if self.captioner and caption else ""
+            shots.append(Shot((caption,) if caption else (), writer, one, picture=picture))
+        return shots
 
     def vectors(self, footage: Sequence[Footage]) -> Floats:
         """For each shot, which must not be blank, the mean unit vector of its frames."""
@@ -88,17 +88,16 @@ class KeyframeCache:
 
         return self._kept(f"shots/{digest_files(path)}", list[Footage], sample)
 
-    def _captioned(self, model: Checkpoint, footage: Footage) -> Shot:
-        if not footage.frames:
-            return Shot((), model.name, footage, words_seen={})
+    def _caption(self, footage: Footage) -> str:
+        if not (model := self.captioner) or not footage.frames:
+            return ""
         from core.media.pictures import from_jpeg
         from core.neural import picture_models
 
         name = f"captions-{digest(model.key, picture_models.PROMPT)}/{digest(footage.keyframe)}"
-        text = self._kept(
+        return self._kept(
             name, str, lambda: picture_models.caption(model, from_jpeg(footage.keyframe))
         )
-        return Shot((text,), model.name, footage)
 
     def _kept(self, name: str, kind: type[Kept], make: Callable[[], Kept]) -> Kept:
         stored = self._stored(name, kind)
@@ -116,3 +115,9 @@ class KeyframeCache:
 
     def _file(self, name: str) -> Path:
         return self.cache / "texts" / f"{name}.json"
+
+
+def _faults(footage: Footage) -> tuple[Fault, ...]:
+    from core.media.pictures import from_jpeg
+
+    return find_faults(list(map(from_jpeg, footage.frames)))

@@ -1,9 +1,27 @@
-"""A shot: what is said of it, and its footage if it has any."""
+"""A shot: what is said of it, its footage if it has any, and what a model made of that."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
+from core.arrays import Floats
 from core.media.footage import Footage
+from core.media.quality import Fault
+from core.storyboard.words_seen import dictionary
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    """What was measured in a shot's frames."""
+
+    vector: Floats | None
+    """The mean of the frames' vectors. None for a blank shot."""
+    faults: tuple[Fault, ...] = ()
+
+    @cached_property
+    def words(self) -> dict[str, float]:
+        """The amount of each word seen, the surest first."""
+        return {} if self.vector is None else dictionary().amounts(self.vector)
 
 
 @dataclass(frozen=True)
@@ -12,28 +30,32 @@ class Shot:
 
     captions: tuple[str, ...] = ()
     captioned_by: str = ""
-    """The model that wrote them, or that saw the words. Empty if a person did."""
+    """The model that wrote them. Empty if a person did."""
     footage: Footage = field(default_factory=Footage)
     unscored: tuple[str, ...] = ()
     """A script's other lines for it: speech, sound, transitions and camera terms."""
     label: str = ""
     """What the user calls it, such as the id of its row."""
-    words_seen: Mapping[str, float] | None = None
-    """How much of each word its frames show, strongest first. They stand in for captions."""
+    picture: Picture | None = None
+    """None until a model has looked at its footage."""
+    struck: frozenset[str] = frozenset()
+    """The words seen that a person says are wrong."""
 
     @property
     def text(self) -> str:
-        """Its captions, one a line, or the words seen."""
-        return "\n".join(self.captions) or ", ".join(self.words_seen or ())
+        """Its captions, one a line."""
+        return "\n".join(self.captions)
+
+    @property
+    def awaits_description(self) -> bool:
+        """Whether it has footage that shows something, and no caption."""
+        return bool(self.footage.frames) and not self.text.strip()
 
     def described_as(self, captions: str | Sequence[str]) -> "Shot":
         """With a person's caption, or several, in the place of those that it had."""
         given = (captions,) if isinstance(captions, str) else tuple(captions)
-        return replace(self, captions=given, captioned_by="", words_seen=None)
+        return replace(self, captions=given, captioned_by="")
 
     def without(self, words: Collection[str]) -> "Shot":
-        """With some of the words seen struck out. The others share their place."""
-        if self.words_seen is None:
-            return self
-        kept = {word: amount for word, amount in self.words_seen.items() if word not in words}
-        return replace(self, words_seen=kept)
+        """With some of the words seen struck out."""
+        return replace(self, struck=self.struck.union(words))

@@ -1,4 +1,4 @@
-"""The words seen in a picture: its vector as a sparse sum of word vectors, as in SpLiCE."""
+"""The words seen in a picture: zero-shot tags, by cosine similarity in SigLIP's joint space."""
 
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -6,48 +6,76 @@ from pathlib import Path
 
 import numpy as np
 
-from core.arrays import Floats
+from core.arrays import Floats, Ints, Mask
+from core.models.scaling import unit_rows
 
 FILE = Path(__file__).with_name("words_seen.npz")
-# Beside half the squared error. The first, on the amounts' sum, leaves a picture about 25 words.
-# The second, on their squares, favours words that each fit the picture over ones that fill a gap.
-SPARSE, SPREAD = 0.1, 4.0
+MOST_WORDS = 5
+# On a word's evidence, which is its centred cosine similarity times its prior.
+LEAST_EVIDENCE, LEAST_IF_GUARDED = 0.22, 0.4
+# On the plain cosine similarity. It keeps out words that are merely less absent than the others.
+LEAST_SIMILARITY = 0.045
+# Words that mean much the same then share an amount, and get no large ones of opposite signs.
+AMOUNT_PENALTY = 0.3
 
 
 @dataclass(frozen=True)
 class Dictionary:
+    """The words that can be seen. Every array but `centre` has one row a word."""
+
     words: list[str]
     vectors: Floats
-    """(words, dimensions): centred. A rare word is shorter, so it takes more to be seen."""
+    """(words, dimensions): unit vectors from the text tower."""
+    priors: Floats
+    """Higher for a word that captions often use, so that a rare one takes more to be seen."""
+    groups: Ints
+    """Words with one value here are easily confused, and only the best match is seen."""
+    is_guarded: Mask
     centre: Floats
     """The mean picture. With it left in, the same few words would be seen everywhere."""
-    reference: Floats
-    """(pictures, words): each word's share in some varied photographs. It sets a score's spread."""
 
-    def shares(self, picture: Floats) -> dict[str, float]:
-        """The words in a picture's vector, strongest first. Their shares add up to 1."""
-        from sklearn.linear_model import ElasticNet
+    def ranked(self, picture: Floats, most: int) -> list[str]:
+        """The best matches of a picture's vector, however weak. No two are of one group."""
+        rows, _ = self._candidates(picture)
+        return [self.words[row] for row in rows[:most]]
 
-        centred = picture - self.centre
-        net = ElasticNet(
-            (SPARSE + SPREAD) / len(centred),
-            l1_ratio=SPARSE / (SPARSE + SPREAD),
-            fit_intercept=False,
-            positive=True,
-            precompute=self._gram,
-        )
-        amounts = net.fit(self.vectors.T, centred / np.linalg.norm(centred)).coef_
-        seen = np.argsort(-amounts)[: np.count_nonzero(amounts)]
-        return {self.words[at]: float(amounts[at] / amounts.sum()) for at in seen}
+    def amounts(self, picture: Floats) -> dict[str, float]:
+        """The few words that are likely to be in a picture, the surest first.
+
+        A word's amount is its coefficient in a ridge regression of the centred picture on them.
+        """
+        rows, evidence = self._candidates(picture)
+        is_close = self.vectors[rows] @ picture > LEAST_SIMILARITY
+        rows = rows[(evidence >= LEAST_EVIDENCE) & is_close][:MOST_WORDS]
+        chosen = self.directions[rows]
+        gram = chosen @ chosen.T + AMOUNT_PENALTY * np.eye(len(rows))
+        amounts = np.linalg.solve(gram, chosen @ (picture - self.centre))
+        return dict(zip((self.words[row] for row in rows), amounts.tolist(), strict=True))
 
     @cached_property
-    def _gram(self) -> Floats:
-        return self.vectors @ self.vectors.T
+    def directions(self) -> Floats:
+        """(words, dimensions): the vectors less their mean, at unit length."""
+        return unit_rows(self.vectors - self.vectors.mean(axis=0))
+
+    def _candidates(self, picture: Floats) -> tuple[Ints, Floats]:
+        """The best word of each group and its evidence, the strongest first."""
+        similarity = self.directions @ unit_rows((picture - self.centre)[None])[0]
+        evidence, order = similarity * self.priors, np.argsort(-similarity)
+        rows = order[np.unique(self.groups[order], return_index=True)[1]]
+        rows = rows[~self.is_guarded[rows] | (evidence[rows] >= LEAST_IF_GUARDED)]
+        rows = rows[np.argsort(-evidence[rows])]
+        return rows, evidence[rows]
 
 
 @cache
 def dictionary() -> Dictionary:
-    """The one that ships. `tools/make_words_seen.py` makes it."""
+    """The one that ships. `tools/make_pictures.py` makes it."""
     with np.load(FILE) as stored:
-        arrays = (stored[name].astype(float) for name in ("vectors", "centre", "reference"))
-        return Dictionary(stored["words"].tolist(), *arrays)
+        return Dictionary(
+            words=stored["words"].tolist(),
+            vectors=stored["vectors"].astype(float),
+            priors=stored["priors"],
+            groups=stored["groups"],
+            is_guarded=stored["is_guarded"],
+            centre=stored["centre"],
+        )

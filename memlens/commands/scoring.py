@@ -16,8 +16,6 @@ from core.errors import UserError
 from core.explain.explanation import Explanation
 from core.explain.figures import rounded
 from core.explain.wording import (
-    MACHINE_CAPTIONS,
-    WORDS_SEEN,
     accuracy_sentence,
     baseline_label,
     decimals,
@@ -33,10 +31,11 @@ from core.outputs import WEB_PAGE
 from core.store.built import BuiltDataset
 from core.store.cache import Cache
 from core.store.loading import load_model, with_similar
-from core.storyboard.board import Board
-from core.storyboard.finding import finding
+from core.storyboard.board import Board, model_notes
+from core.storyboard.finding import overall_finding
 from core.storyboard.keyframe_cache import KeyframeCache
-from core.storyboard.reading import boards_of_scripts, read_shots
+from core.storyboard.reading import boards_of, read_films, read_script_films
+from core.storyboard.scripts.script import ScriptChoices
 from core.tables.choices import Choices
 from core.text.perplexity import PAPER_MODEL
 from memlens.options import (
@@ -60,11 +59,13 @@ FileOption = Annotated[
 ]
 Scripts = Annotated[
     list[Path] | None,
-    Option("--script", help="A script: text, Fountain, or a table of video and audio. Repeatable."),
+    Option("--script", help="A script: text, Word, Fountain, Final Draft or a table. Repeatable."),
 ]
 INPUT_OPTIONS = (
     Choices.option("text_column"),
     *Choices.for_any_table(),
+    ScriptChoices.option("seen"),
+    ScriptChoices.option("unseen"),
     Sources.option("caption_model"),
 )
 # Past this many captions, the table has one line each, and similar videos are left out.
@@ -88,16 +89,15 @@ def score(
     **options: Any,
 ) -> None:
     """Score and explain captions, or the shots of clips and pictures, in input order."""
-    choices, caption_model = Choices.parse(options), Sources.parse(options).caption_model
     if _names_media(texts) or scripts:
         if file or together:
             raise UserError(
                 "Clips and scripts are scored by shot. Leave out --file and --together."
             )
         _, model = _open(cache, dataset, run, target)
-        _print_boards(_boards(model, texts, scripts, choices, cache, caption_model), form)
+        _print_boards(_boards(model, texts, scripts, options, cache), form)
         return
-    given = _read_input(texts, file, choices)
+    given = _read_input(texts, file, Choices.parse(options))
     if not given.captions:
         raise UserError('There is nothing to score. Give a "caption in quotes", or --file.')
     built, model = _open(cache, dataset, run, target)
@@ -147,9 +147,8 @@ def report(
 
     WEB_PAGE.check(out, overwrite)
     built, model = _open(cache, dataset, run, target)
-    choices, caption_model = Choices.parse(options), Sources.parse(options).caption_model
     if not (_names_media(texts) or scripts):
-        given = _read_input(texts, file, choices)
+        given = _read_input(texts, file, Choices.parse(options))
         if texts or not file:  # Typed captions have no row, so all are numbered by their place.
             given = replace(given, cells=given.cells.set_axis(range(1, len(given.cells) + 1)))
         board = rows_of_file(model, given) if given.captions else rival_videos(model, [])
@@ -157,7 +156,7 @@ def report(
     elif file:
         raise UserError("A report is of shots or of a table, not both. Leave out --file.")
     else:
-        boards = _boards(model, texts, scripts, choices, cache, caption_model)
+        boards = _boards(model, texts, scripts, options, cache)
     for board in boards if include_captions else []:
         board.shots[:] = [
             replace(s, explanation=with_similar(s.explanation, built)) for s in board.shots
@@ -223,37 +222,31 @@ def _boards(
     model: TextModel,
     texts: list[str] | None,
     scripts: list[Path] | None,
-    choices: Choices,
+    options: dict[str, Any],
     cache: Path | None,
-    caption_model: str | None,
 ) -> list[Board]:
     if scripts and texts:
         raise UserError("Give either scripts, or captions and clips.")
     if scripts:
-        return boards_of_scripts(model, scripts, choices)
+        return boards_of(model, read_script_films(scripts, ScriptChoices.parse(options)))
     items = [Path(text) if is_media_name(text) else text for text in _typed(texts)]
+    keyframes = KeyframeCache(Cache.locate(cache).root, Sources.parse(options).caption_model)
     with progress_bar() as progress:
-        shots, notes = read_shots(
-            items, KeyframeCache(Cache.locate(cache).root, caption_model), progress
-        )
+        films, notes = read_films(items, keyframes, progress)
     say(*notes)
-    return [Board.of_shots(model, shots)]
+    return boards_of(model, films)
 
 
 def _print_boards(boards: list[Board], form: Format) -> None:
-    first = boards[0]
     if form is Format.JSON:
         print_json(b.fields(one) | one.explanation.to_dict() for b in boards for one in b.shots)
     else:
-        shown = ["board", "shot"] if first.name else ["shot", "file", "start", "end"]
-        shown += ["score"] if first.has_words_seen else ["score", "low", "high"]
-        shown += ["chance_weakest", "chance_strongest"] if first.chances else []
-        print_table(pd.concat([board.table() for board in boards]), form, [*shown, "text", "flags"])
-    say(*(f"{board.name}: {finding(board)}".removeprefix(": ") for board in boards))
-    say(scope_sentence(first.facts.target), accuracy_sentence(first.facts))
-    say(*[WORDS_SEEN] * first.has_words_seen)
-    for name in first.captioners:
-        say(f"Captions are machine-written, by {name}. {MACHINE_CAPTIONS}")
+        table = pd.concat([board.table() for board in boards])
+        optional = ["start", "end", "score", "low", "high", "chance_weakest", "chance_strongest"]
+        filled = [column for column in optional if table[column].notna().any()]
+        files = ["file"] if (table["file"].ne("") & table["start"].isna()).any() else []
+        print_table(table, form, ["board", "shot", *files, *filled, "text", "flags"])
+    say(*overall_finding(boards), scope_sentence(boards[0].facts.target), *model_notes(boards))
 
 
 def _typed(texts: list[str] | None) -> list[str]:

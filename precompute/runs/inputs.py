@@ -9,9 +9,11 @@ import numpy as np
 from core.arrays import Floats, Mask
 from core.data.covariates import covariates
 from core.data.predictions import ImportOptions
+from core.digests import digest_files
 from core.errors import Remedy, UnfittableError, UserError, counted
 from core.evaluation.least_squares import coefficients
 from core.evaluation.surprise_link import describe_surprise
+from core.models import picture_ridge
 from core.models.covariate_ridge import WordsAndCovariates, beyond_words
 from core.models.validation import Validated
 from core.neural.encoder import ENCODERS, FUSION_ENCODERS, Encoder, full_name
@@ -20,6 +22,9 @@ from core.store.manifest import run_slot
 from core.store.recipe import RunOptions
 from core.store.requests import BuildOptions
 from core.store.run_records import RunKind, RunRecord
+from core.storyboard import words_seen
+from core.storyboard.keyframe_cache import PICTURE_MODEL
+from core.storyboard.picture_model import with_word_values
 from core.text.perplexity import PAPER_MODEL
 from precompute.runs.context import BuildContext
 from precompute.runs.outcome import Outcome
@@ -156,6 +161,37 @@ class Vectors(Inputs):
         X = np.hstack(blocks)
         covered = _is_whole(X) & (corpus.has_caption | (not self.text and not self.topics))
         return Loaded(X, covered, tuple(block.shape[1] for block in blocks))
+
+
+@dataclass(frozen=True)
+class Pictures(Vectors):
+    """The visual features, for a linear model. Of pictures, it is kept to score new ones."""
+
+    features: tuple[str, ...] = ("visual",)
+
+    def needs(self, context: BuildContext, target: str) -> Needs:
+        needs = super().needs(context, target)
+        return replace(needs, state=digest_files(words_seen.FILE)) if _sees(context) else needs
+
+    def annotate(self, outcome: Outcome, context: BuildContext, final: Validated | None) -> Outcome:
+        assert final
+        if not (_sees(context) and context.corpus.trains_on_own):
+            return outcome
+        full, rows = final.full, final.problem.videos_outside()
+        # A linear model shows its intercept at the origin, and each weight one step from there.
+        probes = np.eye(final.X.shape[1] + 1, final.X.shape[1], k=-1)
+        raw, calibration = full.path.predict(probes)[:, full.column], full.calibrations[0]
+        weights = calibration.scale * (raw[1:] - raw[0]).astype(float)
+        intercept = calibration.offset + calibration.scale * float(raw[0])
+        average = float(final.problem.scores[rows].mean())
+        ridge = with_word_values(weights, intercept, final.X[rows], average)
+        return replace(outcome, arrays=outcome.arrays | {picture_ridge.ARRAYS: ridge.arrays()})
+
+
+def _sees(context: BuildContext) -> bool:
+    """Whether the visual features are vectors of the model that reads a storyboard's shots."""
+    label = context.corpus.feature_label("visual")
+    return context.corpus.own.dataset.is_media and label.partition(",")[0] == PICTURE_MODEL
 
 
 class Columns(Inputs):

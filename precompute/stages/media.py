@@ -1,7 +1,6 @@
 """The captions, vectors and thumbnails of a folder of clips or pictures."""
 
 from dataclasses import dataclass, replace
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -16,11 +15,12 @@ from core.errors import (
     require_extra,
 )
 from core.progress import Progress
-from core.storyboard.keyframe_cache import KeyframeCache
+from core.storyboard.keyframe_cache import PICTURE_MODEL, KeyframeCache
 from core.storyboard.shot import Shot
+from core.storyboard.words_seen import dictionary
 
 MOST_REPORTED = 20
-# A caption has no amounts, so it keeps only the stronger of the words seen.
+# A model that is fitted on these captions gains from words that are too unsure to show.
 CAPTION_WORDS = 12
 
 
@@ -56,7 +56,8 @@ def caption_folder(
         thumbnails[content] = shots[len(shots) // 2].thumbnail
         if not captions[row]:
             described = keyframes.read(shots)
-            captions[row], writers[row] = list(map(_caption, described)), described[0].captioned_by
+            captions[row] = list(map(_caption, described))
+            writers[row] = described[0].captioned_by or PICTURE_MODEL
 
     rows = sorted({*vectors, *np.flatnonzero(dataset.in_split("test")).tolist()})
     videos = videos.assign(captions=pd.Series(captions), captioned_by=writers).iloc[rows]
@@ -79,8 +80,10 @@ def caption_folder(
 
 
 def _caption(shot: Shot) -> str:
-    """Full stops keep two words seen from reading as a phrase."""
-    return ". ".join(islice(shot.words_seen, CAPTION_WORDS)) if shot.words_seen else shot.text
+    """A machine's caption, or else the words that best match the picture."""
+    assert shot.picture and shot.picture.vector is not None
+    # Full stops keep two words from reading as a phrase.
+    return shot.text or ". ".join(dictionary().ranked(shot.picture.vector, CAPTION_WORDS))
 
 
 def _rest(problems: list[str]) -> list[str]:

@@ -167,3 +167,17 @@ def download(page, name):
     with page.expect_download() as started:
         page.get_by_role("button", name=name).click()
     return started.value.path().read_text("utf-8-sig")
+
+
+@pytest.fixture
+def no_machine_captions(monkeypatch, tmp_path):
+    monkeypatch.setenv("MEMLENS_CAPTION_MODEL", str(tmp_path / "no such model"))
+
+
+def captions(page):
+    return [box.input_value() for box in page.get_by_role("textbox", name="Caption of").all()]
+
+
+def caption_box(page, shot):
+    """`shot` counts through all the films."""
+    return page.get_by_role("textbox", name="Caption of shot").nth(shot - 1)

@@ -7,7 +7,8 @@ from playwright.sync_api import expect
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.runtime.forward_msg_queue import ForwardMsgQueue
 
-from core.store.boards import BoardFolder, SavedBoard, SavedShot, new_key
+from core.store.boards import BoardFolder
+from core.store.saved_board import SavedBoard, SavedShot, new_key
 from dashboard import lost_input
 from tests.browser.conftest import follow, settle, visit
 

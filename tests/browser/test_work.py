@@ -2,18 +2,18 @@
 
 import io
 import re
-import shutil
-from pathlib import Path
 
 import pandas as pd
-import pytest
 from playwright.sync_api import expect
 
 import memlens as api
-from core.store.boards import list_boards
+from core.store.boards import BoardFolder, list_boards
+from core.store.saved_board import VECTOR_TYPE, SavedBoard, SavedShot, new_key
 from tests import clips, synthetic
 from tests.browser.conftest import (
     SERVE,
+    caption_box,
+    captions,
     choose,
     download,
     enter,
@@ -28,21 +28,9 @@ from tests.browser.conftest import (
     visit,
 )
 from tests.conftest import quick_build
+from tests.looking import vector_of
 
 BABY, CLOUDS = "A baby eats a <b>lemon</b>.", "Clouds over a mountain."
-
-
-def captions(page):
-    return [box.input_value() for box in page.get_by_role("textbox", name="Caption of").all()]
-
-
-def caption_box(page, shot):
-    return page.get_by_role("textbox", name=f"Caption of shot {shot}")
-
-
-@pytest.fixture
-def no_machine_captions(monkeypatch, tmp_path):
-    monkeypatch.setenv("MEMLENS_CAPTION_MODEL", str(tmp_path / "no such model"))
 
 
 def test_a_board_is_kept(page, cache, tmp_path, no_machine_captions):
@@ -76,6 +64,7 @@ def test_a_board_is_kept(page, cache, tmp_path, no_machine_captions):
         visit(other := page.context.new_page(), server.url("storyboard"))
         press(other, "Delete")
         other.close()
+        press(page, "Join to the film before")
         page.get_by_role("button", name="Move up").last.click()
         expect(caption_box(page, 2)).to_have_value(CLOUDS)
         settle(page)
@@ -103,23 +92,21 @@ def test_a_board_is_kept(page, cache, tmp_path, no_machine_captions):
     assert cache.names() == ["starter"]
 
 
-def test_a_word_seen_is_struck_out(page, cache, tmp_path):
-    shutil.copytree(
-        Path(__file__).parents[1] / "fixtures/board-format-1", cache.root, dirs_exist_ok=True
-    )
-    chips, total = page.locator(".ml-seen"), page.get_by_text("Before any word")
-    with serving(SERVE, cache, tmp_path) as server:
-        visit(page, server.url("storyboard"))
-        expect(chips).to_contain_text("1 more")
-        before = total.inner_text()
-        page.get_by_role("button", name="mountain").click()
-        expect(chips).not_to_contain_text("mountain")
-        page.reload()
-        expect(chips).to_contain_text("pizza")
-        assert total.inner_text() != before
-        page.get_by_role("button", name="mountain").click()
-        expect(total).to_have_text(before)
-        expect(chips).not_to_contain_text("snow")
+def test_a_word_seen_is_struck_out(page, server):
+    folder, vector = BoardFolder(server.cache.root, new_key()), vector_of("pizza", "mountain")
+    with folder.changing(SavedBoard()) as board:
+        board.shots.append(SavedShot(film="a", vector=vector.astype(VECTOR_TYPE).tobytes()))
+    chips, total = page.locator(".ml-seen"), page.get_by_text("this picture")
+    visit(page, server.url("storyboard", board=folder.id, dataset="starter"))
+    before = total.inner_text()
+    page.get_by_role("button", name="mountain").click()
+    expect(chips).not_to_contain_text("mountain")
+    page.reload()
+    expect(chips).to_contain_text("pizza")
+    expect(chips).not_to_contain_text("mountain")
+    expect(total).to_have_text(before)
+    page.get_by_role("button", name="mountain").click()
+    expect(chips).to_contain_text("mountain")
 
 
 def test_no_choice_is_dropped(page, server, tmp_path):

@@ -7,7 +7,8 @@ from itertools import islice
 
 from core.errors import UserError, has_extra
 from core.media.footage import Footage
-from core.store.boards import BoardFolder, SavedBoard, SavedShot
+from core.store.boards import BoardFolder
+from core.store.saved_board import VECTOR_TYPE, SavedBoard, SavedShot
 from core.storyboard.keyframe_cache import SHOTS_AT_ONCE, KeyframeCache
 
 # Why a model stopped looking at a board, until the user tries again.
@@ -51,7 +52,7 @@ def awaited(folder: BoardFolder, board: SavedBoard) -> list[SavedShot]:
     """The shots that a model is yet to look at."""
     if folder in looking_problems or not has_extra("neural"):
         return []
-    return [shot for shot in board.shots if shot.file and not shot.captioned_by]
+    return [shot for shot in board.shots if shot.file and shot.vector is None]
 
 
 def _cut(folder: BoardFolder) -> bool:
@@ -94,8 +95,12 @@ def _look(folder: BoardFolder) -> bool:
     with folder.changing() as board:
         for saved, made in zip(waiting, read, strict=True):
             if shot := board.shot(saved.key):
-                shot.machine_text, shot.captioned_by = "\n".join(made.captions), made.captioned_by
-                shot.words_seen = None if made.words_seen is None else dict(made.words_seen)
+                assert made.picture
+                vector = made.picture.vector
+                shot.vector = b"" if vector is None else vector.astype(VECTOR_TYPE).tobytes()
+                shot.faults = list(made.picture.faults)
+                if made.text:
+                    shot.machine_text, shot.captioned_by = made.text, made.captioned_by
     return True
 
 

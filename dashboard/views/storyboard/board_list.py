@@ -32,7 +32,7 @@ def _row(folder: BoardFolder) -> None:
     except UserError as error:
         name, facts = folder.id, str(error)
     with st.container(horizontal=True, vertical_alignment="center", key=f"listed-{folder.id}"):
-        ui.links(ui.Link(name, state.link("storyboard", board=folder.id)))
+        ui.links(ui.Link(name, f"./storyboard?board={folder.id}"))
         ui.note(facts)
         st.button("Copy", f"copy {folder.id}", on_click=_copy, args=(folder,))
         if not access.is_shared():

@@ -1,21 +1,22 @@
 """What goes onto a board: a title, files and typed shots."""
 
-from contextlib import suppress
+from pathlib import Path
 
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from core.data.clips import is_media_name
 from core.errors import UserError, has_extra, how_to_add
-from core.files import MEDIA_SUFFIXES, unused_name
+from core.files import MEDIA_SUFFIXES
 from core.render.report import DEFAULT_TITLE
-from core.store.boards import BoardFolder, SavedBoard, SavedFile, SavedShot, new_key
-from core.storyboard.script import Lines
-from core.storyboard.script_files import SCRIPT_SUFFIXES, Scripts, read_script, scripts_in_text
+from core.store.boards import BoardFolder
+from core.store.saved_board import SavedBoard, SavedShot, new_key
+from core.storyboard.reading import PICTURES, TYPED, film_name
+from core.storyboard.scripts.files import REFUSED, SCRIPT_SUFFIXES, read_script, script_in_text
 from dashboard import access, state, ui, uploads
 from dashboard.reports import MOST_TITLE
 from dashboard.views.score.compare import split_captions
-from dashboard.views.storyboard import background, board_list
+from dashboard.views.storyboard import background, board_list, script_check
 from dashboard.views.storyboard.opened import NEW, Opened, open_board
 
 MOST_FILES = 60
@@ -25,7 +26,6 @@ POLL_SECONDS = 0.7
 
 def show(opened: Opened) -> None:
     """Draws the title, the list of boards, and the two ways to add shots."""
-    edits = state.hidden_list("edit")
     state.echoed("addition")
     left, right = st.columns([2, 3], gap="large")
     with left:
@@ -44,17 +44,16 @@ def show(opened: Opened) -> None:
         # Its key never changes: a new one would drop a file that is still on its way.
         st.file_uploader(
             "Drop in clips, pictures or scripts",
-            [*MEDIA_SUFFIXES, *SCRIPT_SUFFIXES],
+            [*MEDIA_SUFFIXES, *SCRIPT_SUFFIXES, *REFUSED],
             True,
             "drop",
             on_change=_take,
-            args=(opened, edits),
+            args=(opened,),
         )
     with right:
         st.text_area(
             "Or type one shot a line, or paste a script",
             height=90,
-            max_chars=MOST_TYPED,
             key="new_shots",
             on_change=_add_typed,
             args=(opened,),
@@ -62,41 +61,44 @@ def show(opened: Opened) -> None:
         )
         board_list.show()
     ui.warn(st.session_state.pop("board_news", ""))
+    _notices(opened)
     _files(opened)
+    script_check.show(opened)
 
 
 def _retitle(opened: Opened, key: str) -> None:
-    with opened.changing() as board:
+    with opened.changing(replaces_example=True) as board:
         board.title = st.session_state[key].strip()
 
 
 def _add_typed(opened: Opened) -> None:
     typed = st.session_state["new_shots"]
     try:
-        scripts = scripts_in_text(typed, "Script")
+        if len(typed) > MOST_TYPED:
+            raise UserError(
+                f"This text has {len(typed):,} characters, and the box takes {MOST_TYPED:,}. "
+                "Nothing was added. Save it as a file, and drop that in."
+            )
+        script = script_in_text(typed, "the pasted text", TYPED)
     except UserError as error:
         state.put("board_news", error.cause)
         return
     # The next click sends the text again if the browser has not yet emptied the box.
     addition = st.session_state["addition"], typed
-    if scripts and addition != st.session_state.get("last_addition"):
-        # A plain list of shots goes on with the film. A script is a film of its own.
-        is_list = [*scripts.values()] == [[Lines([line.strip()]) for line in split_captions(typed)]]
+    if script.examples() and addition != st.session_state.get("last_addition"):
         with opened.changing(replaces_example=True) as board:
-            _add_scripts(board, scripts, goes_on=is_list or sum(map(len, scripts.values())) == 1)
+            last = board.shots[-1] if board.shots else None
+            if last and not last.file and script.is_plain_list and len(split_captions(typed)) == 1:
+                board.shots.append(SavedShot(text=typed.strip(), film=last.film))
+            else:
+                script_check.add_script(board, script)
+    elif typed.strip() and not script.examples():
+        state.put("board_news", "That holds nothing to score. Say what is seen.")
+        return
     st.session_state.update(new_shots="", addition=new_key(), last_addition=addition)
 
 
-def _add_scripts(board: SavedBoard, scripts: Scripts, goes_on: bool = False) -> None:
-    for name, shots in scripts.items():
-        script = board.last_script if goes_on else unused_name(name, board.scripts)
-        board.shots += [
-            SavedShot(text="\n".join(one.seen), unscored=one.unscored, script=script)
-            for one in shots
-        ]
-
-
-def _take(opened: Opened, edits: list[str]) -> None:
+def _take(opened: Opened) -> None:
     taken = st.session_state.setdefault("dropped", set())
     if not (dropped := [one for one in st.session_state["drop"] if one.file_id not in taken]):
         return
@@ -107,48 +109,53 @@ def _take(opened: Opened, edits: list[str]) -> None:
         )
         return
     with opened.changing(replaces_example=True) as board:
+        films = {PICTURES: board.free_name(PICTURES)}  # Pictures that come together are one film.
         for upload in dropped:
             try:
-                if is_media_name(upload.name):
-                    _add_media(opened.folder, board, upload, edits)
-                else:
-                    _add_scripts(board, read_script(uploads.save_upload(upload)))
+                _add_file(opened.folder, board, upload, films)
             except UserError as error:
-                state.put("board_news", f"{st.session_state.get('board_news', '')} {error.cause}")
+                board.notices.append(error.cause)
     background.keep_going(opened.folder)
 
 
-def _add_media(
-    folder: BoardFolder, board: SavedBoard, upload: UploadedFile, edits: list[str]
+def _add_file(
+    folder: BoardFolder, board: SavedBoard, upload: UploadedFile, films: dict[str, str]
 ) -> None:
-    """A link may hold `edits` for a file's shots, each as "FILE.PLACE caption"."""
-    if not (file := folder.add_file(board, uploads.file_name(upload), upload.getvalue())):
-        raise UserError(f"The board already has {upload.name}.")
-    for name, _, caption in (edit.partition(" ") for edit in edits):
-        if (place := name.removeprefix(f"{file.key}.")).isdecimal():
-            file.captions[int(place)] = caption
+    name = uploads.file_name(upload)
+    if not is_media_name(name):
+        script = read_script(uploads.save_upload(upload))
+        if not script.examples():
+            raise UserError(f"{name} holds no shot.")
+        script_check.add_script(board, script)
+        return
+    film = film_name(Path(name))
+    if not folder.add_file(
+        board, name, upload.getvalue(), films.get(film) or board.free_name(film)
+    ):
+        raise UserError(f"The board already has {name}.")
+
+
+def _notices(opened: Opened) -> None:
+    if notices := opened.board.notices:
+        ui.warn(*notices)
+        st.button("Dismiss", on_click=opened.change, args=(lambda board: board.notices.clear(),))
 
 
 def _files(opened: Opened) -> None:
     folder, board = opened.folder, opened.board
-    if set(st.session_state["clip"]) - {file.key for file in board.files}:
-        ui.warn("This link does not hold its files. Drop them in again, and your edits return.")
     place = "this server" if access.is_shared() else f"this machine, in {folder.path.parent}"
     with st.container(horizontal=True, vertical_alignment="center"):
+        for removal in board.removals[-1:]:
+            label = f"Undo: bring back {state.as_label(removal.what)}"
+            st.button(
+                label, f"undo {removal.key}", None, opened.change, (SavedBoard.undo, removal.key)
+            )
         for file in board.files:
             label = f"Remove {state.as_label(file.label)}"
-            arguments = (
-                folder,
-                file,
-                any(shot.text for shot in board.shots if shot.file == file.key),
+            st.button(
+                label, f"drop {file.key}", None, opened.change, (_remove, file.key), type="tertiary"
             )
-            st.button(label, f"drop {file.key}", None, _remove, arguments, type="tertiary")
         ui.note(f"Boards are saved as you change them, with their uploads, on {place}.")
-    for file in [file for file in board.files if file.key == st.session_state.get("doomed")]:
-        ui.warn(f"Remove {file.label}, with the captions that you typed for its shots?")
-        with st.container(horizontal=True):
-            st.button("Yes, remove the file", on_click=_remove, args=(folder, file, False))
-            st.button("Keep the file", on_click=state.put, args=("doomed", None))
     ui.warn(*(file.problem for file in board.files))
     if problem := background.looking_problems.get(folder):
         ui.warn(problem, "You can type what each shot shows.")
@@ -165,12 +172,9 @@ def _retry(folder: BoardFolder) -> None:
     background.looking_problems.pop(folder, None)
 
 
-def _remove(folder: BoardFolder, file: SavedFile, asks: bool) -> None:
-    state.put("doomed", file.key if asks else None)
-    if asks:
-        return
-    with suppress(UserError):  # The board is gone already, which the page then says.
-        folder.remove_file(file.key)
+def _remove(board: SavedBoard, key: str) -> None:
+    for file in [file for file in board.files if file.key == key]:
+        board.remove(file.label, [shot for shot in board.shots if shot.file == key], [file])
 
 
 def is_busy(opened: Opened) -> bool:

@@ -1,12 +1,10 @@
 """One shot of the open board: its caption to edit, its figures, and its place."""
 
-from collections.abc import Callable
-
 import streamlit as st
 
 from core.digests import digest
-from core.render.html import WORDS_SHOWN, render
-from core.store.boards import SavedShot
+from core.render.html import render
+from core.store.saved_board import SavedBoard, SavedShot
 from core.storyboard.board import Board, ScoredShot
 from dashboard import state, ui
 from dashboard.views.score.compare import split_captions
@@ -29,7 +27,7 @@ def show(board: Board, scored: ScoredShot, saved: SavedShot, opened: Opened) -> 
     with writing:
         ui.html(render("storyboard.slate", board, scored, saved.key), f"{saved.key}-slate")
         is_awaited = not saved.text and saved in background.awaited(opened.folder, opened.board)
-        invitation = "Or describe it yourself" if saved.words_seen else "Describe what is seen"
+        invitation = "Describe what is seen"
         # With the caption in its key, the box follows the machine and other tabs.
         key = f"shot_text {opened.folder.id} {saved.key} {digest(text)}"
         st.text_area(
@@ -44,28 +42,32 @@ def show(board: Board, scored: ScoredShot, saved: SavedShot, opened: Opened) -> 
             disabled=is_awaited,
             label_visibility="collapsed",
         )
-        if saved.words_seen and not saved.text:
-            _offer_striking(opened, saved, list(shot.words_seen or ())[:WORDS_SHOWN])
+        if scored.words_seen:
+            _offer_striking(opened, saved, scored.words_seen)
         ui.note(*saved.unscored, tone="unscored")
         with st.container(horizontal=True, vertical_alignment="center"):
-            actions: list[tuple[str, Callable[..., None], tuple[object, ...], bool]] = [
-                ("Move up", _move, (opened, saved.key, -1), number == 1),
-                ("Move down", _move, (opened, saved.key, 1), number == len(board.shots)),
-                ("Delete", _delete, (opened, saved.key), False),
+            is_first, is_last = number == 1, number == len(board.shots)
+            actions: list[tuple[str, tuple[object, ...], bool]] = [
+                ("Move up", (SavedBoard.move, saved.key, -1), is_first),
+                ("Move down", (SavedBoard.move, saved.key, 1), is_last),
+                ("Start a film here", (SavedBoard.split_film, saved.key), is_first),
+                ("Delete", (_delete, saved.key), False),
             ]
-            for label, act, arguments, is_off in actions:
+            for label, change, is_off in actions:
                 name = f"{label} {saved.key}"
-                st.button(label, name, None, act, arguments, type="tertiary", disabled=is_off)
+                st.button(
+                    label, name, None, opened.change, change, type="tertiary", disabled=is_off
+                )
             if saved.unscored or "\n" in saved.text:
                 _choose_lines(opened, saved)
-    if shot.text or shot.captioned_by:
+    if shot.text or shot.picture:
         with reading:
             url = ui.caption_link(shot.text).url
-            ui.html(render("storyboard.figures", scored.explanation, url), f"{saved.key}-figures")
+            ui.html(render("storyboard.figures", scored, url), f"{saved.key}-figures")
 
 
-def _offer_striking(opened: Opened, saved: SavedShot, shown: list[str]) -> None:
-    words = [word for word in saved.words_seen or () if word in shown or word in saved.struck]
+def _offer_striking(opened: Opened, saved: SavedShot, seen: list[str]) -> None:
+    words = list(dict.fromkeys([*seen, *saved.struck]))
     key = f"strike {saved.key} {digest(saved.struck)}"
     st.pills(
         "Strike out a word that is wrong",
@@ -109,16 +111,8 @@ def _move_line(opened: Opened, key: str, line: str, to_seen: bool) -> None:
             shot.text = "\n".join(seen)
 
 
-def offer_undo(opened: Opened) -> None:
-    """After a shot of this board was deleted, a button that puts it back."""
-    board_id, place, shot = st.session_state.get("deleted", ("", 0, None))
-    if board_id == opened.folder.id:
-        label = f"Undo: bring back shot {place + 1}"
-        st.button(label, "undo", on_click=_bring_back, args=(opened, place, shot))
-
-
 def _edit(opened: Opened, shot_key: str, box: str, before: str) -> None:
-    """An empty caption brings back what the machine saw."""
+    """An empty caption brings back the one that a machine wrote, if any."""
     with opened.changing() as board:
         if shot := board.shot(shot_key):
             shot.text = st.session_state[box].strip()
@@ -126,20 +120,6 @@ def _edit(opened: Opened, shot_key: str, box: str, before: str) -> None:
     state.put(box, before)
 
 
-def _move(opened: Opened, key: str, step: int) -> None:
-    with opened.changing() as board:
-        board.move(key, step)
-
-
-def _delete(opened: Opened, key: str) -> None:
-    with opened.changing() as board:
-        if shot := board.shot(key):
-            state.put("deleted", (opened.folder.id, board.shots.index(shot), shot))
-            board.shots.remove(shot)
-
-
-def _bring_back(opened: Opened, place: int, shot: SavedShot) -> None:
-    if st.session_state.pop("deleted", None):
-        with opened.changing() as board:
-            if shot.file in ("", *(file.key for file in board.files)):
-                board.shots.insert(place, shot)
+def _delete(board: SavedBoard, key: str) -> None:
+    if shot := board.shot(key):
+        board.remove(f"shot {board.films[shot.film].index(shot) + 1}", [shot])

@@ -1,16 +1,21 @@
 """The board that a tab has open: a saved one, or a draft that its first change saves."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from copy import deepcopy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
+import numpy as np
 import streamlit as st
 
 from core.errors import UserError
-from core.store.boards import BoardFolder, SavedBoard, SavedShot, list_boards, new_key
-from core.storyboard.script import Lines
-from core.storyboard.shot import Shot
+from core.media.quality import Fault
+from core.store.boards import BoardFolder, list_boards
+from core.store.saved_board import VECTOR_TYPE, SavedBoard, SavedShot, new_key
+from core.storyboard.reading import TYPED
+from core.storyboard.scripts.script import Lines
+from core.storyboard.shot import Picture, Shot
 from dashboard import access, state, store, ui
 from dashboard.views.score.compare import split_captions
 
@@ -29,6 +34,8 @@ class Opened:
     board: SavedBoard
     is_draft: bool = False
     is_example: bool = False
+    scored_by: dict[str, str] = field(default_factory=dict)
+    """The data set, target and model on screen. Each change saves them."""
 
     @contextmanager
     def changing(self, replaces_example: bool = False) -> Iterator[SavedBoard]:
@@ -42,19 +49,35 @@ class Opened:
             return
         with self.folder.changing(first) as board:
             yield board
+            board.scored_by = self.scored_by
         if self.is_draft:
             open_board(self.folder.id)
+
+    def change(self, how: Callable[..., object], *arguments: object) -> None:
+        """A callback that calls a method of the board as it is on disk."""
+        with self.changing() as board:
+            how(board, *arguments)
 
     def shot(self, saved: SavedShot) -> Shot:
         """With its footage, and the caption that counts."""
         shot = Shot(tuple(split_captions(saved.machine_text)), saved.captioned_by)
-        shot = replace(shot, words_seen=saved.words_seen).without(saved.struck)
         if saved.text or saved.unscored:
             shot = Lines(split_captions(saved.text), saved.unscored).shot()
+        if saved.vector is not None:
+            picture = _picture(saved.vector, tuple(saved.faults))
+            shot = replace(shot, picture=picture).without(saved.struck)
         for file in [file for file in self.board.files if file.key == saved.file]:
             with suppress(FileNotFoundError):  # Another tab is removing the file.
                 return replace(shot, footage=self.folder.footage(saved, file.label))
         return shot
+
+
+@lru_cache(maxsize=2000)
+def _picture(vector: bytes, faults: tuple[str, ...]) -> Picture:
+    """Kept, so that its words are found once and not on every rerun."""
+    return Picture(
+        np.frombuffer(vector, VECTOR_TYPE) if vector else None, tuple(map(Fault, faults))
+    )
 
 
 def open_board(board_id: str) -> None:
@@ -68,9 +91,8 @@ def choose() -> Opened:
     cache, draft = store.cache().root, _unsaved_draft()
     state.recall("board")
     typed, title = state.hidden("shots"), state.hidden("title")
-    is_link = any([typed, state.hidden_list("clip"), "clip" in st.query_params])
     asked = st.session_state.get("board") or st.query_params.get("board")
-    if not (asked or is_link) and (boards := visible_boards()):
+    if not (asked or typed) and (boards := visible_boards()):
         state.put("board", boards[0].id)
     board_id = state.hidden("board")
     state.remember(board=board_id)
@@ -81,9 +103,9 @@ def choose() -> Opened:
             return opened
         except UserError as error:
             ui.problem(error)
-    is_example = not is_link and board_id != NEW
+    is_example = not typed and board_id != NEW
     lines = split_captions(EXAMPLE if is_example else typed)
-    shots = [SavedShot(f"line{number}", line) for number, line in enumerate(lines)]
+    shots = [SavedShot(f"line{number}", line, film=TYPED) for number, line in enumerate(lines)]
     return Opened(draft, SavedBoard(title, shots), True, is_example)
 
 

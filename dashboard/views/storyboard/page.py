@@ -7,11 +7,11 @@ import streamlit as st
 from core.explain import wording
 from core.render.html import render
 from core.store.cache import STARTER
-from core.storyboard.board import Board
-from core.storyboard.finding import finding
+from core.storyboard.board import Board, model_notes
+from core.storyboard.reading import boards_of
 from dashboard import frame, reports, state, store, ui
 from dashboard.views.score.page import STARTER_NOTE
-from dashboard.views.storyboard import inputs, one_shot
+from dashboard.views.storyboard import films, inputs, model_choice, one_shot
 from dashboard.views.storyboard.opened import Opened, choose
 
 PAGE = 20
@@ -21,51 +21,36 @@ def show() -> None:
     """Draws the page."""
     # The progress timer may ask for a new run only once this one has drawn the whole page.
     st.session_state["drawn_whole"] = False
-    context, run = frame.choose_model(frame.heading_row("Which shots are likely to be forgotten?"))
-    model = store.model(context.built, run)
+    row = frame.heading_row("Which shots are likely to be forgotten?")
+    above = st.container()
     with st.container():
         opened = choose()
+    with above:
+        opened, context, run = model_choice.choose(row, opened)
+    model = store.model(context.built, run)
     with st.container():
         inputs.show(opened)
-    with st.container():
-        one_shot.offer_undo(opened)
-    boards = [
-        Board.of_shots(model, list(map(opened.shot, saved)), name or "First shots")
-        for name, saved in opened.board.scripts.items()
-    ]
-    if boards:
+    by_film = {name: list(map(opened.shot, saved)) for name, saved in opened.board.films.items()}
+    if boards := boards_of(model, by_film):
         _overview(boards, opened)
         _shots(boards, opened)
-    elif not opened.board.files:
+    elif not (opened.board.files or opened.board.to_check):
         ui.say("Drop in a clip, or type what each shot shows.")
-    ui.note(wording.SHOTS_ALONE, wording.accuracy_sentence(model.facts[0]))
-    ui.note(STARTER_NOTE if context.built.name == STARTER else "")
+    ui.note(wording.SHOTS_ALONE, STARTER_NOTE if context.built.name == STARTER else "")
     st.session_state["drawn_whole"] = True
 
 
 def _overview(boards: list[Board], opened: Opened) -> None:
     files, is_ready = opened.board.files, not inputs.is_busy(opened)
-    strips = [
-        render("storyboard.strip", board, saved, boards)
-        for board, saved in zip(boards, opened.board.scripts.values(), strict=True)
-    ]
-    if len(boards) > 1:
-        strips = [
-            render("heading", board.name)
-            + strip
-            + render("notes", [finding(board)] * is_ready, "plain")
-            for board, strip in zip(boards, strips, strict=True)
-        ]
-    ui.html("".join(strips), "strip")
+    in_order = (shot for film in opened.board.films.values() for shot in film)
+    pages = {shot.key: place // PAGE + 1 for place, shot in enumerate(in_order)}
+    with st.container():
+        films.show(boards, opened, pages, is_ready)
     clips = {shot.file for shot in opened.board.shots if shot.end is not None}
     left, right = st.columns([3, 2], gap="large")
     with left:
         ui.note("This is an example. Your first shot replaces it." if opened.is_example else "")
-        if is_ready:
-            ui.note(wording.NO_WINNER if len(boards) > 1 else finding(boards[0]), tone="verdict")
-        ui.note(wording.scope_sentence(boards[0].facts.target))
-        ui.note(wording.MACHINE_CAPTIONS if any(board.captioners for board in boards) else "")
-        ui.note(wording.WORDS_SEEN if any(board.has_words_seen for board in boards) else "")
+        ui.note(wording.scope_sentence(boards[0].facts.target), *model_notes(boards))
         if is_ready:
             pictures = ", picture" if files else ""
             holds = f"It holds each shot with its caption{pictures}, score and advice."
@@ -79,11 +64,11 @@ def _overview(boards: list[Board], opened: Opened) -> None:
 
 
 def _shots(boards: list[Board], opened: Opened) -> None:
-    explanations = [one for board in boards for one in board.explanations]
+    explanations = [e for board in boards for one in board.shots for e in one.explanations]
     ui.html(render("legend", boards[0].facts, explanations), "legend")
     shots = [
         (board, scored, saved)
-        for board, film in zip(boards, opened.board.scripts.values(), strict=True)
+        for board, film in zip(boards, opened.board.films.values(), strict=True)
         for scored, saved in zip(board.shots, film, strict=True)
     ]
     start = PAGE * (state.pages(math.ceil(len(shots) / PAGE)) - 1 if len(shots) > PAGE else 0)

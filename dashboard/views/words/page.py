@@ -78,7 +78,7 @@ def _look_up(context: Context, model: WordModel, run: StoredRun, query: str) -> 
         term.show(context, model, asked[0])
         return
     if asked:
-        ui.say("Each of these has a weight of its own. Click one for its evidence.")
+        ui.say(f"In “{query}”, each of these has a weight of its own. Click one for its evidence.")
     elif not withheld:
         holding = search_terms(run.terms, query).sort_values("videos", ascending=False)
         asked = holding["term"].head(2 * LISTED).tolist()

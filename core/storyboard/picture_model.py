@@ -1,0 +1,160 @@
+"""Scores a picture with a linear model of its vector, and explains it by the words seen in it.
+
+The words' parts and "the rest of the picture" add up to the score exactly.
+"""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from core.arrays import Floats
+from core.explain.advice import MOST_ADVICE
+from core.explain.attributes import attributes, attributes_in
+from core.explain.explanation import Explanation, ModelFacts, Word
+from core.media.quality import Fault
+from core.models.picture_ridge import PictureFit, PictureRidge
+from core.models.text_model import NO_SKILL, TextModel
+from core.storyboard.shot import Picture
+from core.storyboard.words_seen import Dictionary, dictionary
+
+FILE = Path(__file__).with_name("picture_ridge.npz")
+STARTER_PHOTOGRAPHS = "MemCat and LNSIM"
+STARTER_TERMS = (
+    "The picture model was fitted on photographs and human scores of MemCat (Goetschalckx and "
+    "Wagemans 2019) and LNSIM (Lu, Xu, Yang and Wang 2020). It is for non-commercial research and "
+    "education."
+)
+REST = "the rest of the picture"
+NOTHING_SEEN = "Nothing is seen here, so there is no score."
+SEPARATOR = ", "
+VALUE_PENALTY = 0.3
+
+
+@dataclass(frozen=True)
+class PictureModel:
+    ridge: PictureRidge
+    facts: ModelFacts
+    text_model: TextModel
+    """It lends its baseline and its advice."""
+
+    def explain(self, picture: Picture, struck: Collection[str] = ()) -> Explanation:
+        """The part of a word that is `struck` goes to the rest, so the score stays."""
+        baseline, seen = self.text_model.average, picture.words
+        if picture.vector is None:
+            return self.unscored(NOTHING_SEEN)
+        raw = self.ridge.intercept + self.ridge.weights @ picture.vector
+        score = float(np.clip(raw, *self.facts.limits))
+        words, start = [], 0
+        for text in (word for word in seen if word not in struck):
+            part = seen[text] * self.ridge.word_values.get(text, 0)
+            words.append(Word(text, start, start + len(text), part, text, "observed"))
+            start += len(text) + len(SEPARATOR)
+        shown = [word.text for word in words]
+        end = len(SEPARATOR.join(shown))
+        rest = score - baseline - sum(word.contribution for word in words)
+        words.append(Word(REST, end, end, rest, REST, "rest"))
+        scored = replace(
+            self.unscored(*[NO_SKILL] * (not self.facts.has_skill)),
+            captions=[SEPARATOR.join(shown)],
+            score=score,
+            words=words,
+            from_company=[0.0] * len(words),
+        )
+        return self._with_advice(scored, shown, picture.faults)
+
+    def unscored(self, *flags: str) -> Explanation:
+        """The explanation of a shot that has no picture score."""
+        return Explanation(
+            captions=[""],
+            score=None,
+            low=None,
+            high=None,
+            percentile=None,
+            baseline=self.text_model.average,
+            words=[],
+            phrases=[],
+            exact=True,
+            flags=list(flags),
+            model=self.facts,
+            from_company=[],
+            never_named=frozenset([REST]),
+            from_pixels=True,
+        )
+
+    def _with_advice(
+        self, scored: Explanation, shown: list[str], faults: Collection[Fault]
+    ) -> Explanation:
+        """A fault is always stated: as advice where the data set has a figure, else as a flag."""
+        advice = self.text_model.advise(dict.fromkeys(faults, ()))
+        advised = {one.attribute for one in advice}
+        flags = [f"{attributes()[fault].has}." for fault in faults if fault not in advised]
+        of_words = attributes_in(". ".join(shown))
+        advice += self.text_model.advise(
+            {name: words for name, words in of_words.items() if name not in tuple(Fault)}
+        )
+        return replace(scored, advice=advice[:MOST_ADVICE], flags=[*flags, *scored.flags])
+
+
+@lru_cache(maxsize=8)
+def picture_model(model: TextModel) -> PictureModel:
+    """The data set's own `visual-ridge` if it has one, else the starter's, on its scale."""
+    if (fit := model.origin.pictures) is None:
+        fit, deviation = starter_fit(), float(np.std(model.origin.human_quantiles))
+        fit = replace(fit, ridge=fit.ridge.rescaled(model.average, deviation))
+    facts = replace(
+        model.facts[0],
+        **{name: value for name, value in vars(fit).items() if name != "ridge"},
+        captions=0,
+        baseline_is_average=True,
+        fidelity=None,
+    )
+    return PictureModel(fit.ridge, facts, model)
+
+
+def starter_fit() -> PictureFit:
+    """The model that ships. Its scores are in standard deviations of human scores."""
+    with np.load(FILE) as stored:
+        spearman, low, high = stored["accuracy"].tolist()
+        return PictureFit(
+            ridge=PictureRidge.from_arrays(stored),
+            dataset=STARTER_PHOTOGRAPHS,
+            run="picture-ridge",
+            n=int(stored["photographs"]),
+            spearman=spearman,
+            ci_low=low,
+            ci_high=high,
+            terms_of_use=STARTER_TERMS,
+        )
+
+
+def with_word_values(
+    weights: Floats,
+    intercept: float,
+    pictures: Floats,
+    average: float,
+    words: Dictionary | None = None,
+) -> PictureRidge:
+    """Completes a linear model with word values whose parts mimic its scores of `pictures`.
+
+    A word's value starts as the model's own value of the word's direction, times one factor. A
+    ridge regression on the words' amounts then corrects the values of the words that were seen.
+
+    Parameters
+    ----------
+    weights : (dimensions,)
+    pictures : (pictures, dimensions)
+    average : the baseline that the parts are added to
+    """
+    from sklearn.linear_model import Ridge
+
+    words = words or dictionary()
+    seen = [words.amounts(picture) for picture in pictures]
+    amounts = np.array([[one.get(word, 0) for word in words.words] for one in seen])
+    departures, values = intercept + pictures @ weights - average, words.directions @ weights
+    sums = amounts @ values
+    values *= max(sums @ departures, 0) / (sums @ sums or 1)
+    values += Ridge(VALUE_PENALTY).fit(amounts, departures - amounts @ values).coef_
+    return PictureRidge(weights, intercept, dict(zip(words.words, values.tolist(), strict=True)))

@@ -1,0 +1,4 @@
+"""Readers of scripts. `files` chooses among `screenplay`, `table` and `text`.
+
+Each gives a `Script`, whose parts carry labels. Only the labels decide what is seen.
+"""

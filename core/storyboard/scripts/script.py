@@ -1,0 +1,134 @@
+"""A script as labelled parts, and its split into shots once each label is seen or unseen."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+
+from core.errors import Remedy, UserError
+from core.options import Names, option
+from core.storyboard.scripts.labels import DIRECTION, NO_LABEL, USUAL_COLUMNS, label_key
+from core.storyboard.shot import Shot
+from core.tables.choices import Choices, listed
+
+
+@dataclass(frozen=True)
+class ScriptChoices(Choices):
+    """What a user may say about a script, beside how its table is read."""
+
+    seen: Names = option("Seen", "A label or column that describes the picture; or none.")
+    unseen: Names = option("Unseen", "A label or column that does not; or none.")
+
+    @property
+    def answers(self) -> dict[str, bool]:
+        """Whether each label that the user named is seen."""
+        seen, unseen = ({label_key(name) for name in listed(n)} for n in (self.seen, self.unseen))
+        if both := seen & unseen:
+            raise UserError(f"The label '{min(both)}' cannot be both seen and unseen.")
+        return dict.fromkeys(seen, True) | dict.fromkeys(unseen, False)
+
+    @property
+    def column_names(self) -> list[str]:
+        return [*super().column_names, *USUAL_COLUMNS, *listed(self.seen)]
+
+
+@dataclass(frozen=True)
+class Part:
+    """A line of a script, or a piece of one."""
+
+    label: str
+    """As `label_key` gives it."""
+    text: str
+    """What is scored if the label is seen."""
+    typed: str
+    """What is shown if it is not."""
+
+
+@dataclass
+class Segment:
+    """What may be a shot."""
+
+    parts: list[Part] = field(default_factory=list)
+    is_numbered: bool = False
+    """If not, and nothing in it is seen, it joins its neighbour."""
+
+
+@dataclass
+class Lines:
+    """One shot of a script."""
+
+    seen: list[str] = field(default_factory=list)
+    unscored: list[str] = field(default_factory=list)
+
+    def shot(self) -> Shot:
+        """All that is seen is one description."""
+        earlier = [line if line[-1] in ".!?…,;" else f"{line}." for line in self.seen[:-1]]
+        text = " ".join([*earlier, *self.seen[-1:]])
+        return Shot((text,) if text else (), unscored=tuple(self.unscored))
+
+
+@dataclass
+class Script:
+    source: str
+    """The file's name, for messages."""
+    films: dict[str, list[Segment]]
+    defaults: dict[str, bool | None]
+    """Whether each label is seen. None where the rules leave doubt."""
+
+    def examples(self) -> dict[str, str]:
+        """The first text under each label that the user may switch."""
+        parts = [part for part in self._parts() if part.label != DIRECTION and part.text]
+        first = {part.label: part.text for part in reversed(parts)}
+        return {part.label: first[part.label] for part in parts}
+
+    def doubts(self, answers: Mapping[str, bool]) -> list[str]:
+        """The labels that neither the rules nor the answers settle."""
+        settled = self.defaults | dict(answers)
+        return [label for label in self.examples() if settled.get(label) is None]
+
+    @property
+    def is_plain_list(self) -> bool:
+        """Whether it is one shot a line, with nothing to decide or to check."""
+        segments = [segment for film in self.films.values() for segment in film]
+        is_unlabelled = all(part.label == NO_LABEL for part in self._parts())
+        is_flat = len(self.films) == 1 and not any(one.is_numbered for one in segments)
+        return is_unlabelled and is_flat and not self.doubts({})
+
+    def split(self, answers: Mapping[str, bool]) -> dict[str, list[Lines]]:
+        """Each film's shots. A label in doubt counts as unseen."""
+        seen = {label for label, is_seen in (self.defaults | dict(answers)).items() if is_seen}
+        films = {name: _shots(segments, seen) for name, segments in self.films.items()}
+        return {name: shots for name, shots in films.items() if shots}
+
+    def settled(self, answers: Mapping[str, bool]) -> dict[str, list[Lines]]:
+        """As `split`, but a label in doubt, or a script with nothing seen, is a question."""
+        examples, films = self.examples(), self.split(answers)
+        if doubts := self.doubts(answers):
+            cause = f"In {self.source}, it is not clear what describes the picture"
+        elif not any(shot.seen for shots in films.values() for shot in shots):
+            cause, doubts = f"Nothing in {self.source} describes the picture", list(examples)
+        else:
+            return films
+        if not doubts:
+            raise UserError(f"{self.source} holds no shot.")
+        shown = "; ".join(f"'{label}', as in “{examples[label][:50]}”" for label in doubts)
+        meaning = f" '{NO_LABEL}' stands for lines with no label." * (NO_LABEL in doubts)
+        raise UserError(
+            f"{cause}: {shown}.{meaning}",
+            Remedy("Name those that do", ScriptChoices.option("seen"), values=tuple(doubts)),
+            Remedy("And those that do not", ScriptChoices.option("unseen"), values=tuple(doubts)),
+        )
+
+    def _parts(self) -> Iterator[Part]:
+        return (part for film in self.films.values() for one in film for part in one.parts)
+
+
+def _shots(segments: Iterable[Segment], seen: set[str]) -> list[Lines]:
+    shots, leading = list[Lines](), list[str]()
+    for segment in segments:
+        shown = [part.text for part in segment.parts if part.label in seen and part.text]
+        aside = [part.typed for part in segment.parts if part.label not in seen and part.typed]
+        if shown or segment.is_numbered:
+            shots.append(Lines(shown, leading + aside))
+            leading = []
+        else:
+            (shots[-1].unscored if shots else leading).extend(aside)
+    return shots

@@ -1,0 +1,76 @@
+"""Reads a script that is a table. A row is a shot, and each column is a label."""
+
+import re
+from collections.abc import Iterator
+
+from core.storyboard.scripts import labels
+from core.storyboard.scripts.labels import DIRECTION, label_key
+from core.storyboard.scripts.lines import parts_of, without_markup
+from core.storyboard.scripts.script import Part, Script, Segment
+from core.tables import columns
+from core.tables.cells import is_code, mean_words, mostly
+from core.tables.table import Table
+
+_FILM = re.compile(r"(idea|concept|script|board|film|spot|ad|advert|route|version)( name| title)?")
+_CAMERA = re.compile(r"camera|framing|angle|shot (type|size)")
+MOST_NAME_WORDS = 4
+
+
+def read_script_table(table: Table, name: str) -> Script:
+    """`name` is the film's, unless a column such as Idea names several."""
+    film_column = next(filter(lambda column: _names_films(table, column), table.columns), None)
+    worded = [c for c in table.columns if c != film_column and not _is_numbering(table, c)]
+    defaults = _defaults(table, worded)
+    films: dict[str, list[Segment]] = {}
+    for row in table.cells.to_dict("records"):
+        name = (row[film_column] if film_column else "") or name
+        parts = [
+            part
+            for column in worded
+            for part in _cell_parts(row[column], column, defaults[label_key(column)] is not False)
+        ]
+        films.setdefault(name, []).append(Segment(parts))
+    inner = {part.label: False for film in films.values() for row in film for part in row.parts}
+    return Script(table.name, films, inner | defaults)
+
+
+def _names_films(table: Table, column: str) -> bool:
+    """A column called Script more often holds what is said."""
+    cells, key = table.cells[column], label_key(column)
+    repeats = cells.nunique() < len(cells) and not cells.str.endswith((".", "!", "?")).any()
+    is_short = mean_words(cells) <= MOST_NAME_WORDS
+    return bool(_FILM.fullmatch(key)) and is_short and (key != "script" or repeats)
+
+
+def _is_numbering(table: Table, column: str) -> bool:
+    """Such as the numbers or letters of shots, or their times."""
+    return mostly(
+        lambda cell: len(cell) == 1 or is_code(re.sub(r"[\s–—]", "", cell)), table.cells[column]
+    )
+
+
+def _defaults(table: Table, worded: list[str]) -> dict[str, bool | None]:
+    """The chosen columns are seen, or those with a visual name. With neither, one that is left."""
+    chosen = columns.chosen_columns(table, table.choices.text_column)
+    seen = chosen or [column for column in worded if labels.is_visual(label_key(column))]
+    if seen:
+        return {label_key(column): column in seen for column in worded}
+    keys = list(map(label_key, worded))
+    left = [key for key in keys if not labels.is_unseen(key) or key.startswith("caption")]
+    is_clear = len(left) == 1 and (
+        labels.may_be_visual(left[0]) or len(keys) == 1 or "caption" in left[0]
+    )
+    return {key: (is_clear or None) if key in left else False for key in keys}
+
+
+def _cell_parts(cell: str, column: str, may_be_seen: bool) -> Iterator[Part]:
+    key = label_key(column)
+    for line in filter(None, map(without_markup, re.split(r"\n|<br\s*/?>", cell))):
+        if may_be_seen:
+            yield from parts_of(line, key)
+        elif _CAMERA.fullmatch(key):
+            yield Part(DIRECTION, "", line)
+        else:
+            # SUPER is the camera term that gives a shot the attribute of lettering.
+            name = "SUPER" if labels.is_lettering(key) else column
+            yield Part(key, line, line if re.match(r"[A-Z. ]+:", line) else f"{name}: {line}")

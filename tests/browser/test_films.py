@@ -1,0 +1,92 @@
+"""Films side by side on a board, and a script's split."""
+
+import re
+
+from playwright.sync_api import expect
+
+from core.store.boards import BoardFolder, list_boards
+from core.store.saved_board import SavedBoard, SavedShot, new_key
+from tests import clips
+from tests.browser.conftest import (
+    SERVE,
+    caption_box,
+    captions,
+    choose,
+    download,
+    enter,
+    follow,
+    press,
+    serving,
+    settle,
+    upload,
+    visit,
+)
+
+SCRIPT = "Title: Plan\n1. A dog runs.\nVO: Go!\n2. Kitchen: a baby eats."
+
+
+def paste(page, text):
+    page.get_by_role("textbox", name="Or type one shot").fill(text)
+    page.keyboard.press("Control+Enter")
+    settle(page)
+
+
+def names(page):
+    return [box.input_value() for box in page.get_by_role("textbox", name="Name of the").all()]
+
+
+def test_two_clips_and_a_script_are_compared_and_reopen(
+    page, own_cache, tmp_path, no_machine_captions
+):
+    (tmp_path / "notes.pdf").write_text("x")
+    with serving(SERVE, own_cache, tmp_path) as server:
+        visit(page, server.url("storyboard"))
+        enter(page, "Board and report title", "Spring")
+        assert captions(page) == []
+        press(page, "Change")
+        choose(page, "Data set", "starter")
+        page.keyboard.press("Escape")
+        files = [clips.write_joined(tmp_path / f"{n}.mp4", *[1] * n) for n in (1, 2)]
+        upload(page, [*files, tmp_path / "notes.pdf"])
+        expect(caption_box(page, 3)).to_be_enabled()
+        for shot, text in enumerate(["A dog runs.", "Fog over a hill.", "A dog runs"], 1):
+            settle(page)
+            caption_box(page, shot).fill(text)
+            page.keyboard.press("Enter")
+        paste(page, SCRIPT)
+        expect(page.get_by_role("button", name="Score 2 shots")).to_be_disabled()
+        page.reload()
+        page.get_by_role("radio", name="Seen", exact=True).last.click()
+        settle(page)
+        press(page, "Score 2 shots")
+        enter(page, "Name of the film", "<b>Short")
+        press(page, "Remove film")
+        assert names(page) == ["2", "Plan"]
+        press(page, "Undo")
+
+    with serving(SERVE, own_cache, tmp_path) as server:
+        visit(page, server.url("storyboard"))
+        assert names(page) == ["<b>Short", "2", "Plan"]
+        assert captions(page)[3:] == ["A dog runs.", "a baby eats."]
+        assert "dataset=starter" in page.url
+        expect(page.get_by_text("notes.pdf cannot be read")).to_be_visible()
+        differs = "“<b>Short” and “2” share 1 shot (1 with 2)."
+        expect(page.get_by_text(differs)).to_be_visible()
+        assert differs.replace("<b>", "&lt;b&gt;") in download(page, "Download report")
+        page.get_by_role("button", name="Start a film here").last.click()
+        expect(page.get_by_role("textbox", name="Name of the").last).to_have_value("Plan (2)")
+        assert len(list_boards(own_cache.root)) == 1
+
+
+def test_a_long_board(page, server):
+    folder = BoardFolder(server.cache.root, new_key())
+    with folder.changing(SavedBoard()) as board:
+        board.shots += [SavedShot(text=f"A dog runs {n} times.", film="a") for n in range(1, 31)]
+    visit(page, server.url("storyboard", board=folder.id))
+    page.get_by_role("button", name="Shot 23").click()
+    expect(page.get_by_role("textbox", name="Caption of shot 23")).to_be_in_viewport()
+    follow(page, server.url("storyboard", board=folder.id))
+    paste(page, "A dog runs.\n" * 2000)
+    expect(page.get_by_text("This text has 24,000 characters")).to_be_visible()
+    expect(page.get_by_role("textbox", name="Or type one shot")).to_have_value(re.compile("dog"))
+    assert len(folder.read().shots) == 30

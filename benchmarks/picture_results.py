@@ -30,6 +30,8 @@ from core.store.cache import STARTER, Cache
 from tools.make_pictures import out_of_fold, read_photographs
 
 CROPPED_ONE_IN, DEGRADED_ONE_IN = 10, 5
+# A cosine similarity that a rescaled or cropped copy still reaches.
+SAME_PHOTOGRAPH = 0.92
 # From a separate trial. ResMem was trained on MemCat.
 RESMEM = {"memcat": "0.80", "lnsim": "0.50", "things": "0.37", "scenes": "0.88"}
 DEGRADATIONS: dict[str, Callable[[Image.Image], Image.Image]] = {
@@ -76,10 +78,14 @@ def _accuracy(starter: memlens.Model, photographs: Path, cache: Path) -> Iterato
         shots = starter.storyboard([photographs / name / file for file in table["file"]])
         explained += shots.explanations
         human, predicted = table["score"].to_numpy(), shots.table()["score"].to_numpy()
+        is_fitted = number in fitted.sets
+        if not is_fitted:
+            likeness = read_photographs([photographs / name], cache).vectors @ fitted.vectors.T
+            is_new = likeness.max(axis=1) < SAME_PHOTOGRAPH
+            human, predicted = human[is_new], predicted[is_new]
         if name == "scenes":
             measure, ours = "AUC", _auc(human, predicted)
         else:
-            is_fitted = number in fitted.sets
             predicted = held_out[fitted.sets == number] if is_fitted else predicted
             measure = "Spearman, out-of-fold" if is_fitted else "Spearman"
             ours = cell(correlate(human, predicted, np.arange(len(human)), None)[0])

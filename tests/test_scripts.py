@@ -163,6 +163,25 @@ def test_doubt_is_a_question_whose_answer_works(cache, tmp_path, text, label, if
     assert "There is no label 'zz'" in memlens(cache, "score", "--script", path, "--seen", "zz").err
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "🎬 Scene 1 (0–3s)\n🎥 Visual: A dog runs.\n🎙️ VO: Go\n\n🎬 Scene 2\n🎥 Visual: Fog lifts.",
+        "**Hook (0-3s):** A dog runs.\n**CTA (3-6s):** Fog lifts.",
+        "a) A dog runs.\nGrandpa – “Sit down.”\nb) Fog lifts.\n> And so do prices.",
+        "- [ ] A dog runs.\n- [x] Fog lifts.",
+        "(VIDEO) A dog runs.\n(AUDIO) Go.\n(VIDEO) Fog lifts.",
+        "Escena 1\nA dog runs.\nVO: Skip the line\nwith our app.\nEscena 2\nFog lifts.",
+        "+--+--+\n| Video | Audio |\n+--+--+\n| A dog | Go |\n| runs. | |\n+-+\n| Fog lifts. | |",
+        ",Frame 1,Frame 2\nVisual,A dog runs.,Fog lifts.\nAudio,Go.,Oh.",
+    ],
+)
+def test_house_styles_give_the_same_two_shots(tmp_path, text):
+    (path := tmp_path / ("a.csv" if text.startswith(",") else "a.txt")).write_text(text, "utf-8")
+    (shots,) = read_script(path).settled({}).values()
+    assert [one.seen for one in shots] == [["A dog runs."], ["Fog lifts."]]
+
+
 def test_headings_start_films():
     text = "Spring\n\nIdea 1: Dog\nA dog runs.\nIt stops.\n\n## Version B\n1. Fog.\n2. Rain."
     films = script_in_text(text, "it", "film").settled({})

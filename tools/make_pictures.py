@@ -110,10 +110,10 @@ def _dictionary(centre: Floats) -> Dictionary:
 
 
 def _priors(words: list[str]) -> Floats:
-    """From 0.85 for a word that no caption of the starter has, to 1.23 for the commonest."""
+    """From 0.79 for a word that no caption of the starter has, to 1.35 for the commonest."""
     used = memlens.load(STARTER).words().set_index("term")["videos"].fillna(0)
     videos = np.array([used.get(word, 0) + used.get(f"{word}s", 0) for word in words])
-    return np.asarray(((videos.clip(0, 300) + 5) / 30) ** 0.09)
+    return np.asarray(((videos.clip(0, 300) + 5) / 30) ** 0.13)
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from core.storyboard.board import Board, ScoredShot
 from core.text.tokens import split_words
 
 # The cosine similarity of two shots' vectors from which they count as the same footage.
-SAME_PICTURE = 0.95
+SAME_PICTURE = 0.93
 MOST_LISTED = 6
 
 

@@ -12,7 +12,7 @@ from core.models.scaling import unit_rows
 FILE = Path(__file__).with_name("words_seen.npz")
 MOST_WORDS = 5
 # On a word's evidence, which is its centred cosine similarity times its prior.
-LEAST_EVIDENCE, LEAST_IF_GUARDED = 0.22, 0.4
+LEAST_EVIDENCE, LEAST_IF_GUARDED = 0.26, 0.42
 # On the plain cosine similarity. It keeps out words that are merely less absent than the others.
 LEAST_SIMILARITY = 0.045
 # Words that mean much the same then share an amount, and get no large ones of opposite signs.

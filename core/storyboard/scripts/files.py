@@ -54,6 +54,7 @@ def script_in_text(
     if re.search(r"\d\d[,.]\d{3} --> \d", text):
         raise UserError(f"{source} {_SUBTITLES}")
     script = Script(source, {}, {})
+    text = re.sub(r"(?m)^(\S.*)\r?\n={3,}\s*$", r"# \1", text)  # Markdown's other form of heading
     for title, lines in _films(text.splitlines(), name):
         if tables := find_tables(lines):
             found = [_of_rows(rows, title, choices) for rows in tables]

@@ -11,23 +11,27 @@ from core.text.tokens import split_words
 NO_LABEL = "none"
 SCENE_HEADING = "scene heading"
 TITLE = "title"
-OPENING = "opening"
+OPENING, CLOSING = "opening", "closing"
 BRACKETS = "brackets"
 QUOTES = "quotes"
+BEFORE_DASH, AFTER_DASH = "before a dash", "after a dash"
 FRAMED = "after a camera term"
 DIRECTION = "direction"
 """Camera terms, transitions and short cues. It is the one label that cannot be seen."""
+# Whether each is seen, whatever else the script holds.
+FIXED = {DIRECTION: False, QUOTES: False, TITLE: False, FRAMED: True}
 
 _VISUAL = (
-    "videos?|visuals?|vision|vis|action|pictures?|images?|imagery|footage|b roll|broll|description"
-    "|(what )?(we|you) see|(visual|video|shot|scene|image|frame) (description|direction|prompt)s?"
+    "videos?|visuals?|vision|vis|action|pictures?|pix|images?|imagery|footage|b roll|broll"
+    "|description|prompt|show|(what )?(we |you )?see"
 )
 SOUND = (
-    r"v\.?o\.?|[mf]vo|v/o|voice[- ]?over|voice|narrator|narration|anncr|announcer|sfx|fx|sounds?"
-    "|audio|music|song|lyrics|jingle|dialogue|dialog|ambience|mnemonic|sot|sync|(what )?we hear"
+    r"v\.?o\.?|[mf]vo|v/o|voice[- ]?over|voice|narrator|narration|narr|anncr|announcer|say|sfx|fx"
+    "|sounds?|audio|music|song|lyrics|jingle|dialogue|dialog|ambience|mnemonic|sot|sync"
+    "|(?:what )?(?:we |you )?hear"
 )
 LETTERING = (
-    "supers?|text|on ?screen (text|copy|title)|ost|overlay|gfx|graphics?|lower third|chyron|titles?"
+    "supers?|text|on ?screen (?:text|copy|title)|ost|overlay|gfx|graphics?|lower third|chyron|titles?"
     "|subtitles?|captions?|copy|tag ?line|strap ?line|end ?line|slogan|headline|legal|disclaimer"
 )
 _NOTES = (
@@ -40,7 +44,9 @@ _MAY_BE_VISUAL = (
     "on ?screen|screen|setting|set|location|place|interior|exterior|scene|shot|frame|insert"
     "|cutaway|animation|background|.* shots?"
 )
-USUAL_COLUMNS = "video visual visuals vision action picture description audio sound vo".split()
+USUAL_COLUMNS = (
+    "video visual visuals vision action picture description audio sound vo see say".split()
+)
 _SPOKEN = re.compile(
     r"^[\"“].*[\"”]$|\s\S+[!?]$|\b(I|[Mm]y|[Mm]e|[Yy]our?|[Ll]et['’]s|[Ww]e['’](re|ll|ve))\b"
 )
@@ -51,9 +57,15 @@ def label_key(label: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", label.casefold().replace(".", ""))) or label
 
 
+def is_usual(key: str) -> bool:
+    """Whether it is exactly a usual label of picture, sound or lettering."""
+    return re.fullmatch(f"{_VISUAL}|{SOUND}|{LETTERING}", key) is not None
+
+
 def is_visual(key: str) -> bool:
-    """Whether it is a usual label of what is seen, or several joined as in "Visual / Action"."""
-    return re.fullmatch(f"({_VISUAL})( (and |or )?({_VISUAL}|{_MAY_BE_VISUAL}))*", key) is not None
+    """Whether it is a usual label of what is seen, or ends in one, as "Subject / Action" does."""
+    ends_in_visual = re.search(rf"\b({_VISUAL})( (direction|cue|content|concept)s?)?$", key)
+    return bool(ends_in_visual) and not is_unseen(key)
 
 
 def is_lettering(key: str) -> bool:
@@ -63,8 +75,7 @@ def is_lettering(key: str) -> bool:
 
 def is_unseen(key: str) -> bool:
     """Whether it is a usual label of sound, lettering or notes."""
-    is_usual = re.match(rf"({SOUND}|{_NOTES}|{LETTERING})\b", key) or key.endswith(" vo")
-    return bool(is_usual) and not is_visual(key)
+    return bool(re.match(rf"({SOUND}|{_NOTES}|{LETTERING})\b", key)) or key.endswith(" vo")
 
 
 def may_be_visual(key: str) -> bool:
@@ -83,4 +94,7 @@ def is_speaker(key: str, texts: Sequence[str]) -> bool:
     if may_be_visual(key) or any(text[:1].islower() for text in texts):
         return False
     is_person = any(word in PEOPLE_WORDS or word not in english_kinds() for word in words)
-    return is_person or any(is_spoken(text) or text.endswith(("!", "?")) for text in texts)
+    describes = all(re.match(r"(?i)(an?|the) ", text) for text in texts)
+    return (is_person and not describes) or any(
+        is_spoken(text) or text.endswith(("!", "?")) for text in texts
+    )

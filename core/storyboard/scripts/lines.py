@@ -8,33 +8,38 @@ from core.storyboard.scripts.labels import BRACKETS, DIRECTION, FRAMED, NO_LABEL
 from core.storyboard.scripts.script import Part
 from core.text.tokens import split_words
 
-# A shorter line in brackets is a cue, such as (beat) or [laughs].
-LEAST_BRACKETED_WORDS = 3
+# Fewer describe nothing in brackets, as in (beat), or beside a quotation, as in "she says".
+LEAST_WORDS = 3
 _NAME = r"[^\W\d_][\w.'’/&-]*(?: [\w.'’/&#-]+){0,3}?"
 _LABELLED = re.compile(rf"({_NAME})\s*(?:[(\[][^)\]]*[)\]])?\s*:(?!\d)\s*(.*)")
 # "NORA. Hello", "VO - Hello" and "(VO) Hello", but not "DR. OKAFOR waits".
 _SET_APART = re.compile(
     rf"((?!MRS\b)[A-Z]{{3,}})\.\s+(\S.*[a-z].*)|((?i:{SOUND}|{labels.LETTERING}))\s+[–—-]\s+(.*)"
-    rf"|[(\[]((?i:{SOUND}))[)\]]\s*(.*)"
+    rf"|[(\[]((?i:{SOUND}|videos?|visuals?))[)\]]\s*(.*)"
 )
-_ASIDE = re.compile(rf"[(\[](?:{SOUND}|supers?)[: ][^)\]]+[)\]]", re.IGNORECASE)
+_ASIDE = re.compile(rf"\s*[(\[](?:{SOUND}|supers?)[: ][^)\]]+[)\]]", re.IGNORECASE)
 _LATER_LABEL = re.compile(
-    rf"(?:(?<=[.!?\"”\])])\s+|\s+[|/]\s+)(?=(?:[A-Z][A-Z. ]+|(?i:{SOUND}|{labels.LETTERING}"
+    rf"\s+\|\s+|(?:(?<=[.!?\"”\])])\s+|\s+/\s+)(?=(?:[A-Z][A-Z. ]+|(?i:{SOUND}|{labels.LETTERING}"
     rf"|visuals?|video))(?: \([^)]*\))?:|\((?i:{SOUND})\))"
 )
+_BULLET = re.compile(r"^(?:[+–—-]\s+|\[[ x]\]\s+|[^\w\s!-~“‘♪¿¡…–—]+\s*)+")
 _BRACKETED = re.compile(r"\[([^\[\]]*)\]|\(([^()]*)\)")
+_CUE = r"(MUSIC|SFX|SOUND|END OF) \w|THE END\b"
 _SOUND_CUE = re.compile(rf"\b({SOUND}|laughter|applause|silence)\b", re.IGNORECASE)
 _QUOTATION = re.compile(r"[\"“][^\"“”]*[,.!?…][\"”]")
-_PLACE = re.compile(r"(?i:int\.?/ext|ext\.?/int|int|ext|est|i/e)\.\s*|(INT|EXT) ")
+_PLACE = re.compile(
+    r"(?i:int\.?/ext|ext\.?/int|int|ext|est|i/e)\.\s*|(INT|EXT) "
+    r"|(?=[A-Z][A-Z' ]+ [–—-] (?:DAY|NIGHT|MORNING|EVENING|DAWN|DUSK|LATER|CONTINUOUS)$)"
+)
 # After these, a heading's place or time of day has ended.
 _PLACE_END = re.compile(r"(?<=[A-Z]{3})[.:]\s+|$")
 _NOT_A_TIME = re.compile(r"(?i)(moments )?later|continuous|same( time)?|cont'?d")
 
 
 def without_markup(line: str) -> str:
-    """The line less its emphasis, its bullet and the space around it."""
+    """The line less its emphasis, its bullet or emoji, and the space around it."""
     plain = re.sub(r"(?<!\w)[*_]+|[*_]+(?!\w)|\*\*", "", line.strip()).strip()
-    return re.sub(r"^[•◦▪>+–—-]\s+", "", plain)
+    return _BULLET.sub("", plain)
 
 
 def split_place(line: str) -> tuple[Part | None, str]:
@@ -57,14 +62,16 @@ def parts_of(line: str, under: str = NO_LABEL) -> list[Part]:
 
     A label that has no text after it gives a part with no text.
     """
-    asides = [Part(DIRECTION, "", aside) for aside in _ASIDE.findall(line)]
-    pieces = _LATER_LABEL.split(" ".join(_ASIDE.sub(" ", line).split()))
+    asides = [Part(DIRECTION, "", aside.strip()) for aside in _ASIDE.findall(line)]
+    pieces = _LATER_LABEL.split(" ".join(_ASIDE.sub("", line).split()))
     return [part for piece in pieces if piece for part in _parts_of_piece(piece, under)] + asides
 
 
 def _parts_of_piece(text: str, under: str) -> list[Part]:
-    if not split_words(text) or text.startswith("♪") or _is_sound_cue(text):
+    if not split_words(text) or text.startswith("♪") or _is_cue(text):
         return [Part(DIRECTION, "", text)] if text else []
+    if text.startswith(">"):
+        return [Part(labels.QUOTES, text.lstrip("> "), text)]
     if bracketed := _BRACKETED.fullmatch(text):
         return _in_brackets((bracketed[1] or bracketed[2] or "").strip(), text, under)
     key, labelled = _split_label(text)
@@ -82,6 +89,8 @@ def _parts_of_piece(text: str, under: str) -> list[Part]:
         return [Part(under, place.text, place.typed), *_parts_of_piece(rest, under)]
     quotes = [Part(labels.QUOTES, quote, quote) for quote in _QUOTATION.findall(text)]
     shown = " ".join(_QUOTATION.sub(" ", text).split())
+    if quotes and len(split_words(shown)) < LEAST_WORDS:  # All that is left is who speaks.
+        return [Part(labels.QUOTES, text, text)]
     return [Part(under, shown, shown)] * bool(split_words(shown)) + quotes
 
 
@@ -96,11 +105,11 @@ def _split_label(text: str) -> tuple[str, str]:
 def _in_brackets(inner: str, typed: str, under: str) -> list[Part]:
     if _LABELLED.fullmatch(inner):
         return _parts_of_piece(inner, under)
-    if _SOUND_CUE.search(inner) or len(inner.split()) < LEAST_BRACKETED_WORDS:
+    if _SOUND_CUE.search(inner) or len(inner.split()) < LEAST_WORDS:
         return [Part(DIRECTION, "", typed)]
     return _parts_of_piece(inner, BRACKETS if under == NO_LABEL else under)
 
 
-def _is_sound_cue(text: str) -> bool:
-    """Such as MUSIC UP AND UNDER."""
-    return text.isupper() and ":" not in text and bool(re.match(r"(MUSIC|SFX|SOUND) \w", text))
+def _is_cue(text: str) -> bool:
+    """Such as MUSIC UP AND UNDER, or THE END."""
+    return text.isupper() and ":" not in text and bool(re.match(_CUE, text))

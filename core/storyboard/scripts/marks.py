@@ -11,10 +11,14 @@ _TIME = (
     rf"|{_CLOCK})(?!\w|\s?[ap]\.?m)[)\]]?"
 )
 _KINDS = {
-    "scene": rf"(?:scene|sc\.?|act|part|sequence)\s*#?(?:\d+[a-z]?|{_NUMBER_WORDS}|[ivx]+)\b",
-    "shot": rf"(?:shot|frame|panel|slide|clip|step|beat)\s*#?(?:[\d.]*\d[a-z]?|{_NUMBER_WORDS})\b",
+    "shot": r"(?:shot|frame|panel|slide|clip|step|beat):?\s*#?"
+    rf"(?:[\d.]*\d[a-z]?|{_NUMBER_WORDS})\b",
+    "scene": rf"(?:scene|sc\.?|act|part|sequence)\s*#?(?:\d+[a-z]?|{_NUMBER_WORDS}|[ivx]+)\b"
+    r"|(?-i:PAGE \w+|CHORUS|COLD OPEN|INTRO|OUTRO):?$|[^\W\d]+ #?\d{1,3}:?$",
     "time": _TIME,
     "decimal": r"\d{1,3}\.\d{1,2}[a-z]?(?=[.:)]?\s)",
+    "letter": r"(?-i:\(?[a-zA-Z]\)|[IVX]{1,5}[.)])(?=\s)",
+    "timed": rf"[^\W\d][\w ]{{0,24}}(?=[(\[]){_TIME}(?=\s*[:–—-]\s*\S)",
     "number": r"#\d+\b|\(?\d{1,3}[a-z]?(?=[.):](?:\s|$)|\s+[–—-]\s|\s\s|\t|\s+(?:INT|EXT)\b|$)",
 }
 _JOINING = r"[\s.):|–—-]*"

@@ -2,6 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
+
+import pandas as pd
 
 from core.storyboard.scripts import labels
 from core.storyboard.scripts.labels import DIRECTION, label_key
@@ -18,6 +21,7 @@ MOST_NAME_WORDS = 4
 
 def read_script_table(table: Table, name: str) -> Script:
     """`name` is the film's, unless a column such as Idea names several."""
+    table = _upright(table)
     film_column = next(filter(lambda column: _names_films(table, column), table.columns), None)
     worded = [c for c in table.columns if c != film_column and not _is_numbering(table, c)]
     defaults = _defaults(table, worded)
@@ -32,6 +36,16 @@ def read_script_table(table: Table, name: str) -> Script:
         films.setdefault(name, []).append(Segment(parts))
     inner = {part.label: False for film in films.values() for row in film for part in row.parts}
     return Script(table.name, films, inner | defaults)
+
+
+def _upright(table: Table) -> Table:
+    """Turns a table whose shots are columns, and whose rows are called Visual, Audio and so on."""
+    first, *others = table.columns
+    keys = [label_key(cell) for cell in [first, *table.texts(first)] if len(cell.split()) <= 3]
+    if not (others and any(map(labels.is_visual, keys)) and any(map(labels.is_unseen, keys))):
+        return table
+    rows = {first: others} | {name: cells for name, *cells in table.cells.to_numpy().tolist()}
+    return replace(table, cells=pd.DataFrame(rows))
 
 
 def _names_films(table: Table, column: str) -> bool:

@@ -2,8 +2,8 @@
 
 import csv
 import re
-from collections.abc import Sequence
-from itertools import groupby, pairwise
+from collections.abc import Callable, Sequence
+from itertools import groupby, pairwise, zip_longest
 
 from core.storyboard.scripts.labels import is_visual, label_key
 from core.storyboard.scripts.lines import without_markup
@@ -11,6 +11,7 @@ from core.tables.markdown import markdown_tables
 
 Rows = list[list[str]]
 MOST_NAME_WORDS = 4
+_BORDER = re.compile(r"\s*\+[-=+]+\s*")
 
 
 def find_tables(lines: Sequence[str]) -> list[Rows]:
@@ -22,6 +23,8 @@ def find_tables(lines: Sequence[str]) -> list[Rows]:
         is_most = 2 * sum(map(len, drawn)) >= sum(bool(line.strip()) for line in lines)
         return [max(drawn, key=len)] if is_most else []
     for start, line in enumerate(lines):
+        if start and _BORDER.fullmatch(lines[start - 1]) and _is_header(line.split("|")):
+            return [_boxed(lines[start:])]
         for separator in "\t|":
             if _is_header(line.split(separator)):
                 return [_delimited(lines[start:], separator)]
@@ -49,6 +52,21 @@ def _delimited(lines: Sequence[str], separator: str) -> Rows:
     return [row for row in rows if any(cell.strip() for cell in row)]
 
 
+def _boxed(lines: Sequence[str]) -> Rows:
+    """In a table with drawn borders, a row is all that lies between two of them."""
+    blocks = [block for is_row, block in _runs(lines, lambda line: "|" in line) if is_row]
+    return [_joined([line.strip().strip("|").split("|") for line in block]) for block in blocks]
+
+
+def _runs(lines: Sequence[str], test: Callable[[str], bool]) -> list[tuple[bool, list[str]]]:
+    return [(passes, list(run)) for passes, run in groupby(lines, test)]
+
+
+def _joined(lines: Rows) -> list[str]:
+    """One row from several lines of cells."""
+    return [" ".join(" ".join(pieces).split()) for pieces in zip_longest(*lines, fillvalue="")]
+
+
 def _aligned(lines: Sequence[str]) -> Rows:
     """Cuts each line under the header's names. Where empty lines part the rows, cells may wrap."""
     names = list(re.finditer(r"\S+(?: \S+)*", lines[0]))
@@ -63,14 +81,7 @@ def _aligned(lines: Sequence[str]) -> Rows:
         return row
 
     body = [line for line in lines[1:] if not re.fullmatch(r"[\s=_-]*[=_-][\s=_-]*", line)]
-    blocks = [
-        list(block)
-        for is_filled, block in groupby(body, lambda line: bool(line.strip()))
-        if is_filled
-    ]
+    blocks = [block for is_row, block in _runs(body, lambda line: bool(line.strip())) if is_row]
     blocks = blocks if len(blocks) > 1 else [[line] for block in blocks for line in block]
-    rows = [
-        [" ".join(filter(None, pieces)) for pieces in zip(*map(cells, block), strict=True)]
-        for block in blocks
-    ]
+    rows = [_joined(list(map(cells, block))) for block in blocks]
     return [[name[0] for name in names], *rows]

@@ -132,7 +132,7 @@ def _steadiness(
 
 def _faults(pictures: dict[str, list[Image.Image]]) -> Iterator[list[str]]:
     for (kind, some), (name, degrade) in product(pictures.items(), DEGRADATIONS.items()):
-        found = [find_faults([from_jpeg(to_jpeg(degrade(picture)))]) for picture in some]
+        found = [find_faults(from_jpeg(to_jpeg(degrade(picture)))) for picture in some]
         counts = [sum(fault in faults for faults in found) for fault in Fault]
         yield [kind, name, *(f"{count} of {len(some)}" for count in counts)]
 

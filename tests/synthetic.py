@@ -85,3 +85,20 @@ def write_features(path, frame, seed=0, dimensions=8):
     vectors[:, 0] += frame["score"]
     np.savez(path, ids=frame["id"].tolist(), vectors=vectors)
     return path
+
+
+def trials(seed=0, people=40, items=None):
+    """Each person sees a random half of the items twice, and the others once."""
+    items = table(120) if items is None else items
+    rng = np.random.default_rng(seed)
+    truth = pd.DataFrame(
+        {"hits": rng.uniform(0.4, 0.95, len(items)), "alarms": rng.uniform(0, 0.3, len(items))}
+    )
+    first = (
+        items[["id", "caption"]].join(truth).merge(pd.Series(range(people), name="person"), "cross")
+    )
+    rows = pd.concat(
+        [first.assign(repeat=0), first.sample(frac=0.5, random_state=seed).assign(repeat=1)]
+    )
+    chance = np.where(rows["repeat"], rows.pop("hits"), rows.pop("alarms"))
+    return rows.assign(response=(rng.random(len(rows)) < chance).astype(int)), truth

@@ -55,7 +55,9 @@ def test_a_foot_that_adds_up_is_left_out_and_named(tmp_path, label, figure, row)
 
 def test_a_label_alone_drops_no_row(tmp_path):
     inside = CLEAN.assign(caption=["Max", "Total.", *CLEAN["caption"][2:]])
-    assert read_dataset(write(tmp_path, "a.csv", inside)).captions[:2] == [["Max"], ["Total."]]
+    with pytest.raises(UserError, match=r"--skip-rows 2,3\. Or keep them"):
+        read_dataset(path := write(tmp_path, "a.csv", inside))
+    assert read_dataset(path, None, Choices(skip_rows="none")).captions[:2] == [["Max"], ["Total."]]
     path = write(tmp_path, "a.csv", CLEAN.to_csv(index=False) + "49,Max,0.6")
     with pytest.raises(UserError, match=r"--skip-rows 50\. Or keep them"):
         read_dataset(path)

@@ -112,7 +112,7 @@ NEIGHBOURS = {
     "division_by_zero.csv": (
         csv(CLEAN.assign(score=["#DIV/0!", *CLEAN["score"][1:]])),
         [np.nan, *CLEAN["score"][1:]],
-        {"missing": "#DIV/0!"},
+        {},
     ),
     "grouped_views.csv": (
         csv(CLEAN.assign(score=[f"{int(1.3**row):,}" for row in range(60)])),
@@ -137,7 +137,7 @@ NEIGHBOURS = {
         {},
     ),
     "rows.json": (json.dumps([["caption", "score"], *ROWS]), CLEAN["score"], {}),
-    "r_write_table.txt": (csv(CLEAN, sep=" ", quoting=2), CLEAN["score"], {"separator": "space"}),
+    "r_write_table.txt": (csv(CLEAN, sep=" ", quoting=2), CLEAN["score"], {}),
 }
 
 

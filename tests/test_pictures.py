@@ -84,10 +84,10 @@ def test_a_fault_is_stated_where_the_data_set_has_no_figure_for_it():
 )
 def test_darkness_and_blur_are_measured(degrade, faults):
     for pixels in load_sample_images().images:
-        assert find_faults([degrade(Image.fromarray(pixels))]) == faults
+        assert find_faults(degrade(Image.fromarray(pixels))) == faults
 
 
 @given(st.integers(1, 9), st.integers(1, 400))
 def test_any_size_of_picture_is_measured(width, height):
     noise = np.random.default_rng(0).integers(150, 255, (height, width, 3), np.uint8)
-    assert Fault.DARKNESS not in find_faults([Image.fromarray(noise)])
+    assert Fault.DARKNESS not in find_faults(Image.fromarray(noise))

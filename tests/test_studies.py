@@ -23,24 +23,8 @@ ITEMS = synthetic.table(120)
 TRIALS = Choices(participant_column="person", repeat_column="repeat")
 
 
-def simulated_trials(seed=0, people=40, items=ITEMS):
-    """Each person sees a random half of the items twice, and the others once."""
-    rng = np.random.default_rng(seed)
-    truth = pd.DataFrame(
-        {"hits": rng.uniform(0.4, 0.95, len(items)), "alarms": rng.uniform(0, 0.3, len(items))}
-    )
-    first = (
-        items[["id", "caption"]].join(truth).merge(pd.Series(range(people), name="person"), "cross")
-    )
-    trials = pd.concat(
-        [first.assign(repeat=0), first.sample(frac=0.5, random_state=seed).assign(repeat=1)]
-    )
-    chance = np.where(trials["repeat"], trials.pop("hits"), trials.pop("alarms"))
-    return trials.assign(response=(rng.random(len(trials)) < chance).astype(int)), truth
-
-
 def test_rates_equal_an_independent_calculation():
-    trials, _ = simulated_trials()
+    trials, _ = synthetic.trials()
     videos = read_dataset(trials, None, TRIALS).videos.set_index("id")
     for item, own in trials.groupby("id"):
         old, new = (own["response"][own["repeat"] == kind].tolist() for kind in (1, 0))
@@ -53,7 +37,7 @@ def test_rates_equal_an_independent_calculation():
 
 @pytest.mark.parametrize("seed", range(3))
 def test_reliability_is_near_the_truth(seed):
-    trials, truth = simulated_trials(seed, items=synthetic.table(600))
+    trials, truth = synthetic.trials(seed, items=synthetic.table(600))
     dataset = read_dataset(trials, None, TRIALS)
     true_scores = {"score": truth["hits"], "corrected": truth["hits"] - truth["alarms"]}
     for target, true in true_scores.items():
@@ -63,20 +47,24 @@ def test_reliability_is_near_the_truth(seed):
 
 
 def test_trials_as_other_tools_write_them(tmp_path):
-    trials, _ = simulated_trials(people=12)
+    trials, _ = synthetic.trials(people=12)
     expected = read_dataset(trials, None, TRIALS).scores("d_prime")
     said = np.where(trials["response"], "old", "new")
     kind = np.where(trials["repeat"], "target", "lure")
     correct = trials.assign(correct=trials["response"] == trials["repeat"]).drop(columns="response")
+    spaced = np.where(
+        trials["repeat"], trials["caption"].str.replace(" ", "\u00a0"), trials["caption"]
+    )
     variants = [
         (trials.assign(response=said), {"score_labels": "new,old"}),
         (trials.assign(repeat=kind), {"repeat_column": "repeat=target"}),
         (trials.drop(columns="id"), {}),
+        (trials.drop(columns="id").assign(caption=spaced), {}),
         (trials.assign(id=range(len(trials))), {"id_column": "none"}),
-        (correct, {}),
+        (correct, {"response_means": "correct"}),
     ]
     for frame, answers in variants:
-        dataset = read_dataset(frame, None, Choices(**vars(TRIALS) | answers))
+        dataset = read_dataset(frame, None, Choices.parse(TRIALS.mentioned | answers))
         np.testing.assert_allclose(dataset.scores("d_prime"), expected)
     trials.drop(columns="caption").to_csv(tmp_path / "trials.csv", index=False)
     joined = read_dataset(ITEMS[["id", "caption"]], tmp_path / "trials.csv", TRIALS)
@@ -85,16 +73,16 @@ def test_trials_as_other_tools_write_them(tmp_path):
 
 @pytest.mark.parametrize("dropped", [[], ["id"], ["person"], ["id", "person"], ["repeat"]])
 def test_trials_are_never_built_as_items(dropped):
-    trials = simulated_trials(people=4)[0].drop(columns=dropped)
+    trials = synthetic.trials(people=4)[0].drop(columns=dropped)
     with pytest.raises(UserError, match="--participant-column"):
         read_dataset(trials)
 
 
 def test_first_showings_are_not_mixed_with_repeats():
-    trials, _ = simulated_trials(people=6)
+    trials, _ = synthetic.trials(people=6)
     with pytest.raises(UserError, match=r"repeats: repeat.*--repeat-column"):
         read_dataset(trials, None, Choices(participant_column="person", score_column="response"))
-    with pytest.raises(UserError, match="should be 1 for 'seen before'"):
+    with pytest.raises(UserError, match="If 1 means 'new'"):
         read_dataset(trials.assign(response=1 - trials["response"]), None, TRIALS)
 
 
@@ -203,7 +191,7 @@ def test_strays_are_found_together(kind, strays):
 
 def test_the_guides_examples_run_as_written(tmp_path, cache, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    simulated_trials(people=12)[0].to_csv("study.csv", index=False)
+    synthetic.trials(people=12)[0].to_csv("study.csv", index=False)
     frame = ITEMS.set_axis(["id", "first", "early"], axis=1)
     frame = frame.assign(second=frame["first"], late=frame["early"] / 2, viewers=300)
     for split, part in {"train": frame[:80], "dev": frame[80:110], "test": frame[110:]}.items():

@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass, replace
 
-from core.data import trials
+from core.data import trial_checks, trials
 from core.data.collecting import first_items
+from core.data.summary_rows import without_bare_summaries
 from core.data.targets import Scores, scores_of_items, target_columns
-from core.errors import UserError
+from core.errors import Remedy, UserError
 from core.tables import columns
 from core.tables.cells import MISSING
-from core.tables.choices import NONE, is_none, listed
+from core.tables.choices import NONE, Choices, is_none, listed
 from core.tables.table import Table
 
 DETAILS = ("group", "split", "url", "action", "file")
@@ -45,13 +46,13 @@ def read_item_table(
     """Finds the columns, and reads the scores. With no ids, rows count from `first_id`."""
     choices = table.choices
     details = _detail_columns(table)
-    taken: list[str | None] = [*details.values(), *trials.study_columns(table)]
+    taken: list[str | None] = [*details.values(), *trial_checks.study_columns(table)]
     chosen = [*listed(choices.viewers_column), *listed(choices.score_column)]
     taken += [columns.find_column(table, name) for name in chosen]
-    of_trials = scores and trials.is_of_trials(table)
+    of_trials = scores and trial_checks.is_of_trials(table)
     if scores and not of_trials and (named := columns.named_for(table, "text")):
         # A column such as "Worker ID" would otherwise draw the wrong question first.
-        trials.check_not_trials(table, named[:1], taken)
+        trial_checks.check_not_trials(table, named[:1], taken)
     id_column = columns.id_column(table, choices.id_column, joined, taken)
     texts = (
         columns.text_columns(table, choices.text_column, [*taken, id_column]) if captions else []
@@ -61,11 +62,15 @@ def read_item_table(
     if of_trials:
         kept = [*labels, *details.values()]
         targets = target_columns(table, taken)
+        table = trials.of_known_items(table, id_column, texts)
         read = trials.scores_of_trials(table, targets, labels[:1] if id_column else texts, kept)
     elif scores:
-        trials.check_not_trials(table, texts or labels, taken)
+        trial_checks.check_not_trials(table, texts or labels, taken)
+        table = without_bare_summaries(table, texts) if texts else table
         read = scores_of_items(table, target_columns(table, taken), labels)
     table = read.table if read else table
+    if "group" in details:
+        _check_groups_are_filled(table, details["group"])
     numbered = map(str, range(first_id, first_id + len(table.cells)))
     ids = table.texts(id_column) if id_column else list(numbered)
     return ItemTable(table, id_column, ids, texts, details, read)
@@ -105,3 +110,18 @@ def _detail_columns(table: Table) -> dict[str, str]:
         for role in DETAILS
     }
     return {role: column for role, column in found.items() if column}
+
+
+def _check_groups_are_filled(table: Table, column: str) -> None:
+    """Asks if each group is named once, above empty cells, as a spreadsheet's outline shows it."""
+    cells = table.cells[column]
+    named = cells[cells != ""]
+    if cells.iloc[0] and 1 < len(named) <= len(cells) / 2 and named.is_unique:
+        raise UserError(
+            f"In {table.name}, each value of '{column}' stands in one row only, above empty cells, "
+            "so no group holds two items. If a value holds for the rows under it, fill it down and "
+            "save the file again.",
+            Remedy(
+                "If there are no groups, say so", Choices.option("group_column"), values=(NONE,)
+            ),
+        )

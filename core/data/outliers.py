@@ -4,8 +4,8 @@ import numpy as np
 
 from core.arrays import Floats, Mask
 from core.errors import Remedy, UserError, counted, name_some
-from core.tables.choices import NONE, Choices, is_none, listed, skipping
-from core.tables.table import Table
+from core.tables.choices import NONE, Choices, is_none, listed
+from core.tables.table import Table, skipping_few
 
 CODES = (9, 77, 88, 97, 98, 99, 777, 888, 997, 998, 999, 9999, 99999)
 NEGATIVE_CODES = (-1, -2, -7, -8, -9, *(-code for code in CODES))
@@ -43,7 +43,7 @@ def check_no_strays(table: Table, column: str, values: Floats, *remedies: Remedy
         Remedy(
             "If that means missing, say so", Choices.option("missing"), values=tuple(shown[:10])
         ),
-        skipping(table.part, rows[:50], "If it is a total, leave out its row"),
+        *skipping_few(table, rows, "If it is a total, leave out its row"),
         *remedies,
         Remedy(
             "If all is real, say that nothing is missing", Choices.option("missing"), values=(NONE,)

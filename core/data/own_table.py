@@ -11,7 +11,7 @@ from core.data.collecting import collect_captions, collect_scores
 from core.data.dataset import NO_CAPTIONS, Dataset, assemble_videos, check_trainable, score_range
 from core.data.folds import grouped_folds
 from core.data.item_tables import DETAILS, ItemTable, read_item_table, read_like
-from core.data.trials import NAME_PARTICIPANTS
+from core.data.trial_checks import NAME_PARTICIPANTS
 from core.data.units import units_by_split
 from core.errors import Remedy, UserError, counted, name_some
 from core.tables import columns
@@ -67,6 +67,10 @@ def read_items(table: Table, scores: Table | None, further: Sequence[Table] = ()
         videos[name] = videos["id"].map(by_id).astype(float)
     for role, values in details.items():
         videos[role] = [values.get(item, "") for item in captions]
+    unfit = _unfit_targets(videos, targets, scored.table.name)
+    notes += [f"Left out the target '{target}'. {why}" for target, why in unfit.items()]
+    targets = [target for target in targets if target not in unfit]
+    videos = videos.drop(columns=[*unfit, *(f"annotations_{t}" for t in unfit)], errors="ignore")
     videos["split"] = _splits(videos, targets, table.name, notes)
     return Dataset(
         videos,
@@ -74,7 +78,7 @@ def read_items(table: Table, scores: Table | None, further: Sequence[Table] = ()
         notes=notes,
         others=_other_columns(sources, videos["id"]),
         choices=table.choices,
-        reliability=scored.scores.reliability,
+        reliability={t: r for t, r in scored.scores.reliability.items() if t in targets},
         ids_count_rows=not main.id_column,
         participants=[
             one for source in sources if source.scores for one in source.scores.participants
@@ -171,6 +175,18 @@ def _collect_detail(sources: list[ItemTable], role: str) -> dict[str, str]:
                     Remedy("Choose another column, or say none,", Choices.option(f"{role}_column")),
                 )
     return values
+
+
+def _unfit_targets(videos: pd.DataFrame, targets: list[str], place: str) -> dict[str, str]:
+    """Why each target cannot be learned that has too few scores, or equal ones, if another can."""
+    is_train = videos["split"].str.lower().map(SPLITS) == "train"
+    unfit = {}
+    for target in targets:
+        try:
+            check_trainable(videos[target][is_train].to_numpy(), f"that target of {place}")
+        except UserError as error:
+            unfit[target] = error.cause[0].upper() + error.cause[1:]
+    return unfit if len(unfit) < len(targets) else {}
 
 
 def _splits(

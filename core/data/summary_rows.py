@@ -20,8 +20,11 @@ _WORDS = {
     "max": "max|maximum",
 }
 _LABEL = r"(?i)(\S+ ){{0,3}}({})( (scores?|of all|all|\(.*\)))?\W*"
+_ANY_LABEL = re.compile(_LABEL.format("|".join(_WORDS.values())))
+MOST_LABEL_WORDS = 2
 # An item may well have the highest, lowest or middle score.
 _TELLING = {"sum", "mean", "std", "count"}
+_BARE_LABEL = re.compile(rf"(?i)({'|'.join(_WORDS[figure] for figure in sorted(_TELLING))})\W*")
 
 
 def find_summary_rows(
@@ -29,8 +32,7 @@ def find_summary_rows(
 ) -> tuple[list[int], list[int]]:
     """The rows at the foot that show both signs, and the rows that leave doubt."""
     cells, values = table.cells[label_columns], pd.Series(numbers, table.cells.index).dropna()
-    any_label = re.compile(_LABEL.format("|".join(_WORDS.values())))
-    labelled = cells.loc[values.index].map(any_label.fullmatch).notna().any(axis=1)
+    labelled = cells.loc[values.index].map(_ANY_LABEL.fullmatch).notna().any(axis=1)
     items, at_foot = values[~labelled], labelled[::-1].cummin()[::-1]
     if len(items) < 3:
         return [], []
@@ -47,15 +49,36 @@ def find_summary_rows(
     met = [figures_met(row, items) for row in foot]
     is_certain = all(met) and not _TELLING.isdisjoint(set().union(*met))
     doubtful, start = [] if is_certain else list(foot), 0
+    # Among sentences, a short label is no item even if its figure is of something else.
+    words = cells.loc[values.index].map(lambda cell: len(cell.split())).max(axis=1)
+    is_short = (words <= MOST_LABEL_WORDS) & (words.median() > 2 * MOST_LABEL_WORDS)
     for row in values.index[labelled & ~at_foot]:
         block, start = items.loc[start:row], row
-        if len(block) > 1 and figures_met(row, block) & _TELLING:
+        met_here = figures_met(row, items) | (figures_met(row, block) if len(block) > 1 else set())
+        is_bare = any(map(_BARE_LABEL.fullmatch, cells.loc[row]))
+        if (is_bare and is_short[row]) or met_here & _TELLING:
             doubtful.append(row)
+    beside = _short_rows_beside(is_short, [*doubtful, *foot]) - {*doubtful, *foot}
+    if beside:
+        is_certain, doubtful = False, [*{*doubtful, *foot, *beside}]
     # In any language, no item is exactly the sum or the mean of all above it by chance.
     above, last = items.iloc[:-1], items.iloc[-1]
     if last not in above.to_numpy() and np.isclose(last, [above.sum(), above.mean()], 1e-6).any():
         doubtful.append(items.index[-1])
-    return foot if is_certain else [], sorted(doubtful)
+    return foot if is_certain else [], sorted(set(doubtful))
+
+
+def _short_rows_beside(is_short: "pd.Series[bool]", rows: list[int]) -> set[int]:
+    """The runs of short rows that hold any of `rows`, such as Mean, SD and Norm."""
+    runs = (~is_short).cumsum()[is_short]
+    return set(runs.index[runs.isin(runs[runs.index.isin(rows)])])
+
+
+def without_bare_summaries(table: Table, text_columns: list[str]) -> Table:
+    """Leaves out the rows that say Total or the like and have no caption."""
+    bare = table.cells[(table.cells[text_columns] == "").all(axis=1)]
+    is_labelled = bare.map(_ANY_LABEL.fullmatch).notna().any(axis=1)
+    return table.without(bare.index[is_labelled].tolist(), "as a summary of the others")
 
 
 def ask_about(table: Table, doubtful: list[int]) -> None:
@@ -63,7 +86,7 @@ def ask_about(table: Table, doubtful: list[int]) -> None:
     if doubtful and table.choices.skipped_rows(table.part) is None:
         raise UserError(
             f"In {table.name}, these rows may sum up others, as a total or a mean does: "
-            f"{name_some(list(map(str, doubtful)))}.",
+            f"{name_some(list(map(str, doubtful)), 20)}.",
             skipping(table.part, doubtful, "Leave them out"),
             skipping(table.part, [], "Or keep them as items"),
         )

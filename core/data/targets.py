@@ -11,15 +11,18 @@ from core.data.outliers import check_no_strays
 from core.data.summary_rows import ask_about, find_summary_rows
 from core.errors import Remedy, UserError, name_some
 from core.tables import columns
-from core.tables.cells import FLAGS, filled_sample, is_code, mostly
+from core.tables.cells import FLAGS, filled_sample, is_code, is_number, mostly
 from core.tables.choices import Choices, is_none, listed
-from core.tables.table import Table
+from core.tables.table import FEW_CELLS, Table
 from core.tables.values import read_numbers
 from core.text.tokens import split_list
 
 VIDEOMEM_TARGETS = {"short": "short-term_memorability", "long": "long-term_memorability"}
 # A target is a column of `Dataset.videos`, beside these.
 RESERVED = "id captions split fold group unit url action file content captioned_by".split()
+
+
+_STEP = re.compile(r"(-?\d{1,2})(?:\W+[^\W\d]{3}.*)?")
 
 
 @dataclass(frozen=True)
@@ -64,12 +67,17 @@ def scores_of_items(table: Table, targets: dict[str, str], label_columns: list[s
     summaries, doubtful = find_summary_rows(table, label_columns, first)
     table = table.without(summaries, "as a summary of the others")
     values = {target: read_scores(table, column) for target, column in targets.items()}
+    counted_by = {
+        target: _read_counts(table, column)
+        for target, column in _viewers_columns(table, targets).items()
+    }
+    for target, counts in counted_by.items():
+        values[target][counts == 0] = np.nan  # Nobody saw it, whatever its cell says.
+    ask_about(table, doubtful)
     for target, column in targets.items():
         check_scores(table, column, values[target])
-    ask_about(table, doubtful)
     viewers, notes = {}, list(table.notes)
-    for target, column in _viewers_columns(table, targets).items():
-        counts = _read_counts(table, column)
+    for target, counts in counted_by.items():
         if _is_rate(table, targets[target], values[target], counts):
             viewers[target] = counts
         else:
@@ -84,7 +92,7 @@ def read_scores(table: Table, column: str) -> Floats:
     """A column of scores. Labels count up from 0 in the order that the user gave."""
     labels = [label.casefold() for label in split_list(table.choices.score_labels)]
     sample = list(dict.fromkeys(filled_sample(table.cells[column])))
-    is_worded = bool(sample) and not mostly(is_code, sample)
+    is_worded = bool(sample) and not mostly(_has_figure, sample)
     if labels and (is_worded or {cell.casefold() for cell in sample} <= set(labels)):
         return read_numbers(table, column, {label: rank for rank, label in enumerate(labels)})
     if is_worded:
@@ -103,7 +111,26 @@ def read_scores(table: Table, column: str) -> Floats:
             "workbook in a spreadsheet and save it, so that their results are stored.",
             Remedy("Or choose another column", Choices.option("score_column")),
         )
+    _check_not_labelled(table, column, sample)
     return read_numbers(table, column, FLAGS)
+
+
+def _has_figure(cell: str) -> bool:
+    return is_code(cell) or re.match(r"\W*\d", cell) is not None
+
+
+def _check_not_labelled(table: Table, column: str, sample: list[str]) -> None:
+    """Asks about a rating scale some of whose steps have words, such as "5 - Extremely"."""
+    steps = {cell: _STEP.fullmatch(cell) for cell in sample}
+    numbers = {cell: int(step[1]) for cell, step in steps.items() if step}
+    is_scale = len(set(numbers.values())) == len(sample) and not all(map(is_number, sample))
+    if is_scale and "," not in "".join(sample):
+        by_number = {number: cell for cell, number in numbers.items()}
+        labels = [by_number.get(n, str(n)) for n in range(min(by_number), max(by_number) + 1)]
+        raise UserError(
+            f"In {table.name}, column '{column}' is a scale with words: {name_some(labels)}.",
+            Remedy("List its steps", Choices.option("score_labels"), values=(",".join(labels),)),
+        )
 
 
 def check_scores(table: Table, column: str, values: Floats) -> None:
@@ -117,13 +144,14 @@ def check_scores(table: Table, column: str, values: Floats) -> None:
     low, high = table.choices.score_range
     if len(outside := np.unique(values[(values < low) | (values > high)])):
         shown = [f"{value:.15g}" for value in outside]
+        missing = Remedy(
+            "If that means missing, say so", Choices.option("missing"), values=tuple(shown)
+        )
         raise UserError(
             f"{table.name}, column '{column}', has scores outside {low:g} to {high:g}: "
             f"{name_some(shown)}.",
-            Remedy(
-                "If that means missing, say so", Choices.option("missing"), values=tuple(shown[:10])
-            ),
-            Remedy("Or widen the scale", Choices.option("score_range"), "LOW HIGH"),
+            *([missing] if len(outside) <= FEW_CELLS else []),
+            Remedy("If they are real, widen the scale", Choices.option("score_range"), "LOW HIGH"),
         )
 
 

@@ -1,92 +1,47 @@
-"""A study with one row a trial: each item's rates, and how well its participants agree."""
+"""From a study with one row a trial to a table with one row an item."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-import scipy
-from scipy import sparse
 
-from core.arrays import Floats, Ints, Mask
+from core.arrays import Floats, Ints
 from core.data.targets import Scores, check_scores, read_scores
-from core.errors import Remedy, UserError, name_some
+from core.data.trial_checks import check_one_kind_of_row, marked_repeats, participants, said_seen
+from core.data.trial_rates import Tally, rates, reliability
+from core.errors import Remedy, UserError
 from core.tables import columns
-from core.tables.cells import FLAGS, MISSING
-from core.tables.choices import UNKNOWN, Choices, is_none
-from core.tables.headers import name_key
+from core.tables.choices import UNKNOWN, Choices
 from core.tables.table import Table
 
-PARTICIPANT_NAMES = ("participant", "subj", "worker", "respondent", "observer", "rater", "pid")
-# A column of this name says whether the answer was right, and not whether it was "seen before".
-ACCURACY_NAMES = ("correct", "iscorrect", "accuracy", "acc")
-REPEATS = FLAGS | {"0": 0, "1": 1, "0.0": 0, "1.0": 1, "new": 0, "old": 1}
-SPLITS = 25
-MOST_RATINGS = 11
-NAME_PARTICIPANTS = Remedy(
-    f"If each row is a trial, name its participant, or say {UNKNOWN},",
-    Choices.option("participant_column"),
-)
 
-
-@dataclass(frozen=True)
-class _Tally:
-    """Sums of responses and numbers of trials, each as (participants, items)."""
-
-    sums: sparse.csr_array
-    trials: sparse.csr_array
-
-    @classmethod
-    def of(cls, people: Ints, items: Ints, responses: Floats, counted: Mask) -> "_Tally":
-        shape, places = (people.max() + 1, items.max() + 1), (people[counted], items[counted])
-        return cls(
-            sparse.csr_array((responses[counted], places), shape),
-            sparse.csr_array((np.ones(counted.sum()), places), shape),
+def of_known_items(table: Table, id_column: str | None, text_columns: list[str]) -> Table:
+    """Leaves out the rows of no item, such as instructions, and fills in captions given once."""
+    if id_column:
+        table = _without(table, table.cells[id_column] == "", "with no id")
+    tidied = {column: _single_spaced(table.cells[column]) for column in text_columns}
+    table = replace(table, cells=table.cells.assign(**tidied))
+    has_text = (table.cells[text_columns] != "").any(axis=1)
+    if not text_columns or has_text.all():
+        return table
+    if id_column:
+        texts = table.cells[text_columns].where(has_text, axis=0).groupby(table.cells[id_column])
+        filled = table.cells[text_columns].where(has_text, texts.transform("first"), axis=0)
+        table = replace(
+            table, cells=table.cells.assign(**{c: filled[c].fillna("") for c in text_columns})
         )
-
-    def rate(self, people: Mask, correction: float = 0) -> Floats:
-        """Each item's mean response among these people, or NaN if none of them saw it."""
-        sums, trials = people @ self.sums, people @ self.trials
-        return np.asarray((sums + correction) / np.where(trials, trials + 2 * correction, np.nan))
-
-    @property
-    def viewers(self) -> Floats:
-        return np.asarray((self.trials > 0).sum(axis=0), float)
+    return _without(table, (table.cells[text_columns] == "").all(axis=1), "with no caption")
 
 
-def is_of_trials(table: Table) -> bool:
-    """Whether the user said that its rows are trials."""
-    chosen = table.choices.participant_column
-    return bool(chosen) and not is_none(chosen)
+def _single_spaced(cells: "pd.Series[str]") -> "pd.Series[str]":
+    """A caption may name an item, so its kind of spaces must not make it another."""
+    return cells.map({cell: " ".join(cell.split()) for cell in cells.unique()}).astype(object)
 
 
-def study_columns(table: Table) -> list[str]:
-    """The columns that the user chose for participants and repeats."""
-    chosen = [table.choices.participant_column, (table.choices.repeat_column or "").split("=")[0]]
-    return [column for name in chosen if name and (column := columns.find_column(table, name))]
-
-
-def check_not_trials(table: Table, item_columns: list[str], taken: columns.Taken) -> None:
-    """Asks if most items fill several rows, with a participant or with differing responses."""
-    if table.choices.repeat_column and not is_none(table.choices.repeat_column):
-        raise UserError("Repeats belong to a table of trials.", NAME_PARTICIPANTS)
-    items = table.cells.groupby(item_columns, sort=False)
-    if table.choices.participant_column or items.ngroups < 3 or items.size().median() < 2:
-        return
-    spare = columns.spare_columns(table, taken)
-    scores = columns.chosen_columns(table, table.choices.score_column)
-    responses = [
-        column
-        for column in scores or columns.named_for(table, "score") or spare
-        if table.cells[column].nunique() <= MOST_RATINGS
-    ]
-    people = [column for column in spare if name_key(column).startswith(PARTICIPANT_NAMES)]
-    if varying := [c for c in people + responses if items[c].nunique().mean() > 1.2]:
-        raise UserError(
-            f"{table.name} looks like trials: its {len(table.cells):,} rows are of "
-            f"{items.ngroups:,} items, and '{varying[0]}' differs between an item's rows.",
-            NAME_PARTICIPANTS,
-            Remedy("If each row is an item, say none", Choices.option("participant_column")),
-        )
+def _without(table: Table, is_left_out: "pd.Series[bool]", why: str) -> Table:
+    if is_left_out.all():
+        raise UserError(f"{table.name} has only rows {why}. Check that it is the right file.")
+    return table.without(table.cells.index[is_left_out].tolist(), why)
 
 
 def scores_of_trials(
@@ -101,24 +56,30 @@ def scores_of_trials(
                 "Choose the column that names the item, or say none", Choices.option("id_column")
             ),
         )
-    people, repeats = (
-        _participants(table),
-        _repeats(table, items, [*targets.values(), *kept_columns]),
+    named = participants(table)
+    people, repeats = np.arange(len(items)) if named is None else named, marked_repeats(table)
+    responses = {target: read_scores(table, column) for target, column in targets.items()}
+    is_answered = pd.DataFrame(responses).notna().any(axis=1).to_numpy()
+    trials = pd.DataFrame({"person": people, "item": items})
+    trials = trials if repeats is None else trials.assign(repeat=repeats)
+    check_one_kind_of_row(
+        replace(table, cells=table.cells if is_answered.all() else table.cells[is_answered]),
+        trials[is_answered].reset_index(drop=True),
+        [*targets.values(), *kept_columns],
+        people_are_known=named is not None,
     )
-    values, viewers, reliability = {}, {}, {}
+    values, viewers, reliabilities = {}, {}, {}
     for target, column in targets.items():
-        responses = _responses(table, column, repeats)
-        answered = np.isfinite(responses)
-        shown = [answered] if repeats is None else [answered & repeats, answered & ~repeats]
-        tallies = [_Tally.of(people, items, responses, counted) for counted in shown]
-        rates = _rates(tallies, np.ones(people.max() + 1, bool))
-        for rate, agreement in _reliability(tallies).items():
+        check_scores(table, column, responses[target])
+        tallies = _tallies(table, column, responses[target], trials)
+        is_binary = np.isin(pd.Series(responses[target]).dropna(), (0, 1)).all()
+        agreement = reliability(tallies)
+        for rate, by_item in rates(tallies, np.ones(people.max() + 1, bool)).items():
             name = f"{target}_{rate}".strip("_") if len(targets) > 1 else rate or target
-            if rate and not pd.Series(rates[rate]).std():
-                continue  # Nobody raised a false alarm, which leaves nothing to predict.
-            values[name] = rates[rate][items]
-            reliability[name] = agreement
-            if rate in ("", "false_alarms") and np.isin(responses[answered], (0, 1)).all():
+            values[name] = by_item[items]
+            if rate in agreement:
+                reliabilities[name] = agreement[rate]
+            if rate in ("", "false_alarms") and is_binary:
                 viewers[name] = tallies[bool(rate)].viewers[items]
         seen_by = tallies[0].viewers[items]
 
@@ -128,19 +89,35 @@ def scores_of_trials(
     cells = table.cells.loc[is_first, ~varies | table.cells.columns.isin(kept_columns)]
     if "viewers" not in cells:
         cells = cells.assign(viewers=[f"{count:.0f}" for count in seen_by[is_first]])
-    reliability = {name: value for name, value in reliability.items() if np.isfinite(value)}
+    unanswered = table.cells.index[~is_answered].tolist()
+    notes = table.without(unanswered, "with no response").notes
+    of_people = "" if named is None else f" of {len(np.unique(people[is_answered])):,} participants"
     note = (
-        f"Summed up {len(items):,} trials of {people.max() + 1:,} participants for "
+        f"Summed up {is_answered.sum():,} trials{of_people} for "
         f"{items.max() + 1:,} items, known by '{', '.join(item_columns)}'."
     )
     return Scores(
-        replace(table, cells=cells, notes=[*table.notes, note]),
+        replace(table, cells=cells, notes=[*notes, note]),
         {name: column[is_first] for name, column in values.items()},
         list(targets.values()),
         {name: column[is_first] for name, column in viewers.items()},
-        reliability,
+        reliabilities,
         _participant_hashes(table, people, [*item_columns, *targets.values()]),
     )
+
+
+def _tallies(table: Table, column: str, responses: Floats, trials: pd.DataFrame) -> list[Tally]:
+    """That of the repeats, and that of the first showings if there are any."""
+    people, items, answered = (
+        trials["person"].to_numpy(),
+        trials["item"].to_numpy(),
+        np.isfinite(responses),
+    )
+    if "repeat" not in trials:
+        return [Tally.of(people, items, responses, answered)]
+    repeats = trials["repeat"].to_numpy()
+    said = said_seen(table, column, responses, repeats)
+    return [Tally.of(people, items, said, answered & kind) for kind in (repeats, ~repeats)]
 
 
 def _participant_hashes(table: Table, people: Ints, answer_columns: list[str]) -> list[str]:
@@ -150,104 +127,3 @@ def _participant_hashes(table: Table, people: Ints, answer_columns: list[str]) -
     of_trials = pd.util.hash_pandas_object(table.cells[answer_columns], index=False)
     # The sum wraps around, and does not depend on the order of the rows.
     return sorted(f"{total:x}" for total in of_trials.groupby(people).sum())
-
-
-def _participants(table: Table) -> Ints:
-    chosen = table.choices.participant_column or UNKNOWN
-    if chosen == UNKNOWN and not columns.find_column(table, chosen):
-        return np.arange(len(table.cells))
-    return np.asarray(pd.factorize(table.cells[columns.require_column(table, chosen)])[0])
-
-
-def _repeats(table: Table, items: Ints, taken: list[str]) -> Mask | None:
-    """Marks the trials that showed an item again. None if every trial did."""
-    if not (chosen := table.choices.repeat_column):
-        # Without it, first showings would be counted as misses.
-        two_valued = [
-            column
-            for column in columns.spare_columns(table, [*taken, *study_columns(table)])
-            if table.cells[column].nunique() <= 4
-            and table.cells[column].groupby(items).nunique().mean() > 1.2
-            and table.cells[column].groupby(_participants(table)).nunique().max() > 1
-        ]
-        if two_valued:
-            raise UserError(
-                f"In {table.name}, a column may say which trials were repeats: "
-                f"{name_some(two_valued)}.",
-                Remedy(
-                    "Choose it, or say none if every trial was a repeat,",
-                    Choices.option("repeat_column"),
-                ),
-            )
-    if not chosen or is_none(chosen):
-        return None
-    name, _, value = chosen.partition("=")
-    cells = table.cells[column := columns.require_column(table, name)].str.casefold()
-    if value and (is_repeat := cells == value.strip().casefold()).any():
-        return np.asarray(is_repeat, bool)
-    if value or (marks := cells.map(REPEATS | dict.fromkeys(MISSING, 0))).isna().any():
-        raise UserError(
-            f"In {table.name}, column '{column}' holds {name_some(list(cells.unique()))}.",
-            Remedy(
-                "Say which value marks a repeat", Choices.option("repeat_column"), "COLUMN=VALUE"
-            ),
-        )
-    return np.asarray(marks, bool)
-
-
-def _responses(table: Table, column: str, repeats: Mask | None) -> Floats:
-    """With `repeats`, 1 where the participant said "seen before"."""
-    responses = read_scores(table, column)
-    check_scores(table, column, responses)
-    if repeats is None:
-        return responses
-    if name_key(column) in ACCURACY_NAMES:
-        responses = np.where(repeats, responses, 1 - responses)
-    said = pd.Series(responses).dropna()
-    means = said.groupby(repeats[said.index]).mean()
-    if len(means) < 2:
-        raise UserError(
-            f"In {table.name}, the answered trials are all repeats, or none of them is.",
-            Remedy("Choose another column, or say none", Choices.option("repeat_column")),
-        )
-    if not said.isin([0, 1]).all() or means.iloc[0] > means.iloc[1] + 0.1:
-        raise UserError(
-            f"In {table.name}, '{column}' should be 1 for 'seen before' and 0 for 'new', and it "
-            f"averages {means.iloc[1]:.2f} on repeats and {means.iloc[0]:.2f} on other trials.",
-            Remedy(
-                "Name the answer for 'new' and then that for 'seen'",
-                Choices.option("score_labels"),
-                "A,B",
-            ),
-            Remedy(
-                "Or say which value marks a repeat", Choices.option("repeat_column"), "COLUMN=VALUE"
-            ),
-        )
-    return responses
-
-
-def _rates(tallies: list[_Tally], people: Mask) -> dict[str, Floats]:
-    """The hit rate, under "", and with a tally of first showings what else follows from both."""
-    if len(tallies) == 1:
-        return {"": tallies[0].rate(people)}
-    hits, alarms = (tally.rate(people) for tally in tallies)
-    # Half a response either way keeps rates of 0 and 1 finite: the log-linear rule.
-    z_hits, z_alarms = (scipy.special.ndtri(tally.rate(people, 0.5)) for tally in tallies)
-    return {
-        "": hits,
-        "false_alarms": alarms,
-        "corrected": hits - alarms,
-        "d_prime": z_hits - z_alarms,
-    }
-
-
-def _reliability(tallies: list[_Tally]) -> dict[str, float]:
-    """The mean correlation between random halves of the participants, with Spearman-Brown."""
-    rng, count, halves = np.random.default_rng(0), tallies[0].sums.shape[0], []
-    for _ in range(SPLITS):
-        half = rng.permutation(count) < count // 2
-        one, other = (pd.DataFrame(_rates(tallies, people)) for people in (half, ~half))
-        with np.errstate(all="ignore"):
-            halves.append(one.corrwith(other) if count > 1 else one.mean() * np.nan)
-    agreement = pd.DataFrame(halves).mean().clip(lower=0)
-    return {str(name): 2 * value / (1 + value) for name, value in agreement.items()}

@@ -1,7 +1,5 @@
 """Darkness and blur, measured from a shot's pixels."""
 
-from collections import Counter
-from collections.abc import Sequence
 from enum import StrEnum
 
 import numpy as np
@@ -25,13 +23,8 @@ class Fault(StrEnum):
     BLUR = "blur"
 
 
-def find_faults(frames: Sequence[Image.Image]) -> tuple[Fault, ...]:
-    """The faults that most of a shot's frames have."""
-    counts = Counter(fault for frame in frames for fault in _faults_of(frame))
-    return tuple(fault for fault in Fault if 2 * counts[fault] > len(frames))
-
-
-def _faults_of(frame: Image.Image) -> list[Fault]:
+def find_faults(frame: Image.Image) -> tuple[Fault, ...]:
+    """The faults of one frame."""
     small = frame.convert("RGB")
     small.thumbnail((SIDE, SIDE))
     pixels = _without_bars(np.asarray(small, np.float32))
@@ -39,7 +32,7 @@ def _faults_of(frame: Image.Image) -> list[Fault]:
         Fault.DARKNESS: np.quantile(pixels.max(axis=2), 0.9) < DARK_BELOW,
         Fault.BLUR: sharpness(pixels.mean(axis=2)) < BLURRED_BELOW,
     }
-    return [fault for fault, applies in has_fault.items() if applies]
+    return tuple(fault for fault, applies in has_fault.items() if applies)
 
 
 def _without_bars(pixels: Floats) -> Floats:

@@ -11,6 +11,7 @@ from core.errors import require_extra
 from core.neural.checkpoint import Checkpoint
 from core.neural.pinning import find_checkpoint, needs_lower_case
 from core.text.glove import mean_word_vectors
+from core.text.tokens import without_html
 
 Kind = Literal["transformer", "word table"]
 
@@ -69,6 +70,7 @@ class Encoder:
         require_extra("neural", f"The text model '{self.name}'")
         from core.neural.text_models import encode
 
+        texts = list(map(without_html, texts))
         texts = [text.lower() for text in texts] if self.lower_case else texts
         return encode(self.checkpoint, self.prompted, texts)
 

@@ -120,4 +120,4 @@ class KeyframeCache:
 def _faults(footage: Footage) -> tuple[Fault, ...]:
     from core.media.pictures import from_jpeg
 
-    return find_faults(list(map(from_jpeg, footage.frames)))
+    return find_faults(from_jpeg(footage.frames[len(footage.frames) // 2]))

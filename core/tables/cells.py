@@ -13,6 +13,8 @@ import numpy as np
 from core.files import MEDIA_SUFFIXES
 
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "\u2013", "\u2014", "."})
+# What a spreadsheet shows for a formula that has no result.
+MISSING |= {"#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!", "#error!"}
 FLAGS = {"no": 0, "n": 0, "false": 0, "yes": 1, "y": 1, "true": 1}
 SAMPLE = 500
 # By decimal mark. The other mark, a space or an apostrophe may group the thousands.

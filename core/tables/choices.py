@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from enum import StrEnum
 from typing import Self
 
 from core.errors import Remedy, UserError
@@ -17,6 +18,11 @@ ENCODINGS = "utf-8 utf-8-sig utf-16 cp1252 mac-roman cp1250 cp1251 cp1253 cp1254
 ENCODINGS += "cp1256 cp932 gb18030 cp949 big5".split()
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " ", NONE: "\0"}
 DECIMALS = {"point": ".", "comma": ","}
+
+
+class ResponseMeaning(StrEnum):
+    SEEN = "seen"
+    CORRECT = "correct"
 
 
 @dataclass(frozen=True)
@@ -65,6 +71,11 @@ class Choices(Options):
         names_columns=True,
         suggestions=(NONE,),
         takes_any_text=True,
+    )
+    response_means: ResponseMeaning | None = option(
+        "A response of 1 means",
+        "Whether 1 says 'seen before', or that the answer was correct.",
+        section=Section.STUDY,
     )
     score_labels: str | None = option(
         "Score labels",

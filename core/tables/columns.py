@@ -11,6 +11,7 @@ from core.tables.headers import ROLE_NAMES, name_key
 from core.tables.table import Table
 
 Taken = Sequence[str | None]
+LEAST_ITEM_WORDS, LEAST_ITEM_COLUMNS = 3, 20
 _SERIES = re.compile(r"(caption|description|text)\d+")
 
 
@@ -124,8 +125,21 @@ def is_numeric(table: Table, column: str) -> bool:
     return mostly(is_number, table.cells[column])
 
 
+def items_as_columns(table: Table) -> UserError | None:
+    """The error for a table with a column for each item, as a survey form saves it."""
+    worded = [c for c in table.columns if len(c.split()) >= LEAST_ITEM_WORDS]
+    if len(worded) < max(LEAST_ITEM_COLUMNS, len(table.columns) / 2):
+        return None
+    return UserError(
+        f"{table.name} has a column for each item, such as '{worded[0][:80]}', and items must be "
+        "rows. Save it with one row an item, or with one row for each person and item."
+    )
+
+
 def ask(table: Table, role: str, candidates: list[str]) -> UserError:
     """The error that asks the user which column plays `role`."""
+    if role in ("text", "score") and (wide := items_as_columns(table)):
+        return wide
     what = "captions" if role == "text" else f"{role}s"
     doubt = f"it is not clear which column holds the {what}:"
     doubt = doubt if candidates else f"no column looks like the {what}; there are:"

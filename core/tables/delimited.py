@@ -5,6 +5,7 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 
 import pandas as pd
 
@@ -13,11 +14,12 @@ from core.limits import MAX_FILE_MB
 from core.tables.cells import is_code, is_location, is_number, mostly
 from core.tables.choices import SEPARATORS, Choices
 from core.tables.headers import SAMPLE_ROWS, count_known
+from core.tables.markdown import markdown_tables
 from core.tables.records import padded_grid
 
-# In a tie the earlier one wins, since commas also stand in captions and numbers.
-
-
+ROW_NAMES = "row name"
+_CELL = r'("[^"]*"|[-+\d.eE]+|NA)'
+_QUOTED_CELLS = re.compile(rf"(?=.*\"){_CELL}( {_CELL})+\s*")
 csv.field_size_limit(MAX_FILE_MB * 1_000_000)
 
 
@@ -25,6 +27,11 @@ def text_grid(name: str, text: str, choices: Choices, plain: bool, max_mb: int) 
     """The cells by line number, with None past a row's end. A `plain` list has no quoting."""
     lines = re.split(r"\r\n?|\n", text)
     given = choices.separator
+    if not given and len(drawn := markdown_tables(lines[: 10 * SAMPLE_ROWS])) == 1:
+        drawn = markdown_tables(lines)
+        return padded_grid(
+            name, {number: row for one in drawn for number, row in one.items()}, max_mb
+        )
     if hint := re.fullmatch(r"sep=(.)", lines[0], re.IGNORECASE):  # Excel's own
         lines[0], given = "", given or hint[1]
     given = given or _find_separator(lines, choices.column_names)
@@ -38,13 +45,31 @@ def text_grid(name: str, text: str, choices: Choices, plain: bool, max_mb: int) 
         rows = {number: [line] for number, line in filled}
     else:
         rows = dict(_records(lines, separator))
-    return padded_grid(name, rows, max_mb)
+    return padded_grid(name, _with_row_names(rows), max_mb)
+
+
+def _with_row_names(rows: Mapping[int, Sequence[str]]) -> Mapping[int, Sequence[str]]:
+    """R gives its column of row names no header, so every other row has one more cell."""
+    filled = (number for number, row in rows.items() if row)
+    header = next(filled, 0)
+    width = len(rows.get(header, ()))
+    names = [
+        rows[number][0] if len(rows[number]) == width + 1 else ""
+        for number in islice(filled, SAMPLE_ROWS)
+    ]
+    is_named = (
+        width > 1 and len(names) > 1 and all(map(is_code, names)) and len(set(names)) == len(names)
+    )
+    if is_named and all(rows[number][-1] for number in list(rows)[1:2]):
+        return {**rows, header: [ROW_NAMES, *rows[header]]}
+    return rows
 
 
 def _find_separator(lines: list[str], names: Sequence[str]) -> str:
     """The separator that splits most rows into the same number of cells."""
     sample = [line for line in lines[: 10 * SAMPLE_ROWS] if line.strip()][:SAMPLE_ROWS]
     joined, agreeing = "\n".join(sample), {}
+    # In a tie the earlier one wins, since commas also stand in captions and numbers.
     for separator in "\t;|,":
         rows = [row for _, row in _records(sample, separator)]
         width = Counter(len(row) for row in rows if len(row) > 1).most_common(1)
@@ -55,6 +80,9 @@ def _find_separator(lines: list[str], names: Sequence[str]) -> str:
         has_names = any(count_known(row, names) > is_prose for row in rows[:1] if len(row) > 1)
         if has_names or (len(even) >= len(rows) / 2 and len(even) > 1 and not is_prose):
             agreeing[separator] = has_names, len(even)
+    # As R's write.table does, a file may put all its text in quotation marks.
+    if not agreeing and len(sample) > 1 and all(_QUOTED_CELLS.fullmatch(line) for line in sample):
+        return " "
     body = [line.split() for line in sample[1:]]
     is_spaced = all(
         len(words) > 1 and (is_location(words[0]) or mostly(is_code, words)) for words in body

@@ -18,7 +18,7 @@ from core.tables.headers import SAMPLE_ROWS, TITLE_ROWS, count_labels, find_head
 from core.tables.records import frame_grid, json_grid, parquet_grid
 from core.tables.row_filter import keep_rows
 from core.tables.sheets import WORKBOOKS, sheet_grid
-from core.tables.table import Table
+from core.tables.table import Table, skipping_few
 
 SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOKS, ".json", ".jsonl", ".ndjson", ".parquet")
 
@@ -115,8 +115,9 @@ def _below_header(table: Table, rows: Rows, start: int, width: int) -> Table:
     # A separator inside a cell would move the cells after it under the wrong names.
     if wide := cells.index[(cells.iloc[:, width:] != "").any(axis=1)].tolist():
         raise UserError(
-            f"{table.name}, row {wide[0]} has more cells than the {width} of its header.",
-            skipping(table.part, wide[:20], "Quote the cell that was split, or leave out its row"),
+            f"{table.name}, row {wide[0]} has more cells than the {width} of its header. "
+            "Put a cell that was split in quotation marks, or name the further column.",
+            *skipping_few(table, wide, "Or leave out such rows"),
             Remedy(
                 "If the cells were split wrongly, name the right mark", Choices.option("separator")
             ),

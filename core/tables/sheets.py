@@ -2,30 +2,41 @@
 
 import re
 import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
 from core.errors import NoSuchPartError, Remedy, UserError, name_some
 from core.limits import MAX_FILE_MB, check_cells, check_size
 from core.tables.choices import Choices
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls")
-# A cell that is only formatted closes its own tag, and takes no memory.
-_FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"[^>]*(?<!/)>')
+# A cell that is only formatted has nothing inside its tag, and takes no memory.
+_FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"[^>]*(?<!/)>(?!</)')
 
 
 def visible_sheets(path: Path, max_mb: int = MAX_FILE_MB) -> list[str]:
     """The sheets that hold data and that the user can see."""
-    try:
+    with _refusing_damage(path):
         if zipfile.is_zipfile(path):
             _check_unpacked_size(path, max_mb)
         with CalamineWorkbook.from_path(path) as book:
             shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
             return [name for name in shown if book.get_sheet_by_name(name).height]
-    except (CalamineError, zipfile.BadZipFile) as error:
+
+
+@contextmanager
+def _refusing_damage(path: Path) -> Iterator[None]:
+    """A damaged archive can raise anything, and calamine's panics are no `Exception`."""
+    try:
+        yield
+    except (UserError, KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:
         raise UserError(
             f"{path.name} is not a valid {path.suffix} table ({error}). Save it again."
         ) from error
@@ -51,7 +62,7 @@ def sheet_grid(path: Path, chosen: str | None, max_mb: int, part: str) -> tuple[
         raise NoSuchPartError(
             f"{path.name} has no sheet '{chosen}'. Choose from: {name_some(names, 30)}."
         )
-    with CalamineWorkbook.from_path(path) as book:
+    with _refusing_damage(path), CalamineWorkbook.from_path(path) as book:
         sheet = book.get_sheet_by_name(name)
         grid = np.array(sheet.to_python(skip_empty_area=False), object)
         for (top, left), (bottom, right) in sheet.merged_cell_ranges or []:

@@ -19,7 +19,7 @@ def to_csv(table: pd.DataFrame, header: bool = True) -> str:
     safe = table.copy()
     for column in safe.select_dtypes(exclude=["number", "bool"]):
         is_text = name_key(str(column)) in TEXT_NAMES
-        holds_ids = not is_text and mostly(_is_id, safe[column].dropna().map(str))
+        holds_ids = not is_text and mostly(_is_coded_id, safe[column].dropna().map(str))
         safe[column] = safe[column].map(partial(_as_text, holds_ids=holds_ids))
     # A column of whole numbers, such as years, is held as floats once it has an empty cell.
     for column in safe.select_dtypes(float):
@@ -32,6 +32,11 @@ def to_csv(table: pd.DataFrame, header: bool = True) -> str:
 
 def _is_id(cell: object) -> bool:
     return isinstance(cell, str) and _PLAIN_ID.fullmatch(cell) is not None
+
+
+def _is_coded_id(cell: str) -> bool:
+    """A column of plain words, such as Brand and -Other, holds labels."""
+    return _is_id(cell) and not re.fullmatch(r"-?[A-Z]?[a-z]+|-?[A-Z]+", cell)
 
 
 def _as_text(cell: object, holds_ids: bool = False) -> object:

@@ -5,8 +5,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from core.errors import counted, name_some
-from core.tables.choices import Choices
+from core.errors import Remedy, counted, name_some
+from core.tables.choices import Choices, skipping
+
+FEW_CELLS, FEW_SHARE = 3, 0.2
+MOST_TYPED_ROWS = 50
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,19 @@ class Table:
 
     def without(self, rows: list[int], why: str) -> "Table":
         """The table less these rows, which its notes then name."""
+        if not rows:
+            return self
         numbers = name_some(list(map(str, rows)), 20)
         note = f"Left out {counted(len(rows), 'row')} of {self.name} {why}: {numbers}."
-        return replace(self, cells=self.cells.drop(rows), notes=self.notes + [note] * bool(rows))
+        return replace(self, cells=self.cells.drop(rows), notes=[*self.notes, note])
+
+
+def are_few(cells: int, of: int) -> bool:
+    """Whether so few cells are at fault that leaving them out keeps the column as it is."""
+    return cells <= max(FEW_CELLS, FEW_SHARE * of)
+
+
+def skipping_few(table: Table, rows: list[int], action: str) -> list[Remedy]:
+    """The remedy that leaves these rows out, if they are few enough to spare and to type."""
+    is_cheap = are_few(len(rows), len(table.cells)) and len(rows) <= MOST_TYPED_ROWS
+    return [skipping(table.part, rows, action)] if is_cheap else []

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Floats
-from core.errors import Remedy, UserError
+from core.errors import Remedy, UserError, counted
 from core.limits import check_caption_length
 from core.tables.cells import FLAGS, MISSING, NUMBERS, as_cell, unpack
-from core.tables.choices import DECIMALS, Choices, listed, skipping
+from core.tables.choices import DECIMALS, Choices, listed
 from core.tables.headers import TEXT_NAMES, name_key
-from core.tables.table import Table
+from core.tables.table import Table, are_few, skipping_few
 
 
 def read_captions(table: Table, columns: list[str]) -> list[list[str]]:
@@ -54,17 +54,33 @@ def read_numbers(table: Table, column: str, words: Mapping[str, float] = FLAGS) 
     read = {text: _parse(text, mark) or _parse(text, ".") or _parse(text, ",") for text in texts}
     unit = next((one[1] for one in read.values() if one), "")
     if wrong := [text for text, one in read.items() if not one or one[1] != unit]:
-        rows, shown = table.cells.index[table.cells[column].isin(wrong)].tolist(), wrong[0][:40]
-        others = " in the others' unit" * bool(read[wrong[0]])
-        raise UserError(
-            f"{table.name}, row {rows[0]}, column '{column}': '{shown}' is not a number{others}.",
-            Remedy("If it means missing, say so", Choices.option("missing"), values=(shown,)),
-            skipping(table.part, rows[:20], "Or leave out such rows"),
-        )
+        raise _not_numbers(table, column, wrong)
     known |= {text.casefold(): one[0] for text, one in read.items() if one}
     numbers = np.array([known[text.casefold()] for text in distinct], float)
     numbers[np.isin(numbers, [one[0] for code in codes if (one := _parse(code, "."))])] = np.nan
     return numbers[places]
+
+
+def _not_numbers(table: Table, column: str, wrong: list[str]) -> UserError:
+    """Offers to drop cells only if they are few and hold no figure, which would be lost."""
+    rows = table.cells.index[table.cells[column].isin(wrong)].tolist()
+    place = f"{table.name}, row {rows[0]}, column '{column}': '{wrong[0][:40]}'"
+    others = f" The same holds for {counted(len(rows) - 1, 'more row')}." if rows[1:] else ""
+    if any(character.isdecimal() for text in wrong for character in text):
+        return UserError(
+            f"{place} is not written as the plain numbers that are needed.{others} Save the column "
+            "as numbers in one unit, with no letters, marks or times: in a spreadsheet, give it "
+            "the format Number."
+        )
+    if not are_few(len(rows), len(table.cells)):
+        return UserError(
+            f"{place} is not a number.{others} Save such cells as numbers, or leave them empty."
+        )
+    return UserError(
+        f"{place} is not a number.{others}",
+        Remedy("If it means missing, say so", Choices.option("missing"), values=tuple(wrong)),
+        *skipping_few(table, rows, "Or leave out such rows"),
+    )
 
 
 def _parse(text: str, mark: str) -> tuple[float, str] | None:

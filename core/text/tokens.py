@@ -21,6 +21,15 @@ STOPS = ".!?;\n\u2026\u3002\uff01\uff1f\u061f\u0964"
 PAUSES = ",:()\u2013\u2014\u3001\uff0c"
 _WITH_MARKS = regex.compile(f"{_TOKEN.pattern}|[{STOPS}{PAUSES}]", regex.VERSION1)
 _ASCII_WITH_MARKS = re.compile(f"{_ASCII_TOKEN.pattern}|[{STOPS}{PAUSES}]")
+# Only HTML's own tags, so that <dog> and "a < b > c" keep their words.
+_TAG_NAMES = (
+    "a|b|i|u|s|p|br|hr|em|strong|span|div|font|img|h[1-6]|ul|ol|li|table|tr|td|center|big|small"
+    "|sub|sup|mark|label|button"
+)
+_HTML = re.compile(
+    rf"</?(?:{_TAG_NAMES})(?:\s+[\w-]+=[^<>\n]*)?\s*/?>|&(?:nbsp|amp|quot|lt|gt|#\d+);",
+    re.IGNORECASE,
+)
 _APOSTROPHES = str.maketrans(dict.fromkeys("\u2019\u2018\u02bc`\u00b4", "'"))
 _NOT_SPELLING = regex.compile(r"(?<=\p{Latin})\p{Mn}+|[\u00ad\ufe0f\s]")
 
@@ -38,22 +47,31 @@ def normalise(word: str) -> str:
     return unicodedata.normalize("NFC", _NOT_SPELLING.sub("", decomposed)).removesuffix("'s")
 
 
+def without_html(text: str) -> str:
+    """The text with spaces in the place of HTML tags and entities, so that offsets hold."""
+    if "<" not in text and "&" not in text:
+        return text
+    return _HTML.sub(lambda markup: " " * len(markup[0]), text)
+
+
 def tokenize(text: str, offset: int = 0) -> list[Token]:
     """The text's words, normalised, with their offsets in it."""
     return [
         Token(normalise(match[0]), match.start() + offset, match.end() + offset)
-        for match in (_ASCII_TOKEN if text.isascii() else _TOKEN).finditer(text)
+        for match in (_ASCII_TOKEN if text.isascii() else _TOKEN).finditer(without_html(text))
     ]
 
 
 def split_words(text: str) -> list[str]:
     """The text's words, normalised."""
-    return list(map(normalise, (_ASCII_TOKEN if text.isascii() else _TOKEN).findall(text)))
+    return list(
+        map(normalise, (_ASCII_TOKEN if text.isascii() else _TOKEN).findall(without_html(text)))
+    )
 
 
 def words_and_marks(text: str) -> list[str]:
     """The words as typed, and between them each punctuation mark that ends a clause."""
-    return (_ASCII_WITH_MARKS if text.isascii() else _WITH_MARKS).findall(text)
+    return (_ASCII_WITH_MARKS if text.isascii() else _WITH_MARKS).findall(without_html(text))
 
 
 def split_list(text: str | None) -> tuple[str, ...]:

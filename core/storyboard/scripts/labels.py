@@ -31,8 +31,9 @@ SOUND = (
     "|(?:what )?(?:we |you )?hear"
 )
 LETTERING = (
-    "supers?|text|on ?screen (?:text|copy|title)|ost|overlay|gfx|graphics?|lower third|chyron|titles?"
-    "|subtitles?|captions?|copy|tag ?line|strap ?line|end ?line|slogan|headline|legal|disclaimer"
+    "supers?|text|on ?screen (?:text|copy|title)|ost|overlay|gfx|graphics?|lower third|chyron"
+    "|titles?|subtitles?|captions?|copy|tag ?line|strap ?line|end ?line|slogan|headline|legal"
+    "|disclaimer"
 )
 _NOTES = (
     "client|brand|product$|length|duration|time|timing|timecode|notes?|cta|call to action|date"

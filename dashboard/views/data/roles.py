@@ -15,10 +15,14 @@ from core.options import Section
 from core.tables import columns
 from core.tables.choices import Choices, listed
 from core.tables.table import Table
-from dashboard import table_form
+from dashboard import table_form, ui
 from dashboard.forms import Form
 from dashboard.table_form import choose_column, choose_further
 
+NO_SCORES = (
+    "{} has no column of numbers, and a data set needs human scores. Add them, or choose a column "
+    "of ratings in words. To predict scores for these captions, use Score a file on Score."
+)
 TEXT, SCORE, ID, GROUP = (
     Choices.option(f"{role}_column") for role in ("text", "score", "id", "group")
 )
@@ -31,6 +35,8 @@ def choose_for_table(form: Form, path: Path, scores: Path | Table | None) -> tup
     """
     table = table_form.preview(path, choices := table_form.choose_reading(form, path))
     scored = _table_of_scores(form, path, scores, choices) or table
+    if wide := columns.items_as_columns(table):
+        raise wide
     holder, places = scored if columns.named_for(scored, "group") else table, st.columns(4)
 
     def find_texts() -> list[str]:
@@ -49,6 +55,9 @@ def choose_for_table(form: Form, path: Path, scores: Path | Table | None) -> tup
         choose_column(form, places[3], GROUP, holder, _named(holder, "group"), optional=True),
         choose_column(form, places[1], SCORE, scored, find_scores),
     ]
+    others = [name for name in scored.columns if name != form.values[ID.name]]
+    if not settled[-1] and not any(columns.is_numeric(scored, name) for name in others):
+        ui.warn(NO_SCORES.format(scored.name))
     return _study(form, table, scored, find_texts, find_scores), all(settled)
 
 

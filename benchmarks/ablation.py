@@ -14,7 +14,7 @@ import typer
 from benchmarks.measuring import write_table
 from core.arrays import Floats, Ints
 from core.evaluation.correlation import spearman
-from core.models.calibration import MOST_LEVELS
+from core.models.calibration import MAX_LEVELS
 from core.models.validation import cross_validate
 from core.models.videos import Videos
 from core.models.words import distilled, lexicon, pairs
@@ -29,7 +29,7 @@ from precompute.runs.corpus import Corpus
 DATA = ["trecvid", "sentences", "memento10k"]
 HEADER = ["Model", "Without", *DATA]
 # A part that is worth less on every data set should go.
-LEAST_COST = 0.002
+MIN_COST = 0.002
 # Names in a module, each with the value that takes a part away.
 Changes = list[tuple[Any, str, Any]]
 
@@ -74,9 +74,9 @@ def cost_on(corpus: Corpus, is_distilled: bool) -> Callable[[Changes], Floats]:
     """
     estimator = distilled.DistilledWordRegressor() if is_distilled else WordRegressor()
     encoders = find_encoders(SEMANTIC_ENCODERS) if is_distilled else []
-    problem, whole = corpus.problem(corpus.own.targets[0]), corpus.videos(encoders)
+    cv, whole = corpus.cross_validation(corpus.own.targets[0]), corpus.videos(encoders)
     settings, levels = (
-        (estimator.settings[:1], []) if is_distilled else (estimator.settings, [*problem.levels])
+        (estimator.settings[:1], []) if is_distilled else (estimator.settings, [*cv.levels])
     )
     taught: dict[object, tuple[Floats, Floats]] = {}
     teach = distilled._teachers_scores
@@ -94,14 +94,12 @@ def cost_on(corpus: Corpus, is_distilled: bool) -> Callable[[Changes], Floats]:
             # A caption set of its own, since it keeps the lexicon that was made for it.
             X = Corpus(corpus.cache, corpus.own).videos()
             X = Videos.of(X.caption_set, vectors=whole.vectors, shares=whole.shares)
-            fit = cross_validate(estimator, X, problem, settings, levels)
-            rows = problem.trainable
+            fit = cross_validate(estimator, X, cv, settings, levels)
+            rows = cv.trainable
             by_level = [
-                fit.predictions(rows, level)["score"][rows].to_numpy() for level in (MOST_LEVELS, 1)
+                fit.predictions(rows, level)["score"][rows].to_numpy() for level in (MAX_LEVELS, 1)
             ]
-        return np.array(
-            [spearman(problem.scores[rows], one, problem.folds[rows]) for one in by_level]
-        )
+        return np.array([spearman(cv.scores[rows], one, cv.folds[rows]) for one in by_level])
 
     complete = measure([])
     return lambda changes: complete - measure(changes)
@@ -117,7 +115,7 @@ def rows(stored: Cache, is_distilled: bool, parts: dict[str, Changes]) -> Iterat
     )
     for part, changes in parts.items():
         costs = {} if is_distilled else {name: cost(name)(changes) for name in DATA[:2]}
-        if all(pair.max() < LEAST_COST for pair in costs.values()):
+        if all(pair.max() < MIN_COST for pair in costs.values()):
             costs["memento10k"] = cost("memento10k")(changes)
         cells = [
             " / ".join(dict.fromkeys(f"{one:+z.4f}" for one in costs.get(name, [])))

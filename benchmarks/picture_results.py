@@ -22,7 +22,7 @@ from benchmarks.result_cells import cell
 from core.arrays import Floats
 from core.data.media_folder import media_files
 from core.evaluation.metrics import correlate
-from core.evaluation.resampling import draws
+from core.evaluation.resampling import bootstrap_counts
 from core.media.frames import read_frames
 from core.media.pictures import from_jpeg, read_picture, to_jpeg
 from core.media.quality import Fault, find_faults
@@ -103,7 +103,7 @@ def _accuracy(starter: memlens.Model, photographs: Path, cache: Path) -> Iterato
 
 
 def _auc(is_high: Floats, predicted: Floats) -> str:
-    resamples = draws(np.arange(len(is_high)))
+    resamples = bootstrap_counts(np.arange(len(is_high)))
     resampled = [roc_auc_score(is_high, predicted, sample_weight=counts) for counts in resamples]
     low, high = np.quantile(resampled, [0.025, 0.975])
     return f"{roc_auc_score(is_high, predicted):.3f} [{low:.2f}, {high:.2f}]"

@@ -28,7 +28,7 @@ KINDS: dict[str, dict[str, object]] = {
 }
 SIZES, SEEDS, WORDS = (500, 2000), 10, 5
 # A planted word is in at least this many captions.
-LEAST_USES = 10
+MIN_USES = 10
 # In standard deviations of the noise. A true lead below NO_LEAD counts as none.
 EFFECT, NO_LEAD = 1.5, 0.1
 
@@ -49,7 +49,7 @@ def plant(source: Dataset, size: int, seed: int) -> Trial:
     words = np.array(counts.terms)[~counts.is_phrase & ~counts.is_function_word].tolist()
     lemmas = pd.Index(sorted(set(lemmas_of(words)) - MAY_BE_WITHHELD))
     uses = lemma_uses(counts, lemmas)
-    chosen = rng.choice(np.flatnonzero(uses.sum(axis=0) >= LEAST_USES), WORDS, replace=False)
+    chosen = rng.choice(np.flatnonzero(uses.sum(axis=0) >= MIN_USES), WORDS, replace=False)
     effects = EFFECT * rng.choice([-1, 1], WORDS)
     signal = uses[:, chosen] @ effects
     scores = signal + rng.normal(size=size)

@@ -1,4 +1,4 @@
-"""Short keys for content."""
+"""Short hashes of values and files, which key the cache's entries."""
 
 import hashlib
 import json

@@ -1,4 +1,4 @@
-"""The errors that users are meant to read."""
+"""`UserError` and its kinds: a cause and its remedies, which front ends show with no traceback."""
 
 import shlex
 from dataclasses import dataclass

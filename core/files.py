@@ -1,4 +1,4 @@
-"""Kinds of file, and writing files that appear whole or not at all."""
+"""File suffixes, and atomic writes: a file appears whole or not at all."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""Numbers as people write them."""
+"""Formats a number for reading, with no scientific notation."""
 
 import math
 

@@ -1,4 +1,4 @@
-"""Files that the user asked for. None takes the place of another unless the user says so."""
+"""Writes the files that `--out` names, and refuses to overwrite one without `--replace`."""
 
 from dataclasses import dataclass
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""How long steps say where they are."""
+"""`Progress`, the callback by which long steps report to a terminal or a job."""
 
 from typing import Protocol
 

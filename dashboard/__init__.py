@@ -1,1 +1,1 @@
-"""Pages and charts. Reads the cache, draws, and fits nothing."""
+"""The Streamlit app. It reads the cache, scores text, and leaves fitting runs to jobs."""

@@ -1,4 +1,4 @@
-"""Who can reach the dashboard, and so what its pages may do."""
+"""Says whether the server is shared beyond this machine, which limits what pages may do."""
 
 import os
 import signal

@@ -34,8 +34,8 @@ LAYOUT, WORDMARK = (
 )
 
 
-def run() -> None:
-    """One run of the dashboard's script."""
+def rerun() -> None:
+    """Draws the whole app. Streamlit calls this at each visit, click and edit."""
     access.stop_without_address()
     lost_input.prevent()
     _sweep(store.cache().root)

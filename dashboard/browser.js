@@ -73,7 +73,7 @@ function showAddress({ page, query }) {
   if (url.pathname === location.pathname) history.replaceState({}, "", url);
 }
 
-// The file is in the page already, so no later run on the server can take it away.
+// The file is in the page already, so no later rerun on the server can take it away.
 function save({ name, text }) {
   const link = document.createElement("a");
   link.href = URL.createObjectURL(new Blob([text]));

@@ -13,7 +13,7 @@ from core.arrays import Floats
 from core.render.html import ACCENT, LOWERS, NEUTRAL, RAISES
 
 DIVERGING = [[0, LOWERS], [0.5, "#b9bcc2"], [1, RAISES]]
-FEW_POINTS, MOST_POINTS = 1000, 10_000
+FEW_POINTS, MAX_POINTS = 1000, 10_000
 ZERO_LINE = {"type": "line", "x0": 0, "x1": 0, "yref": "paper", "y0": 0, "y1": 1} | {
     "line": {"color": NEUTRAL, "dash": "dot"}
 }
@@ -225,6 +225,6 @@ def sample_rows(rows: np.ndarray) -> np.ndarray:
     """The same rows each time, and few enough for a browser to draw."""
     return (
         rows
-        if len(rows) <= MOST_POINTS
-        else np.sort(np.random.default_rng(0).choice(rows, MOST_POINTS, replace=False))
+        if len(rows) <= MAX_POINTS
+        else np.sort(np.random.default_rng(0).choice(rows, MAX_POINTS, replace=False))
     )

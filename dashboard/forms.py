@@ -1,4 +1,4 @@
-"""The pages' form of declared options: a control for each, made from its declaration."""
+"""Draws a widget for each option that `core.options` declares."""
 
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -21,7 +21,7 @@ CONTROLS_IN_A_ROW = 4
 def asking() -> Iterator[None]:
     """Opens the folds that hold the answers to a question.
 
-    That takes a new run, in which no button is pressed, so the question is kept for it.
+    That takes a rerun, in which no button is pressed, so the question is kept for it.
     """
     waiting = st.session_state.pop("question to repeat", None)
     try:
@@ -167,7 +167,7 @@ class Form:
         return end
 
     def _kept(self, question: str, value: object) -> dict[str, Any]:
-        """A widget that is not drawn loses its value, so each run hands it the kept one."""
+        """A widget that is not drawn loses its value, so each rerun hands it the kept one."""
         key = f"{self.name} {question}"
         st.session_state[key] = value
         return {"key": key, "on_change": self._note_answer, "args": (question, key)}

@@ -1,4 +1,4 @@
-"""What every page starts with: its question, and the choice of data set and target."""
+"""Draws the top of every page: its question, and the choice of data set and target."""
 
 from typing import Any
 

@@ -19,7 +19,7 @@ _STARTING = threading.Lock()
 def button(label: str, place: str) -> bool:
     """Whether it was pressed. It is not drawn while a job of `place` runs.
 
-    Act on it in this run: a callback's arguments would lack text that was typed just before.
+    Act on it in this rerun: a callback's arguments would lack text that was typed just before.
     """
     if _is_busy(place):
         return False

@@ -1,4 +1,4 @@
-"""The dashboard changes a data set only through a job: a request, carried out by a process."""
+"""Starts the process that carries out a job. Pages change a data set in no other way."""
 
 import subprocess
 import sys

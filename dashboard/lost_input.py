@@ -1,4 +1,4 @@
-"""Mends two ways in which Streamlit 1.69 loses a user's input when a new run begins.
+"""Mends two ways in which Streamlit 1.69 loses a user's input when a rerun begins.
 
 Both use its private names. `tests/browser/test_overlap.py` shows if a release still needs them.
 """
@@ -15,13 +15,13 @@ _run_callbacks = SafeSessionState.on_script_will_rerun
 
 def prevent() -> None:
     """Takes effect for every session of this server."""
-    # A run empties the queue to the browser, and with it the answer that an upload is waiting for.
+    # A rerun empties the queue to the browser, and with it the answer that an upload is waiting for.
     forward_msg_queue._LIFECYCLE_MSG_TYPES |= {"file_urls_response"}
     SafeSessionState.on_script_will_rerun = _run_callbacks_whole  # type: ignore[method-assign, assignment]
 
 
 def _run_callbacks_whole(self: SafeSessionState, /, *arguments: Any, **options: Any) -> None:
-    """A new run would stop a callback at its next use of the state, and never call it again."""
+    """A rerun would stop a callback at its next use of the state, and never call it again."""
     stop_if_overtaken = self._yield_callback
     with st.session_state.setdefault("callback_lock", threading.Lock()):
         stop_if_overtaken()

@@ -7,9 +7,9 @@ from dashboard.clip_server import ROUTES
 
 def page() -> None:
     """One rerun. The server starts sooner for importing the pages only now."""
-    from dashboard.app import run
+    from dashboard.app import rerun
 
-    run()
+    rerun()
 
 
 app = st.App(page, routes=ROUTES)

@@ -8,7 +8,7 @@ from core.render.report import DEFAULT_TITLE, render_report
 from core.storyboard.board import Board
 from dashboard import state, ui
 
-MOST_TITLE = 200
+MAX_TITLE = 200
 
 
 def button(boards: Callable[[], list[Board]], holds: str, title: str | None = None) -> None:
@@ -22,4 +22,4 @@ def button(boards: Callable[[], list[Board]], holds: str, title: str | None = No
 
 def title_box() -> str:
     """Draws the box for a report's title."""
-    return state.text("Report title", "title", placeholder=DEFAULT_TITLE, max_chars=MOST_TITLE)
+    return state.text("Report title", "title", placeholder=DEFAULT_TITLE, max_chars=MAX_TITLE)

@@ -1,4 +1,8 @@
-"""Every choice is a widget that Streamlit binds to the address. The address is the whole state."""
+"""Widgets whose values Streamlit binds to the URL's query, so that a link restores a view.
+
+Every choice of what to look at goes through this module. Uploads, half-filled forms and open
+questions are not in the address.
+"""
 
 import math
 from collections.abc import Callable, Sequence
@@ -39,9 +43,10 @@ def wordings(captions: Sequence[str]) -> dict[str, str]:
 
 
 def begin(page: str) -> None:
-    """Forgets what the last run drew."""
-    run, last_page = get_script_run_ctx(), st.session_state.get("last_page", page)
-    by_link = not run or run.is_history_navigation
+    """Forgets what the last rerun drew."""
+    rerun = get_script_run_ctx()
+    last_page = st.session_state.get("last_page", page)
+    by_link = not rerun or rerun.is_history_navigation
     st.session_state.update(last_page=page, came_by_menu=page != last_page and not by_link)
     is_first = "drawn" not in st.session_state
     st.session_state.update(came_by_link=by_link or is_first)
@@ -51,17 +56,17 @@ def begin(page: str) -> None:
 
 
 def came_by_menu() -> bool:
-    """Whether this run changes the page by the top menu, and not by a link, Back or a reload."""
+    """Whether this rerun changes the page by the top menu, and not by a link, Back or a reload."""
     return bool(st.session_state["came_by_menu"])
 
 
 def came_by_link() -> bool:
-    """Whether the address sets this run's choices: after a link, Back or a reload."""
+    """Whether the address sets this rerun's choices: after a link, Back or a reload."""
     return bool(st.session_state["came_by_link"])
 
 
 def address() -> str:
-    """The query for the choices that this run drew, leaving out those at their default."""
+    """The query for the choices that this rerun drew, leaving out those at their default."""
     defaults, drawn = st.session_state["defaults"], st.session_state["drawn"]
     chosen = {key: show(value) for key, (value, show) in drawn.items() if value != defaults[key]}
     return urlencode(chosen, doseq=True)

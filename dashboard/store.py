@@ -1,4 +1,4 @@
-"""What pages read from the cache. It is shared by sessions, and never changed by them."""
+"""Cached reads of data sets and models for the pages. Sessions share them, and change none."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

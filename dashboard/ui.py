@@ -1,4 +1,4 @@
-"""Blocks of HTML. Users' text goes through these, never through Streamlit's Markdown."""
+"""Draws text, tables, links and downloads as escaped HTML, never as Streamlit's Markdown."""
 
 import uuid
 from collections.abc import Callable, Iterable, Sequence
@@ -154,9 +154,9 @@ def go_button(label: str, page: str, /, **choices: object) -> None:
 
 
 def download(label: str, name: str, make: Callable[[], str | pd.DataFrame]) -> None:
-    """The file is made on the run that the click starts, so it holds what is on screen.
+    """The file is made in the rerun that the click starts, so it holds what is on screen.
 
-    Streamlit's own button keeps its file on the server, where any session's runs may delete it.
+    Streamlit's own button keeps its file on the server, where any session's reruns may delete it.
     """
     if not st.button(label, f"download {name}"):
         return

@@ -1,4 +1,4 @@
-"""Results that draw themselves in a notebook."""
+"""The API's result types, which draw themselves as HTML in a notebook."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path

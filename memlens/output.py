@@ -1,4 +1,4 @@
-"""Results, on standard output."""
+"""Prints results to standard output as a table, JSON or CSV."""
 
 import sys
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""Progress and notes, on standard error."""
+"""Prints progress and notes to standard error."""
 
 import re
 import sys

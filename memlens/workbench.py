@@ -1,4 +1,4 @@
-"""A built data set in a notebook: its tables, its runs, and the questions to ask of them."""
+"""The API's `Dataset` and `build`: a stored data set's tables, runs and analyses."""
 
 import inspect
 from collections.abc import Callable, Sequence

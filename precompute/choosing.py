@@ -1,4 +1,4 @@
-"""From a build's request and the stored recipe to the runs that it makes, in order."""
+"""Chooses the runs of a build, in order, from its request and the stored recipe."""
 
 from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter

@@ -1,4 +1,4 @@
-"""Feature files and thumbnails from a folder of videos. A later extract adds to them."""
+"""`memlens extract`: writes or extends the feature files and thumbnails of a folder of videos."""
 
 import zipfile
 from collections import Counter

@@ -1,4 +1,4 @@
-"""Public data sets, from pinned commits and with checksums. Memento10k is never downloaded."""
+"""`memlens fetch`: downloads a public data set from a pinned commit, checks it and builds it."""
 
 import json
 import os

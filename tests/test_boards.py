@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.store.boards import BoardFolder, list_boards
-from core.store.saved_board import MOST_REMOVALS, SavedBoard, SavedShot, new_key
+from core.store.saved_board import MAX_REMOVALS, SavedBoard, SavedShot, new_key
 from dashboard.views.storyboard import background
 from tests.conftest import ROOT
 from tests.pages import draw
@@ -56,12 +56,12 @@ def test_a_name_that_is_taken_merges_no_films():
 def test_a_deleted_photo_can_be_dropped_again_and_goes_once_it_cannot_be_undone(cache):
     folder = BoardFolder(cache.root, new_key())
     for _ in range(2):
-        with folder.changing(board_of(*"a" * MOST_REMOVALS)) as board:
+        with folder.changing(board_of(*"a" * MAX_REMOVALS)) as board:
             file = folder.add_file(board, "me.jpg", b"pixels", "Pictures")
             board.add_cut(file, shot := SavedShot())
         with folder.changing() as board:
             board.remove("shot 1", [shot])
-    for _ in range(MOST_REMOVALS):
+    for _ in range(MAX_REMOVALS):
         assert folder.upload(file).exists()
         with folder.changing() as board:
             board.remove("shot 1", board.shots[:1])

@@ -11,7 +11,7 @@ from core.evaluation.leads import measure_leads
 from core.evaluation.least_squares import coefficients
 from core.evaluation.resampling import Noise
 from core.models.calibration import calibrate
-from core.store.run_records import NO_SKILL
+from core.store.run_records import NO_SKILL_NOTE
 from core.text.english import lemmas_of
 from tests import synthetic
 from tests.conftest import memlens
@@ -160,10 +160,10 @@ def test_a_run_with_no_skill_says_so_wherever_it_goes(cache):
     frame = synthetic.table(90).assign(score=np.random.default_rng(2).random(90))
     frame.loc[80:, "score"] = np.nan
     data = api.build(frame, "d", blend="explainable,bow-ridge", cache=cache.root)
-    assert all(note.startswith(NO_SKILL) for note in data.leaderboard()["note"])
+    assert all(note.startswith(NO_SKILL_NOTE) for note in data.leaderboard()["note"])
     assert "optimistic" not in memlens(cache, "runs").out
     for command in (["export", "--run", "blend"], ["export", "--videos"], ["words"]):
-        assert NO_SKILL in memlens(cache, *command).err
+        assert NO_SKILL_NOTE in memlens(cache, *command).err
     assert "no skill" in memlens(cache, "words", "--format", "csv").out
 
 
@@ -180,8 +180,8 @@ def test_a_run_that_is_not_out_of_fold_is_never_called_better(cache):
 def test_a_words_share_of_phrases_is_told_apart():
     model = api.load("starter", run="explainable")
     one = model.explain(["A man playing guitar.", "The camera pans."])
-    assert sum(one.from_company) == pytest.approx(sum(p.contribution for p in one.phrases))
-    assert [share != 0 for share in one.from_company] == [0, 1, 1, 1, 0, 1, 1]
+    assert sum(one.from_interactions) == pytest.approx(sum(p.contribution for p in one.phrases))
+    assert [share != 0 for share in one.from_interactions] == [0, 1, 1, 1, 0, 1, 1]
 
 
 def test_a_report_says_what_its_weights_are(cache, tmp_path):

@@ -15,7 +15,7 @@ from core.data.sources import read_dataset
 from core.evaluation import comparison
 from core.evaluation.correlation import spearman, spearman_replicates
 from core.evaluation.metrics import correlate, noise_ceiling
-from core.evaluation.resampling import draws
+from core.evaluation.resampling import bootstrap_counts
 from core.evaluation.slices import make_slices
 from core.evaluation.surprise_link import describe_surprise
 from core.explain.term_lists import all_terms, headline_terms
@@ -168,7 +168,7 @@ def test_a_text_always_gets_its_videos_topics(demo):
 def test_replicates_equal_scipy_on_the_resampled_videos(pairs):
     first, second = np.array(pairs, float).T
     units = np.arange(len(pairs)) // 2
-    counts = [draw.astype(int) for draw in draws(units, 3)]
+    counts = [draw.astype(int) for draw in bootstrap_counts(units, 3)]
     assert all((draw[units * 2] == draw).all() for draw in counts)
     resamples = [np.repeat(np.arange(len(pairs)), draw) for draw in counts]
     expected = [stats.spearmanr(first[rows], second[rows])[0] for rows in resamples]

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from benchmarks.noise import DESIGNS, RUNS
 from core.data.units import find_units
-from core.evaluation.discoveries import subset_means
-from core.models.text_model import NO_SKILL
+from core.evaluation.multiple_testing import subset_means
+from core.models.text_model import NO_SKILL_FLAG
 from core.store.loading import load_model
 from tests import synthetic
 from tests.conftest import memlens, quick_build
@@ -22,7 +22,7 @@ def test_noise_gives_nothing_and_says_so(tmp_path, cache, design):
         assert run.metrics["oof"].ci_low < 0 < run.metrics["oof"].ci_high
         assert not run.terms["stable"].any()
     assert not built.entry("effects/score").table("effects")["clear"].any()
-    assert NO_SKILL in load_model(built, built.model()).explain("A clown in a tunnel").flags
+    assert NO_SKILL_FLAG in load_model(built, built.model()).explain("A clown in a tunnel").flags
     assert "Higher than" not in memlens(cache, "score", "A clown in a tunnel").out
 
 

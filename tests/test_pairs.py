@@ -98,7 +98,7 @@ def test_a_planted_pair_is_learned_and_named(cache, word_vectors):
 
     model = load_word_model(built, built.run("lexicon"))
     high, low = (model.explain(f"A dog has a {thing} in a park.") for thing in ("ball", "guitar"))
-    assert high.from_company[1] > 0.02 > -0.02 > low.from_company[1]
+    assert high.from_interactions[1] > 0.02 > -0.02 > low.from_interactions[1]
     assert model.strongest_partner(high, 1).text == "ball"
 
 
@@ -113,7 +113,7 @@ def test_dark_costs_more_in_a_room_than_in_chocolate(starter):
 def test_a_word_that_counts_for_nothing_enters_no_pair(starter, left_out):
     without, one = map(starter.explain, ["A man eats soup", f"A {left_out} man eats soup"])
     assert one.score == pytest.approx(without.score)
-    assert one.from_company[1] == 0
+    assert one.from_interactions[1] == 0
 
 
 def test_a_negated_word_enters_no_pair(starter):

@@ -11,7 +11,7 @@ from scipy.stats import norm
 import memlens as api
 from core.data.clips import local_video
 from core.data.covariates import covariates
-from core.data.outliers import find_strays
+from core.data.outliers import find_outliers
 from core.data.sources import read_dataset
 from core.errors import UserError
 from core.evaluation.metrics import noise_ceiling
@@ -177,16 +177,16 @@ REAL = {
 def test_real_columns_are_left_alone(kind):
     rng = np.random.default_rng(0)
     columns = [REAL[kind](rng, size).astype(float) for size in (40, 120, 1000) * 100]
-    assert np.mean([find_strays(column).any() for column in columns]) <= 0.02
+    assert np.mean([find_outliers(column).any() for column in columns]) <= 0.02
 
 
 @pytest.mark.parametrize(
-    ("kind", "strays"),
+    ("kind", "outliers"),
     [("views", [-99]), ("views", [-1] * 9), ("percent", [999, -99, 999]), ("z", [-99] * 70)],
 )
-def test_strays_are_found_together(kind, strays):
-    column = np.r_[strays, REAL[kind](np.random.default_rng(0), 60)]
-    assert np.flatnonzero(find_strays(column)).tolist() == list(range(len(strays)))
+def test_outliers_are_found_together(kind, outliers):
+    column = np.r_[outliers, REAL[kind](np.random.default_rng(0), 60)]
+    assert np.flatnonzero(find_outliers(column)).tolist() == list(range(len(outliers)))
 
 
 def test_the_guides_examples_run_as_written(tmp_path, cache, monkeypatch):

@@ -28,7 +28,7 @@ DIMENSIONS = 384
 # Vectors are stored as whole numbers of this share of the first dimension's spread.
 STEP = 1 / 12
 # A form with a common meaning of its own, such as "ground", needs a vector this like its lemma's.
-LEAST_LIKENESS = 0.45
+MIN_LIKENESS = 0.45
 # One reading is rare beside another that is this many times as frequent.
 RARE_READING = 8
 
@@ -93,10 +93,10 @@ def _usual_reading(word: str, vector_of: dict[str, Floats], lexicon: WordNet) ->
     # "Rose", "shorts" and "building" name things of their own.
     if noun and noun.field in THING_FIELDS and word in noun.words:
         is_common = RARE_READING * uses["noun", word] > lemma_uses
-        if is_common or likeness[lemma] < LEAST_LIKENESS:
+        if is_common or likeness[lemma] < MIN_LIKENESS:
             return "noun", word
     only_inflects = lemma_uses > RARE_READING * sum(map(uses.__getitem__, as_itself))
-    return kind, lemma if only_inflects or likeness[lemma] >= LEAST_LIKENESS else word
+    return kind, lemma if only_inflects or likeness[lemma] >= MIN_LIKENESS else word
 
 
 if __name__ == "__main__":

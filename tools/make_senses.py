@@ -30,7 +30,7 @@ MENTION_WEIGHT = 5
 MISSED_SHARE = 0.1
 HIGHEST_THRESHOLD = 0.7
 # An attribute that is confirmed less often than this cannot be learned, and is not checked.
-LEAST_CONFIRMED = 150
+MIN_CONFIRMED = 150
 
 
 def make_senses(cache: Path, dataset: str = "memento10k") -> None:
@@ -74,7 +74,7 @@ def _labels(scanned: Scan, video_of: Ints, attribute: str) -> tuple[Mask, Mask]:
 def _fit(features: Floats, names_it: Mask, is_confirmed: Mask) -> tuple[Floats, float]:
     """Returns the weights, and the value that a caption's weighted sum must exceed."""
     confirmed = names_it & is_confirmed
-    if confirmed.sum() < LEAST_CONFIRMED:
+    if confirmed.sum() < MIN_CONFIRMED:
         return np.zeros(features.shape[1]), -np.inf
     model = LogisticRegression(C=INVERSE_PENALTY, max_iter=500)
     model.fit(features, is_confirmed, np.where(names_it, MENTION_WEIGHT, 1))

@@ -32,7 +32,7 @@ from precompute.stages.surrogates import explain_run
 EXAMPLES = Path(__file__).with_name("examples.txt")
 MODELS = [("lexicon", "short"), ("explainable", "short"), ("explainable", "short_norm")]
 # With the English words and the words seen, 14 MB.
-MOST_BYTES = 7_500_000
+MAX_BYTES = 7_500_000
 
 
 def make_starter(cache: Path, dataset: str = "memento10k") -> None:
@@ -77,9 +77,9 @@ def make_starter(cache: Path, dataset: str = "memento10k") -> None:
     for subject in subjects(built):
         _copy_surrogate(built, subject, draft, keys)
     write_manifest(draft, Manifest(keys))
-    if (size := sum(file.stat().st_size for file in draft.rglob("*.*"))) > MOST_BYTES:
+    if (size := sum(file.stat().st_size for file in draft.rglob("*.*"))) > MAX_BYTES:
         shutil.rmtree(draft)
-        raise UserError(f"The starter would take {size:,} bytes; the limit is {MOST_BYTES:,}.")
+        raise UserError(f"The starter would take {size:,} bytes; the limit is {MAX_BYTES:,}.")
     shutil.rmtree(STARTER_FOLDER, ignore_errors=True)
     draft.rename(STARTER_FOLDER)
 

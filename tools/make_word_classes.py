@@ -17,10 +17,10 @@ from core.text.tokens import normalise
 from core.text.wordlists import GRAMMAR_WORDS
 from tools.wordnet import PERSON_FIELD, THING_FIELDS, WordNet
 
-LEAST_TAGGED = 5
+MIN_TAGGED = 5
 CANDIDATES = 150_000
 # On the Zipf scale: log10 of the uses in a billion words.
-LEAST_NAME_ZIPF, LEAST_WORD_ZIPF = 2.5, 2.0
+MIN_NAME_ZIPF, MIN_WORD_ZIPF = 2.5, 2.0
 # A string that no dictionary has is a slip if a neighbour is this much more frequent.
 SLIP_RATIO_ZIPF = 1.8
 
@@ -47,7 +47,7 @@ def _nouns_for_people(lexicon: WordNet) -> list[str]:
 def _is_person(lemma: str, lexicon: WordNet) -> bool:
     fields = [sense.field for sense in lexicon.senses_of.get(("noun", lemma), [])]
     # With few tagged uses the order of senses means little: "whale" and "trailer" start as people.
-    is_ordered = lexicon.uses["noun", lemma] >= LEAST_TAGGED
+    is_ordered = lexicon.uses["noun", lemma] >= MIN_TAGGED
     return fields[:1] == [PERSON_FIELD] and (is_ordered or set(fields).isdisjoint(THING_FIELDS))
 
 
@@ -59,7 +59,7 @@ def _proper_names(entries: list[str]) -> list[str]:
     common = {normalise(entry) for entry in entries if entry.islower()} | GRAMMAR_WORDS
     acronyms = {normalise(entry) for entry in entries if entry.isupper()}
     names = capitalised - common - acronyms - {f"{acronym}s" for acronym in acronyms}
-    return [name for name in names if len(name) > 2 and _zipf(name) >= LEAST_NAME_ZIPF]
+    return [name for name in names if len(name) > 2 and _zipf(name) >= MIN_NAME_ZIPF]
 
 
 def _rare_words(dictionary: set[str]) -> list[str]:
@@ -70,7 +70,7 @@ def _rare_words(dictionary: set[str]) -> list[str]:
     for word in (dictionary | set(frequent)) - known:
         if neighbours := known.intersection(one_edit_away(word)):
             lead = max(map(_zipf, neighbours)) - _zipf(word)
-            if word in dictionary or (_zipf(word) >= LEAST_WORD_ZIPF and lead < SLIP_RATIO_ZIPF):
+            if word in dictionary or (_zipf(word) >= MIN_WORD_ZIPF and lead < SLIP_RATIO_ZIPF):
                 rare.append(word)
     return rare
 

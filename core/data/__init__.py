@@ -1,1 +1,1 @@
-"""Users' files in, a Dataset out."""
+"""Reads users' tables and folders into a `Dataset`, the input of every build."""

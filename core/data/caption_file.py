@@ -1,4 +1,4 @@
-"""A table of captions to score. Each row keeps its place and its own cells."""
+"""Reads a table of captions to score. Each row keeps its place and its own cells."""
 
 from contextlib import suppress
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Clips, pictures and thumbnails on disk. Only a data set's own folder is ever served."""
+"""Finds an item's clip, picture or thumbnail on disk, only within its data set's folder."""
 
 import os
 from functools import lru_cache

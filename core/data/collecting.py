@@ -1,4 +1,4 @@
-"""From a table's rows to each id's captions and score."""
+"""Groups a table's rows by id, into each item's captions and score."""
 
 from collections import defaultdict
 from collections.abc import Sequence

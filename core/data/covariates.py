@@ -1,4 +1,4 @@
-"""The user's other columns as numbers or categories, and the caption's length."""
+"""Reads covariates: the user's other columns, as numbers or categories, and caption length."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -9,7 +9,7 @@ import pandas as pd
 
 from core.arrays import Floats
 from core.data.dataset import Dataset
-from core.data.outliers import check_no_strays, find_strays
+from core.data.outliers import check_no_outliers, find_outliers
 from core.errors import UserError, name_some
 from core.tables import columns
 from core.tables.cells import MISSING, filled_sample, is_number
@@ -18,8 +18,8 @@ from core.tables.headers import name_key
 from core.tables.table import Table
 from core.tables.values import read_numbers
 
-MOST_CATEGORIES = 100
-MOST_LABELS = 12
+MAX_CATEGORIES = 100
+MAX_LABELS = 12
 
 
 def length_name(dataset: Dataset) -> str:
@@ -98,11 +98,11 @@ def _covariate(table: Table, name: str) -> pd.Series:
     codes = [code.casefold() for code in listed(table.choices.missing) if not is_number(code)]
     cells = table.cells[name].mask(table.cells[name].str.casefold().isin(codes), "")
     distinct = filled_sample(cells.unique())
-    has_labels = not all(map(is_number, distinct)) and len(distinct) <= MOST_LABELS
+    has_labels = not all(map(is_number, distinct)) and len(distinct) <= MAX_LABELS
     if has_labels or not columns.is_numeric(table, name):
         return checked_categories(cells)
     try:
-        check_no_strays(table, name, values := _numbers(table, name))
+        check_no_outliers(table, name, values := _numbers(table, name))
     except UserError as error:
         # The stored rows no longer have their numbers in the file.
         by_row = Choices.option("skip_rows")
@@ -117,7 +117,7 @@ def _numbers(table: Table, name: str) -> Floats:
     worded = tuple(code for code in codes if not is_number(code))
     plain = read_numbers(replace(table, choices=replace(table.choices, missing=worded)), name)
     masked = read_numbers(table, name)
-    is_usual = (plain > np.nanmin([*masked, np.inf])) & ~find_strays(plain)
+    is_usual = (plain > np.nanmin([*masked, np.inf])) & ~find_outliers(plain)
     return np.where(is_usual, plain, masked)
 
 
@@ -131,7 +131,7 @@ def categories(cells: "pd.Series[str]") -> "pd.Series[str]":
 def checked_categories(cells: "pd.Series[str]") -> "pd.Series[str]":
     """As `categories`, but refuses a column with too many."""
     values = categories(cells)
-    if (count := values.nunique()) > min(MOST_CATEGORIES, len(values) / 2):
+    if (count := values.nunique()) > min(MAX_CATEGORIES, len(values) / 2):
         raise UserError(
             f"The column '{cells.name}' has {count:,} different texts, too many to be categories. "
             "Choose a column of numbers, or of a few labels."

@@ -1,4 +1,4 @@
-"""Videos with their captions, human scores, splits and folds."""
+"""`Dataset`: the videos of one data set, with their captions, human scores, splits and folds."""
 
 from dataclasses import dataclass, field
 from enum import StrEnum

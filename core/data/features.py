@@ -1,4 +1,4 @@
-"""Vectors of videos, such as visual or audio features, from files."""
+"""Reads feature files, such as visual or audio vectors, and matches their rows to videos."""
 
 import glob
 import json

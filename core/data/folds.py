@@ -1,4 +1,4 @@
-"""Cross-validation folds."""
+"""Assigns items to cross-validation folds: the paper's own, or grouped k-fold by unit."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""One table of a user's data set, with the part that each of its columns plays."""
+"""Reads one table of a user's data set into items, for `own_table` to join with the others."""
 
 from dataclasses import dataclass, replace
 

@@ -18,7 +18,7 @@ from core.text.wordlists import FUNCTION_WORDS
 # From an item's position in the new version to its position in the earlier one.
 Links = dict[int, int]
 # A caption is an edit of another if more than this share of their content words is common.
-LEAST_COMMON = 0.5
+MIN_COMMON = 0.5
 # Two studies may share a few captions, and coarse scores often agree by chance. So each kind of
 # evidence counts only if it links this share of the smaller version.
 SHARE_BY_CAPTION, SHARE_BY_SCORE = 0.5, 0.75
@@ -77,7 +77,7 @@ def is_edit(first: Item, second: Item) -> bool:
     one, other = (
         set(split_words(" ".join(item.marks))) - FUNCTION_WORDS for item in (first, second)
     )
-    return len(one & other) / max(len(one), len(other), 1) > LEAST_COMMON
+    return len(one & other) / max(len(one), len(other), 1) > MIN_COMMON
 
 
 def share_a_mark(first: Item, second: Item) -> bool:

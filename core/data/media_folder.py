@@ -1,4 +1,4 @@
-"""A folder of clips or pictures, with a table of their scores and perhaps of some captions."""
+"""Reads a folder of clips or pictures, with its table of scores, as a data set."""
 
 import unicodedata
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""The MediaEval 2021 folders of TRECVid and Memento10k, and Memento10k's own JSON release."""
+"""Reads the MediaEval 2021 layouts of TRECVid and Memento10k, and Memento10k's JSON release."""
 
 import re
 from pathlib import Path

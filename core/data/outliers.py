@@ -1,4 +1,7 @@
-"""The one check of numbers: codes for "missing", totals and typing errors would dominate a fit."""
+"""Finds outliers in a numeric column, such as codes for missing values and totals.
+
+The readers of scores and of covariates ask the user about them, since they would dominate a fit.
+"""
 
 import numpy as np
 
@@ -9,13 +12,13 @@ from core.tables.table import Table, skipping_few
 
 CODES = (9, 77, 88, 97, 98, 99, 777, 888, 997, 998, 999, 9999, 99999)
 NEGATIVE_CODES = (-1, -2, -7, -8, -9, *(-code for code in CODES))
-# Any other stray lies this many times as far beyond the rest as they reach beyond their middle.
+# Any other outlier lies this many times as far beyond the rest as they reach beyond their middle.
 FAR = 10
-MOST_STRAYS = 0.25
-LEAST_LEVELS = 4
+MAX_OUTLIERS = 0.25
+MIN_LEVELS = 4
 
 
-def find_strays(values: Floats) -> Mask:
+def find_outliers(values: Floats) -> Mask:
     """Marks the values that lie far from the rest. A long tail, as of view counts, does not."""
     known = np.sort(values[np.isfinite(values)])
     high = min(_first_code(known, CODES), _first_far(known))
@@ -23,20 +26,20 @@ def find_strays(values: Floats) -> Mask:
     low = -min(_first_code(negated, [-code for code in NEGATIVE_CODES]), _first_far(negated))
     negatives = np.unique(known[known < 0])
     # In a column of 0 to 100 a -1 lies close to the rest, and still cannot be one of them.
-    if len(np.unique(known)) > LEAST_LEVELS and len(negatives) == 1:
+    if len(np.unique(known)) > MIN_LEVELS and len(negatives) == 1:
         low = negatives[0] if negatives[0] in NEGATIVE_CODES else low
     return (values >= high) | (values <= low)
 
 
-def check_no_strays(table: Table, column: str, values: Floats, *remedies: Remedy) -> None:
-    """Asks about a column's strays, unless the user said that nothing is missing."""
+def check_no_outliers(table: Table, column: str, values: Floats, *remedies: Remedy) -> None:
+    """Asks about a column's outliers, unless the user said that nothing is missing."""
     if (
         any(map(is_none, listed(table.choices.missing)))
-        or not (strays := find_strays(values)).any()
+        or not (outliers := find_outliers(values)).any()
     ):
         return
-    shown = [f"{value:.15g}" for value in np.unique(values[strays])]
-    rows = table.cells.index[strays].tolist()
+    shown = [f"{value:.15g}" for value in np.unique(values[outliers])]
+    rows = table.cells.index[outliers].tolist()
     raise UserError(
         f"{table.name}, column '{column}', holds {name_some(shown)}, far from its other values, "
         f"in {counted(len(rows), 'row')}: {name_some(list(map(str, rows)))}.",
@@ -73,8 +76,8 @@ def _first_far(known: Floats) -> float:
     middle = levels[np.arange(len(top)) // 2]
     with np.errstate(all="ignore"):
         is_tail = (middle > 0) & (beyond / top < (top / middle) ** 2)
-    is_few = (starts[1:] >= (1 - MOST_STRAYS) * len(known)) & (
-        np.arange(len(top)) >= LEAST_LEVELS - 1
+    is_few = (starts[1:] >= (1 - MAX_OUTLIERS) * len(known)) & (
+        np.arange(len(top)) >= MIN_LEVELS - 1
     )
     far = beyond[(beyond - top > FAR * (top - middle)) & ~is_tail & is_few]
     return float(far.min(initial=np.inf))

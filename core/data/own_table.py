@@ -1,4 +1,4 @@
-"""A user's own tables as one data set: captions, scores that share their ids, dev and test."""
+"""Joins a user's tables of captions, scores, dev and test items into one `Dataset`."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Someone else's predictions: `video_id,score`, with or without a header."""
+"""Reads a file of predictions to import: `video_id,score`, with or without a header."""
 
 from dataclasses import dataclass
 from pathlib import Path

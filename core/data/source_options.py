@@ -1,4 +1,4 @@
-"""Where a data set's items come from."""
+"""`Sources`, the options of a build that name its files and folders."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""From the path that a user gives to a data set."""
+"""The entry to `core.data`: chooses the reader for a user's path, and returns a `Dataset`."""
 
 from collections.abc import Mapping
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Rows that sum up others, such as Total or Mean. The two signs are a label and the arithmetic."""
+"""Finds a table's summary rows, such as Total or Mean, by their label and their arithmetic."""
 
 import re
 
@@ -21,7 +21,7 @@ _WORDS = {
 }
 _LABEL = r"(?i)(\S+ ){{0,3}}({})( (scores?|of all|all|\(.*\)))?\W*"
 _ANY_LABEL = re.compile(_LABEL.format("|".join(_WORDS.values())))
-MOST_LABEL_WORDS = 2
+MAX_LABEL_WORDS = 2
 # An item may well have the highest, lowest or middle score.
 _TELLING = {"sum", "mean", "std", "count"}
 _BARE_LABEL = re.compile(rf"(?i)({'|'.join(_WORDS[figure] for figure in sorted(_TELLING))})\W*")
@@ -51,7 +51,7 @@ def find_summary_rows(
     doubtful, start = [] if is_certain else list(foot), 0
     # Among sentences, a short label is no item even if its figure is of something else.
     words = cells.loc[values.index].map(lambda cell: len(cell.split())).max(axis=1)
-    is_short = (words <= MOST_LABEL_WORDS) & (words.median() > 2 * MOST_LABEL_WORDS)
+    is_short = (words <= MAX_LABEL_WORDS) & (words.median() > 2 * MAX_LABEL_WORDS)
     for row in values.index[labelled & ~at_foot]:
         block, start = items.loc[start:row], row
         met_here = figures_met(row, items) | (figures_met(row, block) if len(block) > 1 else set())

@@ -1,4 +1,4 @@
-"""The scores in a table of items: one or several targets, and the viewers behind them."""
+"""Reads the targets of a table of items, and the number of viewers behind each score."""
 
 import re
 from dataclasses import dataclass, field, replace
@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Floats
-from core.data.outliers import check_no_strays
+from core.data.outliers import check_no_outliers
 from core.data.summary_rows import ask_about, find_summary_rows
 from core.errors import Remedy, UserError, name_some
 from core.tables import columns
@@ -139,7 +139,7 @@ def check_scores(table: Table, column: str, values: Floats) -> None:
         scale = Remedy(
             "If it is a real score, give the scale", Choices.option("score_range"), "LOW HIGH"
         )
-        check_no_strays(table, column, values, scale)
+        check_no_outliers(table, column, values, scale)
         return
     low, high = table.choices.score_range
     if len(outside := np.unique(values[(values < low) | (values > high)])):

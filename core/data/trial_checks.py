@@ -1,4 +1,4 @@
-"""What the columns of a study's trials mean. Where the data does not settle that, it asks."""
+"""Works out what the columns of a study's trials mean, and asks where the data leaves doubt."""
 
 import numpy as np
 import pandas as pd
@@ -15,11 +15,11 @@ REPEATS = FLAGS | {"0": 0, "1": 1, "0.0": 0, "1.0": 1, "new": 0, "old": 1}
 # An answer that is spelled so can only mean "seen before".
 SEEN_LABELS = ("old", "seen", "repeat")
 # A column that tells kinds of row apart, such as a phase, has no more values than this.
-MOST_KINDS = 6
+MAX_KINDS = 6
 # A column differs between an item's rows if the item has more values of it than this, on average.
 VARYING = 1.2
 # A larger share of further answers, by one person to one item, is asked about.
-MOST_REPEATED = 0.1
+MAX_REPEATED = 0.1
 NAME_PARTICIPANTS = Remedy(
     f"If each row is a trial, name its participant, or say {UNKNOWN},",
     Choices.option("participant_column"),
@@ -95,19 +95,19 @@ def check_one_kind_of_row(
     choices = answered.choices
     is_open = not choices.repeat_column
     repeated = trials.duplicated().mean()
-    is_pooled = people_are_known and repeated > MOST_REPEATED
+    is_pooled = people_are_known and repeated > MAX_REPEATED
     if not (is_open or (is_pooled and choices.keep_rows != (NONE,))):
         return
     spare = columns.spare_columns(answered, [*taken, *study_columns(answered)])
     kinds = {
         column: pd.factorize(answered.cells[column])[0]
         for column in spare
-        if 1 < answered.cells[column].nunique() <= MOST_KINDS
+        if 1 < answered.cells[column].nunique() <= MAX_KINDS
     }
     splitting = [
         column
         for column, kind in kinds.items()
-        if is_pooled and repeated - trials.assign(kind=kind).duplicated().mean() > MOST_REPEATED
+        if is_pooled and repeated - trials.assign(kind=kind).duplicated().mean() > MAX_REPEATED
     ]
     if is_open and people_are_known:
         splitting += [

@@ -12,7 +12,7 @@ from core.arrays import Floats, Ints, Mask
 
 SPLITS = 25
 # Smaller sets of items that share their participants are not taken for the lists of a design.
-LEAST_LIST = 5
+MIN_LIST = 5
 
 
 @dataclass(frozen=True)
@@ -99,6 +99,6 @@ def _lists(tally: Tally) -> _Lists:
     people = tally.trials.shape[0]
     graph = sparse.block_array([[None, tally.trials], [tally.trials.T, None]])
     count, components = connected_components(graph, directed=False)
-    is_list = np.bincount(components[people:], minlength=count) >= LEAST_LIST
+    is_list = np.bincount(components[people:], minlength=count) >= MIN_LIST
     numbers = np.where(is_list[components], components, -1)
     return _Lists(numbers[:people], numbers[people:])

@@ -1,4 +1,4 @@
-"""From a study with one row a trial to a table with one row an item."""
+"""Aggregates a study with one row a trial into a table with one row an item."""
 
 from dataclasses import replace
 

@@ -1,4 +1,8 @@
-"""Units: items that the user groups or that read alike. They share a fold and every resample."""
+"""Clusters items into units: those that the user groups, and near-duplicate captions.
+
+A unit stays within one fold, and is resampled whole. Near-duplicates are found by MinHash and the
+Jaccard index of their content words.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -12,8 +16,8 @@ from core.text.tokens import split_words
 from core.text.wordlists import FUNCTION_WORDS
 
 # Shares of content words in common. The first that chains no unit too large is used.
-LIKENESS = (0.66, 0.8, 1.0)
-# MinHash: a pair at the lowest likeness meets in at least one of these bands almost surely.
+JACCARD_THRESHOLDS = (0.66, 0.8, 1.0)
+# MinHash: a pair at the lowest similarity meets in at least one of these bands almost surely.
 BANDS, HASHES = 24, 3
 
 Pairs = list[tuple[int, int]]
@@ -43,7 +47,7 @@ def units_shared_with_train(videos: pd.DataFrame) -> Ints:
 
 
 def find_units(captions: Sequence[Sequence[str]], groups: Sequence[str]) -> Ints:
-    """For each item, the position of one member of its unit."""
+    """Clusters the items, and returns for each the position of one member of its cluster."""
     words = [[split_words(text) or [text] for text in texts] for texts in captions]
     plain = [[" ".join(text) for text in item] for item in words]
     uses = Counter(text for texts in plain for text in set(texts))
@@ -58,9 +62,9 @@ def find_units(captions: Sequence[Sequence[str]], groups: Sequence[str]) -> Ints
     )
     contents = [_content(item) for item in words]
     same_content = _pairs_sharing_a_key([content] for content in contents)
-    pairs, likeness = _alike_pairs(contents)
-    for least in LIKENESS:
-        alike = [*same_content, *pairs[likeness >= least].tolist()]
+    pairs, similarity = _alike_pairs(contents)
+    for least in JACCARD_THRESHOLDS:
+        alike = [*same_content, *pairs[similarity >= least].tolist()]
         units, complete = _link(len(captions), identical, alike)
         if complete:
             break
@@ -79,7 +83,10 @@ def _pairs_sharing_a_key(keys: Iterable[Sequence[object]]) -> Pairs:
 
 
 def _link(count: int, identical: Pairs, alike: Pairs) -> tuple[Ints, bool]:
-    """Also says whether every `alike` pair was linked: no chain of them may outgrow a fold."""
+    """Returns connected components by union-find, and whether every `alike` pair was merged.
+
+    An `alike` pair is skipped if its component would outgrow a fold.
+    """
     from scipy.cluster.hierarchy import DisjointSet
 
     related = DisjointSet(range(count))

@@ -1,21 +1,22 @@
-"""How videos with each of several attributes differ in human score, with the others held fixed."""
+"""A multiple regression of human scores on the attributes. Advice quotes its coefficients."""
 
 import numpy as np
 import pandas as pd
 
 from core.arrays import Floats, Ints, Mask
-from core.evaluation.discoveries import FALSE_DISCOVERY_RATE, margins_and_discoveries
 from core.evaluation.least_squares import fit_least_squares
-from core.evaluation.resampling import freedom
+from core.evaluation.multiple_testing import FALSE_DISCOVERY_RATE, t_tests
+from core.evaluation.resampling import degrees_of_freedom
 from core.limits import MIN_VIDEOS
 
 COLUMNS = ["attribute", "videos", "difference", "ci_low", "ci_high", "stable"]
 
 
 def attribute_effects(names: list[str], present: Mask, scores: Floats, units: Ints) -> pd.DataFrame:
-    """One least-squares model of all attributes, the largest difference first.
+    """Fits one least-squares model of all attributes, and lists the largest coefficient first.
 
-    One is left out if fewer than four units have it or lack it, or if the others imply it.
+    `present` has shape (videos, names), and `scores` and `units` (videos,). An attribute is dropped
+    if fewer than four units have it or lack it, or if it is collinear with earlier ones.
     """
     design, kept = np.ones((len(scores), 1)), list[int]()
     for place, has in enumerate(present.T):
@@ -28,10 +29,11 @@ def attribute_effects(names: list[str], present: Mask, scores: Floats, units: In
         return pd.DataFrame(columns=COLUMNS).astype({"stable": bool})
     plain, by_unit = fit_least_squares(scores, design, units)
     differences, errors = plain.params[1:], np.maximum(plain.bse, by_unit.bse)[1:]
-    degrees = [min(freedom(units[has]), freedom(units[~has])) for has in present.T[kept]]
-    margins, clear = margins_and_discoveries(
-        differences, errors, np.minimum(degrees, plain.df_resid)
-    )
+    degrees = [
+        min(degrees_of_freedom(units[has]), degrees_of_freedom(units[~has]))
+        for has in present.T[kept]
+    ]
+    margins, clear = t_tests(differences, errors, np.minimum(degrees, plain.df_resid))
     # Attributes that together explain nothing cannot be solid one by one.
     stable = clear & (plain.f_pvalue < FALSE_DISCOVERY_RATE)
     columns = [np.array(names)[kept], present[:, kept].sum(axis=0), differences]

@@ -1,4 +1,7 @@
-"""Is one run better than another, and where?"""
+"""Paired comparisons of two runs' accuracy: overall, by slice, and video by video.
+
+The Runs page, `memlens compare` and the check of the paper use these.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,12 +14,12 @@ from core.arrays import Floats, Mask
 from core.data.dataset import Dataset
 from core.errors import UserError
 from core.evaluation.correlation import MIN_PAIRS, margin, ranks
-from core.evaluation.discoveries import subset_means
 from core.evaluation.metrics import Metrics, correlate
+from core.evaluation.multiple_testing import subset_means
 from core.evaluation.slices import Slices
 
 MIN_SLICE = 30
-MOST_SLICES, SLICE_DRAWS = 15, 300
+MAX_SLICES, SLICE_DRAWS = 15, 300
 
 
 class Evaluated(Protocol):
@@ -72,7 +75,7 @@ def common_videos(dataset: Dataset, runs: Sequence[Evaluated], split: str) -> Ma
 
 
 def compare_stored(first: Evaluated, second: Evaluated, split: str) -> Comparison | None:
-    """From stored replicates alone, if both runs were measured alike on the very same videos."""
+    """Compares two runs by their stored bootstrap replicates. None unless those are paired."""
     one, other = first.metrics[split], second.metrics[split]
     alike = (one.within_folds, one.freedom) == (other.within_folds, other.freedom)
     if not (alike and one.is_complete and other.is_complete):
@@ -83,7 +86,7 @@ def compare_stored(first: Evaluated, second: Evaluated, split: str) -> Compariso
 
 
 def compare(dataset: Dataset, first: Evaluated, second: Evaluated, split: str) -> Comparison:
-    """A paired bootstrap of whole units, on the videos that both runs cover."""
+    """Compares two runs by a paired cluster bootstrap, on the videos that both cover."""
     rows = common_videos(dataset, [first, second], split)
     result = None
     if rows.sum() >= MIN_PAIRS:
@@ -98,7 +101,7 @@ def compare(dataset: Dataset, first: Evaluated, second: Evaluated, split: str) -
 
 
 def difference_of(first: Evaluated, second: Evaluated, paired: bool) -> Comparison:
-    """Of two out-of-fold correlations with different scores: of two targets, or two data sets.
+    """Compares out-of-fold correlations that have different targets or data sets.
 
     They are `paired` if both are on the same videos. Otherwise their errors are independent.
     """
@@ -171,7 +174,7 @@ def accuracy_by_slice(
     """The run's correlation inside each of the largest slices of one kind."""
     covered, found = common_videos(dataset, [run], split), []
     sizes = pd.Series(slices.members[covered].sum(axis=0))[slices.labels["kind"] == kind]
-    for column in sorted(sizes[sizes >= MIN_SLICE].nlargest(MOST_SLICES).index):
+    for column in sorted(sizes[sizes >= MIN_SLICE].nlargest(MAX_SLICES).index):
         rows = covered & (slices.members[:, [column]].toarray()[:, 0] > 0)
         folds = dataset.folds[rows] if run.metrics[split].within_folds else None
         human, predicted = dataset.scores(run.target)[rows], run.predictions[rows]
@@ -206,7 +209,7 @@ def rank_differences(dataset: Dataset, first: Evaluated, second: Evaluated) -> F
 
 
 def errors_of(dataset: Dataset, run: Evaluated, on_scale: bool) -> Floats:
-    """Each prediction less the human score. A line first rescales a run that is not `on_scale`."""
+    """Returns each prediction less its human score. A run not `on_scale` is rescaled linearly."""
     human, predicted = dataset.scores(run.target), run.predictions
     rows = common_videos(dataset, [run], "oof")
     if not on_scale and rows.sum() >= MIN_PAIRS and np.ptp(predicted[rows]):

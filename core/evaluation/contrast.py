@@ -1,4 +1,7 @@
-"""Are videos described with these words remembered better than those described with those?"""
+"""The difference in mean human score between two sets of videos that words pick out.
+
+Covariates can be adjusted for. `memlens contrast` and the Words page's hypotheses use it.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,7 +16,7 @@ from core.data.dataset import Dataset
 from core.errors import UserError, counted, name_some
 from core.evaluation.correlation import interval_decimals, margin
 from core.evaluation.least_squares import fit_least_squares
-from core.evaluation.resampling import freedom
+from core.evaluation.resampling import degrees_of_freedom
 from core.limits import MIN_VIDEOS
 from core.text.index import VideoIndex
 from core.text.search import Query
@@ -177,7 +180,10 @@ def _check_enough(label: str, units: Ints) -> None:
 
 
 def _regress(scores: Floats, inside: Mask, others: Floats, units: Ints) -> _Estimate:
-    """Least squares, with errors by unit and Student's t on the set that has fewer units."""
+    """Returns the coefficient of `inside`, adjusted for `others` (items, columns), by OLS.
+
+    Its interval has cluster-robust errors, and the degrees of freedom of the smaller set.
+    """
     from scipy.linalg import orth
 
     # A basis of what is held fixed, so that redundant columns and their scales do no harm.
@@ -190,6 +196,9 @@ def _regress(scores: Floats, inside: Mask, others: Floats, units: Ints) -> _Esti
         )
     plain, by_unit = fit_least_squares(scores, np.column_stack([inside, fixed]), units)
     error = max(plain.bse[0], by_unit.bse[0])
-    half = margin(error, min(freedom(units[inside]), freedom(units[~inside]), plain.df_resid))
+    half = margin(
+        error,
+        min(degrees_of_freedom(units[inside]), degrees_of_freedom(units[~inside]), plain.df_resid),
+    )
     value = float(plain.params[0])
     return _Estimate(value, value - half, value + half)

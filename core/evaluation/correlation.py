@@ -1,12 +1,15 @@
-"""Spearman's correlation, within folds where there are any, and its interval."""
+"""Pearson's and Spearman's correlations, with cluster-bootstrap confidence intervals.
+
+All arrays have shape (items,). Given `folds`, values are ranked or centred within each fold, as
+out-of-fold predictions must be. `core.evaluation.metrics` reports a run's accuracy with these.
+"""
 
 import math
 
 import numpy as np
 
 from core.arrays import Floats, Ints
-from core.evaluation.resampling import REPLICATES, draws
-from core.evaluation.resampling import freedom as freedom_of
+from core.evaluation.resampling import REPLICATES, bootstrap_counts, degrees_of_freedom
 
 MIN_PAIRS = 5
 # A bootstrap of fixed predictions forgets that each score also helped to predict the others.
@@ -30,12 +33,12 @@ class _Ranker:
 
 
 def ranks(values: Floats, folds: Ints | None = None) -> Floats:
-    """From -0.5 to 0.5, within each fold."""
+    """Returns fractional mid-ranks from -0.5 to 0.5, within each fold if `folds` is given."""
     return _Ranker(values, folds).ranks(np.ones(len(values)))
 
 
 def centred(values: Floats, folds: Ints | None) -> Floats:
-    """Each value less the mean of its fold, or of all."""
+    """Returns each value less the mean of its fold, or less the overall mean."""
     if folds is None:
         return values - float(values.mean())
     return values - (np.bincount(folds, values) / np.maximum(np.bincount(folds), 1))[folds]
@@ -61,10 +64,10 @@ def spearman(first: Floats, second: Floats, folds: Ints | None = None) -> float:
 def spearman_replicates(
     human: Floats, predicted: Floats, units: Ints, folds: Ints | None, replicates: int = REPLICATES
 ) -> Floats:
-    """The correlation on each resample of the units."""
+    """Returns Spearman's correlation on each bootstrap replicate; NaN where it is undefined."""
     rankers = _Ranker(human, folds), _Ranker(predicted, folds)
     values = np.full(replicates, np.nan)
-    for index, counts in enumerate(draws(units, replicates)):
+    for index, counts in enumerate(bootstrap_counts(units, replicates)):
         first, second = (ranker.ranks(counts) for ranker in rankers)
         weighted = counts * first
         spread = np.einsum("i,i", weighted, first) * np.einsum("i,i,i", counts, second, second)
@@ -74,7 +77,10 @@ def spearman_replicates(
 
 
 def margin(error: float, freedom: float, cross_validated: bool = False) -> float:
-    """Half the width of a 95% interval, from a standard error over units."""
+    """Returns the half-width of a 95% t interval, from a cluster-level standard error.
+
+    It corrects for the small-sample bias of that error, and is wider for cross-validated figures.
+    """
     from scipy.special import stdtrit
 
     widening = CROSS_VALIDATION_WIDENING if cross_validated else 1
@@ -84,7 +90,7 @@ def margin(error: float, freedom: float, cross_validated: bool = False) -> float
 def correlation_interval(
     estimate: float, replicates: Floats, freedom: float, cross_validated: bool = False
 ) -> tuple[float, float]:
-    """A correlation's 95% interval. It is symmetric on Fisher's scale, so within -1 to 1."""
+    """Returns a correlation's 95% interval, from its bootstrap error on Fisher's z scale."""
     centre, *resampled = np.arctanh(np.clip([estimate, *replicates], -0.9999, 0.9999))
     half = margin(float(np.nanstd(resampled)), freedom, cross_validated)
     return min(math.tanh(centre - half), estimate), max(math.tanh(centre + half), estimate)
@@ -93,11 +99,11 @@ def correlation_interval(
 def pearson_with_interval(
     first: Floats, second: Floats, units: Ints, folds: Ints
 ) -> tuple[float, float, float]:
-    """Pearson's correlation within folds, and its interval. Zeros if values do not vary."""
+    """Returns Pearson's correlation within folds and its 95% interval, or zeros if undefined."""
     first, second = centred(first, folds), centred(second, folds)
     if math.isnan(estimate := pearson(first, second)):
         return 0.0, 0.0, 0.0
     products = np.array([first * second, first**2, second**2])
-    joint, *spreads = np.transpose([products @ counts for counts in draws(units)])
+    joint, *spreads = np.transpose([products @ counts for counts in bootstrap_counts(units)])
     replicates = joint / np.sqrt(np.maximum(spreads[0] * spreads[1], np.finfo(float).tiny))
-    return estimate, *correlation_interval(estimate, replicates, freedom_of(units), True)
+    return estimate, *correlation_interval(estimate, replicates, degrees_of_freedom(units), True)

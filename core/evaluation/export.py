@@ -1,4 +1,4 @@
-"""Results in the forms that leave memlens: submissions, folds and LaTeX."""
+"""Formats results for use elsewhere: MediaEval submissions, folds as CSV, and LaTeX tables."""
 
 from typing import Any, NamedTuple
 

@@ -1,11 +1,14 @@
-"""A term's lead: the mean score of the videos that use it, less that of the others."""
+"""Tests of each term's lead: the mean score of the videos that use it, less that of the others.
+
+`core.models.words.weights` adds the results to a word model's table of terms.
+"""
 
 import numpy as np
 import pandas as pd
 
 from core.arrays import Floats, Ints, Sparse
-from core.evaluation.discoveries import margins_and_discoveries
-from core.evaluation.resampling import Noise, unit_members
+from core.evaluation.multiple_testing import t_tests
+from core.evaluation.resampling import ClusterRobustErrors, unit_members
 from core.limits import MIN_VIDEOS
 
 # An error is never less than the pooled variance gives, so it is surer than a term's few videos
@@ -33,11 +36,9 @@ def measure_leads(uses: Sparse, scores: Floats, units: Ints) -> pd.DataFrame:
     totals = scores @ uses
     mean_with = totals / videos_with
     leads = mean_with - (scores.sum() - totals) / (len(scores) - videos_with)
-    noise = Noise(scores - scores.mean(), units)
-    margins, is_discovery = margins_and_discoveries(leads, noise.errors_of_leads(uses), degrees)
-    mean_margins, _ = margins_and_discoveries(
-        mean_with, noise.errors_of(uses) / videos_with, degrees
-    )
+    robust = ClusterRobustErrors(scores - scores.mean(), units)
+    margins, is_discovery = t_tests(leads, robust.errors_of_leads(uses), degrees)
+    mean_margins, _ = t_tests(mean_with, robust.errors_of(uses) / videos_with, degrees)
     columns = {
         "lead": leads,
         "lead_low": leads - margins,

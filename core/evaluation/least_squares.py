@@ -1,4 +1,4 @@
-"""Least squares on the user's columns, with errors by unit."""
+"""Ordinary least squares with cluster-robust errors, for covariates, contrasts and attributes."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,13 +11,13 @@ from core.arrays import Floats, Ints
 from core.data.covariates import as_numbers
 from core.errors import name_some
 from core.evaluation.correlation import margin
-from core.evaluation.resampling import freedom
+from core.evaluation.resampling import degrees_of_freedom
 from core.limits import MIN_VIDEOS
 
 # Columns cannot be told apart where a mix of them has under this share of one column's spread.
-LEAST_SPREAD = 0.01
+MIN_SPREAD = 0.01
 # A column with less of such a mix than this is not part of it.
-LEAST_PART = 0.05
+MIN_PART = 0.05
 TOO_FEW = "Too few items have every column filled."
 
 
@@ -34,8 +34,11 @@ class Coefficient:
 
 
 def fit_least_squares(scores: Floats, design: Floats, units: Ints) -> tuple[Any, Any]:
-    """statsmodels' results with plain errors, and with errors by unit. Use the larger of the two:
-    a few units that happen to agree would make their own look small."""
+    """Fits `scores` (items,) on `design` (items, columns), which must include the intercept.
+
+    Returns statsmodels' results with classical errors, and with errors clustered by `units`. Use
+    the larger error of the two, since clustered errors are too small when the clusters are few.
+    """
     from statsmodels.regression.linear_model import OLS
 
     model = OLS(scores, design)
@@ -48,10 +51,16 @@ def coefficients(
     units: Ints,
     unexplained: Callable[[Floats], Floats] = lambda values: values,
 ) -> list[Coefficient]:
-    """One for each number and each category of `columns`, which has no empty cell.
+    """Estimates a coefficient for each numeric column and for each level of a categorical one.
 
-    To hold something else fixed, `unexplained` takes what that predicts out of each column of its
-    argument.
+    A coefficient that collinearity leaves unidentified gets a note in the place of a figure.
+
+    Args:
+        columns: Shape (items, columns), with no empty cell.
+        scores: Shape (items,).
+        units: Each item's cluster.
+        unexplained: Partials other predictors out of an array of shape (items, n), as in the
+            Frisch-Waugh-Lovell theorem.
     """
     if len(scores) < 2 * MIN_VIDEOS:
         return [Coefficient(name, note=TOO_FEW) for name in columns.columns]
@@ -60,26 +69,33 @@ def coefficients(
     varies = values.std(axis=0) > 1e-12 * np.abs(values).max(axis=0)
     scales = np.where(varies, values.std(axis=0), np.inf)
     standardised = (values - values.mean(axis=0)) / scales
-    _, spreads, mixes = np.linalg.svd(standardised, full_matrices=False)
-    clear = mixes[spreads > LEAST_SPREAD * np.sqrt(len(scores))]
-    if len(scores) < len(clear) + 1 + MIN_VIDEOS or freedom(units) < 2:
+    _, singular_values, directions = np.linalg.svd(standardised, full_matrices=False)
+    identified = directions[singular_values > MIN_SPREAD * np.sqrt(len(scores))]
+    if len(scores) < len(identified) + 1 + MIN_VIDEOS or degrees_of_freedom(units) < 2:
         return [Coefficient(name, note=TOO_FEW) for name in names]
 
-    left = unexplained(np.column_stack([scores / (scores.std() or 1), standardised @ clear.T]))
+    residuals = unexplained(
+        np.column_stack([scores / (scores.std() or 1), standardised @ identified.T])
+    )
     fits = fit_least_squares(
-        scores.std() * left[:, 0], np.column_stack([left[:, 1:], np.ones(len(left))]), units
+        scores.std() * residuals[:, 0],
+        np.column_stack([residuals[:, 1:], np.ones(len(residuals))]),
+        units,
     )
     owners = np.repeat(columns.columns, [as_numbers(columns[[c]]).shape[1] for c in columns])
     found = []
     for column, name in enumerate(names):
         # The coefficient as a mix of those of the standardised columns.
-        wanted = (np.arange(len(names)) == column).astype(float)
+        contrast = (np.arange(len(names)) == column).astype(float)
         holders = units
         if name not in columns:
-            wanted -= (owners == owners[column]) * values.mean(axis=0)
+            contrast -= (owners == owners[column]) * values.mean(axis=0)
             holders = units[values[:, column] > 0]
-        wanted /= scales
-        unknown = np.abs(wanted - clear.T @ (clear @ wanted)) > LEAST_PART * np.abs(wanted).max()
+        contrast /= scales
+        unknown = (
+            np.abs(contrast - identified.T @ (identified @ contrast))
+            > MIN_PART * np.abs(contrast).max()
+        )
         if not varies[column]:
             found.append(Coefficient(name, note="It is the same for every item."))
         elif unknown.any():
@@ -88,11 +104,16 @@ def coefficients(
                 Coefficient(name, note=f"It cannot be told apart from {name_some(others)}.")
             )
         else:
-            found.append(_estimate(name, np.append(clear @ wanted, 0), fits, freedom(holders)))
+            found.append(
+                _estimate(
+                    name, np.append(identified @ contrast, 0), fits, degrees_of_freedom(holders)
+                )
+            )
     return found
 
 
 def _estimate(name: str, mix: Floats, fits: tuple[Any, Any], degrees: float) -> Coefficient:
+    """Returns the linear combination `mix` of the parameters, with its 95% interval."""
     estimate = float(mix @ fits[0].params)
     error = max(float(mix @ fit.cov_params() @ mix) for fit in fits) ** 0.5
     half = margin(error, min(degrees, fits[0].df_resid))

@@ -1,4 +1,4 @@
-"""A run's figures on each split."""
+"""A run's accuracy out-of-fold and on dev, and the noise ceiling that bounds it."""
 
 import math
 from dataclasses import dataclass, replace
@@ -17,7 +17,7 @@ from core.evaluation.correlation import (
     spearman,
     spearman_replicates,
 )
-from core.evaluation.resampling import REPLICATES, freedom
+from core.evaluation.resampling import REPLICATES, degrees_of_freedom
 
 SPLITS = ("oof", "dev")
 
@@ -67,9 +67,15 @@ def evaluate(
     cross_validated: bool,
     draws: int = REPLICATES,
 ) -> Evaluation:
-    """`predictions` has a `score` for each video, and may have `low` and `high`.
+    """Measures a run's predictions against the human scores, on each split that they cover.
 
-    They are `cross_validated` if each fold of train was predicted by a model of its own.
+    Args:
+        dataset: The videos.
+        target: Which of their scores was predicted.
+        predictions: A row for each video, with `score` and perhaps the interval's `low` and `high`.
+        on_scale: Whether predictions are on the target's scale, so that an MSE means something.
+        cross_validated: Whether each training fold was predicted by a model of its own.
+        draws: The number of bootstrap replicates.
     """
     scores, covered = dataset.scores(target), predictions["score"].notna().to_numpy()
     evaluation = Evaluation({}, {})
@@ -99,9 +105,9 @@ def evaluate(
 def correlate(
     human: Floats, predicted: Floats, units: Ints, folds: Ints | None, draws: int = REPLICATES
 ) -> tuple[Metrics, Floats]:
-    """The correlations, within `folds` if given, and the Spearman of each bootstrap draw."""
+    """Returns the correlations of two (videos,) arrays, and Spearman's bootstrap replicates."""
     metrics = Metrics(
-        len(human), len(human), within_folds=folds is not None, freedom=freedom(units)
+        len(human), len(human), within_folds=folds is not None, freedom=degrees_of_freedom(units)
     )
     where = "" if folds is None else " within each fold"
     obstacles = {
@@ -115,7 +121,9 @@ def correlate(
             return replace(metrics, undefined=f"No correlation: {reason}."), np.empty(0)
     estimate = spearman(human, predicted, folds)
     replicates = spearman_replicates(human, predicted, units, folds, draws)
-    low, high = correlation_interval(estimate, replicates, freedom(units), metrics.within_folds)
+    low, high = correlation_interval(
+        estimate, replicates, degrees_of_freedom(units), metrics.within_folds
+    )
     linear = _finite(pearson(centred(human, folds), centred(predicted, folds)))
     return replace(metrics, spearman=estimate, ci_low=low, ci_high=high, pearson=linear), replicates
 

@@ -1,4 +1,8 @@
-"""Chance, for items that come in units. Every draw and every error treats a unit as one."""
+"""Cluster bootstrap, jackknife and cluster-robust standard errors.
+
+The clusters are the units of `core.data.units`. Every confidence interval in `core.evaluation`
+rests on this module. Throughout, `units` has shape (items,) and gives each item's cluster.
+"""
 
 from collections.abc import Iterator
 
@@ -12,23 +16,26 @@ SEED = 2021
 
 
 def number_units(units: Ints) -> Ints:
-    """The same units, numbered from 0."""
+    """Returns the cluster labels renumbered as 0, 1, 2 and so on."""
     return np.unique(units, return_inverse=True)[1]
 
 
 def unit_members(units: Ints) -> Sparse:
-    """(units, items), with 1 where the item belongs."""
+    """Returns the indicator matrix of the clusters, of shape (clusters, items)."""
     return sparse.csr_array((np.ones(len(units)), (number_units(units), np.arange(len(units)))))
 
 
-def freedom(units: Ints) -> float:
-    """Degrees of freedom. Units of unequal size count for fewer than their number (Kish)."""
+def degrees_of_freedom(units: Ints) -> float:
+    """Returns Kish's effective number of clusters less one, and at least 1."""
     sizes = np.bincount(number_units(units)).astype(float)
     return max(float(sizes.sum() ** 2 / (sizes @ sizes)) - 1, 1.0)
 
 
-def draws(units: Ints, replicates: int = REPLICATES) -> Iterator[Floats]:
-    """How often each resample holds each item. The same units always give the same draws."""
+def bootstrap_counts(units: Ints, replicates: int = REPLICATES) -> Iterator[Floats]:
+    """Yields, for each replicate of a cluster bootstrap, how often each item is drawn.
+
+    The seed is fixed, so two runs on the same items get the same replicates and can be paired.
+    """
     numbers = number_units(units)
     count, rng = int(numbers.max()) + 1, np.random.default_rng(SEED)
     for _ in range(replicates):
@@ -36,18 +43,22 @@ def draws(units: Ints, replicates: int = REPLICATES) -> Iterator[Floats]:
 
 
 def jackknife_margins(by_fold: Floats) -> Floats:
-    """Half of each 95% interval, by the delete-a-group jackknife. `by_fold` is (values, folds)."""
+    """Returns the half-width of each value's 95% interval, by the delete-a-group jackknife.
+
+    `by_fold` has shape (values, folds), and holds the estimates made without each fold.
+    """
     from scipy.special import stdtrit
 
     degrees = by_fold.shape[1] - 1
     return np.asarray(stdtrit(degrees, 0.975) * np.sqrt(degrees * by_fold.var(axis=1)))
 
 
-class Noise:
-    """The noise in residuals, seen in two ways. An error is the larger of the two.
+class ClusterRobustErrors:
+    """Standard errors of linear contrasts of the scores, from residuals of shape (items,).
 
-    *Observed* noise keeps each item's own residual, so it follows uneven spread. *Typical* noise
-    gives every item the usual spread, so a few items that happen to agree prove nothing.
+    Each is the larger of two estimates. The sandwich estimate allows unequal variances. The pooled
+    one assumes one variance and one correlation within clusters, and guards against a few items
+    that happen to agree.
     """
 
     def __init__(self, residuals: Floats, units: Ints) -> None:
@@ -59,21 +70,22 @@ class Noise:
         self.shared_variance = float(np.clip(covariance, 0, self.variance))
 
     def error_of(self, coefficients: Floats) -> float:
-        """The standard error of `coefficients @ scores`."""
+        """Returns the standard error of `coefficients @ scores`. Both have shape (items,)."""
         return float(self.errors_of(coefficients[:, None])[0])
 
     def errors_of(self, coefficients: Floats | Sparse) -> Floats:
-        """The same for each column of `coefficients`."""
-        observed = ((self._members @ (coefficients * self.residuals[:, None])) ** 2).sum(axis=0)
-        typical = self.shared_variance * ((self._members @ coefficients) ** 2).sum(axis=0)
-        typical += (self.variance - self.shared_variance) * (coefficients**2).sum(axis=0)
-        return np.asarray(np.sqrt(np.maximum(observed, typical)))
+        """Returns a standard error for each column of `coefficients`, of shape (items, n)."""
+        sandwich = ((self._members @ (coefficients * self.residuals[:, None])) ** 2).sum(axis=0)
+        pooled = self.shared_variance * ((self._members @ coefficients) ** 2).sum(axis=0)
+        pooled += (self.variance - self.shared_variance) * (coefficients**2).sum(axis=0)
+        return np.asarray(np.sqrt(np.maximum(sandwich, pooled)))
 
     def errors_of_leads(self, uses: Sparse) -> Floats:
-        """The standard error of the mean of some items less that of the rest.
+        """Returns the standard error of each set's difference in means from the other items.
 
-        `uses` is (items, sets), with 1 for the members of each set. The observed noise is taken
-        around each side's own mean, as in Welch's test, so a large lead does not hide itself.
+        `uses` has shape (items, sets), with 1 for the members of each set. Residuals are centred on
+        each side's own mean, as in Welch's test, so a large difference does not inflate its own
+        error.
         """
         members, inside = self._members, uses.sum(axis=0)
         outside, sums = uses.shape[0] - inside, self.residuals @ uses
@@ -83,12 +95,12 @@ class Noise:
 
         # A unit's part in the lead is sparse, plus a dense part that all sets share but for scale.
         of_members = own_sums * both - counts * (mean_inside / inside + mean_outside / outside)
-        observed = (of_members**2).sum(axis=0)
-        observed += 2 * (mean_outside * (sizes @ of_members) - totals @ of_members) / outside
+        sandwich = (of_members**2).sum(axis=0)
+        sandwich += 2 * (mean_outside * (sizes @ of_members) - totals @ of_members) / outside
         of_all = totals @ totals - 2 * mean_outside * (sizes @ totals)
-        observed += (of_all + mean_outside**2 * (sizes @ sizes)) / outside**2
+        sandwich += (of_all + mean_outside**2 * (sizes @ sizes)) / outside**2
 
         shared = both**2 * (counts**2).sum(axis=0) - 2 * both * (sizes @ counts) / outside
         shared += (sizes @ sizes) / outside**2
-        typical = self.shared_variance * shared + (self.variance - self.shared_variance) * both
-        return np.asarray(np.sqrt(np.maximum(observed, typical)))
+        pooled = self.shared_variance * shared + (self.variance - self.shared_variance) * both
+        return np.asarray(np.sqrt(np.maximum(sandwich, pooled)))

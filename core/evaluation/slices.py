@@ -1,4 +1,7 @@
-"""Groups of videos in which to compare runs: by topic, action, word, length and own column."""
+"""Slices of a data set by topic, action, word, caption length and the user's columns.
+
+`core.evaluation.comparison` measures runs inside each.
+"""
 
 from dataclasses import dataclass
 from typing import Any
@@ -8,7 +11,7 @@ import pandas as pd
 from scipy import sparse
 
 from core.arrays import Ints, Sparse
-from core.data.covariates import MOST_CATEGORIES, caption_lengths, categories, own_columns
+from core.data.covariates import MAX_CATEGORIES, caption_lengths, categories, own_columns
 from core.data.dataset import Dataset
 from core.numbers import plain_number
 from core.text.index import VideoIndex
@@ -70,7 +73,7 @@ def _of_column(
             _span(values.iloc[rows]) + unit: rows for rows in values.groupby(bins).indices.values()
         }
     slices = [(kind, name, "", np.asarray(rows)) for name, rows in named.items()]
-    return slices if len(slices) <= MOST_CATEGORIES else []
+    return slices if len(slices) <= MAX_CATEGORIES else []
 
 
 def _span(values: "pd.Series[float]") -> str:

@@ -1,4 +1,7 @@
-"""Surprise against memorability. A sum over tokens grows with length, so length is held fixed."""
+"""The correlation of caption perplexity with human scores, as the Surprise page shows it.
+
+A sum over tokens grows with a caption's length, so length is partialled out.
+"""
 
 from dataclasses import dataclass
 
@@ -6,12 +9,12 @@ import numpy as np
 
 from core.arrays import Floats, Ints
 from core.evaluation.correlation import correlation_interval, spearman
-from core.evaluation.discoveries import subset_means
 from core.evaluation.metrics import Metrics
-from core.evaluation.resampling import draws, freedom
+from core.evaluation.multiple_testing import subset_means
+from core.evaluation.resampling import bootstrap_counts, degrees_of_freedom
 from core.evaluation.verdicts import WEAK_BELOW
 
-FEWEST_VIDEOS = 20
+MIN_VIDEOS = 20
 BANDS = 5
 
 
@@ -50,7 +53,7 @@ def link_in_words(metrics: Metrics) -> str:
 
 
 def partial_spearman(first: Floats, second: Floats, held: Floats) -> float:
-    """The rank correlation that is left once both are adjusted for `held`."""
+    """Returns the partial Spearman correlation of `first` and `second`, given `held`."""
     both = spearman(first, second)
     one, other = np.nan_to_num([spearman(first, held), spearman(second, held)])
     room = (1 - one**2) * (1 - other**2)
@@ -60,13 +63,17 @@ def partial_spearman(first: Floats, second: Floats, held: Floats) -> float:
 def describe_surprise(
     surprise: Floats, words: Floats, human: Floats, units: Ints
 ) -> SurpriseLink | None:
-    """How surprise goes with human scores. None if the videos are too few or too alike."""
-    if len(human) < FEWEST_VIDEOS or np.isnan(fixed := partial_spearman(surprise, human, words)):
+    """Returns the partial correlation given length, and the mean human score by quintile.
+
+    The arrays have shape (videos,), and `words` is each caption's length. The result is None if the
+    videos are too few, or the correlation is undefined.
+    """
+    if len(human) < MIN_VIDEOS or np.isnan(fixed := partial_spearman(surprise, human, words)):
         return None
     items = np.arange(len(human))
-    resamples = (np.repeat(items, counts.astype(int)) for counts in draws(units))
+    resamples = (np.repeat(items, counts.astype(int)) for counts in bootstrap_counts(units))
     replicates = [partial_spearman(surprise[rows], human[rows], words[rows]) for rows in resamples]
-    low, high = correlation_interval(fixed, np.array(replicates), freedom(units))
+    low, high = correlation_interval(fixed, np.array(replicates), degrees_of_freedom(units))
     fifths = [np.isin(items, rows) for rows in np.array_split(np.argsort(surprise), BANDS)]
     means = subset_means(human, fifths, units).to_dict("records")
     bands = [

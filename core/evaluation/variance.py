@@ -7,13 +7,13 @@ import numpy as np
 
 from core.arrays import Floats, Ints
 from core.evaluation.correlation import centred, margin
-from core.evaluation.resampling import draws, freedom
+from core.evaluation.resampling import bootstrap_counts, degrees_of_freedom
 from core.evaluation.verdicts import Estimate
 
 NOISE, REST = "Viewers' noise", "The rest"
 # The share of the videos whose errors count as the largest.
 LARGEST = 0.05
-FEWEST_VIDEOS = 100
+MIN_VIDEOS = 100
 
 
 def split_variance(
@@ -43,8 +43,8 @@ def split_variance(
         return np.append(known, 1 - known.sum())
 
     values = shares(np.ones(len(human)))
-    errors = np.std([shares(counts) for counts in draws(units)], axis=0)
-    halves = [margin(error, freedom(units), cross_validated=True) for error in errors]
+    errors = np.std([shares(counts) for counts in bootstrap_counts(units)], axis=0)
+    halves = [margin(error, degrees_of_freedom(units), cross_validated=True) for error in errors]
     return [
         Estimate(label, value, value - half, value + half)
         for label, value, half in zip(
@@ -79,7 +79,7 @@ def profile_errors(human: Floats, predicted: Floats, units: Ints) -> ErrorProfil
     """
     from scipy.stats import binomtest
 
-    if len(human) < FEWEST_VIDEOS:
+    if len(human) < MIN_VIDEOS:
         return None
     errors = predicted - human
     largest = np.argsort(-np.abs(errors), kind="stable")[: round(LARGEST * len(human))]

@@ -1,1 +1,1 @@
-"""Scores with their reasons."""
+"""Explanations of scores, the evidence for weights, advice, and their wording."""

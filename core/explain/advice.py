@@ -1,4 +1,4 @@
-"""Advice on how a shot is made. It gives differences between real videos, and promises nothing."""
+"""Turns a shot's attributes into advice, which quotes differences between training videos."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from core.explain.attributes import attributes
 from core.explain.explanation import Advice, ModelFacts
 from core.explain.wording import difference_phrase, item_noun
 
-MOST_ADVICE = MOST_WORDS = 3
+MAX_ADVICE = MAX_WORDS = 3
 MEASURED = "measured from the pixels"
 
 
@@ -32,12 +32,12 @@ def advise(
     """
     present = [one for one in effects if one.stable and one.attribute in words]
     present.sort(key=lambda one: -abs(one.difference))
-    return [_advice(one, words[one.attribute], model) for one in present[:MOST_ADVICE]]
+    return [_advice(one, words[one.attribute], model) for one in present[:MAX_ADVICE]]
 
 
 def _advice(effect: Effect, words: Sequence[str], model: ModelFacts) -> Advice:
     attribute, things = attributes()[effect.attribute], f"{item_noun(model)}s"
-    quoted = ", ".join(f"“{word}”" for word in words[:MOST_WORDS])
+    quoted = ", ".join(f"“{word}”" for word in words[:MAX_WORDS])
     text = (
         f"{attribute.has} ({quoted or MEASURED}). {things.capitalize()} {attribute.videos} "
         f"{difference_phrase(effect.difference, model)} ({effect.videos:,} {things})."

@@ -1,4 +1,4 @@
-"""What lies behind one term's weight."""
+"""Gathers the evidence for a term's weight: its interval, its lead and a verdict."""
 
 import math
 from dataclasses import dataclass, fields

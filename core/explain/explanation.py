@@ -1,4 +1,4 @@
-"""A score, with the reasons for it and how far to trust it."""
+"""`Explanation` and its parts: the records in which a model returns a score and its reasons."""
 
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 Status = Literal[
     "observed", "inferred", "ignored", "unknown", "negated", "withheld", "name", "rest"
 ]
-_INTERNAL = ("from_company", "never_named")
+_INTERNAL = ("from_interactions", "never_named")
 KNOWN = ("observed", "inferred")
 
 
@@ -119,7 +119,7 @@ class Explanation:
     """Whether the baseline and the words' contributions add up to the score."""
     flags: list[str]
     model: ModelFacts
-    from_company: list[float]
+    from_interactions: list[float]
     """For each word, the part of its contribution that is its share of phrases or pairs."""
     similar: list[SimilarVideo] = field(default_factory=list)
     advice: list[Advice] = field(default_factory=list)

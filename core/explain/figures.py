@@ -1,4 +1,4 @@
-"""An explanation as it is shown: rounded so that it still adds up, and summed by word."""
+"""Prepares an explanation for display: rounds it so that it still adds up, and sums it by word."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace

@@ -1,4 +1,4 @@
-"""What a build measured beside a model, so that its scores come with advice and due doubt."""
+"""`Guidance`: the attribute effects and wording checks that a build stores beside a model."""
 
 from dataclasses import dataclass, field
 

@@ -1,4 +1,4 @@
-"""Lists of a word model's terms."""
+"""Selects, orders and searches a word model's terms, for the Words page and `memlens words`."""
 
 from collections.abc import Container
 

@@ -1,4 +1,4 @@
-"""What a model knows of each word, and whether a text is like its training captions."""
+"""Gives each word its status in a model, and flags text that is unlike the training captions."""
 
 import math
 from collections.abc import Mapping, Sequence

@@ -1,4 +1,4 @@
-"""Figures in plain words, the same on every page, in reports and on the command line."""
+"""Puts figures into the sentences that pages, reports and the command line share."""
 
 import math
 from collections.abc import Sequence

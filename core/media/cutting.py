@@ -1,4 +1,4 @@
-"""From a clip to its shots, in one pass that holds a few seconds at a time."""
+"""Cuts a clip into shots with keyframes, in one pass that holds a few seconds at a time."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -23,9 +23,9 @@ CONTEXT = 2 * max(HALF_LENGTHS)
 HELD_SECONDS = LONGEST_PART + CONTEXT + PART_SECONDS
 PICTURE_SPACING = 0.3
 # A shot gets a frame for each second, up to this many.
-MOST_FRAMES = 3
+MAX_FRAMES = 3
 # A frame with less of its shot's usual contrast is in a fade, a dissolve or a flash.
-LEAST_CONTRAST = 0.85
+MIN_CONTRAST = 0.85
 # A clip that ends this much earlier than it says is reported.
 MISSING_SECONDS = 1
 
@@ -84,9 +84,9 @@ def _ends(held: Sequence[_Glimpse], start: float, until: float) -> Iterator[floa
 def _part(path: Path, held: Sequence[_Glimpse], start: float, end: float) -> Footage:
     shown = [one for one in held if one.picture and one.end > start + 1e-6 and one.start < end]
     contrasts = np.array([one.tiny.std(axis=(0, 1)).max() for one in shown])
-    least = LEAST_CONTRAST * np.quantile(contrasts, 0.7)
+    least = MIN_CONTRAST * np.quantile(contrasts, 0.7)
     clear = [one for one, contrast in zip(shown, contrasts, strict=True) if contrast >= least]
-    count = min(max(round(end - start), 1), MOST_FRAMES)
+    count = min(max(round(end - start), 1), MAX_FRAMES)
     nearest = [
         min(clear, key=lambda one: max(one.start - time, time - one.end))
         for time in start + (np.arange(count) + 0.5) * (end - start) / count

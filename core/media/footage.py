@@ -1,4 +1,4 @@
-"""Part of a clip, or a picture. Importing this loads no decoder."""
+"""`Footage`: the part of a clip, or the picture, behind a shot. It imports no decoder."""
 
 from dataclasses import dataclass
 from pathlib import PurePath

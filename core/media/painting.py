@@ -1,4 +1,4 @@
-"""From a decoded frame to pixels, as a player shows them."""
+"""Converts a decoded frame to the pixels that a player would show, for `frames`."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -18,7 +18,7 @@ CUT_DISTANCE, DISSOLVE_DISTANCE = 0.35, 0.55
 # A cut changes the picture this many times as much as the motion around it does.
 ABOVE_MOTION = 2.5
 # Halfway through a dissolve, the frame is a mix of both ends, with about half of their detail.
-MOST_UNMIXED, MOST_DETAIL = 0.52, 0.75
+MAX_UNMIXED, MAX_DETAIL = 0.52, 0.75
 
 
 class Transitions:
@@ -77,7 +77,7 @@ class Transitions:
                 usual = self._detail[[first, last]].mean()
                 # A flash loses detail too, but only for a moment.
                 nearby = self._detail[[at, *self._around(at, half / 3)]].max()
-                if nearby < MOST_DETAIL * usual and self._is_mix(first, at, last):
+                if nearby < MAX_DETAIL * usual and self._is_mix(first, at, last):
                     found.append((self._detail[at] / usual, float(self._times[at]), half))
         return [(time, half) for _, time, half in sorted(found)]
 
@@ -91,7 +91,7 @@ class Transitions:
         amounts = np.linalg.lstsq(self._centred[ends].T, self._centred[at])[0]
         unmixed = np.linalg.norm(self._centred[at] - amounts @ self._centred[ends])
         apart = np.linalg.norm(self._centred[first] - self._centred[last])
-        return bool(unmixed < MOST_UNMIXED * apart and amounts.max() < 0.7)
+        return bool(unmixed < MAX_UNMIXED * apart and amounts.max() < 0.7)
 
     def _around(self, at: int, seconds: float) -> tuple[int, int]:
         """The frames that lie that long before and after one, as far as there are any."""

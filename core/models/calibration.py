@@ -1,4 +1,7 @@
-"""From a model's raw output to a score, an interval and a chance of winning."""
+"""Linear calibration, conformal prediction intervals and pairwise win probabilities.
+
+`core.models.validation` fits these on held-out predictions, and `TextModel` scores with them.
+"""
 
 import math
 from collections.abc import Sequence
@@ -12,22 +15,22 @@ from core.arrays import Floats, Mask
 FULL = "full"
 COVERAGE = 0.8
 # One to five captions each have a level. The sixth serves any larger number.
-MOST_LEVELS = 6
+MAX_LEVELS = 6
 # With fewer videos than this at a level, those with fewer captions calibrate it too.
 ENOUGH_VIDEOS = 500
 # A slope at or below zero would flatten or reverse every explanation.
-LEAST_SCALE = 0.1
+MIN_SCALE = 0.1
 PAIRS = 4000
 # The difference of two logistic noises is close to one that is this many times as wide.
 NOISE_RATIO = 1.46
 # Tails are measured from the mean, which hides this much of a logistic's lopsidedness.
-SKEW_RATIO, MOST_SKEW = 2.7, 0.3
-END_VALUES = np.linspace(-15, 25, 801)
+SKEW_RATIO, MAX_SKEW = 2.7, 0.3
+INTEGRATION_GRID = np.linspace(-15, 25, 801)
 
 
 @dataclass(frozen=True)
 class Calibration:
-    """For one number of captions. Fitted on predictions of videos that their model never saw."""
+    """The calibration for one number of captions: a score is `offset + scale * raw`, clipped."""
 
     offset: float
     scale: float
@@ -52,19 +55,20 @@ class Calibration:
         )
 
     def chances_of_end(self, scores: Floats, sign: int = 1) -> Floats:
-        """For each video, the chance that its human score is the highest; or with -1, the lowest.
+        """Returns each video's probability of having the highest human score; with -1, the lowest.
 
-        A human score is the predicted one plus logistic noise, of the size that `decisiveness`
-        implies, and as lopsided as `tails`. The sum runs over the values that the end may take.
+        `scores` has shape (videos,). A human score is modelled as the prediction plus skewed
+        logistic noise, whose scale comes from `decisiveness` and skew from `tails`. The density of
+        the maximum is integrated numerically on a grid.
         """
         below, above = -self.tails[0], self.tails[1]
-        skew = np.clip(SKEW_RATIO * (above - below) / (above + below or 1), -MOST_SKEW, MOST_SKEW)
-        leads = NOISE_RATIO * self.decisiveness * sign * scores
-        noises = END_VALUES - (leads - leads.max())[:, None]
+        skew = np.clip(SKEW_RATIO * (above - below) / (above + below or 1), -MAX_SKEW, MAX_SKEW)
+        locations = NOISE_RATIO * self.decisiveness * sign * scores
+        noises = INTEGRATION_GRID - (locations - locations.max())[:, None]
         widths = 1 + sign * skew * np.sign(noises)
-        short_of = 0.5 + np.tanh(noises / widths / 2) / 2
-        chances = ((1 - short_of) / widths) @ short_of.prod(axis=0)
-        return np.asarray(chances / chances.sum())
+        cdfs = 0.5 + np.tanh(noises / widths / 2) / 2
+        probabilities = ((1 - cdfs) / widths) @ cdfs.prod(axis=0)
+        return np.asarray(probabilities / probabilities.sum())
 
 
 def for_captions(calibrations: Sequence[Calibration], captions: int) -> Calibration:
@@ -79,13 +83,19 @@ def calibrate(
     limits: tuple[float, float],
     average: float | None = None,
 ) -> Calibration:
-    """`typical` marks the videos that really have this many captions.
+    """Fits a linear calibration, and split-conformal 80% intervals on normalised residuals.
 
-    With `average`, `raw` holds differences from it, and a raw 0 scores exactly that average.
+    Args:
+        raw: Held-out predictions, of shape (videos,).
+        human: Their human scores.
+        typical: Marks the videos that really have this many captions. If they are enough, only they
+            are used.
+        limits: The target's range.
+        average: If given, `raw` holds deviations from it, and it is the intercept.
     """
     if typical.sum() >= ENOUGH_VIDEOS:
         raw, human = raw[typical], human[typical]
-    scale = max(_slope(raw, human, doubt=True), LEAST_SCALE)
+    scale = max(_slope(raw, human, shrink=True), MIN_SCALE)
     offset = float(human.mean() - scale * raw.mean()) if average is None else float(average)
     predicted = np.clip(offset + scale * raw, *limits)
     errors = human - predicted
@@ -94,19 +104,21 @@ def calibrate(
     floor = max(float(sizes.mean()) / 4, 1e-9 * (limits[1] - limits[0]))
     spread = [float(sizes.mean() - size_slope * predicted.mean()), size_slope, floor]
     ordered = np.sort(errors / np.maximum(spread[0] + spread[1] * predicted, floor))
-    outside = max(math.floor((len(ordered) + 1) * (1 - COVERAGE) / 2), 1)
+    in_each_tail = max(math.floor((len(ordered) + 1) * (1 - COVERAGE) / 2), 1)
+    lower_quantile = min(float(ordered[in_each_tail - 1]), 0.0)
+    upper_quantile = max(float(ordered[-in_each_tail]), 0.0)
     return Calibration(
-        offset,
-        scale,
-        list(limits),
-        spread,
-        [min(float(ordered[outside - 1]), 0.0), max(float(ordered[-outside]), 0.0)],
-        _decisiveness(predicted, human),
+        offset=offset,
+        scale=scale,
+        limits=list(limits),
+        spread=spread,
+        tails=[lower_quantile, upper_quantile],
+        decisiveness=_decisiveness(predicted, human),
     )
 
 
 def pair_outcomes(predicted: Floats, human: Floats) -> tuple[Floats, Mask]:
-    """For seeded pairs with unequal human scores: the predicted lead, and whether the first won."""
+    """Samples pairs with unequal human scores. Returns their predicted gaps, and who won."""
     first, second = np.random.default_rng(0).integers(
         len(human), size=(2, max(PAIRS, 3 * len(human)))
     )
@@ -114,15 +126,16 @@ def pair_outcomes(predicted: Floats, human: Floats) -> tuple[Floats, Mask]:
     return (predicted[first] - predicted[second])[decided], (human[first] > human[second])[decided]
 
 
-def _slope(x: Floats, y: Floats, doubt: bool = False) -> float:
-    """With `doubt`, a slope that few videos support stays near 1, the model's own scale."""
+def _slope(x: Floats, y: Floats, shrink: bool = False) -> float:
+    """Returns the least-squares slope of `y` on `x`. With `shrink`, a prior pulls it towards 1."""
     centred = x - x.mean()
-    prior = 4 * y.var() if doubt else 0.0
+    prior = 4 * y.var() if shrink else 0.0
     spread = centred @ centred + prior
     return float((centred @ y + prior) / spread) if spread > 0 else 0.0
 
 
 def _decisiveness(predicted: Floats, human: Floats) -> float:
+    """Returns the slope of a logistic (Bradley-Terry) model of which of two videos wins."""
     from scipy.optimize import minimize_scalar
 
     leads, won = pair_outcomes(predicted, human)

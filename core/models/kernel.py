@@ -22,6 +22,8 @@ VARIANCE = 1.3
 
 @dataclass(frozen=True)
 class KernelModel:
+    """A fitted RBF kernel ridge regression, with a column of coefficients for each penalty."""
+
     scaler: BlockScaler
     support: Floats
     coefficients: Floats
@@ -48,8 +50,8 @@ class KernelModel:
         return np.concatenate(chunks) + self.means
 
 
-def tempered(scores: Floats) -> Floats:
-    """The scores moved halfway to their ranks, so that a long tail does not steer the fit."""
+def shrunk_to_ranks(scores: Floats) -> Floats:
+    """Returns the mean of the scores and their rescaled ranks, which shortens a long tail."""
     order = ranks(scores)
     return np.asarray((scores + scores.mean() + order * scores.std() / (order.std() or 1)) / 2)
 
@@ -57,7 +59,14 @@ def tempered(scores: Floats) -> Floats:
 def fit_kernel(
     blocks: Sequence[Floats], shares: Sequence[float], scores: Floats, penalties: Floats
 ) -> KernelModel:
-    """One model of `scores` for each of `penalties`."""
+    """Fits RBF kernel ridge regression, exactly or with Nyström landmarks.
+
+    Args:
+        blocks: For each encoder, vectors of shape (videos, dimensions).
+        shares: Each block's share of the total variance.
+        scores: Shape (videos,).
+        penalties: Shape (models,). Each gives one column of the result.
+    """
     directions = [unit_rows(block) for block in blocks]
     scaler = BlockScaler.fit(directions, [VARIANCE * share for share in shares])
     points, means = scaler.transform(directions), np.full(len(penalties), scores.mean())
@@ -78,6 +87,7 @@ def fit_kernel(
 
 
 def _kernel(left: Floats, right: Floats) -> Floats:
+    """Returns exp(-|l - r|^2 / 2) for each pair of rows, of shape (left, right)."""
     values = left @ right.T.copy()
     values -= np.einsum("ij,ij->i", left, left)[:, None] / 2
     values -= np.einsum("ij,ij->i", right, right) / 2
@@ -85,6 +95,7 @@ def _kernel(left: Floats, right: Floats) -> Floats:
 
 
 def _normal_equations(points: Floats, support: Floats, centred: Floats) -> tuple[Floats, Floats]:
+    """Returns K'K and K'y for the kernel K between points and landmarks, in chunks."""
     system = np.zeros((len(support), len(support)))
     moments = np.zeros((len(support), centred.shape[1]))
     for start in range(0, len(points), CHUNK):

@@ -1,4 +1,4 @@
-"""The estimator of the `semantic` run. Scoring with its result needs only `kernel`."""
+"""The kernel ridge estimator of the `semantic` run. `core.models.kernel` has its arithmetic."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.arrays import Floats
-from core.models.kernel import KernelModel, fit_kernel, tempered
+from core.models.kernel import KernelModel, fit_kernel, shrunk_to_ranks
 from core.models.paths import PathRegressor, Setting, penalties
 from core.models.videos import Videos
 
@@ -41,7 +41,7 @@ class KernelRegressor(PathRegressor):
 
     def fit_path(self, X: Videos, y: Floats, settings: Sequence[Setting]) -> KernelPath:
         """The penalties share the kernel matrices."""
-        tried, scores = np.array([setting["penalty"] for setting in settings]), tempered(y)
+        tried, scores = np.array([setting["penalty"] for setting in settings]), shrunk_to_ranks(y)
         has_several = len(X.caption_rows) > len(X)
         return KernelPath(
             fit_video_kernel(X, scores, tried),

@@ -1,4 +1,4 @@
-"""LDA topics as plain arrays. The same text always gets the same mix."""
+"""Deterministic LDA inference, from the arrays that `precompute.stages.topics` fitted."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -36,7 +36,7 @@ class TopicModel:
         return np.where(np.diff(counts.indptr)[:, None] > 0, self.mix(counts), np.nan)
 
     def mix(self, counts: Sparse) -> Floats:
-        """Each text's share of each topic, from its word counts."""
+        """Returns topic proportions (texts, topics), from word counts (texts, words)."""
         starts = range(0, counts.shape[0], CHUNK)
         return np.concatenate([self._infer(counts[start : start + CHUNK]) for start in starts])
 

@@ -1,4 +1,4 @@
-"""LinearSVR with ridge's penalty, and any regressor on blocks of features."""
+"""Two estimators for the catalogue: LinearSVR with ridge's `alpha`, and a scaler of blocks."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.svm import LinearSVR
 
 from core.arrays import Floats, Sparse
-from core.models.paths import Path, PathRegressor, Setting, fit_path
+from core.models.paths import PathRegressor, PenaltyPath, Setting, fit_path
 from core.models.scaling import BlockScaler
 
 SVR_EPSILON = 0.1
@@ -47,7 +47,7 @@ class ScaledPath:
     """The fits of a `BlockScaled` regressor."""
 
     scaler: BlockScaler
-    path: Path
+    path: PenaltyPath
 
     def predict(self, X: Floats) -> Floats:
         return self.path.predict(self.scaler.transform([X]))

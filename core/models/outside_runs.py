@@ -1,4 +1,4 @@
-"""Predictions from a user's own estimator or Series, lined up with a data set's videos."""
+"""Lines up a user's own estimator or Series with a data set's videos, for `Dataset.add_run`."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ from sklearn.utils import indexable
 from core.arrays import Floats, Ints
 from core.data.dataset import Dataset
 from core.errors import UserError, name_some
-from core.models.validation import Problem, cross_validate
+from core.models.validation import CrossValidation, cross_validate
 from core.tables.cells import as_cell
 from core.tables.headers import ROLE_NAMES, name_key
 from core.tables.values import match_ids
@@ -25,7 +25,9 @@ def predict_on_folds(dataset: Dataset, target: str, estimator: Any, X: Any) -> d
     if isinstance(X, pd.DataFrame) and (named := [c for c in X.columns if _is_id(c)]):
         X = X.set_index(named[0])
     rows, (X,) = _rows_of(dataset, X), indexable(X)
-    validated = cross_validate(estimator, X, Problem.of(dataset, target).of_rows(rows), levels=())
+    validated = cross_validate(
+        estimator, X, CrossValidation.of(dataset, target).of_rows(rows), levels=()
+    )
     predicted = validated.predictions(np.ones(len(rows), bool))["score"].to_numpy()
     return _by_id(dataset, rows, predicted)
 

@@ -1,4 +1,8 @@
-"""Fitting an estimator with several settings. Any scikit-learn regressor will do."""
+"""Regularisation paths: one estimator, fitted with each of several hyperparameter settings.
+
+`core.models.validation` tunes every estimator through `fit_path`. Any scikit-learn regressor will
+do, and a `PathRegressor` shares work between its settings.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -12,7 +16,7 @@ from core.arrays import Floats
 Setting = Mapping[str, Any]
 
 
-class Path(Protocol):
+class PenaltyPath(Protocol):
     """One estimator, fitted with each of several settings."""
 
     def predict(self, X: Any) -> Floats:
@@ -25,7 +29,7 @@ class PathRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     settings: Sequence[Setting]
     """The values of its parameters that cross-validation tries."""
 
-    def fit_path(self, X: Any, y: Floats, settings: Sequence[Setting]) -> Path:
+    def fit_path(self, X: Any, y: Floats, settings: Sequence[Setting]) -> PenaltyPath:
         """Fits every one of `settings`, and leaves the estimator itself unchanged."""
         raise NotImplementedError
 
@@ -50,7 +54,10 @@ class Clones:
 
 
 def fit_path(estimator: Any, X: Any, y: Floats, settings: Sequence[Setting]) -> Any:
-    """Returns a `Path`. An empty setting stands for the estimator as it is."""
+    """Fits `estimator` with each setting. An empty setting keeps the estimator's own parameters.
+
+    The result is a `PenaltyPath`.
+    """
     if isinstance(estimator, PathRegressor) and all(settings):
         return estimator.fit_path(X, y, settings)
     return Clones([clone(estimator).set_params(**setting).fit(X, y) for setting in settings])

@@ -1,4 +1,4 @@
-"""Puts blocks of features, such as text and video vectors, on an equal footing."""
+"""Centres and scales blocks of features, such as text and video vectors, to set variances."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

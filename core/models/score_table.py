@@ -1,4 +1,4 @@
-"""Many videos' scores as one table."""
+"""Scores many videos into one DataFrame, as `Model.score` and `score --format csv` return it."""
 
 from collections.abc import Sequence
 
@@ -8,14 +8,14 @@ import pandas as pd
 from core.arrays import Floats, Ints
 from core.explain.explanation import Explanation
 from core.explain.figures import STRONGEST, strongest_words
-from core.models.text_model import Batch, TextModel, Videos
+from core.models.text_model import Batch, CaptionLists, TextModel
 from core.text.wordlists import MINOR_WORDS
 
 NUMBERS = ["score", "low", "high", "percentile", "baseline"]
 COLUMNS = ["text", *NUMBERS, "raises", "lowers", "flags", "dataset", "target", "run"]
 
 
-def score_table(model: TextModel, videos: Videos) -> pd.DataFrame:
+def score_table(model: TextModel, videos: CaptionLists) -> pd.DataFrame:
     """One row a video, with the figures that `model.explain` gives."""
     if not len(videos):
         return pd.DataFrame(columns=COLUMNS).astype(dict.fromkeys(NUMBERS, float))

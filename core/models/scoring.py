@@ -1,4 +1,4 @@
-"""From cross-validated fits to what a model needs to score new text."""
+"""Collects, from a cross-validation, what a `TextModel` needs beside its weights."""
 
 import numpy as np
 import pandas as pd
@@ -7,9 +7,9 @@ from core.data.dataset import Dataset
 from core.evaluation.metrics import Metrics, evaluate
 from core.evaluation.resampling import REPLICATES
 from core.explain.vocabulary import Vocabulary
-from core.models.calibration import MOST_LEVELS
+from core.models.calibration import MAX_LEVELS
 from core.models.text_model import Scoring
-from core.models.validation import Validated
+from core.models.validation import CrossValidationResult
 
 LEVEL_REPLICATES = 300
 SAMPLE_VIDEOS = 1000
@@ -18,13 +18,16 @@ SAMPLE_VIDEOS = 1000
 def describe_scoring(
     dataset: Dataset,
     target: str,
-    validated: Validated,
+    validated: CrossValidationResult,
     terms: pd.DataFrame,
     metrics: dict[str, Metrics] | None = None,
 ) -> Scoring:
-    """`terms` has each known `term` and its `videos`. `metrics` are those from all captions, if
-    they are known already."""
-    problem, scored = validated.problem, np.isfinite(dataset.scores(target)) & dataset.has_caption
+    """Returns the calibrations, the accuracy by number of captions, and the bounds of usual text.
+
+    `terms` has a row for each known `term`, with its number of `videos`. `metrics` is the accuracy
+    from all captions, if it has been measured already.
+    """
+    cv, scored = validated.cv, np.isfinite(dataset.scores(target)) & dataset.has_caption
 
     def measure(level: int, draws: int) -> dict[str, Metrics]:
         predictions = validated.predictions(scored, level)
@@ -32,15 +35,15 @@ def describe_scoring(
             dataset, target, predictions, on_scale=True, cross_validated=True, draws=draws
         ).metrics
 
-    from_fewer = [measure(level, LEVEL_REPLICATES) for level in problem.levels[:-1]]
-    sample = np.random.default_rng(0).permutation(problem.videos_outside())[:SAMPLE_VIDEOS]
+    from_fewer = [measure(level, LEVEL_REPLICATES) for level in cv.levels[:-1]]
+    sample = np.random.default_rng(0).permutation(cv.videos_outside())[:SAMPLE_VIDEOS]
     vocabulary = Vocabulary(
         dict(zip(terms["term"].tolist(), terms["videos"].tolist(), strict=True))
     )
     return Scoring(
         calibrations={part: tuned.calibrations for part, tuned in validated.parts.items()},
-        by_captions=[*from_fewer, metrics or measure(MOST_LEVELS, REPLICATES)],
-        step=float(np.nanstd(problem.scores)) / 4,
+        by_captions=[*from_fewer, metrics or measure(MAX_LEVELS, REPLICATES)],
+        step=float(np.nanstd(cv.scores)) / 4,
         bounds=vocabulary.measure_bounds([c for video in sample for c in dataset.captions[video]]),
         baseline_is_average=getattr(validated.estimator, "predicts_differences", False),
     )

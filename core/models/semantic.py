@@ -1,4 +1,4 @@
-"""Scoring with the kernel model. Leaving a word out shows roughly what it adds."""
+"""Scores text with the `semantic` kernel model, and explains it by leave-one-out occlusion."""
 
 from collections.abc import Sequence
 
@@ -12,7 +12,7 @@ from core.text.scan import Scan
 from core.text.tokens import tokenize
 
 # Each word costs one more encoding, and those further on lie past most encoders' window.
-MOST_WORDS = 400
+MAX_WORDS = 400
 
 
 class SemanticModel(TextModel):
@@ -52,14 +52,13 @@ class SemanticModel(TextModel):
         )
 
     def _with_and_without_each_word(self, captions: list[str], kernel: KernelModel) -> Floats:
+        """Returns the raw score of the whole video, then its score without each token in turn."""
         texts, changed, left_out = list(captions), [], [True]
         for index, caption in enumerate(captions):
             tokens = tokenize(caption)
-            texts += [
-                caption[: token.start] + caption[token.end :] for token in tokens[:MOST_WORDS]
-            ]
-            changed += [index] * len(tokens[:MOST_WORDS])
-            left_out += [place < MOST_WORDS for place in range(len(tokens))]
+            texts += [caption[: token.start] + caption[token.end :] for token in tokens[:MAX_WORDS]]
+            changed += [index] * len(tokens[:MAX_WORDS])
+            left_out += [place < MAX_WORDS for place in range(len(tokens))]
         blocks = []
         for encoder in self.encoders:
             vectors = encoder.encode([" ".join(text.split()) for text in texts])

@@ -1,4 +1,8 @@
-"""What all models that score text share: calibration, intervals, flags and explanations."""
+"""`TextModel`, the base of every fitted model that scores and explains captions.
+
+A subclass attributes a score to words. This module adds the calibration, intervals, warnings and
+advice, and returns an `Explanation` for each video or a `Batch` of arrays.
+"""
 
 from abc import ABC, abstractmethod
 from collections import defaultdict
@@ -41,14 +45,14 @@ from core.text.scan import Scan, Syntax, scan
 from core.text.tokens import split_words, tokenize
 from core.text.wordlists import GRAMMAR_WORDS
 
-NO_SKILL = (
+NO_SKILL_FLAG = (
     "This model has shown no skill: on held-out items it ranks no better than chance could. "
     "Do not rely on its scores."
 )
 # Videos in one batch. It bounds memory.
 BATCH = 20_000
 
-Videos = Sequence[str | Sequence[str]]
+CaptionLists = Sequence[str | Sequence[str]]
 
 
 @dataclass(frozen=True)
@@ -86,12 +90,14 @@ class Scoring:
 
 @dataclass(frozen=True)
 class Attribution:
+    """The scores of a batch, and what each token and phrase contributes to its video's."""
+
     scores: Floats
     baselines: Floats
     """These two have one value a video."""
     of_tokens: Floats
     of_phrases: Floats
-    from_company: Floats
+    from_interactions: Floats
     """For each token, the part of its value that is its share of phrases or of pairs."""
 
 
@@ -114,12 +120,12 @@ class Batch:
 
 
 def human_quantiles(scores: Floats) -> list[float]:
-    """One for each percent, so that the number below a score is the share that it beats."""
+    """Returns the 100 quantiles from 0.5% to 99.5%, in which a score's place is its percentile."""
     return list(np.nanquantile(scores, np.linspace(0.005, 0.995, 100), method="nearest").tolist())
 
 
 class TextModel(ABC):
-    """A video is one caption, or a list of captions that all describe it."""
+    """Scores and explains videos. A video is one caption, or a list that all describe it."""
 
     exact: bool
 
@@ -164,7 +170,7 @@ class TextModel(ABC):
     def attribute(self, videos: list[list[str]], scanned: Scan, levels: Ints) -> Attribution:
         """Shares each video's score among its words. `levels` index `calibrations`."""
 
-    def predict(self, videos: Videos) -> Floats:
+    def predict(self, videos: CaptionLists) -> Floats:
         """One score a video. Where `explain` would give none, this is the model's default.
 
         Every caption counts here, as it did in fitting.
@@ -180,11 +186,11 @@ class TextModel(ABC):
             raise UserError("There is no caption to score. Give at least one.")
         return next(self.explain_all([captions]))
 
-    def explain_all(self, videos: Videos) -> Iterator[Explanation]:
+    def explain_all(self, videos: CaptionLists) -> Iterator[Explanation]:
         """Explains each video, in order."""
         return chain.from_iterable(map(self._explanations, self.batches(videos)))
 
-    def batches(self, videos: Videos) -> Iterator[Batch]:
+    def batches(self, videos: CaptionLists) -> Iterator[Batch]:
         """The figures of `explain_all` as arrays."""
         for batch, scanned, _ in self._scanned(videos):
             statuses = self.vocabulary.statuses(scanned)
@@ -224,7 +230,7 @@ class TextModel(ABC):
             scanned, video, found.of_tokens, self.scoring.step
         )
         flags[RARE_WORD] = np.isin(np.arange(len(videos)), rare) & ~np.any(list(flags.values()), 0)
-        flags[NO_SKILL] = ~np.array([one.has_skill for one in self.facts])[levels]
+        flags[NO_SKILL_FLAG] = ~np.array([one.has_skill for one in self.facts])[levels]
         empty = np.array([not "".join(captions).strip() for captions in videos])
         foreign = np.zeros(len(videos), bool)
         if self.origin.guidance.english_only:
@@ -251,7 +257,7 @@ class TextModel(ABC):
                 found.baselines,
                 np.where(scored[video], found.of_tokens, 0),
                 np.where(scored[video[scanned.first]], found.of_phrases, 0),
-                np.where(scored[video], found.from_company, 0),
+                np.where(scored[video], found.from_interactions, 0),
             ),
             lows=lows,
             highs=highs,
@@ -289,7 +295,7 @@ class TextModel(ABC):
         words = (term for term in videos if " " not in term and term not in GRAMMAR_WORDS)
         return " ".join(nlargest(5, words, key=videos.__getitem__))
 
-    def _scanned(self, videos: Videos) -> Iterator[tuple[list[list[str]], Scan, Ints]]:
+    def _scanned(self, videos: CaptionLists) -> Iterator[tuple[list[list[str]], Scan, Ints]]:
         for start in range(0, len(videos), BATCH):
             given = videos[start : start + BATCH]
             batch = [[video] if isinstance(video, str) else list(video) or [""] for video in given]
@@ -310,7 +316,7 @@ class TextModel(ABC):
         ends = np.searchsorted(batch.video_of_token, np.arange(len(batch.videos) + 1)).tolist()
         terms = [scanned.words[term] for term in scanned.term.tolist()]
         statuses = [STATUSES[status] for status in batch.statuses.tolist()]
-        values, from_company = found.of_tokens.tolist(), found.from_company.tolist()
+        values, from_interactions = found.of_tokens.tolist(), found.from_interactions.tolist()
         classes_people, counts = scanned.classes_people.tolist(), iter(batch.counts.tolist())
         figures = np.column_stack([found.scores, batch.lows, batch.highs, batch.percentiles])
         mentions = self._mentions(batch)
@@ -337,7 +343,7 @@ class TextModel(ABC):
                 baseline=float(found.baselines[video]),
                 words=words,
                 phrases=phrases[video],
-                from_company=from_company[own],
+                from_interactions=from_interactions[own],
                 exact=self.exact,
                 flags=[flag for flag, videos in batch.flags.items() if videos[video]],
                 model=self.facts[min(len(captions) - len(left_out), len(self.facts)) - 1],
@@ -379,7 +385,7 @@ def _with_all_captions(
         found,
         of_tokens=spread(found.of_tokens, tokens),
         of_phrases=spread(found.of_phrases, tokens[scanned.first]),
-        from_company=spread(found.from_company, tokens),
+        from_interactions=spread(found.from_interactions, tokens),
     )
     return replace(
         scored,

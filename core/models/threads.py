@@ -1,4 +1,4 @@
-"""Using more than one core where a library does not."""
+"""A parallel map in threads, with which cross-validation fits its folds."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator
@@ -10,12 +10,12 @@ from threadpoolctl import threadpool_limits
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 # Each thread holds a fit in memory, and more would mostly wait for the interpreter.
-MOST_THREADS = 2
+MAX_THREADS = 2
 
 
-def side_by_side(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+def map_in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """As `map`, in threads. It suits sparse algebra, which frees the interpreter."""
-    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS))
+    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_THREADS))
     try:
         with threadpool_limits(1):
             yield from pool.map(work, items)

@@ -1,4 +1,7 @@
-"""Nested cross-validation. A fold's own scores never shape its model, setting or calibration."""
+"""Nested cross-validation, the one loop that fits, tunes and calibrates every run.
+
+A fold's own scores never shape its model, its hyperparameters or its calibration.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -14,19 +17,19 @@ from core.data.dataset import Dataset
 from core.errors import UnfittableError
 from core.evaluation.correlation import spearman
 from core.limits import MIN_SCORED_VIDEOS
-from core.models.calibration import FULL, MOST_LEVELS, Calibration, calibrate
+from core.models.calibration import FULL, MAX_LEVELS, Calibration, calibrate
 from core.models.paths import Setting, fit_path
-from core.models.threads import side_by_side
+from core.models.threads import map_in_threads
 from core.models.videos import Videos
 from core.progress import Progress, silent
 
 # Up to this many videos, each fold is tuned on all the others. Past it, two are plenty.
-SMALL = 3000
+ALL_INNER_FOLDS_UP_TO = 3000
 
 
 @dataclass(frozen=True)
-class Problem:
-    """What is to be predicted. Each array has one value for each row of `X`."""
+class CrossValidation:
+    """The target and folds of a cross-validation. Each array has a value for each row of `X`."""
 
     scores: Floats
     """NaN for videos that must not be trained on."""
@@ -38,16 +41,16 @@ class Problem:
     units: Ints
 
     @classmethod
-    def of(cls, dataset: Dataset, target: str) -> "Problem":
-        """To learn one target from a data set's train split."""
+    def of(cls, dataset: Dataset, target: str) -> "CrossValidation":
+        """Returns the cross-validation of one target on a data set's train split."""
         scores = np.where(dataset.in_split("train"), dataset.scores(target), np.nan)
         captions = np.array(list(map(len, dataset.captions)))
         return cls(scores, dataset.folds, captions, dataset.ranges[target], dataset.units)
 
-    def of_rows(self, rows: Ints) -> "Problem":
-        """The same for an `X` that holds only these videos."""
+    def of_rows(self, rows: Ints) -> "CrossValidation":
+        """Returns the cross-validation of only these rows of `X`."""
         scores, folds, captions = self.scores[rows], self.folds[rows], self.captions[rows]
-        return Problem(scores, folds, captions, self.limits, self.units[rows])
+        return CrossValidation(scores, folds, captions, self.limits, self.units[rows])
 
     @property
     def trainable(self) -> Mask:
@@ -57,7 +60,7 @@ class Problem:
     @property
     def levels(self) -> range:
         """The numbers of captions that get a calibration of their own."""
-        return range(1, min(int(self.captions[self.trainable].max()), MOST_LEVELS) + 1)
+        return range(1, min(int(self.captions[self.trainable].max()), MAX_LEVELS) + 1)
 
     def videos_in(self, fold: int) -> Ints:
         """The trainable videos of one fold."""
@@ -69,80 +72,95 @@ class Problem:
 
 
 @dataclass(frozen=True)
-class Tuned:
-    """A fitted path, with the column and the calibrations that inner folds chose for it."""
+class FoldModel:
+    """One outer fold's model, or the full one, with what the inner folds chose for it.
 
-    path: Any
+    `column` is the place of the chosen `setting` in the predictions of `penalty_path`.
+    """
+
+    penalty_path: Any
     column: int
     setting: Setting
     calibrations: list[Calibration]
 
 
 @dataclass(frozen=True)
-class Validated:
+class CrossValidationResult:
     """An estimator's model for each fold, and its full model."""
 
     estimator: Any
     X: Any
-    problem: Problem
-    by_fold: dict[int, Tuned]
-    full: Tuned
+    cv: CrossValidation
+    by_fold: dict[int, FoldModel]
+    full: FoldModel
 
     @property
-    def parts(self) -> dict[str, Tuned]:
+    def parts(self) -> dict[str, FoldModel]:
         """Each fold's model under the fold's number, and the full one under `FULL`."""
         return {str(fold): tuned for fold, tuned in self.by_fold.items()} | {FULL: self.full}
 
-    def predictions(self, covered: Mask, level: int = MOST_LEVELS) -> pd.DataFrame:
-        """`score`, `low` and `high` from each video's first `level` captions; NaN if not `covered`.
+    def predictions(self, covered: Mask, level: int = MAX_LEVELS) -> pd.DataFrame:
+        """Predicts each `covered` video from its first `level` captions, out of fold.
 
-        A video in a fold gets that fold's model, and any other the full one.
+        A video in no fold gets the full model. The result has a row for every video: the calibrated
+        `score`, and its 80% prediction interval from `low` to `high`. Other videos get NaN.
         """
-        values, folds = np.full((len(covered), 3), np.nan), self.problem.folds
+        values, folds = np.full((len(covered), 3), np.nan), self.cv.folds
         parts = [(tuned, folds == fold) for fold, tuned in self.by_fold.items()]
         for tuned, wanted in [*parts, (self.full, ~np.isin(folds, list(self.by_fold)))]:
             if not len(videos := np.flatnonzero(wanted & covered)):
                 continue
-            values[videos, 0] = tuned.path.predict(_take(self.X, videos, level))[:, tuned.column]
-            levels = np.minimum(self.problem.captions[videos], min(level, len(tuned.calibrations)))
+            values[videos, 0] = tuned.penalty_path.predict(_take(self.X, videos, level))[
+                :, tuned.column
+            ]
+            levels = np.minimum(self.cv.captions[videos], min(level, len(tuned.calibrations)))
             for own_level, calibration in enumerate(tuned.calibrations, 1):
-                scores = calibration.scores(values[rows := videos[levels == own_level], 0])
+                rows = videos[levels == own_level]
+                scores = calibration.scores(values[rows, 0])
                 values[rows] = np.column_stack([scores, *calibration.intervals(scores)])
         return pd.DataFrame(values, columns=["score", "low", "high"])
 
-    def refitted(self, scores: Floats) -> "Validated":
-        """With the full model fitted on these scores, and its setting and calibration kept."""
-        problem = replace(self.problem, scores=scores)
-        path = _fit(self.estimator, self.X, problem, (), [self.full.setting])
-        return replace(self, problem=problem, full=replace(self.full, path=path))
+    def refitted(self, scores: Floats) -> "CrossValidationResult":
+        """Returns a copy whose full model is refitted on `scores`, with no new tuning."""
+        cv = replace(self.cv, scores=scores)
+        path = _fit(self.estimator, self.X, cv, (), [self.full.setting])
+        return replace(self, cv=cv, full=replace(self.full, penalty_path=path))
 
 
 def cross_validate(
     estimator: Any,
     X: Any,
-    problem: Problem,
+    cv: CrossValidation,
     settings: Sequence[Setting] = ({},),
-    levels: Sequence[int] = (MOST_LEVELS,),
+    levels: Sequence[int] = (MAX_LEVELS,),
     *,
     fold_models: bool = True,
     progress: Progress = silent,
-) -> Validated:
-    """Fits a scikit-learn regressor without each fold, and on all, with the best of `settings`.
+) -> CrossValidationResult:
+    """Runs nested cross-validation, and then fits the full model.
 
-    A model fitted without folds i and j tunes fold i on fold j, and fold j on fold i. Each of
-    `levels`, a number of captions, is calibrated on those same inner predictions. With no level,
-    there must be one setting, and the estimator's predictions stay as they are.
+    A model fitted without folds i and j tunes fold i on fold j, and fold j on fold i. The setting
+    with the best mean Spearman correlation wins, and the same inner predictions calibrate it.
 
-    An estimator may say that it `fits_in_threads`, or that it `predicts_differences` from the mean.
+    Args:
+        estimator: A scikit-learn regressor. It may declare `fits_in_threads`, or
+            `predicts_differences` if it predicts deviations from the training mean.
+        X: An array, or `Videos`, with a row for each video of `cv`.
+        cv: The scores and folds.
+        settings: The hyperparameters to choose from.
+        levels: The numbers of captions that each get a calibration. With none there must be one
+            setting, and predictions stay uncalibrated.
+        fold_models: Whether to keep a model for each fold, beside the full one.
+        progress: Is told of each finished fit.
     """
-    folds = np.unique(problem.folds[problem.trainable & (problem.folds >= 0)]).tolist()
-    if problem.trainable.sum() < MIN_SCORED_VIDEOS or len(folds) < 3:
+    folds = np.unique(cv.folds[cv.trainable & (cv.folds >= 0)]).tolist()
+    if cv.trainable.sum() < MIN_SCORED_VIDEOS or len(folds) < 3:
         raise UnfittableError(
-            f"Only {problem.trainable.sum()} scored training videos, in {len(folds)} folds, have "
+            f"Only {cv.trainable.sum()} scored training videos, in {len(folds)} folds, have "
             f"every input of this run. Cross-validation needs {MIN_SCORED_VIDEOS}, in 3 or more."
         )
     pairs = list(combinations(folds, 2))
-    if problem.trainable.sum() > SMALL:
+    if cv.trainable.sum() > ALL_INNER_FOLDS_UP_TO:
         pairs = list(zip(folds, np.roll(folds, -1).tolist(), strict=True))
     left_out = [*(pairs if fold_models and levels else []), *((fold,) for fold in folds)]
     # held_out[outer][inner] is (levels, videos of inner, settings). The full model's outer is None.
@@ -150,14 +168,14 @@ def cross_validate(
     paths = {}
 
     def fit_without(excluded: tuple[int, ...]) -> tuple[Any, list[Floats]]:
-        path = _fit(estimator, X, problem, excluded, settings)
+        path = _fit(estimator, X, cv, excluded, settings)
         return path, [
-            np.array([path.predict(_take(X, problem.videos_in(inner), level)) for level in levels])
+            np.array([path.predict(_take(X, cv.videos_in(inner), level)) for level in levels])
             for inner in excluded
         ]
 
     progress("cross-validating", 0)
-    run_each = side_by_side if getattr(estimator, "fits_in_threads", False) else map
+    run_each = map_in_threads if getattr(estimator, "fits_in_threads", False) else map
     for done, (path, predictions) in enumerate(run_each(fit_without, left_out)):
         excluded = left_out[done]
         progress("cross-validating", (done + 1) / (len(left_out) + 1))
@@ -167,50 +185,52 @@ def cross_validate(
         if len(excluded) == 1 and fold_models:
             paths[excluded[0]] = path
 
-    def tune(outer: int | None, path: Any) -> Tuned:
+    def tune(outer: int | None, path: Any) -> FoldModel:
         if not levels:
-            return Tuned(path, 0, settings[0], [])
-        column, average = _best_setting(problem, held_out[outer]), None
+            return FoldModel(path, 0, settings[0], [])
+        column, average = _best_setting(cv, held_out[outer]), None
         if getattr(estimator, "predicts_differences", False):
-            average = problem.scores[
-                problem.videos_outside([] if outer is None else [outer])
-            ].mean()
-        calibrations = _calibrations(problem, held_out[outer], column, average)
-        return Tuned(path, column, settings[column], calibrations)
+            training = cv.videos_outside([] if outer is None else [outer])
+            average = cv.scores[training].mean()
+        calibrations = _calibrations(cv, held_out[outer], column, average)
+        return FoldModel(path, column, settings[column], calibrations)
 
     by_fold = {fold: tune(fold, path) for fold, path in paths.items()}
     full = replace(tune(None, None), column=0)
-    return Validated(estimator, X, problem, by_fold, full).refitted(problem.scores)
+    return CrossValidationResult(estimator, X, cv, by_fold, full).refitted(cv.scores)
 
 
-def _take(X: Any, videos: Ints, level: int = MOST_LEVELS) -> Any:
+def _take(X: Any, videos: Ints, level: int = MAX_LEVELS) -> Any:
+    """Returns these rows of `X`, with only each video's first `level` captions."""
     if isinstance(X, Videos):
-        return replace(X[videos], first=level if level < MOST_LEVELS else None)
+        return replace(X[videos], first=level if level < MAX_LEVELS else None)
     return _safe_indexing(X, videos)
 
 
 def _fit(
-    estimator: Any, X: Any, problem: Problem, without: Sequence[int], settings: Sequence[Setting]
+    estimator: Any, X: Any, cv: CrossValidation, without: Sequence[int], settings: Sequence[Setting]
 ) -> Any:
-    videos = problem.videos_outside(without)
-    return fit_path(estimator, _take(X, videos), problem.scores[videos], settings)
+    videos = cv.videos_outside(without)
+    return fit_path(estimator, _take(X, videos), cv.scores[videos], settings)
 
 
-def _best_setting(problem: Problem, held_out: dict[int, Floats]) -> int:
+def _best_setting(cv: CrossValidation, held_out: dict[int, Floats]) -> int:
+    """Returns the index of the setting with the best mean Spearman over the inner folds."""
     by_fold = [
-        [spearman(problem.scores[problem.videos_in(fold)], column) for column in values[-1].T]
+        [spearman(cv.scores[cv.videos_in(fold)], column) for column in values[-1].T]
         for fold, values in held_out.items()
     ]
     return int(np.nan_to_num(by_fold).mean(axis=0).argmax())
 
 
 def _calibrations(
-    problem: Problem, held_out: dict[int, Floats], column: int, average: float | None
+    cv: CrossValidation, held_out: dict[int, Floats], column: int, average: float | None
 ) -> list[Calibration]:
-    videos = np.concatenate([problem.videos_in(fold) for fold in held_out])
+    """Fits a calibration for each level, on the inner folds' predictions for one setting."""
+    videos = np.concatenate([cv.videos_in(fold) for fold in held_out])
     raw = np.concatenate([values[:, :, column] for values in held_out.values()], axis=1)
-    human, captions = problem.scores[videos], problem.captions[videos]
+    human, captions = cv.scores[videos], cv.captions[videos]
     return [
-        calibrate(values, human, captions >= least, problem.limits, average)
+        calibrate(values, human, captions >= least, cv.limits, average)
         for least, values in enumerate(raw, 1)
     ]

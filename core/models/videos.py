@@ -1,4 +1,8 @@
-"""`X` for the estimators that read captions. Its slices share the work of counting words."""
+"""`Videos`, the `X` of the estimators that read captions.
+
+It is indexed like an array. Its slices share one `CaptionSet`, so that words are counted once for
+all folds.
+"""
 
 import threading
 from collections.abc import Callable, Hashable, Sequence

@@ -1,4 +1,4 @@
-"""Exactly which pretrained weights a result came from. Importing this loads no torch."""
+"""`Checkpoint`: a pretrained model's name and exact revision. Importing this loads no torch."""
 
 from dataclasses import dataclass
 from pathlib import Path

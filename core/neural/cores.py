@@ -16,7 +16,7 @@ from core.neural.pretrained import DEVICE_LOCK, device
 Batch = TypeVar("Batch")
 Result = TypeVar("Result")
 # Each holds a batch in memory, and more would queue for the interpreter.
-MOST_WORKERS = 8
+MAX_WORKERS = 8
 
 
 @contextmanager
@@ -33,7 +33,7 @@ def using_threads(count: int) -> Iterator[None]:
 
 def batches_at_once() -> int:
     """How many batches `infer_batches` runs side by side."""
-    return min(torch.get_num_threads(), MOST_WORKERS) if device().type == "cpu" else 1
+    return min(torch.get_num_threads(), MAX_WORKERS) if device().type == "cpu" else 1
 
 
 def infer_batches(infer: Callable[[Batch], Result], batches: Sequence[Batch]) -> list[Result]:

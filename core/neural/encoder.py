@@ -1,4 +1,4 @@
-"""Text encoders: what each is, and its vectors. Importing this loads no torch."""
+"""The known text encoders, and `Encoder`, which embeds captions. Importing this loads no torch."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

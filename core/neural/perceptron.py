@@ -16,7 +16,7 @@ DROPOUT = 0.5
 LEARNING_RATE = 1e-3
 BATCH = 128
 # Small data gets smaller batches, so that an epoch still has this many steps.
-LEAST_STEPS = 12
+MIN_STEPS = 12
 
 
 def build_network(inputs: int, hidden: int) -> nn.Sequential:
@@ -59,7 +59,7 @@ def _train(
     nn.init.constant_(network.get_parameter("3.bias"), float(targets.mean().logit(1e-3)))
     optimiser = torch.optim.Adam(network.parameters(), LEARNING_RATE, fused=True)
     average = torch.optim.swa_utils.AveragedModel(network)
-    batch = int(np.clip(len(inputs) // LEAST_STEPS, 1, BATCH))
+    batch = int(np.clip(len(inputs) // MIN_STEPS, 1, BATCH))
     for _ in range(epochs):
         for rows in torch.randperm(len(inputs)).split(batch):
             optimiser.zero_grad()

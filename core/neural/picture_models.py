@@ -1,4 +1,4 @@
-"""What a pretrained model says of pictures: a caption, or vectors."""
+"""Captions and embeds pictures with pretrained models, for `core.storyboard.keyframe_cache`."""
 
 import math
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ from core.neural.pretrained import DEVICE_LOCK, device, load, load_model
 PROMPT = "Write a short caption for this image."
 # Starting the answer keeps it from opening with "In this image we can see".
 OPENING = "A"
-MOST_TOKENS = 32
+MAX_TOKENS = 32
 SIDE = 512
 BATCH = 3
 
@@ -34,7 +34,7 @@ def caption(checkpoint: Checkpoint, picture: Image.Image) -> str:
         prompt = processor.apply_chat_template(request, add_generation_prompt=True)
         inputs = processor(text=f"{prompt} {OPENING}", images=[picture], return_tensors="pt")
         tokens = model.generate(
-            **inputs.to(device(), model.dtype), max_new_tokens=MOST_TOKENS, do_sample=False
+            **inputs.to(device(), model.dtype), max_new_tokens=MAX_TOKENS, do_sample=False
         )
         answer = processor.decode(
             tokens[0, inputs["input_ids"].shape[1] :], skip_special_tokens=True

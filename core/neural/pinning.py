@@ -1,4 +1,4 @@
-"""From a model's name to the exact weights that it means today."""
+"""Resolves a model's name to a `Checkpoint` with an exact revision."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""Loading pretrained models whole, and where and at what precision they run."""
+"""Loads pretrained models and tokenizers, and chooses their device and precision."""
 
 import threading
 from collections.abc import Callable

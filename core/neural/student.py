@@ -42,7 +42,7 @@ class Lemmas:
 
 
 @dataclass(frozen=True)
-class Lesson:
+class TrainingData:
     """The training captions, with the teachers' scores in standard deviations."""
 
     lemma: Ints
@@ -60,7 +60,7 @@ class Lesson:
     """The number of captions that a video's error counts as."""
 
 
-class Learned(NamedTuple):
+class StudentParameters(NamedTuple):
     """All but the words' values, which a ridge finds more exactly."""
 
     shared_salience: Floats
@@ -104,7 +104,7 @@ class _Student(nn.Module):
         own = self.own_factors.index_select(0, torch.searchsorted(self.owners, lemmas[owning]))
         return factors.index_add(0, owning, own) * self.has_vector[lemmas, None]
 
-    def forward(self, batch: Lesson) -> tuple[Tensor, Tensor]:
+    def forward(self, batch: TrainingData) -> tuple[Tensor, Tensor]:
         """For each token, what it adds by itself, and the sum of its halves of pair terms."""
         lemma, caption = torch.from_numpy(batch.lemma), torch.from_numpy(batch.caption)
         captions = len(batch.of_captions)
@@ -133,14 +133,14 @@ class _Student(nn.Module):
         return OWN_PENALTY * self.own.square().sum() + of_factors
 
 
-def train(lemmas: Lemmas, lesson: Lesson) -> Learned:
+def train(lemmas: Lemmas, data: TrainingData) -> StudentParameters:
     """Minimises the squared errors of captions and of videos, with AdamW in mini-batches."""
-    videos, rng = len(lesson.of_videos), np.random.default_rng(0)
+    videos, rng = len(data.of_videos), np.random.default_rng(0)
     batches = ceil(videos / VIDEOS_A_BATCH)
     # Its steps are so small that threads would mostly wait for each other.
     with using_threads(1), torch.random.fork_rng():
         torch.manual_seed(0)
-        usage = np.bincount(lesson.lemma, lesson.salience, len(lemmas.vectors)).astype(float)
+        usage = np.bincount(data.lemma, data.salience, len(lemmas.vectors)).astype(float)
         student = _Student(lemmas, usage)
         decayed = {"params": [student.projection], "weight_decay": WEIGHT_DECAY}
         others = {"params": [student.shared, student.own, student.own_factors], "weight_decay": 0}
@@ -149,16 +149,16 @@ def train(lemmas: Lemmas, lesson: Lesson) -> Learned:
         for _ in range(EPOCHS):
             for chosen in np.array_split(rng.permutation(videos), batches):
                 optimiser.zero_grad()
-                loss = batches * _squared_errors(student, _of_videos(lesson, chosen))
-                torch.autograd.backward((loss + student.penalty()) / len(lesson.of_captions))
+                loss = batches * _squared_errors(student, _of_videos(data, chosen))
+                torch.autograd.backward((loss + student.penalty()) / len(data.of_captions))
                 optimiser.step()
                 schedule.step()
         saliences = student.shared[:, 1], student.own[:, 1]
         found = *saliences, student.projection, student.centre(), student.own_factors
-        return Learned(*(one.detach().double().numpy() for one in found))
+        return StudentParameters(*(one.detach().double().numpy() for one in found))
 
 
-def _squared_errors(student: _Student, batch: Lesson) -> Tensor:
+def _squared_errors(student: _Student, batch: TrainingData) -> Tensor:
     alone, halves = student(batch)
     scores = _sums(alone + halves, torch.from_numpy(batch.caption), len(batch.of_captions))
     video = torch.from_numpy(batch.video)
@@ -171,21 +171,21 @@ def _squared_errors(student: _Student, batch: Lesson) -> Tensor:
     return errors
 
 
-def _of_videos(lesson: Lesson, videos: Ints) -> Lesson:
-    """The part of a lesson that is about these videos, numbered anew."""
-    has_video = np.isin(np.arange(len(lesson.of_videos)), videos)
-    has_caption = has_video[lesson.video]
-    has_token = has_caption[lesson.caption]
-    return Lesson(
-        lemma=lesson.lemma[has_token],
-        caption=(np.cumsum(has_caption) - 1)[lesson.caption[has_token]],
-        sentence=lesson.sentence[has_token],
-        salience=lesson.salience[has_token],
-        floor=lesson.floor,
-        video=(np.cumsum(has_video) - 1)[lesson.video[has_caption]],
-        of_captions=lesson.of_captions[has_caption],
-        of_videos=lesson.of_videos[has_video],
-        video_weight=lesson.video_weight,
+def _of_videos(data: TrainingData, videos: Ints) -> TrainingData:
+    """The part of a data that is about these videos, numbered anew."""
+    has_video = np.isin(np.arange(len(data.of_videos)), videos)
+    has_caption = has_video[data.video]
+    has_token = has_caption[data.caption]
+    return TrainingData(
+        lemma=data.lemma[has_token],
+        caption=(np.cumsum(has_caption) - 1)[data.caption[has_token]],
+        sentence=data.sentence[has_token],
+        salience=data.salience[has_token],
+        floor=data.floor,
+        video=(np.cumsum(has_video) - 1)[data.video[has_caption]],
+        of_captions=data.of_captions[has_caption],
+        of_videos=data.of_videos[has_video],
+        video_weight=data.video_weight,
     )
 
 

@@ -1,4 +1,4 @@
-"""Captions to unit vectors, with a transformer."""
+"""Embeds captions as unit vectors with a transformer, for `core.neural.encoder`."""
 
 from collections.abc import Callable, Sequence
 from functools import cache, partial

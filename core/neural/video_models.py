@@ -1,4 +1,4 @@
-"""Visual and audio vectors of a video file."""
+"""Extracts the visual and audio features of a video file, for `memlens extract`."""
 
 from dataclasses import dataclass
 from pathlib import Path

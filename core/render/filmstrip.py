@@ -1,4 +1,4 @@
-"""Where each shot lies in the picture of a storyboard: keyframes above, scores below."""
+"""Lays out a film's strip: keyframes above, and their scores below on a common axis."""
 
 import base64
 import math
@@ -9,10 +9,10 @@ from core.media.footage import Footage
 from core.render.scale import Scale
 from core.storyboard.board import Board, ScoredShot
 
-MOST_IN_A_ROW = 12
-LEAST_IN_A_ROW = 3
+MAX_IN_A_ROW = 12
+MIN_IN_A_ROW = 3
 # A shot with no times is drawn as long as a training video, and a flash wide enough to click.
-UNTIMED_SECONDS, LEAST_SECONDS = 3.0, 1.0
+UNTIMED_SECONDS, MIN_SECONDS = 3.0, 1.0
 
 
 @dataclass(frozen=True)
@@ -26,10 +26,10 @@ class Strip:
 def filmstrip(board: Board, beside: Sequence[Board] = ()) -> Strip:
     """Lays a board's shots out in rows, on one scale with the boards `beside` it."""
     shots = board.shots
-    in_a_row = math.ceil(len(shots) / math.ceil(len(shots) / MOST_IN_A_ROW))
+    in_a_row = math.ceil(len(shots) / math.ceil(len(shots) / MAX_IN_A_ROW))
     rows = [shots[start : start + in_a_row] for start in range(0, len(shots), in_a_row)]
     longest = max(sum(_seconds(scored.shot.footage) for scored in row) for row in rows)
-    longest *= max(LEAST_IN_A_ROW / in_a_row, 1)
+    longest *= max(MIN_IN_A_ROW / in_a_row, 1)
     average = board.model.average
     ranked = [scored.explanation for one in (board, *beside) for scored in one.ranked]
     ends = [end for one in ranked for end in (one.low, one.high, one.score)]
@@ -60,4 +60,4 @@ def jpeg_url(jpeg: bytes) -> str:
 def _seconds(shot: Footage) -> float:
     if shot.start is None or shot.end is None:
         return UNTIMED_SECONDS
-    return max(shot.end - shot.start, LEAST_SECONDS)
+    return max(shot.end - shot.start, MIN_SECONDS)

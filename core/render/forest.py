@@ -1,4 +1,4 @@
-"""Estimates with their intervals, one a row, as an SVG file."""
+"""Forest plots: estimates with their confidence intervals, as HTML for a page or as an SVG file."""
 
 from collections.abc import Sequence
 

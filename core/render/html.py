@@ -1,4 +1,4 @@
-"""All HTML comes from autoescaped templates, so users' text stays text."""
+"""Renders the Jinja templates, and works out what they draw. All users' text is autoescaped."""
 
 import math
 import unicodedata
@@ -25,7 +25,7 @@ from core.storyboard.picture_model import picture_model
 
 # Orange and blue stay apart under every common kind of colour blindness.
 RAISES, LOWERS, NEUTRAL, ACCENT = "#e08214", "#2b8cde", "#8a8f98", "#8a63d2"
-MOST_STEPS = 6
+MAX_STEPS = 6
 # A word with such a status counts for nothing, and has the status in the place of its figure.
 NAMED_STATUSES = ("unknown", "negated", "withheld", "name")
 
@@ -70,7 +70,7 @@ def waterfall(explanation: Explanation) -> Waterfall:
     """The steps from the baseline to the score. Round `explanation` first, so that they add up."""
     assert explanation.score is not None
     totals = word_totals(explanation)
-    largest = sorted(totals, key=lambda pair: -abs(pair[1]))[:MOST_STEPS]
+    largest = sorted(totals, key=lambda pair: -abs(pair[1]))[:MAX_STEPS]
     values = [
         pair for pair in totals if pair in largest and not is_slight(pair[1], explanation.model)
     ]

@@ -1,4 +1,4 @@
-"""One page for a client that opens offline, prints, and fits a phone."""
+"""Renders boards as one self-contained HTML report, which opens offline and prints."""
 
 from collections.abc import Sequence
 
@@ -16,7 +16,7 @@ EXAMPLES = (
     "Clouds drift slowly over a distant mountain range.",
 )
 DEFAULT_TITLE = "How memorable, and why"
-MOST_VIDEOS = 200
+MAX_VIDEOS = 200
 TOP_TERMS = 10
 
 
@@ -30,11 +30,11 @@ def rows_of_file(model: TextModel, file: CaptionFile) -> Board:
     """Each row with a caption, under its number and labels. A long file gives its two ends."""
     places = [place for place, captions in enumerate(file.captions) if captions]
     left_out = 0
-    if len(places) > MOST_VIDEOS:
+    if len(places) > MAX_VIDEOS:
         ranked = score_table(model, file.captions)["score"].dropna().sort_values().index.tolist()
-        left_out = max(len(ranked) - MOST_VIDEOS, 0)
-        del ranked[MOST_VIDEOS // 2 : MOST_VIDEOS // 2 + left_out]
-        places = sorted(ranked) or places[:MOST_VIDEOS]
+        left_out = max(len(ranked) - MAX_VIDEOS, 0)
+        del ranked[MAX_VIDEOS // 2 : MAX_VIDEOS // 2 + left_out]
+        places = sorted(ranked) or places[:MAX_VIDEOS]
     labels = file.cells[file.label_columns].to_numpy()
     shots = [
         ScoredShot(

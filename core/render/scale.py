@@ -1,4 +1,4 @@
-"""The axis of a drawing."""
+"""`Scale`, the linear axis that the templates' drawings share."""
 
 import math
 from dataclasses import dataclass

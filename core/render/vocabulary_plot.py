@@ -1,4 +1,4 @@
-"""A picture of a whole vocabulary: each term's weight against the number of its videos."""
+"""Draws the Words page's scatter plot of each term's weight against its number of videos."""
 
 import math
 from collections.abc import Callable
@@ -12,7 +12,7 @@ from core.render.scale import Scale
 
 WIDTH, HEIGHT = 1200, 470
 LEFT, BOTTOM = 64, 44
-MOST_DOTS, MOST_CANDIDATES, MOST_LABELS = 3000, 900, 170
+MAX_DOTS, MAX_CANDIDATES, MAX_LABELS = 3000, 900, 170
 HEAVIEST = 100
 LETTER_WIDTH, LINE_HEIGHT = 7.2, 15
 
@@ -33,8 +33,8 @@ def render_vocabulary(terms: pd.DataFrame, link: Callable[[str], str] | None = N
     # Of the rare and unstable terms, which are most, a sample shows the shape.
     is_heavy = terms["weight"].abs().rank(ascending=False, method="first") <= HEAVIEST
     terms = terms.assign(heavy=is_heavy).sort_values(["heavy", "stable", "videos"], ascending=False)
-    leading, rest = terms.iloc[: MOST_DOTS // 2], terms.iloc[MOST_DOTS // 2 :]
-    terms = pd.concat([leading, rest.sample(min(len(rest), MOST_DOTS // 2), random_state=0)])
+    leading, rest = terms.iloc[: MAX_DOTS // 2], terms.iloc[MAX_DOTS // 2 :]
+    terms = pd.concat([leading, rest.sample(min(len(rest), MAX_DOTS // 2), random_state=0)])
     logs, weights = np.log10(terms["videos"].to_numpy(float)), terms["weight"].to_numpy(float)
     across = Scale(logs.min() - 0.02, logs.max() + 0.1)
     reach = float(np.abs(weights).max()) or 1.0
@@ -52,7 +52,7 @@ def render_vocabulary(terms: pd.DataFrame, link: Callable[[str], str] | None = N
     names, marks, taken = terms["term"].tolist(), [], list[tuple[int, int, int]]()
     for rank, row in enumerate(np.argsort(-boldness).tolist()):
         x, y = x_of(logs[row]), y_of(weights[row])
-        wanted = rank < MOST_CANDIDATES and len(taken) < MOST_LABELS
+        wanted = rank < MAX_CANDIDATES and len(taken) < MAX_LABELS
         label_x = _free_place(names[row], x, y, taken) if wanted else None
         direction = "up" if weights[row] > 0 else "down"
         kind = direction if stable[row] else "unstable"

@@ -1,4 +1,4 @@
-"""A storyboard's folder in the cache: its record, its uploads, and their shots' pictures."""
+"""Reads and changes a board's folder in the cache: its record, uploads and keyframes."""
 
 import re
 import shutil

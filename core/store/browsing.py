@@ -1,4 +1,4 @@
-"""A data set's videos beside one run's predictions, and the ways to narrow them down."""
+"""Filters and sorts a data set's videos beside one run's predictions, for the Videos page."""
 
 import re
 from collections.abc import Iterable

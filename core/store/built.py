@@ -1,4 +1,4 @@
-"""The index of a built data set: its runs and aggregate results. Parts load on first use."""
+"""`BuiltDataset`: a stored data set's runs and aggregate results, each loaded on first use."""
 
 from contextlib import suppress
 from dataclasses import dataclass, replace

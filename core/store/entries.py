@@ -1,4 +1,4 @@
-"""An entry is a folder of tables, arrays and facts that appears whole or not at all."""
+"""Reads and writes entries: the cache's immutable folders of tables, arrays and facts."""
 
 import shutil
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""The part of a built data set that describes single items. Parts load on first use."""
+"""`ItemData`: a stored data set's videos, features and index, each loaded on first use."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property

@@ -27,7 +27,7 @@ from core.store.requests import Offer, Request
 START_SECONDS = 120
 SAVE_SECONDS = WATCH_SECONDS = 0.3
 # Start-up and the first steps are slow, so an earlier estimate would be far too long.
-LEAST_FRACTION = 0.15
+MIN_FRACTION = 0.15
 
 State = Literal["starting", "running", "done", "failed", "cancelled"]
 
@@ -63,7 +63,7 @@ class Job:
 
     def seconds_left(self) -> float | None:
         """The time left at the pace so far. None until there is a pace."""
-        if self.fraction < LEAST_FRACTION:
+        if self.fraction < MIN_FRACTION:
             return None
         return (time.time() - self.started) * (1 - self.fraction) / self.fraction
 

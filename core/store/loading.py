@@ -1,4 +1,4 @@
-"""From a stored run to a model that explains captions."""
+"""Loads a stored run as a `TextModel`, which scores and explains captions."""
 
 from dataclasses import replace
 

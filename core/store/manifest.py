@@ -1,4 +1,4 @@
-"""The one file of a data set that changes, and which other files in its folder are memlens's."""
+"""Reads and writes a data set's manifest, which names its current entry for each slot."""
 
 import re
 from dataclasses import dataclass, field

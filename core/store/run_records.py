@@ -1,4 +1,4 @@
-"""One run's results for one target."""
+"""`RunRecord` and `StoredRun`: one run's stored results for one target."""
 
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -21,7 +21,7 @@ from core.store.entries import Entry
 
 # Raise this when a change to the code changes results. Builds then redo them, and readers say so.
 METHOD = 4
-NO_SKILL = "No skill shown: it ranks no better than chance could."
+NO_SKILL_NOTE = "No skill shown: it ranks no better than chance could."
 
 
 def pairs_name(part: str) -> str:
@@ -101,13 +101,13 @@ class RunRecord:
     def skill_warning(self) -> str:
         """For whatever leaves memlens. Empty unless its first held-out figure shows no skill."""
         split = "oof" if self.out_of_fold and "oof" in self.metrics else "dev"
-        return f"{self.name}: {NO_SKILL}" if self.lacks_skill(split) else ""
+        return f"{self.name}: {NO_SKILL_NOTE}" if self.lacks_skill(split) else ""
 
     def note(self, split: str) -> str:
         """What a reader must know before trusting this run's figure."""
         metrics, notes = self.metrics.get(split), list(self.notes)
         if self.lacks_skill(split):
-            notes.insert(0, NO_SKILL)
+            notes.insert(0, NO_SKILL_NOTE)
         if metrics and not metrics.is_complete:
             notes.append(f"Covers {metrics.n:,} of {metrics.of:,} videos.")
         return " ".join(filter(None, [*notes, self.update_note]))

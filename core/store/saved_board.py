@@ -7,7 +7,7 @@ from typing import Any
 from core.files import unused_name
 
 # How many removals can be undone.
-MOST_REMOVALS = 10
+MAX_REMOVALS = 10
 VECTOR_TYPE = "<f4"
 
 
@@ -155,7 +155,7 @@ class SavedBoard:
         gone = [file for file in self.files if file in (files or []) or file.key in emptied]
         self.files = [file for file in self.files if file not in gone]
         if taken or gone:
-            self.removals = [*self.removals, Removal(what, taken, gone)][-MOST_REMOVALS:]
+            self.removals = [*self.removals, Removal(what, taken, gone)][-MAX_REMOVALS:]
 
     def undo(self, key: str) -> None:
         """Puts back what a removal took, unless that was done already."""

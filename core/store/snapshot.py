@@ -1,4 +1,4 @@
-"""A data set's folder as one manifest describes it, with the record of what it holds."""
+"""`Snapshot`, the base of `BuiltDataset` and `ItemData`: the entries that one manifest names."""
 
 from dataclasses import dataclass, field
 from functools import cached_property

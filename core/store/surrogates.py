@@ -1,4 +1,4 @@
-"""Word models of stored runs. They are kept beside the runs, and join no leaderboard."""
+"""Finds and loads the stored surrogate word models of runs. They join no leaderboard."""
 
 from dataclasses import dataclass
 from typing import Literal

@@ -1,4 +1,4 @@
-"""What a pretrained model made of each text, shared by all data sets in a cache."""
+"""A store of embeddings and log probabilities by text, shared by all data sets in a cache."""
 
 from collections.abc import Sequence
 from pathlib import Path

@@ -1,1 +1,1 @@
-"""Shots, and boards of them with their finding."""
+"""Turns clips, pictures and scripts into shots, and scores and compares them as films."""

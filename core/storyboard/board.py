@@ -1,4 +1,4 @@
-"""Several shots of one film, or several videos, explained side by side."""
+"""`Board`: the shots of one film, or several rival videos, scored and ranked together."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

@@ -1,4 +1,4 @@
-"""Where a difference between rival videos may be one of wording, and not of what is seen."""
+"""Warns where a gap between rival videos may come from their wording alone."""
 
 from itertools import combinations, pairwise
 
@@ -6,8 +6,8 @@ from core.explain.wording import wording_sentence
 from core.storyboard.board import Board, ScoredShot
 
 # Among many rivals, some pairs would read alike by chance.
-MOST_RIVALS = 8
-MOST_PAIRS = 3
+MAX_RIVALS = 8
+MAX_PAIRS = 3
 
 Pair = tuple[ScoredShot, ScoredShot]
 
@@ -15,11 +15,11 @@ Pair = tuple[ScoredShot, ScoredShot]
 def same_scene_pairs(board: Board) -> list[Pair]:
     """The pairs of rivals whose captions read like one scene."""
     check = board.model.origin.guidance.scenes
-    if board.is_film or not check or len(board.ranked) > MOST_RIVALS:
+    if board.is_film or not check or len(board.ranked) > MAX_RIVALS:
         return []
     in_order = sorted(board.ranked, key=lambda scored: scored.number)
     pairs = [p for p in combinations(in_order, 2) if check.reads_alike(*(s.shot.text for s in p))]
-    return pairs[:MOST_PAIRS]
+    return pairs[:MAX_PAIRS]
 
 
 def caveats(board: Board) -> list[str]:
@@ -30,7 +30,7 @@ def caveats(board: Board) -> list[str]:
         "their gap is only wording, and their chances mean nothing."
         for one, other in same_scene_pairs(board)
     ]
-    if board.is_film or len(board.ranked) > MOST_RIVALS:
+    if board.is_film or len(board.ranked) > MAX_RIVALS:
         return said
     close = [
         f"{nouns} {one.number} and {other.number}"

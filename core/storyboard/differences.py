@@ -12,7 +12,7 @@ from core.text.tokens import split_words
 
 # The cosine similarity of two shots' vectors from which they count as the same footage.
 SAME_PICTURE = 0.93
-MOST_LISTED = 6
+MAX_LISTED = 6
 
 
 @dataclass(frozen=True)
@@ -94,7 +94,7 @@ def _shows_something(scored: ScoredShot) -> bool:
 def _with_scores(film: Board, shots: list[ScoredShot]) -> str:
     ranked = {scored.number: scored for scored in film.ranked}
     scored = sorted((one for one in shots if one.number in ranked), key=lambda one: one.score)
-    if len(shots) > MOST_LISTED and scored:
+    if len(shots) > MAX_LISTED and scored:
         ends = f"from {film.figure(scored[0])} (shot {scored[0].number})"
         return f"{len(shots)} shots, {ends} to {film.figure(scored[-1])} (shot {scored[-1].number})"
     figures = (film.figure(one) if one.number in ranked else "no score" for one in shots)
@@ -104,4 +104,4 @@ def _with_scores(film: Board, shots: list[ScoredShot]) -> str:
 
 
 def _listed(items: list[str]) -> str:
-    return name_some(items, MOST_LISTED)
+    return name_some(items, MAX_LISTED)

@@ -1,4 +1,4 @@
-"""What a board's scores say, in two sentences. Neither gives a score to the whole."""
+"""Sums up a board in words: which shots score highest and lowest. It scores no whole film."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,7 @@ from core.explain.wording import percent
 from core.storyboard.board import Board, ScoredShot
 from core.storyboard.differences import differences
 
-MOST_NAMED = 4
+MAX_NAMED = 4
 
 
 def finding(board: Board) -> str:
@@ -71,6 +71,6 @@ def _certainty(board: Board) -> str:
 def name_shots(noun: str, shots: list[ScoredShot]) -> str:
     """Such as "shots 2 and 5"."""
     *others, last = map(str, sorted(shot.number for shot in shots))
-    if len(shots) > MOST_NAMED:
+    if len(shots) > MAX_NAMED:
         return f"{noun} {others[0]} and {len(others)} others"
     return f"{noun}s {', '.join(others)} and {last}" if others else f"{noun} {last}"

@@ -1,4 +1,4 @@
-"""What a model made of a file or a frame, kept by its content so that nothing is done twice."""
+"""Cuts, embeds and captions clips and pictures, and caches each result by its content."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -23,7 +23,7 @@ from core.storyboard.shot import Picture, Shot
 
 Kept = TypeVar("Kept")
 PICTURE_MODEL = ENCODERS["siglip"].name
-MOST_KEYFRAMES = 3
+MAX_KEYFRAMES = 3
 # Shots are read this many at a time, which keeps the cores busy and still shows progress.
 SHOTS_AT_ONCE = 4
 
@@ -83,7 +83,7 @@ class KeyframeCache:
 
         def sample() -> list[Footage]:
             shots = [shot for shot in cut(path) if shot.frames]
-            count = min(len(shots), MOST_KEYFRAMES)
+            count = min(len(shots), MAX_KEYFRAMES)
             return [shots[int((place + 0.5) * len(shots) / count)] for place in range(count)]
 
         return self._kept(f"shots/{digest_files(path)}", list[Footage], sample)

@@ -11,12 +11,12 @@ from pathlib import Path
 import numpy as np
 
 from core.arrays import Floats
-from core.explain.advice import MOST_ADVICE
+from core.explain.advice import MAX_ADVICE
 from core.explain.attributes import attributes, attributes_in
 from core.explain.explanation import Explanation, ModelFacts, Word
 from core.media.quality import Fault
 from core.models.picture_ridge import PictureFit, PictureRidge
-from core.models.text_model import NO_SKILL, TextModel
+from core.models.text_model import NO_SKILL_FLAG, TextModel
 from core.storyboard.shot import Picture
 from core.storyboard.words_seen import Dictionary, dictionary
 
@@ -57,11 +57,11 @@ class PictureModel:
         rest = score - baseline - sum(word.contribution for word in words)
         words.append(Word(REST, end, end, rest, REST, "rest"))
         scored = replace(
-            self.unscored(*[NO_SKILL] * (not self.facts.has_skill)),
+            self.unscored(*[NO_SKILL_FLAG] * (not self.facts.has_skill)),
             captions=[SEPARATOR.join(shown)],
             score=score,
             words=words,
-            from_company=[0.0] * len(words),
+            from_interactions=[0.0] * len(words),
         )
         return self._with_advice(scored, shown, picture.faults)
 
@@ -79,7 +79,7 @@ class PictureModel:
             exact=True,
             flags=list(flags),
             model=self.facts,
-            from_company=[],
+            from_interactions=[],
             never_named=frozenset([REST]),
             from_pixels=True,
         )
@@ -95,7 +95,7 @@ class PictureModel:
         advice += self.text_model.advise(
             {name: words for name, words in of_words.items() if name not in tuple(Fault)}
         )
-        return replace(scored, advice=advice[:MOST_ADVICE], flags=[*flags, *scored.flags])
+        return replace(scored, advice=advice[:MAX_ADVICE], flags=[*flags, *scored.flags])
 
 
 @lru_cache(maxsize=8)

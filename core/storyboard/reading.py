@@ -1,4 +1,4 @@
-"""From files and typed lines to the boards of their films."""
+"""Reads clips, pictures, scripts and typed lines into films, and scores each as a `Board`."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""A shot: what is said of it, its footage if it has any, and what a model made of that."""
+"""`Shot` and `Picture`: a shot's captions, its footage, and its keyframe's vector."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace

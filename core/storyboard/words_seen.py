@@ -10,11 +10,11 @@ from core.arrays import Floats, Ints, Mask
 from core.models.scaling import unit_rows
 
 FILE = Path(__file__).with_name("words_seen.npz")
-MOST_WORDS = 5
+MAX_WORDS = 5
 # On a word's evidence, which is its centred cosine similarity times its prior.
-LEAST_EVIDENCE, LEAST_IF_GUARDED = 0.26, 0.42
+MIN_EVIDENCE, MIN_IF_GUARDED = 0.26, 0.42
 # On the plain cosine similarity. It keeps out words that are merely less absent than the others.
-LEAST_SIMILARITY = 0.045
+MIN_SIMILARITY = 0.045
 # Words that mean much the same then share an amount, and get no large ones of opposite signs.
 AMOUNT_PENALTY = 0.3
 
@@ -45,8 +45,8 @@ class Dictionary:
         A word's amount is its coefficient in a ridge regression of the centred picture on them.
         """
         rows, evidence = self._candidates(picture)
-        is_close = self.vectors[rows] @ picture > LEAST_SIMILARITY
-        rows = rows[(evidence >= LEAST_EVIDENCE) & is_close][:MOST_WORDS]
+        is_close = self.vectors[rows] @ picture > MIN_SIMILARITY
+        rows = rows[(evidence >= MIN_EVIDENCE) & is_close][:MAX_WORDS]
         chosen = self.directions[rows]
         gram = chosen @ chosen.T + AMOUNT_PENALTY * np.eye(len(rows))
         amounts = np.linalg.solve(gram, chosen @ (picture - self.centre))
@@ -62,7 +62,7 @@ class Dictionary:
         similarity = self.directions @ unit_rows((picture - self.centre)[None])[0]
         evidence, order = similarity * self.priors, np.argsort(-similarity)
         rows = order[np.unique(self.groups[order], return_index=True)[1]]
-        rows = rows[~self.is_guarded[rows] | (evidence[rows] >= LEAST_IF_GUARDED)]
+        rows = rows[~self.is_guarded[rows] | (evidence[rows] >= MIN_IF_GUARDED)]
         rows = rows[np.argsort(-evidence[rows])]
         return rows, evidence[rows]
 

@@ -1,1 +1,1 @@
-"""From a file to its cells, header and the roles of its columns."""
+"""Reads any table into text cells, and finds its header and its columns. Start at `reader`."""

@@ -1,4 +1,4 @@
-"""What a cell, or a column of cells, looks like."""
+"""Tests of what a cell or a column looks like, such as a number, a code or a path."""
 
 import ast
 import json

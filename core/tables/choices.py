@@ -1,4 +1,4 @@
-"""What a user may say about a table: an answer to each question that the reader can ask."""
+"""`Choices`: the options that say how to read a table, one for each question that can be asked."""
 
 import re
 from collections.abc import Collection, Sequence

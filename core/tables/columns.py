@@ -1,4 +1,4 @@
-"""Which column plays which part: by its name, by the user's choice, or as the only one left."""
+"""Finds the column for each role: by the user's choice, by its name, or as the only one left."""
 
 import re
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from core.tables.headers import ROLE_NAMES, name_key
 from core.tables.table import Table
 
 Taken = Sequence[str | None]
-LEAST_ITEM_WORDS, LEAST_ITEM_COLUMNS = 3, 20
+MIN_ITEM_WORDS, MIN_ITEM_COLUMNS = 3, 20
 _SERIES = re.compile(r"(caption|description|text)\d+")
 
 
@@ -127,8 +127,8 @@ def is_numeric(table: Table, column: str) -> bool:
 
 def items_as_columns(table: Table) -> UserError | None:
     """The error for a table with a column for each item, as a survey form saves it."""
-    worded = [c for c in table.columns if len(c.split()) >= LEAST_ITEM_WORDS]
-    if len(worded) < max(LEAST_ITEM_COLUMNS, len(table.columns) / 2):
+    worded = [c for c in table.columns if len(c.split()) >= MIN_ITEM_WORDS]
+    if len(worded) < max(MIN_ITEM_COLUMNS, len(table.columns) / 2):
         return None
     return UserError(
         f"{table.name} has a column for each item, such as '{worded[0][:80]}', and items must be "

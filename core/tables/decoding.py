@@ -1,4 +1,4 @@
-"""From a file's bytes to its text."""
+"""Decodes a text file's bytes, for the readers of tables and of scripts."""
 
 from pathlib import Path
 
@@ -8,7 +8,7 @@ from core.errors import Remedy, UserError
 from core.tables.choices import ENCODINGS, Choices
 
 # With less confidence than this, the library's guess at an unusual code page is a question.
-LEAST_CONFIDENCE = 0.08
+MIN_CONFIDENCE = 0.08
 _NAME_IT = Remedy("Name its encoding, such as cp1252 or mac-roman,", Choices.option("encoding"))
 
 
@@ -27,6 +27,6 @@ def read_text(path: Path, encoding: str | None = None) -> tuple[str, list[str]]:
         return text, []
     line = next(line for line in text.split("\n") if not line.isascii()).strip()[:100]
     reading = f"{path.name} is not Unicode. As {used}, a line of it reads '{line}'."
-    if used != "cp1252" and guess["confidence"] < LEAST_CONFIDENCE:
+    if used != "cp1252" and guess["confidence"] < MIN_CONFIDENCE:
         raise UserError(reading, _NAME_IT)
     return text, [f"{reading} If that looks wrong, name its encoding."]

@@ -1,4 +1,4 @@
-"""From CSV, TSV or plain lines to a grid of cells."""
+"""Parses CSV, TSV, a Markdown table or plain lines into a grid of cells, for `reader`."""
 
 import csv
 import re

@@ -1,4 +1,4 @@
-"""Column names as people write them, and which row holds them."""
+"""Normalises column names, and finds a grid's header row."""
 
 import re
 from collections.abc import Sequence

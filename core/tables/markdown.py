@@ -1,4 +1,4 @@
-"""The tables in Markdown text."""
+"""Finds the tables in Markdown text, for the readers of tables and of scripts."""
 
 import re
 from collections.abc import Sequence

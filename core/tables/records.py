@@ -1,4 +1,4 @@
-"""From rows, JSON, Parquet or a DataFrame to a grid. Known column names are its row 0."""
+"""Converts rows, JSON, Parquet or a DataFrame into a grid whose row 0 holds any column names."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -12,7 +12,7 @@ from core.errors import UserError
 from core.limits import check_cells, check_size
 from core.tables.headers import count_known
 
-MOST_BATCH_ROWS = 4096
+MAX_BATCH_ROWS = 4096
 
 
 def padded_grid(name: str, rows: Mapping[int, Sequence[Any]], max_mb: int) -> pd.DataFrame:
@@ -72,7 +72,7 @@ def parquet_grid(path: Path, max_mb: int) -> pd.DataFrame:
         stored = sum(about.row_group(i).total_byte_size for i in range(about.num_row_groups))
         check_size(path.name, stored, max_mb)
         # No row is larger than all the stored values together.
-        rows = min(max(max_mb * 1_000_000 // max(stored, 1), 1), MOST_BATCH_ROWS)
+        rows = min(max(max_mb * 1_000_000 // max(stored, 1), 1), MAX_BATCH_ROWS)
         unpacked = 0
         for batch in file.iter_batches(rows):
             for column in batch.columns:

@@ -1,4 +1,4 @@
-"""From one sheet of a workbook to a grid of cells."""
+"""Reads one sheet of a workbook into a grid of cells, for `reader`."""
 
 import re
 import zipfile

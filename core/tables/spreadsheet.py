@@ -1,4 +1,4 @@
-"""CSV that is safe to open in a spreadsheet."""
+"""Writes CSV in which no cell can run as a spreadsheet's formula."""
 
 import re
 from functools import partial

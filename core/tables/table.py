@@ -9,7 +9,7 @@ from core.errors import Remedy, counted, name_some
 from core.tables.choices import Choices, skipping
 
 FEW_CELLS, FEW_SHARE = 3, 0.2
-MOST_TYPED_ROWS = 50
+MAX_TYPED_ROWS = 50
 
 
 @dataclass(frozen=True)
@@ -50,5 +50,5 @@ def are_few(cells: int, of: int) -> bool:
 
 def skipping_few(table: Table, rows: list[int], action: str) -> list[Remedy]:
     """The remedy that leaves these rows out, if they are few enough to spare and to type."""
-    is_cheap = are_few(len(rows), len(table.cells)) and len(rows) <= MOST_TYPED_ROWS
+    is_cheap = are_few(len(rows), len(table.cells)) and len(rows) <= MAX_TYPED_ROWS
     return [skipping(table.part, rows, action)] if is_cheap else []

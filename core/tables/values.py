@@ -1,4 +1,4 @@
-"""The captions, numbers and ids in a table's columns."""
+"""Parses a table's text cells as captions, numbers or ids."""
 
 import re
 from collections.abc import Collection, Iterable, Mapping

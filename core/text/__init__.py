@@ -1,1 +1,1 @@
-"""Words, phrases and their counts."""
+"""Tokenising, counting and searching captions, and the English word lists that ship."""

@@ -1,4 +1,4 @@
-"""How often each word and phrase occurs in each caption."""
+"""Sparse document-term matrices of words and phrases, by caption and by video."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -42,6 +42,8 @@ class CaptionRows:
 
 @dataclass(frozen=True)
 class TermCounts:
+    """A document-term matrix. `by_caption` has shape (captions, terms)."""
+
     terms: list[str]
     by_caption: Sparse
     rows: CaptionRows

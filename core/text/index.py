@@ -1,4 +1,4 @@
-"""Which videos use which terms: for evidence, search, similar videos and slices."""
+"""A TF-IDF index of a data set's videos, for search, evidence, slices and similar videos."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -46,7 +46,7 @@ class VideoIndex:
         )
 
     def similar(self, captions: list[str], among: Mask, most: int) -> Ints:
-        """The videos that share most of the captions' telling words, best first."""
+        """Returns the rows of up to `most` videos by TF-IDF similarity, the nearest first."""
         terms = {term for caption in captions for term in caption_terms(caption)} - FUNCTION_WORDS
         columns = sorted(self.columns[term] for term in terms if term in self.columns)
         similarity = (self.values[:, columns] @ self.idf[columns]) * among

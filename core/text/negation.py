@@ -1,4 +1,4 @@
-"""Which words a "no", "not" or "without" applies to."""
+"""Finds the scope of a negation: the words that a "no", "not" or "without" applies to."""
 
 from collections.abc import Iterable, Iterator
 

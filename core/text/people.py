@@ -1,4 +1,4 @@
-"""Words for people. Nothing compares them unasked."""
+"""Recognises words for people, so that no page compares such words unasked."""
 
 PEOPLE_GROUPS = {
     name: tuple(words.split())

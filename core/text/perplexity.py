@@ -1,4 +1,4 @@
-"""How unexpected a caption is to a masked language model."""
+"""The records of a caption's pseudo-log-likelihood, which `core.neural.masked` computes."""
 
 from dataclasses import dataclass
 

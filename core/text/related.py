@@ -1,4 +1,4 @@
-"""Words of similar meaning, to widen a set of words."""
+"""Finds a data set's words of similar meaning to a query's, by their word vectors."""
 
 from collections.abc import Sequence
 
@@ -11,7 +11,7 @@ from core.text.tokens import split_words
 from core.text.withheld import classes_people
 from core.text.wordlists import GRAMMAR_WORDS
 
-LEAST_SIMILARITY = 0.25
+MIN_SIMILARITY = 0.25
 
 
 def related_words(words: Sequence[str], index: VideoIndex, most: int = 10) -> list[str]:
@@ -27,5 +27,5 @@ def related_words(words: Sequence[str], index: VideoIndex, most: int = 10) -> li
     similarity = vectors[used["row"]] @ vectors[given["row"]].T
     # Near one of the words, and not far from the others.
     ranked = used.assign(near=(similarity.max(axis=1) + similarity.mean(axis=1)) / 2)
-    nearest = ranked[ranked["near"] >= LEAST_SIMILARITY].nlargest(3 * most, "near").index
+    nearest = ranked[ranked["near"] >= MIN_SIMILARITY].nlargest(3 * most, "near").index
     return [word for word in nearest if not classes_people(word)][:most]

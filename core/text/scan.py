@@ -1,4 +1,7 @@
-"""Many captions as flat arrays of words and phrases. Fitting and scoring both start here."""
+"""Tokenises many captions into flat arrays, and marks negated words, names and withheld words.
+
+Fitting and scoring both start from the `Scan` that `scan` returns.
+"""
 
 from array import array
 from collections import defaultdict
@@ -100,7 +103,10 @@ class _Pieces:
 
 
 def scan(captions: Sequence[str], syntax: Syntax = Syntax()) -> Scan:
-    """A phrase is two consecutive content words; function words between them are skipped."""
+    """Returns the tokens and phrases of the captions.
+
+    A phrase is a bigram of content words; function words between them are skipped.
+    """
     pieces = _split(captions, syntax)
     is_word = pieces.word >= _FIRST_WORD
     sentence = pieces.caption + np.cumsum(pieces.word == _STOP_NUMBER)

@@ -1,4 +1,7 @@
-"""Whether two captions read like one scene, even with no word in common."""
+"""Whether two captions describe one scene, by the cosine of their whitened word vectors.
+
+Compare uses it to warn that a gap between two scores may be only wording.
+"""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -64,8 +67,8 @@ def fit_scene_check(videos: Sequence[Sequence[str]], units: Ints) -> SceneCheck 
     _, firsts = np.unique(units, return_index=True)
     sample = np.random.default_rng(0).permutation(firsts)[:SAMPLE]
     vectors = SceneCheck(words).vectors([videos[row][0] for row in sample])
-    likeness = (vectors @ vectors.T)[np.triu_indices(len(sample), 1)]
-    return SceneCheck(words, float(np.quantile(likeness, 1 - FALSE_PAIRS)))
+    similarity = (vectors @ vectors.T)[np.triu_indices(len(sample), 1)]
+    return SceneCheck(words, float(np.quantile(similarity, 1 - FALSE_PAIRS)))
 
 
 @cache

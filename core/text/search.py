@@ -1,4 +1,4 @@
-"""The one way to ask for videos: a comma means any of them, and words together are a phrase."""
+"""`Query`, the one search of captions: a comma means any, and words together are a phrase."""
 
 from collections.abc import Sequence
 from functools import cache

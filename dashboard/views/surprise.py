@@ -155,7 +155,7 @@ def _videos(context: ItemContext, run: StoredRun, plot_place: Any) -> None:
     dataset = context.items.dataset
     measured = store.table(context.built, run.entry.slot, "surprise")
     human = dataset.scores(context.target)
-    shown = measured.head(charts.MOST_POINTS)
+    shown = measured.head(charts.MAX_POINTS)
     labels = [
         dataset.captions[row][caption][:70]
         for row, caption in zip(shown["row"], shown["caption"], strict=True)

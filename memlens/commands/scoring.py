@@ -70,7 +70,7 @@ INPUT_OPTIONS = (
 )
 # Past this many captions, the table has one line each, and similar videos are left out.
 FEW = 10
-MOST_WITH_SIMILAR = 1000
+MAX_WITH_SIMILAR = 1000
 
 
 @takes(*INPUT_OPTIONS)
@@ -105,7 +105,7 @@ def score(
     if together:
         videos, cells = [[caption for row in videos for caption in row]], pd.DataFrame(index=[0])
     explanations = model.explain_all(videos)
-    if len(videos) <= MOST_WITH_SIMILAR:
+    if len(videos) <= MAX_WITH_SIMILAR:
         explanations = (with_similar(explanation, built) for explanation in explanations)
     if form is Format.JSON:
         inputs = cells.to_dict("records") or [{}] * len(videos)

@@ -1,4 +1,4 @@
-"""One build, as a run sees it."""
+"""`BuildContext`: the data, options and progress callback with which a run is made."""
 
 from dataclasses import dataclass
 from functools import cached_property

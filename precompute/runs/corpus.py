@@ -13,7 +13,7 @@ from core.data.dataset import NO_FOLD, Dataset
 from core.data.source_options import Sources
 from core.data.units import find_units
 from core.errors import Remedy, UserError
-from core.models.validation import Problem
+from core.models.validation import CrossValidation
 from core.models.videos import CaptionSet, Videos
 from core.neural.encoder import Encoder
 from core.progress import Progress, silent
@@ -108,7 +108,7 @@ class Corpus:
             [items.features(kind).for_videos(items.dataset.ids)[rows] for items, rows in self.parts]
         )
 
-    def problem(self, target: str) -> Problem:
+    def cross_validation(self, target: str) -> CrossValidation:
         """What to learn. Other data sets' scores are mapped to the range of this one's target."""
         low, high = limits = self.own.dataset.ranges[target]
         scores, folds, units, first_unit = [], [], [], 0
@@ -124,7 +124,7 @@ class Corpus:
             folds.append(np.where(has_folds, dataset.folds[rows], NO_FOLD))
             units.append(first_unit + dataset.units[rows])
             first_unit += len(dataset.ids)
-        return Problem(
+        return CrossValidation(
             scores=np.concatenate(scores),
             folds=np.concatenate(folds),
             captions=self.caption_set.rows.per_video,

@@ -1,4 +1,4 @@
-"""From a run to its held-out predictions, its final model, and what the cache keeps of them."""
+"""Cross-validates and evaluates one run, and collects what the cache keeps of it."""
 
 from dataclasses import replace
 
@@ -7,10 +7,10 @@ import pandas as pd
 from sklearn.base import clone
 
 from core.limits import MIN_VIDEOS
-from core.models.calibration import MOST_LEVELS
+from core.models.calibration import MAX_LEVELS
 from core.models.linear import BlockScaled
 from core.models.scoring import describe_scoring
-from core.models.validation import Tuned, Validated, cross_validate
+from core.models.validation import CrossValidationResult, FoldModel, cross_validate
 from core.models.words.distilled import PairedPath
 from core.models.words.pairs import PairTerms
 from core.models.words.weights import describe_weights, with_evidence
@@ -39,7 +39,7 @@ def make_run(run: Run, context: BuildContext, record: RunRecord) -> Outcome:
     final = validated = _validate(run, context, record, loaded)
     predictions = validated.predictions(loaded.covered)
     if context.options.fit_on is FitOn.TRAIN_AND_DEV and corpus.trains_on_own:
-        scores = validated.problem.scores.copy()
+        scores = validated.cv.scores.copy()
         dev = np.flatnonzero(dataset.in_split("dev") & loaded.covered[:size])
         scores[dev] = dataset.scores(record.target)[dev]
         final, test = validated.refitted(scores), np.flatnonzero(dataset.in_split("test"))
@@ -57,7 +57,7 @@ def make_run(run: Run, context: BuildContext, record: RunRecord) -> Outcome:
         outcome = outcome.recording(arithmetic=arithmetic).storing(terms=terms)
         parts = {pairs_name(part): _pair_terms(tuned) for part, tuned in final.parts.items()}
     else:
-        terms, path = _vocabulary(final), final.full.path
+        terms, path = _vocabulary(final), final.full.penalty_path
         outcome = outcome.storing(vocabulary=terms)
         parts = {"kernel": path.of_videos, "caption_kernel": path.of_captions}
     arrays = {name: part.arrays() for name, part in parts.items() if part}
@@ -66,29 +66,35 @@ def make_run(run: Run, context: BuildContext, record: RunRecord) -> Outcome:
     return outcome.recording(scoring=scoring)
 
 
-def _validate(run: Run, context: BuildContext, record: RunRecord, loaded: Loaded) -> Validated:
-    problem, estimator = context.corpus.problem(record.target), clone(run.estimator)
-    problem = replace(problem, scores=np.where(loaded.covered, problem.scores, np.nan))
+def _validate(
+    run: Run, context: BuildContext, record: RunRecord, loaded: Loaded
+) -> CrossValidationResult:
+    cv, estimator = context.corpus.cross_validation(record.target), clone(run.estimator)
+    cv = replace(cv, scores=np.where(loaded.covered, cv.scores, np.nan))
     if "score_range" in estimator.get_params():
-        estimator.set_params(score_range=problem.limits)
+        estimator.set_params(score_range=cv.limits)
     return cross_validate(
         BlockScaled(estimator, loaded.widths) if loaded.widths else estimator,
         loaded.X,
-        problem,
+        cv,
         run.settings,
-        problem.levels if record.scores_text else [MOST_LEVELS],
+        cv.levels if record.scores_text else [MAX_LEVELS],
         fold_models=context.corpus.trains_on_own,
         progress=part_of(context.progress, 0, VALIDATION_SHARE),
     )
 
 
-def _pair_terms(tuned: Tuned) -> PairTerms | None:
-    return tuned.path.pair_terms(tuned.column) if isinstance(tuned.path, PairedPath) else None
+def _pair_terms(tuned: FoldModel) -> PairTerms | None:
+    return (
+        tuned.penalty_path.pair_terms(tuned.column)
+        if isinstance(tuned.penalty_path, PairedPath)
+        else None
+    )
 
 
-def _vocabulary(final: Validated) -> pd.DataFrame:
+def _vocabulary(final: CrossValidationResult) -> pd.DataFrame:
     """The words that a black box counts as known, and how many training videos use each."""
     counts = final.X.caption_set.counts()
-    videos = pd.Series(counts.videos_with(final.problem.trainable), counts.terms)
+    videos = pd.Series(counts.videos_with(final.cv.trainable), counts.terms)
     words = videos[~counts.is_phrase & (videos >= MIN_VIDEOS)].index.union(english_words().index)
     return videos.reindex(words, fill_value=0).rename_axis("term").reset_index(name="videos")

@@ -1,4 +1,4 @@
-"""What a run can read. Each kind says what it depends on, and makes the estimator's `X`."""
+"""The kinds of input that a run can have. Each names its dependencies and makes its `X`."""
 
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -15,7 +15,7 @@ from core.evaluation.least_squares import coefficients
 from core.evaluation.surprise_link import describe_surprise
 from core.models import picture_ridge
 from core.models.covariate_ridge import WordsAndCovariates, beyond_words
-from core.models.validation import Validated
+from core.models.validation import CrossValidationResult
 from core.neural.encoder import ENCODERS, FUSION_ENCODERS, Encoder, full_name
 from core.options import Option
 from core.store.manifest import run_slot
@@ -94,7 +94,9 @@ class Inputs:
         """Makes `X`, with a row for each video of the corpus."""
         raise NotImplementedError
 
-    def annotate(self, outcome: Outcome, context: BuildContext, final: Validated | None) -> Outcome:
+    def annotate(
+        self, outcome: Outcome, context: BuildContext, final: CrossValidationResult | None
+    ) -> Outcome:
         """Adds what is worth knowing about them, once the run is fitted."""
         return outcome
 
@@ -173,17 +175,19 @@ class Pictures(Vectors):
         needs = super().needs(context, target)
         return replace(needs, state=digest_files(words_seen.FILE)) if _sees(context) else needs
 
-    def annotate(self, outcome: Outcome, context: BuildContext, final: Validated | None) -> Outcome:
+    def annotate(
+        self, outcome: Outcome, context: BuildContext, final: CrossValidationResult | None
+    ) -> Outcome:
         assert final
         if not (_sees(context) and context.corpus.trains_on_own):
             return outcome
-        full, rows = final.full, final.problem.videos_outside()
+        full, rows = final.full, final.cv.videos_outside()
         # A linear model shows its intercept at the origin, and each weight one step from there.
         probes = np.eye(final.X.shape[1] + 1, final.X.shape[1], k=-1)
-        raw, calibration = full.path.predict(probes)[:, full.column], full.calibrations[0]
+        raw, calibration = full.penalty_path.predict(probes)[:, full.column], full.calibrations[0]
         weights = calibration.scale * (raw[1:] - raw[0]).astype(float)
         intercept = calibration.offset + calibration.scale * float(raw[0])
-        average = float(final.problem.scores[rows].mean())
+        average = float(final.cv.scores[rows].mean())
         ridge = with_word_values(weights, intercept, final.X[rows], average)
         return replace(outcome, arrays=outcome.arrays | {picture_ridge.ARRAYS: ridge.arrays()})
 
@@ -219,19 +223,19 @@ class Columns(Inputs):
         columns = covariates(context.corpus.own.dataset, context.options.covariates or ())
         return Loaded(replace(context.corpus.videos(), columns=columns), context.corpus.has_caption)
 
-    def annotate(self, outcome: Outcome, context: BuildContext, final: Validated | None) -> Outcome:
+    def annotate(
+        self, outcome: Outcome, context: BuildContext, final: CrossValidationResult | None
+    ) -> Outcome:
         assert final
-        problem, columns, notes = final.problem, final.X.columns, list(outcome.record.notes)
+        cv, columns, notes = final.cv, final.X.columns, list(outcome.record.notes)
         complete = columns.notna().all(axis=1).to_numpy()
-        rows = np.flatnonzero(problem.trainable & complete)
-        fit = partial(coefficients, columns.iloc[rows], problem.scores[rows], problem.units[rows])
+        rows = np.flatnonzero(cv.trainable & complete)
+        fit = partial(coefficients, columns.iloc[rows], cv.scores[rows], cv.units[rows])
         if isinstance(final.estimator, WordsAndCovariates):
-            found = fit(
-                partial(beyond_words, final.X[rows], problem.folds[rows], final.full.setting)
-            )
+            found = fit(partial(beyond_words, final.X[rows], cv.folds[rows], final.full.setting))
         else:
             found = fit()
-        if left_out := int(np.sum(problem.trainable & ~complete)):
+        if left_out := int(np.sum(cv.trainable & ~complete)):
             notes.append(
                 f"Its coefficients leave out {counted(left_out, 'item')} with an empty cell."
             )
@@ -280,9 +284,11 @@ class OtherRuns(Inputs):
         X = np.column_stack([built.run(name, record.target).predictions for name in record.models])
         return Loaded(X, _is_whole(X))
 
-    def annotate(self, outcome: Outcome, context: BuildContext, final: Validated | None) -> Outcome:
+    def annotate(
+        self, outcome: Outcome, context: BuildContext, final: CrossValidationResult | None
+    ) -> Outcome:
         assert final
-        weights = final.full.path.estimators[0][-1].coef_
+        weights = final.full.penalty_path.estimators[0][-1].coef_
         shares = (weights / (weights.sum() or 1)).tolist()
         return outcome.recording(shares=dict(zip(outcome.record.models, shares, strict=True)))
 
@@ -307,7 +313,9 @@ class Surprise(Inputs):
         X = by_row.reindex(range(len(context.corpus.own.dataset.ids))).to_numpy()
         return Loaded(X, _is_whole(X))
 
-    def annotate(self, outcome: Outcome, context: BuildContext, final: Validated | None) -> Outcome:
+    def annotate(
+        self, outcome: Outcome, context: BuildContext, final: CrossValidationResult | None
+    ) -> Outcome:
         dataset, videos = context.corpus.own.dataset, context.surprise
         human = dataset.scores(outcome.record.target)
         sample = videos[(dataset.in_split("train") & np.isfinite(human))[videos["row"]]]

@@ -1,4 +1,4 @@
-"""What a run makes, on its way into the cache."""
+"""`Outcome`: a run's record, tables and arrays, ready to be written as a cache entry."""
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace

@@ -1,1 +1,1 @@
-"""The other stages of a build, which runs share."""
+"""The stages of a build that are not runs: storing, embedding, topics and the like."""

@@ -1,4 +1,4 @@
-"""Text vectors, computed once for each text and model."""
+"""Embeds captions, computing only the vectors that the cache lacks."""
 
 from collections.abc import Sequence
 from pathlib import Path

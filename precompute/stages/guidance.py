@@ -1,4 +1,4 @@
-"""What lets a score come with advice, and with a sense of how much wording matters."""
+"""Stores what advice needs: attribute effects, the same-scene check and each model's wording gap."""
 
 from collections.abc import Callable
 from dataclasses import asdict
@@ -20,7 +20,7 @@ from core.text.scenes import fit_scene_check
 
 # Raise it when a change alters what this stage stores. No run depends on that.
 GUIDANCE_METHOD = 1
-FEWEST_PAIRS, MOST_PAIRS = 30, 2000
+MIN_PAIRS, MAX_PAIRS = 30, 2000
 
 
 def store_guidance(writer: Writer, dataset: Dataset) -> None:
@@ -42,9 +42,9 @@ def wording_gaps(built: BuiltDataset, runs: list[StoredRun], dataset: Dataset) -
     """For each run's entry, the median gap between the scores of two captions of one video."""
     train = np.random.default_rng(0).permutation(np.flatnonzero(dataset.in_split("train")))
     pairs = [video[:2] for row in train if len(set(video := dataset.captions[row][:2])) == 2]
-    if len(pairs) < FEWEST_PAIRS or dataset.machine_captioned.any():
+    if len(pairs) < MIN_PAIRS or dataset.machine_captioned.any():
         return Content({"gaps": {}})
-    captions, gaps = [caption for pair in pairs[:MOST_PAIRS] for caption in pair], {}
+    captions, gaps = [caption for pair in pairs[:MAX_PAIRS] for caption in pair], {}
     for run in runs:
         scores = load_word_model(built, run).predict(captions)
         gaps[run.entry.key] = float(np.median(np.abs(scores[::2] - scores[1::2])))

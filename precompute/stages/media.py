@@ -1,4 +1,4 @@
-"""The captions, vectors and thumbnails of a folder of clips or pictures."""
+"""Captions and embeds a folder of clips or pictures, and makes its thumbnails."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -19,7 +19,7 @@ from core.storyboard.keyframe_cache import PICTURE_MODEL, KeyframeCache
 from core.storyboard.shot import Shot
 from core.storyboard.words_seen import dictionary
 
-MOST_REPORTED = 20
+MAX_REPORTED = 20
 # A model that is fitted on these captions gains from words that are too unsure to show.
 CAPTION_WORDS = 12
 
@@ -65,7 +65,7 @@ def caption_folder(
         dataset,
         videos=videos.reset_index(drop=True),
         others=dataset.others.iloc[rows].reset_index(drop=True),
-        notes=[*dataset.notes, *problems[:MOST_REPORTED], *_rest(problems)],
+        notes=[*dataset.notes, *problems[:MAX_REPORTED], *_rest(problems)],
         source=_credit(writers, len(rows)),
         awaits_captions=False,
     )
@@ -87,7 +87,7 @@ def _caption(shot: Shot) -> str:
 
 
 def _rest(problems: list[str]) -> list[str]:
-    rest = len(problems) - MOST_REPORTED
+    rest = len(problems) - MAX_REPORTED
     return [f"Skipped {counted(rest, 'more file')} that cannot be read."] if rest > 0 else []
 
 

@@ -1,4 +1,4 @@
-"""What describes the videos apart from any run: the index, the topics and their effects."""
+"""Stores the parts of a data set that belong to no run: its index, topics and topic effects."""
 
 from functools import partial
 
@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from core.data.dataset import Dataset
-from core.evaluation.discoveries import subset_means
+from core.evaluation.multiple_testing import subset_means
 from core.limits import MIN_VIDEOS
 from core.models.videos import CaptionSet
 from core.store.entries import Content, Entry

@@ -1,4 +1,4 @@
-"""Putting a stored run in words, on first use."""
+"""Fits and stores a run's surrogate word model, the first time that it is asked for."""
 
 from dataclasses import asdict
 

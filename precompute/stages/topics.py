@@ -1,4 +1,4 @@
-"""LDA topics, their telling words, and a map of the videos."""
+"""Fits LDA topics, picks their distinctive words, and lays the videos out on a map."""
 
 import warnings
 
@@ -19,10 +19,10 @@ from core.models.lda import TopicModel
 from core.store.entries import Content
 from core.text.counts import TermCounts
 
-MOST_TOPICS = 40
+MAX_TOPICS = 40
 VIDEOS_A_TOPIC = 30
 # LDA gains little from more videos than this; the rest are only given their mix.
-MOST_VIDEOS = 10_000
+MAX_VIDEOS = 10_000
 PASSES = 3
 ALPHA = 0.1
 # The seeds count for this share of the words in the captions.
@@ -33,7 +33,7 @@ TOP_WORDS = 10
 def fit_topics(dataset: Dataset, counts: TermCounts) -> Content:
     """Fits LDA on the training captions, and gives every video its mix and its place on the map."""
     rng = np.random.default_rng(0)
-    videos = rng.permutation(np.flatnonzero(dataset.in_split("train")))[:MOST_VIDEOS]
+    videos = rng.permutation(np.flatnonzero(dataset.in_split("train")))[:MAX_VIDEOS]
     support = counts.videos_with(videos) * (~counts.is_phrase & ~counts.is_function_word)
     # A few dozen headlines share almost no words, and get topics from rarer ones.
     keep = support >= (MIN_VIDEOS if (support >= MIN_VIDEOS).sum() >= TOP_WORDS else 1)
@@ -42,7 +42,7 @@ def fit_topics(dataset: Dataset, counts: TermCounts) -> Content:
     counts = counts.restricted(keep)
     documents = list(matutils.Sparse2Corpus(counts.by_video[videos], documents_columns=False))
     dictionary = corpora.Dictionary.from_corpus(documents, dict(enumerate(counts.terms)))
-    topics = min(int(np.clip(len(videos) // VIDEOS_A_TOPIC, 3, MOST_TOPICS)), len(counts.terms))
+    topics = min(int(np.clip(len(videos) // VIDEOS_A_TOPIC, 3, MAX_TOPICS)), len(counts.terms))
     lda = models.LdaModel(
         documents,
         topics,

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Floats, Ints
-from core.models.kernel import tempered
+from core.models.kernel import shrunk_to_ranks
 from core.models.kernel_ridge import fit_caption_kernel, fit_video_kernel
 from core.models.paths import Setting
 from core.models.videos import Videos
@@ -91,8 +91,11 @@ class DistilledWordRegressor(WordEstimator):
 
 
 def _teachers_scores(X: Videos, y: Floats, penalties: Floats) -> tuple[Floats, Floats]:
-    """(captions, penalties) and (videos, penalties), as differences from the mean score."""
-    scores = tempered(y)
+    """Fits both teachers, and returns their predictions less the mean score.
+
+    The shapes are (captions, penalties) and (videos, penalties).
+    """
+    scores = shrunk_to_ranks(y)
     differences = scores - scores.mean()
     return (
         fit_caption_kernel(X, differences, penalties).predict(X.caption_vectors()),
@@ -102,7 +105,7 @@ def _teachers_scores(X: Videos, y: Floats, penalties: Floats) -> tuple[Floats, F
 
 def _learn(X: Videos, of_captions: Floats, of_videos: Floats) -> tuple[TermWeighting, PairTerms]:
     """The saliences and the pair terms that best follow these scores."""
-    from core.neural.student import Lemmas, Lesson, train
+    from core.neural.student import Lemmas, TrainingData, train
 
     lexicon, captions = Lexicon.of(X), X.caption_rows
     counts, start = lexicon.counts.by_caption[captions], lexicon.weighting_for(X.rows)
@@ -112,7 +115,7 @@ def _learn(X: Videos, of_captions: Floats, of_videos: Floats) -> tuple[TermWeigh
     caption = np.searchsorted(captions, tokens.caption)
     spread = float(of_captions.std()) or 1.0
     used, lemma = np.unique(lexicon.lemma_of[terms], return_inverse=True)
-    lesson = Lesson(
+    data = TrainingData(
         lemma=lemma,
         caption=caption,
         sentence=tokens.sentence,
@@ -126,9 +129,7 @@ def _learn(X: Videos, of_captions: Floats, of_videos: Floats) -> tuple[TermWeigh
     videos, rows = lexicon.lemma_videos(X.rows)[used], pairable(lexicon.english_row[used])
     has_own_factors = (videos >= OWN_FACTORS_FROM) & (rows >= 0)
     has_own = videos >= lexicon.least_videos
-    learned = train(
-        Lemmas(lexicon.vectors[used], vectors_at(rows), has_own, has_own_factors), lesson
-    )
+    learned = train(Lemmas(lexicon.vectors[used], vectors_at(rows), has_own, has_own_factors), data)
 
     log_factors = lexicon.vectors @ learned.shared_salience
     log_factors[used] += learned.own_salience

@@ -68,9 +68,13 @@ class Lexicon:
         settings: Sequence[Setting],
         weigh: Product | None = None,
     ) -> TermPath:
-        """`scores` has a column for each setting. Predictions are differences from their mean.
+        """Fits the words' values by ridge regression, once for each setting.
 
-        See `WordRidge` for `weigh`.
+        Args:
+            videos: The training videos' rows in the caption set.
+            scores: Shape (videos, settings). The model predicts deviations from their mean.
+            settings: Each has a `penalty`.
+            weigh: See `WordRidge`.
         """
         ridge = WordRidge(self, videos, self.weighting_for(videos), weigh=weigh)
         return ridge.fitted(scores - scores.mean(axis=0), settings)
@@ -102,7 +106,7 @@ def _names_in_use(caption_set: CaptionSet, least_videos: int) -> tuple[str, ...]
 
 
 def damped(weighting: TermWeighting, captions: Sparse, floor_share: float = 1) -> TermWeighting:
-    """With a floor that is a share of the median sum of saliences in `captions`."""
+    """Returns the weighting with a floor on its divisor: a share of the median in `captions`."""
     typical = float(np.median(replace(weighting, damping=Damping()).divisors(captions)))
     return replace(weighting, damping=Damping(floor=floor_share * typical))
 
@@ -164,7 +168,10 @@ class WordRidge:
         )
 
     def solve(self, targets: Floats, penalties: Floats) -> Floats:
-        """The terms' values for each column of `targets`. Rows of dense features never exist."""
+        """Returns the terms' values (terms, problems) for `targets` (rows, problems).
+
+        The design is applied as a product of sparse and dense factors, and is never formed.
+        """
         own = self.to_own.shape[1]
 
         def forward(parameters: Floats) -> Floats:

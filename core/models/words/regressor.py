@@ -11,14 +11,14 @@ from sklearn.utils.validation import check_is_fitted
 from core.arrays import Floats
 from core.data.dataset import Dataset, assemble_videos, check_trainable, score_range
 from core.data.folds import grouped_folds
-from core.data.outliers import find_strays
+from core.data.outliers import find_outliers
 from core.data.units import find_units
 from core.errors import UserError, name_some
 from core.explain.explanation import Explanation
 from core.models.paths import Setting, penalties
 from core.models.scoring import describe_scoring
 from core.models.text_model import Origin, human_quantiles
-from core.models.validation import Problem, cross_validate
+from core.models.validation import CrossValidation, cross_validate
 from core.models.videos import CaptionSet, Videos
 from core.models.words.lexicon import Lexicon
 from core.models.words.term_regressor import WordEstimator
@@ -27,7 +27,7 @@ from core.models.words.weights import describe_weights
 from core.models.words.word_model import WordModel
 
 TARGET = "score"
-Captions = Iterable[str | Sequence[str]]
+TextItems = Iterable[str | Sequence[str]]
 
 
 class WordRegressor(WordEstimator):
@@ -60,7 +60,7 @@ class WordRegressor(WordEstimator):
         self.penalty = penalty
         self.score_range = score_range
 
-    def fit(self, X: Captions, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+    def fit(self, X: TextItems, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Fits on n items, each one caption or a list of them, and their n scores.
 
         Items of one group, and items that read alike, share a fold.
@@ -68,12 +68,12 @@ class WordRegressor(WordEstimator):
         dataset = self._dataset(_videos(X), np.asarray(y, float).ravel(), groups)
         settings = self.settings if self.penalty is None else penalties(self.penalty)
         videos = Videos.of(CaptionSet(dataset.captions))
-        problem = Problem.of(dataset, TARGET)
-        validated = cross_validate(self, videos, problem, settings, problem.levels)
+        cv = CrossValidation.of(dataset, TARGET)
+        validated = cross_validate(self, videos, cv, settings, cv.levels)
         terms, arithmetic = describe_weights(validated)
         terms = terms[terms["weight"].notna()]
         scoring = describe_scoring(dataset, TARGET, validated, terms)
-        origin = Origin("the training data", TARGET, "lexicon", human_quantiles(problem.scores))
+        origin = Origin("the training data", TARGET, "lexicon", human_quantiles(cv.scores))
         self.model_ = WordModel(terms, arithmetic, scoring, origin)
         self.penalty_ = validated.full.setting["penalty"]
         return self
@@ -82,7 +82,7 @@ class WordRegressor(WordEstimator):
         """Fits all penalties at once, with no calibration. Cross-validation calls this."""
         return Lexicon.of(X).fit(X.rows, np.tile(y[:, None], len(settings)), settings)
 
-    def predict(self, X: Captions) -> Floats:
+    def predict(self, X: TextItems) -> Floats:
         """Returns shape (n,). A text with no known word gets the average."""
         check_is_fitted(self)
         return self.model_.predict(_videos(X))
@@ -110,8 +110,8 @@ class WordRegressor(WordEstimator):
         if not np.isfinite(scores).all():
             raise UserError("Some scores are missing or infinite. Drop those items.")
         check_trainable(scores, "y")
-        if self.score_range is None and (strays := find_strays(scores)).any():
-            shown = name_some([f"{value:g}" for value in np.unique(scores[strays])])
+        if self.score_range is None and (outliers := find_outliers(scores)).any():
+            shown = name_some([f"{value:g}" for value in np.unique(scores[outliers])])
             raise UserError(
                 f"y holds {shown}, far from its other values. Drop those items if that is a total "
                 "or means missing. If it is real, give the scale as `score_range`."
@@ -122,7 +122,7 @@ class WordRegressor(WordEstimator):
         return Dataset(table, {TARGET: self.score_range or score_range(scores)})
 
 
-def _videos(given: Captions) -> list[list[str]]:
+def _videos(given: TextItems) -> list[list[str]]:
     if isinstance(given, str):
         raise UserError("X is one text. Give a list of them, one for each item.")
     rows = given.to_numpy() if isinstance(given, pd.DataFrame) else given

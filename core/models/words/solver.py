@@ -1,4 +1,4 @@
-"""Many ridge problems on one design, solved together."""
+"""Conjugate gradients for several ridge regressions on one design, as `lexicon` needs."""
 
 from collections.abc import Callable
 
@@ -7,36 +7,47 @@ import numpy as np
 from core.arrays import Floats
 
 TOLERANCE = 1e-3
-MOST_STEPS = 500
+MAX_STEPS = 500
 
 Product = Callable[[Floats], Floats]
 
 
 def solve_ridges(forward: Product, backward: Product, targets: Floats, penalties: Floats) -> Floats:
-    """Weights for each column of `targets`. The two products apply the design and its transpose.
+    """Solves (X'X + penalty I) w = X'y for each column y, by conjugate gradients.
 
-    This is conjugate gradients on the normal equations. SciPy's solvers take one column at a
-    time, which is several times slower for the hundred columns behind a run's intervals.
+    SciPy's solvers take one column at a time, which is several times slower.
+
+    Args:
+        forward: Multiplies by X, from (features, n) to (rows, n).
+        backward: Multiplies by the transpose of X.
+        targets: Shape (rows, problems).
+        penalties: Shape (problems,).
+
+    Returns:
+        The weights, of shape (features, problems).
     """
     residual = backward(targets.astype(np.float32))
-    solutions, unsolved = np.zeros_like(residual), np.arange(len(penalties))
-    weights, direction, size = solutions.copy(), residual.copy(), _dots(residual, residual)
-    enough = TOLERANCE**2 * size
-    for _ in range(MOST_STEPS):
-        if not (keep := size > enough[unsolved]).all():
+    solutions = np.zeros_like(residual)
+    unsolved = np.arange(len(penalties))
+    weights = solutions.copy()
+    direction = residual.copy()
+    squared_norm = _dots(residual, residual)
+    converged_at = TOLERANCE**2 * squared_norm
+    for _ in range(MAX_STEPS):
+        if not (keep := squared_norm > converged_at[unsolved]).all():
             solutions[:, unsolved] = weights
-            unsolved, size = unsolved[keep], size[keep]
+            unsolved, squared_norm = unsolved[keep], squared_norm[keep]
             weights, direction, residual = (
                 part.compress(keep, axis=1) for part in (weights, direction, residual)
             )
         if not len(unsolved):
             break
         product = backward(forward(direction)) + penalties[unsolved].astype(np.float32) * direction
-        step = size / _dots(direction, product)
+        step = squared_norm / _dots(direction, product)
         weights += step * direction
         residual -= step * product
-        earlier, size = size, _dots(residual, residual)
-        direction = residual + size / earlier * direction
+        earlier, squared_norm = squared_norm, _dots(residual, residual)
+        direction = residual + squared_norm / earlier * direction
     solutions[:, unsolved] = weights
     return solutions
 

@@ -1,4 +1,7 @@
-"""A word model of any values, such as a run's predictions, with how well it mimics them."""
+"""Global surrogate models: word models fitted to a run's predictions, errors or lead.
+
+Each comes with its fidelity, the out-of-fold correlation with what it mimics.
+"""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -14,7 +17,7 @@ from core.models.calibration import FULL
 from core.models.paths import penalties
 from core.models.scoring import describe_scoring
 from core.models.text_model import Origin, human_quantiles
-from core.models.validation import Problem, Validated, cross_validate
+from core.models.validation import CrossValidation, CrossValidationResult, cross_validate
 from core.models.videos import CaptionSet, Videos
 from core.models.words.regressor import WordRegressor
 from core.models.words.term_regressor import TermRegressor, WordEstimator
@@ -28,19 +31,22 @@ SETTINGS = penalties(0.05, 0.4, 1.5, 7, 50)
 # A run may add up its words where the lexicon averages them.
 OTHER_FORMS = (Form("none", syntax=AVERAGE.syntax, once=True), Form("none", syntax=AVERAGE.syntax))
 # The lexicon's form also weighs words that no video uses, so another must beat it by this much.
-LEAST_LEAD = 0.01
+MIN_LEAD = 0.01
 _VALUES = "values"
 
 
 class _Candidate(NamedTuple):
-    validated: Validated
+    validated: CrossValidationResult
     fidelity: Fidelity
 
 
 def fit_surrogate(
     dataset: Dataset, values: Floats, of: str, progress: Progress = silent
 ) -> WordModel:
-    """Fits on the training videos whose value is not NaN. `of` says in words what they are."""
+    """Fits the most faithful of several word models to `values`, of shape (videos,).
+
+    Only training videos whose value is not NaN are used. `of` names the values, for the screen.
+    """
     values = np.where(dataset.in_split("train"), values, np.nan)
     known = values[np.isfinite(values)]
     if len(known) and np.ptp(known) <= 1e-12 * np.abs(known).max():
@@ -48,18 +54,18 @@ def fit_surrogate(
     limits = (float(known.min()), float(known.max())) if len(known) else (0.0, 1.0)
     videos = dataset.videos.assign(**{_VALUES: values})
     dataset = replace(dataset, videos=videos, ranges={_VALUES: limits})
-    X, problem = (
+    X, cv = (
         Videos.of(CaptionSet(dataset.captions, dataset.in_split("train"))),
-        Problem.of(dataset, _VALUES),
+        CrossValidation.of(dataset, _VALUES),
     )
 
-    best = _try(WordRegressor(), X, problem, of, part_of(progress, 0, 0.6))
+    best = _try(WordRegressor(), X, cv, of, part_of(progress, 0, 0.6))
     for form in OTHER_FORMS:
         try:
-            other = _try(TermRegressor(form), X, problem, of, silent)
+            other = _try(TermRegressor(form), X, cv, of, silent)
         except UnfittableError:  # No word repeats.
             break
-        if other.fidelity.value > best.fidelity.value + LEAST_LEAD and other.fidelity.is_clear:
+        if other.fidelity.value > best.fidelity.value + MIN_LEAD and other.fidelity.is_clear:
             best = other
 
     progress("weighing the evidence", 0.8)
@@ -75,11 +81,9 @@ def fit_surrogate(
 
 
 def _try(
-    estimator: WordEstimator, X: Videos, problem: Problem, of: str, progress: Progress
+    estimator: WordEstimator, X: Videos, cv: CrossValidation, of: str, progress: Progress
 ) -> _Candidate:
-    validated = cross_validate(estimator, X, problem, SETTINGS, problem.levels, progress=progress)
-    held_out, rows = validated.predictions(problem.trainable)["score"].to_numpy(), problem.trainable
-    figures = pearson_with_interval(
-        problem.scores[rows], held_out[rows], problem.units[rows], problem.folds[rows]
-    )
+    validated = cross_validate(estimator, X, cv, SETTINGS, cv.levels, progress=progress)
+    held_out, rows = validated.predictions(cv.trainable)["score"].to_numpy(), cv.trainable
+    figures = pearson_with_interval(cv.scores[rows], held_out[rows], cv.units[rows], cv.folds[rows])
     return _Candidate(validated, Fidelity(of, *figures, n=int(rows.sum())))

@@ -1,4 +1,7 @@
-"""From term counts to the values that weights multiply: the arithmetic of every word model."""
+"""Turns term counts into features: raw counts, TF-IDF, or shares of a caption's salience.
+
+Every word model is linear in these features, and fitting and scoring both compute them here.
+"""
 
 from dataclasses import dataclass, field
 from typing import Literal
@@ -42,6 +45,8 @@ class Damping:
 
 @dataclass(frozen=True)
 class TermWeighting:
+    """A `Form` with the saliences and damping that one set of training videos gave it."""
+
     form: Form
     salience: Floats
     """One a term. Zero puts a term outside the vocabulary."""

@@ -1,4 +1,4 @@
-"""From cross-validated fits to a word model's table of terms, with the evidence for each."""
+"""Builds a `WordModel`'s table of terms from a cross-validation, with each weight's evidence."""
 
 import numpy as np
 import pandas as pd
@@ -9,43 +9,47 @@ from core.evaluation.leads import measure_leads
 from core.evaluation.resampling import jackknife_margins
 from core.limits import MIN_VIDEOS
 from core.models.calibration import FULL
-from core.models.validation import Tuned, Validated
+from core.models.validation import CrossValidationResult, FoldModel
 from core.models.words.word_model import WordArithmetic
 from core.text.counts import TermCounts
 from core.text.english import lemmas_of
 
 
-def describe_weights(validated: Validated) -> tuple[pd.DataFrame, WordArithmetic]:
-    """The table of a `WordModel`, in the estimator's order of terms and with no evidence yet."""
+def describe_weights(validated: CrossValidationResult) -> tuple[pd.DataFrame, WordArithmetic]:
+    """Returns each term's weight, idf and videos in every fold's model, and how they give a score."""
     parts, full = validated.parts, validated.full
     arithmetic = WordArithmetic(
-        form=full.path.weighting.form,
-        intercepts={part: float(one.path.intercepts[one.column]) for part, one in parts.items()},
-        dampings={part: one.path.weighting.damping for part, one in parts.items()},
-        typical_divisor=_typical_divisor(full) if full.path.weighting.form.per_caption else None,
+        form=full.penalty_path.weighting.form,
+        intercepts={
+            part: float(one.penalty_path.intercepts[one.column]) for part, one in parts.items()
+        },
+        dampings={part: one.penalty_path.weighting.damping for part, one in parts.items()},
+        typical_divisor=_typical_divisor(full)
+        if full.penalty_path.weighting.form.per_caption
+        else None,
     )
-    table = pd.DataFrame({"term": full.path.counts.terms})
+    table = pd.DataFrame({"term": full.penalty_path.counts.terms})
     for part, tuned in parts.items():
-        suffix, salience = "" if part == FULL else f"_{part}", tuned.path.weighting.salience
-        listed = tuned.path.weights[:, tuned.column] * arithmetic.listing_factors(salience)
+        suffix, salience = "" if part == FULL else f"_{part}", tuned.penalty_path.weighting.salience
+        listed = tuned.penalty_path.weights[:, tuned.column] * arithmetic.listing_factors(salience)
         table[f"weight{suffix}"] = np.where(salience > 0, listed, np.nan)
         table[f"idf{suffix}"] = salience
-        table[f"videos{suffix}"] = pd.array(tuned.path.videos_with, "Int32")
+        table[f"videos{suffix}"] = pd.array(tuned.penalty_path.videos_with, "Int32")
     return table, arithmetic
 
 
-def with_evidence(table: pd.DataFrame, validated: Validated) -> pd.DataFrame:
+def with_evidence(table: pd.DataFrame, validated: CrossValidationResult) -> pd.DataFrame:
     """Adds each weight's interval, and the lead and the verdict that a lemma's forms share.
 
     A lemma is stable if its lead is clear, and its weight has that sign in every fold's model and
     in the full one.
     """
-    problem, videos = validated.problem, validated.problem.videos_outside()
+    cv, videos = validated.cv, validated.cv.videos_outside()
     table = table[table["weight"].notna()].reset_index(drop=True)
     lemma, lemmas = pd.factorize(pd.Index(lemmas_of(table["term"].tolist())))
-    counts = validated.X.caption_set.counts(validated.full.path.weighting.form.syntax)
+    counts = validated.X.caption_set.counts(validated.full.penalty_path.weighting.form.syntax)
     uses = lemma_uses(counts, lemmas)[videos]
-    leads = measure_leads(uses, problem.scores[videos], problem.units[videos])
+    leads = measure_leads(uses, cv.scores[videos], cv.units[videos])
     table = table.join(leads.reindex(lemma).reset_index(drop=True))
     table["lead_is_clear"] = table["lead_is_clear"].eq(True)
     table["videos"] = pd.array(uses.sum(axis=0)[lemma], "Int32")
@@ -87,6 +91,6 @@ def _on_scale_of(full: Floats, by_fold: Floats, videos: Floats) -> Floats:
     return np.asarray(by_fold * np.sqrt(videos @ full**2 / np.where(sizes > 0, sizes, 1)))
 
 
-def _typical_divisor(full: Tuned) -> float:
-    divisors = full.path.weighting.divisors(full.path.counts.by_caption)
+def _typical_divisor(full: FoldModel) -> float:
+    divisors = full.penalty_path.weighting.divisors(full.penalty_path.counts.by_caption)
     return float(np.median(divisors)) / full.calibrations[0].scale

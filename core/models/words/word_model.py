@@ -1,4 +1,7 @@
-"""Scoring by table look-up. The baseline and the contributions add up to the score."""
+"""`WordModel`, a fitted word model. Its baseline and contributions add up to its score exactly.
+
+`core.store.loading` makes one from a stored run, and docs/concepts.md works through an example.
+"""
 
 from dataclasses import dataclass
 
@@ -9,7 +12,7 @@ from core.arrays import Floats, Ints
 from core.explain.explanation import Explanation, Word
 from core.explain.term_lists import COLUMNS, as_means, mean_columns
 from core.models.calibration import FULL
-from core.models.text_model import NO_SKILL, Attribution, Origin, Scoring, TextModel
+from core.models.text_model import NO_SKILL_FLAG, Attribution, Origin, Scoring, TextModel
 from core.models.words.pairs import PairTerms, Tokens
 from core.models.words.term_weighting import Damping, Form, TermWeighting
 from core.text.scan import Scan, Syntax, scan
@@ -88,18 +91,20 @@ class WordModel(TextModel):
         video_of_caption = np.repeat(np.arange(len(videos)), sizes)
         video = video_of_caption[scanned.caption]
         values, alone, of_phrases = self._single_terms(scanned, video_of_caption)
-        from_company = np.zeros(len(alone))
-        from_company[scanned.first] += of_phrases / 2
-        from_company[scanned.second] += of_phrases / 2
+        from_interactions = np.zeros(len(alone))
+        from_interactions[scanned.first] += of_phrases / 2
+        from_interactions[scanned.second] += of_phrases / 2
         if self.pairs:
             places = np.flatnonzero(values)
-            from_company[places] += self.pairs.halves(Tokens.of(scanned, places, values[places]))
+            from_interactions[places] += self.pairs.halves(
+                Tokens.of(scanned, places, values[places])
+            )
 
         offsets, scales = np.array([(one.offset, one.scale) for one in self.calibrations])[levels].T
         baselines = offsets + scales * self.intercept
         if self.arithmetic.form.per_caption:
             scales = scales / sizes
-        totals = scales * np.bincount(video, alone + from_company, len(videos))
+        totals = scales * np.bincount(video, alone + from_interactions, len(videos))
         low, high = self.calibrations[0].limits
         scores, baselines = np.clip([baselines + totals, baselines], low, high)
         # Past the range, all of a video's contributions shrink by one factor. Otherwise it is 1.
@@ -108,13 +113,13 @@ class WordModel(TextModel):
         return Attribution(
             scores,
             baselines,
-            of_tokens=factors * (alone + from_company),
+            of_tokens=factors * (alone + from_interactions),
             of_phrases=factors[scanned.first] * of_phrases,
-            from_company=factors * from_company,
+            from_interactions=factors * from_interactions,
         )
 
     def strongest_partner(self, explanation: Explanation, position: int) -> Word:
-        """The word that gives most of `from_company[position]`, which must not be zero."""
+        """The word that gives most of `from_interactions[position]`, which must not be zero."""
         scanned = scan(explanation.captions, self.syntax)
         values, _, of_phrases = self._single_terms(
             scanned, np.zeros(len(explanation.captions), int)
@@ -126,7 +131,7 @@ class WordModel(TextModel):
             places = np.flatnonzero(values)
             tokens = Tokens.of(scanned, places, values[places])
             halves[places] += self.pairs.halves_with(tokens, int(np.searchsorted(places, position)))
-        return explanation.words[int(np.argmax(halves * explanation.from_company[position]))]
+        return explanation.words[int(np.argmax(halves * explanation.from_interactions[position]))]
 
     def for_export(self, terms: pd.DataFrame) -> pd.DataFrame:
         """These rows of `all_terms` as they leave memlens, with a `note` if there is no skill."""
@@ -134,7 +139,7 @@ class WordModel(TextModel):
         if name := self.origin.mean_name:
             means = as_means(terms)[["weight", "low", "high"]].set_axis(mean_columns(name), axis=1)
             table = pd.concat([table[["term"]], means, table.drop(columns="term")], axis=1)
-        return table if self.facts[-1].has_skill else table.assign(note=NO_SKILL)
+        return table if self.facts[-1].has_skill else table.assign(note=NO_SKILL_FLAG)
 
     def _single_terms(self, scanned: Scan, video_of_caption: Ints) -> tuple[Floats, Floats, Floats]:
         """Each token's value, that times its weight, and the same product for each phrase.

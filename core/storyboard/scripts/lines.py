@@ -1,4 +1,4 @@
-"""From one line of a script to its labelled parts."""
+"""Splits one line of a script into its labelled parts."""
 
 import re
 
@@ -9,7 +9,7 @@ from core.storyboard.scripts.script import Part
 from core.text.tokens import split_words
 
 # Fewer describe nothing in brackets, as in (beat), or beside a quotation, as in "she says".
-LEAST_WORDS = 3
+MIN_WORDS = 3
 _NAME = r"[^\W\d_][\w.'’/&-]*(?: [\w.'’/&#-]+){0,3}?"
 _LABELLED = re.compile(rf"({_NAME})\s*(?:[(\[][^)\]]*[)\]])?\s*:(?!\d)\s*(.*)")
 # "NORA. Hello", "VO - Hello" and "(VO) Hello", but not "DR. OKAFOR waits".
@@ -89,7 +89,7 @@ def _parts_of_piece(text: str, under: str) -> list[Part]:
         return [Part(under, place.text, place.typed), *_parts_of_piece(rest, under)]
     quotes = [Part(labels.QUOTES, quote, quote) for quote in _QUOTATION.findall(text)]
     shown = " ".join(_QUOTATION.sub(" ", text).split())
-    if quotes and len(split_words(shown)) < LEAST_WORDS:  # All that is left is who speaks.
+    if quotes and len(split_words(shown)) < MIN_WORDS:  # All that is left is who speaks.
         return [Part(labels.QUOTES, text, text)]
     return [Part(under, shown, shown)] * bool(split_words(shown)) + quotes
 
@@ -105,7 +105,7 @@ def _split_label(text: str) -> tuple[str, str]:
 def _in_brackets(inner: str, typed: str, under: str) -> list[Part]:
     if _LABELLED.fullmatch(inner):
         return _parts_of_piece(inner, under)
-    if _SOUND_CUE.search(inner) or len(inner.split()) < LEAST_WORDS:
+    if _SOUND_CUE.search(inner) or len(inner.split()) < MIN_WORDS:
         return [Part(DIRECTION, "", typed)]
     return _parts_of_piece(inner, BRACKETS if under == NO_LABEL else under)
 

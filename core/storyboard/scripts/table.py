@@ -16,7 +16,7 @@ from core.tables.table import Table
 
 _FILM = re.compile(r"(idea|concept|script|board|film|spot|ad|advert|route|version)( name| title)?")
 _CAMERA = re.compile(r"camera|framing|angle|shot (type|size)")
-MOST_NAME_WORDS = 4
+MAX_NAME_WORDS = 4
 
 
 def read_script_table(table: Table, name: str) -> Script:
@@ -52,7 +52,7 @@ def _names_films(table: Table, column: str) -> bool:
     """A column called Script more often holds what is said."""
     cells, key = table.cells[column], label_key(column)
     repeats = cells.nunique() < len(cells) and not cells.str.endswith((".", "!", "?")).any()
-    is_short = mean_words(cells) <= MOST_NAME_WORDS
+    is_short = mean_words(cells) <= MAX_NAME_WORDS
     return bool(_FILM.fullmatch(key)) and is_short and (key != "script" or repeats)
 
 

@@ -20,9 +20,9 @@ from core.storyboard.scripts.lines import parts_of, split_place, without_markup
 from core.storyboard.scripts.marks import split_heading, split_mark
 from core.storyboard.scripts.script import Part
 
-MOST_TITLE_WORDS, MOST_NAME_WORDS = 6, 4
+MAX_TITLE_WORDS, MAX_NAME_WORDS = 6, 4
 # A shorter line was not wrapped by an editor.
-LEAST_WRAPPED = 35
+MIN_WRAPPED = 35
 SENTENCE_ENDS = tuple('.!?…"”)]')
 _DASH = re.compile(r"\s(?:[–—-]+|/+|[=-]>|→)\s")
 # What a speaker is told in brackets is short, or in lower case.
@@ -47,7 +47,7 @@ def unwrapped(lines: Sequence[str]) -> tuple[list[str], bool]:
     """Joins each sentence that runs over a line's end. Also says whether any did."""
     joined: list[str] = []
     for previous, line in pairwise(["", *map(str.strip, lines)]):
-        may_wrap = len(previous) >= LEAST_WRAPPED or ": " in previous
+        may_wrap = len(previous) >= MIN_WRAPPED or ": " in previous
         is_open = may_wrap and not previous.endswith(SENTENCE_ENDS)
         if is_open and re.match(r"[a-z][^:]*$", line) and not joined[-1][0].islower():
             joined[-1] += f" {line}"
@@ -107,7 +107,7 @@ def _marked(line: str, following: str) -> tuple[str, list[Part]]:
 
 def _is_title(text: str, is_heading: bool, mark: str) -> bool:
     """Whether the words beside a mark name the shot, as in "Scene 2: The Chase"."""
-    is_short = 0 < len(text.split()) <= MOST_TITLE_WORDS and not text.endswith(".")
+    is_short = 0 < len(text.split()) <= MAX_TITLE_WORDS and not text.endswith(".")
     is_set_apart = text.isupper() or text.istitle() or mark in ("scene", "timed title")
     return is_short and (is_heading or is_set_apart)
 
@@ -115,7 +115,7 @@ def _is_title(text: str, is_heading: bool, mark: str) -> bool:
 def _is_cue(line: str, following: str) -> bool:
     """Whether it is a name in capitals above the lines that it labels."""
     name = re.sub(r"\s*\(.*\)$|^Ma?c(?=[A-Z])", "", line)
-    is_name = name.isupper() and len(name.split()) <= MOST_NAME_WORDS and name[-1].isalnum()
+    is_name = name.isupper() and len(name.split()) <= MAX_NAME_WORDS and name[-1].isalnum()
     if not (is_name and following) or following[0].islower() or following.isupper():
         return False
     mark, parts = _marked(following, "")

@@ -10,7 +10,7 @@ from core.storyboard.scripts.lines import without_markup
 from core.tables.markdown import markdown_tables
 
 Rows = list[list[str]]
-MOST_NAME_WORDS = 4
+MAX_NAME_WORDS = 4
 _BORDER = re.compile(r"\s*\+[-=+]+\s*")
 
 
@@ -39,7 +39,7 @@ def find_tables(lines: Sequence[str]) -> list[Rows]:
 
 def _is_header(cells: list[str]) -> bool:
     names = [name for name in map(without_markup, cells) if name]
-    are_names = all(len(name.split()) <= MOST_NAME_WORDS and name[-1] != ":" for name in names)
+    are_names = all(len(name.split()) <= MAX_NAME_WORDS and name[-1] != ":" for name in names)
     return len(names) > 1 and are_names and any(is_visual(label_key(name)) for name in names)
 
 

@@ -1,4 +1,4 @@
-"""From a Word document to Markdown text, which the other readers take."""
+"""Converts a Word document to Markdown text, which the other readers take."""
 
 import zipfile
 from pathlib import Path

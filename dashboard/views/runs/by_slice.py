@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from core.evaluation.comparison import MIN_SLICE, MOST_SLICES, accuracy_by_slice
+from core.evaluation.comparison import MAX_SLICES, MIN_SLICE, accuracy_by_slice
 from core.evaluation.metrics import Metrics
 from core.evaluation.slices import COLUMN, Slices, make_slices
 from core.store.item_data import ItemData
@@ -34,7 +34,7 @@ def show_leads(items: ItemData, leads: pd.DataFrame, first: str) -> None:
     """Draws one run's lead in each slice. `leads` is from `compare_slices`."""
     if (kind := _choose(items)) is None:
         return
-    largest = leads[leads["kind"] == kind].nlargest(MOST_SLICES, "videos").sort_index()
+    largest = leads[leads["kind"] == kind].nlargest(MAX_SLICES, "videos").sort_index()
     rows = [
         (
             row["name"],

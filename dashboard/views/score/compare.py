@@ -13,7 +13,7 @@ from dashboard import reports, state, ui
 
 SIDE_BY_SIDE = 3
 # What is typed goes into the address, which servers and browsers limit.
-MOST_TYPED = 5000
+MAX_TYPED = 5000
 
 
 def split_captions(typed: str) -> list[str]:
@@ -35,7 +35,7 @@ def show(model: TextModel, pins: list[str]) -> None:
         key="new_pin",
         on_change=_pin_typed,
         placeholder="Describe another video, and press Enter",
-        max_chars=MOST_TYPED,
+        max_chars=MAX_TYPED,
     )
     if len(pins) < 2:
         ui.note(

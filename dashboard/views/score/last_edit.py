@@ -1,4 +1,4 @@
-"""What the last edit did to the score. The boxes report each keystroke, and many make one edit."""
+"""Shows what the last edit did to the score. Keystrokes in quick succession count as one edit."""
 
 import time
 from dataclasses import dataclass

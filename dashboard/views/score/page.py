@@ -42,7 +42,7 @@ def show() -> None:
 
 
 class _Places(NamedTuple):
-    """Every run makes the same ones, so that a box keeps the focus while its user types."""
+    """Every rerun makes the same ones, so that a box keeps the focus while its user types."""
 
     box: Any
     words: Any

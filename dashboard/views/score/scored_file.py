@@ -10,7 +10,7 @@ from core.data.caption_file import CaptionFile, read_caption_file
 from core.errors import counted
 from core.explain.wording import accuracy_sentence
 from core.models.score_table import beside_input, score_table
-from core.render.report import MOST_VIDEOS, rows_of_file
+from core.render.report import MAX_VIDEOS, rows_of_file
 from core.store.built import BuiltDataset
 from core.store.run_records import StoredRun
 from core.tables.choices import Choices
@@ -48,7 +48,7 @@ def _rank(context: Context, run: StoredRun, path: Path, row: Any) -> None:
         ui.download("Download scores", "memlens-scores.csv", lambda: _as_in_sheet(given, scores))
         title = reports.title_box()
     names = given.label_columns
-    rows = "every row" if len(scores) <= MOST_VIDEOS else f"the top and bottom {MOST_VIDEOS // 2}"
+    rows = "every row" if len(scores) <= MAX_VIDEOS else f"the top and bottom {MAX_VIDEOS // 2}"
     holds = f"It holds {rows}, with {', '.join([*names, 'caption'])} and score."
     reports.button(lambda: [rows_of_file(model, given)], holds, title)
     ui.say(

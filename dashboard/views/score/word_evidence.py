@@ -22,7 +22,7 @@ WHY_NOTHING = {
     "name": wording.NAMES,
 }
 # A stable word's card opens first if the word adds at least this share of what the strongest does.
-LEAST_SHARE = 1 / 3
+MIN_SHARE = 1 / 3
 
 
 def chosen_position(model: TextModel, explanation: Explanation, clicked: str) -> int | None:
@@ -35,7 +35,7 @@ def chosen_position(model: TextModel, explanation: Explanation, clicked: str) ->
         for position, word in enumerate(words)
         if word.known and word.term not in MINOR_WORDS and word.term not in explanation.never_named
     }
-    least = LEAST_SHARE * max(sizes.values(), default=0)
+    least = MIN_SHARE * max(sizes.values(), default=0)
     strong = sorted((at for at in sizes if sizes[at] >= least), key=lambda at: -sizes[at])
     terms = [words[at].term for at in strong]
     found = evidence_for(model.terms, terms) if isinstance(model, WordModel) else []
@@ -87,13 +87,13 @@ def _ranked_weights(run: StoredRun) -> Floats:
 def _share(model: TextModel, explanation: Explanation, position: int, digits: int) -> str:
     """The evidence is of the word alone, so what its company adds is told apart."""
     total = rounded(explanation, digits).words[position].contribution
-    from_company = round(explanation.from_company[position], digits)
+    from_interactions = round(explanation.from_interactions[position], digits)
     share = f"In this caption it counts for {ui.figure(total, digits, True)}"
-    if not from_company or not isinstance(model, WordModel):
+    if not from_interactions or not isinstance(model, WordModel):
         return f"{share}."
     partner = model.strongest_partner(explanation, position)
     return (
-        f"{share}: {ui.figure(total - from_company, digits, True)} by itself, and "
-        f"{ui.figure(from_company, digits, True)} from the words around it, above all "
+        f"{share}: {ui.figure(total - from_interactions, digits, True)} by itself, and "
+        f"{ui.figure(from_interactions, digits, True)} from the words around it, above all "
         f"“{partner.text}”."
     )

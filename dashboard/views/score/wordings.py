@@ -10,7 +10,7 @@ from core.render.html import render
 from core.render.report import EXAMPLES
 from dashboard import state, ui
 from dashboard.views.score import last_edit
-from dashboard.views.score.compare import MOST_TYPED, split_captions
+from dashboard.views.score.compare import MAX_TYPED, split_captions
 
 # Long enough to span the gap between two keystrokes of a quick typist.
 PAUSE = "100ms"
@@ -20,12 +20,12 @@ def draw_boxes(model: TextModel, first_place: Any, further_place: Any) -> list[s
     """Draws the boxes, and returns those of their texts that are not empty."""
     with first_place:
         opening = model.opening_caption(EXAMPLES[0])
-        _box("Describe what is seen in the video", state.WORDINGS[0], opening, max_chars=MOST_TYPED)
+        _box("Describe what is seen in the video", state.WORDINGS[0], opening, max_chars=MAX_TYPED)
     # The style sheet shows only the first of the empty boxes.
     with further_place, st.container(key="wordings"):
         for before, key in enumerate(state.WORDINGS[1:], 1):
             label = "Describe it once more, in other words"
-            _box(label, key, "", placeholder=_promise(model, before), max_chars=MOST_TYPED // 5)
+            _box(label, key, "", placeholder=_promise(model, before), max_chars=MAX_TYPED // 5)
     return typed()
 
 

@@ -10,7 +10,7 @@ from core.storyboard.finding import finding
 from dashboard import ui
 from dashboard.views.storyboard.opened import Opened
 
-MOST_NAME = 120
+MAX_NAME = 120
 
 
 def show(boards: list[Board], opened: Opened, pages: dict[str, int], is_ready: bool) -> None:
@@ -32,7 +32,7 @@ def _controls(opened: Opened, film: str, is_first: bool) -> None:
         st.text_input(
             "Name of the film",
             film,
-            max(MOST_NAME, len(film)),
+            max(MAX_NAME, len(film)),
             key=f"film_name {mark}",
             on_change=_rename,
             args=(opened, film, f"film_name {mark}"),

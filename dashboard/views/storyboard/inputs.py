@@ -14,13 +14,13 @@ from core.store.saved_board import SavedBoard, SavedShot, new_key
 from core.storyboard.reading import PICTURES, TYPED, film_name
 from core.storyboard.scripts.files import REFUSED, SCRIPT_SUFFIXES, read_script, script_in_text
 from dashboard import access, state, ui, uploads
-from dashboard.reports import MOST_TITLE
+from dashboard.reports import MAX_TITLE
 from dashboard.views.score.compare import split_captions
 from dashboard.views.storyboard import background, board_list, script_check
 from dashboard.views.storyboard.opened import NEW, Opened, open_board
 
-MOST_FILES = 60
-MOST_TYPED = 20_000
+MAX_FILES = 60
+MAX_TYPED = 20_000
 POLL_SECONDS = 0.7
 
 
@@ -34,7 +34,7 @@ def show(opened: Opened) -> None:
             st.text_input(
                 "Board and report title",
                 opened.board.title,
-                MOST_TITLE,
+                MAX_TITLE,
                 key,
                 on_change=_retitle,
                 args=(opened, key),
@@ -74,9 +74,9 @@ def _retitle(opened: Opened, key: str) -> None:
 def _add_typed(opened: Opened) -> None:
     typed = st.session_state["new_shots"]
     try:
-        if len(typed) > MOST_TYPED:
+        if len(typed) > MAX_TYPED:
             raise UserError(
-                f"This text has {len(typed):,} characters, and the box takes {MOST_TYPED:,}. "
+                f"This text has {len(typed):,} characters, and the box takes {MAX_TYPED:,}. "
                 "Nothing was added. Save it as a file, and drop that in."
             )
         script = script_in_text(typed, "the pasted text", TYPED)
@@ -103,9 +103,9 @@ def _take(opened: Opened) -> None:
     if not (dropped := [one for one in st.session_state["drop"] if one.file_id not in taken]):
         return
     taken.update(one.file_id for one in dropped)
-    if len(opened.board.files) + len(dropped) > MOST_FILES:
+    if len(opened.board.files) + len(dropped) > MAX_FILES:
         state.put(
-            "board_news", f"A board holds up to {MOST_FILES} files. For more, use `memlens score`."
+            "board_news", f"A board holds up to {MAX_FILES} files. For more, use `memlens score`."
         )
         return
     with opened.changing(replaces_example=True) as board:

@@ -11,7 +11,7 @@ from dashboard.views.score.compare import split_captions
 from dashboard.views.storyboard import background
 from dashboard.views.storyboard.opened import Opened
 
-MOST_CAPTION = 2000
+MAX_CAPTION = 2000
 
 
 def show(board: Board, scored: ScoredShot, saved: SavedShot, opened: Opened) -> None:
@@ -34,7 +34,7 @@ def show(board: Board, scored: ScoredShot, saved: SavedShot, opened: Opened) -> 
             f"Caption of shot {number}",
             text,
             "content",
-            max(MOST_CAPTION, len(text)),
+            max(MAX_CAPTION, len(text)),
             key,
             on_change=_edit,
             args=(opened, saved.key, key, text),

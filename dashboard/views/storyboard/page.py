@@ -19,7 +19,7 @@ PAGE = 20
 
 def show() -> None:
     """Draws the page."""
-    # The progress timer may ask for a new run only once this one has drawn the whole page.
+    # The progress timer may ask for a rerun only once this one has drawn the whole page.
     st.session_state["drawn_whole"] = False
     row = frame.heading_row("Which shots are likely to be forgotten?")
     above = st.container()

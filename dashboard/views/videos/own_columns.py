@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from core.data.covariates import MOST_CATEGORIES, categories, own_columns
+from core.data.covariates import MAX_CATEGORIES, categories, own_columns
 from core.numbers import plain_number
 from core.store.browsing import Span
 from core.store.item_data import ItemData
@@ -48,7 +48,7 @@ def _filter(name: str, key: str, column: "pd.Series[Any]") -> Span | str | None:
         whole = not (column.dropna() % 1).any()
         return state.span(label, key, least, most, ["page"], whole) if most > least else None
     labels = sorted(categories(column).dropna().unique())
-    if len(labels) <= MOST_CATEGORIES:
+    if len(labels) <= MAX_CATEGORIES:
         return state.optional(label, key, labels, resets=["page"])
     return None
 

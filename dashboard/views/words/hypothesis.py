@@ -13,7 +13,7 @@ from core.text.tokens import split_list, split_words
 from dashboard import charts, state, store, ui
 from dashboard.store import Context
 
-MOST_TYPED = 1000
+MAX_TYPED = 1000
 LISTED = 8
 
 
@@ -51,7 +51,7 @@ def show(context: Context) -> None:
 
 
 def _word_set(items: ItemData, label: str, key: str, example: str) -> tuple[str, ...]:
-    words = split_list(state.text(label, key, placeholder=example, max_chars=MOST_TYPED))
+    words = split_list(state.text(label, key, placeholder=example, max_chars=MAX_TYPED))
     ui.offer_related(items, key, words)
     return words
 

@@ -56,7 +56,8 @@ def check_media_file(path: Path) -> None:
     """Refuses a clip or picture that is missing or too large."""
     if not path.is_file():
         raise UnreadableMediaError(f"There is no file {path}. Check the path.")
-    if (size := path.stat().st_size / 1e6) > MAX_MEDIA_MB:
+    size = path.stat().st_size / 1e6
+    if size > MAX_MEDIA_MB:
         raise UnreadableMediaError(
             f"{path.name} holds {size:,.0f} MB; the limit is {MAX_MEDIA_MB:,} MB. Compress it."
         )

@@ -132,7 +132,8 @@ class Options:
 
 @cache
 def _declarations(record: Any) -> dict[str, Option]:
-    hints, declarations = get_type_hints(record), {}
+    hints = get_type_hints(record)
+    declarations = {}
     for one in fields(record):
         declared, hint = one.metadata[Option], hints[one.name]
         if hint in _KINDS:

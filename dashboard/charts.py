@@ -130,7 +130,8 @@ def video_map(
     places: Floats, scores: Floats, labels: Iterable[str], landmarks: Mapping[str, Floats]
 ) -> go.Figure:
     """The videos at their places on the map, coloured by score."""
-    known, texts = np.isfinite(scores), np.array(escaped(labels), object)
+    known = np.isfinite(scores)
+    texts = np.array(escaped(labels), object)
     low, high = np.quantile(scores[known], [0.05, 0.95]) if known.any() else (0, 1)
     colours = {"color": scores[known], "colorscale": DIVERGING, "cmin": low, "cmax": high}
     bar = {"colorbar": {"title": {"text": "human"}, "thickness": 10}}

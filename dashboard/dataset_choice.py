@@ -32,7 +32,8 @@ DATASET_CHOICES = (
 
 def choose_dataset(place: Any, scores_text: bool = False) -> str:
     """Draws the choice of data set, and returns its name."""
-    names, asked = store.cache().names(), st.query_params.get("dataset")
+    names = store.cache().names()
+    asked = st.query_params.get("dataset")
     is_unchosen = st.session_state.get("dataset") not in names and asked not in names
     if is_unchosen:
         state.put("dataset", names[0])
@@ -55,7 +56,8 @@ def choose_dataset(place: Any, scores_text: bool = False) -> str:
 
 def _set_public_aside(names: list[str]) -> None:
     """Returns to the data set that last scored text, or else to the newest that is not public."""
-    current, last = st.session_state.get("dataset"), st.session_state.get("scored_with")
+    current = st.session_state.get("dataset")
+    last = st.session_state.get("scored_with")
     if current in PUBLIC and current != last:
         instead = last if last in names else next(name for name in names if name not in PUBLIC)
         st.session_state["set_aside"] = current, instead

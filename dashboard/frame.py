@@ -63,7 +63,8 @@ def choose_model(row: Any) -> tuple[Context, StoredRun]:
     with st.container():
         context = choose_data(fold, fold, scores_text=True)
         mention_news(context)
-        if not (runs := context.built.models(context.target)):
+        runs = context.built.models(context.target)
+        if not runs:
             _offer_starter()
         context.built.model(None, context.target)
         with fold:
@@ -89,7 +90,8 @@ def choose_run(runs: list[StoredRun]) -> StoredRun:
 
 
 def _model_line(context: Context, run: StoredRun) -> str:
-    built, label = context.built, model_label(run.name)
+    built = context.built
+    label = model_label(run.name)
     data = f"{built.title} (the starter)" if built.name == STARTER else built.title
     target = f", {target_label(context.target)}" if len(built.targets) > 1 else ""
     return f"Scored by {label}, fitted on {data}{target}"

@@ -102,7 +102,8 @@ def _follow(job_id: str) -> None:
 
 
 def _time_left(job: Job) -> str:
-    if (seconds := job.seconds_left()) is None:
+    seconds = job.seconds_left()
+    if seconds is None:
         return "Working out the time left."
     if seconds < 90:
         return f"About {max(5 * round(seconds / 5), 5)} seconds left."

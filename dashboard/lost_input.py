@@ -15,7 +15,7 @@ _run_callbacks = SafeSessionState.on_script_will_rerun
 
 def prevent() -> None:
     """Takes effect for every session of this server."""
-    # A rerun empties the queue to the browser, and with it the answer that an upload is waiting for.
+    # A rerun empties the queue to the browser, with the answer that an upload is waiting for.
     forward_msg_queue._LIFECYCLE_MSG_TYPES |= {"file_urls_response"}
     SafeSessionState.on_script_will_rerun = _run_callbacks_whole  # type: ignore[method-assign, assignment]
 

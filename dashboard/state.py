@@ -249,7 +249,9 @@ def span(
     It steps through round numbers, and through `whole` ones if asked, so its labels are exact.
     """
     digits = -math.floor(math.log10((most - least) / 50))
-    step = 10.0 ** -(digits := min(digits, 0) if whole else digits)
+    if whole:
+        digits = min(digits, 0)
+    step = 10.0**-digits
     ends = (
         round(math.floor(least / step) * step, digits),
         round(math.ceil(most / step) * step, digits),

@@ -89,7 +89,8 @@ def readable_datasets() -> list[BuiltDataset]:
     found = []
     for name in cache().names():
         try:
-            if (built := open_dataset(name)).targets:
+            built = open_dataset(name)
+            if built.targets:
                 found.append(built)
         except UserError:
             continue

@@ -29,7 +29,8 @@ def progress_bar() -> Iterator[Progress]:
         last = [""]
 
         def report(message: str, fraction: float) -> None:
-            if (line := f"[{int(fraction * 50) * 2:3d}%] {message}") != last[0]:
+            line = f"[{int(fraction * 50) * 2:3d}%] {message}"
+            if line != last[0]:
                 say(line)
                 last[0] = line
 

@@ -45,7 +45,8 @@ class Dataset:
     """
 
     def __init__(self, cache: Cache, name: str | None, target: str | None = None) -> None:
-        self._cache, self._opened = cache, cache.open(name)
+        self._cache = cache
+        self._opened = cache.open(name)
         self.name: str = self._opened.name
         self.target: str = self._opened.choose_target(target)
 
@@ -102,7 +103,8 @@ class Dataset:
         check_import_name(name)
         dataset = self._items.dataset
         if not isinstance(estimator, pd.Series):
-            by_id, out_of_fold = predict_on_folds(dataset, self.target, estimator, X), True
+            by_id = predict_on_folds(dataset, self.target, estimator, X)
+            out_of_fold = True
         elif X is None:
             by_id = predictions_of_series(dataset, estimator)
         else:
@@ -167,7 +169,8 @@ class Dataset:
 
     @property
     def _built(self) -> BuiltDataset:
-        if (now := self._cache.open(self.name)) != self._opened:
+        now = self._cache.open(self.name)
+        if now != self._opened:
             self._opened = now
         return self._opened
 
@@ -181,7 +184,8 @@ def dataset(
 
 def _describing_options(function: Function) -> Function:
     """Lists a build's options in the signature and the docstring, where `help` finds them."""
-    declared, signature = BuildRequest.named_options(), inspect.signature(function)
+    declared = BuildRequest.named_options()
+    signature = inspect.signature(function)
     *own, _ = signature.parameters.values()
     keywords = [
         inspect.Parameter(one.name, inspect.Parameter.KEYWORD_ONLY, default=None)

@@ -52,7 +52,8 @@ class _StepProgress:
     done: int = -1
 
     def begin(self, label: str) -> None:
-        self.done, self.label = self.done + 1, label
+        self.done = self.done + 1
+        self.label = label
         self("", 0)
 
     def __call__(self, message: str, fraction: float) -> None:
@@ -146,7 +147,8 @@ def _look_at_files(
 
 
 def _data_notes(writer: Writer, request: BuildRequest, plan: DataPlan) -> list[str]:
-    record, target = writer.view().record, request.options.target
+    record = writer.view().record
+    target = request.options.target
     return [
         *record.notes,
         *plan.notes,

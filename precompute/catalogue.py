@@ -34,7 +34,8 @@ REGRESSORS: dict[str, tuple[str, Any, dict[str, Any]]] = {
 PAPER_FEATURES = ("visual", "audio")
 
 _fusion = partial(Run, estimator=NetworkRegressor(), long_from_short=True)
-_TEXT, _TEXT_AND_VIDEO = Vectors(text=True), Vectors(("visual",), text=True)
+_TEXT = Vectors(text=True)
+_TEXT_AND_VIDEO = Vectors(("visual",), text=True)
 _LEXICON = Run("lexicon", "One exact weight a word", Captions(), WordRegressor(), preference=1)
 # It takes the place of `lexicon` where its recipe names text models.
 DISTILLED = replace(

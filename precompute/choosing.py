@@ -168,7 +168,8 @@ class RunChooser:
 
     def _completed(self, planned: PlannedRun) -> PlannedRun:
         """With what follows from the other planned runs."""
-        if (copies := self._copied_slot(planned)) and copies in self._planned:
+        copies = self._copied_slot(planned)
+        if copies and copies in self._planned:
             options = self._planned[copies].recipe.options
             return replace(planned, recipe=replace(planned.recipe, options=options), copies=copies)
         # A blend that lacks a member for this target is skipped, and replaces nothing.
@@ -197,7 +198,8 @@ def _make_up_loss(earlier: RunRecipe, now: RunRecipe) -> Loss | None:
 
     Fitting on other splits changes no figure, and teaching `lexicon` takes nothing from it.
     """
-    before, after = _ingredients(earlier), _ingredients(now)
+    before = _ingredients(earlier)
+    after = _ingredients(now)
     is_taught_now = not earlier.options.text_model and now.options.text_model
     if is_taught_now:
         after = _ingredients(replace(now, options=replace(now.options, text_model=None)))

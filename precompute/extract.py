@@ -81,7 +81,8 @@ def extract(
     except UserError as error:
         audio_failure = error
         progress(f"{audio_model} could not be loaded; computing visual features only", 0)
-    of_frames, notes = VisualModel(visual_model), []
+    of_frames = VisualModel(visual_model)
+    notes = []
     for done, clip in enumerate(clips):
         progress(clip.name, done / len(clips))
         try:
@@ -90,7 +91,8 @@ def extract(
                 visual.add(clip.stem, seen.vector)
                 _save_thumbnail(out / THUMBNAILS / f"{clip.stem}.jpg", seen.thumbnail, replace)
             if audio and of_sound and (replace or clip.stem not in audio.vectors):
-                if (heard := of_sound.describe(clip)) is None:
+                heard = of_sound.describe(clip)
+                if heard is None:
                     notes.append(f"{clip.name} has no audio track, so it has visual features only.")
                 else:
                     audio.add(clip.stem, heard)

@@ -34,13 +34,15 @@ _AUTHORS_RUNS = {
 
 def fetch(cache: Cache, request: FetchRequest, progress: Progress) -> BuildReport:
     """Downloads and builds. A mirror is a URL that holds the repository's files."""
-    name, public = request.dataset, find_public(request.dataset)
+    name = request.dataset
+    public = find_public(request.dataset)
     mirror = request.mirror or os.environ.get("MEMLENS_MIRROR")
     base = mirror or f"https://raw.githubusercontent.com/{public.repository}/{public.commit}"
     folder = cache.root / "downloads" / name
     pooch.get_logger().setLevel("ERROR")
     for done, (path, checksum) in enumerate(CHECKSUMS[name].items()):
-        url, file = f"{base.rstrip('/')}/{quote(path)}", folder / path
+        url = f"{base.rstrip('/')}/{quote(path)}"
+        file = folder / path
         progress(f"downloading {file.name}", done / len(CHECKSUMS[name]))
         try:
             pooch.retrieve(url, checksum, file.name, file.parent)
@@ -63,6 +65,7 @@ def fetch(cache: Cache, request: FetchRequest, progress: Progress) -> BuildRepor
     for path in CHECKSUMS[name]:
         if match := _AUTHORS_FILE.fullmatch(Path(path).name):
             target = "short_norm" if match[1] == "norm" else match[1]
-            run, options = _AUTHORS_RUNS[match[2]], ImportOptions(out_of_fold=True)
+            run = _AUTHORS_RUNS[match[2]]
+            options = ImportOptions(out_of_fold=True)
             import_run(cache, ImportRequest(name, run, folder / path, target, options))
     return report

@@ -56,7 +56,8 @@ def store_import(
 ) -> None:
     """Stores predictions under a name that passed `check_import_name`."""
     with writing(cache, name) as writer:
-        file, items = _import_file(writer, run), writer.items()
+        file = _import_file(writer, run)
+        items = writer.items()
         if not file.exists() and run_slot(*run) in writer.manifest.slots:
             raise UserError(
                 f"{name} has a built run named '{run.name}'. Import under another name."
@@ -91,13 +92,15 @@ def migrate_imports(writer: Writer, items: ItemData) -> None:
     for run in _readable_imports(writer):
         file = _import_file(writer, run)
         table = _read(file)
-        if not (migrated := _with_keys(table, items)).equals(table):
+        migrated = _with_keys(table, items)
+        if not migrated.equals(table):
             _write(file, migrated)
 
 
 def refresh_imports(writer: Writer) -> list[str]:
     """Evaluates each import on the data as it is now. Returns what went wrong, if anything."""
-    items, problems = writer.items(), []
+    items = writer.items()
+    problems = []
     for file in _import_files(writer):
         try:
             _evaluate(writer, items, file)
@@ -115,7 +118,8 @@ def remove(cache: Cache, request: RemoveRequest) -> None:
     cache.open(name)
     with writing(cache, name) as writer:
         stored = {*writer.manifest.runs.values(), *_readable_imports(writer)}
-        if not (removed := [one for one in stored if one.name == run]):
+        removed = [one for one in stored if one.name == run]
+        if not removed:
             raise UserError(f"{name} has no run '{run}'. See `memlens runs --dataset {name}`.")
         writer.drop_runs([run_slot(*one) for one in removed])
         for one in removed:
@@ -173,7 +177,8 @@ def _with_keys(table: pd.DataFrame, items: ItemData) -> pd.DataFrame:
     digest. A row whose item is not there keeps an empty key, and is tried again later.
     """
     table = table if "key" in table else table.assign(key="")
-    if len(unlinked := np.flatnonzero(table["key"] == "")):
+    unlinked = np.flatnonzero(table["key"] == "")
+    if len(unlinked):
         taken = set(table["key"])
         present = zip(items.keys, items_of(items.dataset), strict=True)
         free = {key: item for key, item in present if key not in taken}
@@ -185,7 +190,8 @@ def _with_keys(table: pd.DataFrame, items: ItemData) -> pd.DataFrame:
             Item(item, tuple(filter(None, marks)))
             for item, marks in rows[["id", "captions"]].to_numpy()
         ]
-        keys, candidates = table["key"].tolist(), list(free.items())
+        keys = table["key"].tolist()
+        candidates = list(free.items())
         for place, row in link_items(meant, list(free.values())).items():
             key, item = candidates[place]
             if share_a_mark(meant[row], item) or is_edit(meant[row], item):
@@ -215,9 +221,11 @@ def _is_out_of_fold(table: pd.DataFrame, items: ItemData) -> bool:
 
 def _evaluate(writer: Writer, items: ItemData, file: Path) -> None:
     """Fills the import's slot, or empties it while the data set lacks its target or its items."""
-    table, dataset = _with_keys(_read(file), items), items.dataset
+    table = _with_keys(_read(file), items)
+    dataset = items.dataset
     run, target = table.attrs["run"], table.attrs["target"]
-    scores, out_of_fold = _scores(table, items), _is_out_of_fold(table, items)
+    scores = _scores(table, items)
+    out_of_fold = _is_out_of_fold(table, items)
     if target not in dataset.ranges or scores.isna().all():
         writer.drop_runs([run_slot(run, target)])
         return

@@ -52,12 +52,12 @@ class RunMaker:
 
     def ensure(self, planned: PlannedRun) -> None:
         """Fills the run's slot, from an entry with the same inputs if there is one."""
-        run, context, target = planned.run, self._context(planned), planned.recipe.target
+        run = planned.run
+        context = self._context(planned)
+        target = planned.recipe.target
         needs = run.inputs.needs(context, target)
-        inputs, record = (
-            self._inputs(context.corpus, needs, target),
-            _record(planned, context, needs),
-        )
+        inputs = self._inputs(context.corpus, needs, target)
+        record = _record(planned, context, needs)
         if planned.copies:
             if planned.copies not in self.writer.manifest.slots:
                 raise UnfittableError("It takes the short-term model's ranks, and there is none.")
@@ -74,7 +74,8 @@ class RunMaker:
         self.writer.record_run(planned.recipe)
 
     def _context(self, planned: PlannedRun) -> BuildContext:
-        options, limits = planned.recipe.options, self._limits_for(planned)
+        options = planned.recipe.options
+        limits = self._limits_for(planned)
         if (options, limits) not in self._contexts:
             corpus = self.corpus(options.train_on or ())
             context = BuildContext(self.writer.view(), corpus, options, limits, self.progress)

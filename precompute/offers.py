@@ -34,10 +34,8 @@ def _cost(run: Run, items: ItemData) -> str:
     if run.kind is RunKind.SURPRISE:
         return f"as long as you allow; downloads up to {PERPLEXITY_GIGABYTES} GB once"
     encoders = [ENCODERS[name] for name in run.inputs.default_encoders]
-    videos, captions = (
-        len(items.dataset.ids),
-        sum(map(len, items.dataset.captions)),
-    )
+    videos = len(items.dataset.ids)
+    captions = sum(map(len, items.dataset.captions))
     a_video = NETWORK_SECONDS_A_VIDEO if run.extra else FIT_SECONDS_A_VIDEO
     seconds = a_video * videos * len(items.targets)
     seconds += sum(captions / encoder.captions_a_second for encoder in encoders)

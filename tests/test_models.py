@@ -256,7 +256,9 @@ def test_a_new_run_is_one_line_of_the_catalogue(cache, tmp_path, monkeypatch):
     run_line, regressor_line = re.findall(r"```text\n(.*),\n```", page)
     names = vars(catalogue) | {"KNeighborsRegressor": KNeighborsRegressor}
     monkeypatch.setattr(catalogue, "OTHERS", [*catalogue.OTHERS, eval(run_line, names)])
-    monkeypatch.setattr(catalogue, "REGRESSORS", eval(f"{{{regressor_line}}}", names))
+    monkeypatch.setattr(
+        catalogue, "REGRESSORS", catalogue.REGRESSORS | eval(f"{{{regressor_line}}}", names)
+    )
     features = synthetic.write_features(tmp_path / "f.npz", synthetic.table())
     options = ["--features", f"visual={features}", "--runs", "topic-neighbours,visual-knn"]
     rows = memlens(

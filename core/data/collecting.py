@@ -26,7 +26,8 @@ def collect_captions(
     Each of `test_ids` is kept even with no caption, since a submission needs its row.
     """
     captions: dict[str, list[str]] = {}
-    left_out, kept = defaultdict(list), set(test_ids)
+    left_out = defaultdict(list)
+    kept = set(test_ids)
     rows = zip(table.cells.index, ids, read_captions(table, text_columns), strict=True)
     for number, item, texts in rows:
         if item and (texts or item in kept):

@@ -56,7 +56,8 @@ def own_columns(dataset: Dataset) -> pd.DataFrame:
 
 def covariates(dataset: Dataset, names: Sequence[str]) -> pd.DataFrame:
     """The named columns as numbers or categories, with NaN where a cell is empty."""
-    table, length = _as_table(dataset), length_name(dataset)
+    table = _as_table(dataset)
+    length = length_name(dataset)
     found: dict[str, pd.Series] = {}
     for asked in whole_names(dataset, names):
         if asked.casefold() == length:
@@ -102,7 +103,8 @@ def _covariate(table: Table, name: str) -> pd.Series:
     if has_labels or not columns.is_numeric(table, name):
         return checked_categories(cells)
     try:
-        check_no_outliers(table, name, values := _numbers(table, name))
+        values = _numbers(table, name)
+        check_no_outliers(table, name, values)
     except UserError as error:
         # The stored rows no longer have their numbers in the file.
         by_row = Choices.option("skip_rows")
@@ -131,7 +133,8 @@ def categories(cells: "pd.Series[str]") -> "pd.Series[str]":
 def checked_categories(cells: "pd.Series[str]") -> "pd.Series[str]":
     """As `categories`, but refuses a column with too many."""
     values = categories(cells)
-    if (count := values.nunique()) > min(MAX_CATEGORIES, len(values) / 2):
+    count = values.nunique()
+    if count > min(MAX_CATEGORIES, len(values) / 2):
         raise UserError(
             f"The column '{cells.name}' has {count:,} different texts, too many to be categories. "
             "Choose a column of numbers, or of a few labels."

@@ -153,5 +153,6 @@ def check_trainable(scores: Floats, place: str) -> None:
 
 def score_range(scores: Floats) -> tuple[float, float]:
     """The scale of these scores: 0 to 1 for proportions, else their lowest and highest."""
-    low, high = float(np.nanmin(scores)), float(np.nanmax(scores))
+    low = float(np.nanmin(scores))
+    high = float(np.nanmax(scores))
     return (0.0, 1.0) if low >= 0 and high <= 1 else (low, high)

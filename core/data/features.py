@@ -80,7 +80,8 @@ def read_features(paths: Path | Sequence[Path], video_ids: list[str], files: lis
     ]
     label = ", ".join(dict.fromkeys(part.label for part in parts))
     ids = pd.Index([item for part in parts for item in part.ids])
-    if len(widths := {part.vectors.shape[1] for part in parts}) > 1:
+    widths = {part.vectors.shape[1] for part in parts}
+    if len(widths) > 1:
         sizes = " and ".join(map(str, sorted(widths)))
         raise UserError(f"The features {label} have {sizes} dimensions. One set needs one size.")
     if ids.has_duplicates:
@@ -176,7 +177,8 @@ def _read_folder(folder: Path) -> Features:
     }
     folders = [folder]
     # MediaEval has a Features/NAME folder in each split's folder. One stands for them all.
-    if (place := folder.resolve()).parent.name.lower() == "features" and len(place.parents) > 2:
+    place = folder.resolve()
+    if place.parent.name.lower() == "features" and len(place.parents) > 2:
         in_splits = place.parents[2].glob(f"*/{place.parent.name}/{glob.escape(place.name)}")
         siblings = [sibling for sibling in in_splits if _is_split_folder(sibling.parents[1])]
         folders = siblings or folders

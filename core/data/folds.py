@@ -26,7 +26,8 @@ def grouped_folds(units: Ints, place: str) -> Ints:
     """Each item's fold, with units kept whole. `units` gives the position of one member."""
     from sklearn.model_selection import GroupKFold
 
-    if (count := len(np.unique(units))) < FOLDS:
+    count = len(np.unique(units))
+    if count < FOLDS:
         raise UserError(
             f"The rows of {place} form {counted(count, 'independent group')}, too few to "
             f"cross-validate; {FOLDS} are needed. Rows that share a group or a caption count as "

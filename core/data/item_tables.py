@@ -58,7 +58,8 @@ def read_item_table(
         columns.text_columns(table, choices.text_column, [*taken, id_column]) if captions else []
     )
     taken += [id_column, *texts]
-    labels, read = [*filter(None, [id_column]), *texts], None
+    labels = [*filter(None, [id_column]), *texts]
+    read = None
     if of_trials:
         kept = [*labels, *details.values()]
         targets = target_columns(table, taken)

@@ -149,7 +149,8 @@ class _Linker:
         agree: Callable[[Item, Item], bool] = lambda *_: True,
     ) -> Links:
         earlier, now = self._unlinked()
-        waiting, links = defaultdict(list), {}
+        waiting = defaultdict(list)
+        links = {}
         for row, item in earlier.items():
             waiting[key(item)].append(row)
         for row, item in now.items():

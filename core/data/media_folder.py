@@ -43,7 +43,8 @@ def read_media_folder(
     id_column = columns.optional_column(main, "id", choices.id_column) or naming
     texts = caption_columns(main, choices.text_column) or [_AWAITED]
     inner = replace(choices, text_column=tuple(texts), id_column=id_column)
-    tables, file_of = [], dict[str, str]()
+    tables = []
+    file_of = dict[str, str]()
     for given in (main, *further):
         table, found = _rows_with_files(given, columns.require_column(given, naming), files, folder)
         file_of |= zip(table.texts(columns.require_column(table, id_column)), found, strict=True)
@@ -96,7 +97,8 @@ def _rows_with_files(
     for file in files:
         for alias in enumerate(_aliases(file)):
             by_alias[alias].append(file)
-    found, split = {}, columns.optional_column(table, "split")
+    found = {}
+    split = columns.optional_column(table, "split")
     splits = table.cells[split].str.lower().to_dict() if split else {}
     by_name = {
         name: next(filter(None, map(by_alias.get, enumerate(_aliases(name)))), [])

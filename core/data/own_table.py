@@ -48,7 +48,8 @@ def read_items(table: Table, scores: Table | None, further: Sequence[Table] = ()
         if chosen and not is_none(chosen) and not any(role in one.details for one in sources):
             columns.require_column(table, chosen)
 
-    targets, numbers = list(scored.scores.values), _collect_numbers(sources)
+    targets = list(scored.scores.values)
+    numbers = _collect_numbers(sources)
     details = {role: _collect_detail(sources, role) for role in DETAILS}
     notes = [_columns_note(sources), *(note for one in sources for note in one.table.notes)]
     has_score = {item for target in targets for item in numbers[target]}
@@ -105,7 +106,8 @@ def _read_side(table: Table, partner: Table | None, captions: bool) -> ItemTable
 def _joined(captioned: list[ItemTable], scores: Table) -> ItemTable:
     main, known = captioned[0], {item for one in captioned for item in one.ids}
     scored = _read_side(scores, main.table, captions=False)
-    if known.isdisjoint(ids := match_ids(scored.ids, known)):
+    ids = match_ids(scored.ids, known)
+    if known.isdisjoint(ids):
         raise UserError(
             f"No id of {scores.name} ({name_some(ids, 3)}) is in {main.table.name} "
             f"({name_some(main.ids, 3)}).",

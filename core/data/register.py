@@ -60,7 +60,8 @@ class Register:
         keys = [known[links[row]] if row in links else None for row in range(len(dataset.ids))]
         if dataset.ids_count_rows and links:
             dataset, keys = self._with_earlier_ids(dataset, keys)
-        items, present = dict(self.items), []
+        items = dict(self.items)
+        present = []
         for key, item in zip(keys, items_of(dataset), strict=True):
             present.append(key or unused_name(item.id, items))
             items[present[-1]] = item

@@ -31,9 +31,11 @@ def find_summary_rows(
     table: Table, label_columns: list[str], numbers: Floats
 ) -> tuple[list[int], list[int]]:
     """The rows at the foot that show both signs, and the rows that leave doubt."""
-    cells, values = table.cells[label_columns], pd.Series(numbers, table.cells.index).dropna()
+    cells = table.cells[label_columns]
+    values = pd.Series(numbers, table.cells.index).dropna()
     labelled = cells.loc[values.index].map(_ANY_LABEL.fullmatch).notna().any(axis=1)
-    items, at_foot = values[~labelled], labelled[::-1].cummin()[::-1]
+    items = values[~labelled]
+    at_foot = labelled[::-1].cummin()[::-1]
     if len(items) < 3:
         return [], []
 
@@ -48,7 +50,8 @@ def find_summary_rows(
     foot = values.index[at_foot].tolist()
     met = [figures_met(row, items) for row in foot]
     is_certain = all(met) and not _TELLING.isdisjoint(set().union(*met))
-    doubtful, start = [] if is_certain else list(foot), 0
+    doubtful = [] if is_certain else list(foot)
+    start = 0
     # Among sentences, a short label is no item even if its figure is of something else.
     words = cells.loc[values.index].map(lambda cell: len(cell.split())).max(axis=1)
     is_short = (words <= MAX_LABEL_WORDS) & (words.median() > 2 * MAX_LABEL_WORDS)

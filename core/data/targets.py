@@ -76,7 +76,8 @@ def scores_of_items(table: Table, targets: dict[str, str], label_columns: list[s
     ask_about(table, doubtful)
     for target, column in targets.items():
         check_scores(table, column, values[target])
-    viewers, notes = {}, list(table.notes)
+    viewers = {}
+    notes = list(table.notes)
     for target, counts in counted_by.items():
         if _is_rate(table, targets[target], values[target], counts):
             viewers[target] = counts
@@ -142,7 +143,8 @@ def check_scores(table: Table, column: str, values: Floats) -> None:
         check_no_outliers(table, column, values, scale)
         return
     low, high = table.choices.score_range
-    if len(outside := np.unique(values[(values < low) | (values > high)])):
+    outside = np.unique(values[(values < low) | (values > high)])
+    if len(outside):
         shown = [f"{value:.15g}" for value in outside]
         missing = Remedy(
             "If that means missing, say so", Choices.option("missing"), values=tuple(shown)
@@ -177,7 +179,8 @@ def _read_counts(table: Table, column: str) -> Floats:
     # A code such as 99 is a usual number of viewers, so the scores' codes do not hold here.
     codes = tuple(code for code in listed(table.choices.missing) if not code.isdecimal())
     counts = read_numbers(replace(table, choices=replace(table.choices, missing=codes)), column)
-    if len(wrong := pd.Series(counts, table.cells.index)[(counts < 0) | (counts % 1 > 0)]):
+    wrong = pd.Series(counts, table.cells.index)[(counts < 0) | (counts % 1 > 0)]
+    if len(wrong):
         raise UserError(
             f"{table.name}, row {wrong.index[0]}, column '{column}': {wrong.iloc[0]:g} is not a "
             "number of people.",
@@ -193,7 +196,8 @@ def _read_counts(table: Table, column: str) -> Floats:
 
 def _is_rate(table: Table, column: str, values: Floats, viewers: Floats) -> bool:
     """Ratings, and counts of hits, have no binomial noise that their viewers could give."""
-    low, high = np.nanmin(values), np.nanmax(values)
+    low = np.nanmin(values)
+    high = np.nanmax(values)
     is_said = table.choices.score_range == (0, 100) or "%" in filled_sample(table.cells[column])[0]
     is_no_count = ((values % 1 > 0) | (values > viewers)).any()
     return bool(

@@ -39,20 +39,21 @@ def study_columns(table: Table) -> list[str]:
 
 
 def check_not_trials(table: Table, item_columns: list[str], taken: columns.Taken) -> None:
-    """Asks if most rows are of items that recur, with scores that differ."""
+    """Asks if items have two or more rows each on average, with scores that differ."""
     if table.choices.repeat_column and not is_none(table.choices.repeat_column):
         raise UserError("Repeats belong to a table of trials.", NAME_PARTICIPANTS)
     named = table.cells[(table.cells[item_columns] != "").any(axis=1)]
     recurring = named[named.duplicated(item_columns, keep=False)]
     items = recurring.groupby(item_columns, sort=False)
-    if table.choices.participant_column or items.ngroups < 3 or 2 * len(recurring) < len(named):
+    count = named.groupby(item_columns).ngroups
+    if table.choices.participant_column or items.ngroups < 3 or len(named) < 2 * count:
         return
     scores = columns.chosen_columns(table, table.choices.score_column)
     scores = scores or columns.named_for(table, "score") or columns.spare_columns(table, taken)
     if varying := [column for column in scores if items[column].nunique().mean() > VARYING]:
         raise UserError(
             f"{table.name} looks like trials: its {len(named):,} rows are of "
-            f"{named.groupby(item_columns).ngroups:,} items, and '{varying[0]}' differs between an "
+            f"{count:,} items, and '{varying[0]}' differs between an "
             "item's rows.",
             NAME_PARTICIPANTS,
             Remedy("If each row is an item, say none", Choices.option("participant_column")),
@@ -69,13 +70,17 @@ def participants(table: Table) -> Ints | None:
 
 def marked_repeats(table: Table) -> Mask | None:
     """Marks the trials that showed an item again. None if no column is chosen for that."""
-    if not (chosen := table.choices.repeat_column) or is_none(chosen):
+    chosen = table.choices.repeat_column
+    if not chosen or is_none(chosen):
         return None
     name, _, value = chosen.partition("=")
-    cells = table.cells[column := columns.require_column(table, name)].str.casefold()
-    if value and (is_repeat := cells == value.strip().casefold()).any():
+    column = columns.require_column(table, name)
+    cells = table.cells[column].str.casefold()
+    is_repeat = cells == value.strip().casefold()
+    if value and is_repeat.any():
         return np.asarray(is_repeat, bool)
-    if value or (marks := cells.map(REPEATS | dict.fromkeys(MISSING, 0))).isna().any():
+    marks = cells.map(REPEATS | dict.fromkeys(MISSING, 0))
+    if value or marks.isna().any():
         raise UserError(
             f"In {table.name}, column '{column}' holds {name_some(list(cells.unique()))}.",
             Remedy(
@@ -126,7 +131,8 @@ def _varies(kind: Ints, trials: pd.DataFrame) -> bool:
 
 
 def _which_rows(table: Table, splitting: list[str], may_be_repeats: bool) -> UserError:
-    column, keep = splitting[0], Choices.option("keep_rows")
+    column = splitting[0]
+    keep = Choices.option("keep_rows")
     remedies = [
         Remedy(
             "Or another" if place else "Keep one kind",

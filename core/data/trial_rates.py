@@ -24,7 +24,8 @@ class Tally:
 
     @classmethod
     def of(cls, people: Ints, items: Ints, responses: Floats, counted: Mask) -> "Tally":
-        shape, places = (people.max() + 1, items.max() + 1), (people[counted], items[counted])
+        shape = (people.max() + 1, items.max() + 1)
+        places = (people[counted], items[counted])
         return cls(
             sparse.csr_array((responses[counted], places), shape),
             sparse.csr_array((np.ones(counted.sum()), places), shape),
@@ -32,7 +33,8 @@ class Tally:
 
     def rate(self, people: Mask, correction: float = 0) -> Floats:
         """Each item's mean response among these people, or NaN if none of them saw it."""
-        sums, trials = people @ self.sums, people @ self.trials
+        sums = people @ self.sums
+        trials = people @ self.trials
         return np.asarray((sums + correction) / np.where(trials, trials + 2 * correction, np.nan))
 
     @property
@@ -61,7 +63,8 @@ def reliability(tallies: list[Tally]) -> dict[str, float]:
     Where separate groups saw separate lists, a group's bias moves all its items together in both
     halves. So halves are correlated within lists, and the variance between lists counts as noise.
     """
-    rng, count = np.random.default_rng(0), tallies[0].sums.shape[0]
+    rng = np.random.default_rng(0)
+    count = tallies[0].sums.shape[0]
     if count < 2:
         return {}
     everyone = np.ones(count, bool)

@@ -57,7 +57,8 @@ def scores_of_trials(
             ),
         )
     named = participants(table)
-    people, repeats = np.arange(len(items)) if named is None else named, marked_repeats(table)
+    people = np.arange(len(items)) if named is None else named
+    repeats = marked_repeats(table)
     responses = {target: read_scores(table, column) for target, column in targets.items()}
     is_answered = pd.DataFrame(responses).notna().any(axis=1).to_numpy()
     trials = pd.DataFrame({"person": people, "item": items})
@@ -108,11 +109,9 @@ def scores_of_trials(
 
 def _tallies(table: Table, column: str, responses: Floats, trials: pd.DataFrame) -> list[Tally]:
     """That of the repeats, and that of the first showings if there are any."""
-    people, items, answered = (
-        trials["person"].to_numpy(),
-        trials["item"].to_numpy(),
-        np.isfinite(responses),
-    )
+    people = trials["person"].to_numpy()
+    items = trials["item"].to_numpy()
+    answered = np.isfinite(responses)
     if "repeat" not in trials:
         return [Tally.of(people, items, responses, answered)]
     repeats = trials["repeat"].to_numpy()

@@ -18,7 +18,8 @@ def attribute_effects(names: list[str], present: Mask, scores: Floats, units: In
     `present` has shape (videos, names), and `scores` and `units` (videos,). An attribute is dropped
     if fewer than four units have it or lack it, or if it is collinear with earlier ones.
     """
-    design, kept = np.ones((len(scores), 1)), list[int]()
+    design = np.ones((len(scores), 1))
+    kept = list[int]()
     for place, has in enumerate(present.T):
         wider = np.column_stack([design, has])
         is_common = min(len(np.unique(units[side])) for side in (has, ~has)) >= MIN_VIDEOS
@@ -28,7 +29,8 @@ def attribute_effects(names: list[str], present: Mask, scores: Floats, units: In
     if not kept or not np.ptp(scores):
         return pd.DataFrame(columns=COLUMNS).astype({"stable": bool})
     plain, by_unit = fit_least_squares(scores, design, units)
-    differences, errors = plain.params[1:], np.maximum(plain.bse, by_unit.bse)[1:]
+    differences = plain.params[1:]
+    errors = np.maximum(plain.bse, by_unit.bse)[1:]
     degrees = [
         min(degrees_of_freedom(units[has]), degrees_of_freedom(units[~has]))
         for has in present.T[kept]

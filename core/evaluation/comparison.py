@@ -113,7 +113,8 @@ def difference_of(first: Evaluated, second: Evaluated, paired: bool) -> Comparis
     else:
         error = float(np.hypot(np.nanstd(replicates[0]), np.nanstd(replicates[1])))
     degrees = min(one.freedom or one.n - 1, other.freedom or other.n - 1)
-    difference, half = one.spearman - other.spearman, margin(error, degrees, cross_validated=True)
+    difference = one.spearman - other.spearman
+    half = margin(error, degrees, cross_validated=True)
     videos = one.n if paired else one.n + other.n
     return Comparison(
         first.name, second.name, videos, difference, difference - half, difference + half
@@ -124,7 +125,8 @@ def _afresh(
     dataset: Dataset, first: Evaluated, second: Evaluated, split: str, rows: Mask
 ) -> Comparison | None:
     within = first.metrics[split].within_folds or second.metrics[split].within_folds
-    human, folds = dataset.scores(first.target)[rows], dataset.folds[rows] if within else None
+    human = dataset.scores(first.target)[rows]
+    folds = dataset.folds[rows] if within else None
     one, other = (
         correlate(human, run.predictions[rows], dataset.units[rows], folds)
         for run in (first, second)
@@ -172,12 +174,14 @@ def accuracy_by_slice(
     dataset: Dataset, slices: Slices, kind: str, run: Evaluated, split: str
 ) -> list[tuple[str, Metrics]]:
     """The run's correlation inside each of the largest slices of one kind."""
-    covered, found = common_videos(dataset, [run], split), []
+    covered = common_videos(dataset, [run], split)
+    found = []
     sizes = pd.Series(slices.members[covered].sum(axis=0))[slices.labels["kind"] == kind]
     for column in sorted(sizes[sizes >= MIN_SLICE].nlargest(MAX_SLICES).index):
         rows = covered & (slices.members[:, [column]].toarray()[:, 0] > 0)
         folds = dataset.folds[rows] if run.metrics[split].within_folds else None
-        human, predicted = dataset.scores(run.target)[rows], run.predictions[rows]
+        human = dataset.scores(run.target)[rows]
+        predicted = run.predictions[rows]
         metrics, _ = correlate(human, predicted, dataset.units[rows], folds, SLICE_DRAWS)
         found.append((slices.labels["name"][column], metrics))
     return found
@@ -210,7 +214,8 @@ def rank_differences(dataset: Dataset, first: Evaluated, second: Evaluated) -> F
 
 def errors_of(dataset: Dataset, run: Evaluated, on_scale: bool) -> Floats:
     """Returns each prediction less its human score. A run not `on_scale` is rescaled linearly."""
-    human, predicted = dataset.scores(run.target), run.predictions
+    human = dataset.scores(run.target)
+    predicted = run.predictions
     rows = common_videos(dataset, [run], "oof")
     if not on_scale and rows.sum() >= MIN_PAIRS and np.ptp(predicted[rows]):
         predicted = np.polynomial.Polynomial.fit(predicted[rows], human[rows], 1)(predicted)

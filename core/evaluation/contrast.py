@@ -113,7 +113,8 @@ def contrast(
     """Compares the videos that have any of `words`, in any inflection, with another set."""
     if not words:
         raise UserError("Give at least one word to test.")
-    human, columns = dataset.scores(target), covariates(dataset, adjust)
+    human = dataset.scores(target)
+    columns = covariates(dataset, adjust)
     scored = scored_videos(dataset, target, split)
     if not scored.any():
         raise UserError(f"There are no scored videos in the split '{split}'. Choose train.")
@@ -171,7 +172,8 @@ def complete_videos(dataset: Dataset, columns: Sequence[str]) -> Mask:
 
 
 def _check_enough(label: str, units: Ints) -> None:
-    if (count := len(np.unique(units))) < MIN_VIDEOS:
+    count = len(np.unique(units))
+    if count < MIN_VIDEOS:
         raise UserError(
             f"The data has {counted(len(units), 'video')} {label}, in "
             f"{counted(count, 'independent group')}, and a contrast needs {MIN_VIDEOS}. Videos in "

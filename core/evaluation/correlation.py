@@ -26,7 +26,8 @@ class _Ranker:
         self.codes = np.unique(self.folds * len(values) + order, return_inverse=True)[1]
 
     def ranks(self, counts: Floats) -> Floats:
-        tied, sizes = np.bincount(self.codes, counts), np.bincount(self.folds, counts)
+        tied = np.bincount(self.codes, counts)
+        sizes = np.bincount(self.folds, counts)
         middles = (np.cumsum(tied) - tied / 2)[self.codes]
         centres = (np.cumsum(sizes) - sizes / 2)[self.folds]
         return np.asarray((middles - centres) / np.maximum(sizes, 1)[self.folds])
@@ -100,8 +101,10 @@ def pearson_with_interval(
     first: Floats, second: Floats, units: Ints, folds: Ints
 ) -> tuple[float, float, float]:
     """Returns Pearson's correlation within folds and its 95% interval, or zeros if undefined."""
-    first, second = centred(first, folds), centred(second, folds)
-    if math.isnan(estimate := pearson(first, second)):
+    first = centred(first, folds)
+    second = centred(second, folds)
+    estimate = pearson(first, second)
+    if math.isnan(estimate):
         return 0.0, 0.0, 0.0
     products = np.array([first * second, first**2, second**2])
     joint, *spreads = np.transpose([products @ counts for counts in bootstrap_counts(units)])

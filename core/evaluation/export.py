@@ -49,7 +49,8 @@ def submission(
         present = ", ".join(dataset.videos["split"].unique())
         raise UserError(f"There are no videos in the split '{split}'. Choose from: {present}.")
     in_split, ids = predictions[rows], dataset.videos["id"][rows]
-    if (unknown := in_split["score"].isna()).all():
+    unknown = in_split["score"].isna()
+    if unknown.all():
         raise UserError(
             f"This run has no prediction for any of the {len(ids):,} {split} videos. Choose "
             "another run or split."

@@ -65,7 +65,8 @@ def coefficients(
     if len(scores) < 2 * MIN_VIDEOS:
         return [Coefficient(name, note=TOO_FEW) for name in columns.columns]
     numbers = as_numbers(columns)
-    values, names = numbers.to_numpy(), np.array(numbers.columns)
+    values = numbers.to_numpy()
+    names = np.array(numbers.columns)
     varies = values.std(axis=0) > 1e-12 * np.abs(values).max(axis=0)
     scales = np.where(varies, values.std(axis=0), np.inf)
     standardised = (values - values.mean(axis=0)) / scales

@@ -77,11 +77,13 @@ def evaluate(
         cross_validated: Whether each training fold was predicted by a model of its own.
         draws: The number of bootstrap replicates.
     """
-    scores, covered = dataset.scores(target), predictions["score"].notna().to_numpy()
+    scores = dataset.scores(target)
+    covered = predictions["score"].notna().to_numpy()
     evaluation = Evaluation({}, {})
     for split in SPLITS:
         scored = dataset.judged_in(split) & np.isfinite(scores)
-        if not (rows := scored & covered).any():
+        rows = scored & covered
+        if not rows.any():
             continue
         in_split, human, folds = predictions[rows], scores[rows], dataset.folds[rows]
         predicted = in_split["score"].to_numpy(float)
@@ -132,7 +134,8 @@ def noise_ceiling(dataset: Dataset, target: str, split: str) -> float | None:
     """The correlation that the true scores would reach, given how few people saw each video."""
     if f"annotations_{target}" not in dataset.videos:
         return math.sqrt(dataset.reliability.get(target, 0)) or None
-    scores, noise = dataset.scores(target), sampling_variances(dataset, target)
+    scores = dataset.scores(target)
+    noise = sampling_variances(dataset, target)
     rows = dataset.judged_in(split) & np.isfinite(noise)
     if rows.sum() < MIN_PAIRS or not np.ptp(scores[rows]):
         return None
@@ -142,7 +145,8 @@ def noise_ceiling(dataset: Dataset, target: str, split: str) -> float | None:
 
 def sampling_variances(dataset: Dataset, target: str) -> Floats:
     """The binomial variance of each hit rate, on the target's scale. NaN with under two viewers."""
-    scores, viewers = dataset.scores(target), dataset.scores(f"annotations_{target}")
+    scores = dataset.scores(target)
+    viewers = dataset.scores(f"annotations_{target}")
     top = 100 if np.nanmax(scores) > 1 else 1
     return np.asarray(scores * (top - scores) / np.where(viewers > 1, viewers - 1, np.nan))
 

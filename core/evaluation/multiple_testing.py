@@ -54,7 +54,8 @@ def subset_means(
     robust = ClusterRobustErrors(values - values.mean(), units)
     rows = []
     for inside in subsets:
-        coefficients, degrees = inside / inside.sum(), degrees_of_freedom(units[inside])
+        coefficients = inside / inside.sum()
+        degrees = degrees_of_freedom(units[inside])
         if against_rest:
             coefficients -= ~inside / (~inside).sum()
             degrees = min(degrees, degrees_of_freedom(units[~inside]))

@@ -37,7 +37,8 @@ def bootstrap_counts(units: Ints, replicates: int = REPLICATES) -> Iterator[Floa
     The seed is fixed, so two runs on the same items get the same replicates and can be paired.
     """
     numbers = number_units(units)
-    count, rng = int(numbers.max()) + 1, np.random.default_rng(SEED)
+    count = int(numbers.max()) + 1
+    rng = np.random.default_rng(SEED)
     for _ in range(replicates):
         yield np.bincount(rng.integers(count, size=count), minlength=count)[numbers].astype(float)
 
@@ -62,7 +63,8 @@ class ClusterRobustErrors:
     """
 
     def __init__(self, residuals: Floats, units: Ints) -> None:
-        self.residuals, self.units = residuals, number_units(units)
+        self.residuals = residuals
+        self.units = number_units(units)
         self._members, sizes = unit_members(units), np.bincount(self.units)
         self.variance = float(np.mean(residuals**2))
         cross_products = np.sum(np.bincount(self.units, residuals) ** 2) - np.sum(residuals**2)
@@ -87,11 +89,17 @@ class ClusterRobustErrors:
         each side's own mean, as in Welch's test, so a large difference does not inflate its own
         error.
         """
-        members, inside = self._members, uses.sum(axis=0)
-        outside, sums = uses.shape[0] - inside, self.residuals @ uses
-        mean_inside, mean_outside = sums / inside, (self.residuals.sum() - sums) / outside
-        counts, sizes, totals = members @ uses, members.sum(axis=1), members @ self.residuals
-        own_sums, both = members @ (uses * self.residuals[:, None]), 1 / inside + 1 / outside
+        members = self._members
+        inside = uses.sum(axis=0)
+        outside = uses.shape[0] - inside
+        sums = self.residuals @ uses
+        mean_inside = sums / inside
+        mean_outside = (self.residuals.sum() - sums) / outside
+        counts = members @ uses
+        sizes = members.sum(axis=1)
+        totals = members @ self.residuals
+        own_sums = members @ (uses * self.residuals[:, None])
+        both = 1 / inside + 1 / outside
 
         # A unit's part in the lead is sparse, plus a dense part that all sets share but for scale.
         of_members = own_sums * both - counts * (mean_inside / inside + mean_outside / outside)

@@ -14,7 +14,7 @@ from core.evaluation.multiple_testing import subset_means
 from core.evaluation.resampling import bootstrap_counts, degrees_of_freedom
 from core.evaluation.verdicts import WEAK_BELOW
 
-MIN_VIDEOS = 20
+MIN_MEASURED_VIDEOS = 20
 BANDS = 5
 
 
@@ -68,7 +68,10 @@ def describe_surprise(
     The arrays have shape (videos,), and `words` is each caption's length. The result is None if the
     videos are too few, or the correlation is undefined.
     """
-    if len(human) < MIN_VIDEOS or np.isnan(fixed := partial_spearman(surprise, human, words)):
+    if len(human) < MIN_MEASURED_VIDEOS:
+        return None
+    fixed = partial_spearman(surprise, human, words)
+    if np.isnan(fixed):
         return None
     items = np.arange(len(human))
     resamples = (np.repeat(items, counts.astype(int)) for counts in bootstrap_counts(units))

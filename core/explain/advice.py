@@ -36,7 +36,8 @@ def advise(
 
 
 def _advice(effect: Effect, words: Sequence[str], model: ModelFacts) -> Advice:
-    attribute, things = attributes()[effect.attribute], f"{item_noun(model)}s"
+    attribute = attributes()[effect.attribute]
+    things = f"{item_noun(model)}s"
     quoted = ", ".join(f"“{word}”" for word in words[:MAX_WORDS])
     text = (
         f"{attribute.has} ({quoted or MEASURED}). {things.capitalize()} {attribute.videos} "

@@ -59,7 +59,8 @@ def attributes() -> dict[str, Attribute]:
 
 def listed_mentions(scanned: Scan) -> list[Mention]:
     """Every use of a listed word or phrase. A compound, such as "hot dog", hides its own words."""
-    listed, mentions = _attributes_by_term(), []
+    listed = _attributes_by_term()
+    mentions = []
     is_listed = np.array([term in listed for term in scanned.terms], bool)
     phrases = is_listed[scanned.phrase]
     compounds = scanned.first[phrases & (scanned.second == scanned.first + 1)]
@@ -77,7 +78,8 @@ def listed_mentions(scanned: Scan) -> list[Mention]:
 
 def find_mentions(scanned: Scan) -> list[Mention]:
     """The listed mentions whose sense their caption bears out. A phrase settles its own sense."""
-    if not (mentions := listed_mentions(scanned)):
+    mentions = listed_mentions(scanned)
+    if not mentions:
         return []
     weights, thresholds = _sense_check()
     passes = sum_over_words(scanned, vectors_of_words(scanned) @ weights) > thresholds
@@ -94,7 +96,8 @@ def quote_mentions(
     """
     quoted: dict[str, list[str]] = defaultdict(list)
     for one in sorted(mentions, key=lambda one: (one.first_token, -one.last_token)):
-        first, last = tokens[one.first_token - first_token], tokens[one.last_token - first_token]
+        first = tokens[one.first_token - first_token]
+        last = tokens[one.last_token - first_token]
         words = text[first.start : last.end]
         if not any(words.casefold() in earlier.casefold() for earlier in quoted[one.attribute]):
             quoted[one.attribute].append(words)

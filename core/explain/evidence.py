@@ -104,14 +104,16 @@ def rank_sentence(evidence: Evidence, weights: Floats) -> str:
     """A word's place among `ranked_weights`, counted from the nearer end."""
     if evidence.videos is None or " " in evidence.term or not len(weights):
         return ""
-    higher, lower = int(np.sum(weights > evidence.weight)), int(np.sum(weights < evidence.weight))
+    higher = int(np.sum(weights > evidence.weight))
+    lower = int(np.sum(weights < evidence.weight))
     place, end = (higher, "top") if higher <= lower else (lower, "bottom")
     return f"By weight it is number {place + 1:,} from the {end}, of {len(weights):,} words."
 
 
 def related_evidence(table: pd.DataFrame, term: str) -> list[Evidence]:
     """The evidence for the words in a word for people's group. Empty for any other word."""
-    if not (group := people_group(term)):
+    group = people_group(term)
+    if not group:
         return []
     related = list(dict.fromkeys([term, *group]))[:RELATED]
     return sorted(evidence_for(table, related), key=lambda evidence: -evidence.weight)

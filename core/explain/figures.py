@@ -25,7 +25,8 @@ def rounded(explanation: Explanation, digits: int) -> Explanation:
     """The explanation with `digits` decimals, rounded so that the contributions still add up."""
     if explanation.score is None:
         return explanation
-    score, baseline = round(explanation.score, digits), round(explanation.baseline, digits)
+    score = round(explanation.score, digits)
+    baseline = round(explanation.baseline, digits)
     exact = np.array([word.contribution for word in explanation.words]) * 10**digits
     steps = np.round(exact)
     if explanation.exact:

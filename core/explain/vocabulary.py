@@ -71,13 +71,15 @@ class Vocabulary:
 
     def flags(self, scanned: Scan, statuses: Ints, video_of: Ints) -> dict[str, Mask]:
         """For each warning, the videos that get it. `video_of` has one value a caption."""
-        videos, video = int(video_of[-1]) + 1, video_of[scanned.caption]
+        videos = int(video_of[-1]) + 1
+        video = video_of[scanned.caption]
         shows = _says_what_is_shown(scanned)
         observed, inferred, unknown = (
             np.bincount(video[shows & (statuses == status)], minlength=videos)
             for status in (OBSERVED, INFERRED, UNKNOWN)
         )
-        known, unseen = observed + inferred, inferred + unknown
+        known = observed + inferred
+        unseen = inferred + unknown
         mostly_unknown = (unknown > known) & (known > 0)
         rare = self._familiarity(scanned, video, videos) < self.bounds.least_familiarity
         unfamiliar = rare & (unseen >= MANY_UNSEEN) & (unseen > observed)
@@ -98,10 +100,8 @@ class Vocabulary:
         `video` and `shares` have one value a token.
         """
         keys, word = np.unique(video * len(scanned.words) + scanned.term, return_inverse=True)
-        sizes, (videos, terms) = (
-            np.abs(np.bincount(word, shares)),
-            divmod(keys, len(scanned.words) or 1),
-        )
+        sizes = np.abs(np.bincount(word, shares))
+        videos, terms = divmod(keys, len(scanned.words) or 1)
         is_rare = np.array([self.videos.get(one, 0) < FEW_VIDEOS for one in scanned.words], bool)
         leads = is_rare[terms] & (sizes > step) & (2 * sizes > np.bincount(videos, sizes)[videos])
         return np.asarray(videos[leads])

@@ -139,7 +139,8 @@ def wording_sentence(gap: float, model: ModelFacts) -> str:
 
 def main_caveat(explanation: Explanation) -> str:
     """The one thing to say beside a score. Slips come first, since they cause most other doubts."""
-    warnings, spelling = explanation.flags, spelling_sentence(explanation)
+    warnings = explanation.flags
+    spelling = spelling_sentence(explanation)
     if explanation.score is None or not explanation.model.has_skill:
         return " ".join(filter(None, [*warnings[-1:], spelling]))
     return spelling or next(iter(warnings), "")
@@ -217,7 +218,8 @@ def item_noun(model: ModelFacts) -> str:
 def rank_sentence(explanation: Explanation) -> str:
     """The score against the human scores of the training videos."""
     assert explanation.percentile is not None
-    model, rank = explanation.model, int(explanation.percentile)
+    model = explanation.model
+    rank = int(explanation.percentile)
     things = f"{item_noun(model)}s in {model.dataset}"
     things = model.fidelity.of if model.fidelity else things
     if rank < 1:
@@ -249,7 +251,8 @@ def variance_sentence(explained: Explained) -> str:
 
 def errors_sentence(run: str, profile: ErrorProfile, digits: int) -> str:
     """Where a run's largest errors lie."""
-    over, under = profile.overrated, profile.largest - profile.overrated
+    over = profile.overrated
+    under = profile.largest - profile.overrated
     if not profile.is_lopsided:
         return (
             f"{run} errs both ways: of its {profile.largest:,} largest errors, {over:,} are too "

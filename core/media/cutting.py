@@ -45,7 +45,9 @@ def cut(path: Path) -> Iterator[Footage]:
     if is_picture(path):
         yield _footage(path, [read_picture(path)])
         return
-    held, start, pictured = list[_Glimpse](), 0.0, -math.inf
+    held = list[_Glimpse]()
+    start = 0.0
+    pictured = -math.inf
     for frame in read_frames(path):
         is_due = frame.end - pictured >= PICTURE_SPACING - 1e-6
         pictured = frame.end if is_due else pictured
@@ -70,15 +72,18 @@ def shortfall_note(path: Path, last: Footage) -> str:
 
 def _ends(held: Sequence[_Glimpse], start: float, until: float) -> Iterator[float]:
     """Where the parts end that are whole between these two times."""
-    tiny, times = np.stack([one.tiny for one in held]), np.array([one.start for one in held])
+    tiny = np.stack([one.tiny for one in held])
+    times = np.array([one.start for one in held])
     least = SHORTEST_SHOT - 1e-6
     latest = min(until - 1e-6, held[-1].end - least)
     found = [time for time in Transitions(tiny, times).starts() if time <= latest]
     for end in [*found, until]:
         while end - start > LONGEST_PART + 1e-6:
-            yield (start := start + PART_SECONDS)
+            start += PART_SECONDS
+            yield start
         if end != until and end - start >= least:
-            yield (start := end)
+            start = end
+            yield start
 
 
 def _part(path: Path, held: Sequence[_Glimpse], start: float, end: float) -> Footage:

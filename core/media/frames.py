@@ -69,7 +69,8 @@ def read_frames(path: Path) -> Iterator[Frame]:
         stamp = attrgetter("dts" if container.format.name == "avi" else "pts")
         step = 1 / float(stream.guessed_rate or FALLBACK_RATE)
         decoded = _decoded(container, stream)
-        if (shown := next(decoded, None)) is None:
+        shown = next(decoded, None)
+        if shown is None:
             raise UnreadableMediaError(f"{path.name} has no frame that can be read. Save it again.")
         start = 0.0
         for following in decoded:
@@ -118,7 +119,8 @@ def _stated_seconds(stream: Any) -> float | None:
     """Matroska has a tag for it, which counts from zero and not from the first frame."""
     if stream.duration:
         return float(stream.duration * stream.time_base)
-    if not (tag := re.fullmatch(r"(\d+):(\d+):(\d+\.?\d*)", stream.metadata.get("DURATION", ""))):
+    tag = re.fullmatch(r"(\d+):(\d+):(\d+\.?\d*)", stream.metadata.get("DURATION", ""))
+    if not tag:
         return None
     hours, minutes, seconds = map(float, tag.groups())
     return (

@@ -24,12 +24,14 @@ class Painter:
 
     def __init__(self, name: str, pixel_aspect: float) -> None:
         self._name, self._pixel_aspect = name, pixel_aspect
-        self._sampler, self._scaler = VideoReformatter(), VideoReformatter()
+        self._sampler = VideoReformatter()
+        self._scaler = VideoReformatter()
         self._tone_mappers: dict[tuple[int, int, str], av.filter.Graph] = {}
 
     def picture(self, frame: av.VideoFrame) -> Image.Image:
         """Upright, in standard range, and at the size of a keyframe or less."""
-        width, height = frame.width * self._pixel_aspect, frame.height
+        width = frame.width * self._pixel_aspect
+        height = frame.height
         shrink = min(KEYFRAME_SIDE / max(width, height), 1)
         size = max(round(width * shrink), 1), max(round(height * shrink), 1)
         with self._naming_colour_faults():
@@ -58,7 +60,8 @@ class Painter:
 
     def _tone_mapped(self, frame: av.VideoFrame, size: tuple[int, int]) -> Image.Image:
         kind = frame.width, frame.height, frame.format.name
-        if not (graph := self._tone_mappers.get(kind)):
+        graph = self._tone_mappers.get(kind)
+        if not graph:
             graph = self._tone_mappers[kind] = av.filter.Graph()
             graph.link_nodes(
                 graph.add_buffer(None, frame.width, frame.height, frame.format, None, Fraction(1)),
@@ -81,7 +84,8 @@ def _converted(
 def _upright(picture: Image.Image, frame: av.VideoFrame) -> Image.Image:
     """`rotation` alone would read a mirror as half a turn."""
     turned = picture.rotate(frame.rotation, expand=True)
-    if (matrix := frame.side_data.get("DISPLAYMATRIX")) is None:
+    matrix = frame.side_data.get("DISPLAYMATRIX")
+    if matrix is None:
         return turned
     if np.linalg.det(np.frombuffer(bytes(matrix), np.int32).reshape(3, 3)[:2, :2]) > 0:
         return turned

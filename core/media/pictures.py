@@ -52,7 +52,8 @@ def read_picture(path: Path) -> Image.Image:
 
 def _upright(opened: Image.Image) -> Image.Image:
     """Only the orientation is read, so that no other damaged tag is in the way."""
-    picture, orientation = opened.copy(), 1
+    picture = opened.copy()
+    orientation = 1
     with suppress(SyntaxError, ValueError):
         orientation = opened.getexif().get(ExifTags.Base.Orientation, 1)
     picture.info = {key: value for key, value in picture.info.items() if key == "transparency"}

@@ -60,7 +60,8 @@ class Transitions:
         found = []
         for at in sorted(np.flatnonzero(steps > CUT_DISTANCE).tolist(), key=lambda at: -steps[at]):
             first, last = self._around(at, SHORTEST_SHOT)
-            before, after = self._even[first:at], self._even[at : last + 1]
+            before = self._even[first:at]
+            after = self._even[at : last + 1]
             nearest = min(np.abs(after - frame).mean(axis=1).min() for frame in before)
             is_near = np.abs(self._times - self._times[at]) <= SHORTEST_SHOT
             motion = np.where(self._times == self._times[at], 0, steps)[is_near]

@@ -60,7 +60,8 @@ class WordsAndCovariates(CovariateRidge):
     def fit_path(self, X: Videos, y: Floats, settings: Sequence[Setting]) -> CovariatePath:
         """Minimising over the columns' weights first leaves a ridge on the words alone."""
         means, scales, design = _standardised(X)
-        solver, scores = _ridge_solver(design, PENALTY), np.tile(y[:, None], len(settings))
+        solver = _ridge_solver(design, PENALTY)
+        scores = np.tile(y[:, None], len(settings))
 
         def unexplained(residuals: Floats) -> Floats:
             return np.asarray(residuals - design @ (solver @ residuals), np.float32)
@@ -77,7 +78,8 @@ def beyond_words(X: Videos, folds: Ints, setting: Setting, values: Floats) -> Fl
     """
     left: Floats = values - values.mean(axis=0)
     for fold in np.unique(folds):
-        seen, unseen = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
+        seen = np.flatnonzero(folds != fold)
+        unseen = np.flatnonzero(folds == fold)
         words = Lexicon.of(X).fit(X.rows[seen], values[seen], [setting] * values.shape[1])
         left[unseen] -= words.predict(X[unseen])
     return left

@@ -69,7 +69,8 @@ def fit_kernel(
     """
     directions = [unit_rows(block) for block in blocks]
     scaler = BlockScaler.fit(directions, [VARIANCE * share for share in shares])
-    points, means = scaler.transform(directions), np.full(len(penalties), scores.mean())
+    points = scaler.transform(directions)
+    means = np.full(len(penalties), scores.mean())
     centred = (scores - scores.mean()).astype(np.float32)[:, None]
     exact = len(points) <= EXACT_UP_TO
     support = points if exact else np.random.default_rng(0).permutation(points)[:LANDMARKS].copy()

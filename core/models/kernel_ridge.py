@@ -41,7 +41,8 @@ class KernelRegressor(PathRegressor):
 
     def fit_path(self, X: Videos, y: Floats, settings: Sequence[Setting]) -> KernelPath:
         """The penalties share the kernel matrices."""
-        tried, scores = np.array([setting["penalty"] for setting in settings]), shrunk_to_ranks(y)
+        tried = np.array([setting["penalty"] for setting in settings])
+        scores = shrunk_to_ranks(y)
         has_several = len(X.caption_rows) > len(X)
         return KernelPath(
             fit_video_kernel(X, scores, tried),

@@ -43,7 +43,8 @@ class TopicModel:
     def _infer(self, counts: Sparse) -> Floats:
         """Variational inference from an even start. gensim's own starts at random."""
         shares = counts.astype(np.float32)
-        occurrences, emitted = shares.data.copy(), self.emissions[shares.indices]
+        occurrences = shares.data.copy()
+        emitted = self.emissions[shares.indices]
         lengths = np.diff(shares.indptr)
         mix = np.ones((counts.shape[0], self.emissions.shape[1]), np.float32)
         for _ in range(ITERATIONS):

@@ -23,7 +23,8 @@ class SquaredSVR(RegressorMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Sparse | Floats, y: Floats) -> Self:
         """Sets `coef_` and `intercept_`, on the scale of `y`."""
-        mean, deviation = y.mean(), y.std() or 1.0
+        mean = y.mean()
+        deviation = y.std() or 1.0
         model = LinearSVR(
             C=1 / (2 * self.alpha),
             epsilon=SVR_EPSILON,
@@ -31,10 +32,8 @@ class SquaredSVR(RegressorMixin, BaseEstimator):  # type: ignore[misc]
             dual=False,
             tol=1e-3,
         ).fit(X, (y - mean) / deviation)
-        self.coef_, self.intercept_ = (
-            model.coef_ * deviation,
-            mean + deviation * model.intercept_[0],
-        )
+        self.coef_ = model.coef_ * deviation
+        self.intercept_ = mean + deviation * model.intercept_[0]
         return self
 
     def predict(self, X: Sparse | Floats) -> Floats:

@@ -24,7 +24,8 @@ def predict_on_folds(dataset: Dataset, target: str, estimator: Any, X: Any) -> d
     X = [" ".join(captions) for captions in dataset.captions] if X is None else X
     if isinstance(X, pd.DataFrame) and (named := [c for c in X.columns if _is_id(c)]):
         X = X.set_index(named[0])
-    rows, (X,) = _rows_of(dataset, X), indexable(X)
+    rows = _rows_of(dataset, X)
+    (X,) = indexable(X)
     validated = cross_validate(
         estimator, X, CrossValidation.of(dataset, target).of_rows(rows), levels=()
     )
@@ -36,7 +37,8 @@ def predictions_of_series(dataset: Dataset, series: "pd.Series[Any]") -> dict[st
     """A Series as predictions by id. A missing value leaves that video uncovered."""
     if not pd.api.types.is_numeric_dtype(series):
         raise UserError("The Series does not hold numbers. Give one predicted score a video.")
-    rows, known = _rows_of(dataset, series), series.notna().to_numpy()
+    rows = _rows_of(dataset, series)
+    known = series.notna().to_numpy()
     return _by_id(dataset, rows[known], series[known].to_numpy(float))
 
 
@@ -52,7 +54,8 @@ def _is_id(name: object) -> bool:
 
 def _rows_of(dataset: Dataset, given: Any) -> Ints:
     """For each row of `given`, its video: by the ids in its index, or else by its position."""
-    every, train = np.arange(len(dataset.ids)), np.flatnonzero(dataset.in_split("train"))
+    every = np.arange(len(dataset.ids))
+    train = np.flatnonzero(dataset.in_split("train"))
     if isinstance(given, pd.Series | pd.DataFrame):
         index = given.index
         is_unlabelled = index.name is None and pd.api.types.is_integer_dtype(index)

@@ -53,7 +53,9 @@ def apart_from(cells: pd.DataFrame, names: "pd.Index[str]") -> pd.DataFrame:
 
 
 def _rows(batch: Batch) -> pd.DataFrame:
-    found, scanned, videos = batch.attribution, batch.scanned, len(batch.videos)
+    found = batch.attribution
+    scanned = batch.scanned
+    videos = len(batch.videos)
     is_content = np.array([word not in MINOR_WORDS for word in scanned.words], bool)
     tokens = np.flatnonzero(is_content[scanned.term] & ~scanned.classes_people)
     keys = batch.video_of_token[tokens] * len(scanned.words) + scanned.term[tokens]
@@ -81,7 +83,8 @@ def _rows(batch: Batch) -> pd.DataFrame:
 
 def _largest(totals: Floats, video: Ints, typed: np.ndarray, videos: int) -> Sequence[str]:
     """For each video, its words with the largest totals above zero. `video` must be sorted."""
-    lists, left = np.full(videos, "", object), np.flatnonzero(totals > 0)
+    lists = np.full(videos, "", object)
+    left = np.flatnonzero(totals > 0)
     for place in range(STRONGEST):
         largest = np.zeros(videos)
         np.maximum.at(largest, video[left], totals[left])

@@ -27,7 +27,8 @@ def describe_scoring(
     `terms` has a row for each known `term`, with its number of `videos`. `metrics` is the accuracy
     from all captions, if it has been measured already.
     """
-    cv, scored = validated.cv, np.isfinite(dataset.scores(target)) & dataset.has_caption
+    cv = validated.cv
+    scored = np.isfinite(dataset.scores(target)) & dataset.has_caption
 
     def measure(level: int, draws: int) -> dict[str, Metrics]:
         predictions = validated.predictions(scored, level)

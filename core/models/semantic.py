@@ -53,7 +53,9 @@ class SemanticModel(TextModel):
 
     def _with_and_without_each_word(self, captions: list[str], kernel: KernelModel) -> Floats:
         """Returns the raw score of the whole video, then its score without each token in turn."""
-        texts, changed, left_out = list(captions), [], [True]
+        texts = list(captions)
+        changed = []
+        left_out = [True]
         for index, caption in enumerate(captions):
             tokens = tokenize(caption)
             texts += [caption[: token.start] + caption[token.end :] for token in tokens[:MAX_WORDS]]
@@ -62,7 +64,8 @@ class SemanticModel(TextModel):
         blocks = []
         for encoder in self.encoders:
             vectors = encoder.encode([" ".join(text.split()) for text in texts])
-            whole, without = vectors[: len(captions)], vectors[len(captions) :]
+            whole = vectors[: len(captions)]
+            without = vectors[len(captions) :]
             total = whole.sum(axis=0)
             blocks.append(np.vstack([total, total - whole[changed] + without]))
         found = kernel.predict(blocks)[:, 0]

@@ -210,7 +210,8 @@ class TextModel(ABC):
         In a video that has none, the first caption stands for them all.
         """
         sizes = np.array(list(map(len, videos)))
-        video, captions = _video_of_caption(videos), int(sizes.sum())
+        video = _video_of_caption(videos)
+        captions = int(sizes.sum())
         if captions == len(videos):
             return np.ones(captions, bool)
         counts = self.vocabulary.describing(scanned, statuses, captions)
@@ -223,8 +224,10 @@ class TextModel(ABC):
         return counts
 
     def _score(self, videos: list[list[str]], scanned: Scan, statuses: Ints) -> Batch:
-        levels, video_of = self._levels(videos), _video_of_caption(videos)
-        video, found = video_of[scanned.caption], self.attribute(videos, scanned, levels)
+        levels = self._levels(videos)
+        video_of = _video_of_caption(videos)
+        video = video_of[scanned.caption]
+        found = self.attribute(videos, scanned, levels)
         flags = self.vocabulary.flags(scanned, statuses, video_of)
         rare = self.vocabulary.rests_on_rare_word(
             scanned, video, found.of_tokens, self.scoring.step
@@ -316,12 +319,15 @@ class TextModel(ABC):
         ends = np.searchsorted(batch.video_of_token, np.arange(len(batch.videos) + 1)).tolist()
         terms = [scanned.words[term] for term in scanned.term.tolist()]
         statuses = [STATUSES[status] for status in batch.statuses.tolist()]
-        values, from_interactions = found.of_tokens.tolist(), found.from_interactions.tolist()
-        classes_people, counts = scanned.classes_people.tolist(), iter(batch.counts.tolist())
+        values = found.of_tokens.tolist()
+        from_interactions = found.from_interactions.tolist()
+        classes_people = scanned.classes_people.tolist()
+        counts = iter(batch.counts.tolist())
         figures = np.column_stack([found.scores, batch.lows, batch.highs, batch.percentiles])
         mentions = self._mentions(batch)
         for video, captions in enumerate(batch.videos):
-            text, own = "\n".join(captions), slice(ends[video], ends[video + 1])
+            text = "\n".join(captions)
+            own = slice(ends[video], ends[video + 1])
             words = [
                 Word(text[start:end], start, end, value, term, status)
                 for (_, start, end), value, term, status in zip(
@@ -357,7 +363,8 @@ class TextModel(ABC):
         """Each video's mentions of attributes. Empty if the model has no advice to give."""
         if not self.origin.guidance.effects:
             return {}
-        scanned, by_video = batch.scanned, defaultdict(list)
+        scanned = batch.scanned
+        by_video = defaultdict(list)
         if not self.syntax.withholding:
             scanned = scan(list(chain.from_iterable(batch.videos)), SYNTAX)
         for mention in find_mentions(scanned):

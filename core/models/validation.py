@@ -105,10 +105,12 @@ class CrossValidationResult:
         A video in no fold gets the full model. The result has a row for every video: the calibrated
         `score`, and its 80% prediction interval from `low` to `high`. Other videos get NaN.
         """
-        values, folds = np.full((len(covered), 3), np.nan), self.cv.folds
+        values = np.full((len(covered), 3), np.nan)
+        folds = self.cv.folds
         parts = [(tuned, folds == fold) for fold, tuned in self.by_fold.items()]
         for tuned, wanted in [*parts, (self.full, ~np.isin(folds, list(self.by_fold)))]:
-            if not len(videos := np.flatnonzero(wanted & covered)):
+            videos = np.flatnonzero(wanted & covered)
+            if not len(videos):
                 continue
             values[videos, 0] = tuned.penalty_path.predict(_take(self.X, videos, level))[
                 :, tuned.column
@@ -188,7 +190,8 @@ def cross_validate(
     def tune(outer: int | None, path: Any) -> FoldModel:
         if not levels:
             return FoldModel(path, 0, settings[0], [])
-        column, average = _best_setting(cv, held_out[outer]), None
+        column = _best_setting(cv, held_out[outer])
+        average = None
         if getattr(estimator, "predicts_differences", False):
             training = cv.videos_outside([] if outer is None else [outer])
             average = cv.scores[training].mean()

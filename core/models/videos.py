@@ -25,7 +25,8 @@ class CaptionSet:
     def __init__(self, captions: Sequence[Sequence[str]], in_train: Mask | None = None) -> None:
         """`in_train` marks the videos of the train split. By default all are."""
         self.in_train = np.ones(len(captions), bool) if in_train is None else in_train
-        self.captions, self.rows = captions, CaptionRows(np.array(list(map(len, captions))))
+        self.captions = captions
+        self.rows = CaptionRows(np.array(list(map(len, captions))))
         self._made: dict[Hashable, Any] = {}
         self._lock = threading.RLock()
 

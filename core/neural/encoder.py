@@ -92,7 +92,8 @@ def find_encoders(names: Sequence[str]) -> list[Encoder]:
 
 
 def _pinned(known: Known) -> Encoder:
-    if (path := Path(known.name).expanduser()).is_file():
+    path = Path(known.name).expanduser()
+    if path.is_file():
         return Encoder(Checkpoint(str(path.resolve()), digest_files(path)), "word table")
     if known.kind == "word table":
         return Encoder(Checkpoint(known.name), known.kind)

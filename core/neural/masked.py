@@ -150,7 +150,8 @@ class MaskedModel:
 
 def _keep_asked_position(_module: Any, _inputs: Any, output: Any) -> None:
     """The output layer is a third of the work if it sees every position."""
-    states, position = output.last_hidden_state, _ASKED.get()
+    states = output.last_hidden_state
+    position = _ASKED.get()
     output.last_hidden_state = states.take_along_dim(position[:, None, None], dim=1)
 
 

@@ -14,7 +14,8 @@ def find_checkpoint(name: str, bulk: bool = True) -> Checkpoint:
     from core.neural.pretrained import bulk_precision
 
     precision: Precision = bulk_precision() if bulk else "float32"
-    if (path := Path(name).expanduser()).exists():
+    path = Path(name).expanduser()
+    if path.exists():
         return Checkpoint(str(path.resolve()), digest_files(path), precision)
     return Checkpoint(name, pin(name), precision)
 

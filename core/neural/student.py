@@ -76,7 +76,8 @@ class _Student(nn.Module):
     def __init__(self, lemmas: Lemmas, usage: Floats) -> None:
         """`usage` is each lemma's share of all the training captions' salience."""
         super().__init__()
-        self.features, self.vectors = _floats(lemmas.features), _floats(lemmas.vectors)
+        self.features = _floats(lemmas.features)
+        self.vectors = _floats(lemmas.vectors)
         self.has_own, self.has_vector = _floats(lemmas.has_own), self.vectors.any(dim=1)
         self.owners = torch.from_numpy(np.flatnonzero(lemmas.has_own_factors))
         self.usage = nn.functional.normalize(_floats(usage) * self.has_vector, p=1, dim=0)
@@ -106,7 +107,8 @@ class _Student(nn.Module):
 
     def forward(self, batch: TrainingData) -> tuple[Tensor, Tensor]:
         """For each token, what it adds by itself, and the sum of its halves of pair terms."""
-        lemma, caption = torch.from_numpy(batch.lemma), torch.from_numpy(batch.caption)
+        lemma = torch.from_numpy(batch.lemma)
+        caption = torch.from_numpy(batch.caption)
         captions = len(batch.of_captions)
         values, salience_factors = self.values_and_salience_factors()
         salience = _floats(batch.salience) * salience_factors[lemma]
@@ -135,7 +137,8 @@ class _Student(nn.Module):
 
 def train(lemmas: Lemmas, data: TrainingData) -> StudentParameters:
     """Minimises the squared errors of captions and of videos, with AdamW in mini-batches."""
-    videos, rng = len(data.of_videos), np.random.default_rng(0)
+    videos = len(data.of_videos)
+    rng = np.random.default_rng(0)
     batches = ceil(videos / VIDEOS_A_BATCH)
     # Its steps are so small that threads would mostly wait for each other.
     with using_threads(1), torch.random.fork_rng():

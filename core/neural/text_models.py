@@ -69,7 +69,8 @@ def _load(checkpoint: Checkpoint, prompted: bool) -> _Stages:
 
 
 def _text_tower(checkpoint: Checkpoint, padding: str) -> _Stages:
-    tokenizer, model = load_tokenizer(checkpoint), load_model(transformers.AutoModel, checkpoint)
+    tokenizer = load_tokenizer(checkpoint)
+    model = load_model(transformers.AutoModel, checkpoint)
     window = model.config.text_config.max_position_embeddings
 
     def tokenize(texts: list[str]) -> Any:

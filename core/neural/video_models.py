@@ -54,7 +54,8 @@ class AudioModel:
     def __init__(self, name: str) -> None:
         self.extractor = load(transformers.AutoFeatureExtractor.from_pretrained, Checkpoint(name))
         self.model = load_model(transformers.AutoModelForAudioClassification, Checkpoint(name))
-        if (classes := self.model.config.num_labels) != AUDIOSET_CLASSES:
+        classes = self.model.config.num_labels
+        if classes != AUDIOSET_CLASSES:
             raise UserError(
                 f"'{name}' has {classes} classes, and AudioSet has {AUDIOSET_CLASSES}. Choose an "
                 "AudioSet classifier."

@@ -11,7 +11,8 @@ from core.render.scale import Scale
 
 def forest_svg(rows: Sequence[Estimate], axis: str) -> str:
     """Draws estimates with their intervals, one a row."""
-    least, most = min([0, *(row.low for row in rows)]), max([0, *(row.high for row in rows)])
+    least = min([0, *(row.low for row in rows)])
+    most = max([0, *(row.high for row in rows)])
     return render("figures.forest", rows, Scale(least, most if most > least else 1), axis).strip()
 
 

@@ -94,7 +94,8 @@ def waterfall(explanation: Explanation) -> Waterfall:
 
 def weight_axis(rows: Sequence[Evidence], beside: Sequence[Evidence]) -> tuple[float, float]:
     """Where the bars' axis starts, and its length. A list `beside` them gets the same length."""
-    (least, most), (other_least, other_most) = _weight_ends(rows), _weight_ends(beside)
+    least, most = _weight_ends(rows)
+    other_least, other_most = _weight_ends(beside)
     length = max(most - least, other_most - other_least) or 1
     return (most - length if -least > most else least), length
 

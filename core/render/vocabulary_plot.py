@@ -33,9 +33,11 @@ def render_vocabulary(terms: pd.DataFrame, link: Callable[[str], str] | None = N
     # Of the rare and unstable terms, which are most, a sample shows the shape.
     is_heavy = terms["weight"].abs().rank(ascending=False, method="first") <= HEAVIEST
     terms = terms.assign(heavy=is_heavy).sort_values(["heavy", "stable", "videos"], ascending=False)
-    leading, rest = terms.iloc[: MAX_DOTS // 2], terms.iloc[MAX_DOTS // 2 :]
+    leading = terms.iloc[: MAX_DOTS // 2]
+    rest = terms.iloc[MAX_DOTS // 2 :]
     terms = pd.concat([leading, rest.sample(min(len(rest), MAX_DOTS // 2), random_state=0)])
-    logs, weights = np.log10(terms["videos"].to_numpy(float)), terms["weight"].to_numpy(float)
+    logs = np.log10(terms["videos"].to_numpy(float))
+    weights = terms["weight"].to_numpy(float)
     across = Scale(logs.min() - 0.02, logs.max() + 0.1)
     reach = float(np.abs(weights).max()) or 1.0
     up = Scale(min(weights.min(), -reach / 4), max(weights.max(), reach / 4))
@@ -49,9 +51,12 @@ def render_vocabulary(terms: pd.DataFrame, link: Callable[[str], str] | None = N
     stable = terms["stable"].to_numpy()
     boldness = np.abs(weights) * terms["videos"].to_numpy(float) ** 0.3 * np.where(stable, 1, 0.3)
     boldness[[weights.argmax(), weights.argmin()]] = np.inf  # Both ends get a label.
-    names, marks, taken = terms["term"].tolist(), [], list[tuple[int, int, int]]()
+    names = terms["term"].tolist()
+    marks = []
+    taken = list[tuple[int, int, int]]()
     for rank, row in enumerate(np.argsort(-boldness).tolist()):
-        x, y = x_of(logs[row]), y_of(weights[row])
+        x = x_of(logs[row])
+        y = y_of(weights[row])
         wanted = rank < MAX_CANDIDATES and len(taken) < MAX_LABELS
         label_x = _free_place(names[row], x, y, taken) if wanted else None
         direction = "up" if weights[row] > 0 else "down"
@@ -78,7 +83,8 @@ def _free_place(term: str, x: int, y: int, taken: list[tuple[int, int, int]]) ->
     """To the right of the dot, or else its left. `taken` holds each label's start, end and line."""
     width = round(LETTER_WIDTH * len(term))
     for start in (x + 6, x - 6 - width):
-        left, right = min(start, x) - 4, max(start + width, x) + 4
+        left = min(start, x) - 4
+        right = max(start + width, x) + 4
         crowded = any(
             left < b and a < right and abs(y - line) < LINE_HEIGHT for a, b, line in taken
         )

@@ -71,7 +71,8 @@ class BoardFolder:
 
     def add_file(self, board: SavedBoard, name: str, content: bytes, film: str) -> SavedFile | None:
         """Keeps an upload, while `board` is being changed. None if the board has it already."""
-        if (key := digest(name, content)[:12]) in [file.key for file in board.files]:
+        key = digest(name, content)[:12]
+        if key in [file.key for file in board.files]:
             return None
         file = SavedFile(key, name, unused_name(name, [file.label for file in board.files]), film)
         with replacing(self.upload(file)) as draft:
@@ -105,7 +106,8 @@ class BoardFolder:
         other = BoardFolder(self.cache, new_key())
         with self._lock():
             self.read()
-            shutil.copytree(self.path, draft := unfinished_beside(other.path))
+            draft = unfinished_beside(other.path)
+            shutil.copytree(self.path, draft)
         draft.rename(other.path)
         with other.changing() as board:
             board.title = f"Copy of {board.title or 'an untitled board'}"

@@ -122,7 +122,8 @@ def matched_names(items: ItemData, search: str) -> NDArray[np.str_]:
 
     A part of the search matches the start of a name, or whole words of it.
     """
-    dataset, parts = items.dataset, [part.casefold() for part in split_list(search)]
+    dataset = items.dataset
+    parts = [part.casefold() for part in split_list(search)]
     phrases = [_name_words(part) for part in parts if _name_words(part).strip()]
 
     def matches(name: str) -> bool:
@@ -180,7 +181,8 @@ def topic_centres(items: ItemData) -> dict[int, Floats]:
 
 def training_videos_with(items: ItemData, target: str, term: str) -> Ints:
     """From the best remembered to the least."""
-    dataset, rows = items.dataset, items.index.videos_with(term)
+    dataset = items.dataset
+    rows = items.index.videos_with(term)
     human = dataset.scores(target)
     rows = rows[dataset.in_split("train")[rows] & np.isfinite(human[rows])]
     return rows[np.argsort(-human[rows], kind="stable")]

@@ -55,7 +55,8 @@ class BuiltDataset(Snapshot):
 
     def attributes(self, target: str, split: str = "train") -> pd.DataFrame:
         """How each attribute goes with the target. Empty if the last build did not measure it."""
-        slot, scores = f"attributes/{target}", self.manifest.inputs.get(f"scores/{target}")
+        slot = f"attributes/{target}"
+        scores = self.manifest.inputs.get(f"scores/{target}")
         if slot in self.manifest.slots and self.entry(slot).inputs.get("scores") == scores:
             return self.entry(slot).table(split)
         return pd.DataFrame(columns=ATTRIBUTE_COLUMNS).astype({"stable": bool})
@@ -86,7 +87,8 @@ class BuiltDataset(Snapshot):
             return self.manifest.recipe
         recipe = Recipe(runs=format2.run_recipes(self._read_runs[0].values()))
         with suppress(DamagedCacheError):
-            recipe, items = replace(recipe, choices=self.record.choices), self.require_items()
+            recipe = replace(recipe, choices=self.record.choices)
+            items = self.require_items()
             if items.dataset.is_media:
                 label = items.feature_records["visual"].label
                 recipe = replace(recipe, sources=format2.media_sources(items.dataset, label))

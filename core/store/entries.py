@@ -58,7 +58,8 @@ class Entry:
 
     def table(self, name: str) -> pd.DataFrame:
         """Reads one of its tables."""
-        with reading(path := self.folder / f"{name}.parquet"):
+        path = self.folder / f"{name}.parquet"
+        with reading(path):
             return pd.read_parquet(path)
 
     def arrays(self, name: str) -> dict[str, NDArray[Any]]:

@@ -21,7 +21,8 @@ def videos(entry: Entry) -> pd.DataFrame:
 
 def dataset_facts(entry: Entry) -> dict[str, Any]:
     """The fields of a `DatasetRecord`."""
-    facts, table = entry.facts, entry.table("videos")
+    facts = entry.facts
+    table = entry.table("videos")
     train = table[table["split"] == "train"]
     quantiles = {
         target: human_quantiles(train[target].to_numpy(float)) for target in facts["ranges"]

@@ -34,7 +34,8 @@ class ItemData(Snapshot):
 
     @cached_property
     def dataset(self) -> Dataset:
-        entry, record = self.entry("data"), self.record
+        entry = self.entry("data")
+        record = self.record
         return Dataset(
             videos=format1.videos(entry) if entry.format == 1 else entry.table("videos"),
             ranges=record.ranges,
@@ -65,7 +66,8 @@ class ItemData(Snapshot):
     def kept_table(self, part: str) -> Table:
         """The cells of a further table, such as `dev`, as it was last read."""
         entry = self.entry(table_slot(part))
-        facts, cells = entry.facts, entry.table("cells")
+        facts = entry.facts
+        cells = entry.table("cells")
         cells = cells.set_axis(facts["columns"], axis=1).astype(object)
         return Table(
             facts["name"],
@@ -78,7 +80,8 @@ class ItemData(Snapshot):
     @cached_property
     def index(self) -> VideoIndex:
         entry = self.entry("index")
-        terms, parts = entry.table("terms"), entry.arrays("values")
+        terms = entry.table("terms")
+        parts = entry.arrays("values")
         values = parts["data"], parts["indices"], parts["indptr"]
         matrix = sparse.csc_array(values, tuple(entry.facts["shape"]))
         return VideoIndex(terms["term"].tolist(), matrix, terms["idf"].to_numpy())

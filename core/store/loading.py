@@ -28,8 +28,10 @@ def load_model(built: BuiltDataset, run: StoredRun) -> TextModel:
     if run.kind is not RunKind.KERNEL:
         return load_word_model(built, run)
     assert run.scoring
-    words, entry = run.entry.table("vocabulary"), run.entry
-    kernel, of_captions = KernelModel.from_arrays(entry.arrays("kernel")), None
+    words = run.entry.table("vocabulary")
+    entry = run.entry
+    kernel = KernelModel.from_arrays(entry.arrays("kernel"))
+    of_captions = None
     if entry.has("caption_kernel"):
         of_captions = KernelModel.from_arrays(entry.arrays("caption_kernel"))
     videos = dict(zip(words["term"], words["videos"], strict=True))
@@ -39,7 +41,8 @@ def load_model(built: BuiltDataset, run: StoredRun) -> TextModel:
 
 def load_word_model(built: BuiltDataset, run: StoredRun, fold: int | None = None) -> WordModel:
     """A word run's full model, or with `fold` the one that never saw that fold."""
-    terms, name = run.terms, pairs_name(FULL if fold is None else str(fold))
+    terms = run.terms
+    name = pairs_name(FULL if fold is None else str(fold))
     assert run.arithmetic and run.scoring
     pairs = PairTerms(**run.entry.arrays(name)) if run.entry.has(name) else None
     return WordModel(terms, run.arithmetic, run.scoring, _origin(built, run), fold, pairs)

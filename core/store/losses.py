@@ -74,14 +74,16 @@ class Versions:
     @property
     def hold_other_items(self) -> bool:
         """Whether less than half of the smaller version's training items are in the other."""
-        before, after = self.earlier.in_split("train"), self.now.in_split("train")
+        before = self.earlier.in_split("train")
+        after = self.now.in_split("train")
         common = np.sum(before[self.earlier_rows] | after[self.rows])
         return bool(2 * common < min(before.sum(), after.sum()))
 
     def changed_scores(self, earlier_target: str, target: str, split: str) -> tuple[int, int]:
         """Of the common items that had a score in this split: how many changed, and of how many."""
         all_before = self.earlier.scores(earlier_target)
-        before, after = all_before[self.earlier_rows], self.now.scores(target)[self.rows]
+        before = all_before[self.earlier_rows]
+        after = self.now.scores(target)[self.rows]
         scored = self.earlier.in_split(split)[self.earlier_rows] & np.isfinite(before)
         same = np.abs(before - after) <= SAME_WITHIN * np.nanstd(all_before)
         return int(np.sum(scored & ~same)), int(scored.sum())
@@ -94,10 +96,12 @@ def data_losses(versions: Versions, forgotten: Collection[str]) -> list[Loss]:
     """
     earlier, now = versions.earlier, versions.now
     another_name = Remedy("To keep both, choose another name", NAME)
-    losses, is_lost = [], np.ones(len(earlier.ids), bool)
+    losses = []
+    is_lost = np.ones(len(earlier.ids), bool)
     is_lost[versions.earlier_rows] = False
     for split in ("dev", "test"):
-        if (before := earlier.in_split(split)).any() and not now.in_split(split).any():
+        before = earlier.in_split(split)
+        if before.any() and not now.in_split(split).any():
             give_again = Remedy("If it has a table of its own, give that", Sources.option(split))
             offered = None if split in forgotten or now.layout.is_published else give_again
             size = counted(int(before.sum()), "item")

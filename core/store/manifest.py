@@ -58,7 +58,8 @@ def read_manifest(folder: Path) -> Manifest:
     """Reads a data set's manifest, and refuses a newer format."""
     content = read_json(folder / MANIFEST)
     with reading(folder / MANIFEST):
-        if (version := msgspec.convert(content, _Versioned).format) <= FORMAT:
+        version = msgspec.convert(content, _Versioned).format
+        if version <= FORMAT:
             return from_builtins(content, Manifest)
     raise UserError(
         f"The data set in {folder} has cache format {version}, and this memlens reads up to "

@@ -81,10 +81,8 @@ def predictions_table(built: BuiltDataset, target: str) -> pd.DataFrame:
 
 def videos_with_predictions(built: BuiltDataset, target: str) -> pd.DataFrame:
     """Every video with each run's prediction, in a column that starts `run_`."""
-    videos, predictions = (
-        videos_table(built.require_items()),
-        predictions_table(built, target).add_prefix("run_"),
-    )
+    videos = videos_table(built.require_items())
+    predictions = predictions_table(built, target).add_prefix("run_")
     videos["captions"] = videos["captions"].map("\n".join)
     return apart_from(videos, predictions.columns).join(predictions.reset_index(drop=True))
 

@@ -58,7 +58,8 @@ def plan_data(
         plan = planner.under(stored.recipe)
     except UserError as error:
         with suppress(UserError):
-            if (fresh := planner.anew()).holds_other_items:
+            fresh = planner.anew()
+            if fresh.holds_other_items:
                 return fresh
         raise _with_way_out(error, stored.recipe, request) from None
     return planner.anew() if plan.holds_other_items else plan
@@ -105,7 +106,8 @@ class DataPlanner:
             self.request.sources
         )
         if sources.data and is_published(sources.data):
-            recipe, keeps_tables = replace(recipe, choices=Choices()), False
+            recipe = replace(recipe, choices=Choices())
+            keeps_tables = False
             sources = sources.without(FURTHER_TABLES).updated(self.request.sources)
         if self.request.sources.media and not self.request.sources.media.is_dir():
             raise UserError(f"There is no folder {self.request.sources.media}. Check the path.")
@@ -131,7 +133,8 @@ class DataPlanner:
         self, recipe: Recipe, read: Dataset, was_read: bool = True, notes: list[str] | None = None
     ) -> DataPlan:
         """Links the items that were `read` to the stored ones, and lists the losses."""
-        items, notes = self._stored_items, list(notes or [])
+        items = self._stored_items
+        notes = list(notes or [])
         register = items.register if items else self._register_of_damaged_data()
         dataset = replace(read, source=self.request.credit or read.source)
         if was_read:
@@ -206,7 +209,8 @@ class DataPlanner:
         return tables, notes
 
     def _read(self, tables: Mapping[str, Source | Dataset], choices: Choices) -> Dataset:
-        if isinstance(main := tables["data"], Dataset):
+        main = tables["data"]
+        if isinstance(main, Dataset):
             return main
         further = {part: one for part, one in tables.items() if not isinstance(one, Dataset)}
         splits = {split: further[split] for split in further if split not in ("data", "scores")}

@@ -105,7 +105,8 @@ class RunRecord:
 
     def note(self, split: str) -> str:
         """What a reader must know before trusting this run's figure."""
-        metrics, notes = self.metrics.get(split), list(self.notes)
+        metrics = self.metrics.get(split)
+        notes = list(self.notes)
         if self.lacks_skill(split):
             notes.insert(0, NO_SKILL_NOTE)
         if metrics and not metrics.is_complete:

@@ -119,7 +119,8 @@ class SavedBoard:
 
     def join_film(self, film: str) -> None:
         """Puts a film's shots at the end of the one before it."""
-        films, names = self.films, list(self.films)
+        films = self.films
+        names = list(self.films)
         if film in names[1:]:
             self._move_to_film(films[film], names[names.index(film) - 1])
 
@@ -133,14 +134,17 @@ class SavedBoard:
         """Swaps a shot with the one before it in its film, with -1, or the one after it."""
         if shot := self.shot(key):
             film = self.films[shot.film]
-            if 0 <= (place := film.index(shot) + step) < len(film):
-                one, other = self.shots.index(shot), self.shots.index(film[place])
+            place = film.index(shot) + step
+            if 0 <= place < len(film):
+                one = self.shots.index(shot)
+                other = self.shots.index(film[place])
                 self.shots[one], self.shots[other] = film[place], shot
 
     def add_cut(self, file: SavedFile, shot: SavedShot) -> None:
         """Puts a file's next shot after its last one, wherever the user has moved that."""
         places = [place for place, other in enumerate(self.shots) if other.file == file.key]
-        shot.file, shot.film = file.key, self.shots[places[-1]].film if places else file.film
+        shot.file = file.key
+        shot.film = self.shots[places[-1]].film if places else file.film
         self.shots.insert(places[-1] + 1 if places else len(self.shots), shot)
         file.shots_cut += 1
 

@@ -58,7 +58,8 @@ class Subject:
     def check_explainable(self) -> None:
         """Words are fitted on training videos, since dev is only ever reported."""
         for run in self.runs:
-            if (count := run.metrics["oof"].n if "oof" in run.metrics else 0) < MIN_SCORED_VIDEOS:
+            count = run.metrics["oof"].n if "oof" in run.metrics else 0
+            if count < MIN_SCORED_VIDEOS:
                 raise UserError(
                     f"{run.name} has predictions for {count} training videos, and putting it in "
                     f"words needs {MIN_SCORED_VIDEOS}. Import its predictions for train too."

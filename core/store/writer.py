@@ -34,7 +34,9 @@ from core.store.recipe import RunRecipe
 
 class Writer:
     def __init__(self, cache: Cache, name: str) -> None:
-        self.cache, self.name, self.folder = cache, name, cache.folder(name)
+        self.cache = cache
+        self.name = name
+        self.folder = cache.folder(name)
         ours = {self.folder / ENTRIES, self.folder / IMPORTS, *own_files(self.folder)}
         if not is_dataset(self.folder) and not ours.issuperset(self.folder.glob("*")):
             raise UserError(
@@ -73,7 +75,8 @@ class Writer:
 
     def record_run(self, recipe: RunRecipe) -> None:
         """Adds a built run to the recipe."""
-        stored, slot = self.view().recipe, run_slot(recipe.name, recipe.target)
+        stored = self.view().recipe
+        slot = run_slot(recipe.name, recipe.target)
         self.manifest.recipe = replace(stored, runs=stored.runs | {slot: recipe})
 
     def drop_runs(self, slots: Collection[str]) -> None:

@@ -153,7 +153,8 @@ class Board:
 
     def fields(self, scored: ScoredShot) -> dict[str, Any]:
         """The fields that a shot has beside those of its explanation."""
-        shot, (weakest, strongest) = scored.shot, self.chances.get(scored.number, (None, None))
+        shot = scored.shot
+        weakest, strongest = self.chances.get(scored.number, (None, None))
         scores = {one.from_pixels: one.score for one in scored.explanations}
         is_seen = scored.explanation.from_pixels and shot.picture
         return {
@@ -220,11 +221,13 @@ def facts_in_use(boards: Sequence[Board]) -> list[ModelFacts]:
 
 def model_notes(boards: Sequence[Board]) -> list[str]:
     """What a reader must know of each model that scored these boards."""
-    model, facts = boards[0].model, facts_in_use(boards)
+    model = boards[0].model
+    facts = facts_in_use(boards)
     has_pictures = any(board.has_pictures for board in boards)
     notes = [accuracy_sentence(*(facts or [model.facts[0]]))] if facts or not has_pictures else []
     if has_pictures:
-        is_own, why = model.origin.pictures is not None, model.origin.why_no_pictures
+        is_own = model.origin.pictures is not None
+        why = model.origin.why_no_pictures
         notes.append(pictures_sentence(picture_model(model).facts, is_own, why))
     if writers := sorted({name for board in boards for name in board.captioners}):
         notes.append(f"Captions are machine-written, by {', '.join(writers)}. {MACHINE_CAPTIONS}")

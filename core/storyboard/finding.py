@@ -16,7 +16,8 @@ def finding(board: Board) -> str:
         if board.facts.has_skill:
             return f"No {noun} has a score. Each needs a caption that says what is seen."
         return f"This model has shown no skill. It cannot rank these {noun}s."
-    high, low = board.figure(ranked[0]), board.figure(ranked[-1])
+    high = board.figure(ranked[0])
+    low = board.figure(ranked[-1])
     if len(ranked) == 1:
         only = name_shots(noun.capitalize(), ranked)
         return f"{only} scores {high}. There is no other scored {noun} to compare it with."

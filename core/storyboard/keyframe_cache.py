@@ -89,7 +89,8 @@ class KeyframeCache:
         return self._kept(f"shots/{digest_files(path)}", list[Footage], sample)
 
     def _caption(self, footage: Footage) -> str:
-        if not (model := self.captioner) or not footage.frames:
+        model = self.captioner
+        if not model or not footage.frames:
             return ""
         from core.media.pictures import from_jpeg
         from core.neural import picture_models

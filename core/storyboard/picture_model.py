@@ -101,8 +101,10 @@ class PictureModel:
 @lru_cache(maxsize=8)
 def picture_model(model: TextModel) -> PictureModel:
     """The data set's own `visual-ridge` if it has one, else the starter's, on its scale."""
-    if (fit := model.origin.pictures) is None:
-        fit, deviation = starter_fit(), float(np.std(model.origin.human_quantiles))
+    fit = model.origin.pictures
+    if fit is None:
+        fit = starter_fit()
+        deviation = float(np.std(model.origin.human_quantiles))
         fit = replace(fit, ridge=fit.ridge.rescaled(model.average, deviation))
     facts = replace(
         model.facts[0],
@@ -153,7 +155,8 @@ def with_word_values(
     words = words or dictionary()
     seen = [words.amounts(picture) for picture in pictures]
     amounts = np.array([[one.get(word, 0) for word in words.words] for one in seen])
-    departures, values = intercept + pictures @ weights - average, words.directions @ weights
+    departures = intercept + pictures @ weights - average
+    values = words.directions @ weights
     sums = amounts @ values
     values *= max(sums @ departures, 0) / (sums @ sums or 1)
     values += Ridge(VALUE_PENALTY).fit(amounts, departures - amounts @ values).coef_

@@ -79,7 +79,8 @@ def _by_film(items: Sequence[Item]) -> Iterator[tuple[str, list[Item]]]:
 
 def read_script_films(paths: Sequence[Path], choices: ScriptChoices = ScriptChoices()) -> Films:
     """The films of these scripts, each under a name of its own."""
-    scripts, answers = [read_script(path, choices) for path in paths], choices.answers
+    scripts = [read_script(path, choices) for path in paths]
+    answers = choices.answers
     known = list(dict.fromkeys(label for script in scripts for label in script.examples()))
     if unknown := [label for label in answers if label not in known]:
         raise UserError(f"There is no label '{unknown[0]}'. There are: {name_some(known, 30)}.")

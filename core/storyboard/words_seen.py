@@ -60,7 +60,8 @@ class Dictionary:
     def _candidates(self, picture: Floats) -> tuple[Ints, Floats]:
         """The best word of each group and its evidence, the strongest first."""
         similarity = self.directions @ unit_rows((picture - self.centre)[None])[0]
-        evidence, order = similarity * self.priors, np.argsort(-similarity)
+        evidence = similarity * self.priors
+        order = np.argsort(-similarity)
         rows = order[np.unique(self.groups[order], return_index=True)[1]]
         rows = rows[~self.is_guarded[rows] | (evidence[rows] >= MIN_IF_GUARDED)]
         rows = rows[np.argsort(-evidence[rows])]

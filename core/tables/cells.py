@@ -55,7 +55,8 @@ def unpack(cell: str) -> list[object]:
     """The items of a cell that holds a list, as JSON, pandas or NumPy write one. Else the cell."""
     if cell.startswith(("[", "{")):
         with suppress(ValueError, RecursionError):
-            return content if isinstance(content := json.loads(cell), list) else [content]
+            content = json.loads(cell)
+            return content if isinstance(content, list) else [content]
     if _PYTHON_LIST.fullmatch(cell):
         with suppress(ValueError, SyntaxError):
             return [ast.literal_eval(text) for text in re.findall(_QUOTED, cell)]

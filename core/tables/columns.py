@@ -31,7 +31,8 @@ def find_column(table: Table, name: str) -> str | None:
 
 def require_column(table: Table, name: str) -> str:
     """As `find_column`, but a missing column is an error."""
-    if (column := find_column(table, name)) is None:
+    column = find_column(table, name)
+    if column is None:
         raise NoSuchPartError(
             f"{table.name} has no column '{name}'. Its columns are: {name_some(table.columns, 30)}."
         )
@@ -70,7 +71,8 @@ def id_column(
     table: Table, chosen: str | None = None, needed: bool = False, taken: Taken = ()
 ) -> str | None:
     """The column of ids, if any. With no header, or if `needed`, a first one of codes will do."""
-    if (column := optional_column(table, "id", chosen)) or chosen:
+    column = optional_column(table, "id", chosen)
+    if column or chosen:
         return column
     # "Ad ID" may name the item or something else, and rows that share an id are merged.
     if likely := [c for c in spare_columns(table, taken) if re.search(r"(?i)[\W_]id$", c)]:
@@ -111,7 +113,8 @@ def score_columns(table: Table, chosen: Names, taken: Taken) -> list[str]:
     """The columns of scores. `taken` are the columns that already play another part."""
     if chosen:
         return chosen_columns(table, chosen)
-    if len(named := named_for(table, "score")) == 1:
+    named = named_for(table, "score")
+    if len(named) == 1:
         return named
     candidates = named or spare_columns(table, taken)
     counts_rows = [list(map(str, range(start, start + 20))) for start in (0, 1)]

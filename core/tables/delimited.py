@@ -35,7 +35,8 @@ def text_grid(name: str, text: str, choices: Choices, plain: bool, max_mb: int) 
     if hint := re.fullmatch(r"sep=(.)", lines[0], re.IGNORECASE):  # Excel's own
         lines[0], given = "", given or hint[1]
     given = given or _find_separator(lines, choices.column_names)
-    if len(separator := SEPARATORS.get(given.lower().replace("\\t", "tab"), given)) != 1:
+    separator = SEPARATORS.get(given.lower().replace("\\t", "tab"), given)
+    if len(separator) != 1:
         raise UserError(f"'{given}' is no separator. Give one of: {', '.join(SEPARATORS)}.")
     filled = ((number, line) for number, line in enumerate(lines, 1) if line.strip())
     rows: Mapping[int, Sequence[str]]
@@ -68,7 +69,8 @@ def _with_row_names(rows: Mapping[int, Sequence[str]]) -> Mapping[int, Sequence[
 def _find_separator(lines: list[str], names: Sequence[str]) -> str:
     """The separator that splits most rows into the same number of cells."""
     sample = [line for line in lines[: 10 * SAMPLE_ROWS] if line.strip()][:SAMPLE_ROWS]
-    joined, agreeing = "\n".join(sample), {}
+    joined = "\n".join(sample)
+    agreeing = {}
     # In a tie the earlier one wins, since commas also stand in captions and numbers.
     for separator in "\t;|,":
         rows = [row for _, row in _records(sample, separator)]
@@ -107,7 +109,8 @@ def _records(lines: list[str], separator: str) -> Iterator[tuple[int, Sequence[s
     """Quotation marks that do not enclose a cell are text, so that they swallow no rows."""
     done = 0
     while done < len(lines):
-        start, rest = done, (lines[at].rstrip(" ") + "\n" for at in range(done, len(lines)))
+        start = done
+        rest = (lines[at].rstrip(" ") + "\n" for at in range(done, len(lines)))
         reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True)
         try:
             for row in reader:

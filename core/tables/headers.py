@@ -43,11 +43,13 @@ def find_header(name: str, rows: Rows, choices: Choices, part: str) -> int | Non
     if choices.header is False or not rows:
         return None
     columns = [column for column in zip(*rows.values(), strict=True) if any(column)]
-    (first, *others), is_list = rows, len(columns) == 1
+    first, *others = rows
+    is_list = len(columns) == 1
     ratings, widest = {}, 0
     for number in [first] if is_list else list(rows)[:TITLE_ROWS]:
         # A title that is merged across the table counts as one cell.
-        width, labels = len(set(rows[number]) - {""}), count_labels(rows, number)
+        width = len(set(rows[number]) - {""})
+        labels = count_labels(rows, number)
         known = count_known(rows[number], choices.column_names, TEXT_NAMES if is_list else _KNOWN)
         is_set_apart = known > 1 and (labels or number - 1 not in rows)
         if (known or labels) and (width > widest or is_set_apart):

@@ -50,7 +50,8 @@ def read_all_rows(
 
 
 def _grid(path: Path, choices: Choices, part: str, max_mb: int) -> tuple[pd.DataFrame, list[str]]:
-    if (suffix := path.suffix.lower()) not in SUFFIXES:
+    suffix = path.suffix.lower()
+    if suffix not in SUFFIXES:
         raise UserError(f"{path.name} is not a table. Save it as one of: {', '.join(SUFFIXES)}.")
     if suffix == ".parquet":
         return parquet_grid(path, max_mb), []
@@ -66,7 +67,8 @@ def _grid(path: Path, choices: Choices, part: str, max_mb: int) -> tuple[pd.Data
 
 def _named(table: Table) -> Table:
     """From a grid of any values to text under column names. These rules serve every format."""
-    grid, skipped = table.cells, table.choices.skipped_rows(table.part) or []
+    grid = table.cells
+    skipped = table.choices.skipped_rows(table.part) or []
     asked = [n for n in grid.index if skipped and any(n in span for span in skipped)]
     table = replace(table, cells=grid.map(as_cell).astype(object)).without(asked, "as asked")
     is_filled = (table.cells != "").any(axis=1)

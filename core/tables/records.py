@@ -17,7 +17,8 @@ MAX_BATCH_ROWS = 4096
 
 def padded_grid(name: str, rows: Mapping[int, Sequence[Any]], max_mb: int) -> pd.DataFrame:
     """The grid of numbered rows, with None past a row's end."""
-    check_cells(name, len(rows), width := max(map(len, rows.values()), default=0), max_mb)
+    width = max(map(len, rows.values()), default=0)
+    check_cells(name, len(rows), width, max_mb)
     padded = [tuple(row) + (None,) * (width - len(row)) for row in rows.values()]
     return pd.DataFrame(padded, list(rows), dtype=object)
 

@@ -36,7 +36,8 @@ def keep_rows(tables: Sequence[Table]) -> list[Table]:
 
 
 def _wanted_values(choices: Choices) -> dict[str, list[str]]:
-    wanted, spelling = defaultdict(list), dict[str, str]()
+    wanted = defaultdict(list)
+    spelling = dict[str, str]()
     for rule in [rule for rule in listed(choices.keep_rows) if not is_none(rule)]:
         name, sign, value = (part.strip() for part in rule.partition("="))
         if not (name and sign):
@@ -46,7 +47,8 @@ def _wanted_values(choices: Choices) -> dict[str, list[str]]:
 
 
 def _with_values(table: Table, column: str, values: list[str]) -> Table:
-    cells, wanted = table.cells[column], set(map(_plain, values))
+    cells = table.cells[column]
+    wanted = set(map(_plain, values))
     matches = cells.isin([cell for cell in cells.unique() if _plain(cell) in wanted])
     if matches.all():
         return table

@@ -44,7 +44,8 @@ def _refusing_damage(path: Path) -> Iterator[None]:
 
 def sheet_grid(path: Path, chosen: str | None, max_mb: int, part: str) -> tuple[pd.DataFrame, str]:
     """The cells by row number, and the sheet's name. `chosen` is a name or a number."""
-    if not (names := visible_sheets(path, max_mb)):
+    names = visible_sheets(path, max_mb)
+    if not names:
         return pd.DataFrame(), ""
     if chosen is None and len(names) > 1:
         raise UserError(
@@ -58,7 +59,8 @@ def sheet_grid(path: Path, chosen: str | None, max_mb: int, part: str) -> tuple[
     by_choice |= {name.casefold(): name for name in names}
     # One choice serves the train, dev and test workbooks, of which some may have one sheet.
     lone = names[0] if part in ("dev", "test") and len(names) == 1 else None
-    if (name := by_choice.get((chosen or "1").casefold(), lone)) is None:
+    name = by_choice.get((chosen or "1").casefold(), lone)
+    if name is None:
         raise NoSuchPartError(
             f"{path.name} has no sheet '{chosen}'. Choose from: {name_some(names, 30)}."
         )

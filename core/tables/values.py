@@ -57,7 +57,8 @@ def read_numbers(table: Table, column: str, words: Mapping[str, float] = FLAGS) 
         raise _not_numbers(table, column, wrong)
     known |= {text.casefold(): one[0] for text, one in read.items() if one}
     numbers = np.array([known[text.casefold()] for text in distinct], float)
-    numbers[np.isin(numbers, [one[0] for code in codes if (one := _parse(code, "."))])] = np.nan
+    parsed_codes = filter(None, (_parse(code, ".") for code in codes))
+    numbers[np.isin(numbers, [parsed[0] for parsed in parsed_codes])] = np.nan
     return numbers[places]
 
 
@@ -85,7 +86,8 @@ def _not_numbers(table: Table, column: str, wrong: list[str]) -> UserError:
 
 def _parse(text: str, mark: str) -> tuple[float, str] | None:
     """The number and its unit, if the text is one with this decimal mark."""
-    if not (match := NUMBERS[mark].fullmatch(text)):
+    match = NUMBERS[mark].fullmatch(text)
+    if not match:
         return None
     value = float(re.sub(rf"[^\deE+\-{mark}]", "", match["digits"]).replace(",", "."))
     sign = 1 if match["sign"] in "+" else -1
@@ -95,7 +97,8 @@ def _parse(text: str, mark: str) -> tuple[float, str] | None:
 def _decimal_mark(table: Table, column: str, texts: list[str]) -> str:
     """How to read a cell such as `1.234`: as the user says, or as the column's other cells show."""
     given = "." if column in table.typed else table.choices.decimal or ""
-    if (given := DECIMALS.get(given, given)) in NUMBERS:
+    given = DECIMALS.get(given, given)
+    if given in NUMBERS:
         return given
     marks = {t: "".join(m for m in NUMBERS if NUMBERS[m].fullmatch(t)) for t in texts}
     unclear = [text for text in texts if len(marks[text]) > 1 and re.search("[.,]", text)]

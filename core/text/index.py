@@ -39,7 +39,8 @@ class VideoIndex:
 
     def videos_with(self, term: str) -> Ints:
         """The rows of the videos that use this term."""
-        if (column := self.columns.get(term)) is None:
+        column = self.columns.get(term)
+        if column is None:
             return np.empty(0, int)
         return np.asarray(
             self.values.indices[self.values.indptr[column] : self.values.indptr[column + 1]]

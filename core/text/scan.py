@@ -111,14 +111,16 @@ def scan(captions: Sequence[str], syntax: Syntax = Syntax()) -> Scan:
     is_word = pieces.word >= _FIRST_WORD
     sentence = pieces.caption + np.cumsum(pieces.word == _STOP_NUMBER)
     classes_people = _classing_people(pieces)
-    is_name, is_read = np.zeros(len(is_word), bool), np.ones(len(is_word), bool)
+    is_name = np.zeros(len(is_word), bool)
+    is_read = np.ones(len(is_word), bool)
     if syntax.withholding:
         is_name = _names(pieces, sentence, is_word & ~classes_people)
         is_name &= ~pieces.marking(syntax.known_name_set)
         is_read = ~(classes_people | is_name)
     negated = _negated(pieces, is_read) if syntax.negation else np.zeros(len(is_word), bool)
 
-    words, word = pieces.words[_FIRST_WORD:], pieces.word[is_word] - _FIRST_WORD
+    words = pieces.words[_FIRST_WORD:]
+    word = pieces.word[is_word] - _FIRST_WORD
     content = np.flatnonzero((is_read & ~pieces.marking(FUNCTION_WORDS))[is_word])
     negated, sentence, caption = negated[is_word], sentence[is_word], pieces.caption[is_word]
     span = sentence if syntax.sentences else caption
@@ -151,7 +153,8 @@ def caption_terms(caption: str) -> list[str]:
 
 def _split(captions: Sequence[str], syntax: Syntax) -> _Pieces:
     spellings: dict[str, int] = defaultdict(count().__next__)
-    found, lengths = array("i"), array("i")
+    found = array("i")
+    lengths = array("i")
     for caption in captions:
         pieces = words_and_marks(caption)
         found.extend(map(spellings.__getitem__, pieces))
@@ -160,14 +163,16 @@ def _split(captions: Sequence[str], syntax: Syntax) -> _Pieces:
     if syntax.withholding:  # Otherwise "an Asian man" and "a Mexican man" would differ.
         plain = ["a" if word == "an" else word for word in plain]
     numbers: dict[str, int] = defaultdict(count(_FIRST_WORD).__next__, {_STOP: 0, _PAUSE: 1})
-    word_of, spelling = np.array([numbers[word] for word in plain], int), np.array(found, int)
+    word_of = np.array([numbers[word] for word in plain], int)
+    spelling = np.array(found, int)
     caption_of = np.repeat(np.arange(len(captions)), lengths)
     return _Pieces(list(spellings), list(numbers), spelling, word_of[spelling], caption_of)
 
 
 def _classing_people(pieces: _Pieces) -> Mask:
     marked = pieces.marking(MAY_BE_WITHHELD)
-    if not len(candidates := np.flatnonzero(marked)):
+    candidates = np.flatnonzero(marked)
+    if not len(candidates):
         return marked
     words = np.array(pieces.words, object)[pieces.word].tolist()
     starts, ends = _bounds(pieces.caption, candidates)
@@ -200,7 +205,8 @@ def _names(pieces: _Pieces, sentence: Ints, among: Mask) -> Mask:
 
 def _negated(pieces: _Pieces, is_read: Mask) -> Mask:
     places = np.flatnonzero(is_read)
-    word, negated = pieces.word[places], np.zeros(len(is_read), bool)
+    word = pieces.word[places]
+    negated = np.zeros(len(is_read), bool)
     negators = np.flatnonzero(pieces.marking(NEGATORS)[places])
     for at, end in zip(
         negators.tolist(), _bounds(pieces.caption[places], negators)[1], strict=True

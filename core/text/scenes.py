@@ -37,7 +37,8 @@ class SceneCheck:
 
     def vectors(self, captions: Sequence[str]) -> Floats:
         """A unit vector for each: its words' meanings, with rare words counting for more."""
-        (centre, transform), known = self._space, _content_words()
+        centre, transform = self._space
+        known = _content_words()
         sums = np.zeros((len(captions), len(centre)), np.float32)
         for place, caption in enumerate(captions):
             if found := [known[word] for word in set(split_words(caption)) if word in known]:

@@ -24,7 +24,8 @@ class Query:
 
     def videos(self, index: VideoIndex, captions: Sequence[Sequence[str]]) -> Mask:
         """Marks the videos with a caption that matches."""
-        found, rows = np.zeros(len(captions), bool), np.arange(len(captions))
+        found = np.zeros(len(captions), bool)
+        rows = np.arange(len(captions))
         for phrase in self._phrases:
             users = (np.concatenate(list(map(index.videos_with, forms))) for forms in phrase)
             has_words = np.all([np.isin(rows, some) for some in users], axis=0)
@@ -63,7 +64,8 @@ def _holds(words: list[str], phrase: list[frozenset[str]]) -> bool:
 @cache
 def _families() -> dict[str, list[str]]:
     """For each English word, all forms of its lemma."""
-    words, by_lemma = english_words(), dict[str, list[str]]()
+    words = english_words()
+    by_lemma = dict[str, list[str]]()
     pairs = list(zip(words.index.tolist(), words["lemma"].tolist(), strict=True))
     for word, lemma in pairs:
         by_lemma.setdefault(lemma, []).append(word)

@@ -94,7 +94,9 @@ def _people() -> frozenset[str]:
 
 def is_withheld(words: Sequence[str], at: int) -> bool:
     """Whether `words[at]` classes people. `words` are a caption's words and punctuation marks."""
-    word, before, after = words[at], tuple(words[max(at - 2, 0) : at]), words[at + 1 : at + 2]
+    word = words[at]
+    before = tuple(words[max(at - 2, 0) : at])
+    after = words[at + 1 : at + 2]
     if word in ALWAYS or (*before[-1:], word) in PAIRS or (word, *after) in PAIRS:
         return True
     if word == "color":  # As in "a woman of color".

@@ -103,7 +103,8 @@ def _measure(model: str, text: str) -> Surprise:
 
 def _against_memorability(context: Context, run: StoredRun) -> None:
     ui.section("Surprise against memorability")
-    if (summary := run.surprise) is None:
+    summary = run.surprise
+    if summary is None:
         ui.warn(
             "Too few training videos are measured to say anything. Build the run again with more "
             "time; it resumes."

@@ -47,7 +47,8 @@ def build(
     from precompute.build import build as run_build
 
     store = Cache.locate(cache)
-    if not (name := given["name"] or (suggest_name(path) if path else None)):
+    name = given["name"] or (suggest_name(path) if path else None)
+    if not name:
         raise UserError("Give the path of a folder or table, or the --name of a built data set.")
     request = BuildRequest.parse(name, given | {"data": path})
     with progress_bar() as progress:
@@ -83,7 +84,8 @@ def fetch(
     """Download a public data set, check it, and build it."""
     from precompute.fetch import fetch as run_fetch
 
-    public, store = find_public(name), Cache.locate(cache)
+    public = find_public(name)
+    store = Cache.locate(cache)
     say(
         f"Source: github.com/{public.repository} at {public.commit}",
         f"Please cite: {public.citation}",
@@ -116,7 +118,8 @@ def import_run(
 
     store = Cache.locate(cache)
     target = store.open(dataset).require_items().dataset.choose_target(target)
-    options, choices = ImportOptions.parse(given), Choices.parse(given)
+    options = ImportOptions.parse(given)
+    choices = Choices.parse(given)
     say(*run_import(store, ImportRequest(dataset, run, file, target, options, choices)))
     print_leaderboard(store.open(dataset), form, target, run)
 

@@ -55,7 +55,8 @@ def datasets(cache: CacheOption = None, form: FormatOption = Format.TABLE) -> No
                 if run.update_note
             ]
             note = " ".join([*built.unusable_runs.values(), *older])
-            record, targets = built.record, ", ".join(built.targets)
+            record = built.record
+            targets = ", ".join(built.targets)
             noise = record.noise_ceilings, record.reliability
             rows.append((name, sum(record.splits.values()), targets, names, note, *noise))
         except UserError as error:

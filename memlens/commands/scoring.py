@@ -103,7 +103,8 @@ def score(
     built, model = _open(cache, dataset, run, target)
     videos, cells = given.captions, given.cells
     if together:
-        videos, cells = [[caption for row in videos for caption in row]], pd.DataFrame(index=[0])
+        videos = [[caption for row in videos for caption in row]]
+        cells = pd.DataFrame(index=[0])
     explanations = model.explain_all(videos)
     if len(videos) <= MAX_WITH_SIMILAR:
         explanations = (with_similar(explanation, built) for explanation in explanations)

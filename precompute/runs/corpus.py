@@ -113,10 +113,12 @@ class Corpus:
         low, high = limits = self.own.dataset.ranges[target]
         scores, folds, units, first_unit = [], [], [], 0
         for items, rows in self.parts:
-            dataset, theirs = items.dataset, matching_target(items, target)
+            dataset = items.dataset
+            theirs = matching_target(items, target)
             is_own = items is self.own
             trains = dataset.in_split("train")[rows] & (self.trains_on_own or not is_own)
-            values, (their_low, their_high) = dataset.scores(theirs)[rows], dataset.ranges[theirs]
+            values = dataset.scores(theirs)[rows]
+            their_low, their_high = dataset.ranges[theirs]
             if not is_own:
                 values = low + (values - their_low) * (high - low) / (their_high - their_low)
             scores.append(np.where(trains, values, np.nan))

@@ -30,7 +30,8 @@ VALIDATION_SHARE = 0.8
 def make_run(run: Run, context: BuildContext, record: RunRecord) -> Outcome:
     """Fits and evaluates. `record` already names the run, its target and its encoders."""
     corpus, dataset = context.corpus, context.corpus.own.dataset
-    loaded, size = run.inputs.load(context, record), len(dataset.ids)
+    loaded = run.inputs.load(context, record)
+    size = len(dataset.ids)
     if run.estimator is None:
         given = pd.DataFrame(loaded.X, columns=["score"])
         outcome = Outcome.evaluated(record, dataset, given, trained_here=False)
@@ -42,7 +43,8 @@ def make_run(run: Run, context: BuildContext, record: RunRecord) -> Outcome:
         scores = validated.cv.scores.copy()
         dev = np.flatnonzero(dataset.in_split("dev") & loaded.covered[:size])
         scores[dev] = dataset.scores(record.target)[dev]
-        final, test = validated.refitted(scores), np.flatnonzero(dataset.in_split("test"))
+        final = validated.refitted(scores)
+        test = np.flatnonzero(dataset.in_split("test"))
         predictions.iloc[test] = final.predictions(loaded.covered).iloc[test]
     # Intervals from another data set's scale say nothing about this one.
     predictions = predictions[:size] if corpus.trains_on_own else predictions[["score"]][:size]
@@ -57,7 +59,8 @@ def make_run(run: Run, context: BuildContext, record: RunRecord) -> Outcome:
         outcome = outcome.recording(arithmetic=arithmetic).storing(terms=terms)
         parts = {pairs_name(part): _pair_terms(tuned) for part, tuned in final.parts.items()}
     else:
-        terms, path = _vocabulary(final), final.full.penalty_path
+        terms = _vocabulary(final)
+        path = final.full.penalty_path
         outcome = outcome.storing(vocabulary=terms)
         parts = {"kernel": path.of_videos, "caption_kernel": path.of_captions}
     arrays = {name: part.arrays() for name, part in parts.items() if part}
@@ -69,7 +72,8 @@ def make_run(run: Run, context: BuildContext, record: RunRecord) -> Outcome:
 def _validate(
     run: Run, context: BuildContext, record: RunRecord, loaded: Loaded
 ) -> CrossValidationResult:
-    cv, estimator = context.corpus.cross_validation(record.target), clone(run.estimator)
+    cv = context.corpus.cross_validation(record.target)
+    estimator = clone(run.estimator)
     cv = replace(cv, scores=np.where(loaded.covered, cv.scores, np.nan))
     if "score_range" in estimator.get_params():
         estimator.set_params(score_range=cv.limits)

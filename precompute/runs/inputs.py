@@ -181,10 +181,12 @@ class Pictures(Vectors):
         assert final
         if not (_sees(context) and context.corpus.trains_on_own):
             return outcome
-        full, rows = final.full, final.cv.videos_outside()
+        full = final.full
+        rows = final.cv.videos_outside()
         # A linear model shows its intercept at the origin, and each weight one step from there.
         probes = np.eye(final.X.shape[1] + 1, final.X.shape[1], k=-1)
-        raw, calibration = full.penalty_path.predict(probes)[:, full.column], full.calibrations[0]
+        raw = full.penalty_path.predict(probes)[:, full.column]
+        calibration = full.calibrations[0]
         weights = calibration.scale * (raw[1:] - raw[0]).astype(float)
         intercept = calibration.offset + calibration.scale * float(raw[0])
         average = float(final.cv.scores[rows].mean())
@@ -227,7 +229,9 @@ class Columns(Inputs):
         self, outcome: Outcome, context: BuildContext, final: CrossValidationResult | None
     ) -> Outcome:
         assert final
-        cv, columns, notes = final.cv, final.X.columns, list(outcome.record.notes)
+        cv = final.cv
+        columns = final.X.columns
+        notes = list(outcome.record.notes)
         complete = columns.notna().all(axis=1).to_numpy()
         rows = np.flatnonzero(cv.trainable & complete)
         fit = partial(coefficients, columns.iloc[rows], cv.scores[rows], cv.units[rows])
@@ -319,7 +323,8 @@ class Surprise(Inputs):
         dataset, videos = context.corpus.own.dataset, context.surprise
         human = dataset.scores(outcome.record.target)
         sample = videos[(dataset.in_split("train") & np.isfinite(human))[videos["row"]]]
-        rows, words = sample["row"].to_numpy(), sample["words"].to_numpy(float)
+        rows = sample["row"].to_numpy()
+        words = sample["words"].to_numpy(float)
         link = describe_surprise(
             sample["surprise"].to_numpy(), words, human[rows], dataset.units[rows]
         )

@@ -72,7 +72,8 @@ def _results(client: Any, work: Work, batches: Iterator[list[str]], deadline: fl
     while True:
         if client.status != "running":
             raise ConnectionError
-        now, threads = time.monotonic(), sum(client.nthreads().values())
+        now = time.monotonic()
+        threads = sum(client.nthreads().values())
         if threads:
             last_had_workers = now
         elif now > min(last_had_workers + WORKER_SECONDS, deadline):

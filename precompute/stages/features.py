@@ -28,7 +28,8 @@ class PlannedFeatures:
 def plan_features(stored: ItemData, plan: DataPlan, name: str, new: Features) -> PlannedFeatures:
     """Joins `new`, which is by id, to the stored set of this name, or replaces that set."""
     key_of = dict(zip(plan.dataset.ids, plan.register.present, strict=True))
-    features, loss = replace(new, ids=[key_of[item] for item in new.ids]), None
+    features = replace(new, ids=[key_of[item] for item in new.ids])
+    loss = None
     with suppress(DamagedCacheError):
         earlier = stored.features_by_key(name) if name in stored.feature_sets else None
         if earlier and is_another_set(earlier, features):

@@ -1,4 +1,4 @@
-"""Stores what advice needs: attribute effects, the same-scene check and each model's wording gap."""
+"""Stores what advice needs: attribute effects, the same-scene check and the wording gaps."""
 
 from collections.abc import Callable
 from dataclasses import asdict
@@ -20,16 +20,18 @@ from core.text.scenes import fit_scene_check
 
 # Raise it when a change alters what this stage stores. No run depends on that.
 GUIDANCE_METHOD = 1
-MIN_PAIRS, MAX_PAIRS = 30, 2000
+MIN_CAPTION_PAIRS, MAX_CAPTION_PAIRS = 30, 2000
 
 
 def store_guidance(writer: Writer, dataset: Dataset) -> None:
     """Stores the attributes of each target, the same-scene check, and each model's wording gap."""
-    now, present = writer.manifest.inputs, cache(partial(find_attributes, dataset.captions))
+    now = writer.manifest.inputs
+    present = cache(partial(find_attributes, dataset.captions))
     of_videos = {part: now[part] for part in ("captions", "folds", "units")}
     writer.ensure("scenes", of_videos, GUIDANCE_METHOD, partial(_scene_check, dataset))
     for target in dataset.ranges:
-        inputs, method = of_videos | {"scores": now[f"scores/{target}"]}, digest_files(FILE)
+        inputs = of_videos | {"scores": now[f"scores/{target}"]}
+        method = digest_files(FILE)
         make = partial(_attributes, dataset, target, present)
         writer.ensure(f"attributes/{target}", inputs, [GUIDANCE_METHOD, method], make)
     built = writer.view()
@@ -41,10 +43,12 @@ def store_guidance(writer: Writer, dataset: Dataset) -> None:
 def wording_gaps(built: BuiltDataset, runs: list[StoredRun], dataset: Dataset) -> Content:
     """For each run's entry, the median gap between the scores of two captions of one video."""
     train = np.random.default_rng(0).permutation(np.flatnonzero(dataset.in_split("train")))
-    pairs = [video[:2] for row in train if len(set(video := dataset.captions[row][:2])) == 2]
-    if len(pairs) < MIN_PAIRS or dataset.machine_captioned.any():
+    first_two = (dataset.captions[row][:2] for row in train)
+    pairs = [pair for pair in first_two if len(set(pair)) == 2]
+    if len(pairs) < MIN_CAPTION_PAIRS or dataset.machine_captioned.any():
         return Content({"gaps": {}})
-    captions, gaps = [caption for pair in pairs[:MAX_PAIRS] for caption in pair], {}
+    captions = [caption for pair in pairs[:MAX_CAPTION_PAIRS] for caption in pair]
+    gaps = {}
     for run in runs:
         scores = load_word_model(built, run).predict(captions)
         gaps[run.entry.key] = float(np.median(np.abs(scores[::2] - scores[1::2])))
@@ -59,7 +63,8 @@ def _scene_check(dataset: Dataset) -> Content:
 
 def _attributes(dataset: Dataset, target: str, present: Callable[[], Mask]) -> Content:
     """Train gives the figures. Dev's are kept only to be reported."""
-    scores, tables = dataset.scores(target), {}
+    scores = dataset.scores(target)
+    tables = {}
     for split in ("train", "dev"):
         rows = dataset.judged_in(split) & np.isfinite(scores)
         tables[split] = attribute_effects(

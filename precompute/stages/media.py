@@ -37,8 +37,10 @@ def caption_folder(
 ) -> CaptionedFolder:
     """Captions and embeds each file. Results are kept as made, so a stopped build resumes."""
     require_extra("neural", "Building from clips or pictures")
-    folder, videos = Path(dataset.media_folder), dataset.videos.copy()
-    captions, writers = list(dataset.captions), [""] * len(videos)
+    folder = Path(dataset.media_folder)
+    videos = dataset.videos.copy()
+    captions = list(dataset.captions)
+    writers = [""] * len(videos)
     vectors, thumbnails, problems = {}, {}, []
     for row, (file, content) in enumerate(zip(videos["file"], videos["content"], strict=True)):
         progress(f"looking at {len(videos):,} files", row / len(videos))
@@ -92,7 +94,8 @@ def _rest(problems: list[str]) -> list[str]:
 
 
 def _credit(writers: list[str], items: int) -> str:
-    if not (machine := list(filter(None, writers))):
+    machine = list(filter(None, writers))
+    if not machine:
         return ""
     return (
         f"The captions of {len(machine):,} of {items:,} items are machine-written, by {machine[0]}."

@@ -55,7 +55,8 @@ def fit_topics(dataset: Dataset, counts: TermCounts) -> Content:
         random_state=0,
     )
     model = TopicModel(counts.terms, np.ascontiguousarray(lda.expElogbeta.T), float(lda.alpha[0]))
-    mix, probabilities = model.mix(counts.by_video), lda.get_topics()
+    mix = model.mix(counts.by_video)
+    probabilities = lda.get_topics()
     # Plain probability would name every topic after the words that all captions use.
     overall = mix.mean(axis=0) @ probabilities
     telling = np.argsort(-probabilities * np.log(probabilities / overall), axis=1)[:, :TOP_WORDS]

@@ -117,6 +117,7 @@ def test_no_choice_is_dropped(page, server, tmp_path):
         for sheet in ("May", "June"):
             frame[:: 1 if sheet == "May" else -1].to_excel(book, sheet_name=sheet, index=False)
     visit(page, server.url(dataset="demo", model="explainable", score_view="Score a file"))
+    earlier_uploads = set(server.cache.root.glob("uploads/*"))
     upload(page, tmp_path / "ideas.xlsx")
     choose(page, "Sheet", "June")
     choose(page, "Caption column", "alt")
@@ -135,7 +136,7 @@ def test_no_choice_is_dropped(page, server, tmp_path):
     assert re.search(r"Row 3, <bdi>a1", download(page, "Download report"))
     press(page, "Remove ideas.xlsx")
     expect(page.locator(".ml-table")).to_have_count(0)
-    assert not list(server.cache.root.glob("uploads/*"))
+    assert set(server.cache.root.glob("uploads/*")) == earlier_uploads
 
 
 def test_any_run_is_added_from_the_page_and_moves_no_other_tab(page, server, tmp_path):

@@ -72,7 +72,8 @@ class DistilledWordRegressor(WordEstimator):
 
     def fit_path(self, X: Videos, y: Floats, settings: Sequence[Setting]) -> PairedPath:
         """All settings share the saliences and pair terms, which the first teachers give."""
-        lexicon, captions = Lexicon.of(X), X.caption_rows
+        lexicon = Lexicon.of(X)
+        captions = X.caption_rows
         teacher_penalties = [setting["teacher_penalty"] for setting in (SETTINGS[0], *settings)]
         of_captions, of_videos = _teachers_scores(X, y, np.array(teacher_penalties))
         weighting, pairs = _learn(X, of_captions[:, 0], of_videos[:, 0])
@@ -107,8 +108,10 @@ def _learn(X: Videos, of_captions: Floats, of_videos: Floats) -> tuple[TermWeigh
     """The saliences and the pair terms that best follow these scores."""
     from core.neural.student import Lemmas, TrainingData, train
 
-    lexicon, captions = Lexicon.of(X), X.caption_rows
-    counts, start = lexicon.counts.by_caption[captions], lexicon.weighting_for(X.rows)
+    lexicon = Lexicon.of(X)
+    captions = X.caption_rows
+    counts = lexicon.counts.by_caption[captions]
+    start = lexicon.weighting_for(X.rows)
     # Pair terms leave nothing for phrases to add.
     start = damped(replace(start, salience=start.salience * ~start.is_phrase), counts, FLOOR_SHARE)
     tokens, terms = _tokens(X, lexicon.counts.terms, start)
@@ -126,7 +129,8 @@ def _learn(X: Videos, of_captions: Floats, of_videos: Floats) -> tuple[TermWeigh
         of_videos=of_videos / spread,
         video_weight=VIDEO_WEIGHT,
     )
-    videos, rows = lexicon.lemma_videos(X.rows)[used], pairable(lexicon.english_row[used])
+    videos = lexicon.lemma_videos(X.rows)[used]
+    rows = pairable(lexicon.english_row[used])
     has_own_factors = (videos >= OWN_FACTORS_FROM) & (rows >= 0)
     has_own = videos >= lexicon.least_videos
     learned = train(Lemmas(lexicon.vectors[used], vectors_at(rows), has_own, has_own_factors), data)

@@ -40,7 +40,8 @@ class Lexicon:
         return X.caption_set.once("lexicon", lambda: cls(X.caption_set))
 
     def __init__(self, caption_set: CaptionSet) -> None:
-        english, videos = english_words(), len(caption_set.captions)
+        english = english_words()
+        videos = len(caption_set.captions)
         self.least_videos = MIN_VIDEOS if videos >= LARGE else 1
         names = _names_in_use(caption_set, max(self.least_videos, 2))
         self.form = replace(AVERAGE, syntax=replace(AVERAGE.syntax, known_names=names))
@@ -86,7 +87,8 @@ class Lexicon:
 
     def weighting_for(self, videos: Ints) -> TermWeighting:
         """The weighting for these training videos. A term's salience is its lemma's idf."""
-        counts, videos_with = self.counts, self.to_lemma @ self.lemma_videos(videos)
+        counts = self.counts
+        videos_with = self.to_lemma @ self.lemma_videos(videos)
         salience = smooth_idf(np.maximum(videos_with, MIN_VIDEOS), len(videos))
         least = np.maximum(self.least_videos, 1 + counts.is_phrase)
         salience *= self.is_english | (videos_with >= least)

@@ -110,7 +110,8 @@ class WordRegressor(WordEstimator):
         if not np.isfinite(scores).all():
             raise UserError("Some scores are missing or infinite. Drop those items.")
         check_trainable(scores, "y")
-        if self.score_range is None and (outliers := find_outliers(scores)).any():
+        outliers = find_outliers(scores)
+        if self.score_range is None and outliers.any():
             shown = name_some([f"{value:g}" for value in np.unique(scores[outliers])])
             raise UserError(
                 f"y holds {shown}, far from its other values. Drop those items if that is a total "

@@ -34,7 +34,8 @@ def solve_ridges(forward: Product, backward: Product, targets: Floats, penalties
     squared_norm = _dots(residual, residual)
     converged_at = TOLERANCE**2 * squared_norm
     for _ in range(MAX_STEPS):
-        if not (keep := squared_norm > converged_at[unsolved]).all():
+        keep = squared_norm > converged_at[unsolved]
+        if not keep.all():
             solutions[:, unsolved] = weights
             unsolved, squared_norm = unsolved[keep], squared_norm[keep]
             weights, direction, residual = (
@@ -46,7 +47,8 @@ def solve_ridges(forward: Product, backward: Product, targets: Floats, penalties
         step = squared_norm / _dots(direction, product)
         weights += step * direction
         residual -= step * product
-        earlier, squared_norm = squared_norm, _dots(residual, residual)
+        earlier = squared_norm
+        squared_norm = _dots(residual, residual)
         direction = residual + squared_norm / earlier * direction
     solutions[:, unsolved] = weights
     return solutions

@@ -54,10 +54,8 @@ def fit_surrogate(
     limits = (float(known.min()), float(known.max())) if len(known) else (0.0, 1.0)
     videos = dataset.videos.assign(**{_VALUES: values})
     dataset = replace(dataset, videos=videos, ranges={_VALUES: limits})
-    X, cv = (
-        Videos.of(CaptionSet(dataset.captions, dataset.in_split("train"))),
-        CrossValidation.of(dataset, _VALUES),
-    )
+    X = Videos.of(CaptionSet(dataset.captions, dataset.in_split("train")))
+    cv = CrossValidation.of(dataset, _VALUES)
 
     best = _try(WordRegressor(), X, cv, of, part_of(progress, 0, 0.6))
     for form in OTHER_FORMS:
@@ -84,6 +82,7 @@ def _try(
     estimator: WordEstimator, X: Videos, cv: CrossValidation, of: str, progress: Progress
 ) -> _Candidate:
     validated = cross_validate(estimator, X, cv, SETTINGS, cv.levels, progress=progress)
-    held_out, rows = validated.predictions(cv.trainable)["score"].to_numpy(), cv.trainable
+    held_out = validated.predictions(cv.trainable)["score"].to_numpy()
+    rows = cv.trainable
     figures = pearson_with_interval(cv.scores[rows], held_out[rows], cv.units[rows], cv.folds[rows])
     return _Candidate(validated, Fidelity(of, *figures, n=int(rows.sum())))

@@ -38,7 +38,8 @@ class TermRegressor(WordEstimator):
         """The penalties share one design."""
         weighting, values, unit = self._design(X)
         alphas = [{"alpha": unit * setting["penalty"]} for setting in settings]
-        fits, counts = fit_path(self.regressor, values, y, alphas).estimators, self._counts(X)
+        fits = fit_path(self.regressor, values, y, alphas).estimators
+        counts = self._counts(X)
         weights = np.column_stack([fit.coef_ for fit in fits])
         intercepts = np.array([fit.intercept_ for fit in fits])
         videos_with = counts.videos_with(X.rows)
@@ -48,7 +49,8 @@ class TermRegressor(WordEstimator):
         def common_terms() -> TermCounts:
             counts = X.caption_set.counts(self.form.syntax)
             anywhere = counts.videos_with(np.arange(len(counts.rows.per_video)))
-            if not (keep := (anywhere >= MIN_VIDEOS) & ~counts.is_function_word).any():
+            keep = (anywhere >= MIN_VIDEOS) & ~counts.is_function_word
+            if not keep.any():
                 raise UnfittableError(
                     f"No word occurs in {MIN_VIDEOS} or more items, so this run has nothing to "
                     "weigh. The run `lexicon` needs no repeated words."

@@ -16,7 +16,7 @@ from core.text.english import lemmas_of
 
 
 def describe_weights(validated: CrossValidationResult) -> tuple[pd.DataFrame, WordArithmetic]:
-    """Returns each term's weight, idf and videos in every fold's model, and how they give a score."""
+    """Returns each term's weight, idf and videos in every fold's model, and the arithmetic."""
     parts, full = validated.parts, validated.full
     arithmetic = WordArithmetic(
         form=full.penalty_path.weighting.form,
@@ -30,7 +30,8 @@ def describe_weights(validated: CrossValidationResult) -> tuple[pd.DataFrame, Wo
     )
     table = pd.DataFrame({"term": full.penalty_path.counts.terms})
     for part, tuned in parts.items():
-        suffix, salience = "" if part == FULL else f"_{part}", tuned.penalty_path.weighting.salience
+        suffix = "" if part == FULL else f"_{part}"
+        salience = tuned.penalty_path.weighting.salience
         listed = tuned.penalty_path.weights[:, tuned.column] * arithmetic.listing_factors(salience)
         table[f"weight{suffix}"] = np.where(salience > 0, listed, np.nan)
         table[f"idf{suffix}"] = salience
@@ -44,7 +45,8 @@ def with_evidence(table: pd.DataFrame, validated: CrossValidationResult) -> pd.D
     A lemma is stable if its lead is clear, and its weight has that sign in every fold's model and
     in the full one.
     """
-    cv, videos = validated.cv, validated.cv.videos_outside()
+    cv = validated.cv
+    videos = validated.cv.videos_outside()
     table = table[table["weight"].notna()].reset_index(drop=True)
     lemma, lemmas = pd.factorize(pd.Index(lemmas_of(table["term"].tolist())))
     counts = validated.X.caption_set.counts(validated.full.penalty_path.weighting.form.syntax)

@@ -68,7 +68,8 @@ class WordModel(TextModel):
         """With `fold`, this is the model that never saw that fold."""
         part, suffix = (FULL, "") if fold is None else (str(fold), f"_{fold}")
         weighted = terms[terms[f"weight{suffix}"].notna()]
-        names, videos = weighted["term"].tolist(), weighted[f"videos{suffix}"].fillna(0).tolist()
+        names = weighted["term"].tolist()
+        videos = weighted[f"videos{suffix}"].fillna(0).tolist()
         super().__init__(origin, scoring, dict(zip(names, videos, strict=True)), part)
         self.terms, self.arithmetic, self.pairs = terms, arithmetic, pairs
         self.intercept = arithmetic.intercepts[part]

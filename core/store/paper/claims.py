@@ -82,7 +82,8 @@ def _network(study: Study, base: str, *features: str) -> Need:
 def _on(study: Study) -> Iterator[Check]:
     """The checks on one data set."""
     is_memento = study is Study.MEMENTO
-    explainable, text = Need(study, "explainable"), _network(study, "fusion-text")
+    explainable = Need(study, "explainable")
+    text = _network(study, "fusion-text")
     video, fusion = (_network(study, base, "visual") for base in ("visual-network", "fusion-tv"))
     i3d = Need(study, "authors-i3d")
     averaged = Need(study, "blend", name="late-fusion-i3d", members=(text, i3d))
@@ -129,7 +130,8 @@ def _top_word(explainable: Need) -> Iterator[Check]:
 
 def _across(fusion: Need, text: Need) -> Iterator[Check]:
     """The checks that train on the other data set."""
-    study, both = fusion.study, tuple(Study)
+    study = fusion.study
+    both = tuple(Study)
     other = tuple(one for one in Study if one is not study)
     combined = (
         _leads(replace(fusion, base="fusion-combined", trained_on=both), fusion),

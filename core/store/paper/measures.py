@@ -74,7 +74,8 @@ class Level:
 
     def measure(self, copies: Copies) -> Measurement:
         """The run must be in the cache."""
-        run, notes = _found(self.need, copies), []
+        run = _found(self.need, copies)
+        notes = []
         if link := run.surprise:
             notes.append(
                 f"With caption length held fixed, it is {link.length_fixed:.3f} "
@@ -120,7 +121,8 @@ def top_word_lead(terms: pd.DataFrame, word: str) -> tuple[Estimate, int]:
     others = weights.drop(index=word, errors="ignore")
     lead, *by_fold = (own / others.max() - 1).tolist()
     half = float(jackknife_margins(np.array([by_fold]))[0])
-    rank, rival = 1 + (others["weight"] > own["weight"]).sum(), str(others["weight"].idxmax())
+    rank = 1 + (others["weight"] > own["weight"]).sum()
+    rival = str(others["weight"].idxmax())
     against = "the highest other term" if classes_people(rival) else f"“{rival}”"
     label = f"“{word}”, ranked {rank:,} of {len(others) + 1:,}, against {against}"
     return Estimate(label, lead, lead - half, lead + half), int(rank)

@@ -41,7 +41,8 @@ class Shipped:
 
 def review(cache: Cache) -> Review:
     """Every finding, from the cache's own runs where it has all that a finding needs."""
-    shipped, copies = read_shipped(cache), find_copies(cache)
+    shipped = read_shipped(cache)
+    copies = find_copies(cache)
     findings = [_finding(check, copies, shipped) for check in checks()]
     return Review(findings, explain_variance(copies) or shipped.explained)
 
@@ -53,7 +54,8 @@ def read_shipped(cache: Cache) -> Shipped:
 
 def to_ship(copies: Copies) -> Shipped:
     """The aggregates for a new starter."""
-    if (explained := explain_variance(copies)) is None:
+    explained = explain_variance(copies)
+    if explained is None:
         raise UserError("Memento10k lacks runs that the starter needs. Run `make results`.")
     measured = {check.key: measure(check, copies) for check in checks()}
     return Shipped(
@@ -126,7 +128,8 @@ def explain_variance(copies: Copies) -> Explained | None:
     dataset = built.require_items().dataset
     noise = sampling_variances(dataset, ours.target)
     rows = common_videos(dataset, list(runs.values()), "oof") & (noise >= 0)
-    human, units = dataset.scores(ours.target)[rows], dataset.units[rows]
+    human = dataset.scores(ours.target)[rows]
+    units = dataset.units[rows]
     predictions = {label: run.predictions[rows] for label, run in runs.items()}
     return Explained(
         split_variance(human, noise[rows], predictions, units, dataset.folds[rows]),

@@ -48,7 +48,8 @@ def leading_camera_term(text: str) -> str:
 
     Such a word may also begin a plain sentence, as in "Wide eyes stare" or "Pan of eggs".
     """
-    if not (term := _camera_pattern().match(text)):
+    term = _camera_pattern().match(text)
+    if not term:
         return ""
     joining = _JOINING.match(text, term.end())
     is_set_apart = joining and re.fullmatch(r"\s*[:–—]\s*|\s+-\s+|", joining[0])
@@ -58,7 +59,8 @@ def leading_camera_term(text: str) -> str:
 
 def leading_transition(text: str) -> str:
     """The transition that starts the text. "Cut to a book" has one, "Open on a desk" none."""
-    if not (found := _TRANSITION.match(text)):
+    found = _TRANSITION.match(text)
+    if not found:
         return ""
     is_set_apart = found[0].isupper() or ":" in found[0] or found[0] == text
     return found[0] if is_set_apart or _PLAIN_TRANSITION.search(found[0]) else ""

@@ -44,7 +44,8 @@ def without_markup(line: str) -> str:
 
 def split_place(line: str) -> tuple[Part | None, str]:
     """The scene heading that starts the line, if one does, and the rest of the line."""
-    if not (prefix := _PLACE.match(line)):
+    prefix = _PLACE.match(line)
+    if not prefix:
         return None, line
     place, *rest = _PLACE_END.split(line[prefix.end() :], maxsplit=1)
     return scene_heading(place, prefix[0] + place), "".join(rest)
@@ -96,7 +97,8 @@ def _parts_of_piece(text: str, under: str) -> list[Part]:
 
 def _split_label(text: str) -> tuple[str, str]:
     """The key of the label that starts the text, or "", and what follows it."""
-    if not (found := _LABELLED.fullmatch(text) or _SET_APART.fullmatch(text)):
+    found = _LABELLED.fullmatch(text) or _SET_APART.fullmatch(text)
+    if not found:
         return "", text
     name, rest = (group for group in found.groups() if group is not None)
     return ("", text) if _PLACE.match(text) else (label_key(name), rest)

@@ -100,11 +100,13 @@ class Script:
 
     def settled(self, answers: Mapping[str, bool]) -> dict[str, list[Lines]]:
         """As `split`, but a label in doubt, or a script with nothing seen, is a question."""
-        examples, films = self.examples(), self.split(answers)
+        examples = self.examples()
+        films = self.split(answers)
         if doubts := self.doubts(answers):
             cause = f"In {self.source}, it is not clear what describes the picture"
         elif not any(shot.seen for shots in films.values() for shot in shots):
-            cause, doubts = f"Nothing in {self.source} describes the picture", list(examples)
+            cause = f"Nothing in {self.source} describes the picture"
+            doubts = list(examples)
         else:
             return films
         if not doubts:
@@ -122,7 +124,8 @@ class Script:
 
 
 def _shots(segments: Iterable[Segment], seen: set[str]) -> list[Lines]:
-    shots, leading = list[Lines](), list[str]()
+    shots = list[Lines]()
+    leading = list[str]()
     for segment in segments:
         shown = [part.text for part in segment.parts if part.label in seen and part.text]
         aside = [part.typed for part in segment.parts if part.label not in seen and part.typed]

@@ -50,7 +50,8 @@ def _upright(table: Table) -> Table:
 
 def _names_films(table: Table, column: str) -> bool:
     """A column called Script more often holds what is said."""
-    cells, key = table.cells[column], label_key(column)
+    cells = table.cells[column]
+    key = label_key(column)
     repeats = cells.nunique() < len(cells) and not cells.str.endswith((".", "!", "?")).any()
     is_short = mean_words(cells) <= MAX_NAME_WORDS
     return bool(_FILM.fullmatch(key)) and is_short and (key != "script" or repeats)

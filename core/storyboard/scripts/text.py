@@ -29,7 +29,9 @@ def read_text_film(lines: Sequence[str]) -> tuple[list[Segment], Defaults]:
 
 def _by_marks(lines: list[Line], defaults: Defaults) -> list[Segment]:
     """A mark starts a shot. With nothing to see since a mark of another kind, they share one."""
-    segments, kinds, place = [Segment()], set[str](), list[Part]()
+    segments = [Segment()]
+    kinds = set[str]()
+    place = list[Part]()
     for line in lines:
         if line.mark:
             is_empty = not _describing(segments[-1], defaults) and line.mark not in kinds

@@ -17,7 +17,8 @@ from dashboard.forms import Form
 from dashboard.uploads import save_upload
 
 FEATURE_SUFFIXES = [".npz", ".csv", ".tsv", ".parquet"]
-TRAIN_ON, FIT_ON = RunOptions.option("train_on"), RunOptions.option("fit_on")
+TRAIN_ON = RunOptions.option("train_on")
+FIT_ON = RunOptions.option("fit_on")
 DEFAULTS = {"time_budget": 600}
 
 

@@ -89,7 +89,8 @@ def _ask(
         files = {part: table for part, table in kept.items() if isinstance(table, Path)}
         files |= {"data": path} | ({"scores": scores} if scores else {})
         form.stored = remembered_choices(stored.recipe, files).mentioned
-    if (of_media := table_of_media(path, of_scores)) is not None:
+    of_media = table_of_media(path, of_scores)
+    if of_media is not None:
         assert isinstance(of_media, Path | Table)
         fold, is_settled = choose_for_media(form, of_media)
     else:
@@ -138,7 +139,8 @@ def _preview(plan: DataPlan, stored: BuiltDataset | None) -> None:
 
 def _agrees(request: BuildRequest, plan: DataPlan, asked_now: bool) -> bool:
     """Asks once. The answer holds only for this request, and for the losses that were listed."""
-    name, lost = request.dataset, describe_losses(plan.losses)
+    name = request.dataset
+    lost = describe_losses(plan.losses)
     question = digest(to_builtins([request, plan.losses]))
     if asked_now:
         state.put("replacing", question)

@@ -41,7 +41,8 @@ def _inventory() -> None:
     for name in store.cache().names():
         try:
             built = store.open_dataset(name)
-            record, runs = built.record, len({run.name for run in built.runs})
+            record = built.record
+            runs = len({run.name for run in built.runs})
         except UserError as error:
             rows.append((name, "", "", "", str(error)))
             continue
@@ -54,7 +55,8 @@ def _inventory() -> None:
 
 def _manage(name: str) -> None:
     runs: list[str] = []
-    about, (left, right) = st.container(), st.columns([3, 2], gap="large")
+    about = st.container()
+    left, right = st.columns([3, 2], gap="large")
     try:
         built = store.open_dataset(name)
         runs = built.run_names
@@ -81,7 +83,8 @@ def _describe(built: BuiltDataset) -> None:
     ui.warn(*built.unusable_runs.values())
     if access.is_shared():
         return
-    if (path := built.recipe.sources.data) and path.exists() and not is_upload(path):
+    path = built.recipe.sources.data
+    if path and path.exists() and not is_upload(path):
         again = state.link("data", source=add.LOCAL, path=path)
         ui.links(ui.Link(f"Build it again from {path.name}", again))
     else:

@@ -33,11 +33,13 @@ def choose_for_table(form: Form, path: Path, scores: Path | Table | None) -> tup
 
     Returns the fold of a study's options, and whether every column is settled.
     """
-    table = table_form.preview(path, choices := table_form.choose_reading(form, path))
+    choices = table_form.choose_reading(form, path)
+    table = table_form.preview(path, choices)
     scored = _table_of_scores(form, path, scores, choices) or table
     if wide := columns.items_as_columns(table):
         raise wide
-    holder, places = scored if columns.named_for(scored, "group") else table, st.columns(4)
+    holder = scored if columns.named_for(scored, "group") else table
+    places = st.columns(4)
 
     def find_texts() -> list[str]:
         return columns.text_columns(table)
@@ -94,7 +96,8 @@ def _table_of_scores(
     """A second table, or another sheet of the first. None if the scores are beside the captions."""
     if isinstance(scores, Table):
         return scores
-    sheets, sheet = table_form.sheets(scores or path), None
+    sheets = table_form.sheets(scores or path)
+    sheet = None
     if len(sheets) > 1:
         hint = "Choose a sheet" if scores else "the same sheet"
         sheet = form.control(st, Choices.option("scores_sheet"), sheets, hint=hint)
@@ -111,7 +114,8 @@ def _study(
     find_scores: Callable[[], list[str]],
 ) -> Any:
     names = list(dict.fromkeys([*scored.columns, *table.columns]))
-    with (fold := form.fold(Section.STUDY)):
+    fold = form.fold(Section.STUDY)
+    with fold:
         left, right = st.columns(2)
         choose_further(form, left, "Further captions", TEXT, table, find_texts)
         choose_further(form, right, "Further targets", SCORE, scored, find_scores)
@@ -121,6 +125,7 @@ def _study(
         scored = replace(scored, choices=Choices.parse(form.values))
         found = [read_scores(scored, column) for column in target_columns(scored, []).values()]
         lowest, highest = score_range(np.concatenate(found))
-        low, high = min(lowest, 0) if low is None else low, highest if high is None else high
+        low = min(lowest, 0) if low is None else low
+        high = highest if high is None else high
     form.values["score_range"] = None if low is None else (low, high)
     return fold

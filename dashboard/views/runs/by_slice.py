@@ -14,7 +14,8 @@ TOO_SMALL = f"No such slice has {MIN_SLICE} videos."
 
 def show_accuracy(items: ItemData, run: StoredRun, split: str) -> None:
     """Draws a run's correlation inside each slice of one kind."""
-    if (kind := _choose(items)) is None:
+    kind = _choose(items)
+    if kind is None:
         return
     rows = [
         (
@@ -32,7 +33,8 @@ def show_accuracy(items: ItemData, run: StoredRun, split: str) -> None:
 
 def show_leads(items: ItemData, leads: pd.DataFrame, first: str) -> None:
     """Draws one run's lead in each slice. `leads` is from `compare_slices`."""
-    if (kind := _choose(items)) is None:
+    kind = _choose(items)
+    if kind is None:
         return
     largest = leads[leads["kind"] == kind].nlargest(MAX_SLICES, "videos").sort_index()
     rows = [

@@ -37,7 +37,8 @@ def covers(run: StoredRun, split: str) -> bool:
 
 def show(context: Context, ranked: list[StoredRun], split: str) -> None:
     """Draws the verdict on two runs, and where they differ."""
-    built, names = context.built, all_names(context, ranked)
+    built = context.built
+    names = all_names(context, ranked)
     if len(names) < 2:
         ui.warn("There is only one run here. Add or build another to compare.")
         return
@@ -139,7 +140,8 @@ def _compare(
 def show_agreement(context: Context, ranked: list[StoredRun], split: str) -> None:
     """Draws how the runs' predictions correlate."""
     ui.section("How the runs' predictions correlate")
-    if (items := context.built.items) is None:
+    items = context.built.items
+    if items is None:
         ui.needs_videos()
         return
     complete = [run for run in ranked if run.metrics[split].n == run.metrics[split].of]

@@ -18,7 +18,8 @@ from dashboard.uploads import save_upload
 
 def show(context: Context) -> None:
     """Draws the upload of predictions, and imports them on a click."""
-    if (with_items := context.with_items()) is None:
+    with_items = context.with_items()
+    if with_items is None:
         ui.needs_videos()
         return
     ui.say("Upload a video id and a predicted score in each row. A header is optional.")
@@ -51,7 +52,8 @@ def _import(context: ItemContext, path: Path) -> None:
     if not access.is_shared():
         form.control(st, ImportOptions.option("replace"))
     if st.button("Import and compare", type="primary", disabled=not (has_ids and has_scores)):
-        options, choices = ImportOptions.parse(form.values), Choices.parse(form.values)
+        options = ImportOptions.parse(form.values)
+        choices = Choices.parse(form.values)
         request = ImportRequest(context.built.name, name, path, context.target, options, choices)
         with st.spinner("Importing"):
             jobs.wait_for(request)

@@ -19,7 +19,8 @@ def choose(row: Any) -> Path | None:
     """Draws the uploader, or in `row` the kept file's button, and returns that file."""
     remove_expired_uploads(store.cache().root)
     state.recall("file", LinkedForm.KEY)
-    key, reading = state.hidden("file"), state.hidden(LinkedForm.KEY)
+    key = state.hidden("file")
+    reading = state.hidden(LinkedForm.KEY)
     state.remember(file=key, **{LinkedForm.KEY: reading})
     found = sorted((_root() / key / "table").glob("[!.]*")) if re.fullmatch(r"\w{12}", key) else []
     if found:
@@ -41,7 +42,8 @@ def _root() -> Path:
 
 
 def _keep() -> None:
-    if not (upload := st.session_state["scored_upload"]):
+    upload = st.session_state["scored_upload"]
+    if not upload:
         return
     # Named after the upload, since a quick click can send it again.
     key = digest(upload.file_id)[:12]

@@ -50,7 +50,8 @@ def sentence(model: TextModel, now: Explanation) -> str:
     before = model.explain(typing.before.split("\n"))
     if before.score is None or now.score is None or len(before.captions) != len(now.captions):
         return ""
-    if not (edits := edits_between(before, now)):
+    edits = edits_between(before, now)
+    if not edits:
         return ""
     digits = wording.decimals(now.model.limits)
     moved = round(now.score, digits) - round(before.score, digits)

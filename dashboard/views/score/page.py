@@ -26,11 +26,13 @@ VIEWS = ["Explain", "Compare", "Score a file"]
 
 def show() -> None:
     """Draws the page."""
-    with (row := frame.heading_row("How memorable is this video?")):
+    row = frame.heading_row("How memorable is this video?")
+    with row:
         view = state.switch("View", "score_view", VIEWS)
     context, run = frame.choose_model(row)
     lead = st.container() if view == "Explain" else state.hidden_area("caption")
-    model, pins = store.model(context.built, run), state.hidden_list("pin")
+    model = store.model(context.built, run)
+    pins = state.hidden_list("pin")
     places = _lay_out(lead)
     captions = wordings.draw_boxes(model, places.box, places.wordings)
     if view == "Compare":
@@ -53,7 +55,8 @@ class _Places(NamedTuple):
 
 
 def _lay_out(lead: Any) -> _Places:
-    box, words = lead.container(), lead.container()
+    box = lead.container()
+    words = lead.container()
     left, right = lead.columns(2, gap="large")
     return _Places(box, words, left.container(), left.container(), right, lead.container())
 
@@ -132,7 +135,8 @@ def _pin() -> None:
 
 
 def _next_example() -> None:
-    examples, current = store.examples(), st.session_state["caption"]
+    examples = store.examples()
+    current = st.session_state["caption"]
     following = examples.index(current) + 1 if current in examples else 0
     for key, text in state.wordings([examples[following % len(examples)]]).items():
         state.put(key, text)

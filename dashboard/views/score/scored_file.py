@@ -26,7 +26,8 @@ def show(context: Context, run: StoredRun) -> None:
     """Scores the uploaded file, and draws its ranking and downloads."""
     with st.container():
         row = st.container(horizontal=True, vertical_alignment="bottom")
-        if not (path := kept_file.choose(row)):
+        path = kept_file.choose(row)
+        if not path:
             return
     with forms.asking():
         _rank(context, run, path, row)
@@ -85,6 +86,7 @@ def _as_in_sheet(given: CaptionFile, scores: pd.DataFrame) -> pd.DataFrame:
 def _scored(
     built: BuiltDataset, run: StoredRun, path: Path, choices: Choices
 ) -> tuple[CaptionFile, pd.DataFrame]:
-    given, model = read_caption_file(path, choices), store.model(built, run)
+    given = read_caption_file(path, choices)
+    model = store.model(built, run)
     scores = score_table(model, given.captions)
     return given, scores.set_axis(given.cells.index)

@@ -21,12 +21,15 @@ class _Worker:
     """One thread that takes a step for each board in turn, so a long clip holds up no other."""
 
     def __init__(self, step: Callable[[BoardFolder], bool]) -> None:
-        self._step, self._thread, self._lock = step, ThreadPoolExecutor(1), threading.Lock()
+        self._step = step
+        self._thread = ThreadPoolExecutor(1)
+        self._lock = threading.Lock()
         self._tasks: dict[BoardFolder, Future[None]] = {}
 
     def keep_going(self, folder: BoardFolder) -> None:
         with self._lock:
-            if (task := self._tasks.get(folder)) and not task.done():
+            task = self._tasks.get(folder)
+            if task and not task.done():
                 return
             self._tasks[folder] = self._thread.submit(self._run, folder)
         if task:
@@ -59,20 +62,24 @@ def _cut(folder: BoardFolder) -> bool:
     from core.media.cutting import cut, shortfall_note
 
     reached, decoder = _decoders.pop(folder, (None, iter(())))
-    if not (file := next((file for file in folder.read().files if not file.is_cut), None)):
+    file = next((file for file in folder.read().files if not file.is_cut), None)
+    if not file:
         return False
     if reached != (file.key, file.shots_cut):
         decoder = islice(cut(folder.upload(file)), file.shots_cut, None)
     try:
-        footage, problem = next(decoder, None), ""
+        footage = next(decoder, None)
+        problem = ""
     except UserError as error:
-        footage, problem = None, str(error)
+        footage = None
+        problem = str(error)
     with folder.changing() as board:
         if file not in board.files:
             return True
         file = board.files[board.files.index(file)]
         if footage:
-            board.add_cut(file, shot := SavedShot(start=footage.start, end=footage.end))
+            shot = SavedShot(start=footage.start, end=footage.end)
+            board.add_cut(file, shot)
             folder.save_pictures(shot, footage)
             _decoders[folder] = (file.key, file.shots_cut), decoder
         else:
@@ -84,7 +91,8 @@ def _cut(folder: BoardFolder) -> bool:
 
 
 def _look(folder: BoardFolder) -> bool:
-    if not (waiting := awaited(folder, folder.read())[:SHOTS_AT_ONCE]):
+    waiting = awaited(folder, folder.read())[:SHOTS_AT_ONCE]
+    if not waiting:
         return False
     footage = list(map(folder.footage, waiting))
     try:
@@ -105,4 +113,5 @@ def _look(folder: BoardFolder) -> bool:
 
 
 # Apart, so that keyframes never wait for the model.
-_CUTTER, _LOOKER = _Worker(_cut), _Worker(_look)
+_CUTTER = _Worker(_cut)
+_LOOKER = _Worker(_look)

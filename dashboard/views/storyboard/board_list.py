@@ -30,7 +30,8 @@ def _row(folder: BoardFolder) -> None:
         changed = datetime.fromtimestamp(folder.changed).astimezone()
         facts = f"{counted(len(board.shots), 'shot')}, {changed:%Y-%m-%d %H:%M}"
     except UserError as error:
-        name, facts = folder.id, str(error)
+        name = folder.id
+        facts = str(error)
     with st.container(horizontal=True, vertical_alignment="center", key=f"listed-{folder.id}"):
         ui.links(ui.Link(name, f"./storyboard?board={folder.id}"))
         ui.note(facts)

@@ -100,7 +100,8 @@ def _add_typed(opened: Opened) -> None:
 
 def _take(opened: Opened) -> None:
     taken = st.session_state.setdefault("dropped", set())
-    if not (dropped := [one for one in st.session_state["drop"] if one.file_id not in taken]):
+    dropped = [one for one in st.session_state["drop"] if one.file_id not in taken]
+    if not dropped:
         return
     taken.update(one.file_id for one in dropped)
     if len(opened.board.files) + len(dropped) > MAX_FILES:

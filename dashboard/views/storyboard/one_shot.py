@@ -46,7 +46,8 @@ def show(board: Board, scored: ScoredShot, saved: SavedShot, opened: Opened) -> 
             _offer_striking(opened, saved, scored.words_seen)
         ui.note(*saved.unscored, tone="unscored")
         with st.container(horizontal=True, vertical_alignment="center"):
-            is_first, is_last = number == 1, number == len(board.shots)
+            is_first = number == 1
+            is_last = number == len(board.shots)
             actions: list[tuple[str, tuple[object, ...], bool]] = [
                 ("Move up", (SavedBoard.move, saved.key, -1), is_first),
                 ("Move down", (SavedBoard.move, saved.key, 1), is_last),
@@ -96,7 +97,8 @@ def _choose_lines(opened: Opened, saved: SavedShot) -> None:
     )
     seen = split_captions(saved.text)
     for place, line in enumerate([*seen, *saved.unscored] if fold.open else []):
-        key, is_seen = f"line {saved.key} {place} {digest(seen, line)}", place < len(seen)
+        key = f"line {saved.key} {place} {digest(seen, line)}"
+        is_seen = place < len(seen)
         arguments = opened, saved.key, line, not is_seen
         fold.checkbox(state.as_label(line), is_seen, key, on_change=_move_line, args=arguments)
 

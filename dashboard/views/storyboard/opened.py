@@ -88,9 +88,11 @@ def open_board(board_id: str) -> None:
 
 def choose() -> Opened:
     """The board in the address; else a draft of the address's `shots`; else the last changed."""
-    cache, draft = store.cache().root, _unsaved_draft()
+    cache = store.cache().root
+    draft = _unsaved_draft()
     state.recall("board")
-    typed, title = state.hidden("shots"), state.hidden("title")
+    typed = state.hidden("shots")
+    title = state.hidden("title")
     asked = st.session_state.get("board") or st.query_params.get("board")
     if not (asked or typed) and (boards := visible_boards()):
         state.put("board", boards[0].id)
@@ -98,7 +100,8 @@ def choose() -> Opened:
     state.remember(board=board_id)
     if board_id not in ("", NEW) and not typed:
         try:
-            opened = Opened(folder := BoardFolder(cache, board_id), folder.read())
+            folder = BoardFolder(cache, board_id)
+            opened = Opened(folder, folder.read())
             st.session_state.setdefault("boards_seen", set()).add(board_id)
             return opened
         except UserError as error:
@@ -123,5 +126,6 @@ def _unsaved_draft() -> BoardFolder:
 
 def visible_boards() -> list[BoardFolder]:
     """On a dashboard that others can reach, a visitor sees only the boards that they opened."""
-    boards, seen = list_boards(store.cache().root), st.session_state.get("boards_seen", ())
+    boards = list_boards(store.cache().root)
+    seen = st.session_state.get("boards_seen", ())
     return [folder for folder in boards if folder.id in seen or not access.is_shared()]

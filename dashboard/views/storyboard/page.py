@@ -41,7 +41,8 @@ def show() -> None:
 
 
 def _overview(boards: list[Board], opened: Opened) -> None:
-    files, is_ready = opened.board.files, not inputs.is_busy(opened)
+    files = opened.board.files
+    is_ready = not inputs.is_busy(opened)
     in_order = (shot for film in opened.board.films.values() for shot in film)
     pages = {shot.key: place // PAGE + 1 for place, shot in enumerate(in_order)}
     with st.container():

@@ -45,7 +45,8 @@ def show(opened: Opened) -> None:
             ui.warn(f"It is not clear whether these describe the picture: {', '.join(doubts)}.")
         rows = _table(opened, waiting, script)
         with st.container(horizontal=True):
-            label, is_off = f"Score {counted(len(rows), 'shot')}", bool(doubts) or not rows
+            label = f"Score {counted(len(rows), 'shot')}"
+            is_off = bool(doubts) or not rows
             st.button(
                 label,
                 f"accept {waiting.key}",
@@ -64,7 +65,8 @@ def _switches(opened: Opened, waiting: ScriptToCheck, script: Script) -> None:
     settled = script.defaults | waiting.answers
     with st.container(horizontal=True, gap="medium"):
         for label, example in script.examples().items():
-            key, is_seen = f"label {waiting.key} {digest(label)}", settled.get(label)
+            key = f"label {waiting.key} {digest(label)}"
+            is_seen = settled.get(label)
             st.segmented_control(
                 "Lines with no label" if label == NO_LABEL else state.as_label(label),
                 [SEEN, UNSEEN],
@@ -147,7 +149,8 @@ def _accept(board: SavedBoard, script_key: str) -> None:
 
 def _add_rows(board: SavedBoard, rows: Rows) -> None:
     """A row with no film is of the film above it."""
-    names, film = dict[str, str](), "Script"
+    names = dict[str, str]()
+    film = "Script"
     for row in rows:
         film = row["Film"].strip() or film
         names.setdefault(film, board.free_name(film))

@@ -116,7 +116,8 @@ def plot(context: ItemContext, run: StoredRun, videos: pd.DataFrame, box: Box | 
     if videos.empty:
         return
     shown = videos.loc[charts.sample_rows(videos.index.to_numpy())]
-    labels, human = shown["caption"].str.slice(0, 70).tolist(), shown["human"].to_numpy()
+    labels = shown["caption"].str.slice(0, 70).tolist()
+    human = shown["human"].to_numpy()
     if on_map:
         figure = charts.video_map(
             shown[["x", "y"]].to_numpy(), human, labels, _landmarks(context.items)
@@ -153,6 +154,7 @@ def _parse_box(text: str, on_map: bool) -> Box | None:
 @store.cached
 def _landmarks(items: ItemData) -> dict[str, Floats]:
     """The first word of the topics with most videos."""
-    names, centres = store.topics(items)["name"], topic_centres(items)
+    names = store.topics(items)["name"]
+    centres = topic_centres(items)
     largest = pd.Series(items.video_topics["main"]).value_counts().index[:LANDMARKS]
     return {names[t].partition(",")[0]: centres[t] for t in largest if t >= 0}

@@ -18,10 +18,12 @@ NEIGHBOURS = 5
 def show(context: ItemContext, run: StoredRun, video_id: str) -> None:
     """Draws one video, explained by the run that the list showed."""
     items, dataset = context.items, context.items.dataset
-    if (row := _rows(items).get(video_id)) is None:
+    row = _rows(items).get(video_id)
+    if row is None:
         ui.warn(f"{items.name} has no video '{video_id}'.")
         return
-    video, human = dataset.videos.iloc[row], dataset.scores(context.target)
+    video = dataset.videos.iloc[row]
+    human = dataset.scores(context.target)
     ui.heading(f"Video {video_id}")
     ui.say(_facts(context, row))
     cells = own_columns.values(items).iloc[row].items()
@@ -31,7 +33,8 @@ def show(context: ItemContext, run: StoredRun, video_id: str) -> None:
         _captions(context, run, row, int(video["fold"]))
         ui.section("Most similar training videos")
         others = dataset.in_split("train") & (np.arange(len(human)) != row)
-        if len(similar := items.index.similar(dataset.captions[row], others, NEIGHBOURS)):
+        similar = items.index.similar(dataset.captions[row], others, NEIGHBOURS)
+        if len(similar):
             ui.video_table(context, similar, lambda one: ui.Link(one, state.change(video=one)))
         else:
             ui.note("No training video shares a word with this one.")
@@ -50,7 +53,8 @@ def _facts(context: ItemContext, row: int) -> str:
     video = context.items.dataset.videos.iloc[row]
     fold = f", fold {video['fold']}" if video["fold"] >= 0 else ""
     facts = [f"Split: {video['split']}{fold}."]
-    if np.isnan(human := video[context.target]):
+    human = video[context.target]
+    if np.isnan(human):
         facts.append("It has no human score.")
     else:
         viewers = video.get(f"annotations_{context.target}", np.nan)
@@ -121,7 +125,9 @@ def _player(items: ItemData, row: int) -> None:
 
 
 def _predictions(context: ItemContext, row: int) -> None:
-    human, cells, surprise = context.items.dataset.scores(context.target)[row], [], None
+    human = context.items.dataset.scores(context.target)[row]
+    cells = []
+    surprise = None
     for run in context.built.runs_for(context.target):
         value = run.predictions[row]
         if run.kind is RunKind.SURPRISE and np.isfinite(value):

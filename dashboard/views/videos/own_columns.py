@@ -34,7 +34,8 @@ def choose(items: ItemData) -> Chosen:
         state.several("Your columns", state.scoped("columns", *scope), offered, offered[:AT_FIRST])
     )
     for name in chosen.names:
-        key, column = state.scoped("is", *scope, name), table[name]
+        key = state.scoped("is", *scope, name)
+        column = table[name]
         chosen.keys.append(key)
         if found := _filter(name, key, column):
             chosen.filters[name] = found
@@ -44,7 +45,8 @@ def choose(items: ItemData) -> Chosen:
 def _filter(name: str, key: str, column: "pd.Series[Any]") -> Span | str | None:
     label = state.as_label(name)
     if column.dtype == np.float64:
-        least, most = float(column.min()), float(column.max())
+        least = float(column.min())
+        most = float(column.max())
         whole = not (column.dropna() % 1).any()
         return state.span(label, key, least, most, ["page"], whole) if most > least else None
     labels = sorted(categories(column).dropna().unique())

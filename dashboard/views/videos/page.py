@@ -87,7 +87,8 @@ def _list(context: ItemContext, names: list[str], visible: bool) -> StoredRun:
     with side:
         plot_place = st.container()
         filters = filtering.choose(context, run, videos, search, plot_place)
-        columns, cells = own_columns.choose(items), own_columns.values(items)
+        columns = own_columns.choose(items)
+        cells = own_columns.values(items)
     filters = replace(filters, by_column=columns.filters)
     found = videos[_matching(items, run, filters)]
     with main:

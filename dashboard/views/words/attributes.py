@@ -16,7 +16,8 @@ from dashboard.store import Context
 
 def show(context: Context) -> None:
     """Draws each attribute's difference in human score."""
-    built, table = context.built, _table(context.built, context.target)
+    built = context.built
+    table = _table(context.built, context.target)
     if table.empty:
         measured = f"attributes/{context.target}" in built.manifest.slots
         ui.note(

@@ -19,7 +19,8 @@ LISTED = 8
 
 def show(context: Context) -> None:
     """Draws the two sets of words, and the contrast between their videos."""
-    if (items := context.built.items) is None:
+    items = context.built.items
+    if items is None:
         ui.needs_videos()
         return
     first, second, third = st.columns([2, 2, 1.5], gap="medium")
@@ -85,7 +86,8 @@ def _videos(context: Context, result: Contrast, side: str, split: str) -> None:
     videos = result.videos[result.videos["set"] == side].sort_values("score", ascending=False)
     is_first = side == "words"
     words, others = (result.words, result.against)[:: 1 if is_first else -1]
-    label, shown = result.labels[not is_first], videos.iloc[evenly_spread(len(videos), LISTED)]
+    label = result.labels[not is_first]
+    shown = videos.iloc[evenly_spread(len(videos), LISTED)]
     rows = [
         (ui.video_link(item), caption, ui.figure(score, context.digits))
         for item, caption, score in shown[["id", "caption", "score"]].itertuples(index=False)

@@ -48,7 +48,8 @@ def show(context: Context, model: WordModel, term: str) -> None:
 
 def _weight(context: Context, model: WordModel, evidence: Evidence) -> None:
     """The verdict and the weight, beside those of its kin if it is a word for people."""
-    facts, kin = model.facts[0], related_evidence(model.terms, evidence.term)
+    facts = model.facts[0]
+    kin = related_evidence(model.terms, evidence.term)
     ui.say(evidence.sentence(facts), rank_of(context, model, evidence))
     ui.html(render("weights", kin or [evidence], facts, evidence.term, ui.word_url))
     interval = ui.between(evidence.low, evidence.high, context.digits, True)
@@ -79,7 +80,8 @@ def _with_and_without(context: Context, evidence: Evidence) -> None:
     )
     if items := context.built.items:
         dataset = items.dataset
-        human, uses = dataset.scores(context.target), np.zeros(len(dataset.ids), bool)
+        human = dataset.scores(context.target)
+        uses = np.zeros(len(dataset.ids), bool)
         uses[items.index.videos_with(evidence.term)] = True
         train = dataset.in_split("train") & np.isfinite(human)
         groups = {"with": human[train & uses], "without": human[train & ~uses]}
@@ -87,7 +89,8 @@ def _with_and_without(context: Context, evidence: Evidence) -> None:
 
 
 def _elsewhere(name: str, term: str) -> None:
-    rows, datasets = [], store.readable_datasets()
+    rows = []
+    datasets = store.readable_datasets()
     for built in datasets:
         for target in built.targets:
             models = Context(built, target).word_models
@@ -123,7 +126,8 @@ def _elsewhere(name: str, term: str) -> None:
 
 
 def _videos(context: Context, term: str, run: str) -> None:
-    if (items := context.built.items) is None:
+    items = context.built.items
+    if items is None:
         ui.section("The videos behind it")
         ui.needs_videos()
         if captions := [text for text in store.examples() if term in caption_terms(text)]:

@@ -9,7 +9,11 @@ import math
 import numpy as np
 
 from core.arrays import Floats, Ints
-from core.evaluation.resampling import REPLICATES, bootstrap_counts, degrees_of_freedom
+from core.evaluation.resampling import (
+    REPLICATES,
+    bootstrap_blocks,
+    degrees_of_freedom,
+)
 
 MIN_PAIRS = 5
 # A bootstrap of fixed predictions forgets that each score also helped to predict the others.
@@ -18,24 +22,33 @@ CROSS_VALIDATION_WIDENING = math.sqrt(2)
 
 
 class _Ranker:
-    """Ranks each resample anew without sorting it: a rank is a running sum of draw counts."""
+    """Ranks bootstrap replicates without sorting them: a rank is a running sum of draw counts."""
 
-    def __init__(self, values: Floats, folds: Ints | None) -> None:
-        self.folds = np.zeros(len(values), int) if folds is None else folds
-        order = np.unique(values, return_inverse=True)[1]
-        self.codes = np.unique(self.folds * len(values) + order, return_inverse=True)[1]
+    def __init__(self, values: Floats, folds: Ints) -> None:
+        keys = folds * len(values) + np.unique(values, return_inverse=True)[1]
+        self._order = np.argsort(keys)
+        # Where each item's ties begin and end, among the items sorted by fold and value.
+        _, tie, sizes = np.unique(keys, return_inverse=True, return_counts=True)
+        self._tie_ends = np.cumsum(sizes)[tie]
+        self._tie_starts = self._tie_ends - sizes[tie]
 
-    def ranks(self, counts: Floats) -> Floats:
-        tied = np.bincount(self.codes, counts)
-        sizes = np.bincount(self.folds, counts)
-        middles = (np.cumsum(tied) - tied / 2)[self.codes]
-        centres = (np.cumsum(sizes) - sizes / 2)[self.folds]
-        return np.asarray((middles - centres) / np.maximum(sizes, 1)[self.folds])
+    def doubled_ranks(self, counts: Ints) -> Ints:
+        """Returns twice each mid-rank, counted from 0 through the folds in turn.
+
+        Both arrays have shape (replicates, items). Doubling keeps the ranks whole numbers.
+        """
+        below = np.zeros((len(counts), counts.shape[1] + 1), np.int32)
+        np.cumsum(counts.take(self._order, axis=1), axis=1, dtype=np.int32, out=below[:, 1:])
+        return np.asarray(below.take(self._tie_starts, axis=1) + below.take(self._tie_ends, axis=1))
 
 
 def ranks(values: Floats, folds: Ints | None = None) -> Floats:
     """Returns fractional mid-ranks from -0.5 to 0.5, within each fold if `folds` is given."""
-    return _Ranker(values, folds).ranks(np.ones(len(values)))
+    folds = np.zeros(len(values), int) if folds is None else folds
+    doubled = _Ranker(values, folds).doubled_ranks(np.ones((1, len(values)), np.int32))[0]
+    sizes = np.bincount(folds)
+    centres = np.cumsum(sizes) - sizes / 2
+    return np.asarray((doubled / 2 - centres[folds]) / sizes[folds])
 
 
 def centred(values: Floats, folds: Ints | None) -> Floats:
@@ -66,15 +79,24 @@ def spearman_replicates(
     human: Floats, predicted: Floats, units: Ints, folds: Ints | None, replicates: int = REPLICATES
 ) -> Floats:
     """Returns Spearman's correlation on each bootstrap replicate; NaN where it is undefined."""
-    rankers = _Ranker(human, folds), _Ranker(predicted, folds)
-    values = np.full(replicates, np.nan)
-    for index, counts in enumerate(bootstrap_counts(units, replicates)):
-        first, second = (ranker.ranks(counts) for ranker in rankers)
+    folds = np.zeros(len(human), int) if folds is None else folds
+    by_fold = np.argsort(folds, kind="stable")
+    rankers = [_Ranker(values[by_fold], folds[by_fold]) for values in (human, predicted)]
+    fold_starts = np.flatnonzero(np.diff(folds[by_fold], prepend=-1))
+    correlations = []
+    for counts in bootstrap_blocks(units[by_fold], replicates):
+        first, second = (ranker.doubled_ranks(counts).astype(float) for ranker in rankers)
         weighted = counts * first
-        spread = np.einsum("i,i", weighted, first) * np.einsum("i,i,i", counts, second, second)
-        if spread:
-            values[index] = np.einsum("i,i", weighted, second) / np.sqrt(spread)
-    return values
+        products = weighted * second, weighted * first, counts * second * second
+        sums = np.array([np.add.reduceat(product, fold_starts, axis=1) for product in products])
+        # Each of the three sums is centred on its fold's mean rank, and scaled by the fold's size.
+        sizes = np.add.reduceat(counts, fold_starts, axis=1).astype(float)
+        means = 2 * np.cumsum(sizes, axis=1) - sizes
+        moments = (sums - sizes * means**2) / np.maximum(sizes, 1) ** 2
+        covariance, first_variance, second_variance = moments.sum(axis=2)
+        spread = first_variance * second_variance
+        correlations.append(covariance / np.sqrt(np.where(spread > 0, spread, np.nan)))
+    return np.concatenate(correlations)
 
 
 def margin(error: float, freedom: float, cross_validated: bool = False) -> float:
@@ -107,6 +129,6 @@ def pearson_with_interval(
     if math.isnan(estimate):
         return 0.0, 0.0, 0.0
     products = np.array([first * second, first**2, second**2])
-    joint, *spreads = np.transpose([products @ counts for counts in bootstrap_counts(units)])
+    joint, *spreads = np.hstack([products @ counts.T for counts in bootstrap_blocks(units)])
     replicates = joint / np.sqrt(np.maximum(spreads[0] * spreads[1], np.finfo(float).tiny))
     return estimate, *correlation_interval(estimate, replicates, degrees_of_freedom(units), True)

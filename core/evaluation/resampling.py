@@ -5,14 +5,18 @@ rests on this module. Throughout, `units` has shape (items,) and gives each item
 """
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from core.arrays import Floats, Ints, Sparse
 
 REPLICATES = 1000
 SEED = 2021
+# A block of replicates this small stays in the processor's cache.
+BLOCK_CELLS = 50_000
 
 
 def number_units(units: Ints) -> Ints:
@@ -36,11 +40,27 @@ def bootstrap_counts(units: Ints, replicates: int = REPLICATES) -> Iterator[Floa
 
     The seed is fixed, so two runs on the same items get the same replicates and can be paired.
     """
-    numbers = number_units(units)
-    count = int(numbers.max()) + 1
+    for block in bootstrap_blocks(units, replicates):
+        yield from block.astype(float)
+
+
+def bootstrap_blocks(units: Ints, replicates: int = REPLICATES) -> Iterator[Ints]:
+    """Yields the same counts several replicates at a time, in the shape (replicates, items)."""
+    clusters = number_units(units)
+    draws = _cluster_counts(int(clusters.max()) + 1)[:replicates]
+    block = max(BLOCK_CELLS // len(units), 1)
+    for start in range(0, replicates, block):
+        yield draws[start : start + block].take(clusters, axis=1).astype(np.int32)
+
+
+@lru_cache(maxsize=2)  # Train and dev.
+def _cluster_counts(clusters: int) -> NDArray[np.uint8]:
+    """Returns how often each replicate draws each cluster, of shape (replicates, clusters)."""
     rng = np.random.default_rng(SEED)
-    for _ in range(replicates):
-        yield np.bincount(rng.integers(count, size=count), minlength=count)[numbers].astype(float)
+    counts = np.empty((REPLICATES, clusters), np.uint8)
+    for replicate in counts:
+        replicate[:] = np.bincount(rng.integers(clusters, size=clusters), minlength=clusters)
+    return counts
 
 
 def jackknife_margins(by_fold: Floats) -> Floats:

@@ -143,5 +143,11 @@ def _decisiveness(predicted: Floats, human: Floats) -> float:
         return 0.0
     unit = float(leads.std())
     margins = np.where(won, leads, -leads) / unit
-    best = minimize_scalar(lambda odds: np.logaddexp(0, -odds * margins).mean(), bounds=(0, 20))
+
+    def log_loss(slope: float) -> float:
+        # This is logaddexp(0, -logits), which NumPy does not vectorise.
+        logits = slope * margins
+        return float(np.mean(np.log1p(np.exp(-np.abs(logits))) - np.minimum(logits, 0)))
+
+    best = minimize_scalar(log_loss, bounds=(0, 20))
     return float(best.x) / unit

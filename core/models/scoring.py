@@ -1,5 +1,7 @@
 """Collects, from a cross-validation, what a `TextModel` needs beside its weights."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
@@ -9,6 +11,7 @@ from core.evaluation.resampling import REPLICATES
 from core.explain.vocabulary import Vocabulary
 from core.models.calibration import MAX_LEVELS
 from core.models.text_model import Scoring
+from core.models.threads import map_in_threads
 from core.models.validation import CrossValidationResult
 
 LEVEL_REPLICATES = 300
@@ -36,7 +39,7 @@ def describe_scoring(
             dataset, target, predictions, on_scale=True, cross_validated=True, draws=draws
         ).metrics
 
-    from_fewer = [measure(level, LEVEL_REPLICATES) for level in cv.levels[:-1]]
+    from_fewer = list(map_in_threads(partial(measure, draws=LEVEL_REPLICATES), cv.levels[:-1]))
     sample = np.random.default_rng(0).permutation(cv.videos_outside())[:SAMPLE_VIDEOS]
     vocabulary = Vocabulary(
         dict(zip(terms["term"].tolist(), terms["videos"].tolist(), strict=True))

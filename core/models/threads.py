@@ -3,9 +3,10 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from typing import TypeVar
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -17,7 +18,13 @@ def map_in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> Ite
     """As `map`, in threads. It suits sparse algebra, which frees the interpreter."""
     pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_THREADS))
     try:
-        with threadpool_limits(1):
+        with _native_pools().limit(limits=1):
             yield from pool.map(work, items)
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+@cache
+def _native_pools() -> ThreadpoolController:
+    """Finding the loaded BLAS libraries is slow, so it is done once."""
+    return ThreadpoolController()

@@ -1,7 +1,7 @@
 """Sparse document-term matrices of words and phrases, by caption and by video."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import compress
 
@@ -10,6 +10,7 @@ import pandas as pd
 from scipy import sparse
 
 from core.arrays import Ints, Mask, Sparse
+from core.text.english import lemmas_of
 from core.text.scan import Scan, Syntax, scan
 from core.text.wordlists import FUNCTION_WORDS
 
@@ -19,6 +20,7 @@ class CaptionRows:
     """Lays out videos' captions as rows, video after video."""
 
     per_video: Ints
+    _pools: dict[tuple[int | None, bool], Sparse] = field(default_factory=dict, compare=False)
 
     @cached_property
     def video(self) -> Ints:
@@ -30,6 +32,11 @@ class CaptionRows:
 
     def pool(self, first: int | None = None, mean: bool = False) -> Sparse:
         """A (videos, captions) matrix that sums or averages each video's first captions."""
+        if (first, mean) not in self._pools:
+            self._pools[first, mean] = self._make_pool(first, mean)
+        return self._pools[first, mean]
+
+    def _make_pool(self, first: int | None, mean: bool) -> Sparse:
         most = first or int(self.per_video.max())
         rows = np.flatnonzero(self.position < most)
         shares = 1 / np.minimum(self.per_video, most)[self.video[rows]]
@@ -53,6 +60,15 @@ class TermCounts:
         return self.rows.pool() @ self.by_caption
 
     @cached_property
+    def columns(self) -> dict[str, int]:
+        return {term: column for column, term in enumerate(self.terms)}
+
+    @cached_property
+    def lemmas(self) -> "pd.Index[str]":
+        """Each term's lemma."""
+        return pd.Index(lemmas_of(self.terms))
+
+    @cached_property
     def is_phrase(self) -> Mask:
         return np.array([" " in term for term in self.terms], bool)
 
@@ -70,7 +86,7 @@ class TermCounts:
 
     def of_terms(self, terms: list[str]) -> "TermCounts":
         """With a column for each of `terms`, which is empty if no caption holds the term."""
-        own = pd.Index(self.terms).get_indexer(pd.Index(terms))
+        own = np.array([self.columns.get(term, -1) for term in terms], int)
         held = np.flatnonzero(own >= 0).astype(np.int32)
         cells = np.ones(len(held)), (own[held].astype(np.int32), held)
         picks = sparse.csr_array(cells, (len(self.terms), len(terms)))

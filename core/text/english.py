@@ -59,8 +59,14 @@ def english_rows() -> dict[str, int]:
 
 def lemmas_of(terms: Sequence[str]) -> list[str]:
     """Each term's lemma. A phrase, or a word that is not English, is its own."""
-    words = pd.Series(list(terms), list(terms), dtype=str)
-    return words.map(english_words()["lemma"]).fillna(words).tolist()
+    lemmas = _english_lemmas()
+    return [lemmas.get(term, term) for term in terms]
+
+
+@cache
+def _english_lemmas() -> dict[str, str]:
+    words = english_words()
+    return dict(zip(words.index.tolist(), words["lemma"].tolist(), strict=True))
 
 
 @cache
@@ -72,8 +78,9 @@ def lemma_vectors() -> Floats:
 def vectors_at(rows: Ints) -> Floats:
     """These rows of `lemma_vectors`, without the work of making the others. Row -1 is zeros."""
     vectors = _quantised_vectors()[rows].astype(np.float32)
-    norms = np.linalg.norm(vectors, axis=1, keepdims=True)
-    return np.asarray(vectors / norms * (rows >= 0)[:, None])
+    vectors /= np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None]
+    vectors[rows < 0] = 0
+    return vectors
 
 
 def projected(rows: Ints, matrix: Floats) -> Floats:

@@ -17,7 +17,13 @@ from core.models.paths import Setting
 from core.models.videos import CaptionSet, Videos
 from core.models.words.solver import Product, solve_ridges
 from core.models.words.term_weighting import AVERAGE, Damping, TermPath, TermWeighting, smooth_idf
-from core.text.english import WordClass, english_words, lemma_vectors, lemmas_of, words_of
+from core.text.english import (
+    WordClass,
+    english_words,
+    lemmas_of,
+    vectors_at,
+    words_of,
+)
 from core.text.withheld import ALWAYS
 
 # Scaling a part down penalises it more. A lemma's own part and its vector have 1.
@@ -48,14 +54,17 @@ class Lexicon:
         self.caption_set, counts = caption_set, caption_set.counts(self.form.syntax)
         least = np.maximum(self.least_videos, 1 + counts.is_phrase)
         seen = pd.Index(counts.terms)
-        keep = (counts.videos_with(np.arange(videos)) >= least) | seen.isin(english.index)
+        is_english = english.index.get_indexer(seen) >= 0
+        keep = (counts.videos_with(np.arange(videos)) >= least) | is_english
         # These never count, so they get no weight. "An" is read as "a".
         unread = ALWAYS | words_of(WordClass.NAME).difference(names) | {"an"}
-        candidates = [*seen[keep], *english.index[~english.index.isin(seen)]]
+        candidates = (
+            seen[keep].tolist() + english.index[seen.get_indexer(english.index) < 0].tolist()
+        )
         self.counts = counts.of_terms([term for term in candidates if term not in unread])
 
-        terms = pd.Series(self.counts.terms, self.counts.terms)
-        self.is_english = terms.isin(english.index).to_numpy()
+        terms = pd.Index(self.counts.terms)
+        self.is_english = english.index.get_indexer(terms) >= 0
         self.lemma_of, lemmas = pd.factorize(pd.Index(lemmas_of(self.counts.terms)))
         rows = np.arange(len(terms))
         self.to_lemma = sparse.csr_array((np.ones(len(rows)), (rows, self.lemma_of)))
@@ -116,14 +125,14 @@ def damped(weighting: TermWeighting, captions: Sparse, floor_share: float = 1) -
 def _lemma_features(lemmas: "pd.Index[str]") -> Floats:
     """Each lemma's vector, frequency and part of speech, and a constant. Zeros if not English."""
     english = english_words().reindex(lemmas)
-    known = english["row"].notna().to_numpy()
-    columns = [
-        lemma_vectors()[english["row"].fillna(0).to_numpy(int)],
+    rows = english["row"].fillna(-1).to_numpy(int)
+    others = [
         FREQUENCY_SCALE * (english["zipf"].fillna(0) - MIDDLE_ZIPF),
         *(KIND_SCALE * (english["kind"] == kind) for kind in KINDS),
         np.full(len(lemmas), COMMON_SCALE),
     ]
-    return np.asarray(np.column_stack(columns) * known[:, None], np.float32)
+    is_english = (rows >= 0)[:, None]
+    return np.hstack([vectors_at(rows), np.column_stack(others) * is_english], dtype=np.float32)
 
 
 class WordRidge:

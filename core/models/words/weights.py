@@ -76,7 +76,7 @@ def with_evidence(table: pd.DataFrame, validated: CrossValidationResult) -> pd.D
 
 def lemma_uses(counts: TermCounts, lemmas: "pd.Index[str]") -> Sparse:
     """(videos, lemmas), with 1 where a video uses any form of the lemma."""
-    lemma = lemmas.get_indexer(pd.Index(lemmas_of(counts.terms)))
+    lemma = lemmas.get_indexer(counts.lemmas)
     forms = np.flatnonzero(lemma >= 0)
     to_lemma = sparse.csr_array(
         (np.ones(len(forms)), (forms, lemma[forms])), (len(lemma), len(lemmas))

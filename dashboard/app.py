@@ -9,7 +9,7 @@ import streamlit as st
 from core.errors import UserError
 from core.render.html import stylesheet
 from core.store.housekeeping import sweep
-from dashboard import access, lost_input, state, store, ui
+from dashboard import access, confirmation, lost_input, state, store, ui
 from dashboard.views import paper, surprise, topics
 from dashboard.views.data import page as data
 from dashboard.views.runs import page as runs
@@ -59,6 +59,7 @@ def _sweep(cache: Path) -> None:
 def draw(page: str) -> None:
     """Draws one page, and shows a user's error in its place."""
     state.begin(page)
+    confirmation.begin()
     st.html(f"<style>{stylesheet()}{LAYOUT}</style>")
     # Each page has a slot of its own, so the last page is gone before this one's widgets appear.
     slots = {name: st.container() if name == page else st.empty() for name in PAGES}
@@ -68,3 +69,4 @@ def draw(page: str) -> None:
         except UserError as error:
             ui.problem(error)
     ui.show_address(page)
+    confirmation.show()

@@ -14,9 +14,6 @@ from core.render.html import ACCENT, LOWERS, NEUTRAL, RAISES
 
 DIVERGING = [[0, LOWERS], [0.5, "#b9bcc2"], [1, RAISES]]
 FEW_POINTS, MAX_POINTS = 1000, 10_000
-ZERO_LINE = {"type": "line", "x0": 0, "x1": 0, "yref": "paper", "y0": 0, "y1": 1} | {
-    "line": {"color": NEUTRAL, "dash": "dot"}
-}
 
 
 def escaped(labels: Iterable[object]) -> list[str]:
@@ -52,56 +49,6 @@ def _figure(
 def _scatter_type(points: int) -> str:
     """WebGL is slow to start, and pays only for many points."""
     return "scattergl" if points > FEW_POINTS else "scatter"
-
-
-def forest(
-    rows: pd.DataFrame,
-    title: str,
-    legend: tuple[str, str],
-) -> go.Figure:
-    """`rows` has label, value, low, high and solid. Filled and hollow marks carry `legend`."""
-    rows = rows.assign(place=np.arange(len(rows)))
-    traces = []
-    for solid, name in zip((True, False), legend, strict=True):
-        marks = rows[rows["solid"] == solid]
-        traces.append(
-            {
-                "type": "scatter",
-                "mode": "markers",
-                "name": name,
-                "x": marks["value"],
-                "y": marks["place"],
-                "text": escaped(marks["label"]),
-                "hovertemplate": "%{text}: %{x:.3f}<extra></extra>",
-                "marker": {
-                    "size": 10,
-                    "symbol": "circle" if solid else "circle-open",
-                    "color": np.where(marks["value"] > 0, RAISES, LOWERS),
-                },
-                "error_x": {
-                    "array": marks["high"] - marks["value"],
-                    "arrayminus": marks["value"] - marks["low"],
-                    "color": NEUTRAL,
-                    "width": 0,
-                },
-            }
-        )
-    axis = {
-        "tickvals": rows["place"],
-        "ticktext": escaped(rows["label"]),
-        "range": [len(rows) - 0.4, -0.6],
-        "zeroline": False,
-        "showgrid": False,
-    }
-    return _figure(
-        traces,
-        title,
-        "",
-        110 + 24 * len(rows),
-        yaxis=axis,
-        shapes=[ZERO_LINE],
-        showlegend=not rows["solid"].all(),
-    )
 
 
 def scatter(

@@ -2,15 +2,16 @@
 
 import threading
 from collections.abc import Sequence
+from functools import partial
 
 import streamlit as st
 from msgspec.structs import replace
 
 from core.errors import UserError
 from core.store.jobs import Job, JobFile, list_jobs
-from core.store.losses import describe_losses
+from core.store.losses import Loss, describe_losses
 from core.store.requests import BuildRequest, FetchRequest, Request
-from dashboard import access, jobs, state, store, ui
+from dashboard import access, confirmation, jobs, state, store, ui
 
 REFRESH_SECONDS = 1
 _STARTING = threading.Lock()
@@ -27,15 +28,35 @@ def button(label: str, place: str) -> bool:
 
 
 def start(title: str, place: str, request: Request) -> None:
-    """Starts a job. `show(place)` has its progress."""
-    with _STARTING:
-        if not _is_busy(place):  # A second press, or a second tab.
-            for job in _jobs_at([place]):
-                _dismiss(job)
-            file = JobFile.create(store.cache().root, title, request, place)
-            st.session_state.setdefault("started", set()).add(file.read().id)
-            jobs.start(file)
+    """Starts a job, and reruns the page so that `show(place)` has its progress."""
+    _launch(title, place, request)
     st.rerun()
+
+
+def start_if_agreed(
+    title: str,
+    place: str,
+    request: BuildRequest | FetchRequest,
+    losses: Sequence[Loss],
+    on_no: confirmation.Action | None = None,
+) -> None:
+    """Lists what the job would take away, and starts it if the user accepts just those losses."""
+    remedies = dict.fromkeys(loss.remedy for loss in losses if loss.remedy)
+    lost = f"Take this away from “{request.dataset}”: {describe_losses(losses)}?"
+    question = ui.error_text(UserError(f"{lost} Your own files stay.", *remedies))
+    agreed = replace(request, accepted=tuple(losses))
+    confirmation.ask(question, "Yes, replace it", partial(_launch, title, place, agreed), on_no)
+
+
+def _launch(title: str, place: str, request: Request) -> None:
+    with _STARTING:
+        if _is_busy(place):  # A second press, or a second tab.
+            return
+        for job in _jobs_at([place]):
+            _dismiss(job)
+        file = JobFile.create(store.cache().root, title, request, place)
+        st.session_state.setdefault("started", set()).add(file.read().id)
+        jobs.start(file)
 
 
 def show(*places: str, then: str | None = "runs", **choices: str) -> None:
@@ -110,23 +131,13 @@ def _time_left(job: Job) -> str:
     return f"About {seconds / 60:,.0f} minutes left."
 
 
-def _ask_about_losses(job: Job, request: BuildRequest | FetchRequest) -> None:
-    """The job refused to take something away, and changed nothing."""
-    lost = describe_losses(job.losses)
-    ways = dict.fromkeys(loss.remedy for loss in job.losses if loss.remedy)
-    ui.problem(UserError(f"This would take away from “{request.dataset}”: {lost}.", *ways))
-    with st.container(horizontal=True):
-        if st.button("Yes, replace it", f"replace {job.id}"):
-            start(job.title, job.place, replace(request, accepted=tuple(job.losses)))
-        st.button("Keep it", f"dismiss {job.id}", on_click=_dismiss, args=(job,))
-
-
 def _show_ended(job: Job) -> None:
+    may_replace = job.losses and not access.is_shared()
+    if may_replace and isinstance(job.request, BuildRequest | FetchRequest):
+        # The job refused to take something away, and changed nothing.
+        start_if_agreed(job.title, job.place, job.request, job.losses, partial(_dismiss, job))
+        return
     with st.container(border=True):
-        may_replace = job.losses and not access.is_shared()
-        if may_replace and isinstance(job.request, BuildRequest | FetchRequest):
-            _ask_about_losses(job, job.request)
-            return
         if job.state == "failed":
             ui.problem(job.error, f"{job.title} did not work: ")
         elif job.state == "cancelled":

@@ -1,6 +1,6 @@
 """Mends two ways in which Streamlit 1.69 loses a user's input when a rerun begins.
 
-Both use its private names. `tests/browser/test_overlap.py` shows if a release still needs them.
+Both use its private names. `tests/test_lost_input.py` shows if a release still needs them.
 """
 
 import threading

@@ -209,12 +209,6 @@ def hidden(key: str) -> str:
         return text(key, key)
 
 
-def echoed(key: str) -> None:
-    """Has the browser send a value back. An old one shows that it missed the last run."""
-    with hidden_area(key):
-        st.text_input(key, key=key)
-
-
 def hidden_list(key: str) -> list[str]:
     """A list that links and clicks make, such as the pinned captions."""
     with hidden_area(key):

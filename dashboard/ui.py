@@ -99,8 +99,13 @@ def warn(*texts: str) -> None:
 
 
 def problem(error: UserError, lead: str = "") -> None:
-    """Shows an error. A remedy names the page's control, or the command line if there is none."""
-    warn(" ".join([lead + error.cause, *map(_on_page, error.remedies)]))
+    """Shows an error as a warning, after the words `lead`."""
+    warn(lead + error_text(error))
+
+
+def error_text(error: UserError) -> str:
+    """The cause and the remedies. Each names the page's control, or else the command line."""
+    return " ".join([error.cause, *map(_on_page, error.remedies)])
 
 
 def _on_page(remedy: Remedy) -> str:

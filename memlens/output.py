@@ -16,9 +16,13 @@ WIDEST = 80
 
 
 def print_json(records: Iterable[dict[str, Any]]) -> None:
-    """Prints a JSON list, one record a line."""
-    lines = [msgspec.json.encode(record) for record in records]
-    print("[", b",\n".join(lines).decode(), "]", sep="")
+    """Prints a JSON list, one record a line, as the records are made."""
+    # The bracket waits for the first record, so that an error in making it leaves no output.
+    before = "["
+    for record in records:
+        sys.stdout.write(before + msgspec.json.encode(record).decode())
+        before = ",\n"
+    print("[]" if before == "[" else "]")
 
 
 def print_table(table: pd.DataFrame, form: Format, shown: list[str] | None = None) -> None:

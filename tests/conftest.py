@@ -10,6 +10,7 @@ from unittest import mock
 
 import numpy as np
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 from threadpoolctl import threadpool_limits
 
@@ -70,28 +71,39 @@ def cache(tmp_path):
 
 
 @pytest.fixture(scope="session")
-def layout(tmp_path_factory):
-    return synthetic.write_mediaeval(tmp_path_factory.mktemp("layout"))
+def shared_folder(tmp_path_factory, worker_id):
+    """A temporary folder that all the processes of this test run have in common."""
+    own = tmp_path_factory.getbasetemp()
+    return own if worker_id == "master" else own.parent
 
 
 @pytest.fixture(scope="session")
-def word_vectors(tmp_path_factory):
-    return synthetic.write_word_vectors(tmp_path_factory.mktemp("glove") / "vectors.txt")
+def layout(shared_folder):
+    folder = shared_folder / "layout"
+    with FileLock(shared_folder / "layout.lock"):
+        if not folder.exists():
+            folder.mkdir()
+            synthetic.write_mediaeval(folder)
+    return folder
 
 
 @pytest.fixture(scope="session")
-def demo_cache(tmp_path_factory, layout, word_vectors):
-    """Read-only for tests. Those that change it take `own_cache`."""
-    cache = Cache(tmp_path_factory.mktemp("cache"))
-    quick_build(cache, "demo", layout, DEFAULT_RUNS)
-    quick_build(
-        cache,
-        "demo",
-        layout,
-        ("lexicon", "semantic"),
-        target="short",
-        text_model=(str(word_vectors),),
-    )
+def word_vectors(shared_folder):
+    path = shared_folder / "vectors.txt"
+    with FileLock(shared_folder / "vectors.lock"):
+        return path if path.exists() else synthetic.write_word_vectors(path)
+
+
+@pytest.fixture(scope="session")
+def demo_cache(shared_folder, layout, word_vectors):
+    """Read-only, and built once for all processes. A test that changes it takes `own_cache`."""
+    cache = Cache(shared_folder / "cache")
+    with FileLock(shared_folder / "cache.lock"):
+        if not (shared_folder / "cache is built").exists():
+            quick_build(cache, "demo", layout, DEFAULT_RUNS)
+            taught = {"target": "short", "text_model": (str(word_vectors),)}
+            quick_build(cache, "demo", layout, ("lexicon", "semantic"), **taught)
+            (shared_folder / "cache is built").touch()
     return cache
 
 

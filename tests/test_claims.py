@@ -9,7 +9,7 @@ import memlens as api
 from benchmarks import coverage
 from core.evaluation.leads import measure_leads
 from core.evaluation.least_squares import coefficients
-from core.evaluation.resampling import Noise
+from core.evaluation.resampling import ClusterRobustErrors
 from core.models.calibration import calibrate
 from core.store.run_records import NO_SKILL_NOTE
 from core.text.english import lemmas_of
@@ -58,7 +58,7 @@ def test_the_errors_of_many_leads_equal_each_taken_alone(seed):
     rng = np.random.default_rng(seed)
     uses, units = rng.random((200, 12)) < 0.2, rng.integers(70, size=200)
     scores = rng.normal(size=70)[units] + rng.normal(size=200) * (1 + 2 * uses[:, 0]) + uses[:, 1]
-    noise = Noise(scores - scores.mean(), units)
+    noise = ClusterRobustErrors(scores - scores.mean(), units)
     errors = noise.errors_of_leads(sparse.csr_array(uses.astype(float)))
     for used, error in zip(uses.T, errors, strict=True):
         noise.residuals = scores - np.where(used, scores[used].mean(), scores[~used].mean())
@@ -161,7 +161,7 @@ def test_a_run_with_no_skill_says_so_wherever_it_goes(cache):
     frame.loc[80:, "score"] = np.nan
     data = api.build(frame, "d", blend="explainable,bow-ridge", cache=cache.root)
     assert all(note.startswith(NO_SKILL_NOTE) for note in data.leaderboard()["note"])
-    assert "optimistic" not in memlens(cache, "runs").out
+    assert memlens(cache, "runs").out.count(NO_SKILL_NOTE) == len(data.leaderboard())
     for command in (["export", "--run", "blend"], ["export", "--videos"], ["words"]):
         assert NO_SKILL_NOTE in memlens(cache, *command).err
     assert "no skill" in memlens(cache, "words", "--format", "csv").out

@@ -42,7 +42,7 @@ from core.limits import check_caption_length
 from core.models.calibration import FULL, Calibration, for_captions
 from core.models.picture_ridge import PictureFit
 from core.text.scan import Scan, Syntax, scan
-from core.text.tokens import split_words, tokenize
+from core.text.tokens import split_words, token_spans
 from core.text.wordlists import GRAMMAR_WORDS
 
 NO_SKILL_FLAG = (
@@ -330,8 +330,8 @@ class TextModel(ABC):
             own = slice(ends[video], ends[video + 1])
             words = [
                 Word(text[start:end], start, end, value, term, status)
-                for (_, start, end), value, term, status in zip(
-                    tokenize(text), values[own], terms[own], statuses[own], strict=True
+                for (start, end), value, term, status in zip(
+                    token_spans(text), values[own], terms[own], statuses[own], strict=True
                 )
             ]
             left_out = [place for place in range(len(captions)) if not next(counts)]

@@ -1,6 +1,7 @@
 """Forest plots: estimates with their confidence intervals, as HTML for a page or as an SVG file."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from core.evaluation.contrast import Contrast
 from core.evaluation.verdicts import Estimate
@@ -9,8 +10,29 @@ from core.render.html import render
 from core.render.scale import Scale
 
 
+class ForestRow(NamedTuple):
+    """One row of a forest plot on a page. With no `estimate`, its track is empty."""
+
+    label: str
+    estimate: Estimate | None
+    figure: str = ""
+    interval: str = ""
+    """These two are the estimate and its interval, as they are printed beside the track."""
+    url: str = ""
+    tag: str = ""
+    tag_class: str = "ml-chip"
+    description: str = ""
+
+
+def forest_html(
+    rows: Sequence[ForestRow], scale: Scale, rules: Mapping[float, str], style: str = ""
+) -> str:
+    """Draws a forest plot for a page. `rules` labels the vertical lines, and `style` is a class."""
+    return render("forest", rows, scale, rules, style)
+
+
 def forest_svg(rows: Sequence[Estimate], axis: str) -> str:
-    """Draws estimates with their intervals, one a row."""
+    """Draws a forest plot as a file that needs no stylesheet, for downloads and notebooks."""
     least = min([0, *(row.low for row in rows)])
     most = max([0, *(row.high for row in rows)])
     return render("figures.forest", rows, Scale(least, most if most > least else 1), axis).strip()

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from core.evaluation.findings import SHIPPED, Claim, Finding, Review
 from core.evaluation.verdicts import Estimate, Rule
+from core.render.forest import ForestRow, forest_html
 from core.render.html import environment, render, signed
 from core.render.scale import Scale
 
@@ -44,12 +45,22 @@ def evidence(finding: Finding) -> str:
     assert finding.measurement
     tests, runs = finding.measurement.tests, finding.measurement.runs
     differences = is_difference(finding.claim)
-    verdicts = [finding.claim.rule.decide(one, finding.paper) for one in tests]
-    markup = render("paper.intervals", tests, _scale(tests), figures, differences, verdicts)
+    rows = [_forest_row(test, differences) for test in tests]
+    if len(tests) > 1:
+        for place, test in enumerate(tests):
+            verdict = finding.claim.rule.decide(test, finding.paper)
+            style = f"ml-verdict {verdict.name.lower()}"
+            rows[place] = rows[place]._replace(tag=verdict, tag_class=style)
+    markup = forest_html(rows, _scale(tests), {0: "0"}, "ml-intervals")
     if runs:
+        rows = [_forest_row(run, False) for run in runs]
         markup += render("minor_heading", "Each run's Spearman correlation")
-        markup += render("paper.intervals", runs, _scale(runs), figures, False, [])
+        markup += forest_html(rows, _scale(runs), {0: "0"}, "ml-intervals")
     return markup
+
+
+def _forest_row(estimate: Estimate, is_difference: bool) -> ForestRow:
+    return ForestRow(estimate.label, estimate, *figures(estimate, is_difference))
 
 
 def paper_page(review: Review) -> str:

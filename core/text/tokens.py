@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import regex
 
@@ -58,15 +58,22 @@ def tokenize(text: str, offset: int = 0) -> list[Token]:
     """The text's words, normalised, with their offsets in it."""
     return [
         Token(normalise(match[0]), match.start() + offset, match.end() + offset)
-        for match in (_ASCII_TOKEN if text.isascii() else _TOKEN).finditer(without_html(text))
+        for match in _token_pattern(text).finditer(without_html(text))
     ]
+
+
+def token_spans(text: str) -> list[tuple[int, int]]:
+    """The start and end of each token of `tokenize`."""
+    return [match.span() for match in _token_pattern(text).finditer(without_html(text))]
+
+
+def _token_pattern(text: str) -> Any:
+    return _ASCII_TOKEN if text.isascii() else _TOKEN
 
 
 def split_words(text: str) -> list[str]:
     """The text's words, normalised."""
-    return list(
-        map(normalise, (_ASCII_TOKEN if text.isascii() else _TOKEN).findall(without_html(text)))
-    )
+    return list(map(normalise, _token_pattern(text).findall(without_html(text))))
 
 
 def words_and_marks(text: str) -> list[str]:

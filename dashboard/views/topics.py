@@ -8,7 +8,10 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from dashboard import charts, frame, state, store, ui
+from core.evaluation.verdicts import Estimate
+from core.render.forest import ForestRow, forest_html
+from core.render.scale import Scale
+from dashboard import frame, state, store, ui
 from dashboard.store import Context
 
 EXAMPLES = 6
@@ -28,23 +31,7 @@ def show() -> None:
     )
     left, right = st.columns(2, gap="large")
     with left:
-        rows = effects.assign(
-            label=[names[topic] for topic in effects["topic"]],
-            value=effects["effect"],
-            solid=effects["clear"],
-        )
-        figure = charts.forest(
-            rows,
-            "Mean human score, against all other videos",
-            ("clear effect", "could be chance"),
-        )
-        charts.draw(
-            figure, "topic_chart", on_select=lambda: _open_clicked(effects), selection_mode="points"
-        )
-        ui.note(
-            "Each video counts for its main topic. Lines are 95% intervals. Click a point to "
-            "open its topic."
-        )
+        _effects_plot(effects, names, context.digits)
     with right, st.container(key="open_topic"):
         default = int(effects["topic"].iloc[0]) + 1 if len(effects) else None
         numbers = range(1, len(names) + 1)
@@ -53,14 +40,27 @@ def show() -> None:
         ui.section("The topics of a caption")
         if typed := state.text("Describe what is seen in a video", "caption", store.examples()[0]):
             ui.topic_mix(built, built.topic_model.mix_of([typed])[0])
-    if click := st.session_state.get("topic_click"):
-        ui.reveal("open_topic", once=click)
+    if state.came_by_link() and "topic" in st.query_params:
+        ui.reveal("open_topic", once=uuid.uuid4().hex)
 
 
-def _open_clicked(effects: pd.DataFrame) -> None:
-    for point in st.session_state["topic_chart"]["selection"]["points"][:1]:
-        state.put("topic", int(effects["topic"].iloc[int(point["y"])]) + 1)
-        state.put("topic_click", uuid.uuid4().hex)
+def _effects_plot(effects: pd.DataFrame, names: list[str], digits: int) -> None:
+    if effects.empty:
+        return
+    rows = []
+    for row in effects.to_dict("records"):
+        name = names[row["topic"]]
+        estimate = Estimate(name, row["effect"], row["low"], row["high"], row["clear"])
+        figure = ui.figure(estimate.value, digits, sign=True)
+        rows.append(ForestRow(name, estimate, figure, url=state.change(topic=name)))
+    least = min(effects["low"].min(), 0)
+    most = max(effects["high"].max(), 0)
+    scale = Scale(least, most if most > least else 1)
+    ui.note(
+        "Each topic's mean human score, less that of all other videos. A video counts for its main "
+        "topic. Lines are 95% intervals, and a hollow dot could be chance."
+    )
+    ui.html(forest_html(rows, scale, {0: "0"}, "ml-topics"), "topics")
 
 
 def _topic(context: Context, topic: int, effects: pd.DataFrame) -> None:

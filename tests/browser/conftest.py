@@ -5,6 +5,7 @@ import socket
 import subprocess
 import sys
 import time
+import uuid
 from contextlib import contextmanager
 from dataclasses import dataclass
 from urllib.parse import urlencode, urlsplit
@@ -17,6 +18,25 @@ from core.store.cache import Cache
 # Generous, since a busy machine only makes a page late. A wait ends as soon as it is met.
 PATIENCE = int(os.environ.get("MEMLENS_TEST_PATIENCE", "150")) * 1000
 expect.set_options(timeout=PATIENCE)
+# Notes each message on Streamlit's socket.
+COUNT_MESSAGES = """
+window.messages = 0;
+window.WebSocket = class extends WebSocket {
+  constructor(...given) { super(...given); this.addEventListener("message", () => messages++); }
+  send(data) { messages++; super.send(data); }
+};
+"""
+# It counts the page's own ticks, which a busy machine slows as much as it slows the page.
+TICK_MS = 30
+SETTLED = """call => {
+  const isIdle = document.querySelector("[data-test-script-state=notRunning] h2");
+  const now = `${call} ${messages}`;
+  window.quietTicks = isIdle && window.lastSeen === now ? quietTicks + 1 : 0;
+  window.lastSeen = now;
+  if (quietTicks < 5) return false;
+  const shown = document.querySelectorAll("[data-testid=stException]");
+  return { exceptions: [...shown].map((one) => one.innerText) };
+}"""
 SERVE = [sys.executable, "-m", "memlens", "serve", "--no-browser", "--port"]
 
 
@@ -73,6 +93,7 @@ def context():
             viewport={"width": 1280, "height": 900}, reduced_motion="reduce"
         )
         shared.set_default_timeout(PATIENCE)
+        shared.add_init_script(COUNT_MESSAGES)
         yield shared
 
 
@@ -90,12 +111,10 @@ def page(context):
 
 
 def settle(page):
-    """Waits until the script has run and no rerun has begun for a moment."""
-    expect(page.locator("h2")).to_be_visible()
-    for _ in range(2):
-        page.wait_for_timeout(200)
-        page.wait_for_selector('[data-test-script-state="notRunning"]')
-    assert page.get_by_test_id("stException").all_inner_texts() == []
+    """Waits until the script has run, and the page and the server have stopped talking."""
+    assert page.wait_for_function(SETTLED, polling=TICK_MS, arg=uuid.uuid4().hex).json_value() == {
+        "exceptions": []
+    }
 
 
 @contextmanager
@@ -104,7 +123,7 @@ def slowed(page):
     session = page.context.new_cdp_session(page)
     session.send("Emulation.setCPUThrottlingRate", {"rate": 4})
     yield
-    page.wait_for_timeout(1000)
+    settle(page)
     session.send("Emulation.setCPUThrottlingRate", {"rate": 1})
 
 

@@ -6,8 +6,19 @@ import pytest
 from playwright.sync_api import expect
 
 from tests import synthetic
-from tests.browser.conftest import SERVE, open_list, press, serving, settle, slowed, upload, visit
-from tests.browser.test_stand_ins import Refusing, stand_in
+from tests.browser.conftest import (
+    SERVE,
+    enter,
+    follow,
+    open_list,
+    press,
+    serving,
+    settle,
+    slowed,
+    upload,
+    visit,
+)
+from tests.browser.stand_ins import Refusing, stand_in
 from tests.conftest import memlens, quick_build
 
 LOCAL = "Folder or file on this machine"
@@ -49,7 +60,10 @@ def test_replace_names_what_it_deletes_and_asks(page, server, other_items):
     press(page, "Keep it")
     expect(question).to_have_count(0)
     press(page, "Replace")
-    type_and_click(page, "Name", "second-thought", "Yes, replace it")
+    expect(question).to_be_visible()
+    follow(page, server.url("data", dataset="demo"))  # Leaving is no answer.
+    expect(question).to_have_count(0)
+    enter(page, "Name", "second-thought")
     expect(page.get_by_role("button", name="Build", exact=True)).to_be_visible()
     assert server.cache.open(other_items.name).manifest == other_items.manifest
 

@@ -4,12 +4,9 @@ import re
 
 import pytest
 from playwright.sync_api import expect
-from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
-from streamlit.runtime.forward_msg_queue import ForwardMsgQueue
 
 from core.store.boards import BoardFolder
 from core.store.saved_board import SavedBoard, SavedShot, new_key
-from dashboard import lost_input
 from tests.browser.conftest import follow, settle, visit
 
 DOG, CAT = "A dog runs.", "A cat naps."
@@ -72,11 +69,3 @@ def test_a_reload_asks_only_while_text_is_unsent(page, server):
     page.get_by_role("textbox", name="Caption of shot 1").click()
     page.reload()
     assert (shown(page), asked) == ([f"{DOG} Fast."], ["beforeunload"])
-
-
-def test_a_new_run_keeps_the_answer_that_an_upload_waits_for():
-    lost_input.prevent()
-    queue, answer = ForwardMsgQueue(), ForwardMsg(file_urls_response={"response_id": "1"})
-    queue.enqueue(answer)
-    queue.clear(retain_lifecycle_msgs=True)
-    assert queue.flush() == [answer]

@@ -1,9 +1,7 @@
 """Views that reach for a model or a remote file, against servers on this machine."""
 
-import threading
-from contextlib import contextmanager
 from functools import partial
-from http.server import BaseHTTPRequestHandler, SimpleHTTPRequestHandler, ThreadingHTTPServer
+from http.server import SimpleHTTPRequestHandler
 
 import av
 import numpy as np
@@ -12,22 +10,8 @@ from playwright.sync_api import expect
 import memlens as api
 from tests import synthetic
 from tests.browser.conftest import SERVE, choose, enter, press, serving, visit
+from tests.browser.stand_ins import Refusing, stand_in
 from tests.conftest import quick_build
-
-
-@contextmanager
-def stand_in(handler):
-    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://localhost:{server.server_port}"
-        server.shutdown()
-
-
-class Refusing(BaseHTTPRequestHandler):
-    def do_GET(self):
-        self.send_error(403)
-
-    do_HEAD = do_GET
 
 
 def test_the_black_box_scores_and_gives_a_second_opinion(page, server):

@@ -9,6 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy import sparse
 
 from core.arrays import Floats, Ints, Sparse
@@ -126,7 +127,7 @@ def _lemma_features(lemmas: "pd.Index[str]") -> Floats:
     """Each lemma's vector, frequency and part of speech, and a constant. Zeros if not English."""
     english = english_words().reindex(lemmas)
     rows = english["row"].fillna(-1).to_numpy(int)
-    others = [
+    others: list[ArrayLike] = [
         FREQUENCY_SCALE * (english["zipf"].fillna(0) - MIDDLE_ZIPF),
         *(KIND_SCALE * (english["kind"] == kind) for kind in KINDS),
         np.full(len(lemmas), COMMON_SCALE),

@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import Any
 
 import streamlit as st
-from msgspec.structs import replace
 
 from core.data.source_options import FURTHER_TABLES, Sources
 from core.data.sources import is_published, own_tables, table_of_media
@@ -44,14 +43,13 @@ def show(path: Path, scores: Path | None) -> None:
     label = "Replace" if plan.losses else "Rebuild" if stored else "Build"
     pressed = job_controls.button(label, "build")
     if plan.losses:
-        agreed = _agrees(request, plan, asked_now=pressed)
-    else:
-        # A name that was typed just before the click may have brought a recipe that nobody saw.
-        agreed = pressed and (stored is None or name_was_seen)
-    if agreed:
-        job_controls.start(
-            f"Building {name}", "build", replace(request, accepted=tuple(plan.losses))
-        )
+        lost = describe_losses(plan.losses)
+        ui.warn(f"This would take away from “{name}”: {lost}. To keep both, choose another name.")
+        if pressed:
+            job_controls.start_if_agreed(f"Building {name}", "build", request, plan.losses)
+    # A name that was typed just before the click may have brought a recipe that nobody saw.
+    elif pressed and (stored is None or name_was_seen):
+        job_controls.start(f"Building {name}", "build", request)
 
 
 def _usual_name(path: Path) -> str:
@@ -135,25 +133,6 @@ def _preview(plan: DataPlan, stored: BuiltDataset | None) -> None:
             "Each file is looked at on this machine, in a second or two a keyframe. The models, "
             "1.3 GB, are downloaded once. A build that is cancelled goes on where it stopped."
         )
-
-
-def _agrees(request: BuildRequest, plan: DataPlan, asked_now: bool) -> bool:
-    """Asks once. The answer holds only for this request, and for the losses that were listed."""
-    name = request.dataset
-    lost = describe_losses(plan.losses)
-    question = digest(to_builtins([request, plan.losses]))
-    if asked_now:
-        state.put("replacing", question)
-    if st.session_state.get("replacing") != question:
-        ui.warn(f"This would take away from “{name}”: {lost}. To keep both, choose another name.")
-        return False
-    ui.warn(f"Take this away from “{name}”: {lost}? Your own files stay.")
-    with st.container(horizontal=True):
-        agreed = st.button("Yes, replace it", f"replace {question}")
-        st.button("Keep it", "keep data set", on_click=state.put, args=("replacing", None))
-    if agreed:
-        state.put("replacing", None)
-    return agreed
 
 
 def _plan(stored: BuiltDataset | None, request: BuildRequest) -> DataPlan:

@@ -1,6 +1,7 @@
 """Data: what is built, and how to add more."""
 
 import time
+from functools import partial
 
 import streamlit as st
 
@@ -9,7 +10,7 @@ from core.store.built import BuiltDataset
 from core.store.cache import STARTER
 from core.store.item_data import ItemData
 from core.store.requests import RemoveRequest
-from dashboard import access, frame, job_controls, jobs, state, store, ui
+from dashboard import access, confirmation, frame, job_controls, jobs, state, store, ui
 from dashboard.dataset_choice import choose_dataset
 from dashboard.uploads import is_upload
 from dashboard.views.data import add, add_runs
@@ -101,11 +102,22 @@ def _feature_notes(items: ItemData) -> list[str]:
 
 
 def _removal(name: str, runs: list[str]) -> None:
-    """Nothing is chosen at first, or after a removal, so no stray press can delete anything."""
+    """Draws the list of what can be removed. Choosing from it asks, and empties it again."""
     key = f"remove from {name}"
-    chosen = st.selectbox(
-        "Remove", [*runs, WHOLE], None, key=key, placeholder="a run, or the whole data set"
+    st.selectbox(
+        "Remove",
+        [*runs, WHOLE],
+        None,
+        key=key,
+        on_change=_ask_to_remove,
+        args=(name, key),
+        placeholder="a run, or the whole data set",
     )
+
+
+def _ask_to_remove(name: str, key: str) -> None:
+    chosen = st.session_state[key]
+    state.put(key, None)
     if chosen is None:
         return
     what = (
@@ -113,16 +125,14 @@ def _removal(name: str, runs: list[str]) -> None:
         if chosen == WHOLE
         else f"the run “{chosen}” from “{name}”"
     )
-    ui.warn(f"Remove {what}? This cannot be undone. Your own files stay.")
-    with st.container(horizontal=True):
-        st.button(
-            "Yes, remove it", f"{key} {chosen}", on_click=_remove, args=(key, name, chosen, what)
-        )
-        st.button("Keep it", on_click=state.put, args=(key, None))
+    confirmation.ask(
+        f"Remove {what}? This cannot be undone. Your own files stay.",
+        "Yes, remove it",
+        partial(_remove, name, chosen, what),
+    )
 
 
-def _remove(key: str, name: str, chosen: str, what: str) -> None:
-    state.put(key, None)
+def _remove(name: str, chosen: str, what: str) -> None:
     try:
         jobs.wait_for(RemoveRequest(name, None if chosen == WHOLE else chosen))
     except UserError as error:

@@ -1,12 +1,13 @@
 """The saved boards, to reopen, copy or remove."""
 
 from datetime import datetime
+from functools import partial
 
 import streamlit as st
 
 from core.errors import UserError, counted
 from core.store.boards import BoardFolder
-from dashboard import access, state, ui
+from dashboard import access, confirmation, state, ui
 from dashboard.views.storyboard.opened import NEW, open_board, visible_boards
 
 
@@ -36,15 +37,9 @@ def _row(folder: BoardFolder) -> None:
         ui.links(ui.Link(name, f"./storyboard?board={folder.id}"))
         ui.note(facts)
         st.button("Copy", f"copy {folder.id}", on_click=_copy, args=(folder,))
-        if not access.is_shared():
-            st.button(
-                "Remove", f"remove {folder.id}", on_click=state.put, args=("doomed", folder.id)
-            )
-    if st.session_state.get("doomed") == folder.id:
-        ui.warn(f"Remove “{name}”, with its captions and uploads? This cannot be undone.")
-        with st.container(horizontal=True):
-            st.button("Yes, remove it", f"yes {folder.id}", on_click=_remove, args=(folder,))
-            st.button("Keep it", on_click=state.put, args=("doomed", None))
+        if not access.is_shared() and st.button("Remove", f"remove {folder.id}"):
+            question = f"Remove “{name}”, with its captions and uploads? This cannot be undone."
+            confirmation.ask(question, "Yes, remove it", partial(_remove, folder))
 
 
 def _copy(folder: BoardFolder) -> None:
@@ -56,6 +51,5 @@ def _copy(folder: BoardFolder) -> None:
 
 def _remove(folder: BoardFolder) -> None:
     folder.remove()
-    state.put("doomed", None)
     if st.session_state["board"] == folder.id:
         open_board(NEW)

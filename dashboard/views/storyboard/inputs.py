@@ -10,10 +10,10 @@ from core.errors import UserError, has_extra, how_to_add
 from core.files import MEDIA_SUFFIXES
 from core.render.report import DEFAULT_TITLE
 from core.store.boards import BoardFolder
-from core.store.saved_board import SavedBoard, SavedShot, new_key
+from core.store.saved_board import SavedBoard, SavedShot
 from core.storyboard.reading import PICTURES, TYPED, film_name
 from core.storyboard.scripts.files import REFUSED, SCRIPT_SUFFIXES, read_script, script_in_text
-from dashboard import access, state, ui, uploads
+from dashboard import access, stale_clicks, state, ui, uploads
 from dashboard.reports import MAX_TITLE
 from dashboard.views.score.compare import split_captions
 from dashboard.views.storyboard import background, board_list, script_check
@@ -26,7 +26,7 @@ POLL_SECONDS = 0.7
 
 def show(opened: Opened) -> None:
     """Draws the title, the list of boards, and the two ways to add shots."""
-    state.echoed("addition")
+    stale_clicks.draw_token("addition")
     left, right = st.columns([2, 3], gap="large")
     with left:
         with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -84,8 +84,7 @@ def _add_typed(opened: Opened) -> None:
         state.put("board_news", error.cause)
         return
     # The next click sends the text again if the browser has not yet emptied the box.
-    addition = st.session_state["addition"], typed
-    if script.examples() and addition != st.session_state.get("last_addition"):
+    if script.examples() and stale_clicks.is_first_time(st.session_state["addition"], typed):
         with opened.changing(replaces_example=True) as board:
             last = board.shots[-1] if board.shots else None
             if last and not last.file and script.is_plain_list and len(split_captions(typed)) == 1:
@@ -95,15 +94,14 @@ def _add_typed(opened: Opened) -> None:
     elif typed.strip() and not script.examples():
         state.put("board_news", "That holds nothing to score. Say what is seen.")
         return
-    st.session_state.update(new_shots="", addition=new_key(), last_addition=addition)
+    state.put("new_shots", "")
+    stale_clicks.renew_token("addition")
 
 
 def _take(opened: Opened) -> None:
-    taken = st.session_state.setdefault("dropped", set())
-    dropped = [one for one in st.session_state["drop"] if one.file_id not in taken]
+    dropped = [one for one in st.session_state["drop"] if stale_clicks.is_first_time(one.file_id)]
     if not dropped:
         return
-    taken.update(one.file_id for one in dropped)
     if len(opened.board.files) + len(dropped) > MAX_FILES:
         state.put(
             "board_news", f"A board holds up to {MAX_FILES} files. For more, use `memlens score`."

@@ -16,7 +16,7 @@ from core.store.saved_board import VECTOR_TYPE, SavedBoard, SavedShot, new_key
 from core.storyboard.reading import TYPED
 from core.storyboard.scripts.script import Lines
 from core.storyboard.shot import Picture, Shot
-from dashboard import access, state, store, ui
+from dashboard import access, stale_clicks, state, store, ui
 from dashboard.views.score.compare import split_captions
 
 NEW = "new"
@@ -120,7 +120,7 @@ def _unsaved_draft() -> BoardFolder:
             open_board(draft.id)
         draft = replace(draft, id=new_key())
         state.put("draft", draft.id)
-    state.echoed("draft")
+    stale_clicks.draw_token("draft")
     return draft
 
 

@@ -10,7 +10,7 @@ PHOTOGRAPHS ?= $(error Set PHOTOGRAPHS to the folder that holds memcat, lnsim, t
 CLIPS ?= $(error Set CLIPS to a folder of clips that each hold one take)
 CACHE ?= cache
 
-.PHONY: run test lint install install-all english senses picture-model results starter pictures noise advice parts benchmarks environment
+.PHONY: run test test-quick lint install install-all english senses picture-model results starter pictures noise advice parts benchmarks environment
 
 run: install
 	$(BIN)/memlens serve
@@ -19,6 +19,9 @@ run: install
 test: install-all
 	$(BIN)/python -m compileall -q core dashboard memlens precompute
 	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
+
+test-quick: install-all
+	$(BIN)/pytest --numprocesses 2 --ignore tests/browser -m "not slow"
 
 lint: install-all
 	$(BIN)/ruff check .

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from benchmarks.inputs import Inputs
+from benchmarks.interfaces import interface_rows
 from benchmarks.measuring import write_table
 from core.store.cache import Cache
 
@@ -32,7 +33,11 @@ def main(
 ) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         inputs = Inputs(memento, Cache.locate(cache), Path(scratch))
-        for name in only or MODULES:
+        for name in only or [*MODULES, "interfaces"]:
+            if name == "interfaces":
+                header, *rows = interface_rows(inputs.scratch)
+                write_table("performance.md", name, header, rows)
+                continue
             measure = getattr(import_module(f"benchmarks.{MODULES[name]}"), name)
             rows = [figure.cells() for figure in measure(inputs)]
             write_table("performance.md", name, ["", "Measured", "Target"], rows)

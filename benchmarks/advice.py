@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import typer
 
 from benchmarks.measuring import seconds, write_table
@@ -34,6 +35,26 @@ def main(cache: Path) -> None:
     agreeing = int((stable["difference"] * stable["dev"] > 0).sum())
     signs = ["Signs that agree on dev", f"{agreeing} of {stable['dev'].count()}"]
     write_table("results.md", "advice", ["", "Measured"], [signs, *_checks(built, starter)])
+    write_table("results.md", "senses", ["", "Pairs"], _senses(starter))
+
+
+def _senses(starter: BuiltDataset) -> list[list[str]]:
+    """Counts the pairs of captions in which a word's more memorable sense gets the higher figure."""
+    model = load_model(starter, starter.model())
+    pairs = pd.read_csv(Path(__file__).parent / "captions" / "senses.tsv", sep="\t")
+    by_word = by_score = 0
+    for term, *captions in pairs.to_numpy():
+        higher, lower = map(model.explain, captions)
+        high, low = (
+            next(word.contribution for word in one.words if word.term == term)
+            for one in (higher, lower)
+        )
+        by_word += high > low
+        by_score += (higher.score or 0) > (lower.score or 0)
+    return [
+        ["The word itself contributes more", f"{by_word} of {len(pairs)}"],
+        ["Its caption scores higher", f"{by_score} of {len(pairs)}"],
+    ]
 
 
 def _checks(built: BuiltDataset, starter: BuiltDataset) -> Iterator[list[str]]:

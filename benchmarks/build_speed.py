@@ -25,7 +25,7 @@ read_dataset(pathlib.Path(sys.argv[1]), None, study)
 
 def build(inputs: Inputs) -> Iterator[Figure]:
     first, again = (memlens(inputs.scratch / "cache", "build", inputs.memento) for _ in range(2))
-    yield Figure("Default Memento10k build", first.seconds, "s", at_most=90)
+    yield Figure("Default Memento10k build", first.seconds, "s", at_most=15)
     yield Figure("its peak memory", first.gigabytes, "GB", at_most=1.5)
     yield Figure("The same build again", again.seconds, "s", at_most=5)
     sentences = inputs.cache.open("sentences").require_items().dataset

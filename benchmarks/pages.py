@@ -24,7 +24,16 @@ RERUNS = 20
 VIEWS: list[tuple[str, dict[str, str]]] = [
     *(
         (page, {})
-        for page in ("score", "storyboard", "words", "videos", "topics", "surprise", "data")
+        for page in (
+            "score",
+            "storyboard",
+            "words",
+            "videos",
+            "paper",
+            "topics",
+            "surprise",
+            "data",
+        )
     ),
     ("words", {"term": "woman"}),
     ("words", {"words_view": "Test a hypothesis", "words": "dog, cat", "adjust": "length"}),

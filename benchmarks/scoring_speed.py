@@ -25,13 +25,12 @@ def scoring(inputs: Inputs) -> Iterator[Figure]:
 
     file = inputs.scratch / "captions.csv"
     simulated(100_000 // CAPTIONS)[["caption"]].to_csv(file, index=False)
-    for form in ("csv", "json"):
-        cost = memlens(
-            inputs.cache.root, "score", "--file", file, "--dataset", STARTER, "--format", form
-        )
-        yield Figure(
-            f"100,000 captions from a file, to {form.upper()}", cost.seconds, "s", at_most=20
-        )
+    command = ["score", "--file", str(file), "--dataset", STARTER, "--format"]
+    to_csv, to_json = (
+        memlens(inputs.cache.root, *command, form).seconds for form in ("csv", "json")
+    )
+    yield Figure("100,000 captions from a file, to CSV", to_csv, "s", at_most=20)
+    yield Figure("the same to JSON", to_json / to_csv, "times as long", at_most=1.5)
 
     dataset, model = inputs.cache.open("memento10k").require_items().dataset, load(STARTER)
     scored = np.flatnonzero(~dataset.in_split("test"))

@@ -17,6 +17,8 @@ from core.store.run_records import RunKind
 from tests import synthetic
 from tests.conftest import memlens
 
+pytestmark = pytest.mark.slow
+
 SEQUENCES, STEPS = int(os.environ.get("MEMLENS_SEQUENCES", "3")), 14
 FLAGS = {option.name: option.flag for option in BuildRequest.named_options()}
 # The column `truth` says which item a row really is, whatever happens to its id and caption.

@@ -17,6 +17,8 @@ from tests import synthetic
 from tests.conftest import memlens
 from tests.pages import draw
 
+pytestmark = pytest.mark.slow
+
 
 def test_the_chance_of_being_weakest_comes_true():
     rng = np.random.default_rng(0)

@@ -16,6 +16,8 @@ from core.store.writer import writing
 from tests import synthetic
 from tests.conftest import memlens, quick_build
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def table(tmp_path, cache):

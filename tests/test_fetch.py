@@ -10,6 +10,8 @@ from precompute import fetch
 from tests import synthetic
 from tests.conftest import memlens
 
+pytestmark = pytest.mark.slow
+
 SENTENCES = "sentence_memorability_data.csv"
 
 

@@ -12,6 +12,8 @@ import memlens as api
 from core.store.cache import Cache
 from tests.conftest import memlens
 
+pytestmark = pytest.mark.slow
+
 FORMAT_1 = Path(__file__).parent / "fixtures" / "cache-format-1"
 
 

@@ -20,6 +20,8 @@ from core.neural.pretrained import DEVICE_LOCK
 from tests import tiny_models
 from tests.conftest import memlens
 
+pytestmark = pytest.mark.slow
+
 NAME, COMMIT = "tiny/model", "c0ffee" + "0" * 34
 TEXT = "a dog by the river"
 

@@ -13,6 +13,8 @@ from tests import synthetic
 from tests.conftest import DEFAULT_RUNS, memlens, quick_build
 from tests.pages import draw
 
+pytestmark = pytest.mark.slow
+
 TABLE = synthetic.table(60)
 
 

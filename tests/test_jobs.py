@@ -5,9 +5,13 @@ import sys
 import time
 from pathlib import Path
 
+import pytest
+
 from core.store.jobs import JobFile, list_jobs
 from core.store.requests import BuildRequest
 from tests import synthetic
+
+pytestmark = pytest.mark.slow
 
 WAITING = """
 import pathlib, sys, time

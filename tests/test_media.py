@@ -15,6 +15,8 @@ from core.media.frames import clip_facts, evenly_spaced_pictures, read_frames, s
 from core.media.pictures import from_jpeg, read_picture
 from tests import clips
 
+pytestmark = pytest.mark.slow
+
 
 def flat(level):
     return np.full((64, 96, 3), level, np.uint8)

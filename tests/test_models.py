@@ -27,6 +27,8 @@ from precompute import catalogue
 from tests import synthetic
 from tests.conftest import ROOT, memlens, quick_build
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("name", ["explainable", "tfidf-ridge", "bow-svr", "lexicon"])
 def test_planted_effects_are_recovered(demo, name):

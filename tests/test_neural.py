@@ -26,6 +26,8 @@ from precompute.stages import batches, embeddings
 from tests import synthetic, tiny_models
 from tests.conftest import memlens, quick_build
 
+pytestmark = pytest.mark.slow
+
 VIDEOS = synthetic.videos()
 TEXTS = ["A dog jumps.", "A clown waits by the dogfish in a park.", "fog", "", "A cat spins."]
 

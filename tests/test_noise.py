@@ -13,6 +13,8 @@ from core.store.loading import load_model
 from tests import synthetic
 from tests.conftest import memlens, quick_build
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("design", DESIGNS)
 def test_noise_gives_nothing_and_says_so(tmp_path, cache, design):

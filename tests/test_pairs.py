@@ -16,6 +16,8 @@ from core.store.cache import STARTER, Cache
 from core.store.loading import load_model, load_word_model
 from tests import synthetic
 
+pytestmark = pytest.mark.slow
+
 WORDS = ["dark", "room", "chocolate", "woman", "the", "runs", "zeppelin", "qwzx"]
 # Each token is a word, its share, and whether a sentence ends after it.
 CAPTIONS = st.lists(

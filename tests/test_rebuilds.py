@@ -11,6 +11,8 @@ from core.store import run_records
 from tests import synthetic
 from tests.conftest import memlens, quick_build
 
+pytestmark = pytest.mark.slow
+
 MAY, JUNE = synthetic.table(60), synthetic.table(60, seed=9)
 
 

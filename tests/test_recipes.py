@@ -12,6 +12,8 @@ from core.store.requests import BuildRequest
 from tests import synthetic
 from tests.conftest import memlens
 
+pytestmark = pytest.mark.slow
+
 ITEMS = synthetic.table(70)
 TRAIN, DEV, TEST = ITEMS[:45], ITEMS[45:60], ITEMS[60:].drop(columns="score")
 

@@ -22,6 +22,8 @@ from tests import clips, synthetic
 from tests.conftest import memlens
 from tests.pages import draw
 
+pytestmark = pytest.mark.slow
+
 SCRIPT = synthetic.table(400, seed=3)["caption"].tolist()
 QUICK = ("--runs", "explainable,visual-ridge", "--format", "json")
 

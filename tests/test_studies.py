@@ -19,6 +19,8 @@ from core.tables.choices import Choices
 from tests import synthetic
 from tests.conftest import ROOT, memlens
 
+pytestmark = pytest.mark.slow
+
 ITEMS = synthetic.table(120)
 TRIALS = Choices(participant_column="person", repeat_column="repeat")
 

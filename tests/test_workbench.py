@@ -19,6 +19,8 @@ from tests import synthetic
 from tests.conftest import ROOT, memlens
 from tests.pages import draw
 
+pytestmark = pytest.mark.slow
+
 PLANTED = {"horse": 2, "guitar": 1, "river": -1, "kitchen": -2}
 
 

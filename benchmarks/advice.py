@@ -39,7 +39,7 @@ def main(cache: Path) -> None:
 
 
 def _senses(starter: BuiltDataset) -> list[list[str]]:
-    """Counts the pairs of captions in which a word's more memorable sense gets the higher figure."""
+    """Counts the pairs in which the more memorable sense of a word gets the higher figure."""
     model = load_model(starter, starter.model())
     pairs = pd.read_csv(Path(__file__).parent / "captions" / "senses.tsv", sep="\t")
     by_word = by_score = 0

@@ -19,7 +19,10 @@ def interface_rows(scratch: Path) -> list[list[str]]:
     """Returns a header, and then a row of times for each command and call."""
     columns = [_measure(scratch / f"interfaces-{videos}", videos) for videos in SIZES]
     header = ["", *(f"{videos:,} videos" for videos in SIZES)]
-    return [header, *([name, *(f"{one[name]:.2f} s" for one in columns)] for name in columns[0])]
+    return [
+        header,
+        *([name, *(f"{1000 * one[name]:,.0f} ms" for one in columns)] for name in columns[0]),
+    ]
 
 
 def _measure(folder: Path, videos: int) -> dict[str, float]:

@@ -97,7 +97,7 @@ def word_vectors(shared_folder):
 @pytest.fixture(scope="session")
 def demo_cache(shared_folder, layout, word_vectors):
     """Read-only, and built once for all processes. A test that changes it takes `own_cache`."""
-    cache = Cache(shared_folder / "cache")
+    cache = Cache(shared_folder / "demo")
     with FileLock(shared_folder / "cache.lock"):
         if not (shared_folder / "cache is built").exists():
             quick_build(cache, "demo", layout, DEFAULT_RUNS)

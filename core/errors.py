@@ -1,4 +1,8 @@
-"""`UserError` and its kinds: a cause and its remedies, which front ends show with no traceback."""
+"""`UserError` and its kinds: a cause and its remedies, which front ends show with no traceback.
+
+It also has the checks for optional installs, and the helpers that word lists and counts in
+messages.
+"""
 
 import shlex
 from dataclasses import dataclass

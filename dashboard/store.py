@@ -27,6 +27,8 @@ Result = TypeVar("Result")
 
 @dataclass(frozen=True)
 class Context:
+    """The data set and target that a page shows."""
+
     built: BuiltDataset
     target: str
 
@@ -45,6 +47,8 @@ class Context:
 
 @dataclass(frozen=True)
 class ItemContext(Context):
+    """A `Context` whose data set has videos, unlike the starter."""
+
     items: ItemData
 
 

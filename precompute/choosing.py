@@ -20,6 +20,8 @@ RENAME = Remedy("To keep both, give the new one a name", BuildOptions.option("ru
 
 @dataclass(frozen=True)
 class PlannedRun:
+    """A run of the catalogue with its recipe, as one build is to make it."""
+
     recipe: RunRecipe
     run: Run
     is_asked_for: bool
@@ -40,6 +42,8 @@ class PlannedRun:
 
 @dataclass
 class RunChooser:
+    """Works out the runs of a build, and what each would replace."""
+
     request: BuildRequest
     dataset: Dataset
     recipes: dict[str, RunRecipe]

@@ -22,6 +22,8 @@ from precompute.runs.outcome import Outcome
 
 @dataclass
 class RunMaker:
+    """Makes the runs of one build, and shares their corpus and encoders among them."""
+
     writer: Writer
     limits: BuildOptions
     progress: Progress

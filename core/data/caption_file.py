@@ -20,6 +20,8 @@ LABELS = 3
 
 @dataclass(frozen=True)
 class CaptionFile:
+    """The captions of each row of a table to score, with the row's own cells."""
+
     captions: list[list[str]]
     """For each row, the captions of its video. A row may have none."""
     cells: pd.DataFrame

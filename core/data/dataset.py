@@ -47,6 +47,8 @@ class Layout(StrEnum):
 
 @dataclass(frozen=True)
 class Dataset:
+    """A data set in memory: a table with a row for each video, and the range of each target."""
+
     videos: pd.DataFrame
     """One row a video: id, captions, split, fold, group, unit, url, action, file, and for each
     target a column of scores and, where known, `annotations_<target>`. Items from a folder of

@@ -30,6 +30,8 @@ _PICSOM_HEADER = struct.Struct("<4sf7Q")
 
 @dataclass(frozen=True)
 class Features:
+    """One set of feature vectors, with the id of the video that each belongs to."""
+
     label: str
     """The model that made them, where the file says so, else the file's name."""
     ids: list[str]

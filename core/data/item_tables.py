@@ -17,6 +17,8 @@ DETAILS = ("group", "split", "url", "action", "file")
 
 @dataclass(frozen=True)
 class ItemTable:
+    """A table with each row's item id, its caption columns, and its scores if it has any."""
+
     table: Table
     id_column: str | None
     ids: list[str]

@@ -36,6 +36,8 @@ class ImportOptions(Options):
 
 @dataclass(frozen=True)
 class Predictions:
+    """Imported scores by video id, with notes for the user."""
+
     by_id: dict[str, float]
     notes: list[str]
 

@@ -8,6 +8,8 @@ from core.errors import UserError
 
 @dataclass(frozen=True)
 class PublicData:
+    """Where a public data set is fetched from, how it is read, and whom to credit."""
+
     title: str
     holds: str
     repository: str

@@ -24,6 +24,8 @@ RENUMBERED = (
 
 @dataclass(frozen=True)
 class Register:
+    """Gives each item a permanent key, and recognises it in later versions of the data set."""
+
     items: dict[str, Item] = field(default_factory=dict)
     """By key, in the order in which they first came, and as they were last seen."""
     present: list[str] = field(default_factory=list)

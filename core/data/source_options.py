@@ -12,6 +12,8 @@ FURTHER_TABLES = ("scores", "dev", "test")
 
 @dataclass(frozen=True)
 class Sources(Options):
+    """The files and folders that a data set is built from, and the models that read its media."""
+
     data: Path | None = option("", "A table, or a folder of data, clips or pictures.", flag="PATH")
     scores: Path | None = option(
         "Table of scores", "A table with the scores, joined by id or by file name."

@@ -27,6 +27,8 @@ _STEP = re.compile(r"(-?\d{1,2})(?:\W+[^\W\d]{3}.*)?")
 
 @dataclass(frozen=True)
 class Scores:
+    """The values of a table's targets, with their viewers and reliability where those are known."""
+
     table: Table
     """The rows that are items."""
     values: dict[str, Floats]

@@ -18,6 +18,8 @@ SHIPPED = "the starter"
 
 @dataclass(frozen=True)
 class Claim:
+    """One claim of the paper, with the rule that decides it."""
+
     key: str
     text: str
     rule: Rule
@@ -43,6 +45,8 @@ class Measurement:
 
 @dataclass(frozen=True)
 class Finding:
+    """One claim on one data set: the paper's figure, our measurement and the verdict."""
+
     claim: Claim
     dataset: str
     paper: float | None

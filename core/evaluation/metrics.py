@@ -24,7 +24,7 @@ SPLITS = ("oof", "dev")
 
 @dataclass(frozen=True)
 class Metrics:
-    """On one split. A figure that does not apply is None."""
+    """A run's accuracy on one split. A figure that does not apply is None."""
 
     n: int
     of: int
@@ -53,6 +53,8 @@ class Metrics:
 
 @dataclass(frozen=True)
 class Evaluation:
+    """A run's metrics and bootstrap replicates, by split."""
+
     metrics: dict[str, Metrics]
     replicates: dict[str, Floats]
     """For each split, the Spearman correlation on each bootstrap draw. All runs share the draws."""

@@ -26,6 +26,8 @@ FEW_VALUES = 8
 
 @dataclass(frozen=True)
 class Slices:
+    """Named subsets of a data set's videos, which may overlap."""
+
     labels: pd.DataFrame
     """One row a slice: its `kind`, its `name`, and the `key` that finds its videos."""
     members: Sparse

@@ -30,6 +30,8 @@ class Band:
 
 @dataclass(frozen=True)
 class SurpriseLink:
+    """The partial correlation of surprise with human scores given length, and its quintiles."""
+
     n: int
     length_fixed: float
     ci_low: float

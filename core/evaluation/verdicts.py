@@ -25,7 +25,7 @@ class Estimate(NamedTuple):
 
 
 class Verdict(StrEnum):
-    """In order from the most favourable to the least."""
+    """Whether a claim holds. The members run from the most favourable to the least."""
 
     HOLDS = "holds"
     CANNOT_TELL = "cannot tell"

@@ -118,7 +118,7 @@ def vectors_of_words(scanned: Scan) -> Floats:
 
 
 def sum_over_words(scanned: Scan, of_words: Floats) -> Floats:
-    """From (words, columns) to (captions, columns), over the words that count."""
+    """Sums (words, columns) into (captions, columns), over each caption's words that count."""
     captions = scanned.caption[scanned.counted]
     starts: Ints = np.searchsorted(captions, np.arange(scanned.caption[-1] + 2))
     ones = np.ones(len(captions), of_words.dtype)

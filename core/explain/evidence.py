@@ -19,7 +19,7 @@ RELATED = 10
 
 
 class Verdict(StrEnum):
-    """Each value is how a list words it."""
+    """How far a term's weight can be trusted. Each value is the wording that lists use."""
 
     STABLE = "stable"
     FROM_COMPANY = "may be due to other words"
@@ -29,6 +29,8 @@ class Verdict(StrEnum):
 
 @dataclass(frozen=True)
 class Evidence:
+    """A term's weight and lead, with their confidence intervals."""
+
     term: str
     weight: float
     videos: int | None

@@ -11,6 +11,8 @@ KNOWN = ("observed", "inferred")
 
 
 class Word(NamedTuple):
+    """One token of a caption, with its offsets and its contribution to the score."""
+
     text: str
     start: int
     end: int
@@ -37,7 +39,7 @@ class Chances(NamedTuple):
 
 
 class Advice(NamedTuple):
-    """`difference` is between the training `videos` that have the attribute and the others."""
+    """One piece of advice. `difference` is between `videos` with the attribute and the others."""
 
     attribute: str
     text: str

@@ -49,6 +49,8 @@ class Bounds:
 
 @dataclass(frozen=True)
 class Vocabulary:
+    """The terms that a model knows, and how unusual its training captions get."""
+
     videos: Mapping[str, int]
     """For each term with a weight, the training videos that use it."""
     bounds: Bounds = field(default_factory=Bounds)

@@ -130,7 +130,7 @@ def scope_sentence(target: str) -> str:
 
 
 def wording_sentence(gap: float, model: ModelFacts) -> str:
-    """For a difference in score that is smaller than `gap`."""
+    """Says that a difference in score below `gap` may be only wording."""
     return (
         "Rewording alone does as much: two people's captions of one video usually differ by "
         f"about {gap:.{decimals(model.limits)}f}."

@@ -17,7 +17,7 @@ BLURRED_BELOW = 1.7
 
 
 class Fault(StrEnum):
-    """Each value is the name of an attribute."""
+    """A fault of a picture that pixels show. Each value is the name of an attribute."""
 
     DARKNESS = "darkness"
     BLUR = "blur"

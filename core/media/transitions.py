@@ -22,7 +22,10 @@ MAX_UNMIXED, MAX_DETAIL = 0.52, 0.75
 
 
 class Transitions:
-    """`tiny` is (frames, height, width, colours), and `times` has each frame's start."""
+    """Finds cuts and gradual transitions in a run of frames.
+
+    `tiny` has shape (frames, height, width, colours), and `times` has each frame's start.
+    """
 
     def __init__(self, tiny: Floats, times: Floats) -> None:
         self._times = times

@@ -20,7 +20,7 @@ PENALTY = 1.0
 
 @dataclass(frozen=True)
 class CovariatePath:
-    """`weights` is (columns, settings). An empty cell counts as the average."""
+    """Fitted ridges on covariates, with `weights` (columns, settings). Empty cells get the mean."""
 
     means: "pd.Series[float]"
     weights: Floats

@@ -16,6 +16,8 @@ CHUNK = 1000
 
 @dataclass(frozen=True)
 class TopicModel:
+    """A fitted LDA model. `prior` is the Dirichlet prior of a text's topic proportions."""
+
     words: list[str]
     emissions: Floats
     """(words, topics): exp E[log beta], which is all that inference needs."""

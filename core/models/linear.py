@@ -59,7 +59,7 @@ class BlockScaled(PathRegressor):
         self.regressor, self.widths = regressor, widths
 
     def fit_path(self, X: Floats, y: Floats, settings: Sequence[Setting]) -> ScaledPath:
-        """`settings` are those of the regressor."""
+        """Fits the scaler, and then the regressor with each of its `settings`."""
         scaler = BlockScaler.fit(np.split(X, np.cumsum(self.widths)[:-1], axis=1))
         return ScaledPath(scaler, fit_path(self.regressor, scaler.transform([X]), y, settings))
 

@@ -16,6 +16,8 @@ MAX_WORDS = 400
 
 
 class SemanticModel(TextModel):
+    """A `TextModel` that embeds captions, and scores them by kernel ridge regression."""
+
     exact = False
 
     def __init__(

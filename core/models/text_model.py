@@ -279,7 +279,7 @@ class TextModel(ABC):
         return list(map(Chances, weakest.tolist(), strongest.tolist()))
 
     def advise(self, words: Mapping[str, Sequence[str]]) -> list[Advice]:
-        """For a shot with these attributes, each with the words that show it."""
+        """Returns advice for a shot. `words` maps its attributes to the words that show them."""
         return advise(self.origin.guidance.effects, words, self.facts[0])
 
     def is_within_wording(self, one: Explanation, other: Explanation) -> bool:

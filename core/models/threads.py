@@ -1,4 +1,4 @@
-"""A parallel map in threads, with which cross-validation fits its folds."""
+"""A parallel map in threads, for the fits of a cross-validation and their evaluation."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator
@@ -15,7 +15,10 @@ MAX_THREADS = 2
 
 
 def map_in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """As `map`, in threads. It suits sparse algebra, which frees the interpreter."""
+    """Yields `work(item)` for each item, in order, from up to two threads.
+
+    BLAS is held to one thread meanwhile. It suits sparse algebra, which releases the GIL.
+    """
     pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_THREADS))
     try:
         with _native_pools().limit(limits=1):
@@ -26,5 +29,5 @@ def map_in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> Ite
 
 @cache
 def _native_pools() -> ThreadpoolController:
-    """Finding the loaded BLAS libraries is slow, so it is done once."""
+    """Returns the controller of the BLAS thread pools, which is slow to make."""
     return ThreadpoolController()

@@ -43,7 +43,7 @@ SEMANTIC_ENCODERS = ("siglip", "xclip", "minilm", "sts")
 
 @dataclass(frozen=True)
 class Encoder:
-    """All its fields together are its fingerprint."""
+    """A pinned text encoder. All its fields together key the vectors that it makes."""
 
     checkpoint: Checkpoint
     kind: Kind = "transformer"

@@ -42,6 +42,8 @@ class _Padded(NamedTuple):
 
 
 class MaskedModel:
+    """A loaded masked language model, which gives captions' pseudo-log-likelihoods."""
+
     def __init__(self, checkpoint: Checkpoint) -> None:
         self.name = checkpoint.name
         self.model = load_model(AutoModelForMaskedLM, checkpoint)

@@ -21,7 +21,7 @@ def find_checkpoint(name: str, bulk: bool = True) -> Checkpoint:
 
 
 def needs_lower_case(checkpoint: Checkpoint) -> bool:
-    """Every SigLIP was trained on lower case, but the tokenizer of SigLIP 2 keeps capitals."""
+    """Whether text must be lower-cased for this model. SigLIP 2's tokenizer does not do so."""
     from core.neural.hub import model_type
     from core.neural.pretrained import load_tokenizer
 

@@ -30,7 +30,7 @@ INITIAL_SPREAD = 0.05
 
 @dataclass(frozen=True)
 class Lemmas:
-    """Each array has a row for each lemma."""
+    """The student's vocabulary. Each array has a row for each lemma."""
 
     features: Floats
     """What its value and its salience are linear in."""
@@ -61,7 +61,7 @@ class TrainingData:
 
 
 class StudentParameters(NamedTuple):
-    """All but the words' values, which a ridge finds more exactly."""
+    """The fitted saliences and pair factors. A ridge finds the words' values afterwards."""
 
     shared_salience: Floats
     own_salience: Floats

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Scale:
-    """From values to percentages of a drawing's width."""
+    """A linear map from values to percentages of a drawing's width."""
 
     least: float
     most: float

@@ -29,7 +29,10 @@ class Mark(NamedTuple):
 
 
 def render_vocabulary(terms: pd.DataFrame, link: Callable[[str], str] | None = None) -> str:
-    """`terms` has `term`, `weight`, `videos` and `stable`. With no `link`, it is an SVG file."""
+    """Draws `terms`, which has `term`, `weight`, `videos` and `stable`.
+
+    With no `link`, the result is an SVG file.
+    """
     # Of the rare and unstable terms, which are most, a sample shows the shape.
     is_heavy = terms["weight"].abs().rank(ascending=False, method="first") <= HEAVIEST
     terms = terms.assign(heavy=is_heavy).sort_values(["heavy", "stable", "videos"], ascending=False)

@@ -180,7 +180,7 @@ def topic_centres(items: ItemData) -> dict[int, Floats]:
 
 
 def training_videos_with(items: ItemData, target: str, term: str) -> Ints:
-    """From the best remembered to the least."""
+    """Returns the rows of the training videos that use a term, the best remembered first."""
     dataset = items.dataset
     rows = items.index.videos_with(term)
     human = dataset.scores(target)

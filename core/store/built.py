@@ -26,7 +26,7 @@ LEADERBOARD_COLUMNS = ["run", "target", "split", "n", *FIGURES, "note", "models"
 
 @dataclass(frozen=True)
 class BuiltDataset(Snapshot):
-    """All that needs no single item, so it serves the starter too. The rest is in `items`."""
+    """A stored data set's runs and aggregate results. What describes single items is in `items`."""
 
     inputs_elsewhere: dict[str, str]
 

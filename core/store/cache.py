@@ -33,6 +33,8 @@ def suggest_name(path: Path) -> str:
 
 @dataclass(frozen=True)
 class Cache:
+    """A cache folder, from which data sets are listed and opened."""
+
     root: Path
 
     @classmethod

@@ -19,6 +19,8 @@ from core.store.manifest import FORMAT, RECORD
 
 @dataclass(frozen=True)
 class Content:
+    """What an entry is to hold: JSON facts, tables and arrays."""
+
     facts: dict[str, Any] = field(default_factory=dict)
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
     arrays: dict[str, Mapping[str, NDArray[Any]]] = field(default_factory=dict)
@@ -26,6 +28,8 @@ class Content:
 
 @dataclass(frozen=True)
 class Entry:
+    """A stored entry, whose folder is named by the digest of its inputs and settings."""
+
     folder: Path
 
     @property

@@ -34,6 +34,8 @@ State = Literal["starting", "running", "done", "failed", "cancelled"]
 
 @dataclass(frozen=True)
 class Job:
+    """A request that a process carries out for the dashboard, with its progress and outcome."""
+
     id: str
     title: str
     request: Request

@@ -29,6 +29,8 @@ class LossKind(StrEnum):
 
 @dataclass(frozen=True)
 class Loss:
+    """One thing that a build would take away, with a way to keep it if there is one."""
+
     kind: LossKind
     description: str
     """It completes "This would take away"."""

@@ -23,6 +23,8 @@ _OWN_NAME = re.compile(rf"[0-9a-f]{{20}}(\.parquet)?|{re.escape(UNFINISHED)}[0-9
 
 @dataclass
 class Manifest:
+    """A data set's current state: the entry of each slot, its inputs' digests and its recipe."""
+
     slots: dict[str, str] = field(default_factory=dict)
     """Entry keys by part: `data`, `topics`, `run/explainable/short` and so on."""
     inputs: dict[str, str] = field(default_factory=dict)

@@ -91,6 +91,8 @@ def remembered_choices(recipe: Recipe, paths: Mapping[str, Path | None]) -> Choi
 
 @dataclass(frozen=True)
 class DataPlanner:
+    """Reads the data of one build under its recipe, and links it to the stored items."""
+
     stored: BuiltDataset | None
     request: BuildRequest
     in_memory: InMemory

@@ -50,6 +50,8 @@ class RunOptions(Options):
 
 @dataclass(frozen=True)
 class RunRecipe:
+    """How one run is built: which run of the catalogue, for which target, with which options."""
+
     name: str
     target: str
     base: str
@@ -63,6 +65,8 @@ class RunRecipe:
 
 @dataclass(frozen=True)
 class Recipe:
+    """All the options from which a data set and its runs can be built again."""
+
     sources: Sources = Sources()
     choices: Choices = Choices()
     digests: dict[str, str] = field(default_factory=dict)

@@ -44,6 +44,8 @@ class _Request(msgspec.Struct, frozen=True, tag=True):
 
 
 class BuildRequest(_Request, frozen=True):
+    """The changes that one build makes to a data set's recipe, and the losses agreed to."""
+
     sources: Sources = Sources()
     choices: Choices = Choices()
     run_options: RunOptions = RunOptions()

@@ -41,6 +41,8 @@ class RunKind(StrEnum):
 
 @dataclass(frozen=True, kw_only=True)
 class RunRecord:
+    """The facts of one run for one target: what it is, its settings and its metrics."""
+
     name: str
     target: str
     kind: RunKind

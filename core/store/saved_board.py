@@ -18,6 +18,8 @@ def new_key() -> str:
 
 @dataclass
 class SavedShot:
+    """A shot as a board stores it: its film, its text, and any footage and picture vector."""
+
     key: str = field(default_factory=new_key)
     text: str = ""
     """What a person says is seen."""
@@ -79,6 +81,8 @@ class ScriptToCheck:
 
 @dataclass
 class SavedBoard:
+    """A board as it is stored. Its methods are the changes that a user can make."""
+
     title: str = ""
     shots: list[SavedShot] = field(default_factory=list)
     files: list[SavedFile] = field(default_factory=list)
@@ -90,7 +94,7 @@ class SavedBoard:
     """Why something could not be added. They stay until the user dismisses them."""
 
     def shot(self, key: str) -> SavedShot | None:
-        """None if another tab has deleted it."""
+        """Returns the shot with this key, or None if another tab has deleted it."""
         return next((shot for shot in self.shots if shot.key == key), None)
 
     @property

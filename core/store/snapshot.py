@@ -70,6 +70,8 @@ class DatasetRecord:
 
 @dataclass(frozen=True)
 class Snapshot:
+    """Reads a data set's entries as one manifest names them, whatever a later build does."""
+
     name: str
     folder: Path
     manifest: Manifest

@@ -107,7 +107,7 @@ class Subject:
 def find_subject(
     built: BuiltDataset, run: str | None, target: str | None, of: Of, against: str | None
 ) -> Subject:
-    """From the names of runs. With no `run`, it is the default model."""
+    """Returns what a surrogate is to mimic, from runs' names. The default is the default model."""
     chosen = built.run(run, target) if run else built.model(None, target)
     return Subject(chosen, of, built.run(against, chosen.target) if against else None)
 

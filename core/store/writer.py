@@ -33,6 +33,8 @@ from core.store.recipe import RunRecipe
 
 
 class Writer:
+    """Collects changes to one data set in a manifest, which readers see once it is published."""
+
     def __init__(self, cache: Cache, name: str) -> None:
         self.cache = cache
         self.name = name

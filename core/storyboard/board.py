@@ -48,13 +48,15 @@ class ScoredShot:
 
     @property
     def score(self) -> float:
-        """Only for a shot that is ranked."""
+        """The score that ranks the shot, which must have one."""
         assert self.explanation.score is not None
         return self.explanation.score
 
 
 @dataclass(frozen=True)
 class Board:
+    """The scored shots of one film, or rival videos, with their ranking and chances."""
+
     model: TextModel
     shots: list[ScoredShot]
     noun: Literal["shot", "video", "row"] = "shot"

@@ -17,6 +17,8 @@ MAX_LISTED = 6
 
 @dataclass(frozen=True)
 class Differences:
+    """The shots that two films share, and those that only one of them has."""
+
     first: Board
     second: Board
     shared: list[tuple[ScoredShot, ScoredShot]]
@@ -31,7 +33,7 @@ class Differences:
 
     @property
     def sentences(self) -> list[str]:
-        """They name no winner."""
+        """Says what differs, and names no winner."""
         films = self.first, self.second
         names = [f"“{film.name}”" for film in films]
         pairs = _listed([f"{one.number} with {other.number}" for one, other in self.shared])

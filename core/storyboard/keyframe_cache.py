@@ -30,7 +30,7 @@ SHOTS_AT_ONCE = 4
 
 @dataclass
 class KeyframeCache:
-    """Each model is loaded when it is first needed."""
+    """Cuts files into shots, and embeds or captions them. Each model loads on first use."""
 
     cache: Path
     caption_model: str | None = None

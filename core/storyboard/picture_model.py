@@ -35,6 +35,8 @@ VALUE_PENALTY = 0.3
 
 @dataclass(frozen=True)
 class PictureModel:
+    """Scores and explains a picture from its vector."""
+
     ridge: PictureRidge
     facts: ModelFacts
     text_model: TextModel

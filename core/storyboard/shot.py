@@ -26,7 +26,7 @@ class Picture:
 
 @dataclass(frozen=True)
 class Shot:
-    """Any number of captions describe it together, as they do a video."""
+    """One shot. Any number of captions describe it together, as they do a video."""
 
     captions: tuple[str, ...] = ()
     captioned_by: str = ""

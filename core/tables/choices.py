@@ -27,7 +27,7 @@ class ResponseMeaning(StrEnum):
 
 @dataclass(frozen=True)
 class Choices(Options):
-    """A column is given by name or by number, from 1. None leaves a choice to the reader."""
+    """How to read a table. A column is a name, or a number from 1. None leaves it to the reader."""
 
     text_column: Names = option(
         "Caption column", "A column of captions, by name or number.", names_columns=True

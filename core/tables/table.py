@@ -14,6 +14,8 @@ MAX_TYPED_ROWS = 50
 
 @dataclass(frozen=True)
 class Table:
+    """A table's text cells by row number, with the choices that it was read with."""
+
     name: str
     cells: pd.DataFrame
     choices: Choices = field(default_factory=Choices)

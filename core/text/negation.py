@@ -14,9 +14,10 @@ _MODIFIERS = ("adjective", "adverb")
 
 
 def negated_by(following: Iterable[str]) -> Iterator[int]:
-    """Positions in the words and marks that follow a negator: one noun phrase, or one verb.
+    """Yields the positions in `following` that a negation covers: one noun phrase, or one verb.
 
-    "Or" continues it, as in "no cars or people", and so does a verb's object.
+    `following` is the words and marks after the negator. "Or" continues the scope, as in "no cars
+    or people", and so does a verb's object.
     """
     kinds = english_kinds()
     last = None

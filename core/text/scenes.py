@@ -26,6 +26,8 @@ ZIPF_CEILING = 8
 
 @dataclass(frozen=True)
 class SceneCheck:
+    """Tells whether two captions describe one scene, by a threshold on their cosine."""
+
     words: dict[str, int]
     """How many training videos use each common word. They say what is usual in a caption."""
     threshold: float = 1.0
@@ -57,7 +59,7 @@ class SceneCheck:
 
 
 def fit_scene_check(videos: Sequence[Sequence[str]], units: Ints) -> SceneCheck | None:
-    """From training videos. None if they are too few, or not in English."""
+    """Fits the check on training videos. None if they are too few, or not in English."""
     uses = Counter(word for video in videos for word in set(split_words(" ".join(video))))
     words = {w: n for w, n in sorted(uses.items()) if n >= MIN_VIDEOS and w in _content_words()}
     if (

@@ -50,7 +50,7 @@ class Needs:
 
 
 class Loaded(NamedTuple):
-    """`covered` marks the videos that have every input. `X` may join blocks of these `widths`."""
+    """A run's `X`, which may join blocks of these `widths`. `covered` marks the complete rows."""
 
     X: Any
     covered: Mask

@@ -15,6 +15,8 @@ from core.store.run_records import RunRecord
 
 @dataclass(frozen=True)
 class Outcome:
+    """A run's record, with the tables and arrays that are stored beside it."""
+
     record: RunRecord
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
     arrays: dict[str, Mapping[str, NDArray[Any]]] = field(default_factory=dict)

@@ -71,7 +71,7 @@ class DistilledWordRegressor(WordEstimator):
         self.teacher_penalty, self.penalty, self.pair_share = teacher_penalty, penalty, pair_share
 
     def fit_path(self, X: Videos, y: Floats, settings: Sequence[Setting]) -> PairedPath:
-        """All settings share the saliences and pair terms, which the first teachers give."""
+        """Fits the teachers, then saliences and pair terms once, then a ridge for each setting."""
         lexicon = Lexicon.of(X)
         captions = X.caption_rows
         teacher_penalties = [setting["teacher_penalty"] for setting in (SETTINGS[0], *settings)]

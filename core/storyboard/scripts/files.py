@@ -50,7 +50,7 @@ def read_script(path: Path, choices: ScriptChoices = ScriptChoices()) -> Script:
 def script_in_text(
     text: str, source: str, name: str, choices: ScriptChoices = ScriptChoices()
 ) -> Script:
-    """`source` names the text in messages, and `name` is that of a film with no title."""
+    """Reads a script from text. Messages call it `source`, and an untitled film `name`."""
     if re.search(r"\d\d[,.]\d{3} --> \d", text):
         raise UserError(f"{source} {_SUBTITLES}")
     script = Script(source, {}, {})

@@ -19,14 +19,14 @@ ACTION, DIALOGUE = "action", "dialogue"
 
 
 def read_fountain(text: str, source: str, name: str) -> Script:
-    """`source` is the file's name, and `name` the film's if it has no title."""
+    """Reads a Fountain screenplay. Messages call it `source`, and an untitled film `name`."""
     parser = FountainParser()
     parser.add_text(text)
     return _script(parser.script, source, name)
 
 
 def read_final_draft(xml: str, source: str, name: str) -> Script:
-    """As `read_fountain`."""
+    """Reads a Final Draft screenplay. Messages call it `source`, and an untitled film `name`."""
     # The parser takes only a paragraph's first run of text, and a change of style starts another.
     joined = re.sub(r"</Text>\s*<Text\b[^>]*(?<!/)>", "", xml)
     try:

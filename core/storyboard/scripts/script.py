@@ -67,6 +67,8 @@ class Lines:
 
 @dataclass
 class Script:
+    """A script's films as labelled parts, with whether each label is seen by default."""
+
     source: str
     """The file's name, for messages."""
     films: dict[str, list[Segment]]

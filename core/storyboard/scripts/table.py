@@ -20,7 +20,7 @@ MAX_NAME_WORDS = 4
 
 
 def read_script_table(table: Table, name: str) -> Script:
-    """`name` is the film's, unless a column such as Idea names several."""
+    """Reads a shot from each row. The film is `name`, unless a column names several."""
     table = _upright(table)
     film_column = next(filter(lambda column: _names_films(table, column), table.columns), None)
     worded = [c for c in table.columns if c != film_column and not _is_numbering(table, c)]

@@ -29,9 +29,9 @@ TEXT, SCORE, ID, GROUP = (
 
 
 def choose_for_table(form: Form, path: Path, scores: Path | Table | None) -> tuple[Any, bool]:
-    """For a table of captions, and perhaps one of scores.
+    """Draws the choice of columns for a table of captions, and perhaps one of scores.
 
-    Returns the fold of a study's options, and whether every column is settled.
+    Returns the container of the further options, and whether every column is settled.
     """
     choices = table_form.choose_reading(form, path)
     table = table_form.preview(path, choices)

@@ -30,6 +30,8 @@ The two of them share an ice cream."""
 
 @dataclass(frozen=True)
 class Opened:
+    """The board on screen, with its folder. A draft is not on disk until its first change."""
+
     folder: BoardFolder
     board: SavedBoard
     is_draft: bool = False
@@ -39,7 +41,10 @@ class Opened:
 
     @contextmanager
     def changing(self, replaces_example: bool = False) -> Iterator[SavedBoard]:
-        """For a callback, which runs even if the user is already on the way to another page."""
+        """Yields the board as it is on disk, under its lock, and then saves it.
+
+        Use it in a callback, which runs even if the user is already on the way to another page.
+        """
         first = deepcopy(self.board) if self.is_draft else None
         if first and self.is_example and replaces_example:
             first = replace(first, shots=[])
@@ -59,7 +64,7 @@ class Opened:
             how(board, *arguments)
 
     def shot(self, saved: SavedShot) -> Shot:
-        """With its footage, and the caption that counts."""
+        """Returns a saved shot as a `Shot`, with its footage and the caption that counts."""
         shot = Shot(tuple(split_captions(saved.machine_text)), saved.captioned_by)
         if saved.text or saved.unscored:
             shot = Lines(split_captions(saved.text), saved.unscored).shot()
@@ -81,7 +86,7 @@ def _picture(vector: bytes, faults: tuple[str, ...]) -> Picture:
 
 
 def open_board(board_id: str) -> None:
-    """From a callback."""
+    """Makes this the tab's open board. Call it from a callback."""
     state.keep("board", board_id)
     state.reset("shots", "title")
 
@@ -125,7 +130,7 @@ def _unsaved_draft() -> BoardFolder:
 
 
 def visible_boards() -> list[BoardFolder]:
-    """On a dashboard that others can reach, a visitor sees only the boards that they opened."""
+    """Lists the saved boards. On a shared dashboard, a visitor sees only those that they opened."""
     boards = list_boards(store.cache().root)
     seen = st.session_state.get("boards_seen", ())
     return [folder for folder in boards if folder.id in seen or not access.is_shared()]

@@ -46,7 +46,7 @@ def _senses(starter: BuiltDataset) -> list[list[str]]:
     for term, *captions in pairs.to_numpy():
         higher, lower = map(model.explain, captions)
         high, low = (
-            next(word.contribution for word in one.words if word.term == term)
+            next(word.contribution for word in one.words if word.term.startswith(term))
             for one in (higher, lower)
         )
         by_word += high > low

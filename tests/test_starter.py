@@ -26,6 +26,12 @@ def test_it_is_small_whole_and_holds_no_video(starter):
     assert "non-commercial research and education" in starter.record.source
 
 
+def test_it_names_no_path_of_the_machine_that_made_it():
+    records = list(STARTER_FOLDER.rglob("*.json"))
+    assert records
+    assert [file for file in records if '"/' in file.read_text("utf-8")] == []
+
+
 @pytest.mark.parametrize("name", ["lexicon", "explainable"])
 def test_no_statistic_rests_on_fewer_than_four_videos(starter, name):
     terms = starter.run(name).terms

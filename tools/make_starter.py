@@ -113,8 +113,23 @@ def _for_release(terms: pd.DataFrame) -> pd.DataFrame:
     return terms.astype(dict.fromkeys(terms.select_dtypes(float), np.float32))
 
 
+def _without_folder(model: str) -> str:
+    """A model's name on the hub, or only the file name of a local one."""
+    return Path(model).name if Path(model).is_absolute() else model
+
+
 def _aggregate(run: StoredRun) -> Outcome:
     record = RunRecord(**{part.name: getattr(run, part.name) for part in fields(RunRecord)})
+    record = replace(
+        record,
+        models=list(map(_without_folder, record.models)),
+        encoders=[
+            replace(
+                one, checkpoint=replace(one.checkpoint, name=_without_folder(one.checkpoint.name))
+            )
+            for one in record.encoders
+        ],
+    )
     replicates = {split: values.astype(np.float32) for split, values in run.replicates.items()}
     outcome = Outcome(record, arrays={"replicates": replicates})
     if not run.scoring:

@@ -52,7 +52,7 @@ class _StepProgress:
     done: int = -1
 
     def begin(self, label: str) -> None:
-        self.done = self.done + 1
+        self.done += 1
         self.label = label
         self("", 0)
 

@@ -122,6 +122,10 @@ class Dataset:
             return self.in_split(split)
         return self.in_split(split) & ~np.isin(self.units, self.units[self.in_split("train")])
 
+    def scored_in(self, split: str, target: str) -> Mask:
+        """The videos of `judged_in` that have a human score for this target."""
+        return np.asarray(self.judged_in(split) & np.isfinite(self.scores(target)))
+
     def choose_target(self, target: str | None) -> str:
         """Checks the target's name. None means the first."""
         if target is not None and target not in self.ranges:

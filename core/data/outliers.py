@@ -33,8 +33,10 @@ def find_outliers(values: Floats) -> Mask:
 
 def check_no_outliers(table: Table, column: str, values: Floats, *remedies: Remedy) -> None:
     """Asks about a column's outliers, unless the user said that nothing is missing."""
+    if any(map(is_none, listed(table.choices.missing))):
+        return
     outliers = find_outliers(values)
-    if not outliers.any() or any(map(is_none, listed(table.choices.missing))):
+    if not outliers.any():
         return
     shown = [f"{value:.15g}" for value in np.unique(values[outliers])]
     rows = table.cells.index[outliers].tolist()

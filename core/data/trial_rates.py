@@ -68,10 +68,10 @@ def reliability(tallies: list[Tally]) -> dict[str, float]:
     if count < 2:
         return {}
     everyone = np.ones(count, bool)
-    lists = {
-        name: _lists(tallies[name == "false_alarms"]).of_items for name in rates(tallies, everyone)
-    }
-    groups = _lists(tallies[0]).of_people
+    overall = pd.DataFrame(rates(tallies, everyone))
+    by_tally = [_lists(tally) for tally in tallies]
+    lists = {name: by_tally[name == "false_alarms"].of_items for name in overall.columns}
+    groups = by_tally[0].of_people
 
     def within_lists(people: Mask) -> pd.DataFrame:
         figures = pd.DataFrame(rates(tallies, people))
@@ -84,7 +84,7 @@ def reliability(tallies: list[Tally]) -> dict[str, float]:
             # Every other participant, in a random order by list, gives each half of each list.
             half = np.lexsort((rng.random(count), groups)).argsort() % 2 == 0
             halves.append(within_lists(half).corrwith(within_lists(~half)))
-        share = within_lists(everyone).var() / pd.DataFrame(rates(tallies, everyone)).var()
+        share = within_lists(everyone).var() / overall.var()
     agreement = pd.DataFrame(halves).mean().clip(lower=0)
     found = (share * 2 * agreement / (1 + agreement)).dropna()
     return {str(name): float(value) for name, value in found.items()}

@@ -115,14 +115,14 @@ def contrast(
         raise UserError("Give at least one word to test.")
     human = dataset.scores(target)
     columns = covariates(dataset, adjust)
-    scored = scored_videos(dataset, target, split)
+    scored = dataset.scored_in(split, target)
     if not scored.any():
         raise UserError(f"There are no scored videos in the split '{split}'. Choose train.")
     captions = dataset.captions
     uses = {word: scored & Query(word).videos(index, captions) for word in [*words, *against]}
     first = np.any([uses[word] for word in words], axis=0)
     second = np.any([uses[word] for word in against], axis=0) if against else scored & ~first
-    complete = complete_videos(dataset, adjust)
+    complete = complete_rows(columns)
     rows = np.flatnonzero((first ^ second) & complete)
     inside, units = first[rows], dataset.units[rows]
     for label, members in ((name_some(list(words)), inside), (name_some(list(against)), ~inside)):
@@ -161,14 +161,9 @@ def contrast(
     )
 
 
-def scored_videos(dataset: Dataset, target: str, split: str) -> Mask:
-    """Marks the videos of a split that a contrast can use."""
-    return np.asarray(dataset.judged_in(split) & np.isfinite(dataset.scores(target)))
-
-
-def complete_videos(dataset: Dataset, columns: Sequence[str]) -> Mask:
-    """Marks the videos that have a value in each of these columns."""
-    return covariates(dataset, columns).notna().all(axis=1).to_numpy()
+def complete_rows(columns: pd.DataFrame) -> Mask:
+    """Marks the videos that have a value in each of these covariates."""
+    return columns.notna().all(axis=1).to_numpy()
 
 
 def _check_enough(label: str, units: Ints) -> None:

@@ -83,7 +83,7 @@ def evaluate(
     covered = predictions["score"].notna().to_numpy()
     evaluation = Evaluation({}, {})
     for split in SPLITS:
-        scored = dataset.judged_in(split) & np.isfinite(scores)
+        scored = dataset.scored_in(split, target)
         rows = scored & covered
         if not rows.any():
             continue

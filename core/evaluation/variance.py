@@ -13,7 +13,7 @@ from core.evaluation.verdicts import Estimate
 NOISE, REST = "Viewers' noise", "The rest"
 # The share of the videos whose errors count as the largest.
 LARGEST = 0.05
-MIN_VIDEOS = 100
+MIN_PROFILED_VIDEOS = 100
 
 
 def split_variance(
@@ -79,7 +79,7 @@ def profile_errors(human: Floats, predicted: Floats, units: Ints) -> ErrorProfil
     """
     from scipy.stats import binomtest
 
-    if len(human) < MIN_VIDEOS:
+    if len(human) < MIN_PROFILED_VIDEOS:
         return None
     errors = predicted - human
     largest = np.argsort(-np.abs(errors), kind="stable")[: round(LARGEST * len(human))]

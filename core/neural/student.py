@@ -175,7 +175,7 @@ def _squared_errors(student: _Student, batch: TrainingData) -> Tensor:
 
 
 def _of_videos(data: TrainingData, videos: Ints) -> TrainingData:
-    """The part of a data that is about these videos, numbered anew."""
+    """The part of the data that is about these videos, numbered anew."""
     has_video = np.isin(np.arange(len(data.of_videos)), videos)
     has_caption = has_video[data.video]
     has_token = has_caption[data.caption]

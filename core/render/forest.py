@@ -33,9 +33,14 @@ def forest_html(
 
 def forest_svg(rows: Sequence[Estimate], axis: str) -> str:
     """Draws a forest plot as a file that needs no stylesheet, for downloads and notebooks."""
+    return render("figures.forest", rows, scale_around_zero(rows), axis).strip()
+
+
+def scale_around_zero(rows: Sequence[Estimate]) -> Scale:
+    """Returns the axis that holds zero and every interval."""
     least = min([0, *(row.low for row in rows)])
     most = max([0, *(row.high for row in rows)])
-    return render("figures.forest", rows, Scale(least, most if most > least else 1), axis).strip()
+    return Scale(least, most if most > least else 1)
 
 
 def weights_svg(terms: Sequence[Evidence], axis: str) -> str:

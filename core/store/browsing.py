@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from core.arrays import Floats, Ints, Mask
 from core.data.clips import is_media_name
-from core.data.covariates import categories
-from core.evaluation.contrast import complete_videos, scored_videos
+from core.data.covariates import categories, covariates
+from core.evaluation.contrast import complete_rows
 from core.explain.attributes import attributes, attributes_in
 from core.store.item_data import ItemData
 from core.store.run_records import StoredRun
@@ -91,9 +91,9 @@ def matching(
     tests += [described(filters.with_words)] if filters.with_words else []
     tests += [~described(filters.without_words)] if filters.without_words else []
     if filters.compared:
-        tests.append(scored_videos(items.dataset, target, filters.compared))
+        tests.append(items.dataset.scored_in(filters.compared, target))
     if filters.held_fixed:
-        tests.append(complete_videos(items.dataset, filters.held_fixed))
+        tests.append(complete_rows(covariates(items.dataset, filters.held_fixed)))
     if filters.attribute:
         tests.append(items.attributes_present[:, list(attributes()).index(filters.attribute)])
     if filters.uses:

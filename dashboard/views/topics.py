@@ -9,8 +9,7 @@ import pandas as pd
 import streamlit as st
 
 from core.evaluation.verdicts import Estimate
-from core.render.forest import ForestRow, forest_html
-from core.render.scale import Scale
+from core.render.forest import ForestRow, forest_html, scale_around_zero
 from dashboard import frame, state, store, ui
 from dashboard.store import Context
 
@@ -53,9 +52,7 @@ def _effects_plot(effects: pd.DataFrame, names: list[str], digits: int) -> None:
         estimate = Estimate(name, row["effect"], row["low"], row["high"], row["clear"])
         figure = ui.figure(estimate.value, digits, sign=True)
         rows.append(ForestRow(name, estimate, figure, url=state.change(topic=name)))
-    least = min(effects["low"].min(), 0)
-    most = max(effects["high"].max(), 0)
-    scale = Scale(least, most if most > least else 1)
+    scale = scale_around_zero([row.estimate for row in rows if row.estimate])
     ui.note(
         "Each topic's mean human score, less that of all other videos. A video counts for its main "
         "topic. Lines are 95% intervals, and a hollow dot could be chance."

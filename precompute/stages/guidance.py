@@ -66,7 +66,7 @@ def _attributes(dataset: Dataset, target: str, present: Callable[[], Mask]) -> C
     scores = dataset.scores(target)
     tables = {}
     for split in ("train", "dev"):
-        rows = dataset.judged_in(split) & np.isfinite(scores)
+        rows = dataset.scored_in(split, target)
         tables[split] = attribute_effects(
             list(attributes()), present()[rows], scores[rows], dataset.units[rows]
         )

@@ -7,6 +7,7 @@ from importlib import import_module
 import typer
 
 from core.errors import UserError, from_os_error
+from memlens.garbage import collect_rarely
 from memlens.terminal import say
 
 COMMANDS = {
@@ -49,6 +50,8 @@ def _app() -> typer.Typer:
 
 def main() -> None:
     """Runs the command on the command line."""
+    if sys.argv[1:2] != ["serve"]:  # A server lives long, and must give memory back promptly.
+        collect_rarely()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     try:

@@ -20,6 +20,7 @@ from core.store.requests import (
     WordsRequest,
 )
 from core.store.surrogates import find_subject
+from memlens.garbage import collect_rarely
 
 
 def run_job(file: JobFile) -> None:
@@ -76,4 +77,5 @@ def _carry_out(cache: Cache, request: Request, progress: Progress) -> dict[str, 
 
 
 if __name__ == "__main__":
+    collect_rarely()
     run_job(JobFile(Path(sys.argv[1])))

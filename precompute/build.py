@@ -194,7 +194,7 @@ def _make_entries(
     if asked and all(planned.slot in failures for planned in asked):
         raise UserError(f"{asked[0].label}: {failures[asked[0].slot]}")
     progress.begin("attributes")
-    store_guidance(writer, corpus.own.dataset)
+    store_guidance(writer, corpus.own.dataset, corpus.caption_set)
     return failures
 
 

@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from gensim.models import LdaModel
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
@@ -24,6 +25,7 @@ from core.models.calibration import calibrate, pair_outcomes
 from core.models.videos import CaptionSet, Videos
 from core.models.words.solver import solve_ridges
 from precompute import catalogue
+from precompute.stages.batched_lda import BatchedLda
 from tests import synthetic
 from tests.conftest import ROOT, memlens, quick_build
 
@@ -286,3 +288,14 @@ def test_an_estimator_of_the_catalogue_works_by_itself(name):
         videos(seen), seen["score"].to_numpy()
     )
     assert estimator.score(videos(unseen), unseen["score"]) > 0.4
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_batched_e_step_finds_the_topics_that_gensim_finds(seed):
+    counts = np.random.default_rng(seed).poisson(0.3, (60, 25))
+    documents = [[(word, int(n)) for word, n in enumerate(row) if n] for row in counts] + [[]]
+    ours, theirs = (
+        kind(documents, 4, chunksize=20, passes=2, eval_every=None, random_state=seed).get_topics()
+        for kind in (BatchedLda, LdaModel)
+    )
+    np.testing.assert_allclose(ours, theirs, atol=1e-4)

@@ -17,6 +17,7 @@ from scipy import sparse
 
 from core.arrays import Floats, Ints, Mask
 from core.explain.explanation import Word
+from core.text.counts import CaptionRows
 from core.text.english import english_rows, vectors_at
 from core.text.scan import Scan, Syntax, scan
 from core.text.tokens import Token, split_list, tokenize
@@ -69,9 +70,8 @@ def listed_mentions(scanned: Scan) -> list[Mention]:
     terms = np.concatenate([scanned.term[tokens], scanned.phrase[phrases]])
     firsts = np.concatenate([tokens, scanned.first[phrases]])
     lasts = np.concatenate([tokens, scanned.second[phrases]])
-    for term, caption, first, last in np.column_stack(
-        [terms, scanned.caption[firsts], firsts, lasts]
-    ).tolist():
+    uses = np.column_stack([terms, scanned.caption[firsts], firsts, lasts])
+    for term, caption, first, last in uses.tolist():
         mentions += [Mention(name, caption, first, last) for name in listed[scanned.terms[term]]]
     return mentions
 
@@ -129,13 +129,17 @@ def sum_over_words(scanned: Scan, of_words: Floats) -> Floats:
 
 
 def find_attributes(videos: Sequence[Sequence[str]]) -> Mask:
-    """(videos, attributes): whether any of a video's captions describes it."""
+    """Returns whether any caption of a video describes an attribute, as (videos, attributes)."""
     scanned = scan([caption for video in videos for caption in video], SYNTAX)
-    video_of = np.repeat(np.arange(len(videos)), list(map(len, videos)))
+    return attributes_of_scan(scanned, CaptionRows.of(videos))
+
+
+def attributes_of_scan(scanned: Scan, rows: CaptionRows) -> Mask:
+    """As `find_attributes`, for captions that are already scanned with `SYNTAX`."""
     column = {name: place for place, name in enumerate(attributes())}
-    present = np.zeros((len(videos), len(column)), bool)
+    present = np.zeros((len(rows.per_video), len(column)), bool)
     for mention in find_mentions(scanned):
-        present[video_of[mention.caption], column[mention.attribute]] = True
+        present[rows.video[mention.caption], column[mention.attribute]] = True
     return present
 
 

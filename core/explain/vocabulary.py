@@ -11,7 +11,7 @@ from core.arrays import Floats, Ints, Mask
 from core.explain.explanation import Status, Word
 from core.limits import MIN_VIDEOS
 from core.text.names import has_name_capitals
-from core.text.scan import Scan, scan
+from core.text.scan import Scan
 from core.text.spelling import correction
 from core.text.wordlists import FOREIGN_GRAMMAR, FUNCTION_WORDS, GRAMMAR_WORDS
 
@@ -136,11 +136,10 @@ class Vocabulary:
         }
         return {typed: known for typed, known in offers.items() if known}
 
-    def measure_bounds(self, captions: Sequence[str]) -> Bounds:
-        """How unfamiliar and how long these training captions get."""
-        scanned = scan(captions)
-        familiarity = self._familiarity(scanned, scanned.caption, len(captions))
-        lengths = np.bincount(scanned.caption, minlength=len(captions))
+    def measure_bounds(self, scanned: Scan, captions: int) -> Bounds:
+        """Returns how unfamiliar and how long the so many scanned training captions get."""
+        familiarity = self._familiarity(scanned, scanned.caption, captions)
+        lengths = np.bincount(scanned.caption, minlength=captions)
         return Bounds(
             float(np.quantile(familiarity, 0.01)), 1.5 * float(np.quantile(lengths, 0.99))
         )

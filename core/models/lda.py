@@ -43,15 +43,29 @@ class TopicModel:
         return np.concatenate([self._infer(counts[start : start + CHUNK]) for start in starts])
 
     def _infer(self, counts: Sparse) -> Floats:
-        """Variational inference from an even start. gensim's own starts at random."""
-        shares = counts.astype(np.float32)
-        occurrences = shares.data.copy()
-        emitted = self.emissions[shares.indices]
-        lengths = np.diff(shares.indptr)
-        mix = np.ones((counts.shape[0], self.emissions.shape[1]), np.float32)
+        """Runs variational inference from an even start, where gensim's own starts at random."""
+        gamma = np.ones((counts.shape[0], self.emissions.shape[1]), np.float32)
         for _ in range(ITERATIONS):
-            expected = np.exp(digamma(mix))
-            likelihood = np.einsum("ij,ij->i", np.repeat(expected, lengths, axis=0), emitted)
-            shares.data = occurrences / (likelihood + 1e-30)
-            mix = self.prior + expected * (shares @ self.emissions)
-        return np.asarray(mix / mix.sum(axis=1, keepdims=True))
+            exp_log_theta = np.exp(digamma(gamma))
+            shares = normalised_counts(counts, exp_log_theta, self.emissions, 1e-30)
+            gamma = self.prior + exp_log_theta * (shares @ self.emissions)
+        return np.asarray(gamma / gamma.sum(axis=1, keepdims=True))
+
+
+def normalised_counts(
+    counts: Sparse, exp_log_theta: Floats, exp_log_beta: Floats, epsilon: float
+) -> Sparse:
+    """Divides each word count by the normaliser of its topic assignment, phi.
+
+    The variational updates of LDA are products with the result, so that phi is never stored.
+
+    Args:
+        counts: Shape (texts, words).
+        exp_log_theta: exp E[log theta], of shape (texts, topics).
+        exp_log_beta: exp E[log beta], of shape (words, topics).
+        epsilon: Is added to each normaliser, so that none is zero.
+    """
+    of_texts = np.repeat(exp_log_theta, np.diff(counts.indptr), axis=0)
+    normalisers = np.einsum("ij,ij->i", of_texts, exp_log_beta.take(counts.indices, axis=0))
+    values = counts.data.astype(np.float32) / (normalisers + epsilon)
+    return sparse.csr_array((values, counts.indices, counts.indptr), counts.shape)

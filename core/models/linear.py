@@ -18,6 +18,9 @@ SVR_EPSILON = 0.1
 class SquaredSVR(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     """LinearSVR with a squared loss, on a standardised target. `alpha` means what Ridge's does."""
 
+    # liblinear uses one core, and releases the GIL.
+    fits_in_threads = True
+
     def __init__(self, alpha: float = 1.0) -> None:
         self.alpha = alpha
 
@@ -57,6 +60,11 @@ class BlockScaled(PathRegressor):
 
     def __init__(self, regressor: Any, widths: Sequence[int]) -> None:
         self.regressor, self.widths = regressor, widths
+
+    @property
+    def fits_in_threads(self) -> bool:
+        """Whether the regressor's fits may run side by side."""
+        return getattr(self.regressor, "fits_in_threads", False)
 
     def fit_path(self, X: Floats, y: Floats, settings: Sequence[Setting]) -> ScaledPath:
         """Fits the scaler, and then the regressor with each of its `settings`."""

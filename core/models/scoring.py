@@ -13,6 +13,7 @@ from core.models.calibration import MAX_LEVELS
 from core.models.text_model import Scoring
 from core.models.threads import map_in_threads
 from core.models.validation import CrossValidationResult
+from core.text.scan import scan
 
 LEVEL_REPLICATES = 300
 SAMPLE_VIDEOS = 1000
@@ -41,6 +42,8 @@ def describe_scoring(
 
     from_fewer = list(map_in_threads(partial(measure, draws=LEVEL_REPLICATES), cv.levels[:-1]))
     sample = np.random.default_rng(0).permutation(cv.videos_outside())[:SAMPLE_VIDEOS]
+    captions = tuple(caption for video in sample for caption in dataset.captions[video])
+    scanned = validated.X.caption_set.once(captions, partial(scan, captions))
     vocabulary = Vocabulary(
         dict(zip(terms["term"].tolist(), terms["videos"].tolist(), strict=True))
     )
@@ -48,6 +51,6 @@ def describe_scoring(
         calibrations={part: tuned.calibrations for part, tuned in validated.parts.items()},
         by_captions=[*from_fewer, metrics or measure(MAX_LEVELS, REPLICATES)],
         step=float(np.nanstd(cv.scores)) / 4,
-        bounds=vocabulary.measure_bounds([c for video in sample for c in dataset.captions[video]]),
+        bounds=vocabulary.measure_bounds(scanned, len(captions)),
         baseline_is_average=getattr(validated.estimator, "predicts_differences", False),
     )

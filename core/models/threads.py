@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cache
 from typing import TypeVar
 
@@ -21,10 +22,20 @@ def map_in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> Ite
     """
     pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_THREADS))
     try:
-        with _native_pools().limit(limits=1):
+        with one_blas_thread():
             yield from pool.map(work, items)
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """Runs the block with one BLAS thread.
+
+    That is faster for many small products, and their rounding no longer depends on the core count.
+    """
+    with _native_pools().limit(limits=1):
+        yield
 
 
 @cache

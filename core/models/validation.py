@@ -4,6 +4,7 @@ A fold's own scores never shape its model, its hyperparameters or its calibratio
 """
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any
@@ -19,7 +20,7 @@ from core.evaluation.correlation import spearman
 from core.limits import MIN_SCORED_VIDEOS
 from core.models.calibration import FULL, MAX_LEVELS, Calibration, calibrate
 from core.models.paths import Setting, fit_path
-from core.models.threads import map_in_threads
+from core.models.threads import map_in_threads, one_blas_thread
 from core.models.videos import Videos
 from core.progress import Progress, silent
 
@@ -125,7 +126,8 @@ class CrossValidationResult:
     def refitted(self, scores: Floats) -> "CrossValidationResult":
         """Returns a copy whose full model is refitted on `scores`, with no new tuning."""
         cv = replace(self.cv, scores=scores)
-        path = _fit(self.estimator, self.X, cv, (), [self.full.setting])
+        with one_blas_thread() if _fits_in_threads(self.estimator) else nullcontext():
+            path = _fit(self.estimator, self.X, cv, (), [self.full.setting])
         return replace(self, cv=cv, full=replace(self.full, penalty_path=path))
 
 
@@ -177,7 +179,7 @@ def cross_validate(
         ]
 
     progress("cross-validating", 0)
-    run_each = map_in_threads if getattr(estimator, "fits_in_threads", False) else map
+    run_each = map_in_threads if _fits_in_threads(estimator) else map
     for done, (path, predictions) in enumerate(run_each(fit_without, left_out)):
         excluded = left_out[done]
         progress("cross-validating", (done + 1) / (len(left_out) + 1))
@@ -201,6 +203,10 @@ def cross_validate(
     by_fold = {fold: tune(fold, path) for fold, path in paths.items()}
     full = replace(tune(None, None), column=0)
     return CrossValidationResult(estimator, X, cv, by_fold, full).refitted(cv.scores)
+
+
+def _fits_in_threads(estimator: Any) -> bool:
+    return getattr(estimator, "fits_in_threads", False)
 
 
 def _take(X: Any, videos: Ints, level: int = MAX_LEVELS) -> Any:

@@ -7,6 +7,7 @@ all folds.
 import threading
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any, TypeVar
 
 import numpy as np
@@ -14,7 +15,7 @@ import pandas as pd
 
 from core.arrays import Floats, Ints, Mask
 from core.text.counts import CaptionRows, TermCounts, counts_of_scan
-from core.text.scan import Scan, Syntax, scan
+from core.text.scan import Scan, Syntax, scan_pieces, split_into_pieces
 
 Made = TypeVar("Made")
 
@@ -26,7 +27,7 @@ class CaptionSet:
         """`in_train` marks the videos of the train split. By default all are."""
         self.in_train = np.ones(len(captions), bool) if in_train is None else in_train
         self.captions = captions
-        self.rows = CaptionRows(np.array(list(map(len, captions))))
+        self.rows = CaptionRows.of(captions)
         self._made: dict[Hashable, Any] = {}
         self._lock = threading.RLock()
 
@@ -36,8 +37,8 @@ class CaptionSet:
 
     def scan(self, syntax: Syntax) -> Scan:
         """The tokens of all captions."""
-        texts = [caption for video in self.captions for caption in video]
-        return self.once(("scan", syntax), lambda: scan(texts, syntax))
+        pieces = self.once("pieces", lambda: split_into_pieces(list(chain(*self.captions))))
+        return self.once(("scan", syntax), lambda: scan_pieces(pieces, syntax))
 
     def once(self, key: Hashable, make: Callable[[], Made]) -> Made:
         """The result of `make`, which is called only the first time for each `key`."""

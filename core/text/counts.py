@@ -22,6 +22,11 @@ class CaptionRows:
     per_video: Ints
     _pools: dict[tuple[int | None, bool], Sparse] = field(default_factory=dict, compare=False)
 
+    @classmethod
+    def of(cls, videos: Sequence[Sequence[str]]) -> "CaptionRows":
+        """Returns the layout of these videos, each of which is a list of captions."""
+        return cls(np.array(list(map(len, videos))))
+
     @cached_property
     def video(self) -> Ints:
         return np.repeat(np.arange(len(self.per_video)), self.per_video)
@@ -54,10 +59,18 @@ class TermCounts:
     terms: list[str]
     by_caption: Sparse
     rows: CaptionRows
+    _by_first: dict[int | None, Sparse] = field(default_factory=dict, compare=False)
 
-    @cached_property
+    @property
     def by_video(self) -> Sparse:
-        return self.rows.pool() @ self.by_caption
+        """The counts in all of a video's captions, of shape (videos, terms)."""
+        return self.by_first_captions(None)
+
+    def by_first_captions(self, first: int | None) -> Sparse:
+        """Returns the counts in each video's `first` captions, of shape (videos, terms)."""
+        if first not in self._by_first:
+            self._by_first[first] = self.rows.pool(first) @ self.by_caption
+        return self._by_first[first]
 
     @cached_property
     def columns(self) -> dict[str, int]:
@@ -96,7 +109,7 @@ class TermCounts:
 def count_terms(captions: Sequence[Sequence[str]], syntax: Syntax = Syntax()) -> TermCounts:
     """Counts each word and phrase in each caption. `captions` has a list for each video."""
     scanned = scan([caption for video in captions for caption in video], syntax)
-    return counts_of_scan(scanned, CaptionRows(np.array([len(video) for video in captions])))
+    return counts_of_scan(scanned, CaptionRows.of(captions))
 
 
 def counts_of_scan(scanned: Scan, rows: CaptionRows) -> TermCounts:

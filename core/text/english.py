@@ -78,7 +78,7 @@ def lemma_vectors() -> Floats:
 def vectors_at(rows: Ints) -> Floats:
     """These rows of `lemma_vectors`, without the work of making the others. Row -1 is zeros."""
     vectors = _quantised_vectors()[rows].astype(np.float32)
-    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+    vectors /= np.sqrt(np.vecdot(vectors, vectors))[:, None]
     vectors[rows < 0] = 0
     return vectors
 

@@ -5,8 +5,8 @@ Fitting and scoring both start from the `Scan` that `scan` returns.
 
 from array import array
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count
 
@@ -88,18 +88,32 @@ class Scan:
 
 
 @dataclass(frozen=True)
-class _Pieces:
-    """Words and punctuation marks. The arrays have one value a piece."""
+class Pieces:
+    """The words and punctuation marks of some captions, before any `Syntax` is applied."""
 
     spellings: list[str]
+    """Each distinct piece as it was typed."""
     words: list[str]
+    """Each distinct piece once it is normalised. The two kinds of mark come first."""
     spelling: Ints
     word: Ints
     caption: Ints
+    """These three have one value a piece: its place in `spellings` and `words`, and its caption."""
 
     def marking(self, words: frozenset[str]) -> Mask:
         """Marks the pieces that are among `words`."""
         return np.array([word in words for word in self.words], bool)[self.word]
+
+    @cached_property
+    def with_one_article(self) -> "Pieces":
+        """The same with "an" read as "a", so that "an Asian man" and "a Mexican man" agree."""
+        words, word_of = _number_words("a" if word == "an" else word for word in self.words)
+        return replace(self, words=words, word=word_of[self.word])
+
+    @cached_property
+    def classes_people(self) -> Mask:
+        """Marks the pieces that `core.text.withheld` withholds."""
+        return _classing_people(self)
 
 
 def scan(captions: Sequence[str], syntax: Syntax = Syntax()) -> Scan:
@@ -107,10 +121,31 @@ def scan(captions: Sequence[str], syntax: Syntax = Syntax()) -> Scan:
 
     A phrase is a bigram of content words; function words between them are skipped.
     """
-    pieces = _split(captions, syntax)
+    return scan_pieces(split_into_pieces(captions), syntax)
+
+
+def split_into_pieces(captions: Sequence[str]) -> Pieces:
+    """Does the first step of `scan`, which every syntax can share."""
+    spellings: dict[str, int] = defaultdict(count().__next__)
+    found = array("i")
+    lengths = array("i")
+    for caption in captions:
+        pieces = words_and_marks(caption)
+        found.extend(map(spellings.__getitem__, pieces))
+        lengths.append(len(pieces))
+    words, word_of = _number_words(_MARKS.get(one) or normalise(one) for one in spellings)
+    spelling = np.array(found, int)
+    caption_of = np.repeat(np.arange(len(captions)), lengths)
+    return Pieces(list(spellings), words, spelling, word_of[spelling], caption_of)
+
+
+def scan_pieces(pieces: Pieces, syntax: Syntax) -> Scan:
+    """Does the second step of `scan`, which applies the syntax and finds the phrases."""
+    if syntax.withholding:
+        pieces = pieces.with_one_article
     is_word = pieces.word >= _FIRST_WORD
     sentence = pieces.caption + np.cumsum(pieces.word == _STOP_NUMBER)
-    classes_people = _classing_people(pieces)
+    classes_people = pieces.classes_people
     is_name = np.zeros(len(is_word), bool)
     is_read = np.ones(len(is_word), bool)
     if syntax.withholding:
@@ -151,25 +186,14 @@ def caption_terms(caption: str) -> list[str]:
     return scan([caption]).terms
 
 
-def _split(captions: Sequence[str], syntax: Syntax) -> _Pieces:
-    spellings: dict[str, int] = defaultdict(count().__next__)
-    found = array("i")
-    lengths = array("i")
-    for caption in captions:
-        pieces = words_and_marks(caption)
-        found.extend(map(spellings.__getitem__, pieces))
-        lengths.append(len(pieces))
-    plain = [_MARKS.get(one) or normalise(one) for one in spellings]
-    if syntax.withholding:  # Otherwise "an Asian man" and "a Mexican man" would differ.
-        plain = ["a" if word == "an" else word for word in plain]
+def _number_words(words: Iterable[str]) -> tuple[list[str], Ints]:
+    """Returns the distinct words, after the two marks, and each given word's place among them."""
     numbers: dict[str, int] = defaultdict(count(_FIRST_WORD).__next__, {_STOP: 0, _PAUSE: 1})
-    word_of = np.array([numbers[word] for word in plain], int)
-    spelling = np.array(found, int)
-    caption_of = np.repeat(np.arange(len(captions)), lengths)
-    return _Pieces(list(spellings), list(numbers), spelling, word_of[spelling], caption_of)
+    places = np.array([numbers[word] for word in words], int)
+    return list(numbers), places
 
 
-def _classing_people(pieces: _Pieces) -> Mask:
+def _classing_people(pieces: Pieces) -> Mask:
     marked = pieces.marking(MAY_BE_WITHHELD)
     candidates = np.flatnonzero(marked)
     if not len(candidates):
@@ -186,7 +210,7 @@ def _classing_people(pieces: _Pieces) -> Mask:
     return marked
 
 
-def _names(pieces: _Pieces, sentence: Ints, among: Mask) -> Mask:
+def _names(pieces: Pieces, sentence: Ints, among: Mask) -> Mask:
     """Marks the names `among` the pieces. Only sentences that show a sign of one are looked at."""
     places = np.flatnonzero(among)
     sentence, spelling = sentence[places], pieces.spelling[places]
@@ -203,7 +227,7 @@ def _names(pieces: _Pieces, sentence: Ints, among: Mask) -> Mask:
     return is_name
 
 
-def _negated(pieces: _Pieces, is_read: Mask) -> Mask:
+def _negated(pieces: Pieces, is_read: Mask) -> Mask:
     places = np.flatnonzero(is_read)
     word = pieces.word[places]
     negated = np.zeros(len(is_read), bool)

@@ -10,12 +10,14 @@ from core.arrays import Mask
 from core.data.dataset import Dataset
 from core.digests import digest_files
 from core.evaluation.attribute_effects import attribute_effects
-from core.explain.attributes import FILE, attributes, find_attributes
+from core.explain.attributes import FILE, SYNTAX, attributes, attributes_of_scan
+from core.models.videos import CaptionSet
 from core.store.built import BuiltDataset
 from core.store.entries import Content
 from core.store.loading import load_word_model
 from core.store.run_records import RunKind, StoredRun
 from core.store.writer import Writer
+from core.text.scan import scan
 from core.text.scenes import fit_scene_check
 
 # Raise it when a change alters what this stage stores. No run depends on that.
@@ -23,10 +25,10 @@ GUIDANCE_METHOD = 1
 MIN_CAPTION_PAIRS, MAX_CAPTION_PAIRS = 30, 2000
 
 
-def store_guidance(writer: Writer, dataset: Dataset) -> None:
+def store_guidance(writer: Writer, dataset: Dataset, caption_set: CaptionSet) -> None:
     """Stores the attributes of each target, the same-scene check, and each model's wording gap."""
     now = writer.manifest.inputs
-    present = cache(partial(find_attributes, dataset.captions))
+    present = cache(lambda: attributes_of_scan(caption_set.scan(SYNTAX), caption_set.rows))
     of_videos = {part: now[part] for part in ("captions", "folds", "units")}
     writer.ensure("scenes", of_videos, GUIDANCE_METHOD, partial(_scene_check, dataset))
     for target in dataset.ranges:
@@ -48,9 +50,13 @@ def wording_gaps(built: BuiltDataset, runs: list[StoredRun], dataset: Dataset) -
     if len(pairs) < MIN_CAPTION_PAIRS or dataset.machine_captioned.any():
         return Content({"gaps": {}})
     captions = [caption for pair in pairs[:MAX_CAPTION_PAIRS] for caption in pair]
+    scan_with = cache(partial(scan, captions))
+    videos = [[caption] for caption in captions]
+    levels = np.zeros(len(videos), int)
     gaps = {}
     for run in runs:
-        scores = load_word_model(built, run).predict(captions)
+        model = load_word_model(built, run)
+        scores = model.attribute(videos, scan_with(model.syntax), levels).scores
         gaps[run.entry.key] = float(np.median(np.abs(scores[::2] - scores[1::2])))
     return Content({"gaps": gaps})
 

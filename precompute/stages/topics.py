@@ -16,8 +16,10 @@ from core.data.dataset import Dataset
 from core.errors import UserError
 from core.limits import MIN_VIDEOS
 from core.models.lda import TopicModel
+from core.models.threads import one_blas_thread
 from core.store.entries import Content
 from core.text.counts import TermCounts
+from precompute.stages.batched_lda import BatchedLda
 
 MAX_TOPICS = 40
 VIDEOS_A_TOPIC = 30
@@ -30,6 +32,7 @@ SEED_STRENGTH = 0.2
 TOP_WORDS = 10
 
 
+@one_blas_thread()
 def fit_topics(dataset: Dataset, counts: TermCounts) -> Content:
     """Fits LDA on the training captions, and gives every video its mix and its place on the map."""
     rng = np.random.default_rng(0)
@@ -43,7 +46,7 @@ def fit_topics(dataset: Dataset, counts: TermCounts) -> Content:
     documents = list(matutils.Sparse2Corpus(counts.by_video[videos], documents_columns=False))
     dictionary = corpora.Dictionary.from_corpus(documents, dict(enumerate(counts.terms)))
     topics = min(int(np.clip(len(videos) // VIDEOS_A_TOPIC, 3, MAX_TOPICS)), len(counts.terms))
-    lda = models.LdaModel(
+    lda = BatchedLda(
         documents,
         topics,
         dictionary,

@@ -71,6 +71,8 @@ class Lexicon:
         self.to_lemma = sparse.csr_array((np.ones(len(rows)), (rows, self.lemma_of)))
         self.english_row = english["row"].reindex(lemmas, fill_value=-1).to_numpy(int)
         self.vectors = _lemma_features(lemmas)
+        self.has_vector = self.english_row >= 0
+        self.lemmas_by_video = self.counts.by_video @ self.to_lemma
 
     def fit(
         self,
@@ -92,7 +94,7 @@ class Lexicon:
 
     def lemma_videos(self, videos: Ints) -> Ints:
         """For each lemma, how many of `videos` use any form of it."""
-        uses = self.counts.by_video[videos] @ self.to_lemma
+        uses = self.lemmas_by_video[videos]
         return np.bincount(uses.indices, minlength=uses.shape[1])
 
     def weighting_for(self, videos: Ints) -> TermWeighting:
@@ -165,11 +167,15 @@ class WordRidge:
         # Penalties are in units of a caption's squared length, whatever the kind of text.
         self.unit = float((values[pool.indices] ** 2).sum()) / len(pool.indices) or 1.0
 
-        self.to_own = self.to_lemma[:, np.flatnonzero(lemma_videos >= lexicon.least_videos)]
-        used = np.flatnonzero(lemma_videos * self.vectors.any(axis=1))
-        self.used_vectors = self.vectors[used]
-        self.by_own = (rows @ self.to_own).astype(np.float32)
+        has_own = lemma_videos >= lexicon.least_videos
+        has_vector = (lemma_videos > 0) & lexicon.has_vector
+        used = np.flatnonzero(has_own | has_vector)
+        self.to_own = self.to_lemma[:, np.flatnonzero(has_own)]
+        self.used_vectors = self.vectors[has_vector]
         self.by_lemma = (rows @ self.to_lemma[:, used]).astype(np.float32)
+        # The columns of `by_lemma` whose lemmas have a part of their own, and a vector.
+        self.own_columns = np.flatnonzero(has_own[used])
+        self.vector_columns = np.flatnonzero(has_vector[used])
 
     def fitted(self, targets: Floats, settings: Sequence[Setting]) -> TermPath:
         """Solves for each setting, which has a column of `targets`."""
@@ -187,13 +193,15 @@ class WordRidge:
         own = self.to_own.shape[1]
 
         def forward(parameters: Floats) -> Floats:
-            of_lemmas = self.used_vectors @ parameters[own:]
-            return np.asarray(self.by_own @ parameters[:own] + self.by_lemma @ of_lemmas)
+            of_lemmas = np.zeros((self.by_lemma.shape[1], parameters.shape[1]), np.float32)
+            of_lemmas[self.vector_columns] = self.used_vectors @ parameters[own:]
+            of_lemmas[self.own_columns] += parameters[:own]
+            return np.asarray(self.by_lemma @ of_lemmas)
 
         def backward(residuals: Floats) -> Floats:
-            residuals = self.weigh(residuals) if self.weigh else residuals
-            of_vectors = self.used_vectors.T @ (self.by_lemma.T @ residuals)
-            return np.vstack([self.by_own.T @ residuals, of_vectors])
+            of_lemmas = self.by_lemma.T @ (self.weigh(residuals) if self.weigh else residuals)
+            of_vectors = self.used_vectors.T @ of_lemmas.take(self.vector_columns, axis=0)
+            return np.vstack([of_lemmas.take(self.own_columns, axis=0), of_vectors])
 
         found = solve_ridges(forward, backward, targets, penalties * self.unit)
         values = self.to_own @ found[:own] + self.to_lemma @ (self.vectors @ found[own:])

@@ -79,9 +79,9 @@ class TermWeighting:
 
     def of_videos(self, counts: TermCounts, videos: Ints, first: int | None = None) -> Sparse:
         """One row a video, from its `first` captions or from all."""
-        pool = counts.rows.pool(first, mean=self.form.per_caption)[videos]
         if not self.form.per_caption:
-            return self.values(pool @ counts.by_caption)
+            return self.values(counts.by_first_captions(first)[videos])
+        pool = counts.rows.pool(first, mean=True)[videos]
         used = np.unique(pool.indices)
         return pool[:, used] @ self.values(counts.by_caption[used])
 

@@ -1,5 +1,7 @@
 """Builds a `WordModel`'s table of terms from a cross-validation, with each weight's evidence."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -46,17 +48,22 @@ def with_evidence(table: pd.DataFrame, validated: CrossValidationResult) -> pd.D
     in the full one.
     """
     cv = validated.cv
-    videos = validated.cv.videos_outside()
-    table = table[table["weight"].notna()].reset_index(drop=True)
+    videos = cv.videos_outside()
+    has_weight = table["weight"].notna().to_numpy()
+    table = table[has_weight].reset_index(drop=True)
     lemma, lemmas = pd.factorize(pd.Index(lemmas_of(table["term"].tolist())))
-    counts = validated.X.caption_set.counts(validated.full.penalty_path.weighting.form.syntax)
-    uses = lemma_uses(counts, lemmas)[videos]
+    path = validated.full.penalty_path
+    syntax = path.weighting.form.syntax
+    counts = path.caption_set.counts(syntax)
+    # Runs that weigh the same terms share this.
+    key = ("lemma uses", syntax, tuple(lemmas.tolist()))
+    uses = path.caption_set.once(key, partial(lemma_uses, counts, lemmas))[videos]
     leads = measure_leads(uses, cv.scores[videos], cv.units[videos])
     table = table.join(leads.reindex(lemma).reset_index(drop=True))
     table["lead_is_clear"] = table["lead_is_clear"].eq(True)
     table["videos"] = pd.array(uses.sum(axis=0)[lemma], "Int32")
 
-    own_videos = pd.Series(counts.of_terms(table["term"].tolist()).videos_with(videos))
+    own_videos = pd.Series(path.counts.videos_with(videos)[has_weight])
     is_most_used = table.index.isin(own_videos.groupby(lemma).idxmax())
     table["listed"] = (own_videos >= MIN_VIDEOS) | (is_most_used & (table["videos"] >= MIN_VIDEOS))
 

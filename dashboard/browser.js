@@ -24,6 +24,17 @@ function go(address) {
 
 const main = () => document.querySelector("[data-testid=stMain]");
 
+// A page grows while it is drawn, so a scroll is repeated after each of the `delays`.
+function scrollAfter(delays, scroll) {
+  window.memlensScrolls ??= [];
+  window.memlensScrolls.push(...delays.map((delay) => setTimeout(scroll, delay)));
+}
+
+// Once the user has moved on, a scroll that is still due would take the page from under them.
+function cancelScrolls() {
+  window.memlensScrolls?.splice(0).forEach(clearTimeout);
+}
+
 // When the list that led to a video is drawn again, it returns to where it was.
 function restorePlace(root) {
   const place = window.memlensPlace;
@@ -31,15 +42,15 @@ function restorePlace(root) {
   const leadsThere = (link) => new URL(link.href).searchParams.get("video") === place.video;
   if (![...root.querySelectorAll("a")].some(leadsThere)) return;
   window.memlensPlace = null;
-  for (const delay of [0, 150, 400]) setTimeout(() => main().scrollTo(0, place.top), delay);
+  scrollAfter([0, 150, 400], () => main().scrollTo(0, place.top));
 }
 
 function reveal(key) {
-  setTimeout(() => {
+  scrollAfter([100], () => {
     const target = document.querySelector(`.st-key-${key}`);
     const top = target?.getBoundingClientRect().top;
     if (top < 60 || top > innerHeight - 60) target.scrollIntoView({ block: top < 60 ? "start" : "end" });
-  }, 100);
+  });
 }
 
 // A box sends its text when it loses the focus, so it must lose that before the page is left.
@@ -52,6 +63,7 @@ if (!window.memlensListens) {
     finishTyping();
   });
   addEventListener("popstate", finishTyping, true);
+  for (const type of ["popstate", "wheel", "touchmove"]) addEventListener(type, cancelScrolls, true);
   // A shot's box wraps, and Enter still sends it. Shift+Enter starts another line.
   addEventListener("keydown", (event) => {
     if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
@@ -87,7 +99,7 @@ function showShot() {
   const id = `shot-${window.memlensShot}`;
   if (!document.getElementById(id)) return;
   window.memlensShot = null;
-  for (const delay of [0, 400]) setTimeout(() => document.getElementById(id)?.scrollIntoView({ block: "center" }), delay);
+  scrollAfter([0, 400], () => document.getElementById(id)?.scrollIntoView({ block: "center" }));
 }
 
 // A shot plays from its start, in the one player that is shown. With no player, its row is shown.

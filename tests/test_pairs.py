@@ -76,8 +76,8 @@ def test_scoring_computes_the_pair_terms_that_were_fitted(monkeypatch):
     monkeypatch.setattr(student, "DROPOUT", 0)
     halves = seen["student"](seen["lesson"])[1].detach().numpy()
     fitted = np.bincount(seen["lesson"].caption, halves) * of_captions.std()
-    terms = distilled.Lexicon.of(X).counts.terms
-    scored = distilled._pair_totals(X, terms, weighting, pairs)
+    columns = distilled.Lexicon.of(X).counts.columns
+    scored = distilled._pair_totals(X, columns, weighting, pairs)
     assert fitted.std() > 0.01
     np.testing.assert_allclose(scored, fitted, atol=0.01 * fitted.std())
 

@@ -16,7 +16,7 @@ from sklearn.utils import _safe_indexing
 from core.arrays import Floats, Ints, Mask
 from core.data.dataset import Dataset
 from core.errors import UnfittableError
-from core.evaluation.correlation import spearman
+from core.evaluation.correlation import pearson, ranks
 from core.limits import MIN_SCORED_VIDEOS
 from core.models.calibration import FULL, MAX_LEVELS, Calibration, calibrate
 from core.models.paths import Setting, fit_path
@@ -225,10 +225,10 @@ def _fit(
 
 def _best_setting(cv: CrossValidation, held_out: dict[int, Floats]) -> int:
     """Returns the index of the setting with the best mean Spearman over the inner folds."""
-    by_fold = [
-        [spearman(cv.scores[cv.videos_in(fold)], column) for column in values[-1].T]
-        for fold, values in held_out.items()
-    ]
+    by_fold = []
+    for fold, values in held_out.items():
+        human = ranks(cv.scores[cv.videos_in(fold)])
+        by_fold.append([pearson(human, ranks(column)) for column in values[-1].T])
     return int(np.nan_to_num(by_fold).mean(axis=0).argmax())
 
 

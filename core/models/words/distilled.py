@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
 
 from core.arrays import Floats, Ints
 from core.models.kernel import shrunk_to_ranks
@@ -44,7 +43,7 @@ class PairedPath(TermPath):
 
     def predict(self, X: Videos) -> Floats:
         pool = X.caption_set.rows.pool(X.first, mean=True)[X.rows]
-        of_captions = _pair_totals(X, self.counts.terms, self.weighting, self.pairs)
+        of_captions = _pair_totals(X, self.counts.columns, self.weighting, self.pairs)
         return np.asarray(super().predict(X) + np.outer(pool @ of_captions, self.pair_shares))
 
     def pair_terms(self, column: int) -> PairTerms | None:
@@ -78,7 +77,7 @@ class DistilledWordRegressor(WordEstimator):
         of_captions, of_videos = _teachers_scores(X, y, np.array(teacher_penalties))
         weighting, pairs = _learn(X, of_captions[:, 0], of_videos[:, 0])
 
-        totals = _pair_totals(X, lexicon.counts.terms, weighting, pairs)
+        totals = _pair_totals(X, lexicon.counts.columns, weighting, pairs)
         pool = X.caption_set.rows.pool(mean=True)[X.rows]
         shares = np.array([setting["pair_share"] for setting in settings])
         explained = np.outer(np.concatenate([totals[captions], pool @ totals]), shares)
@@ -114,7 +113,7 @@ def _learn(X: Videos, of_captions: Floats, of_videos: Floats) -> tuple[TermWeigh
     start = lexicon.weighting_for(X.rows)
     # Pair terms leave nothing for phrases to add.
     start = damped(replace(start, salience=start.salience * ~start.is_phrase), counts, FLOOR_SHARE)
-    tokens, terms = _tokens(X, lexicon.counts.terms, start)
+    tokens, terms = _tokens(X, lexicon.counts.columns, start)
     caption = np.searchsorted(captions, tokens.caption)
     spread = float(of_captions.std()) or 1.0
     used, lemma = np.unique(lexicon.lemma_of[terms], return_inverse=True)
@@ -149,18 +148,20 @@ def _learn(X: Videos, of_captions: Floats, of_videos: Floats) -> tuple[TermWeigh
     return replace(start, salience=salience), pairs
 
 
-def _tokens(X: Videos, terms: list[str], weighting: TermWeighting) -> tuple[Tokens, Ints]:
-    """The weighted tokens of these videos, and the place of each in `terms`."""
+def _tokens(X: Videos, columns: dict[str, int], weighting: TermWeighting) -> tuple[Tokens, Ints]:
+    """Returns the weighted tokens of these videos, and each one's column among the terms."""
     scanned = X.caption_set.scan(weighting.form.syntax)
-    term = pd.Index(terms).get_indexer(pd.Index(scanned.words))[scanned.term]
+    term = np.array([columns.get(word, -1) for word in scanned.words], int)[scanned.term]
     has_weight = scanned.counted & (term >= 0) & (weighting.salience[term] > 0)
     places = np.flatnonzero(has_weight & np.isin(scanned.caption, X.caption_rows))
     shares = weighting.use_values(scanned.caption[places], term[places])
     return Tokens.of(scanned, places, shares), term[places]
 
 
-def _pair_totals(X: Videos, terms: list[str], weighting: TermWeighting, pairs: PairTerms) -> Floats:
+def _pair_totals(
+    X: Videos, columns: dict[str, int], weighting: TermWeighting, pairs: PairTerms
+) -> Floats:
     """For each caption of the set, the sum of its pair terms. Zero outside these videos."""
-    tokens, _ = _tokens(X, terms, weighting)
+    tokens, _ = _tokens(X, columns, weighting)
     captions = len(X.caption_set.rows.video)
     return np.bincount(tokens.caption, pairs.halves(tokens), captions).astype(float)

@@ -204,5 +204,7 @@ class WordRidge:
             return np.vstack([of_lemmas.take(self.own_columns, axis=0), of_vectors])
 
         found = solve_ridges(forward, backward, targets, penalties * self.unit)
-        values = self.to_own @ found[:own] + self.to_lemma @ (self.vectors @ found[own:])
+        # BLAS is faster with the long side last.
+        from_vectors = (found[own:].T @ self.vectors.T).T
+        values = self.to_own @ found[:own] + self.to_lemma @ from_vectors
         return np.asarray(values * (self.weighting.salience > 0)[:, None])

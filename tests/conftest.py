@@ -1,4 +1,5 @@
 import contextlib
+import gc
 import io
 import json
 import os
@@ -18,6 +19,7 @@ from core.neural.checkpoint import Checkpoint
 from core.store.cache import Cache
 from core.store.requests import BuildRequest
 from memlens.cli import main
+from memlens.garbage import collect_rarely
 from precompute.build import build
 from precompute.catalogue import DEFAULTS
 from tests import synthetic
@@ -30,6 +32,7 @@ settings.load_profile("seeded")
 # Test processes run side by side, and their threads would fight over the cores.
 os.environ["OMP_NUM_THREADS"] = "1"
 threadpool_limits(1)
+collect_rarely()
 DEFAULT_RUNS = tuple(run.name for run in DEFAULTS)
 ROOT = Path(__file__).parent.parent
 
@@ -144,3 +147,8 @@ def looks(monkeypatch):
     monkeypatch.setattr(picture_models, "caption", caption)
     monkeypatch.setattr(picture_models, "vectors", vectors)
     return seen
+
+
+def pytest_collection_finish():
+    """The imported libraries stay to the end, so the garbage collector need not walk them again."""
+    gc.freeze()

@@ -18,18 +18,22 @@ from core.store.cache import Cache
 # Generous, since a busy machine only makes a page late. A wait ends as soon as it is met.
 PATIENCE = int(os.environ.get("MEMLENS_TEST_PATIENCE", "150")) * 1000
 expect.set_options(timeout=PATIENCE)
-# Notes each message on Streamlit's socket.
+# Notes each message on Streamlit's socket, and whether the last one was the page's own.
 COUNT_MESSAGES = """
 window.messages = 0;
+window.awaitsReply = false;
 window.WebSocket = class extends WebSocket {
-  constructor(...given) { super(...given); this.addEventListener("message", () => messages++); }
-  send(data) { messages++; super.send(data); }
+  constructor(...given) {
+    super(...given);
+    this.addEventListener("message", () => { messages++; awaitsReply = false; });
+  }
+  send(data) { messages++; awaitsReply = true; super.send(data); }
 };
 """
 # It counts the page's own ticks, which a busy machine slows as much as it slows the page.
 TICK_MS = 30
 SETTLED = """call => {
-  const isIdle = document.querySelector("[data-test-script-state=notRunning] h2");
+  const isIdle = !awaitsReply && document.querySelector("[data-test-script-state=notRunning] h2");
   const now = `${call} ${messages}`;
   window.quietTicks = isIdle && window.lastSeen === now ? quietTicks + 1 : 0;
   window.lastSeen = now;
@@ -38,6 +42,10 @@ SETTLED = """call => {
   return { exceptions: [...shown].map((one) => one.innerText) };
 }"""
 SERVE = [sys.executable, "-m", "memlens", "serve", "--no-browser", "--port"]
+# The headless shell draws the same pages, without the cost of a browser's own windows.
+BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser")
+# A server on an earlier one's port finds Streamlit's scripts in the browser's cache.
+_vacated_ports = []
 
 
 @dataclass
@@ -53,9 +61,9 @@ class Server:
 @contextmanager
 def serving(command, cache, folder):
     """`command` ends with the flag that takes the port."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    environment = os.environ | {"MEMLENS_CACHE": str(cache.root)}
+    port = _vacated_ports.pop() if _vacated_ports else _free_port()
+    # A killed server leaves its uploads behind, so they go where pytest will remove them.
+    environment = os.environ | {"MEMLENS_CACHE": str(cache.root), "TMPDIR": str(folder)}
     with subprocess.Popen([*map(str, command), str(port)], cwd=folder, env=environment) as process:
         try:
             for _ in range(PATIENCE // 100):
@@ -67,6 +75,12 @@ def serving(command, cache, folder):
             yield Server(port, process, cache)
         finally:
             process.kill()
+    _vacated_ports.append(port)
+
+
+def _free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
 
 
 @pytest.fixture(scope="package")
@@ -81,19 +95,27 @@ def server(demo_cache, tmp_path_factory):
 @pytest.fixture(scope="package")
 def context():
     """Shared, so that Streamlit's scripts are loaded once. Each tab is a new session."""
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+    chromium = next(filter(None, map(shutil.which, BROWSERS)), None)
+    if not chromium:
         pytest.skip("chromium is not on PATH")
     flags = [
         "--disable-gpu",
+        "--process-per-site",
         "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost",
     ]
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=flags)
         shared = browser.new_context(
-            viewport={"width": 1280, "height": 900}, reduced_motion="reduce"
+            viewport={"width": 1280, "height": 900},
+            reduced_motion="reduce",
+            permissions=["clipboard-read", "clipboard-write"],
         )
         shared.set_default_timeout(PATIENCE)
         shared.add_init_script(COUNT_MESSAGES)
+        # This tab keeps the renderer of localhost alive, with the scripts that it has compiled.
+        keeper = shared.new_page()
+        keeper.route("**", lambda route: route.fulfill(body=""))
+        keeper.goto("http://localhost/")
         yield shared
 
 
@@ -104,7 +126,7 @@ def page(context):
     tab.on("request", lambda request: hosts.add(urlsplit(request.url).hostname))
     yield tab
     problems = tab.get_by_test_id("stException").all_inner_texts()
-    for opened in context.pages:
+    for opened in context.pages[1:]:
         opened.close()
     assert problems == []
     assert hosts <= {"localhost", None}

@@ -26,7 +26,8 @@ SCRIPT = "Title: Plan\n1. A dog runs.\nVO: Go!\n2. Kitchen: a baby eats."
 
 
 def paste(page, text):
-    page.get_by_role("textbox", name="Or type one shot").fill(text)
+    page.evaluate("text => navigator.clipboard.writeText(text)", text)
+    page.get_by_role("textbox", name="Or type one shot").press("ControlOrMeta+V")
     page.keyboard.press("Control+Enter")
     settle(page)
 

@@ -5,6 +5,7 @@ import re
 from playwright.sync_api import expect
 
 import memlens as api
+from dashboard.views.score import last_edit
 from tests import synthetic
 from tests.browser.conftest import (
     choose,
@@ -36,6 +37,7 @@ def test_a_stakeholder_demo(page, server, tmp_path):
     press(page, "Pin to compare")
     press(page, "woman")
     expect(page.get_by_text("do not show that casting changes recall")).to_be_visible()
+    page.wait_for_timeout(1000 * last_edit.PAUSE)  # Without it, the two edits would count as one.
     enter(page, "Describe what is seen", "A woman feeds a cat.")
     expect(
         page.get_by_text(re.compile("Your edit moved the score by .*“dog” → “cat”"))

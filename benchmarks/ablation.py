@@ -67,7 +67,7 @@ OF_DISTILLED: dict[str, Changes] = {
 
 
 def cost_on(corpus: Corpus, is_distilled: bool) -> Callable[[Changes], Floats]:
-    """A measure of what some changes cost: in Spearman from all captions, and from one.
+    """Returns a function that measures the Spearman lost to a change, from all captions and one.
 
     Validation is nested, as in a build. The taught model is slow, so it keeps its first setting,
     which is the one that builds choose. Teachers are fitted once for each fold.
@@ -82,6 +82,8 @@ def cost_on(corpus: Corpus, is_distilled: bool) -> Callable[[Changes], Floats]:
     teach = distilled._teachers_scores
 
     def measure(changes: Changes) -> Floats:
+        """Cross-validates with these changes. Returns Spearman from all captions and from one."""
+
         def teach_once(X: Videos, scores: Floats, penalties: Floats) -> tuple[Floats, Floats]:
             key = scores.tobytes(), repr(penalties)
             if key not in taught:
@@ -106,9 +108,10 @@ def cost_on(corpus: Corpus, is_distilled: bool) -> Callable[[Changes], Floats]:
 
 
 def rows(stored: Cache, is_distilled: bool, parts: dict[str, Changes]) -> Iterator[list[str]]:
-    """Memento10k is slow, so it is tried only for a part that the other two data sets do not need.
+    """Yields a table row for each part, with the accuracy that is lost without it.
 
-    The taught model is tried there alone, since small data gets no pair terms.
+    Memento10k is slow, so it is tried only for a part that the other two data sets do not need. The
+    taught model is tried there alone, since small data gets no pair terms.
     """
     cost = cache(
         lambda name: cost_on(Corpus(stored.root, stored.open(name).require_items()), is_distilled)

@@ -18,6 +18,7 @@ SHUFFLES = 200
 
 
 def main(cache: Path) -> None:
+    """Rewrites the tables of attributes, advice and senses in docs/results.md."""
     store = Cache.locate(cache)
     built, starter = store.open("memento10k"), store.open(STARTER)
     train, dev = (starter.attributes("short", s).set_index("attribute") for s in ("train", "dev"))
@@ -58,6 +59,7 @@ def _senses(starter: BuiltDataset) -> list[list[str]]:
 
 
 def _checks(built: BuiltDataset, starter: BuiltDataset) -> Iterator[list[str]]:
+    """Yields the table rows that check the advice, the same-scene check and the wording gap."""
     dataset, rng = built.require_items().dataset, np.random.default_rng(0)
     train, names = dataset.in_split("train"), list(attributes())
     scores, units = dataset.scores("short")[train], dataset.units[train]

@@ -11,6 +11,7 @@ from core.store.manifest import SURROGATES
 
 
 def analysis(inputs: Inputs) -> Iterator[Figure]:
+    """Times contrasts, and putting a run in words, on Memento10k."""
     cache = inputs.scratch / "analysis"
     shutil.copytree(
         inputs.cache.folder("memento10k"),

@@ -18,7 +18,10 @@ PLACES = "harbour meadow cellar stadium desert bakery tunnel garden".split()
 
 
 def table(seed: int, word_effect: float = 0.0) -> pd.DataFrame:
-    """`x` and `twin` correlate at 0.95. Both are higher where the caption has a clown."""
+    """Simulates captions and scores, with two columns of which only `x` has an effect.
+
+    `x` and `twin` correlate at 0.95. Both are higher where the caption has a clown.
+    """
     rng = np.random.default_rng(seed)
     words = np.column_stack([rng.choice(pool, ROWS) for pool in (SUBJECTS, OBJECTS, PLACES)])
     has_clown = words[:, 0] == "clown"

@@ -19,7 +19,10 @@ Film = tuple[list[Floats], list[int]]
 
 
 def rows(clips: list[Path], scratch: Path) -> Iterator[list[str]]:
-    """Each of `clips` must open with three seconds of one take. Other crops make further takes."""
+    """Yields a table row for each kind of edit: the transitions found, and the false cuts.
+
+    Each of `clips` must open with three seconds of one take. Other crops make further takes.
+    """
     places = enumerate(islice(cycle(clips), TRANSITIONS + 1))
     takes = [_take(clip, place // len(clips)) for place, clip in places]
     hard = _joined(takes, lambda ending, opening, _: [*ending, *opening], (0,))

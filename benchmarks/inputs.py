@@ -28,7 +28,7 @@ class Inputs:
 
 
 def simulated(videos: int) -> pd.DataFrame:
-    """Five captions a video, drawn from the starter's words at their real frequencies."""
+    """Simulates five captions a video, from the starter's words at their real frequencies."""
     terms = Cache.locate().open(STARTER).run("lexicon").terms
     words = terms[~terms["term"].str.contains(" ")]
     uses = words["videos"].to_numpy(float, na_value=0.05) * np.where(

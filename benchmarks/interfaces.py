@@ -26,6 +26,7 @@ def interface_rows(scratch: Path) -> list[list[str]]:
 
 
 def _measure(folder: Path, videos: int) -> dict[str, float]:
+    """Returns the seconds of each command and call, on so many simulated videos."""
     folder.mkdir()
     cache = folder / "cache"
     table = simulated(videos)

@@ -59,7 +59,7 @@ def seconds(work: Callable[[], object]) -> float:
 
 
 def python(*arguments: object) -> Cost:
-    """Wall time and peak resident memory of a fresh process, on Linux."""
+    """Runs Python in a fresh process, and returns its wall time and peak memory, on Linux."""
     line = [sys.executable, "-c", _LAUNCHER, sys.executable, *map(str, arguments)]
     took, kibibytes = subprocess.check_output(line, text=True).split()
     return Cost(float(took), int(kibibytes) * 1024 / 1e9)
@@ -71,7 +71,7 @@ def memlens(cache: Path, *arguments: object) -> Cost:
 
 @contextmanager
 def scratch_cache(cache: Cache) -> Iterator[Cache]:
-    """An empty cache that shares the embeddings of `cache`."""
+    """Yields an empty cache that shares the embeddings of `cache`."""
     (cache.root / "texts").mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as folder:
         (Path(folder) / "texts").symlink_to(cache.root / "texts")

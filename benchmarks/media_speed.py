@@ -31,6 +31,7 @@ _CUT = (
 
 
 def media(inputs: Inputs) -> Iterator[Figure]:
+    """Times cutting, scoring and captioning a simulated 1080p clip."""
     clip, longer = inputs.scratch / "clip.mp4", inputs.scratch / "longer.mp4"
     _write_clip(clip)
     _repeat(clip, longer, times=4)

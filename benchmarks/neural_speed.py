@@ -32,7 +32,7 @@ model.answer(longest + [Query([100] * 3, 1, 2)] * 510)
 
 
 def perplexity(inputs: Inputs) -> Iterator[Figure]:
-    """In float32, which every processor has."""
+    """Measures the perplexity run's speed and memory, in float32, which every processor has."""
     model, captions = _masked_model("float32"), _captions(inputs)
     took = _best_time(model, captions)
     yield Figure("Perplexity with `roberta-base`, float32", len(captions) / took, "captions/s")
@@ -92,7 +92,7 @@ def matrix_rate(dtype: torch.dtype) -> float:
 
 
 def _operations(model: MaskedModel, lengths: list[int]) -> float:
-    """Those of the matrix products that the measure needs, with no padding."""
+    """Counts the operations of the matrix products that the measure needs, with no padding."""
     config = model.model.config
     width, layers = config.hidden_size, config.num_hidden_layers
     a_token = layers * (4 * width**2 + 2 * width * config.intermediate_size)
@@ -101,6 +101,7 @@ def _operations(model: MaskedModel, lengths: list[int]) -> float:
 
 
 def network(inputs: Inputs) -> Iterator[Figure]:
+    """Compares the network's time and dev accuracy with those of the authors' recipe."""
     built = inputs.cache.open("memento10k")
     corpus, dataset = (
         Corpus(inputs.cache.root, built.require_items()),

@@ -33,7 +33,10 @@ Design = Callable[[np.random.Generator, float], pd.DataFrame]
 
 
 def _items(rng: np.random.Generator, count: int, effect: float) -> pd.DataFrame:
-    """`effect` scales the planted effects, which are in standard deviations of the noise."""
+    """Simulates `count` captions, scored by noise plus the planted words' effects.
+
+    `effect` scales the planted effects, which are in standard deviations of the noise.
+    """
     words = np.column_stack([rng.choice(choices, count) for choices in WORDS])
     effects = sum(size * (words == word).any(axis=1) for word, size in PLANTED.items())
     captions = ["A {} {} {} a {} in the {}".format(*row) for row in words]
@@ -104,6 +107,7 @@ def _findings(run: StoredRun) -> tuple[float, float, float, set[str]]:
 
 
 def _rows(seeds: int, planted_seeds: int) -> Iterator[list[str]]:
+    """Yields a table row for each design and run, on noise and on planted words."""
     for name, design in DESIGNS.items():
         on_noise = list(_builds(design, 0, seeds))
         on_planted = list(_builds(design, 1, planted_seeds))

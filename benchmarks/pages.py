@@ -64,6 +64,7 @@ streamlit.session_state["took"] = time.perf_counter() - start
 
 
 def pages(inputs: Inputs) -> Iterator[Figure]:
+    """Times each page's slowest view on two data sets, and the cold start."""
     inputs.build_simulated(100_000)
     for cache, name, label, limit in (
         (inputs.cache.root, "memento10k", "Memento10k", 200),

@@ -47,6 +47,7 @@ DEGRADATIONS: dict[str, Callable[[Image.Image], Image.Image]] = {
 
 
 def main(photographs: Path, clips: Path, cache: Path) -> None:
+    """Rewrites the tables on pictures, cuts and faults in docs/models.md."""
     starter = memlens.load(STARTER, cache=cache)
     takes = [clips / file for file in sorted(media_files(clips))]
     unseen = [
@@ -71,6 +72,7 @@ def main(photographs: Path, clips: Path, cache: Path) -> None:
 
 
 def _accuracy(starter: memlens.Model, photographs: Path, cache: Path) -> Iterator[list[str]]:
+    """Yields the table rows on the picture model's accuracy, and on its words' parts."""
     fitted = read_photographs([photographs / "memcat", photographs / "lnsim"], cache)
     held_out, explained = out_of_fold(fitted), list[memlens.Explanation]()
     for number, name in enumerate(RESMEM):
@@ -112,6 +114,7 @@ def _auc(is_high: Floats, predicted: Floats) -> str:
 def _steadiness(
     starter: memlens.Model, takes: list[Path], photographs: list[Path], scratch: Path
 ) -> Iterator[list[str]]:
+    """Yields the table rows on how little a score changes between views of one scene."""
     for name, views, triples in (
         ("Clips", "frames half a second apart", chain(*map(_nearby_frames, takes))),
         ("`things` and `scenes`", "crops shifted by a tenth", map(_crops, photographs)),
@@ -138,7 +141,7 @@ def _faults(pictures: dict[str, list[Image.Image]]) -> Iterator[list[str]]:
 
 
 def _nearby_frames(clip: Path) -> list[list[Image.Image]]:
-    """From up to four stretches that do not overlap."""
+    """Returns three frames, half a second apart, from each of up to four separate stretches."""
     times = np.arange(12) / 2
     shown = [f.picture() for f in read_frames(clip) for time in times if f.start <= time < f.end]
     return [shown[first : first + 3] for first in range(0, len(shown) - 2, 3)]
@@ -154,7 +157,7 @@ def _crops(photograph: Path) -> list[Image.Image]:
 
 
 def _intraclass(scores: Floats) -> float:
-    """The share of the variance that lies between rows, and not within them."""
+    """Returns the share of the variance that lies between rows, and not within them."""
     within, repeats = scores.var(axis=1, ddof=1).mean(), scores.shape[1]
     between = repeats * scores.mean(axis=1).var(ddof=1)
     return float((between - within) / (between + (repeats - 1) * within))

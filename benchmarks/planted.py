@@ -41,7 +41,7 @@ class Trial(NamedTuple):
 
 
 def plant(source: Dataset, size: int, seed: int) -> Trial:
-    """One caption each of `size` videos, scored by noise plus the effects of some lemmas."""
+    """Takes one caption each of `size` videos, and scores it by noise plus planted effects."""
     rng = np.random.default_rng(seed)
     videos = source.videos.iloc[np.sort(rng.choice(len(source.ids), size, replace=False))]
     captions = [video[:1] for video in videos["captions"]]
@@ -73,7 +73,7 @@ def count_stable(run: StoredRun, trial: Trial) -> tuple[int, int, int]:
 
 
 def rows(cache: Cache) -> Iterator[list[str]]:
-    """For each size and kind of run, on TRECVid's captions."""
+    """Yields the planted words found on TRECVid's captions, for each size and kind of run."""
     source = cache.open("trecvid").require_items().dataset
     for size in SIZES:
         trials = [plant(source, size, seed) for seed in range(SEEDS)]

@@ -60,7 +60,10 @@ def main(
     glove: Path | None = None,
     tables_only: bool = False,
 ) -> None:
-    """`glove` is a text file of 50-d GloVe vectors. Without it, that run is not built."""
+    """Builds every run, and rewrites the tables of docs/results.md.
+
+    `glove` is a text file of 50-d GloVe vectors. Without it, that run is not built.
+    """
     if not tables_only:
         build_all(cache, memento, predictions, glove)
     built = {
@@ -128,6 +131,7 @@ def _write_review(found: Review) -> None:
 
 
 def _calibration(built: Datasets) -> Iterator[list[str]]:
+    """Yields the table rows on coverage and slope, by run and number of captions."""
     runs = [
         ("memento10k", "explainable"),
         ("memento10k", "semantic"),
@@ -164,7 +168,7 @@ def _perplexity_agreement(built: BuiltDataset) -> str:
 
 
 def _stable_lemmas(terms: pd.DataFrame, dataset: Dataset) -> str:
-    """How many single words are stable, and how many of their leads keep their sign on dev."""
+    """Counts the stable single words, and those of their leads that keep their sign on dev."""
     words = terms[terms["lead"].notna() & ~terms["term"].str.contains(" ")]
     lemmas = words.groupby(np.array(lemmas_of(words["term"].tolist())))[["stable", "lead"]].first()
     stable, dev = lemmas[lemmas["stable"]], np.flatnonzero(dataset.in_split("dev"))
@@ -178,6 +182,7 @@ def _stable_lemmas(terms: pd.DataFrame, dataset: Dataset) -> str:
 
 
 def _checks(built: Datasets) -> Iterator[list[str]]:
+    """Yields the rows of the table of checks, such as stable lemmas on shuffled scores."""
     yield [
         "`roberta-large` against `roberta-base`, Memento10k",
         _perplexity_agreement(built["memento10k"]),

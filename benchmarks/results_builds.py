@@ -39,6 +39,8 @@ BUILDS = [
 
 
 def build_all(cache: Path, memento: Path, predictions: Path, glove: Path | None) -> None:
+    """Builds every data set and run that docs/results.md reports, through the command line."""
+
     def memlens(*arguments: object) -> None:
         line = [sys.executable, "-m", "memlens", *map(str, arguments), "--cache", str(cache)]
         subprocess.run(line, check=True, stdout=subprocess.DEVNULL)

@@ -32,7 +32,7 @@ def words(built: BuiltDataset) -> Iterator[list[str]]:
 
 
 def beyond_captions(built: BuiltDataset) -> Iterator[list[str]]:
-    """Partial rank correlations, within folds."""
+    """Yields table rows of partial rank correlations, within folds."""
     dataset = built.require_items().dataset
     train = dataset.in_split("train")
     folds, units = dataset.folds[train], dataset.units[train]

@@ -18,6 +18,7 @@ from memlens import load
 
 
 def scoring(inputs: Inputs) -> Iterator[Figure]:
+    """Times scoring through the command line and the API, beside scikit-learn and SHAP."""
     for name in (STARTER, "memento10k"):
         command = ["score", "A woman feeds a dog.", "--dataset", name]
         cold = median(memlens(inputs.cache.root, *command).seconds for _ in range(5))

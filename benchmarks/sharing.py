@@ -14,7 +14,10 @@ BUSY = [sys.executable, "-c", "while True: pass"]
 
 
 def sharing(inputs: Inputs) -> Iterator[Figure]:
-    """With one thread a core, a job's fair share of the machine is cores / (cores + others)."""
+    """Measures how much busy processes slow a neural build.
+
+    With one thread a core, a job's fair share of the machine is cores / (cores + others).
+    """
     cores, alone = os.cpu_count() or 1, _first_fusion(inputs, others=0)
     yield Figure("`fusion-tv` on TRECVid, with its captions not yet encoded", alone, "s")
     for others in (1, 2):

@@ -6,13 +6,13 @@ from pathlib import Path
 
 
 def digest(*parts: object) -> str:
-    """A key for JSON-like content, which may hold bytes."""
+    """Returns a key for JSON-like content, which may hold bytes."""
     text = json.dumps(parts, sort_keys=True, default=lambda raw: hashlib.sha256(raw).hexdigest())
     return hashlib.sha256(text.encode()).hexdigest()[:20]
 
 
 def digest_files(path: Path) -> str:
-    """A key for the content of a file, or of all files in a folder."""
+    """Returns a key for the content of a file, or of all files in a folder."""
     hashes = []
     for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
         if file.is_file():

@@ -62,12 +62,12 @@ class DamagedCacheError(UserError):
 
 
 def from_os_error(error: OSError) -> UserError:
-    """A failure of the file system, for the user."""
+    """Turns a failure of the file system into an error for the user."""
     return UserError(f"{error}. Check the path, its permissions and the free space.")
 
 
 def has_extra(extra: str) -> bool:
-    """Whether the optional install of this name is there."""
+    """Returns whether the optional install of this name is there."""
     return all(find_spec(module) for module in EXTRA_MODULES[extra])
 
 
@@ -78,7 +78,7 @@ def require_extra(extra: str, feature: str) -> None:
 
 
 def how_to_add(extra: str, feature: str) -> str:
-    """A sentence on how to install what `feature` needs."""
+    """Returns a sentence on how to install what `feature` needs."""
     return (
         f"{feature} needs the '{extra}' extra. "
         f'In the memlens checkout, run: pip install ".[{extra}]"'
@@ -92,5 +92,5 @@ def name_some(items: list[str], most: int = 5) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    """A number with its noun, such as "1 row" or "2,500 rows"."""
+    """Returns a number with its noun, such as "1 row" or "2,500 rows"."""
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"

@@ -28,12 +28,12 @@ Result = TypeVar("Result")
 
 
 def is_users_file(path: Path) -> bool:
-    """False for what macOS and Office leave beside a user's files."""
+    """Returns False for what macOS and Office leave beside a user's files."""
     return not path.name.startswith((".", "~$")) and "__MACOSX" not in path.parts
 
 
 def unused_name(name: str, taken: Collection[str]) -> str:
-    """`name`, or if that is taken, "name (2)" or the next that is free."""
+    """Returns `name`, or if that is taken, "name (2)" or the next that is free."""
     numbered = (f"{name} ({number})" for number in count(2))
     return name if name not in taken else next(one for one in numbered if one not in taken)
 
@@ -48,7 +48,7 @@ def when_free(use_file: Callable[[], Result]) -> Result:
 
 
 def unfinished_beside(path: Path) -> Path:
-    """A new name for a draft, in the folder of `path`."""
+    """Returns a new name for a draft, in the folder of `path`."""
     path.parent.mkdir(parents=True, exist_ok=True)
     return path.with_name(UNFINISHED + uuid.uuid4().hex)
 

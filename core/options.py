@@ -95,12 +95,12 @@ class Options:
 
     @classmethod
     def declared(cls) -> dict[str, Option]:
-        """Its options, by field name."""
+        """Returns its options, by field name."""
         return _declarations(cast(Hashable, cls))
 
     @classmethod
     def option(cls, name: str) -> Option:
-        """The declaration of one field."""
+        """Returns the declaration of one field."""
         return cls.declared()[name]
 
     @classmethod
@@ -122,11 +122,11 @@ class Options:
         return {name: value for name, value in vars(self).items() if value is not None}
 
     def updated(self, changes: Self) -> Self:
-        """A copy with the values that `changes` mentions."""
+        """Returns a copy with the values that `changes` mentions."""
         return replace(self, **changes.mentioned)
 
     def without(self, names: Collection[str]) -> Self:
-        """A copy in which these options are not mentioned."""
+        """Returns a copy in which these options are not mentioned."""
         return replace(self, **dict.fromkeys(self.declared().keys() & set(names)))
 
 
@@ -174,7 +174,7 @@ def _absolute(path: str | Path) -> str:
 
 
 def _named_files(declared: Option, value: Any) -> dict[str, list[str]]:
-    """From a mapping of names to one or several files, or from texts of the form NAME=FILE."""
+    """Returns the files of each name, from a mapping or from texts of the form NAME=FILE."""
     if isinstance(value, Mapping):
         return {name: list(map(_absolute, _one_or_many(files))) for name, files in value.items()}
     named: dict[str, list[str]] = {}
@@ -187,12 +187,12 @@ def _named_files(declared: Option, value: Any) -> dict[str, list[str]]:
 
 
 def to_builtins(record: object) -> Any:
-    """A record, which may hold paths, as values that JSON can store."""
+    """Returns a record, which may hold paths, as values that JSON can store."""
     return msgspec.to_builtins(record, enc_hook=str)
 
 
 def from_builtins(values: object, kind: type[Record]) -> Record:
-    """The inverse of `to_builtins`. Raises ValueError if the values do not fit the type."""
+    """Makes a record from what `to_builtins` returned. Raises ValueError if it does not fit."""
     return msgspec.convert(values, kind, dec_hook=lambda _, path: Path(path))
 
 

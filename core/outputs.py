@@ -46,7 +46,7 @@ WEB_PAGE = OutputFormat("a web page", (".html", ".htm"))
 
 
 def exists_error(path: Path, why: str = "") -> UserError:
-    """The error for an output that would replace `path`."""
+    """Returns the error for an output that would replace `path`."""
     return UserError(
         f"{path} exists already{why}. Nothing was written.",
         Remedy("Choose another place", OUT),

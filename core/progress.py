@@ -13,5 +13,5 @@ def silent(message: str, fraction: float) -> None:
 
 
 def part_of(progress: Progress, start: float, end: float) -> Progress:
-    """A `Progress` for one step, which takes `progress` from `start` to `end`."""
+    """Returns a `Progress` for one step, which takes `progress` from `start` to `end`."""
     return lambda message, fraction: progress(message, start + (end - start) * fraction)

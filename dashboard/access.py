@@ -29,6 +29,6 @@ def stop_without_address() -> None:
 
 
 def is_shared() -> bool:
-    """Whether an address or host was named, which lets others in, if only through a proxy."""
+    """Returns whether an address or host was named, which may let others in, even by a proxy."""
     named = {st.get_option("server.address"), *st.get_option("server.allowedHosts")} - {None}
     return not named <= THIS_MACHINE

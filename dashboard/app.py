@@ -52,7 +52,7 @@ def rerun() -> None:
 
 @st.cache_resource(ttl="1h", show_spinner=False)
 def _sweep(cache: Path) -> None:
-    """At the first visit, and then at most once an hour."""
+    """Deletes old uploads and drafts, at the first visit and then at most once an hour."""
     sweep(cache)
 
 

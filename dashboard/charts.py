@@ -31,6 +31,7 @@ def draw(figure: go.Figure, key: str, **options: Any) -> Any:
 def _figure(
     traces: Sequence[Mapping[str, Any]], x: str, y: str, height: int = 400, **layout: Any
 ) -> go.Figure:
+    """Returns a Plotly figure in the dashboard's layout, with its axis titles escaped."""
     x_title, y_title = escaped([x, y])
     return go.Figure(
         list(traces),
@@ -47,14 +48,14 @@ def _figure(
 
 
 def _scatter_type(points: int) -> str:
-    """WebGL is slow to start, and pays only for many points."""
+    """Returns Plotly's trace type. WebGL is slow to start, and pays only for many points."""
     return "scattergl" if points > FEW_POINTS else "scatter"
 
 
 def scatter(
     x: Floats, y: Floats, labels: Iterable[str], titles: tuple[str, str], diagonal: bool = False
 ) -> go.Figure:
-    """One point a video, with its label on hover."""
+    """Returns a scatter plot with one point a video, and its label on hover."""
     marker = {"size": 5, "color": ACCENT, "opacity": 0.35 if len(x) > FEW_POINTS else 0.6}
     trace = {"type": _scatter_type(len(x)), "mode": "markers", "x": x, "y": y, "marker": marker}
     hover = {
@@ -76,7 +77,7 @@ def outline(figure: go.Figure, x: tuple[float, float], y: tuple[float, float]) -
 def video_map(
     places: Floats, scores: Floats, labels: Iterable[str], landmarks: Mapping[str, Floats]
 ) -> go.Figure:
-    """The videos at their places on the map, coloured by score."""
+    """Returns a plot of the videos at their places on the map, coloured by score."""
     known = np.isfinite(scores)
     texts = np.array(escaped(labels), object)
     low, high = np.quantile(scores[known], [0.05, 0.95]) if known.any() else (0, 1)
@@ -118,7 +119,7 @@ def video_map(
 
 
 def histograms(groups: Mapping[str, Floats], title: str) -> go.Figure:
-    """The distribution of each group, over the same bins."""
+    """Returns a plot of each group's distribution, over the same bins."""
     edges = np.histogram_bin_edges(np.concatenate(list(groups.values())), 16)
     traces = [
         {
@@ -170,7 +171,7 @@ def means_with_margins(
 
 
 def sample_rows(rows: np.ndarray) -> np.ndarray:
-    """The same rows each time, and few enough for a browser to draw."""
+    """Returns a sample that is the same each time, and small enough for a browser to draw."""
     return (
         rows
         if len(rows) <= MAX_POINTS

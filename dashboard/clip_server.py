@@ -13,7 +13,7 @@ _paths: dict[str, Path] = {}
 
 
 def url_of(path: Path) -> str:
-    """The address at which this server streams the clip."""
+    """Returns the address at which this server streams the clip."""
     token = _tokens.setdefault(path, secrets.token_urlsafe())
     _paths[token] = path
     return f"./clips/{token}"

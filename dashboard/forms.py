@@ -95,7 +95,10 @@ class Form:
         return value
 
     def fold(self, section: Section) -> Any:
-        """The fold of a section. It is open if a question names it, or it holds a stored value."""
+        """Returns a section's fold.
+
+        It is open if a question names it, or it holds a stored value.
+        """
         is_asked = section in st.session_state.get("folds asked for", ())
         return st.expander(
             section.value, is_asked or any(o.name in self.stored for o in _in(section))
@@ -154,11 +157,11 @@ class Form:
         return tuple(chosen) or None
 
     def answers(self) -> dict[str, Any]:
-        """What the user has said, by question."""
+        """Returns what the user has said, by question."""
         return dict(st.session_state.get(f"answers {self.name}", {}))
 
     def save_answers(self, answers: dict[str, Any]) -> None:
-        """The inverse of `answers`, from a callback."""
+        """Stores what `answers` returns. Call it from a callback."""
         st.session_state[f"answers {self.name}"] = answers
 
     def _end_of_range(self, place: Any, label: str, stored: float | None) -> float | None:
@@ -167,7 +170,10 @@ class Form:
         return end
 
     def _kept(self, question: str, value: object) -> dict[str, Any]:
-        """A widget that is not drawn loses its value, so each rerun hands it the kept one."""
+        """Returns the arguments that tie a widget to its kept answer.
+
+        A widget that is not drawn loses its value, so each rerun hands it the kept one.
+        """
         key = f"{self.name} {question}"
         st.session_state[key] = value
         return {"key": key, "on_change": self._note_answer, "args": (question, key)}

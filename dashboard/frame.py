@@ -102,5 +102,5 @@ def _offer_starter() -> None:
 
 
 def target_label(target: str) -> str:
-    """A target's short name on a page."""
+    """Returns a target's short name on a page."""
     return TARGET_LABELS.get(target, target).removesuffix(" memorability")

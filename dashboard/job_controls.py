@@ -18,7 +18,7 @@ _STARTING = threading.Lock()
 
 
 def button(label: str, place: str) -> bool:
-    """Whether it was pressed. It is not drawn while a job of `place` runs.
+    """Draws a button, and returns whether it was pressed. It is hidden while `place` has a job.
 
     Act on it in this rerun: a callback's arguments would lack text that was typed just before.
     """
@@ -60,7 +60,7 @@ def _launch(title: str, place: str, request: Request) -> None:
 
 
 def show(*places: str, then: str | None = "runs", **choices: str) -> None:
-    """The jobs of these places. One that this tab started leads to `then`, with these choices."""
+    """Draws the jobs of these places. One that this tab started leads to `then` when it ends."""
     started: set[str] = st.session_state.setdefault("started", set())
     for job in _jobs_at(places):
         if job.is_active:
@@ -76,7 +76,7 @@ def show(*places: str, then: str | None = "runs", **choices: str) -> None:
 
 
 def places_starting(prefix: str) -> list[str]:
-    """The places of all jobs whose place starts with `prefix`."""
+    """Returns the places of all jobs whose place starts with `prefix`."""
     return [job.place for job in _jobs_at([]) if job.place.startswith(prefix)]
 
 
@@ -91,7 +91,7 @@ def forget_finished(dataset: str) -> list[str]:
 
 
 def mention_elsewhere() -> None:
-    """One line for each job that needs attention. No timer runs on such a page."""
+    """Draws one line for each job that needs attention. No timer runs on such a page."""
     for job in _jobs_at([]):
         if job.state == "failed" or job.is_active:
             status = "under way" if job.is_active else "needs an answer" if job.losses else "failed"
@@ -99,7 +99,10 @@ def mention_elsewhere() -> None:
 
 
 def _jobs_at(places: Sequence[str]) -> list[Job]:
-    """A short command has no place, and is never shown."""
+    """Returns the jobs of these places, or with no places all that are shown anywhere.
+
+    A short command has no place, and is never shown.
+    """
     shown = [job for job in list_jobs(store.cache().root) if job.place]
     return [job for job in shown if job.place in places] if places else shown
 
@@ -132,6 +135,7 @@ def _time_left(job: Job) -> str:
 
 
 def _show_ended(job: Job) -> None:
+    """Says how a job ended, and asks for consent if it stopped before a loss."""
     may_replace = job.losses and not access.is_shared()
     if may_replace and isinstance(job.request, BuildRequest | FetchRequest):
         # The job refused to take something away, and changed nothing.

@@ -21,7 +21,10 @@ def prevent() -> None:
 
 
 def _run_callbacks_whole(self: SafeSessionState, /, *arguments: Any, **options: Any) -> None:
-    """A rerun would stop a callback at its next use of the state, and never call it again."""
+    """Runs the widgets' callbacks to their end, even if another rerun is asked for.
+
+    A rerun would stop a callback at its next use of the state, and never call it again.
+    """
     stop_if_overtaken = self._yield_callback
     with st.session_state.setdefault("callback_lock", threading.Lock()):
         stop_if_overtaken()

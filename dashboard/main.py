@@ -6,7 +6,7 @@ from dashboard.clip_server import ROUTES
 
 
 def page() -> None:
-    """One rerun. The server starts sooner for importing the pages only now."""
+    """Runs the dashboard once. The server starts sooner for importing the pages only now."""
     from dashboard.app import rerun
 
     rerun()

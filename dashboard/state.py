@@ -20,7 +20,7 @@ HIDDEN = "hidden"
 
 
 def link(page: str, /, **choices: object) -> str:
-    """An address with these choices and no others, on the present data set unless one is named."""
+    """Returns an address with only these choices, on the present data set unless one is named."""
     if "dataset" not in choices:
         choices = st.session_state["context"] | choices
     if page == "score":
@@ -29,14 +29,14 @@ def link(page: str, /, **choices: object) -> str:
 
 
 def change(**choices: object) -> str:
-    """The present address with these choices changed. An empty one is dropped."""
+    """Returns the present address with these choices changed. An empty one is dropped."""
     return "?" + urlencode(
         {key: "" if value == [] else value for key, value in choices.items()}, doseq=True
     )
 
 
 def wordings(captions: Sequence[str]) -> dict[str, str]:
-    """The value of each of Score's boxes that shows one video's captions."""
+    """Returns the value of each of Score's boxes that shows one video's captions."""
     last = len(WORDINGS) - 1
     texts = [*captions[:last], "\n".join(captions[last:])]
     return dict.fromkeys(WORDINGS, "") | dict(zip(WORDINGS, texts, strict=False))
@@ -56,17 +56,17 @@ def begin(page: str) -> None:
 
 
 def came_by_menu() -> bool:
-    """Whether this rerun changes the page by the top menu, and not by a link, Back or a reload."""
+    """Returns whether the top menu led to this page, and not a link, Back or a reload."""
     return bool(st.session_state["came_by_menu"])
 
 
 def came_by_link() -> bool:
-    """Whether the address sets this rerun's choices: after a link, Back or a reload."""
+    """Returns whether the address sets this rerun's choices: after a link, Back or a reload."""
     return bool(st.session_state["came_by_link"])
 
 
 def address() -> str:
-    """The query for the choices that this rerun drew, leaving out those at their default."""
+    """Returns the query for the choices that this rerun drew, less those at their default."""
     defaults, drawn = st.session_state["defaults"], st.session_state["drawn"]
     chosen = {key: show(value) for key, (value, show) in drawn.items() if value != defaults[key]}
     return urlencode(chosen, doseq=True)
@@ -111,7 +111,7 @@ def reset(*keys: str) -> None:
 
 
 def scoped(key: str, *scope: object) -> str:
-    """The key of a choice whose range or default depends on `scope`, such as the data set.
+    """Returns the key of a choice whose range or default depends on `scope`, such as the data set.
 
     Each scope has a choice of its own, so none is carried to where it would mean something else.
     """
@@ -119,7 +119,7 @@ def scoped(key: str, *scope: object) -> str:
 
 
 def hidden_area(name: str) -> Any:
-    """A container for choices that stay in the address without being shown."""
+    """Returns a container for choices that stay in the address without being shown."""
     return st.container(key=f"{HIDDEN}-{name}")
 
 
@@ -130,7 +130,10 @@ def _bound(key: str, default: object, resets: Sequence[str] = ()) -> dict[str, A
 
 
 def _accept_plain_value(key: str, options: Sequence[Value], show: Callable[[Value], str]) -> None:
-    """Streamlit's addresses hold an option's label. A link may give its plain value instead."""
+    """Selects the option whose plain value the address holds.
+
+    Streamlit's addresses hold an option's label. A link may give its plain value instead.
+    """
     asked = st.query_params.get(key)
     if asked is not None and asked not in map(show, options):
         for option in options:
@@ -146,7 +149,7 @@ def select(
     show: Callable[[Value], str] = str,
     resets: Sequence[str] = (),
 ) -> Value:
-    """A choice of one option. Changing it resets the choices named in `resets`."""
+    """Draws a choice of one option, and returns it. Changing it resets the choices in `resets`."""
     index = 0 if default is None else options.index(default)
     _accept_plain_value(key, options, show)
     chosen: Value = st.selectbox(label, options, index, show, **_bound(key, options[index], resets))
@@ -161,7 +164,7 @@ def optional(
     resets: Sequence[str] = (),
     placeholder: str = "any",
 ) -> Value | None:
-    """A choice that can be cleared."""
+    """Draws a choice that can be cleared, and returns it."""
     _accept_plain_value(key, options, show)
     chosen: Value | None = st.selectbox(
         label, options, None, show, placeholder=placeholder, **_bound(key, None, resets)
@@ -176,7 +179,10 @@ def switch(
     show: Callable[[str], str] = str,
     resets: Sequence[str] = (),
 ) -> str:
-    """A row of buttons. Its options are read as Markdown, so they must not be users' text."""
+    """Draws a row of buttons, and returns the choice.
+
+    Its options are read as Markdown, so they must not be users' text.
+    """
     _accept_plain_value(key, options, show)
     chosen = st.segmented_control(
         label,
@@ -198,26 +204,26 @@ def text(
     lines: bool = False,
     **options: Any,
 ) -> str:
-    """A text box, of several `lines` if asked."""
+    """Draws a text box, of several `lines` if asked, and returns its text."""
     widget = st.text_area if lines else st.text_input
     return drew(key, str(widget(label, default, **options, **_bound(key, default, resets))))
 
 
 def hidden(key: str) -> str:
-    """A choice that links and clicks make, such as the open video."""
+    """Returns the value of a choice that links and clicks make, such as the open video."""
     with hidden_area(key):
         return text(key, key)
 
 
 def hidden_list(key: str) -> list[str]:
-    """A list that links and clicks make, such as the pinned captions."""
+    """Returns the values of a list that links and clicks make, such as the pinned captions."""
     with hidden_area(key):
         chosen = st.multiselect(key, list[str](), accept_new_options=True, **_bound(key, []))
     return drew(key, list(chosen), list)
 
 
 def several(label: str, key: str, options: Sequence[str], default: Sequence[str] = ()) -> list[str]:
-    """A choice of any number of options."""
+    """Draws a choice of any number of options, and returns them."""
     chosen = st.multiselect(
         label, options, default, placeholder="none", **_bound(key, list(default))
     )
@@ -225,12 +231,12 @@ def several(label: str, key: str, options: Sequence[str], default: Sequence[str]
 
 
 def as_label(text: str) -> str:
-    """Users' text as a widget's label, which is Markdown. Nothing inside a code span is."""
+    """Returns users' text as a widget's label, which is Markdown. Nothing inside a code span is."""
     return f"`{' '.join(text.replace('`', ' ').split()) or '?'}`"
 
 
 def toggle(label: str, key: str, default: bool = False, **options: Any) -> bool:
-    """A choice of on or off."""
+    """Draws a switch, and returns whether it is on."""
     chosen = st.toggle(label, default, **options, **_bound(key, default))
     return drew(key, chosen, lambda on: str(on).lower())
 
@@ -238,9 +244,10 @@ def toggle(label: str, key: str, default: bool = False, **options: Any) -> bool:
 def span(
     label: str, key: str, least: float, most: float, resets: Sequence[str] = (), whole: bool = False
 ) -> tuple[float, float] | None:
-    """A slider for a range, or None while it covers all. Its key must be `scoped` by its ends.
+    """Draws a slider, and returns its range, or None while that covers all.
 
-    It steps through round numbers, and through `whole` ones if asked, so its labels are exact.
+    Its key must be `scoped` by its ends. It steps through round numbers, and through `whole` ones
+    if asked, so its labels are exact.
     """
     digits = -math.floor(math.log10((most - least) / 50))
     if whole:
@@ -258,5 +265,5 @@ def span(
 
 
 def pages(count: int) -> int:
-    """The page of a long list, from 1."""
+    """Returns the open page of a long list, from 1."""
     return drew("page", st.pagination(count, max_visible_pages=5, **_bound("page", 1)))

@@ -41,7 +41,10 @@ class Context:
         return [run for run in self.built.models(self.target) if run.kind is RunKind.WORDS]
 
     def with_items(self) -> "ItemContext | None":
-        """For a view that shows videos. None for the starter, which has none."""
+        """Returns the context for a view that shows videos.
+
+        None for the starter, which has none.
+        """
         return ItemContext(self.built, self.target, self.built.items) if self.built.items else None
 
 
@@ -68,7 +71,7 @@ def _snapshot_key(snapshot: Snapshot) -> str:
 
 
 def cache() -> Cache:
-    """The cache that the dashboard serves."""
+    """Returns the cache that the dashboard serves."""
     return Cache.locate()
 
 
@@ -89,7 +92,7 @@ def _open(name: str, version: str) -> BuiltDataset:  # noqa: ARG001 - it is part
 
 
 def readable_datasets() -> list[BuiltDataset]:
-    """The Data page says what is wrong with the others."""
+    """Returns the data sets that open. The Data page says what is wrong with the others."""
     found = []
     for name in cache().names():
         try:
@@ -103,33 +106,33 @@ def readable_datasets() -> list[BuiltDataset]:
 
 @cached
 def model(built: BuiltDataset, run: StoredRun) -> TextModel:
-    """A run's model."""
+    """Returns a run's model."""
     return load_model(built, run)
 
 
 @cached
 def fold_model(built: BuiltDataset, run: StoredRun, fold: int) -> WordModel:
-    """A word run's model that never saw `fold`."""
+    """Returns a word run's model that never saw `fold`."""
     return load_word_model(built, run, fold)
 
 
 @cached
 def table(built: BuiltDataset, slot: str, name: str) -> pd.DataFrame:
-    """One table of an entry."""
+    """Returns one table of an entry."""
     return built.entry(slot).table(name)
 
 
 @cached
 def topics(built: Snapshot) -> pd.DataFrame:
-    """The data set's table of topics."""
+    """Returns the data set's table of topics."""
     return topic_table(built)
 
 
 def topic_names(built: Snapshot) -> list[str]:
-    """Each topic's number and name."""
+    """Returns each topic's number and name."""
     return [f"{number}. {name}" for number, name in enumerate(topics(built)["name"], 1)]
 
 
 def examples() -> list[str]:
-    """The starter's example captions."""
+    """Returns the starter's example captions."""
     return table(open_dataset(STARTER), "data", "examples")["caption"].tolist()

@@ -92,7 +92,7 @@ def read(path: Path, choices: Choices, part: str = "") -> Table:
 
 
 def sheets(path: Path) -> list[str]:
-    """The sheets of a workbook. Any other table has none."""
+    """Returns the sheets of a workbook. Any other table has none."""
     return _sheets(path, path.stat().st_mtime_ns)
 
 

@@ -89,12 +89,12 @@ def note(*texts: str, tone: str = "note") -> None:
 
 
 def say(*texts: str) -> None:
-    """As `note`, in plain type."""
+    """Draws text as `note` does, in plain type."""
     note(*texts, tone="plain")
 
 
 def warn(*texts: str) -> None:
-    """As `note`, as a warning."""
+    """Draws text as `note` does, as a warning."""
     note(*texts, tone="warning")
 
 
@@ -104,7 +104,10 @@ def problem(error: UserError, lead: str = "") -> None:
 
 
 def error_text(error: UserError) -> str:
-    """The cause and the remedies. Each names the page's control, or else the command line."""
+    """Returns the cause and the remedies.
+
+    Each names the page's control, or else the command line.
+    """
     return " ".join([error.cause, *map(_on_page, error.remedies)])
 
 
@@ -116,12 +119,12 @@ def _on_page(remedy: Remedy) -> str:
 
 
 def heading(text: str) -> None:
-    """A heading that may hold users' text."""
+    """Draws a heading that may hold users' text."""
     st.html(render("heading", text))
 
 
 def section(title: str) -> None:
-    """A small heading. It is read as Markdown, so it must not hold users' text."""
+    """Draws a small heading. It is read as Markdown, so it must not hold users' text."""
     st.markdown(f"##### {title}", anchors=False)
 
 
@@ -138,14 +141,14 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 
 
 def figure(value: float | None, digits: int = 3, sign: bool = False) -> str:
-    """A number as text, or a dash if there is none."""
+    """Returns a number as text, or a dash if there is none."""
     if value is None or pd.isna(value):
         return "–"
     return signed(value, digits) if sign else f"{value:z.{digits}f}".replace("-", "−")
 
 
 def between(low: float | None, high: float | None, digits: int = 3, sign: bool = False) -> str:
-    """An interval as text, or a dash if there is none."""
+    """Returns an interval as text, or a dash if there is none."""
     return (
         "–"
         if low is None or pd.isna(low)
@@ -154,14 +157,15 @@ def between(low: float | None, high: float | None, digits: int = 3, sign: bool =
 
 
 def go_button(label: str, page: str, /, **choices: object) -> None:
-    """A link to a page with these choices."""
+    """Draws a link to a page with these choices."""
     links(Link(label, state.link(page, **choices)))
 
 
 def download(label: str, name: str, make: Callable[[], str | pd.DataFrame]) -> None:
-    """The file is made in the rerun that the click starts, so it holds what is on screen.
+    """Draws a button that downloads what `make` returns.
 
-    Streamlit's own button keeps its file on the server, where any session's reruns may delete it.
+    The file is made in the rerun that the click starts, so it holds what is on screen. Streamlit's
+    own button keeps its file on the server, where any session's reruns may delete it.
     """
     if not st.button(label, f"download {name}"):
         return
@@ -178,7 +182,7 @@ def download(label: str, name: str, make: Callable[[], str | pd.DataFrame]) -> N
 
 
 def can_play(path: Path) -> bool:
-    """Whether a browser can play the clip. If not, a note says why."""
+    """Returns whether a browser can play the clip. If not, a note says why."""
     from core.media.frames import clip_facts
 
     try:
@@ -216,35 +220,35 @@ def _related(items: ItemData, words: tuple[str, ...]) -> list[str]:
 
 
 def word_url(term: str) -> str:
-    """The address of a term on Words."""
+    """Returns the address of a term on Words."""
     return state.link("words", term=term)
 
 
 def video_link(video_id: str) -> Link:
-    """A link to a video's own view."""
+    """Returns a link to a video's own view."""
     return Link(video_id, state.link("videos", video=video_id))
 
 
 def run_label(run: StoredRun) -> str:
-    """A run's name with what it is, for a list to choose from."""
+    """Returns a run's name with what it is, for a list to choose from."""
     trained = f", trained on {' and '.join(run.trained_on)}" if run.trained_on else ""
     summary = "Imported predictions" if run.kind is RunKind.IMPORTED else run.summary
     return f"{run.name}: {summary}{trained}"
 
 
 def run_link(name: str, split: str = "oof") -> Link:
-    """A link to a run's own view."""
+    """Returns a link to a run's own view."""
     return Link(name, state.link("runs", runs_view="One run", run=name, split=SPLIT_LABELS[split]))
 
 
 def caption_link(caption: str) -> Link:
-    """A link that scores the caption. Each of its lines is a wording."""
+    """Returns a link that scores the caption. Each of its lines is a wording."""
     boxes = {key: text for key, text in state.wordings(caption.split("\n")).items() if text}
     return Link(caption, state.link("score", **boxes))
 
 
 def topic_link(built: BuiltDataset, topic: int) -> Link | str:
-    """A link to a topic, or a dash for a video with none."""
+    """Returns a link to a topic, or a dash for a video with none."""
     if topic < 0:
         return "–"
     name = store.topic_names(built)[topic]

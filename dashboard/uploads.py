@@ -20,17 +20,17 @@ def save_upload(upload: UploadedFile) -> Path:
 
 
 def is_upload(path: Path) -> bool:
-    """Whether `save_upload` made this file, in any session."""
+    """Returns whether `save_upload` made this file, in any session."""
     return path.parent.parent.name.startswith(_PREFIX)
 
 
 def file_name(upload: UploadedFile) -> str:
-    """An upload's name, made safe as a file's."""
+    """Returns an upload's name, made safe as a file's."""
     return re.sub(r"[\\/\0]", "_", upload.name)[-120:]
 
 
 def _session_folder() -> Path:
-    """Private to this browser session, and deleted with it."""
+    """Returns a folder that is private to this browser session, and deleted with it."""
     if "folder" not in st.session_state:
         st.session_state["folder"] = tempfile.TemporaryDirectory(prefix=_PREFIX)
     return Path(st.session_state["folder"].name)

@@ -81,7 +81,7 @@ class Model:
     def scripts(
         self, path: str | Path, seen: Labels = (), unseen: Labels = ()
     ) -> dict[str, Storyboard]:
-        """Each film in a script's file, by name: text, Word, Fountain, Final Draft or a table.
+        """Reads each film of a script, by name, from text, Word, Fountain, Final Draft or a table.
 
         `seen` and `unseen` name the labels that describe the picture, and those that do not.
         """
@@ -92,7 +92,7 @@ class Model:
     def score(
         self, captions: Items | pd.DataFrame, text_column: str | Sequence[str] | None = None
     ) -> pd.DataFrame:
-        """One row a caption, in order. A Series or DataFrame keeps its index.
+        """Returns one row a caption, in order. A Series or DataFrame keeps its index.
 
         A DataFrame is read as `score --file` reads a table, and its columns come first.
         Clips and pictures give one row a shot, as `storyboard(...).table()` does.
@@ -110,13 +110,13 @@ class Model:
         return table.set_axis(captions.index) if isinstance(captions, pd.Series) else table
 
     def contributions(self, captions: str | Sequence[str]) -> pd.DataFrame:
-        """One row for each word of one video's captions."""
+        """Returns one row for each word of one video's captions."""
         return pd.DataFrame(
             self._model.explain(_captions(captions)).words, columns=list(Word._fields)
         )
 
     def words(self) -> pd.DataFrame:
-        """Every term with a weight, highest first."""
+        """Returns every term with a weight, highest first."""
         if not isinstance(self._model, WordModel):
             raise UserError("A black box has no word weights. `Dataset.model` gives it some.")
         return self._model.for_export(all_terms(self._model.terms)).reset_index(drop=True)
@@ -135,12 +135,12 @@ def load(
 
 
 def leaderboard(dataset: str | None = None, cache: str | Path | None = None) -> pd.DataFrame:
-    """One row for each run, target and split."""
+    """Returns one row for each run, target and split."""
     return Cache.locate(cache).open(dataset).leaderboard()
 
 
 def findings(cache: str | Path | None = None) -> pd.DataFrame:
-    """Which of the paper's findings hold: one row for each claim and data set."""
+    """Returns which of the paper's findings hold: one row for each claim and data set."""
     return review(Cache.locate(cache)).table()
 
 

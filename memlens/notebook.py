@@ -72,8 +72,9 @@ class Storyboard:
         return [Explanation(**vars(one)) for board in self._boards for one in board.explanations]
 
     def table(self) -> pd.DataFrame:
-        """One row a shot: `board`, `shot`, `file`, `start`, `end`, `captioned_by`, and its figures.
+        """Returns a table with one row a shot.
 
+        It has `board`, `shot`, `file`, `start`, `end`, `captioned_by`, and the shot's figures.
         `chance_weakest` and `chance_strongest` are NaN if a machine read any scored shot of a film.
         """
         return pd.concat([board.table() for board in self._boards], ignore_index=True)
@@ -81,11 +82,11 @@ class Storyboard:
     def edit(
         self, shot: int, caption: str | Sequence[str], board: str | None = None
     ) -> "Storyboard":
-        """A copy in which one shot has your description: a caption, or several."""
+        """Returns a copy in which one shot has your description: a caption, or several."""
         return self._changed(shot, board, lambda one: one.shot.described_as(caption))
 
     def strike(self, shot: int, *words: str, board: str | None = None) -> "Storyboard":
-        """A copy in which these words are no longer seen in one shot. Its score stays."""
+        """Returns a copy in which these words are no longer seen in one shot. Its score stays."""
 
         def struck(one: ScoredShot) -> Shot:
             if absent := [word for word in words if word not in one.words_seen]:

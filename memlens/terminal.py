@@ -12,7 +12,7 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def printable(text: str) -> str:
-    """The text with control characters replaced."""
+    """Returns the text with control characters replaced."""
     return _CONTROL.sub("\ufffd", text)
 
 

@@ -69,11 +69,14 @@ class Dataset:
         return dataset.videos.loc[dataset.in_split("train"), ["id", "fold"]]
 
     def predictions(self) -> pd.DataFrame:
-        """One column a run, by id and in the order of `videos`. On train they are out-of-fold."""
+        """Returns one column a run, by id and in the order of `videos`.
+
+        On train they are out-of-fold.
+        """
         return predictions_table(self._built, self.target)
 
     def leaderboard(self) -> pd.DataFrame:
-        """One row for each run and split."""
+        """Returns one row for each run and split."""
         board = self._built.leaderboard()
         return board[board["target"] == self.target].reset_index(drop=True)
 
@@ -116,13 +119,13 @@ class Dataset:
         return board[board["run"] == name]
 
     def compare(self, first: str, second: str, split: str = "oof") -> Comparison:
-        """The Spearman correlation of `first` less that of `second`, on the videos of both."""
+        """Compares two runs by the Spearman of `first` less that of `second`, on common videos."""
         return Comparison(**asdict(compare_runs(self._built, first, second, self.target, split)))
 
     def contrast(
         self, words: Names, against: Names = (), adjust: Names = (), split: str = "train"
     ) -> Contrast:
-        """The mean score of videos with any of `words`, less that of videos with any of `against`.
+        """Compares the mean scores of the videos with any of `words` and with any of `against`.
 
         With no `against` it is set against the rest. `adjust` names columns to hold fixed: your
         own, or `length`. Videos in both sets are left out.
@@ -140,7 +143,7 @@ class Dataset:
         return Contrast(**vars(found))
 
     def attributes(self, split: Literal["train", "dev"] = "train") -> pd.DataFrame:
-        """How videos with a crowd, a landscape and so on differ in human score from the others."""
+        """Returns how the human scores differ for videos with a crowd, a landscape and so on."""
         return attributes_table(self._built, self.target, split)
 
     def related(self, words: Names) -> list[str]:
@@ -150,7 +153,7 @@ class Dataset:
     def model(
         self, run: str | None = None, of: Of = "predictions", against: str | None = None
     ) -> Model:
-        """A word model of any run: of its predictions, its errors, or its lead `against` another.
+        """Returns a word model of a run's predictions, its errors, or its lead `against` another.
 
         It is fitted on first use and kept, and has a `fidelity`. A run that is a word model gives
         itself.
@@ -160,7 +163,7 @@ class Dataset:
         return Model(built, explain_run(built, subject), self._cache)
 
     def coefficients(self, run: str = "covariates") -> pd.DataFrame:
-        """What each column adds in a run that was built with `covariates`."""
+        """Returns what each column adds in a run that was built with `covariates`."""
         return coefficients_of(self._built.run(run, self.target))
 
     @property

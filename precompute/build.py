@@ -160,7 +160,10 @@ def _data_notes(writer: Writer, request: BuildRequest, plan: DataPlan) -> list[s
 
 
 def _straddling_note(dataset: Dataset) -> str:
-    """Published folds, and those of cache format 1, may part items that read alike."""
+    """Returns a warning if many items read like one in another fold.
+
+    Published folds, and those of cache format 1, may part items that read alike.
+    """
     train = dataset.videos[dataset.in_split("train")]
     parted = int(np.sum(train.groupby("unit")["fold"].transform("nunique") > 1))
     if parted < len(train) / 100:
@@ -212,7 +215,10 @@ def _make_run(maker: RunMaker, planned: PlannedRun) -> str:
 
 
 def _runs_left_stale(writer: Writer, failures: dict[str, str]) -> list[Loss]:
-    """Only trying shows that a run cannot be made again, as when its model is gone."""
+    """Returns a loss for each run that this build puts out of date and could not make again.
+
+    Only trying shows that a run cannot be made again, as when its model is gone.
+    """
     losses = []
     for slot in writer.runs_put_out_of_date():
         name, target = writer.manifest.runs[slot]
@@ -223,7 +229,7 @@ def _runs_left_stale(writer: Writer, failures: dict[str, str]) -> list[Loss]:
 
 
 def _stale_elsewhere(cache: Cache, name: str) -> list[str]:
-    """A warning for each other data set with a run that was trained on this one as it was."""
+    """Warns of each other data set with a run that was trained on this one as it was."""
     warnings = []
     for other in cache.names():
         with suppress(UserError):

@@ -101,7 +101,7 @@ VECTORS = {
 
 
 def with_each_regressor(name: str, label: str, inputs: Vectors) -> list[Run]:
-    """The runs `name-ridge`, `name-svr` and so on."""
+    """Returns the runs `name-ridge`, `name-svr` and so on."""
     return [
         Run(f"{name}-{key}", f"{label} and {method}", inputs, estimator, grid, long_from_short=True)
         for key, (method, estimator, grid) in REGRESSORS.items()
@@ -109,12 +109,12 @@ def with_each_regressor(name: str, label: str, inputs: Vectors) -> list[Run]:
 
 
 def runs_of_features(name: str) -> list[Run]:
-    """The runs on one of the user's own sets of features."""
+    """Returns the runs on one of the user's own sets of features."""
     return with_each_regressor(name, f"The features '{name}'", Vectors((name,)))
 
 
 def catalogue(feature_sets: Iterable[str] = ()) -> dict[str, Run]:
-    """Every run by name, with those on the user's own `feature_sets`."""
+    """Returns every run by name, with those on the user's own `feature_sets`."""
     paired = [run for name, pair in VECTORS.items() for run in with_each_regressor(name, *pair)]
     runs = {run.name: run for run in [*DEFAULTS, *OTHERS, BLEND, *OF_COLUMNS, *paired]}
     runs[PICTURE_RUN] = replace(runs[PICTURE_RUN], inputs=Pictures())

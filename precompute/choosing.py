@@ -63,7 +63,7 @@ class RunChooser:
         self._given = given
 
     def choose(self) -> list[PlannedRun]:
-        """Every run of the new recipe. One that reads other runs comes after them."""
+        """Returns every run of the new recipe. One that reads other runs comes after them."""
         target = self.request.options.target
         targets = [self.dataset.choose_target(target)] if target else list(self.dataset.ranges)
         for name, base in self._requested_runs().items():
@@ -77,7 +77,7 @@ class RunChooser:
         return self._in_order([self._completed(one) for one in self._planned.values()])
 
     def _requested_runs(self) -> dict[str, str]:
-        """From the name that each will be stored under to its name in the catalogue."""
+        """Maps the name that each requested run is stored under to its name in the catalogue."""
         options, given = self.request.options, self._given
         names = list(options.runs or ([] if given.blend else self._default_runs()))
         stored = {recipe.name: recipe.base for recipe in self.recipes.values()}
@@ -171,7 +171,7 @@ class RunChooser:
         return run_slot(planned.recipe.name, "short") if is_long and has_short else None
 
     def _completed(self, planned: PlannedRun) -> PlannedRun:
-        """With what follows from the other planned runs."""
+        """Returns the run with what follows from the other planned runs."""
         copies = self._copied_slot(planned)
         if copies and copies in self._planned:
             options = self._planned[copies].recipe.options
@@ -198,7 +198,7 @@ def _member_slots(planned: PlannedRun) -> set[str]:
 
 
 def _make_up_loss(earlier: RunRecipe, now: RunRecipe) -> Loss | None:
-    """The loss of `earlier`, if `now` is made of other things.
+    """Returns the loss of `earlier`, if `now` is made of other things.
 
     Fitting on other splits changes no figure, and teaching `lexicon` takes nothing from it.
     """
@@ -214,6 +214,6 @@ def _make_up_loss(earlier: RunRecipe, now: RunRecipe) -> Loss | None:
 
 
 def _ingredients(recipe: RunRecipe) -> list[str]:
-    """The columns, runs, data sets and models that a run is made of."""
+    """Returns the columns, runs, data sets and models that a run is made of."""
     values = recipe.options.without(["fit_on"]).mentioned.values()
     return [name for value in values for name in listed(value)]

@@ -32,7 +32,10 @@ class _VectorFile:
 
     @classmethod
     def open(cls, path: Path, model: str, replace: bool) -> Self:
-        """Without `replace`, refuses a file that this model did not make."""
+        """Opens a file of features to add to, or starts a new one.
+
+        Without `replace`, refuses a file that this model did not make.
+        """
         with suppress(*_NOT_OURS), np.load(path) as stored:
             if str(stored["model"]) == model:
                 vectors = zip(stored["ids"].tolist(), stored["vectors"], strict=True)

@@ -80,7 +80,7 @@ def store_import(
 
 
 def import_slots(writer: Writer) -> set[str]:
-    """The slots that imports have, or will have again when their target or their items return."""
+    """Lists the slots that imports have, or will have again when their target or items return."""
     slots = {
         slot for slot, run in writer.manifest.runs.items() if _import_file(writer, run).exists()
     }
@@ -206,12 +206,12 @@ def _with_keys(table: pd.DataFrame, items: ItemData) -> pd.DataFrame:
 
 
 def _scores(table: pd.DataFrame, items: ItemData) -> "pd.Series[float]":
-    """The prediction for each present item, or NaN."""
+    """Returns the prediction for each present item, or NaN."""
     return table[table["key"] != ""].set_index("key")["score"].reindex(items.keys)
 
 
 def _is_out_of_fold(table: pd.DataFrame, items: ItemData) -> bool:
-    """Whether every training item that it predicts is in the fold that it was in then."""
+    """Returns whether every training item that it predicts is in the fold that it was in then."""
     if "fold" not in table:
         return False
     folds = pd.Series(items.dataset.folds, items.keys)[items.dataset.in_split("train")]
@@ -231,6 +231,7 @@ def _evaluate(writer: Writer, items: ItemData, file: Path) -> None:
         return
 
     def make() -> Content:
+        """Evaluates the imported predictions as a run."""
         record = RunRecord(
             name=run,
             target=target,

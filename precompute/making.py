@@ -31,7 +31,7 @@ class RunMaker:
     _contexts: dict[tuple[RunOptions, BuildOptions], BuildContext] = field(default_factory=dict)
 
     def corpus(self, train_on: tuple[str, ...] = ()) -> Corpus:
-        """The data set's videos, with those of the data sets that a run trains on."""
+        """Returns the data set's videos, with those of the data sets that a run trains on."""
         if train_on not in self._corpora:
             cache, name = self.writer.cache, self.writer.name
             own = self.corpus().own if train_on else self.writer.items()
@@ -47,7 +47,7 @@ class RunMaker:
         planned.run.check(self._context(planned), planned.recipe.name)
 
     def is_current(self, planned: PlannedRun) -> bool:
-        """Whether the stored run is whole, and its inputs have not changed."""
+        """Returns whether the stored run is whole, and its inputs have not changed."""
         stored = self.writer.view()
         is_stored = planned.slot in stored.manifest.slots and stored.entry(planned.slot).is_whole()
         return is_stored and planned.slot not in stored.unusable_runs
@@ -85,7 +85,10 @@ class RunMaker:
         return self._contexts[options, limits]
 
     def _limits_for(self, planned: PlannedRun) -> BuildOptions:
-        """A perplexity run that was stopped early is brought up to date at the size that it had."""
+        """Returns the limits under which a run is made.
+
+        A perplexity run that was stopped early is brought up to date at the size that it had.
+        """
         earlier = self.writer.earlier
         if planned.is_asked_for or planned.run.kind is not RunKind.SURPRISE or earlier is None:
             return self.limits
@@ -101,7 +104,7 @@ class RunMaker:
         )
 
     def _inputs(self, corpus: Corpus, needs: Needs, target: str) -> dict[str, str]:
-        """The present digest of everything that the run is made from."""
+        """Returns the present digest of everything that the run is made from."""
         inputs: dict[str, str] = {}
         for items in [corpus.own, *corpus.others]:
             now = items.manifest.inputs | items.manifest.slots
@@ -114,6 +117,7 @@ class RunMaker:
 
 
 def _record(planned: PlannedRun, context: BuildContext, needs: Needs) -> RunRecord:
+    """Returns the record of a planned run, before it has any figures."""
     recipe, run = planned.recipe, planned.run
     trained_on = list(recipe.options.train_on or ())
     return RunRecord(

@@ -16,7 +16,7 @@ PERPLEXITY_GIGABYTES = 1.4
 
 
 def offers(items: ItemData) -> list[Offer]:
-    """Those whose features and extras are there."""
+    """Returns the runs that the data set can have, given its features and the installed extras."""
     return [
         Offer(run.name, _summary(run), run.inputs.reads, _cost(run, items), run.asks_for)
         for run in catalogue(items.feature_sets).values()

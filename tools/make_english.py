@@ -49,13 +49,16 @@ def make_english(cache: Path, wordnet: Path = Path("/usr/share/wordnet")) -> Non
 
 
 def frequent_words() -> list[str]:
-    """Frequent English words that a dictionary knows, so few typos and names."""
+    """Returns frequent English words that a dictionary knows, so few typos and names."""
     frequent = wordfreq.top_n_list("en", CANDIDATES)
     return [w for w in frequent if w.isascii() and w.isalpha() and simplemma.is_known(w, "en")]
 
 
 def _word_vectors(cache: Cache, words: list[str]) -> Floats:
-    """Each word is encoded alone. The encoders' centred vectors are joined into one unit vector."""
+    """Returns a vector for each word, of shape (words, dimensions).
+
+    Each word is encoded alone. The encoders' centred vectors are joined into one unit vector.
+    """
     parts = []
     for encoder in find_encoders(ENCODERS):
         block = embed(cache.root, encoder, words, None, silent)
@@ -74,7 +77,7 @@ def _describe(words: list[str], vectors: Floats, lexicon: WordNet) -> pd.DataFra
 
 
 def _usual_reading(word: str, vector_of: dict[str, Floats], lexicon: WordNet) -> tuple[str, str]:
-    """The word's commonest part of speech, and the lemma whose weight it shares."""
+    """Returns the word's commonest part of speech, and the lemma whose weight it shares."""
     uses = lexicon.uses
     as_itself = [(kind, word) for kind in FILES if (kind, word) in lexicon.senses_of]
     inflected = [

@@ -57,7 +57,7 @@ def make_pictures(memcat: Path, lnsim: Path, cache: Path) -> None:
 
 
 def read_photographs(folders: list[Path], cache: Path) -> Photographs:
-    """The vectors and scores of these sets. Vectors are kept in the cache."""
+    """Returns the vectors and scores of these sets. Vectors are kept in the cache."""
     keyframes, vectors, scores = KeyframeCache(Cache.locate(cache).root), [], []
     for folder in folders:
         table = pd.read_csv(folder / "scores.csv")
@@ -68,9 +68,10 @@ def read_photographs(folders: list[Path], cache: Path) -> Photographs:
 
 
 def fit(photographs: Photographs) -> Floats:
-    """Ridge weights for scores in standard deviations. Each set has its own mean and an equal say.
+    """Fits ridge weights for scores in standard deviations.
 
-    The sets were scored in different experiments, so their means cannot be compared.
+    Each set has its own mean and an equal say. The sets were scored in different experiments, so
+    their means cannot be compared.
     """
     vectors, scores, sets = photographs
     by_set = pd.DataFrame(np.column_stack([scores, vectors])).groupby(sets)
@@ -81,7 +82,7 @@ def fit(photographs: Photographs) -> Floats:
 
 
 def out_of_fold(photographs: Photographs) -> Floats:
-    """Each photograph's score by a model of the other folds."""
+    """Returns each photograph's score by a model of the other folds."""
     predicted, centre = np.empty(len(photographs.scores)), photographs.vectors.mean(axis=0)
     for train, test in KFold(FOLDS, shuffle=True, random_state=42).split(predicted):
         weights = fit(Photographs(*(part[train] for part in photographs)))
@@ -90,7 +91,7 @@ def out_of_fold(photographs: Photographs) -> Floats:
 
 
 def listed_words() -> pd.DataFrame:
-    """The `word`, `group` and `is_guarded` of each entry of seen_words.txt."""
+    """Returns the `word`, `group` and `is_guarded` of each entry of seen_words.txt."""
     lines = [line for line in WORDS.read_text("utf-8").splitlines() if not line.startswith("#")]
     rows = []
     for paragraph in "\n".join(lines).strip().split("\n\n"):
@@ -110,7 +111,7 @@ def _dictionary(centre: Floats) -> Dictionary:
 
 
 def _priors(words: list[str]) -> Floats:
-    """From 0.79 for a word that no caption of the starter has, to 1.35 for the commonest."""
+    """Returns each word's prior: 0.79 if the starter never saw it, up to 1.35 for the commonest."""
     used = memlens.load(STARTER).words().set_index("term")["videos"].fillna(0)
     videos = np.array([used.get(word, 0) + used.get(f"{word}s", 0) for word in words])
     return np.asarray(((videos.clip(0, 300) + 5) / 30) ** 0.13)

@@ -50,7 +50,7 @@ def make_senses(cache: Path, dataset: str = "memento10k") -> None:
 
 
 def _labels(scanned: Scan, video_of: Ints, attribute: str) -> tuple[Mask, Mask]:
-    """For each caption: whether it names the attribute, and whether another caption confirms that.
+    """Marks the captions that name the attribute, and those where another caption confirms it.
 
     A caption that repeats the same compound, as in "hot dog", confirms nothing.
     """

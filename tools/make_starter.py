@@ -89,7 +89,7 @@ def _key(slot: str) -> str:
 
 
 def subjects(built: BuiltDataset) -> list[Subject]:
-    """What the authors' video model has learned, beside the best model of the captions."""
+    """Lists what the starter puts in words: the authors' video model, and the best text model."""
     video, text = (built.run(name, "short") for name in ("authors-i3d", "semantic"))
     return [Subject(video), Subject(video, "errors"), Subject(video, against=text), Subject(text)]
 
@@ -108,17 +108,18 @@ def _copy_surrogate(
 
 
 def _for_release(terms: pd.DataFrame) -> pd.DataFrame:
-    """With no count below four, and with no more digits than the weights are good for."""
+    """Returns the terms with no count below four, and with weights in single precision."""
     terms = terms.assign(videos=terms["videos"].where(terms["videos"] >= MIN_VIDEOS))
     return terms.astype(dict.fromkeys(terms.select_dtypes(float), np.float32))
 
 
 def _without_folder(model: str) -> str:
-    """A model's name on the hub, or only the file name of a local one."""
+    """Returns a model's name on the hub, or only the file name of a local one."""
     return Path(model).name if Path(model).is_absolute() else model
 
 
 def _aggregate(run: StoredRun) -> Outcome:
+    """Returns a run as the starter ships it, with nothing on any single video."""
     record = RunRecord(**{part.name: getattr(run, part.name) for part in fields(RunRecord)})
     record = replace(
         record,

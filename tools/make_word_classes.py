@@ -39,7 +39,7 @@ def make_word_classes(
 
 
 def _nouns_for_people(lexicon: WordNet) -> list[str]:
-    """The words that are usually nouns, and whose commonest sense is a person."""
+    """Returns the words that are usually nouns, and whose commonest sense is a person."""
     nouns = english_words().query("kind == 'noun'")["lemma"]
     return [str(word) for word, lemma in nouns.items() if _is_person(lemma, lexicon)]
 
@@ -52,7 +52,7 @@ def _is_person(lemma: str, lexicon: WordNet) -> bool:
 
 
 def _proper_names(entries: list[str]) -> list[str]:
-    """The frequent words that are always spelled with a capital. An acronym is no name."""
+    """Returns the frequent words that are always spelled with a capital. An acronym is no name."""
     capitalised = {
         normalise(entry) for entry in entries if not (entry.islower() or entry.isupper())
     }
@@ -63,7 +63,7 @@ def _proper_names(entries: list[str]) -> list[str]:
 
 
 def _rare_words(dictionary: set[str]) -> list[str]:
-    """The real words that have no vector, and so could be taken for a slip of one that has."""
+    """Lists the real words that have no vector, and so could be taken for slips."""
     known = set(english_words().index)
     frequent = [word for word in wordfreq.top_n_list("en", CANDIDATES) if word.isalpha()]
     rare = []

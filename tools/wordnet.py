@@ -52,7 +52,7 @@ class WordNet:
             self.uses[_KIND_OF_DIGIT[code[0]], lemma] += int(count)
 
     def lemmas(self, kind: str, word: str) -> list[str]:
-        """The words of this kind that `word` may be an inflection of."""
+        """Returns the words of this kind that `word` may be an inflection of."""
         endings = (pair.split(":") for pair in _ENDINGS[kind].split())
         regular = [word.removesuffix(old) + new for old, new in endings if word.endswith(old)]
         found = [*self.irregular.get((kind, word), []), *regular]

@@ -11,23 +11,23 @@ MEDIAEVAL_DIGITS = 5
 
 
 def is_media_name(name: str | Path) -> bool:
-    """Whether the name ends like a clip's or a picture's."""
+    """Returns whether the name ends like a clip's or a picture's."""
     return str(name).lower().endswith(MEDIA_SUFFIXES)
 
 
 def is_picture(path: Path) -> bool:
-    """Whether the name ends like a picture's."""
+    """Returns whether the name ends like a picture's."""
     return path.suffix.lower() in PICTURE_SUFFIXES
 
 
 def bare_id(name: str) -> str:
-    """An id with no media suffix or leading zeros, so that `00017.mp4` matches `17`."""
+    """Returns an id with no media suffix or leading zeros, so that `00017.mp4` matches `17`."""
     stem, suffix = os.path.splitext(name)  # noqa: PTH122 - an id need not be a valid path
     return (stem if suffix.lower() in MEDIA_SUFFIXES else name).lstrip("0") or "0"
 
 
 def holds_media(folder: Path, ids: list[str]) -> bool:
-    """Whether the folder, its `videos` or its thumbnails have a file for any of these ids."""
+    """Returns whether the folder, its `videos` or its thumbnails have a file for any of `ids`."""
     files = (
         file for place in ("*", "[Vv]ideos/*", f"{THUMBNAILS}/*") for file in folder.glob(place)
     )
@@ -36,7 +36,7 @@ def holds_media(folder: Path, ids: list[str]) -> bool:
 
 
 def local_video(folder: str, video_id: str, file: str) -> Path | None:
-    """The video's file: in the folder, in its `videos`, or in a MediaEval split's `Videos`."""
+    """Finds the video's file in the folder, in its `videos`, or in a MediaEval split's `Videos`."""
     stems = (video_id, video_id.zfill(MEDIAEVAL_DIGITS))
     names = [file, video_id, *(stem + suffix for stem in stems for suffix in VIDEO_SUFFIXES)]
     root = Path(folder).resolve()
@@ -47,7 +47,7 @@ def local_video(folder: str, video_id: str, file: str) -> Path | None:
 
 
 def local_thumbnail(folder: str, video_id: str, file: str) -> Path | None:
-    """The video's JPEG in the folder's `thumbnails`, if there is one."""
+    """Returns the video's JPEG in the folder's `thumbnails`, if there is one."""
     return _inside(
         folder, [f"{THUMBNAILS}/{stem}.jpg" for stem in (video_id, Path(file).stem)], (".jpg",)
     )
@@ -68,7 +68,7 @@ def _inside(folder: str, names: list[str], suffixes: tuple[str, ...]) -> Path | 
 
 
 def _in_any_case(path: Path) -> Path:
-    """The path itself if it exists, else a file whose name differs only in letter case."""
+    """Returns the path itself if it exists, else a file whose name differs only in letter case."""
     if path.exists():
         return path
     names = _names_in(path.parent, path.parent.stat().st_mtime_ns)

@@ -44,14 +44,14 @@ def collect_captions(
 
 
 def first_items(table: Table, column: str) -> list[str]:
-    """Each cell of a column, or its first item if it holds a list."""
+    """Returns each cell of a column, or its first item if it holds a list."""
     return [as_cell(next(iter(unpack(cell)), "")) for cell in table.texts(column)]
 
 
 def collect_scores(
     table: Table, ids: list[str], scores: Floats, *remedies: Remedy
 ) -> dict[str, float]:
-    """Each id's score, from each row's. An id with two different scores is refused."""
+    """Returns each id's score, from each row's. An id with two different scores is refused."""
     first: dict[str, tuple[float, int]] = {}
     rows = zip(table.cells.index, ids, scores.tolist(), strict=True)
     for number, item, score in rows:

@@ -23,7 +23,7 @@ MAX_LABELS = 12
 
 
 def length_name(dataset: Dataset) -> str:
-    """The name of the column of caption lengths: `length`, unless the user has one so named."""
+    """Names the column of caption lengths: `length`, unless the user has one so named."""
     name = "length"
     while name in map(str.casefold, dataset.others.columns):
         name = f"caption_{name}"
@@ -31,19 +31,19 @@ def length_name(dataset: Dataset) -> str:
 
 
 def column_names(dataset: Dataset) -> list[str]:
-    """The columns that can be covariates, with the caption's length first."""
+    """Returns the columns that can be covariates, with the caption's length first."""
     return [length_name(dataset), *dataset.others.columns]
 
 
 def caption_lengths(dataset: Dataset) -> "pd.Series[float]":
-    """Each video's mean number of words in a caption."""
+    """Returns each video's mean number of words in a caption."""
     return pd.Series(
         [sum(text.count(" ") + 1 for text in video) / len(video) for video in dataset.captions]
     )
 
 
 def own_columns(dataset: Dataset) -> pd.DataFrame:
-    """The user's columns to show and export: numbers where every cell is one, else text."""
+    """Returns the user's columns to show and export: numbers where every cell is one, else text."""
     table = _as_table(dataset)
     typed = dataset.others.reindex(dataset.videos.index)
     for name in table.columns:
@@ -55,7 +55,7 @@ def own_columns(dataset: Dataset) -> pd.DataFrame:
 
 
 def covariates(dataset: Dataset, names: Sequence[str]) -> pd.DataFrame:
-    """The named columns as numbers or categories, with NaN where a cell is empty."""
+    """Returns the named columns as numbers or categories, with NaN where a cell is empty."""
     table = _as_table(dataset)
     length = length_name(dataset)
     found: dict[str, pd.Series] = {}
@@ -83,7 +83,7 @@ def whole_names(dataset: Dataset, parts: Sequence[str]) -> tuple[str, ...]:
 
 
 def _rejoined(parts: list[str], known: list[str]) -> list[str] | None:
-    """None if the parts cannot be joined into known names."""
+    """Joins a list that was split at commas back into `known` names. None if that is impossible."""
     keys = set(map(name_key, known))
     for end in range(1, len(parts) + 1):
         name = ", ".join(parts[:end])
@@ -95,7 +95,10 @@ def _rejoined(parts: list[str], known: list[str]) -> list[str] | None:
 
 
 def _covariate(table: Table, name: str) -> pd.Series:
-    """A few labels such as 15, 30 and 60+ are categories. Among many numbers, a word is a slip."""
+    """Reads one column as numbers or as categories.
+
+    A few labels such as 15, 30 and 60+ are categories. Among many numbers, a word is a slip.
+    """
     codes = [code.casefold() for code in listed(table.choices.missing) if not is_number(code)]
     cells = table.cells[name].mask(table.cells[name].str.casefold().isin(codes), "")
     distinct = filled_sample(cells.unique())
@@ -114,7 +117,10 @@ def _covariate(table: Table, name: str) -> pd.Series:
 
 
 def _numbers(table: Table, name: str) -> Floats:
-    """A code among a column's usual values is one of them: 9 may be missing only as a rating."""
+    """Reads a column as numbers, with NaN for the codes that mean missing.
+
+    A code among a column's usual values is one of them: 9 may be missing only as a rating.
+    """
     codes = listed(table.choices.missing)
     worded = tuple(code for code in codes if not is_number(code))
     plain = read_numbers(replace(table, choices=replace(table.choices, missing=worded)), name)
@@ -124,14 +130,14 @@ def _numbers(table: Table, name: str) -> Floats:
 
 
 def categories(cells: "pd.Series[str]") -> "pd.Series[str]":
-    """A column as categories. Cells that differ only in case or spacing are one."""
+    """Returns a column as categories. Cells that differ only in case or spacing are one."""
     keys = cells.str.casefold().str.split().str.join(" ")
     # "None" is a category, as in a column of background music.
     return cells.groupby(keys).transform("first").mask(keys.isin(MISSING - {"none"}))
 
 
 def checked_categories(cells: "pd.Series[str]") -> "pd.Series[str]":
-    """As `categories`, but refuses a column with too many."""
+    """Returns what `categories` does, but refuses a column with too many."""
     values = categories(cells)
     count = values.nunique()
     if count > min(MAX_CATEGORIES, len(values) / 2):
@@ -143,7 +149,7 @@ def checked_categories(cells: "pd.Series[str]") -> "pd.Series[str]":
 
 
 def as_numbers(values: pd.DataFrame) -> pd.DataFrame:
-    """A column of 0 and 1 for each category, named `column: category`."""
+    """Returns a column of 0 and 1 for each category, named `column: category`."""
     parts = [
         column
         if column.dtype == np.float64

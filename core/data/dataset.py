@@ -109,7 +109,7 @@ class Dataset:
         return self.videos["unit"].to_numpy()
 
     def scores(self, target: str) -> Floats:
-        """Each video's human score, or NaN."""
+        """Returns each video's human score, or NaN."""
         return self.videos[target].to_numpy(float)
 
     def in_split(self, split: str) -> Mask:
@@ -117,13 +117,13 @@ class Dataset:
         return (self.videos["split"] == ("train" if split == "oof" else split)).to_numpy()
 
     def judged_in(self, split: str) -> Mask:
-        """The videos that count in a split's figures: on dev, those whose unit is not in train."""
+        """Marks the videos that a split is judged on. On dev, their units must not be in train."""
         if split != "dev":
             return self.in_split(split)
         return self.in_split(split) & ~np.isin(self.units, self.units[self.in_split("train")])
 
     def scored_in(self, split: str, target: str) -> Mask:
-        """The videos of `judged_in` that have a human score for this target."""
+        """Returns the videos of `judged_in` that have a human score for this target."""
         return np.asarray(self.judged_in(split) & np.isfinite(self.scores(target)))
 
     def choose_target(self, target: str | None) -> str:
@@ -136,7 +136,7 @@ class Dataset:
 
 
 def assemble_videos(columns: dict[str, object]) -> pd.DataFrame:
-    """A table for `Dataset.videos`, with defaults for the columns that are not given."""
+    """Returns a table for `Dataset.videos`, with defaults for the columns that are not given."""
     return pd.DataFrame(
         {"group": "", "url": "", "action": "", "file": "", "fold": NO_FOLD} | columns
     )
@@ -158,7 +158,7 @@ def check_trainable(scores: Floats, place: str) -> None:
 
 
 def score_range(scores: Floats) -> tuple[float, float]:
-    """The scale of these scores: 0 to 1 for proportions, else their lowest and highest."""
+    """Returns the scale of these scores: 0 to 1 for proportions, else their lowest and highest."""
     low = float(np.nanmin(scores))
     high = float(np.nanmax(scores))
     return (0.0, 1.0) if low >= 0 and high <= 1 else (low, high)

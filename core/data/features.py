@@ -40,18 +40,18 @@ class Features:
     """Where the ids were, if the file is a table."""
 
     def only(self, ids: list[str]) -> "Features":
-        """Those of its vectors whose id is among `ids`."""
+        """Returns those of its vectors whose id is among `ids`."""
         kept = np.isin(self.ids, ids)
         return replace(self, ids=np.array(self.ids)[kept].tolist(), vectors=self.vectors[kept])
 
     def for_videos(self, video_ids: list[str]) -> Floats:
-        """One row a video. A video without a vector gets NaN, never zeros."""
+        """Returns one row a video. A video without a vector gets NaN, never zeros."""
         rows = pd.Index(self.ids).get_indexer(pd.Index(video_ids))
         return np.where(rows[:, None] >= 0, self.vectors[rows], np.float32(np.nan))
 
 
 def is_another_set(stored: Features, new: Features) -> bool:
-    """Whether `new` has another size, or other values for most of the ids that both hold."""
+    """Returns whether `new` has another size, or other values for most of the common ids."""
     if stored.vectors.shape[1] != new.vectors.shape[1]:
         return True
     before = stored.for_videos(new.ids)
@@ -62,7 +62,7 @@ def is_another_set(stored: Features, new: Features) -> bool:
 
 
 def merge_features(stored: Features, new: Features, in_use: list[str]) -> Features:
-    """The vectors of both, and that of `new` where both have one.
+    """Returns the vectors of both, and that of `new` where both have one.
 
     The label names the sources of the vectors whose ids are `in_use`.
     """
@@ -76,7 +76,7 @@ def merge_features(stored: Features, new: Features, in_use: list[str]) -> Featur
 
 
 def read_features(paths: Path | Sequence[Path], video_ids: list[str], files: list[str]) -> Features:
-    """One set of features from one file, or from several, such as one for each split."""
+    """Returns one set of features from one file, or from several, such as one for each split."""
     parts = [
         _read_file(p, video_ids, files) for p in ([paths] if isinstance(paths, Path) else paths)
     ]
@@ -123,7 +123,10 @@ def _read_file(path: Path, video_ids: list[str], files: list[str]) -> Features:
 
 
 def _video_ids(names: list[str], video_ids: list[str], files: list[str]) -> list[str]:
-    """A vector may be named by its video's id or file, and PicSOM and MediaEval pad with zeros."""
+    """Translates the names of vectors into video ids.
+
+    A vector may be named by its video's id or file, and PicSOM and MediaEval pad with zeros.
+    """
     aliases: dict[str, set[str]] = defaultdict(set)
     for item, file in zip(video_ids, files, strict=True):
         aliases[bare_id(Path(file).name or item)].add(item)
@@ -171,6 +174,7 @@ def _read_rows(path: Path) -> Features:
 
 
 def _read_folder(folder: Path) -> Features:
+    """Reads a folder that holds one file of vectors for each video."""
     loaders: dict[str, Callable[[Path], Any]] = {
         ".npy": np.load,
         ".json": lambda file: json.loads(_text(file)),

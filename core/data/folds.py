@@ -11,7 +11,7 @@ SEED = 42
 
 
 def folds_in_order(count: int) -> Ints:
-    """The paper's folds, when the rows are in the order of its `train_scores.csv`."""
+    """Returns the paper's folds, when the rows are in the order of its `train_scores.csv`."""
     from sklearn.model_selection import KFold
 
     folds = np.zeros(count, int)
@@ -23,7 +23,7 @@ def folds_in_order(count: int) -> Ints:
 
 
 def grouped_folds(units: Ints, place: str) -> Ints:
-    """Each item's fold, with units kept whole. `units` gives the position of one member."""
+    """Returns each item's fold, with units kept whole. `units` gives the position of one member."""
     from sklearn.model_selection import GroupKFold
 
     count = len(np.unique(units))

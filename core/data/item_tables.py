@@ -28,7 +28,7 @@ class ItemTable:
     scores: Scores | None
 
     def detail(self, role: str) -> list[str]:
-        """Each row's group, split and so on, or "" if it has none."""
+        """Returns each row's group, split and so on, or "" if it has none."""
         if role == "split" and self.table.part in ("dev", "test"):
             return [self.table.part] * len(self.ids)
         if role not in self.details:
@@ -80,7 +80,7 @@ def read_item_table(
 
 
 def read_like(main: ItemTable, table: Table, first_id: int) -> ItemTable:
-    """A dev or test table, with the columns of the `main` one. Test scores are not read."""
+    """Returns a dev or test table, with the columns of the `main` one. Test scores are not read."""
     choices = replace(
         table.choices, text_column=tuple(main.text_columns), id_column=main.id_column or NONE
     )
@@ -104,7 +104,10 @@ def read_like(main: ItemTable, table: Table, first_id: int) -> ItemTable:
 
 
 def _detail_columns(table: Table) -> dict[str, str]:
-    """A chosen column need be in one of a data set's tables only."""
+    """Returns the column of each role in `DETAILS`, such as the group, that the table has.
+
+    A chosen column need be in one of a data set's tables only.
+    """
     chosen = {"group": table.choices.group_column, "split": table.choices.split_column}
     found = {
         role: columns.find_column(table, name)

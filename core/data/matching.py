@@ -37,7 +37,7 @@ class Item:
 
 
 def items_of(dataset: Dataset) -> list[Item]:
-    """One for each row of the data set."""
+    """Returns one for each row of the data set."""
     videos = dataset.videos
     contents = videos["content"].tolist() if dataset.is_media else [""] * len(videos)
     scores = videos[list(dataset.ranges)].to_numpy(float)
@@ -73,7 +73,7 @@ def link_items(earlier: Sequence[Item], now: Sequence[Item], have_ids: bool = Tr
 
 
 def is_edit(first: Item, second: Item) -> bool:
-    """Whether two items' captions have most of their content words in common."""
+    """Returns whether two items' captions have most of their content words in common."""
     one, other = (
         set(split_words(" ".join(item.marks))) - FUNCTION_WORDS for item in (first, second)
     )
@@ -81,7 +81,7 @@ def is_edit(first: Item, second: Item) -> bool:
 
 
 def share_a_mark(first: Item, second: Item) -> bool:
-    """Whether two items have a caption or a file in common, or neither has any."""
+    """Returns whether two items have a caption or a file in common, or neither has any."""
     return first.marks == second.marks or not set(first.marks).isdisjoint(second.marks)
 
 
@@ -94,7 +94,7 @@ def _whole_record(item: Item) -> Hashable:
 
 
 def _is_certain(first: Item, second: Item, have_ids: bool) -> bool:
-    """Whether two items are one, even if their data sets have little else in common."""
+    """Returns whether two items are one, even if their data sets have little else in common."""
     is_named_alike = have_ids and first.id == second.id and share_a_mark(first, second)
     return is_named_alike or _whole_record(first) == _whole_record(second)
 
@@ -105,7 +105,7 @@ class _Linker:
         self.links: Links = {}
 
     def link_with_ids(self) -> Links:
-        """The steps for a table that names its items."""
+        """Runs the steps of linking for a table that names its items."""
         self.links |= self._by_id(share_a_mark)
         self.links |= self._by_key(_whole_record)
         self.links |= self._by_id(is_edit)
@@ -118,7 +118,7 @@ class _Linker:
         return self.links
 
     def link_without_ids(self) -> Links:
-        """The steps for a table whose rows may have been sorted, added or edited."""
+        """Runs the steps of linking for rows that may have been sorted, added or edited."""
         self.links |= self._by_key(_whole_record)
         self.links |= self._by_key(lambda item: item.marks)
         self.links |= self._by_place(is_edit)
@@ -129,7 +129,7 @@ class _Linker:
         return self.links
 
     def _ids_hold(self, links: Links) -> bool:
-        """Whether nearly all the ids that both versions use mean the same item in both."""
+        """Returns whether nearly all the ids that both versions use mean the same item in both."""
         known_ids = {item.id for item in self.earlier}
         common = sum(item.id in known_ids for item in self.now)
         agreeing = sum(self.now[row].id == self.earlier[other].id for row, other in links.items())
@@ -148,6 +148,7 @@ class _Linker:
         key: Callable[[Item], Hashable],
         agree: Callable[[Item, Item], bool] = lambda *_: True,
     ) -> Links:
+        """Links each item to the first free earlier one that has its `key` and agrees with it."""
         earlier, now = self._unlinked()
         waiting = defaultdict(list)
         links = {}
@@ -162,14 +163,14 @@ class _Linker:
         return links
 
     def _by_unique_mark(self) -> Links:
-        """By a caption, or a file, that only one item of each version has."""
+        """Links items by a caption, or a file, that only one item of each version has."""
         before, after = map(_sole_holders, self._unlinked())
         pairs = {after[mark]: row for mark, row in before.items() if mark in after}
         uses = Counter(pairs.values())
         return {row: other for row, other in pairs.items() if uses[other] == 1}
 
     def _by_place(self, agree: Callable[[Item, Item], bool]) -> Links:
-        """An item is sought after the one above it, and at its own place."""
+        """Links each item to the one after its predecessor's link, or to the one in its own row."""
         earlier, now = self._unlinked()
         links: Links = {}
         for row, item in now.items():

@@ -26,7 +26,7 @@ _AWAITED = "\0"
 
 
 def media_files(folder: Path) -> Iterator[Path]:
-    """The clips and pictures under `folder`, as relative paths, less what `extract` wrote."""
+    """Lists the clips and pictures under `folder` by relative path, less what `extract` wrote."""
     for path in folder.rglob("*"):
         inside = path.relative_to(folder)
         is_aside = any(part.startswith(".") or part == THUMBNAILS for part in inside.parts)
@@ -72,7 +72,7 @@ def read_media_folder(
 
 
 def file_column(table: Table, id_column: str | None = None) -> str:
-    """The column that says which file a row is of."""
+    """Returns the column that says which file a row is of."""
     with_names = [c for c in table.columns if mostly(is_location, table.cells[c])]
     return (
         columns.optional_column(table, "file")
@@ -83,7 +83,10 @@ def file_column(table: Table, id_column: str | None = None) -> str:
 
 
 def caption_columns(table: Table, chosen: Names = None) -> list[str]:
-    """The columns of captions, if chosen or named as such. A title does not say what is seen."""
+    """Returns the columns of captions, if chosen or named as such.
+
+    A title does not say what is seen.
+    """
     if chosen:
         return [] if any(map(is_none, listed(chosen))) else columns.chosen_columns(table, chosen)
     named = columns.named_for(table, "text")
@@ -93,6 +96,7 @@ def caption_columns(table: Table, chosen: Names = None) -> list[str]:
 def _rows_with_files(
     table: Table, naming: str, files: list[str], folder: Path
 ) -> tuple[Table, list[str]]:
+    """Returns the rows whose file is in the folder, and each one's file."""
     by_alias = defaultdict(list)
     for file in files:
         for alias in enumerate(_aliases(file)):
@@ -128,7 +132,7 @@ def _rows_with_files(
 
 
 def _aliases(name: str) -> list[str]:
-    """From the most exact way to name a file to the loosest."""
+    """Returns the ways to name a file, from the most exact to the loosest."""
     path = PurePosixPath(unicodedata.normalize("NFC", name).replace("\\", "/"))
     plain = path.name.casefold()
     stem = plain.rpartition(".")[0] if is_media_name(plain) else plain

@@ -110,7 +110,10 @@ def _only_table(folder: Path, pattern: str) -> Table | None:
 
 
 def _listed_ids(folder: Path, split: str) -> list[str]:
-    """A test video with no caption may stand only in the list of URLs."""
+    """Returns the ids in the test split's list of URLs.
+
+    A test video with no caption may stand only in the list of URLs.
+    """
     table = _only_table(folder, "test_(video_)?urls") if split == "test" else None
     column = table and columns.find_column(table, "video_id")
     return table.texts(column) if table and column else []
@@ -119,6 +122,7 @@ def _listed_ids(folder: Path, split: str) -> list[str]:
 def _read_split(
     split: str, texts: Table, scores: Table | None, listed: list[str], notes: list[str]
 ) -> pd.DataFrame:
+    """Joins one split's captions and scores, and adds to `notes` what it leaves out."""
     notes += [*texts.notes, *(scores.notes if scores else [])]
     text_ids = texts.texts(columns.require_column(texts, "video_id"))
     scored_ids = scores.texts(columns.require_column(scores, "video_id")) if scores else []
@@ -153,6 +157,7 @@ def _read_split(
 def _finish(
     folder: Path, videos: pd.DataFrame, layout: Layout, source: str, notes: list[str]
 ) -> Dataset:
+    """Checks the videos of all splits, and makes the data set with its ranges and units."""
     if repeated := videos["id"][videos["id"].duplicated()].tolist():
         raise UserError(
             f"{folder} has {counted(len(repeated), 'video')} in two splits: {name_some(repeated)}. "

@@ -55,7 +55,7 @@ def check_no_outliers(table: Table, column: str, values: Floats, *remedies: Reme
 
 
 def _first_code(known: Floats, codes: tuple[int, ...] | list[int]) -> float:
-    """The lowest of the codes at the top of sorted values, if a gap sets them apart."""
+    """Returns the lowest of the codes at the top of sorted values, if a gap sets them apart."""
     levels = np.unique(known)
     first = len(levels)
     while first > 2 and levels[first - 1] in codes:
@@ -70,7 +70,7 @@ def _first_code(known: Floats, codes: tuple[int, ...] | list[int]) -> float:
 
 
 def _first_far(known: Floats) -> float:
-    """The lowest of a few sorted values that lie far above the rest, also by their logarithm."""
+    """Finds the lowest of a few sorted values that lie far above the rest, also in logarithms."""
     levels, starts = np.unique(known, return_index=True)
     top, beyond = levels[:-1], levels[1:]
     middle = levels[np.arange(len(top)) // 2]

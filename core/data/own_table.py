@@ -25,7 +25,7 @@ SPLITS = {"train": "train", "training": "train", "": "train", "test": "test"} | 
 
 
 def with_folds(dataset: Dataset, place: str) -> Dataset:
-    """The data set with its units and folds. `place` names it in messages."""
+    """Returns the data set with its units and folds. `place` names it in messages."""
     videos = dataset.videos.assign(unit=units_by_split(dataset.videos))
     train = dataset.in_split("train")
     positions = np.searchsorted(np.flatnonzero(train), videos["unit"][train])
@@ -88,7 +88,10 @@ def read_items(table: Table, scores: Table | None, further: Sequence[Table] = ()
 
 
 def _read_side(table: Table, partner: Table | None, captions: bool) -> ItemTable:
-    """A chosen id column need be in one of two joined tables only: `id` joins `video_id`."""
+    """Reads one of two tables that are joined by an id.
+
+    A chosen id column need be in one of two joined tables only: `id` joins `video_id`.
+    """
     chosen = table.choices.id_column or ""
     if partner and not columns.find_column(table, chosen) and columns.find_column(partner, chosen):
         table = replace(table, choices=replace(table.choices, id_column=None))
@@ -127,7 +130,7 @@ def _check_apart(tables: list[ItemTable]) -> None:
 
 
 def _collect_numbers(sources: list[ItemTable]) -> dict[str, dict[str, float]]:
-    """Each target's scores by id, and where known its viewers, as `annotations_<target>`."""
+    """Collects each target's scores by id, and any viewers as `annotations_<target>`."""
     numbers: dict[str, dict[str, float]] = {}
     for source in sources:
         if scores := source.scores:
@@ -139,7 +142,7 @@ def _collect_numbers(sources: list[ItemTable]) -> dict[str, dict[str, float]]:
 
 
 def _test_ids(source: ItemTable, splits: dict[str, str], has_score: set[str]) -> list[str]:
-    """Those marked as test, and those with no score if any of them has a caption.
+    """Returns those marked as test, and those with no score if any of them has a caption.
 
     Otherwise a row with neither caption nor score is likelier a remark than an item.
     """
@@ -180,7 +183,7 @@ def _collect_detail(sources: list[ItemTable], role: str) -> dict[str, str]:
 
 
 def _unfit_targets(videos: pd.DataFrame, targets: list[str], place: str) -> dict[str, str]:
-    """Why each target cannot be learned that has too few scores, or equal ones, if another can."""
+    """Says why each target with too few or equal scores cannot be learned, if another one can."""
     is_train = videos["split"].str.lower().map(SPLITS) == "train"
     unfit = {}
     for target in targets:
@@ -194,6 +197,7 @@ def _unfit_targets(videos: pd.DataFrame, targets: list[str], place: str) -> dict
 def _splits(
     videos: pd.DataFrame, targets: list[str], place: str, notes: list[str]
 ) -> "pd.Series[str]":
+    """Returns each item's split. An item with no score is only predicted, so it is put in test."""
     given = videos["split"].str.lower()
     if unknown := sorted(set(given) - set(SPLITS)):
         raise UserError(
@@ -221,7 +225,7 @@ def _range(videos: pd.DataFrame, target: str, scored: ItemTable) -> tuple[float,
 
 
 def _other_columns(sources: list[ItemTable], ids: "pd.Series[str]") -> pd.DataFrame:
-    """Each item's first row, in the columns that play no part."""
+    """Returns each item's first row, in the columns that play no part."""
     used = {name for source in sources for name in source.used_columns}
     others = pd.DataFrame(index=pd.Index(ids))
     for source in sources:

@@ -88,7 +88,7 @@ def read_predictions(
 
 
 def prediction_ids(table: Table, chosen: str | None) -> str:
-    """The column of ids: the first, unless another is named or chosen."""
+    """Returns the column of ids: the first, unless another is named or chosen."""
     return columns.id_column(table, chosen, needed=True) or table.columns[0]
 
 
@@ -103,7 +103,7 @@ def _matched_ids(table: Table, column: str, known: set[str], offset: int) -> lis
 def prediction_column(
     table: Table, id_column: str, human: "pd.Series[float]", id_offset: int = 0
 ) -> str:
-    """The column of predictions. It asks if another, such as the human score, could be."""
+    """Returns the column of predictions. It asks if another, such as the human score, could be."""
     rivals = [c for c in table.columns if c != id_column and name_key(c) not in NOT_PREDICTIONS]
     numeric = [column for column in rivals if columns.is_numeric(table, column)]
     named = columns.named_for(table, "prediction", "score")
@@ -121,7 +121,7 @@ def prediction_column(
 
 
 def _is_submission(table: Table, numeric: list[str], human: "pd.Series[float]") -> bool:
-    """MediaEval's `video_id,score,confidence`, as `export` writes it."""
+    """Returns MediaEval's `video_id,score,confidence`, as `export` writes it."""
     scores, confidences = (read_numbers(table, column) for column in numeric)
     scored = human.notna().to_numpy()
     holds_truth = scored.any() and any(

@@ -47,7 +47,7 @@ PUBLIC = {
 
 
 def find_public(name: str) -> PublicData:
-    """The public data set of this name."""
+    """Returns the public data set of this name."""
     if name not in PUBLIC:
         raise UserError(
             f"'{name}' cannot be fetched. Choose from: {', '.join(PUBLIC)}. For Memento10k, get a "

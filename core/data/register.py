@@ -33,12 +33,12 @@ class Register:
 
     @classmethod
     def of(cls, dataset: Dataset, keys: list[str]) -> Self:
-        """A register of the data set's present items alone."""
+        """Returns a register of the data set's present items alone."""
         return cls(dict(zip(keys, items_of(dataset), strict=True)), keys)
 
     @classmethod
     def from_table(cls, table: pd.DataFrame) -> Self:
-        """The inverse of `to_table`."""
+        """Makes a register from the table that `to_table` wrote."""
         items = {
             key: Item(item, tuple(marks), tuple(map(float, scores)), details)
             for key, item, marks, scores, details, _ in table.itertuples(index=False, name=None)
@@ -46,7 +46,7 @@ class Register:
         return cls(items, table[table["row"] >= 0].sort_values("row")["key"].tolist())
 
     def to_table(self) -> pd.DataFrame:
-        """One row an item. `row` is its row in the data set, or -1 if it has left."""
+        """Returns one row an item. `row` is its row in the data set, or -1 if it has left."""
         row_of = {key: row for row, key in enumerate(self.present)}
         rows = [
             (key, one.id, list(one.marks), list(one.scores), one.details, row_of.get(key, -1))
@@ -55,7 +55,7 @@ class Register:
         return pd.DataFrame(rows, columns=["key", "id", "marks", "scores", "details", "row"])
 
     def admit(self, dataset: Dataset) -> tuple[Dataset, "Register"]:
-        """The register after a build from `dataset`, with the data set as it will be stored."""
+        """Returns the register after a build from `dataset`, and the data set to be stored."""
         known = list(dict.fromkeys([*self.present, *self.items]))
         earlier = [self.items[key] for key in known]
         links = link_items(earlier, items_of(dataset), have_ids=not dataset.ids_count_rows)

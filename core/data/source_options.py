@@ -30,6 +30,6 @@ class Sources(Options):
     )
 
     def updated(self, changes: Self) -> Self:
-        """As for any options, but sets of features that are not mentioned stay."""
+        """Returns a copy with the `changes`. Sets of features that are not mentioned stay."""
         features = (self.features or {}) | (changes.features or {})
         return replace(super().updated(changes), features=features or None)

@@ -74,7 +74,10 @@ def _read_own(table: Table, scored: Table | None, splits: list[Table]) -> Datase
 
 
 def _read(source: Source, choices: Choices, part: str = "") -> Table:
-    """A DataFrame's named index is a column like any other."""
+    """Reads a file, a DataFrame or a kept table under these choices.
+
+    A DataFrame's named index is a column like any other.
+    """
     if isinstance(source, Table):
         return replace(source, choices=choices, part=part)
     if isinstance(source, pd.DataFrame) and any(source.index.names):
@@ -83,12 +86,12 @@ def _read(source: Source, choices: Choices, part: str = "") -> Table:
 
 
 def is_published(path: Path) -> bool:
-    """Whether it is a MediaEval or Memento10k folder."""
+    """Returns whether it is a MediaEval or Memento10k folder."""
     return path.is_dir() and bool(find_files(path, f"{_MEDIAEVAL}|{MEMENTO_FILES}"))
 
 
 def table_of_media(path: Path, given: Source | None) -> Source | None:
-    """The table of scores, if `path` is a folder of clips or pictures with no table of captions.
+    """Finds the table of scores, if `path` is a folder of media with no table of captions.
 
     `given` is the table of scores that the user named, if any.
     """
@@ -123,7 +126,7 @@ def _holds_captions(path: Path) -> bool:
 
 
 def own_tables(path: Path) -> tuple[Path, Path | None]:
-    """The tables of captions and of scores that `path` means, unless it `is_published`."""
+    """Returns the tables of captions and of scores that `path` means, unless it `is_published`."""
     if not path.is_dir():
         return path, None
     tables = sorted(f for f in path.iterdir() if f.suffix.lower() in SUFFIXES and is_users_file(f))

@@ -30,7 +30,7 @@ _BARE_LABEL = re.compile(rf"(?i)({'|'.join(_WORDS[figure] for figure in sorted(_
 def find_summary_rows(
     table: Table, label_columns: list[str], numbers: Floats
 ) -> tuple[list[int], list[int]]:
-    """The rows at the foot that show both signs, and the rows that leave doubt."""
+    """Returns the rows at the foot that show both signs, and the rows that leave doubt."""
     cells = table.cells[label_columns]
     values = pd.Series(numbers, table.cells.index).dropna()
     labelled = cells.loc[values.index].map(_ANY_LABEL.fullmatch).notna().any(axis=1)
@@ -72,7 +72,7 @@ def find_summary_rows(
 
 
 def _short_rows_beside(is_short: "pd.Series[bool]", rows: list[int]) -> set[int]:
-    """The runs of short rows that hold any of `rows`, such as Mean, SD and Norm."""
+    """Returns the runs of short rows that hold any of `rows`, such as Mean, SD and Norm."""
     runs = (~is_short).cumsum()[is_short]
     return set(runs.index[runs.isin(runs[runs.index.isin(rows)])])
 

@@ -43,7 +43,10 @@ class Scores:
 
 
 def target_columns(table: Table, taken: columns.Taken) -> dict[str, str]:
-    """The column of each target. One alone is called `score`, and several after their columns."""
+    """Returns the column of each target.
+
+    One alone is called `score`, and several after their columns.
+    """
     published = {
         target: column
         for target, name in VIDEOMEM_TARGETS.items()
@@ -92,7 +95,7 @@ def scores_of_items(table: Table, targets: dict[str, str], label_columns: list[s
 
 
 def read_scores(table: Table, column: str) -> Floats:
-    """A column of scores. Labels count up from 0 in the order that the user gave."""
+    """Returns a column of scores. Labels count up from 0 in the order that the user gave."""
     labels = [label.casefold() for label in split_list(table.choices.score_labels)]
     sample = list(dict.fromkeys(filled_sample(table.cells[column])))
     is_worded = bool(sample) and not mostly(_has_figure, sample)
@@ -160,7 +163,10 @@ def check_scores(table: Table, column: str, values: Floats) -> None:
 
 
 def _viewers_columns(table: Table, targets: dict[str, str]) -> dict[str, str]:
-    """One column serves every target. Several go with the targets in order."""
+    """Returns the column of viewer counts for each target that has one.
+
+    One column serves every target. Several go with the targets in order.
+    """
     chosen = [
         columns.require_column(table, name)
         for name in listed(table.choices.viewers_column)
@@ -178,6 +184,7 @@ def _viewers_columns(table: Table, targets: dict[str, str]) -> dict[str, str]:
 
 
 def _read_counts(table: Table, column: str) -> Floats:
+    """Reads a column of viewer counts, and refuses any that is negative or not whole."""
     # A code such as 99 is a usual number of viewers, so the scores' codes do not hold here.
     codes = tuple(code for code in listed(table.choices.missing) if not code.isdecimal())
     counts = read_numbers(replace(table, choices=replace(table.choices, missing=codes)), column)

@@ -27,13 +27,13 @@ NAME_PARTICIPANTS = Remedy(
 
 
 def is_of_trials(table: Table) -> bool:
-    """Whether the user said that its rows are trials."""
+    """Returns whether the user said that its rows are trials."""
     chosen = table.choices.participant_column
     return bool(chosen) and not is_none(chosen)
 
 
 def study_columns(table: Table) -> list[str]:
-    """The columns that the user chose for participants and repeats."""
+    """Returns the columns that the user chose for participants and repeats."""
     chosen = [table.choices.participant_column, (table.choices.repeat_column or "").split("=")[0]]
     return [column for name in chosen if name and (column := columns.find_column(table, name))]
 
@@ -61,7 +61,7 @@ def check_not_trials(table: Table, item_columns: list[str], taken: columns.Taken
 
 
 def participants(table: Table) -> Ints | None:
-    """Each row's participant, numbered from 0. None if the table does not name them."""
+    """Returns each row's participant, numbered from 0. None if the table does not name them."""
     chosen = table.choices.participant_column or UNKNOWN
     if chosen == UNKNOWN and not columns.find_column(table, chosen):
         return None
@@ -125,12 +125,13 @@ def check_one_kind_of_row(
 
 
 def _varies(kind: Ints, trials: pd.DataFrame) -> bool:
-    """Whether it differs between an item's trials, and is no mere trait of the participant."""
+    """Returns whether `kind` varies within items, and is no mere trait of the participant."""
     by_item, by_person = (pd.Series(kind).groupby(trials[c]).nunique() for c in ("item", "person"))
     return bool(by_item.mean() > VARYING and by_person.max() > 1)
 
 
 def _which_rows(table: Table, splitting: list[str], may_be_repeats: bool) -> UserError:
+    """Returns the error that asks which kind of trial to keep, such as a phase."""
     column = splitting[0]
     keep = Choices.option("keep_rows")
     remedies = [
@@ -154,7 +155,7 @@ def _which_rows(table: Table, splitting: list[str], may_be_repeats: bool) -> Use
 
 
 def said_seen(table: Table, column: str, responses: Floats, repeats: Mask) -> Floats:
-    """1 where the participant said "seen before", and 0 where they said "new"."""
+    """Returns 1 where the participant said "seen before", and 0 where they said "new"."""
     given = pd.Series(responses).dropna()
     means = given.groupby(repeats[given.index]).mean()
     if len(means) < 2:
@@ -187,7 +188,10 @@ def said_seen(table: Table, column: str, responses: Floats, repeats: Mask) -> Fl
 def _meaning(
     table: Table, column: str, hits: float, alarms: dict[ResponseMeaning, float]
 ) -> ResponseMeaning:
-    """As the user says, or "seen" if it is spelled out or is the one reading that shows memory."""
+    """Decides what a positive response means.
+
+    As the user says, or "seen" if it is spelled out or is the one reading that shows memory.
+    """
     if table.choices.response_means:
         return table.choices.response_means
     is_spelled = "".join(split_list(table.choices.score_labels)[-1:]).casefold() in SEEN_LABELS
@@ -216,7 +220,7 @@ def _no_memory(
 
 
 def _ways_to_read(hits: float, alarms: dict[ResponseMeaning, float]) -> list[Remedy]:
-    """The meanings that show memory, and for answers that look reversed, two other causes."""
+    """Lists the meanings that show memory, and for answers that look reversed, two other causes."""
     option = Choices.option("response_means")
     ways = [
         Remedy(f"If it means '{meaning}', say so", option, values=(meaning.value,))

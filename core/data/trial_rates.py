@@ -32,7 +32,7 @@ class Tally:
         )
 
     def rate(self, people: Mask, correction: float = 0) -> Floats:
-        """Each item's mean response among these people, or NaN if none of them saw it."""
+        """Returns each item's mean response among these people, or NaN if none of them saw it."""
         sums = people @ self.sums
         trials = people @ self.trials
         return np.asarray((sums + correction) / np.where(trials, trials + 2 * correction, np.nan))
@@ -43,7 +43,7 @@ class Tally:
 
 
 def rates(tallies: list[Tally], people: Mask) -> dict[str, Floats]:
-    """The hit rate, under "", and with a tally of first showings what else follows from both."""
+    """Returns the hit rate under "", and with a tally of first showings, the derived measures."""
     if len(tallies) == 1:
         return {"": tallies[0].rate(people)}
     hits, alarms = (tally.rate(people) for tally in tallies)
@@ -58,7 +58,7 @@ def rates(tallies: list[Tally], people: Mask) -> dict[str, Floats]:
 
 
 def reliability(tallies: list[Tally]) -> dict[str, float]:
-    """The mean correlation between random halves of the participants, with Spearman-Brown.
+    """Returns the mean correlation between random halves of the participants, with Spearman-Brown.
 
     Where separate groups saw separate lists, a group's bias moves all its items together in both
     halves. So halves are correlated within lists, and the variance between lists counts as noise.

@@ -34,7 +34,10 @@ def of_known_items(table: Table, id_column: str | None, text_columns: list[str])
 
 
 def _single_spaced(cells: "pd.Series[str]") -> "pd.Series[str]":
-    """A caption may name an item, so its kind of spaces must not make it another."""
+    """Makes each run of white space in the cells one space.
+
+    A caption may name an item, so its kind of spaces must not make it another.
+    """
     return cells.map({cell: " ".join(cell.split()) for cell in cells.unique()}).astype(object)
 
 
@@ -108,7 +111,7 @@ def scores_of_trials(
 
 
 def _tallies(table: Table, column: str, responses: Floats, trials: pd.DataFrame) -> list[Tally]:
-    """That of the repeats, and that of the first showings if there are any."""
+    """Tallies the responses to repeats, and then those to first showings if there are any."""
     people = trials["person"].to_numpy()
     items = trials["item"].to_numpy()
     answered = np.isfinite(responses)
@@ -120,7 +123,10 @@ def _tallies(table: Table, column: str, responses: Floats, trials: pd.DataFrame)
 
 
 def _participant_hashes(table: Table, people: Ints, answer_columns: list[str]) -> list[str]:
-    """They tell a study that has gained participants from another study of the same items."""
+    """Returns a hash of each participant's trials.
+
+    They tell a study that has gained participants from another study of the same items.
+    """
     if not columns.find_column(table, table.choices.participant_column or UNKNOWN):
         return []
     of_trials = pd.util.hash_pandas_object(table.cells[answer_columns], index=False)

@@ -24,7 +24,7 @@ Pairs = list[tuple[int, int]]
 
 
 def units_by_split(videos: pd.DataFrame) -> Ints:
-    """For each video, the row of one member of its unit. No unit spans two splits."""
+    """Returns, for each video, the row of one member of its unit. No unit spans two splits."""
     units = np.arange(len(videos))
     for rows in videos.groupby("split").indices.values():
         split = videos.iloc[rows]
@@ -33,7 +33,7 @@ def units_by_split(videos: pd.DataFrame) -> Ints:
 
 
 def units_shared_with_train(videos: pd.DataFrame) -> Ints:
-    """Each video's unit, where a dev item that matches a training item takes its unit."""
+    """Returns each video's unit, where a dev item that matches a training item takes its unit."""
     units = videos["unit"].to_numpy(copy=True)
     if not (videos["split"] == "dev").any():
         return units
@@ -123,7 +123,10 @@ def _alike_pairs(contents: list[frozenset[str]]) -> tuple[Ints, Floats]:
 
 
 def _candidates(uses: Sparse) -> Ints:
-    """Comparing all pairs would be quadratic, so only neighbours in a MinHash bucket are."""
+    """Returns the pairs of items that may be alike, of shape (pairs, 2).
+
+    Comparing all pairs would be quadratic, so only neighbours in a MinHash bucket are.
+    """
     rng = np.random.default_rng(0)
     found = []
     for _ in range(BANDS):

@@ -149,14 +149,14 @@ def _paired(
 
 
 def percentiles(values: Floats) -> Floats:
-    """Each value's rank, from 0 to 100."""
+    """Returns each value's rank, from 0 to 100."""
     return 50 + 100 * ranks(values)
 
 
 def compare_slices(
     dataset: Dataset, slices: Slices, first: Evaluated, second: Evaluated, split: str
 ) -> pd.DataFrame:
-    """How many percentile points closer to the human rank `first` puts each slice's videos."""
+    """Measures how many percentile points nearer the human rank `first` is, in each slice."""
     rows = common_videos(dataset, [first, second], split)
     within = first.metrics[split].within_folds or second.metrics[split].within_folds
     folds = dataset.folds[rows] if within else None
@@ -173,7 +173,7 @@ def compare_slices(
 def accuracy_by_slice(
     dataset: Dataset, slices: Slices, kind: str, run: Evaluated, split: str
 ) -> list[tuple[str, Metrics]]:
-    """The run's correlation inside each of the largest slices of one kind."""
+    """Returns the run's correlation inside each of the largest slices of one kind."""
     covered = common_videos(dataset, [run], split)
     found = []
     sizes = pd.Series(slices.members[covered].sum(axis=0))[slices.labels["kind"] == kind]
@@ -190,7 +190,10 @@ def accuracy_by_slice(
 def disagreements(
     dataset: Dataset, first: Evaluated, second: Evaluated, split: str
 ) -> pd.DataFrame:
-    """Common videos, by how far apart the two runs rank them. The index is the video's row."""
+    """Returns common videos, by how far apart the two runs rank them.
+
+    The index is the video's row.
+    """
     rows = common_videos(dataset, [first, second], split)
     table = pd.DataFrame(
         {
@@ -204,7 +207,7 @@ def disagreements(
 
 
 def rank_differences(dataset: Dataset, first: Evaluated, second: Evaluated) -> Floats:
-    """For each common training video, the percentile that `first` gives less that of `second`."""
+    """Returns the percentile from `first` less that from `second`, for common training videos."""
     rows = common_videos(dataset, [first, second], "oof")
     one, other = (ranks(run.predictions[rows], dataset.folds[rows]) for run in (first, second))
     differences = np.full(len(rows), np.nan)
@@ -223,7 +226,7 @@ def errors_of(dataset: Dataset, run: Evaluated, on_scale: bool) -> Floats:
 
 
 def agreement(dataset: Dataset, runs: Sequence[Evaluated], split: str) -> pd.DataFrame:
-    """The Spearman correlation of each run's predictions with each other's."""
+    """Returns the Spearman correlation of each run's predictions with each other's."""
     rows = common_videos(dataset, runs, split)
     within = any(run.metrics[split].within_folds for run in runs)
     folds = dataset.folds[rows] if within else None

@@ -92,12 +92,12 @@ class Contrast:
         return notes
 
     def scores_by_set(self) -> tuple[Floats, Floats]:
-        """The human scores of the first set, and of the second."""
+        """Returns the human scores of the first set, and of the second."""
         inside = self.videos["set"] == "words"
         return self.videos["score"][inside].to_numpy(), self.videos["score"][~inside].to_numpy()
 
     def to_dict(self) -> dict[str, Any]:
-        """The fields of `memlens contrast --format json`."""
+        """Returns the fields of `memlens contrast --format json`."""
         return {name: getattr(self, name) for name in FIGURES}
 
 

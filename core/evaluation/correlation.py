@@ -59,19 +59,19 @@ def centred(values: Floats, folds: Ints | None) -> Floats:
 
 
 def interval_decimals(low: float, high: float) -> int:
-    """How many decimals give the interval's width two digits."""
+    """Returns how many decimals give the interval's width two digits."""
     return max(1 - math.floor(math.log10(high - low)), 0) if high > low else 3
 
 
 def pearson(first: Floats, second: Floats) -> float:
-    """Pearson's correlation, or NaN where it is undefined."""
+    """Returns Pearson's correlation, or NaN where it is undefined."""
     if len(first) < 2 or not np.ptp(first) or not np.ptp(second):
         return np.nan
     return float(np.corrcoef(first, second)[0, 1])
 
 
 def spearman(first: Floats, second: Floats, folds: Ints | None = None) -> float:
-    """Spearman's correlation, ranked within `folds` if given, since pooling them biases it low."""
+    """Returns Spearman's correlation, ranked within `folds` if given, as pooling biases it low."""
     return pearson(ranks(first, folds), ranks(second, folds)) if len(first) else np.nan
 
 

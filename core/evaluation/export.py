@@ -39,7 +39,7 @@ def submission(
     out_of_fold: bool,
     on_scale: bool,
 ) -> Submission:
-    """MediaEval's `video_id,score,confidence`. A narrow 80% interval is high confidence.
+    """Returns MediaEval's `video_id,score,confidence`. A narrow 80% interval is high confidence.
 
     A video with no prediction gets the average: of the training scores, or of the predictions if
     those are not `on_scale`.
@@ -79,7 +79,7 @@ def _middle_width(errors: Floats) -> float:
 
 
 def _held_out_width(dataset: Dataset, target: str, predicted: Floats, out_of_fold: bool) -> float:
-    """The width that holds 80% of held-out errors, once a line puts the run on the human scale.
+    """Returns the width that holds 80% of held-out errors, after a linear calibration.
 
     With nothing held out, no skill is shown, and the errors are those of guessing the mean.
     """
@@ -94,13 +94,13 @@ def _held_out_width(dataset: Dataset, target: str, predicted: Floats, out_of_fol
 
 
 def folds_csv(dataset: Dataset) -> str:
-    """Each training video's id and fold, as CSV."""
+    """Returns each training video's id and fold, as CSV."""
     train = dataset.videos[dataset.in_split("train")]
     return to_csv(train[["id", "fold"]].rename(columns={"id": "video_id"}))
 
 
 def to_latex(leaderboard: pd.DataFrame) -> str:
-    """A booktabs table. Each run's caveats go with it."""
+    """Returns a booktabs table. Each run's caveats go with it."""
 
     def figure(value: Any, digits: int = 3) -> str:
         return "--" if pd.isna(value) else f"${value:.{digits}f}$"

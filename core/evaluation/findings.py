@@ -115,7 +115,7 @@ class Review:
         )
 
     def table(self) -> pd.DataFrame:
-        """One row for each claim and data set."""
+        """Returns one row for each claim and data set."""
         rows = []
         for one in self.findings:
             ours = one.ours

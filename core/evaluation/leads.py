@@ -17,7 +17,7 @@ POOLED_DEGREES = 10
 
 
 def measure_leads(uses: Sparse, scores: Floats, units: Ints) -> pd.DataFrame:
-    """Moderated t-tests with cluster-robust errors, under Benjamini-Hochberg control.
+    """Tests each lead by a moderated t-test, with cluster-robust errors and Benjamini-Hochberg.
 
     `uses` is (videos, terms), with 1 where the video has the term. The result is indexed by the
     terms that enough videos have and lack. Its columns are `lead`, `lead_low`, `lead_high`,

@@ -133,7 +133,7 @@ def correlate(
 
 
 def noise_ceiling(dataset: Dataset, target: str, split: str) -> float | None:
-    """The correlation that the true scores would reach, given how few people saw each video."""
+    """Estimates the correlation that the true scores would reach with these noisy human ones."""
     if f"annotations_{target}" not in dataset.videos:
         return math.sqrt(dataset.reliability.get(target, 0)) or None
     scores = dataset.scores(target)
@@ -146,7 +146,10 @@ def noise_ceiling(dataset: Dataset, target: str, split: str) -> float | None:
 
 
 def sampling_variances(dataset: Dataset, target: str) -> Floats:
-    """The binomial variance of each hit rate, on the target's scale. NaN with under two viewers."""
+    """Returns the binomial variance of each hit rate, on the target's scale.
+
+    NaN with under two viewers.
+    """
     scores = dataset.scores(target)
     viewers = dataset.scores(f"annotations_{target}")
     top = 100 if np.nanmax(scores) > 1 else 1

@@ -64,7 +64,7 @@ def make_slices(
 def _of_column(
     kind: str, values: "pd.Series[Any]", unit: str = ""
 ) -> list[tuple[str, str, str, Ints]]:
-    """A slice for each category, or each quartile of numbers. Free text has none."""
+    """Returns a slice for each category, or each quartile of numbers. Free text has none."""
     if values.dtype != np.float64:
         by_label = values.groupby(categories(values)).indices
         named = {str(label): rows for label, rows in by_label.items()}

@@ -40,7 +40,7 @@ class SurpriseLink:
 
 
 def link_in_words(metrics: Metrics) -> str:
-    """Whether surprise goes with human scores, how strongly, and which way."""
+    """Returns whether surprise goes with human scores, how strongly, and which way."""
     if metrics.spearman is None or (metrics.ci_low or 0) <= 0 <= (metrics.ci_high or 0):
         return "there is no clear link between surprise and human scores."
     size = abs(metrics.spearman)

@@ -53,7 +53,10 @@ class Rule(StrEnum):
     )
 
     def decide(self, estimate: Estimate, stated: float | None = None) -> Verdict:
-        """The verdict on one estimate. `stated` is the paper's figure, which `REACHES` needs."""
+        """Returns the verdict on one estimate.
+
+        `stated` is the paper's figure, which `REACHES` needs.
+        """
         low, high = estimate.low, estimate.high
         if self is Rule.GAIN:
             return _verdict(holds=low > 0, fails=high < NEGLIGIBLE)
@@ -68,7 +71,7 @@ class Rule(StrEnum):
     def least_favourable(
         self, estimates: Sequence[Estimate], stated: float | None = None
     ) -> Estimate:
-        """The estimate that decides a claim about all of them (an intersection-union test)."""
+        """Picks the estimate that decides a claim about them all (an intersection-union test)."""
 
         def badness(estimate: Estimate) -> tuple[int, float]:
             closeness = estimate.high if self in (Rule.NO_GAIN, Rule.WEAK) else -estimate.low

@@ -26,7 +26,7 @@ class Effect:
 def advise(
     effects: Sequence[Effect], words: Mapping[str, Sequence[str]], model: ModelFacts
 ) -> list[Advice]:
-    """Advice on the stable attributes that a shot has, the largest difference first.
+    """Returns advice on the stable attributes that a shot has, the largest difference first.
 
     `words` has, for each of its attributes, the words that show it, or none if pixels do.
     """

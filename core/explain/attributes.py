@@ -54,12 +54,15 @@ class Mention(NamedTuple):
 
 @cache
 def attributes() -> dict[str, Attribute]:
-    """By name, in the file's order."""
+    """Returns the attributes by name, in the file's order."""
     return {name: Attribute(**one) for name, one in tomllib.loads(FILE.read_text("utf-8")).items()}
 
 
 def listed_mentions(scanned: Scan) -> list[Mention]:
-    """Every use of a listed word or phrase. A compound, such as "hot dog", hides its own words."""
+    """Returns every use of a listed word or phrase.
+
+    A compound, such as "hot dog", hides its own words.
+    """
     listed = _attributes_by_term()
     mentions = []
     is_listed = np.array([term in listed for term in scanned.terms], bool)
@@ -77,7 +80,10 @@ def listed_mentions(scanned: Scan) -> list[Mention]:
 
 
 def find_mentions(scanned: Scan) -> list[Mention]:
-    """The listed mentions whose sense their caption bears out. A phrase settles its own sense."""
+    """Returns the listed mentions whose sense their caption bears out.
+
+    A phrase settles its own sense.
+    """
     mentions = listed_mentions(scanned)
     if not mentions:
         return []
@@ -90,7 +96,7 @@ def find_mentions(scanned: Scan) -> list[Mention]:
 def quote_mentions(
     mentions: Iterable[Mention], text: str, tokens: Sequence[Word | Token], first_token: int = 0
 ) -> dict[str, list[str]]:
-    """For each attribute, the words of `text` that name it, each once and in their order.
+    """Returns, for each attribute, the words of `text` that name it, each once and in their order.
 
     `tokens` are those of `text`, and `first_token` is the number that the scan gave the first.
     """
@@ -105,12 +111,12 @@ def quote_mentions(
 
 
 def attributes_in(text: str) -> dict[str, list[str]]:
-    """The attributes of one text, each with the words that name it."""
+    """Returns the attributes of one text, each with the words that name it."""
     return quote_mentions(find_mentions(scan([text], SYNTAX)), text, tokenize(text))
 
 
 def vectors_of_words(scanned: Scan) -> Floats:
-    """(words, dimensions), with zeros for function words and for words that are not English."""
+    """Returns vectors (words, dimensions), with zeros for function words and unknown words."""
     rows = english_rows()
     return vectors_at(
         np.array([-1 if w in FUNCTION_WORDS else rows.get(w, -1) for w in scanned.words])
@@ -135,7 +141,7 @@ def find_attributes(videos: Sequence[Sequence[str]]) -> Mask:
 
 
 def attributes_of_scan(scanned: Scan, rows: CaptionRows) -> Mask:
-    """As `find_attributes`, for captions that are already scanned with `SYNTAX`."""
+    """Finds what `find_attributes` does, in captions that are already scanned with `SYNTAX`."""
     column = {name: place for place, name in enumerate(attributes())}
     present = np.zeros((len(rows.per_video), len(column)), bool)
     for mention in find_mentions(scanned):
@@ -154,7 +160,7 @@ def _attributes_by_term() -> dict[str, list[str]]:
 
 @cache
 def _sense_check() -> tuple[Floats, Floats]:
-    """The weights, as (dimensions, attributes), and the sum that each attribute must exceed."""
+    """Loads the weights (dimensions, attributes), and the sum that each attribute must exceed."""
     with np.load(SENSES_FILE) as stored:
         columns = [stored["attributes"].tolist().index(name) for name in attributes()]
         return stored["weights"][:, columns], stored["thresholds"][columns]

@@ -53,7 +53,7 @@ class Evidence:
         return Verdict.FROM_COMPANY if self.lead_is_clear else Verdict.CHANCE
 
     def sentence(self, model: ModelFacts) -> str:
-        """The lead in everyday words, and what to make of it."""
+        """Returns the lead in everyday words, and what to make of it."""
         things = f"{item_noun(model)}s"
         if self.videos is None:
             return (
@@ -81,7 +81,7 @@ class Evidence:
 
 
 def evidence_for(table: pd.DataFrame, terms: list[str]) -> list[Evidence]:
-    """The evidence for each of `terms` that has a weight, in the order given."""
+    """Returns the evidence for each of `terms` that has a weight, in the order given."""
     rows: dict[Any, Any] = table[table["term"].isin(terms)].set_index("term").to_dict("index")
     figures = [one.name for one in fields(Evidence)][3:]
     return [
@@ -97,13 +97,13 @@ def evidence_for(table: pd.DataFrame, terms: list[str]) -> list[Evidence]:
 
 
 def ranked_weights(table: pd.DataFrame) -> Floats:
-    """The weights of the listed single words, one for each lemma, lowest first."""
+    """Returns the weights of the listed single words, one for each lemma, lowest first."""
     terms = headline_terms(all_terms(table))
     return np.sort(one_form_each(terms[~terms["term"].str.contains(" ")])["weight"].to_numpy())
 
 
 def rank_sentence(evidence: Evidence, weights: Floats) -> str:
-    """A word's place among `ranked_weights`, counted from the nearer end."""
+    """Returns a word's place among `ranked_weights`, counted from the nearer end."""
     if evidence.videos is None or " " in evidence.term or not len(weights):
         return ""
     higher = int(np.sum(weights > evidence.weight))
@@ -113,7 +113,7 @@ def rank_sentence(evidence: Evidence, weights: Floats) -> str:
 
 
 def related_evidence(table: pd.DataFrame, term: str) -> list[Evidence]:
-    """The evidence for the words in a word for people's group. Empty for any other word."""
+    """Returns the evidence for the words in a word for people's group. Empty for any other word."""
     group = people_group(term)
     if not group:
         return []
@@ -122,7 +122,10 @@ def related_evidence(table: pd.DataFrame, term: str) -> list[Evidence]:
 
 
 def strongest_terms(table: pd.DataFrame, most: int) -> list[Evidence]:
-    """The `most` highest and lowest stable terms. Words for people appear only on request."""
+    """Returns the `most` highest and lowest stable terms.
+
+    Words for people appear only on request.
+    """
     terms = headline_terms(all_terms(table))
     stable = terms[terms["stable"]]
     things = stable[stable["term"].str.split().map(PEOPLE_WORDS.isdisjoint).astype(bool)]

@@ -140,7 +140,7 @@ class Explanation:
         return "\n".join(self.captions)
 
     def to_dict(self) -> dict[str, Any]:
-        """The fields of `memlens score --format json`."""
+        """Returns the fields of `memlens score --format json`."""
         words = [
             {
                 "text": text,

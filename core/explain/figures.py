@@ -17,12 +17,12 @@ STRONGEST = 3
 
 
 def is_slight(contribution: float, model: ModelFacts) -> bool:
-    """Whether a word adds too little for a figure or a bar of its own."""
+    """Returns whether a word adds too little for a figure or a bar of its own."""
     return abs(contribution) < SLIGHT * model.step
 
 
 def rounded(explanation: Explanation, digits: int) -> Explanation:
-    """The explanation with `digits` decimals, rounded so that the contributions still add up."""
+    """Rounds the explanation to `digits` decimals, so that the contributions still add up."""
     if explanation.score is None:
         return explanation
     score = round(explanation.score, digits)
@@ -44,7 +44,7 @@ def rounded(explanation: Explanation, digits: int) -> Explanation:
 
 
 def word_totals(explanation: Explanation, without: Collection[str] = ()) -> list[tuple[str, float]]:
-    """Each content word as first typed, with all that it contributes, highest first."""
+    """Returns each content word as first typed, with all that it contributes, highest first."""
     totals: dict[str, tuple[str, float]] = {}
     for word in explanation.words:
         if word.contribution and word.term not in MINOR_WORDS and word.term not in without:
@@ -54,7 +54,7 @@ def word_totals(explanation: Explanation, without: Collection[str] = ()) -> list
 
 
 def strongest_words(explanation: Explanation) -> tuple[list[str], list[str]]:
-    """The words that raise the score most, and those that lower it most."""
+    """Returns the words that raise the score most, and those that lower it most."""
     totals = word_totals(explanation, without=explanation.never_named)
     return (
         [text for text, total in totals[:STRONGEST] if total > 0],
@@ -63,7 +63,10 @@ def strongest_words(explanation: Explanation) -> tuple[list[str], list[str]]:
 
 
 def headline_words(explanation: Explanation) -> tuple[str, str]:
-    """The word that raises the score most, and the one that lowers it most. "" if it is slight."""
+    """Returns the word that raises the score most, and the one that lowers it most.
+
+    "" if it is slight.
+    """
     totals = word_totals(explanation, without=explanation.never_named)
     notable = [one for one in totals if not is_slight(one[1], explanation.model)]
     return (
@@ -81,7 +84,7 @@ class Edit:
 
 
 def edits_between(before: Explanation, after: Explanation) -> list[Edit]:
-    """The words that changed. Empty if the second caption is a new one, and not an edit."""
+    """Returns the words that changed. Empty if the second caption is a new one, and not an edit."""
     old, new = ([word.term for word in one.words] for one in (before, after))
     matcher = SequenceMatcher(None, old, new, autojunk=False)
     if matcher.ratio() < 0.5:

@@ -17,7 +17,10 @@ FORMS_A_WORD = 4
 
 
 def with_leads(table: pd.DataFrame) -> pd.DataFrame:
-    """A stored table of terms. One from before method 4 gets its leads from the means it holds."""
+    """Returns a stored table of terms.
+
+    One from before method 4 gets its leads from the means it holds.
+    """
     if "lead" in table:
         return table
     lead = table["mean_with"] - table["mean_without"]
@@ -27,42 +30,45 @@ def with_leads(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def all_terms(table: pd.DataFrame) -> pd.DataFrame:
-    """A model's table of terms, with `inferred` marking those that few videos use."""
+    """Returns a model's table of terms, with `inferred` marking those that few videos use."""
     return table.assign(inferred=table["videos"].fillna(0).to_numpy(int) < MIN_VIDEOS)
 
 
 def mean_columns(name: str) -> list[str]:
-    """The names of a mean's column and of its interval's two ends."""
+    """Returns the names of a mean's column and of its interval's two ends."""
     return [name, f"{name}_low", f"{name}_high"]
 
 
 def as_means(terms: pd.DataFrame) -> pd.DataFrame:
-    """The table with each weight and its interval replaced by the mean of the term's videos."""
+    """Replaces each weight and its interval by the mean of the term's videos, in a copy."""
     means, margins = terms["mean_with"], terms["mean_margin"]
     return terms.assign(weight=means, low=means - margins, high=means + margins)
 
 
 def headline_terms(terms: pd.DataFrame) -> pd.DataFrame:
-    """Those that rest on training videos and name something. One that classes people is not."""
+    """Returns those that rest on training videos and name something.
+
+    One that classes people is not.
+    """
     shown = terms[terms["listed"] & ~terms["inferred"] & ~terms["term"].isin(FUNCTION_WORDS)]
     return shown[~shown["term"].map(classes_people).astype(bool)]
 
 
 def one_form_each(terms: pd.DataFrame) -> pd.DataFrame:
-    """Of the forms of a lemma that share one weight, the shortest."""
+    """Keeps only the shortest of the forms of a lemma that share one weight."""
     ordered = terms.iloc[np.argsort(terms["term"].str.len().to_numpy(), kind="stable")]
     repeats = ordered[["weight"]].assign(lemma=lemmas_of(ordered["term"].tolist())).duplicated()
     return terms.drop(ordered.index[repeats])
 
 
 def search_terms(terms: pd.DataFrame, query: str) -> pd.DataFrame:
-    """The terms that hold the query's words."""
+    """Returns the terms that hold the query's words."""
     wanted = " ".join(split_words(query)) or query
     return terms[terms["term"].str.contains(wanted, regex=False)]
 
 
 def terms_asked_for(known: Container[str], query: str) -> list[str]:
-    """The `known` terms that a query names. A comma parts terms, as it does in a search.
+    """Returns the `known` terms that a query names. A comma parts terms, as it does in a search.
 
     A phrase is looked up without its function words, and failing that word by word.
     """
@@ -75,7 +81,10 @@ def terms_asked_for(known: Container[str], query: str) -> list[str]:
 
 
 def common_phrases(terms: pd.DataFrame, word: str, most: int) -> list[str]:
-    """The phrases with `word` that most videos use. One that classes people needs such a word."""
+    """Returns the phrases with `word` that most videos use.
+
+    One that classes people needs such a word.
+    """
     names = terms["term"]
     phrases = terms[names.str.startswith(f"{word} ") | names.str.endswith(f" {word}")]
     if not classes_people(word):
@@ -84,7 +93,7 @@ def common_phrases(terms: pd.DataFrame, word: str, most: int) -> list[str]:
 
 
 def leading_terms(terms: pd.DataFrame, sign: int, most: int) -> pd.DataFrame:
-    """Observed terms of this sign that are both strong and common.
+    """Returns observed terms of this sign that are both strong and common.
 
     A large weight on a handful of videos does not lead, and a word appears in one form only.
     """

@@ -56,11 +56,11 @@ class Vocabulary:
     bounds: Bounds = field(default_factory=Bounds)
 
     def status(self, word: str) -> Status:
-        """What the model knows of one word."""
+        """Returns what the model knows of one word."""
         return STATUSES[self._status(word)]
 
     def statuses(self, scanned: Scan) -> Ints:
-        """For each token, its place in `STATUSES`."""
+        """Returns, for each token, its place in `STATUSES`."""
         of_words = np.array([self._status(word) for word in scanned.words], int)
         statuses = np.where(scanned.negated, NEGATED, of_words[scanned.term])
         return np.where(scanned.is_read, statuses, np.where(scanned.is_name, NAME, WITHHELD))
@@ -72,7 +72,7 @@ class Vocabulary:
         return np.bincount(scanned.caption[shows & is_known], minlength=captions) > 0
 
     def flags(self, scanned: Scan, statuses: Ints, video_of: Ints) -> dict[str, Mask]:
-        """For each warning, the videos that get it. `video_of` has one value a caption."""
+        """Returns, for each warning, the videos that get it. `video_of` has one value a caption."""
         videos = int(video_of[-1]) + 1
         video = video_of[scanned.caption]
         shows = _says_what_is_shown(scanned)
@@ -97,7 +97,7 @@ class Vocabulary:
         }
 
     def rests_on_rare_word(self, scanned: Scan, video: Ints, shares: Floats, step: float) -> Ints:
-        """The videos in which one rare word's large share outweighs all the others'.
+        """Returns the videos in which one rare word's large share outweighs all the others'.
 
         `video` and `shares` have one value a token.
         """
@@ -128,7 +128,7 @@ class Vocabulary:
         return is_mostly(strange & ~(in_doubt & np.isin(scanned.term, slips)) if slips else strange)
 
     def spellings(self, words: Sequence[Word]) -> dict[str, str]:
-        """For each unknown word that may be a slip, as typed, the known word that was meant."""
+        """Maps each unknown word that may be a slip, as typed, to the known word that was meant."""
         offers = {
             word.text: correction(word.term, self.videos)
             for place, word in enumerate(words)
@@ -151,7 +151,7 @@ class Vocabulary:
         return OBSERVED if videos >= MIN_VIDEOS else INFERRED
 
     def _familiarity(self, scanned: Scan, text_of: Ints, texts: int) -> Floats:
-        """For each text, the mean log count of training videos over the words that are read."""
+        """Returns each text's mean log count of training videos, over the words that are read."""
         counts = np.array([self.videos.get(word, 0) for word in scanned.words], float)
         logs = np.log(np.where(counts >= MIN_VIDEOS, counts, 1))[scanned.term]
         read = np.array([self._status(word) != IGNORED for word in scanned.words], bool)[

@@ -62,24 +62,24 @@ VERDICT_RULE = (
 
 
 def model_label(run: str) -> str:
-    """A run's name for a layperson."""
+    """Returns a run's name for a layperson."""
     return MODEL_LABELS.get(run, run)
 
 
 def percent(chance: float) -> str:
-    """A chance as a percentage. It is never 0% or 100%, which no model here can promise."""
+    """Returns a chance as a percentage. It is never 0% or 100%, which no model here can promise."""
     return "under 1%" if chance < 0.01 else f"{min(chance, 0.99):.0%}"
 
 
 def edit_phrase(edit: Edit) -> str:
-    """An edit in words, such as added “dog”."""
+    """Returns an edit in words, such as added “dog”."""
     if edit.before and edit.after:
         return f"“{edit.before}” → “{edit.after}”"
     return f"added “{edit.after}”" if edit.after else f"removed “{edit.before}”"
 
 
 def difference_phrase(difference: float, model: ModelFacts) -> str:
-    """A difference in human score, such as "were recognised 4 points more often"."""
+    """Returns a difference in human score, such as "were recognised 4 points more often"."""
     if model.target in TARGET_LABELS:
         points = 100 * abs(difference)
         figure = f"{points:.0f}" if points >= 0.95 else f"{points:.1f}"
@@ -120,7 +120,7 @@ def meaning_sentence(target: str) -> str:
 
 
 def scope_sentence(target: str) -> str:
-    """What a client must not read into a score. Empty for a user's own measure."""
+    """Returns what a client must not read into a score. Empty for a user's own measure."""
     delay = "days" if target == "long" else "minutes"
     scope = (
         f"This predicts whether a three-second shot is recognised {delay} later. It does not "
@@ -138,7 +138,10 @@ def wording_sentence(gap: float, model: ModelFacts) -> str:
 
 
 def main_caveat(explanation: Explanation) -> str:
-    """The one thing to say beside a score. Slips come first, since they cause most other doubts."""
+    """Returns the one thing to say beside a score.
+
+    Slips come first, since they cause most other doubts.
+    """
     warnings = explanation.flags
     spelling = spelling_sentence(explanation)
     if explanation.score is None or not explanation.model.has_skill:
@@ -201,22 +204,22 @@ def pictures_sentence(model: ModelFacts, is_own: bool, why_not_own: str) -> str:
 
 
 def baseline_label(model: ModelFacts) -> str:
-    """What to call the figure that the words' contributions are added to."""
+    """Returns what to call the figure that the words' contributions are added to."""
     return average_label(model) if model.baseline_is_average else "before any word"
 
 
 def average_label(model: ModelFacts) -> str:
-    """What to call the mean training score."""
+    """Returns what to call the mean training score."""
     return f"average {item_noun(model)}"
 
 
 def item_noun(model: ModelFacts) -> str:
-    """A user's own items need not be videos."""
+    """Returns "video", or "item" for a user's own target, whose items need not be videos."""
     return "video" if model.target in TARGET_LABELS else "item"
 
 
 def rank_sentence(explanation: Explanation) -> str:
-    """The score against the human scores of the training videos."""
+    """Returns the score against the human scores of the training videos."""
     assert explanation.percentile is not None
     model = explanation.model
     rank = int(explanation.percentile)
@@ -228,19 +231,19 @@ def rank_sentence(explanation: Explanation) -> str:
 
 
 def ordinal(value: float) -> str:
-    """A percentile as "1st" to "99th"."""
+    """Returns a percentile as "1st" to "99th"."""
     number = min(max(round(value), 1), 99)
     suffix = "th" if 10 < number < 14 else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
     return f"{number}{suffix}"
 
 
 def decimals(limits: tuple[float, float]) -> int:
-    """How many decimals show a thousandth of the scale: 3 for proportions, 1 for percentages."""
+    """Counts the decimals that show a thousandth of the scale: 3 for shares, 1 for percentages."""
     return max(3 - round(math.log10(limits[1] - limits[0])), 0)
 
 
 def variance_sentence(explained: Explained) -> str:
-    """How much of the variance the word models explain, of all and of what is not noise."""
+    """Returns how much of the variance the word models explain, of all and of what is not noise."""
     noise, papers, ours, *_ = (share.value for share in explained.shares)
     return (
         f"The word models explain {papers + ours:.0%} of the variance in the scores of "
@@ -250,7 +253,7 @@ def variance_sentence(explained: Explained) -> str:
 
 
 def errors_sentence(run: str, profile: ErrorProfile, digits: int) -> str:
-    """Where a run's largest errors lie."""
+    """Returns where a run's largest errors lie."""
     over = profile.overrated
     under = profile.largest - profile.overrated
     if not profile.is_lopsided:

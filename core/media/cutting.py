@@ -41,7 +41,7 @@ class _Glimpse:
 
 
 def cut(path: Path) -> Iterator[Footage]:
-    """The shots of a clip as they are found. A picture is one shot."""
+    """Yields the shots of a clip as they are found. A picture is one shot."""
     if is_picture(path):
         yield _footage(path, [read_picture(path)])
         return
@@ -64,14 +64,14 @@ def cut(path: Path) -> Iterator[Footage]:
 
 
 def shortfall_note(path: Path, last: Footage) -> str:
-    """A note for the user if the clip ends before its header says, else nothing."""
+    """Returns a note for the user if the clip ends before its header says, else nothing."""
     if last.end is None or (stated := clip_facts(path).seconds or 0) < last.end + MISSING_SECONDS:
         return ""
     return f"{path.name} is damaged: only {last.end:.1f} of its {stated:.1f} seconds could be read."
 
 
 def _ends(held: Sequence[_Glimpse], start: float, until: float) -> Iterator[float]:
-    """Where the parts end that are whole between these two times."""
+    """Yields where the parts end that are whole between these two times."""
     tiny = np.stack([one.tiny for one in held])
     times = np.array([one.start for one in held])
     least = SHORTEST_SHOT - 1e-6

@@ -35,11 +35,11 @@ class Frame:
     painter: Painter
 
     def picture(self) -> Image.Image:
-        """As a player shows it, at the size of a keyframe or less."""
+        """Returns the frame as a player shows it, at the size of a keyframe or less."""
         return self.painter.picture(self.raw)
 
     def tiny(self) -> Floats:
-        """A copy of a few hundred pixels, to compare with other frames."""
+        """Returns a copy of a few hundred pixels, to compare with other frames."""
         return self.painter.tiny(self.raw)
 
 
@@ -60,7 +60,7 @@ def clip_facts(path: Path) -> ClipFacts:
 
 
 def read_frames(path: Path) -> Iterator[Frame]:
-    """Every frame, timed from the first. Each lasts until the next."""
+    """Yields every frame, timed from the first. Each lasts until the next."""
     with _opened(path) as container:
         stream = _video_stream(path, container)
         stream.thread_type = "AUTO"
@@ -87,7 +87,10 @@ def read_frames(path: Path) -> Iterator[Frame]:
 
 
 def evenly_spaced_pictures(path: Path, count: int) -> list[Image.Image]:
-    """What is on screen at `count` evenly spaced times. It decodes twice, to hold no clip."""
+    """Returns what is on screen at `count` evenly spaced times.
+
+    It decodes twice, to hold no clip.
+    """
     seconds = max(frame.end for frame in read_frames(path))
     times = (np.arange(count) + 0.5) * seconds / count
     return [
@@ -99,7 +102,7 @@ def evenly_spaced_pictures(path: Path, count: int) -> list[Image.Image]:
 
 
 def sound_windows(path: Path, rate: int, seconds: int) -> Iterator[Floats]:
-    """Mono samples, `seconds` at a time. A clip with no audio track gives none."""
+    """Yields mono samples, `seconds` at a time. A clip with no audio track gives none."""
     windows = av.AudioResampler("flt", "mono", rate, frame_size=rate * seconds)
     with _opened(path) as container:
         for stream in container.streams.audio[:1]:
@@ -108,7 +111,10 @@ def sound_windows(path: Path, rate: int, seconds: int) -> Iterator[Floats]:
 
 
 def _as_mono(frames: Iterator[av.AudioFrame], rate: int) -> Iterator[av.AudioFrame]:
-    """A broadcast may change its layout midway, and a resampler takes only one."""
+    """Resamples the frames to mono at `rate`.
+
+    A broadcast may change its layout midway, and a resampler takes only one.
+    """
     for _, alike in groupby(frames, attrgetter("layout.name", "format.name", "rate")):
         resampler = av.AudioResampler("flt", "mono", rate)
         for frame in chain(alike, [None]):
@@ -116,7 +122,10 @@ def _as_mono(frames: Iterator[av.AudioFrame], rate: int) -> Iterator[av.AudioFra
 
 
 def _stated_seconds(stream: Any) -> float | None:
-    """Matroska has a tag for it, which counts from zero and not from the first frame."""
+    """Returns the duration that the file's header gives, if any.
+
+    Matroska has a tag for it, which counts from zero and not from the first frame.
+    """
     if stream.duration:
         return float(stream.duration * stream.time_base)
     tag = re.fullmatch(r"(\d+):(\d+):(\d+\.?\d*)", stream.metadata.get("DURATION", ""))
@@ -158,7 +167,10 @@ def _video_stream(path: Path, container: Any) -> Any:
 
 
 def _decoded(container: Any, stream: Any) -> Iterator[Any]:
-    """A damaged packet costs its own frames, and a damaged end what follows it."""
+    """Yields the frames that can be decoded.
+
+    A damaged packet costs its own frames, and a damaged end what follows it.
+    """
     with suppress(av.FFmpegError):
         for packet in container.demux(stream):
             with suppress(av.FFmpegError):

@@ -29,7 +29,7 @@ class Painter:
         self._tone_mappers: dict[tuple[int, int, str], av.filter.Graph] = {}
 
     def picture(self, frame: av.VideoFrame) -> Image.Image:
-        """Upright, in standard range, and at the size of a keyframe or less."""
+        """Converts a frame to an upright picture in standard range, no larger than a keyframe."""
         width = frame.width * self._pixel_aspect
         height = frame.height
         shrink = min(KEYFRAME_SIDE / max(width, height), 1)
@@ -42,14 +42,17 @@ class Painter:
         return _upright(picture, frame)
 
     def tiny(self, frame: av.VideoFrame) -> Floats:
-        """(18, 32, 3) levels, in which motion counts for little."""
+        """Shrinks a frame to levels of shape (18, 32, 3), in which motion counts for little."""
         with self._naming_colour_faults():
             sampled = _converted(self._sampler, frame, SAMPLED, "POINT")
         return np.asarray(sampled.reduce(AVERAGED_OVER), np.float32)
 
     @contextmanager
     def _naming_colour_faults(self) -> Iterator[None]:
-        """FFmpeg reports a matrix that it cannot convert, such as ICtCp, as an `OSError`."""
+        """Turns a failed conversion of colours into an error for the user.
+
+        FFmpeg reports a matrix that it cannot convert, such as ICtCp, as an `OSError`.
+        """
         try:
             yield
         except (av.FFmpegError, OSError) as error:
@@ -82,7 +85,10 @@ def _converted(
 
 
 def _upright(picture: Image.Image, frame: av.VideoFrame) -> Image.Image:
-    """`rotation` alone would read a mirror as half a turn."""
+    """Applies the frame's display matrix to the picture.
+
+    `rotation` alone would read a mirror as half a turn.
+    """
     turned = picture.rotate(frame.rotation, expand=True)
     matrix = frame.side_data.get("DISPLAYMATRIX")
     if matrix is None:

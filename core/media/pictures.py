@@ -51,7 +51,10 @@ def read_picture(path: Path) -> Image.Image:
 
 
 def _upright(opened: Image.Image) -> Image.Image:
-    """Only the orientation is read, so that no other damaged tag is in the way."""
+    """Turns the picture as its EXIF data says, and drops its metadata.
+
+    Only the orientation is read, so that no other damaged tag is in the way.
+    """
     picture = opened.copy()
     orientation = 1
     with suppress(SyntaxError, ValueError):
@@ -62,7 +65,10 @@ def _upright(opened: Image.Image) -> Image.Image:
 
 
 def _in_eight_bits(picture: Image.Image) -> Image.Image:
-    """`convert` would clip deeper levels. A file does not say which level is white."""
+    """Scales a picture with deeper levels to eight bits.
+
+    `convert` would clip deeper levels. A file does not say which level is white.
+    """
     if not picture.mode.startswith(("I", "F")):
         return picture
     levels = np.nan_to_num(np.asarray(picture, np.float32), posinf=0).clip(0)
@@ -71,7 +77,7 @@ def _in_eight_bits(picture: Image.Image) -> Image.Image:
 
 
 def to_jpeg(picture: Image.Image) -> bytes:
-    """The pixels alone: no place, date or comment of the original goes into a report."""
+    """Encodes the pixels alone as JPEG, so that no place, date or comment goes into a report."""
     stream = io.BytesIO()
     picture.save(stream, "JPEG", quality=85, comment=b"")
     return stream.getvalue()
@@ -83,12 +89,12 @@ def from_jpeg(jpeg: bytes) -> Image.Image:
 
 
 def to_thumbnail(picture: Image.Image) -> bytes:
-    """A small JPEG of the picture."""
+    """Returns a small JPEG of the picture."""
     small = picture.copy()
     small.thumbnail((THUMBNAIL_SIDE, THUMBNAIL_SIDE))
     return to_jpeg(small)
 
 
 def is_blank(picture: Image.Image) -> bool:
-    """Whether the picture is almost one colour."""
+    """Returns whether the picture is almost one colour."""
     return max(ImageStat.Stat(picture).stddev) < BLANK_DEVIATION

@@ -24,7 +24,7 @@ class Fault(StrEnum):
 
 
 def find_faults(frame: Image.Image) -> tuple[Fault, ...]:
-    """The faults of one frame."""
+    """Returns the faults of one frame."""
     small = frame.convert("RGB")
     small.thumbnail((SIDE, SIDE))
     pixels = _without_bars(np.asarray(small, np.float32))
@@ -45,7 +45,7 @@ def _without_bars(pixels: Floats) -> Floats:
 
 
 def sharpness(grey: Floats) -> float:
-    """The finest detail against the coarse gradient, across or down, whichever is less.
+    """Returns the finest detail against the coarse gradient, across or down, whichever is less.
 
     The ratio does not depend on contrast, and motion blur lowers it in one direction.
     """

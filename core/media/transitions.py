@@ -39,7 +39,7 @@ class Transitions:
         self._even = self._centred / (self._centred.std(axis=1, keepdims=True) + NOISE)
 
     def starts(self) -> list[float]:
-        """The times at which a new shot starts, in order and never a sliver apart."""
+        """Returns the times at which a new shot starts, in order and never a sliver apart."""
         found = self._blank_ends()
         for time in self._cuts():
             if all(abs(time - other) >= SHORTEST_SHOT - 1e-6 for other in found):
@@ -50,7 +50,10 @@ class Transitions:
         return sorted(found)
 
     def _blank_ends(self) -> list[float]:
-        """A blank stretch is a shot of its own. A short one is a flash, or the middle of a fade."""
+        """Returns the times at which long blank stretches start and end.
+
+        A blank stretch is a shot of its own. A short one is a flash, or the middle of a fade.
+        """
         is_blank: Mask = self._contrast < BLANK_CONTRAST
         edges = np.flatnonzero(np.diff(is_blank, prepend=False, append=False))
         stretches = self._times[np.minimum(edges, len(is_blank) - 1)].reshape(-1, 2)
@@ -58,7 +61,10 @@ class Transitions:
         return [time for time in ends.tolist() if time > self._times[0]]
 
     def _cuts(self) -> list[float]:
-        """The sharpest first. After a flash the picture comes back, and after a cut it does not."""
+        """Returns the times of the hard cuts, the sharpest first.
+
+        After a flash the picture comes back, and after a cut it does not.
+        """
         steps = np.append(0, np.abs(np.diff(self._even, axis=0)).mean(axis=1))
         found = []
         for at in sorted(np.flatnonzero(steps > CUT_DISTANCE).tolist(), key=lambda at: -steps[at]):
@@ -73,7 +79,7 @@ class Transitions:
         return found
 
     def _dissolves(self) -> list[tuple[float, float]]:
-        """The middle and half the length of each dissolve or fade, the clearest first."""
+        """Returns the middle and half the length of each dissolve or fade, the clearest first."""
         found = []
         for half in HALF_LENGTHS:
             for at in range(len(self._times)):
@@ -86,7 +92,7 @@ class Transitions:
         return [(time, half) for _, time, half in sorted(found)]
 
     def _is_mix(self, first: int, at: int, last: int) -> bool:
-        """Whether a frame is a mix of two others that differ."""
+        """Returns whether a frame is a mix of two others that differ."""
         ends = [first, last]
         if self._contrast[ends].min() < self._contrast[ends].max() / 4:
             return False  # One take that fades in or out.
@@ -98,6 +104,6 @@ class Transitions:
         return bool(unmixed < MAX_UNMIXED * apart and amounts.max() < 0.7)
 
     def _around(self, at: int, seconds: float) -> tuple[int, int]:
-        """The frames that lie that long before and after one, as far as there are any."""
+        """Returns the frames that lie that long before and after one, as far as there are any."""
         first, last = np.searchsorted(self._times, self._times[at] + np.array([-seconds, seconds]))
         return max(min(int(first), at - 1), 0), min(int(last), len(self._times) - 1)

@@ -47,7 +47,7 @@ class Calibration:
         return np.clip(self.offset + self.scale * raw, self.limits[0], self.limits[1])
 
     def intervals(self, scores: Floats) -> tuple[Floats, Floats]:
-        """The low and high end of each score's 80% interval."""
+        """Returns the low and high end of each score's 80% interval."""
         sizes = np.maximum(self.spread[0] + self.spread[1] * scores, self.spread[2])
         return (
             np.maximum(scores + self.tails[0] * sizes, self.limits[0]),
@@ -72,7 +72,7 @@ class Calibration:
 
 
 def for_captions(calibrations: Sequence[Calibration], captions: int) -> Calibration:
-    """The calibration for a video with this many captions."""
+    """Returns the calibration for a video with this many captions."""
     return calibrations[min(captions, len(calibrations)) - 1]
 
 

@@ -58,7 +58,10 @@ class WordsAndCovariates(CovariateRidge):
     settings = WordRegressor.settings
 
     def fit_path(self, X: Videos, y: Floats, settings: Sequence[Setting]) -> CovariatePath:
-        """Minimising over the columns' weights first leaves a ridge on the words alone."""
+        """Fits the words' values and the columns' weights jointly, for each setting.
+
+        Minimising over the columns' weights first leaves a ridge on the words alone.
+        """
         means, scales, design = _standardised(X)
         solver = _ridge_solver(design, PENALTY)
         scores = np.tile(y[:, None], len(settings))
@@ -72,7 +75,7 @@ class WordsAndCovariates(CovariateRidge):
 
 
 def beyond_words(X: Videos, folds: Ints, setting: Setting, values: Floats) -> Floats:
-    """What words do not predict of each column of `values`, out of fold: double machine learning.
+    """Residualises each column of `values` on the words, out of fold (double machine learning).
 
     Taken from the score alone, shrunken words would leave part of their effect to the columns.
     """
@@ -91,7 +94,10 @@ def _numbers(X: Videos) -> pd.DataFrame:
 
 
 def _standardised(X: Videos) -> tuple["pd.Series[float]", Floats, Floats]:
-    """Each column's mean and scale, and the design. A category's column of 0 and 1 has scale 1."""
+    """Returns each column's mean and scale, and the design.
+
+    A category's column of 0 and 1 has scale 1.
+    """
     assert X.columns is not None
     numbers = _numbers(X)
     spread = numbers.std(ddof=0).to_numpy()

@@ -32,12 +32,12 @@ class KernelModel:
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Floats]) -> "KernelModel":
-        """The reverse of `arrays`."""
+        """Makes a model from what `arrays` returned."""
         scaler = BlockScaler(arrays["centre"], arrays["gain"])
         return cls(scaler, arrays["support"], arrays["coefficients"], arrays["means"])
 
     def arrays(self) -> dict[str, Floats]:
-        """All its numbers, by name."""
+        """Returns all its numbers, by name."""
         own = {"support": self.support, "coefficients": self.coefficients, "means": self.means}
         return vars(self.scaler) | own
 

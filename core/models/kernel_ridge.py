@@ -40,7 +40,7 @@ class KernelRegressor(PathRegressor):
         self.penalty = penalty
 
     def fit_path(self, X: Videos, y: Floats, settings: Sequence[Setting]) -> KernelPath:
-        """The penalties share the kernel matrices."""
+        """Fits the video and the caption kernel. The penalties share the kernel matrices."""
         tried = np.array([setting["penalty"] for setting in settings])
         scores = shrunk_to_ranks(y)
         has_several = len(X.caption_rows) > len(X)

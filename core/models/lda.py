@@ -28,7 +28,7 @@ class TopicModel:
         return {word: column for column, word in enumerate(self.words)}
 
     def mix_of(self, texts: list[str]) -> Floats:
-        """(texts, topics). A text with no known word gets NaN."""
+        """Returns topic proportions (texts, topics). A text with no known word gets NaN."""
         counts = sparse.lil_array((len(texts), len(self.words)))
         for row, text in enumerate(texts):
             for word in split_words(text):

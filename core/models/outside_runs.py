@@ -18,7 +18,7 @@ _BY_POSITION = "in the order of `data.videos`"
 
 
 def predict_on_folds(dataset: Dataset, target: str, estimator: Any, X: Any) -> dict[str, float]:
-    """An estimator's predictions by id: out-of-fold on train, and from all of train elsewhere."""
+    """Predicts by id: out-of-fold on train, and with a model of all of train elsewhere."""
     if not (hasattr(estimator, "fit") and hasattr(estimator, "predict")):
         raise UserError("Give a scikit-learn regressor, or a Series of predictions by id.")
     X = [" ".join(captions) for captions in dataset.captions] if X is None else X
@@ -34,7 +34,7 @@ def predict_on_folds(dataset: Dataset, target: str, estimator: Any, X: Any) -> d
 
 
 def predictions_of_series(dataset: Dataset, series: "pd.Series[Any]") -> dict[str, float]:
-    """A Series as predictions by id. A missing value leaves that video uncovered."""
+    """Returns a Series as predictions by id. A missing value leaves that video uncovered."""
     if not pd.api.types.is_numeric_dtype(series):
         raise UserError("The Series does not hold numbers. Give one predicted score a video.")
     rows = _rows_of(dataset, series)
@@ -53,7 +53,7 @@ def _is_id(name: object) -> bool:
 
 
 def _rows_of(dataset: Dataset, given: Any) -> Ints:
-    """For each row of `given`, its video: by the ids in its index, or else by its position."""
+    """Finds the video of each row of `given`, by the ids in its index or else by position."""
     every = np.arange(len(dataset.ids))
     train = np.flatnonzero(dataset.in_split("train"))
     if isinstance(given, pd.Series | pd.DataFrame):
@@ -75,6 +75,7 @@ def _rows_of(dataset: Dataset, given: Any) -> Ints:
 
 
 def _rows_by_id(dataset: Dataset, index: "pd.Index[Any]") -> Ints:
+    """Returns the data set's row for each id of `index`. Refuses unknown or ambiguous ones."""
     ids = pd.Index(match_ids(map(as_cell, index), set(dataset.ids)))
     rows = pd.Index(dataset.ids).get_indexer(ids)
     if (rows < 0).any():

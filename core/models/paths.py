@@ -64,5 +64,5 @@ def fit_path(estimator: Any, X: Any, y: Floats, settings: Sequence[Setting]) -> 
 
 
 def penalties(*values: float) -> tuple[Setting, ...]:
-    """A setting for each value of the parameter `penalty`."""
+    """Returns a setting for each value of the parameter `penalty`."""
     return tuple({"penalty": value} for value in values)

@@ -23,7 +23,7 @@ class PictureRidge:
     """What one unit of each word's amount adds to the score. They explain it, and never set it."""
 
     def rescaled(self, mean: float, deviation: float) -> Self:
-        """From scores in standard deviations to those of a scale with this mean and deviation."""
+        """Returns a copy that scores on a scale with this mean and standard deviation."""
         return replace(
             self,
             weights=deviation * self.weights,
@@ -32,7 +32,7 @@ class PictureRidge:
         )
 
     def arrays(self) -> dict[str, NDArray[Any]]:
-        """What `from_arrays` reads."""
+        """Returns what `from_arrays` reads."""
         return {
             "weights": self.weights,
             "intercept": np.array(self.intercept),
@@ -42,7 +42,7 @@ class PictureRidge:
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> Self:
-        """The inverse of `arrays`."""
+        """Makes a model from what `arrays` returned."""
         values = dict(zip(arrays["words"].tolist(), arrays["values"].tolist(), strict=True))
         return cls(arrays["weights"], float(arrays["intercept"]), values)
 

@@ -9,7 +9,7 @@ from core.arrays import Floats
 
 
 def unit_rows(vectors: Floats) -> Floats:
-    """Each row scaled to length 1."""
+    """Returns each row scaled to length 1."""
     return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12))
 
 

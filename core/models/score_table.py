@@ -16,7 +16,7 @@ COLUMNS = ["text", *NUMBERS, "raises", "lowers", "flags", "dataset", "target", "
 
 
 def score_table(model: TextModel, videos: CaptionLists) -> pd.DataFrame:
-    """One row a video, with the figures that `model.explain` gives."""
+    """Returns one row a video, with the figures that `model.explain` gives."""
     if not len(videos):
         return pd.DataFrame(columns=COLUMNS).astype(dict.fromkeys(NUMBERS, float))
     table = pd.concat(map(_rows, model.batches(videos)), ignore_index=True)
@@ -26,7 +26,7 @@ def score_table(model: TextModel, videos: CaptionLists) -> pd.DataFrame:
 
 
 def explained_table(explanations: Sequence[Explanation]) -> pd.DataFrame:
-    """The same columns, for videos that are explained already."""
+    """Returns the same columns, for videos that are explained already."""
     rows = [
         vars(one)
         | vars(one.model)
@@ -38,12 +38,12 @@ def explained_table(explanations: Sequence[Explanation]) -> pd.DataFrame:
 
 
 def beside_input(cells: pd.DataFrame, scores: pd.DataFrame) -> pd.DataFrame:
-    """The user's columns, then the scores, row for row."""
+    """Returns the user's columns, then the scores, row for row."""
     return pd.concat([apart_from(cells, scores.columns), scores.set_axis(cells.index)], axis=1)
 
 
 def apart_from(cells: pd.DataFrame, names: "pd.Index[str]") -> pd.DataFrame:
-    """The user's columns, with `input_` before each name that is among `names`."""
+    """Returns the user's columns, with `input_` before each name that is among `names`."""
     taken, renamed = {*cells.columns, *names}, {}
     for name in cells.columns.intersection(names):
         renamed[name] = name
@@ -53,6 +53,7 @@ def apart_from(cells: pd.DataFrame, names: "pd.Index[str]") -> pd.DataFrame:
 
 
 def _rows(batch: Batch) -> pd.DataFrame:
+    """Returns a table row for each video of a scored batch."""
     found = batch.attribution
     scanned = batch.scanned
     videos = len(batch.videos)
@@ -82,7 +83,10 @@ def _rows(batch: Batch) -> pd.DataFrame:
 
 
 def _largest(totals: Floats, video: Ints, typed: np.ndarray, videos: int) -> Sequence[str]:
-    """For each video, its words with the largest totals above zero. `video` must be sorted."""
+    """Returns, for each video, its words with the largest totals above zero.
+
+    `video` must be sorted.
+    """
     lists = np.full(videos, "", object)
     left = np.flatnonzero(totals > 0)
     for place in range(STRONGEST):

@@ -29,12 +29,13 @@ class SemanticModel(TextModel):
         scoring: Scoring,
         origin: Origin,
     ) -> None:
-        """With a `caption_kernel`, that one scores a lone caption."""
+        """`caption_kernel`, if it is given, scores a lone caption."""
         super().__init__(origin, scoring, videos)
         self.kernel, self.caption_kernel = kernel, caption_kernel or kernel
         self.encoders = encoders
 
     def attribute(self, videos: list[list[str]], scanned: Scan, levels: Ints) -> Attribution:
+        """Gives each word what the score loses without it (leave-one-out)."""
         scores, baselines, of_tokens = [], [], []
         for captions, level in zip(videos, levels, strict=True):
             calibration = self.calibrations[level]

@@ -171,7 +171,7 @@ class TextModel(ABC):
         """Shares each video's score among its words. `levels` index `calibrations`."""
 
     def predict(self, videos: CaptionLists) -> Floats:
-        """One score a video. Where `explain` would give none, this is the model's default.
+        """Returns one score a video. Where `explain` would give none, this is the model's default.
 
         Every caption counts here, as it did in fitting.
         """
@@ -191,7 +191,7 @@ class TextModel(ABC):
         return chain.from_iterable(map(self._explanations, self.batches(videos)))
 
     def batches(self, videos: CaptionLists) -> Iterator[Batch]:
-        """The figures of `explain_all` as arrays."""
+        """Yields the figures of `explain_all` as arrays."""
         for batch, scanned, _ in self._scanned(videos):
             statuses = self.vocabulary.statuses(scanned)
             counts = self._captions_that_count(batch, scanned, statuses)
@@ -224,6 +224,7 @@ class TextModel(ABC):
         return counts
 
     def _score(self, videos: list[list[str]], scanned: Scan, statuses: Ints) -> Batch:
+        """Scores a batch of videos, with their intervals, percentiles and flags."""
         levels = self._levels(videos)
         video_of = _video_of_caption(videos)
         video = video_of[scanned.caption]
@@ -272,7 +273,7 @@ class TextModel(ABC):
         )
 
     def chances(self, rivals: Sequence[Explanation]) -> list[Chances]:
-        """Each scored rival's chances. The one with the fewest captions sets the noise."""
+        """Returns each scored rival's chances. The one with the fewest captions sets the noise."""
         calibration = for_captions(self.calibrations, min(one.model.captions for one in rivals))
         scores = np.array([one.score for one in rivals], float)
         weakest, strongest = (calibration.chances_of_end(scores, sign) for sign in (-1, 1))
@@ -283,14 +284,14 @@ class TextModel(ABC):
         return advise(self.origin.guidance.effects, words, self.facts[0])
 
     def is_within_wording(self, one: Explanation, other: Explanation) -> bool:
-        """Whether two scores differ by less than two descriptions of one video usually do."""
+        """Returns whether two scores are closer than two descriptions of one video usually are."""
         if one.score is None or other.score is None:
             return False
         captions = min(one.model.captions, other.model.captions)
         return bool(abs(one.score - other.score) < self.origin.guidance.wording_gap / captions**0.5)
 
     def opening_caption(self, example: str) -> str:
-        """`example`, or its commonest words if the model is of other text, such as German."""
+        """Returns `example`, or the model's commonest words if it is of other text, as German."""
         known = [self.vocabulary.status(word) != "unknown" for word in split_words(example)]
         if sum(known) > 0.7 * len(known):
             return example
@@ -307,10 +308,11 @@ class TextModel(ABC):
             yield batch, scan(captions, self.syntax), self._levels(batch)
 
     def _levels(self, videos: list[list[str]]) -> Ints:
-        """Each video's place in `calibrations`."""
+        """Returns each video's place in `calibrations`."""
         return np.minimum(list(map(len, videos)), len(self.calibrations)) - 1
 
     def _explanations(self, batch: Batch) -> Iterator[Explanation]:
+        """Yields an `Explanation` for each video of a scored batch."""
         scanned, found = batch.scanned, batch.attribution
         phrases: list[list[Phrase]] = [[] for _ in batch.videos]
         for at in np.flatnonzero(found.of_phrases).tolist():
@@ -360,7 +362,7 @@ class TextModel(ABC):
             )
 
     def _mentions(self, batch: Batch) -> dict[int, list[Mention]]:
-        """Each video's mentions of attributes. Empty if the model has no advice to give."""
+        """Returns each video's mentions of attributes. Empty if the model has no advice to give."""
         if not self.origin.guidance.effects:
             return {}
         scanned = batch.scanned

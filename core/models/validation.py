@@ -64,11 +64,11 @@ class CrossValidation:
         return range(1, min(int(self.captions[self.trainable].max()), MAX_LEVELS) + 1)
 
     def videos_in(self, fold: int) -> Ints:
-        """The trainable videos of one fold."""
+        """Returns the trainable videos of one fold."""
         return np.flatnonzero(self.trainable & (self.folds == fold))
 
     def videos_outside(self, folds: Sequence[int] = ()) -> Ints:
-        """The trainable videos of all other folds."""
+        """Returns the trainable videos of all other folds."""
         return np.flatnonzero(self.trainable & ~np.isin(self.folds, folds))
 
 

@@ -32,16 +32,16 @@ class CaptionSet:
         self._lock = threading.RLock()
 
     def counts(self, syntax: Syntax = Syntax()) -> TermCounts:
-        """How often each term occurs in each caption."""
+        """Returns how often each term occurs in each caption."""
         return self.once(syntax, lambda: counts_of_scan(self.scan(syntax), self.rows))
 
     def scan(self, syntax: Syntax) -> Scan:
-        """The tokens of all captions."""
+        """Returns the tokens of all captions."""
         pieces = self.once("pieces", lambda: split_into_pieces(list(chain(*self.captions))))
         return self.once(("scan", syntax), lambda: scan_pieces(pieces, syntax))
 
     def once(self, key: Hashable, make: Callable[[], Made]) -> Made:
-        """The result of `make`, which is called only the first time for each `key`."""
+        """Returns the result of `make`, which is called only the first time for each `key`."""
         with self._lock:
             if key not in self._made:
                 self._made[key] = make()
@@ -66,7 +66,7 @@ class Videos:
 
     @classmethod
     def of(cls, caption_set: CaptionSet, **more: Any) -> "Videos":
-        """All the videos of the set."""
+        """Returns all the videos of the set."""
         return cls(caption_set, np.arange(len(caption_set.captions)), **more)
 
     def __len__(self) -> int:
@@ -87,10 +87,10 @@ class Videos:
         return pd.Index(self.rows).get_indexer(pd.Index(videos))
 
     def caption_vectors(self) -> list[Floats]:
-        """For each encoder, the vectors of `caption_rows`."""
+        """Returns, for each encoder, the vectors of `caption_rows`."""
         return [block[self.caption_rows] for block in self.vectors]
 
     def mean_vectors(self) -> list[Floats]:
-        """For each encoder, a row a video: the mean of its captions' vectors."""
+        """Returns, for each encoder, a row a video: the mean of its captions' vectors."""
         pool = self.caption_set.rows.pool(self.first, mean=True)[self.rows].astype(np.float32)
         return [pool @ block for block in self.vectors]

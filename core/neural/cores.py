@@ -32,12 +32,12 @@ def using_threads(count: int) -> Iterator[None]:
 
 
 def batches_at_once() -> int:
-    """How many batches `infer_batches` runs side by side."""
+    """Returns how many batches `infer_batches` runs side by side."""
     return min(torch.get_num_threads(), MAX_WORKERS) if device().type == "cpu" else 1
 
 
 def infer_batches(infer: Callable[[Batch], Result], batches: Sequence[Batch]) -> list[Result]:
-    """As `map`, in inference mode. `infer` runs in several threads, so it must not tokenize."""
+    """Maps `infer` over the batches in inference mode, in threads, so it must not tokenize."""
     infer = torch.inference_mode()(infer)
     with DEVICE_LOCK:
         workers = min(batches_at_once(), len(batches))

@@ -76,7 +76,7 @@ class Encoder:
 
 
 def full_name(name: str) -> str:
-    """A model's name in the one form that a recipe stores: its hub name, or its absolute path."""
+    """Returns a model's name as a recipe stores it: its hub name, or its absolute path."""
     path = Path(name).expanduser()
     if name in ENCODERS:
         return ENCODERS[name].name

@@ -21,7 +21,7 @@ WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")
 
 
 def pin(name: str) -> str:
-    """The revision that is on disk, or else the hub's newest."""
+    """Returns the revision that is on disk, or else the hub's newest."""
     with _asking_hub(name):
         config = hub.try_to_load_from_cache(name, "config.json")
         path = config if isinstance(config, str) else hub.hf_hub_download(name, "config.json")
@@ -29,7 +29,7 @@ def pin(name: str) -> str:
 
 
 def model_type(checkpoint: Checkpoint) -> str:
-    """The type that a pinned model's config declares. Empty if it cannot be read."""
+    """Returns the type that a pinned model's config declares. Empty if it cannot be read."""
     config: object = Path(checkpoint.name) / "config.json"
     if not checkpoint.is_local:
         config = hub.try_to_load_from_cache(
@@ -41,7 +41,7 @@ def model_type(checkpoint: Checkpoint) -> str:
 
 
 def downloaded(checkpoint: Checkpoint) -> Path | None:
-    """The model's folder in the hub's cache, if its weights have arrived."""
+    """Returns the model's folder in the hub's cache, if its weights have arrived."""
     config = hub.try_to_load_from_cache(
         checkpoint.name, "config.json", revision=_commit(checkpoint)
     )
@@ -64,7 +64,10 @@ def download(checkpoint: Checkpoint) -> Path:
 
 
 def may_lack(checkpoint: Checkpoint, file: str) -> bool:
-    """Whether the hub may hold `file` though the disk does not, as after another program's load."""
+    """Returns whether the hub may hold `file` though the disk does not.
+
+    That happens after another program has loaded only a part of the model.
+    """
     commit = _commit(checkpoint)
     if hub.try_to_load_from_cache(checkpoint.name, file, revision=commit) is not None:
         return False  # It is there, or the hub has said that there is none.
@@ -85,6 +88,7 @@ def _holds(folder: Path, pattern: str) -> bool:
 
 @contextmanager
 def _asking_hub(name: str) -> Iterator[None]:
+    """Turns a failed request to the hub into an error that names a remedy."""
     disable_progress_bars()
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     try:

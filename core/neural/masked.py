@@ -55,19 +55,22 @@ class MaskedModel:
         )
 
     def token_log_probabilities(self, texts: Sequence[str]) -> list[Floats]:
-        """The paper's measure: one value a token, with only that token masked."""
+        """Returns the paper's measure: one value a token, with only that token masked."""
         with DEVICE_LOCK:
             pieces = [self._pieces(text) for text in texts]
             values = self.answer([Query(ids, at, at + 1) for ids, spans in pieces for at in spans])
         return np.split(values, np.cumsum([len(spans) for _, spans in pieces], dtype=int))[:-1]
 
     def can_read(self, text: str) -> bool:
-        """Whether the text fits the model's window."""
+        """Returns whether the text fits the model's window."""
         with DEVICE_LOCK:
             return len(self.tokenizer(text)["input_ids"]) <= int(self.window)
 
     def surprise(self, text: str) -> Surprise:
-        """Each word's surprise. Its later pieces are masked too, or they would give it away."""
+        """Returns each word's surprise.
+
+        Its later pieces are masked too, or they would give it away.
+        """
         total = float(self.token_log_probabilities([text])[0].sum())
         words = tokenize(text)
         with DEVICE_LOCK:
@@ -104,7 +107,7 @@ class MaskedModel:
         return (time.perf_counter() - start) * work / tokens
 
     def _pieces(self, text: str) -> tuple[list[int], dict[int, tuple[int, int]]]:
-        """Token ids, and the characters behind each position that is not a special token."""
+        """Returns token ids, and the characters behind each token that is not a special one."""
         encoded = self.tokenizer(text, return_offsets_mapping=True, return_special_tokens_mask=True)
         if len(encoded["input_ids"]) > self.window:
             raise UserError(
@@ -116,7 +119,7 @@ class MaskedModel:
         return encoded["input_ids"], spans
 
     def answer(self, queries: list[Query]) -> Floats:
-        """The log probability of each query's token."""
+        """Returns the log probability of each query's token."""
         batches = _batches([len(query.ids) for query in queries])
         padded = [self._pad([queries[row] for row in rows]) for rows in batches]
         with self.model.base_model.register_forward_hook(_keep_asked_position):
@@ -127,6 +130,7 @@ class MaskedModel:
         return values
 
     def _pad(self, queries: list[Query]) -> _Padded:
+        """Pads the queries into one batch of tensors, with each one's tokens masked."""
         tokens = self.tokenizer.pad(
             {"input_ids": [query.ids for query in queries]},
             padding_side="right",
@@ -151,7 +155,10 @@ class MaskedModel:
 
 
 def _keep_asked_position(_module: Any, _inputs: Any, output: Any) -> None:
-    """The output layer is a third of the work if it sees every position."""
+    """Cuts the model's hidden states down to the masked position, as a forward hook.
+
+    The output layer is a third of the work if it sees every position.
+    """
     states = output.last_hidden_state
     position = _ASKED.get()
     output.last_hidden_state = states.take_along_dim(position[:, None, None], dim=1)

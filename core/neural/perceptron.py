@@ -20,7 +20,7 @@ MIN_STEPS = 12
 
 
 def build_network(inputs: int, hidden: int) -> nn.Sequential:
-    """An untrained network, on the device."""
+    """Returns an untrained network, on the device."""
     layers = nn.Linear(inputs, hidden), nn.ReLU(), nn.Dropout(DROPOUT), nn.Linear(hidden, 1)
     return nn.Sequential(*layers, nn.Sigmoid()).to(device())
 
@@ -28,7 +28,7 @@ def build_network(inputs: int, hidden: int) -> nn.Sequential:
 def train(
     features: Floats, targets: Floats, hidden: int, epochs: set[int]
 ) -> dict[int, Callable[[Floats], Floats]]:
-    """The network after each of `epochs`. Targets and outputs lie between 0 and 1."""
+    """Trains a network, and returns it after each of `epochs`. Targets lie between 0 and 1."""
     # Its steps are so small that threads would mostly wait for each other.
     with using_threads(1), torch.random.fork_rng():
         torch.manual_seed(0)

@@ -21,7 +21,10 @@ def find_checkpoint(name: str, bulk: bool = True) -> Checkpoint:
 
 
 def needs_lower_case(checkpoint: Checkpoint) -> bool:
-    """Whether text must be lower-cased for this model. SigLIP 2's tokenizer does not do so."""
+    """Returns whether text must be lower-cased for this model.
+
+    SigLIP 2's tokenizer does not do so.
+    """
     from core.neural.hub import model_type
     from core.neural.pretrained import load_tokenizer
 

@@ -23,12 +23,12 @@ _FAILURES = (OSError, ValueError, TypeError, RuntimeError, SafetensorError, Unpi
 
 
 def device() -> torch.device:
-    """The accelerator if there is one, else the processor."""
+    """Returns the accelerator if there is one, else the processor."""
     return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
 
 
 def bulk_precision() -> Precision:
-    """The precision for long jobs: bfloat16 where the hardware has it, else float32."""
+    """Returns the precision for long jobs: bfloat16 where the hardware has it, else float32."""
     if device().type == "cuda":
         native = torch.cuda.is_bf16_supported(including_emulation=False)
     else:

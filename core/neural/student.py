@@ -98,7 +98,7 @@ class _Student(nn.Module):
         return self.mean_vector @ self.projection + self.usage[self.owners] @ self.own_factors
 
     def factors(self, lemmas: Tensor) -> Tensor:
-        """(lemmas, 4 * rank), for distinct lemmas in ascending order."""
+        """Returns the factors of distinct, ascending lemmas, of shape (lemmas, 4 * rank)."""
         vectors = nn.functional.dropout(self.vectors[lemmas] - self.mean_vector, DROPOUT)
         factors = (vectors + self.mean_vector) @ self.projection - self.centre()
         owning = torch.isin(lemmas, self.owners).nonzero()[:, 0]
@@ -106,7 +106,7 @@ class _Student(nn.Module):
         return factors.index_add(0, owning, own) * self.has_vector[lemmas, None]
 
     def forward(self, batch: TrainingData) -> tuple[Tensor, Tensor]:
-        """For each token, what it adds by itself, and the sum of its halves of pair terms."""
+        """Returns what each token adds by itself, and the sum of its halves of pair terms."""
         lemma = torch.from_numpy(batch.lemma)
         caption = torch.from_numpy(batch.caption)
         captions = len(batch.of_captions)
@@ -175,7 +175,7 @@ def _squared_errors(student: _Student, batch: TrainingData) -> Tensor:
 
 
 def _of_videos(data: TrainingData, videos: Ints) -> TrainingData:
-    """The part of the data that is about these videos, numbered anew."""
+    """Returns the part of the data that is about these videos, numbered anew."""
     has_video = np.isin(np.arange(len(data.of_videos)), videos)
     has_caption = has_video[data.video]
     has_token = has_caption[data.caption]

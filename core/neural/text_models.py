@@ -36,7 +36,10 @@ class _Stages(NamedTuple):
 
 
 def encode(checkpoint: Checkpoint, prompted: bool, texts: Sequence[str]) -> Floats:
-    """Each text's unit vector. If `prompted`, texts get the prompt that the model declares."""
+    """Returns each text's unit vector.
+
+    If `prompted`, texts get the prompt that the model declares.
+    """
     with DEVICE_LOCK:
         stages = _load(checkpoint, prompted)
         starts = range(0, len(texts), BATCH)
@@ -47,6 +50,7 @@ def encode(checkpoint: Checkpoint, prompted: bool, texts: Sequence[str]) -> Floa
 
 @cache
 def _load(checkpoint: Checkpoint, prompted: bool) -> _Stages:
+    """Loads a text model, as a stage that tokenizes and a stage that embeds."""
     config = load(transformers.AutoConfig.from_pretrained, checkpoint)
     if padding := TOWER_PADDING.get(config.model_type):
         return _text_tower(checkpoint, padding)

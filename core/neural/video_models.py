@@ -39,7 +39,7 @@ class VisualModel:
 
     @torch.inference_mode()
     def describe(self, path: Path) -> Seen:
-        """A clip's vector, and a thumbnail of its middle."""
+        """Returns a clip's vector, and a thumbnail of its middle."""
         frames = evenly_spaced_pictures(path, self.frames)
         pixels = self.processor(frames, return_tensors="pt")["pixel_values"].to(device())
         pixels = pixels.reshape(1, self.frames, *pixels.shape[-3:])

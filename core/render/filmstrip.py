@@ -47,13 +47,13 @@ def filmstrip(board: Board, beside: Sequence[Board] = ()) -> Strip:
 
 
 def clock(seconds: float) -> str:
-    """A time such as 1:05.2."""
+    """Returns a time such as 1:05.2."""
     minutes, rest = divmod(round(seconds, 1), 60)
     return f"{minutes:.0f}:{rest:04.1f}"
 
 
 def jpeg_url(jpeg: bytes) -> str:
-    """A data URL, so that a page needs no other file."""
+    """Returns a data URL, so that a page needs no other file."""
     return f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
 
 

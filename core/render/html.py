@@ -58,7 +58,7 @@ class Waterfall:
 
 
 def split_around(text: str, spans: Sequence[SpanT]) -> list[tuple[str, SpanT | None]]:
-    """Each span with the text before it, then the text after the last."""
+    """Returns each span with the text before it, then the text after the last."""
     ends = [0, *(span.end for span in spans)]
     pieces: list[tuple[str, SpanT | None]] = [
         (text[end : span.start], span) for end, span in zip(ends, spans, strict=False)
@@ -67,7 +67,10 @@ def split_around(text: str, spans: Sequence[SpanT]) -> list[tuple[str, SpanT | N
 
 
 def waterfall(explanation: Explanation) -> Waterfall:
-    """The steps from the baseline to the score. Round `explanation` first, so that they add up."""
+    """Returns the steps from the baseline to the score.
+
+    Round `explanation` first, so that they add up.
+    """
     assert explanation.score is not None
     totals = word_totals(explanation)
     largest = sorted(totals, key=lambda pair: -abs(pair[1]))[:MAX_STEPS]
@@ -93,7 +96,10 @@ def waterfall(explanation: Explanation) -> Waterfall:
 
 
 def weight_axis(rows: Sequence[Evidence], beside: Sequence[Evidence]) -> tuple[float, float]:
-    """Where the bars' axis starts, and its length. A list `beside` them gets the same length."""
+    """Returns where the bars' axis starts, and its length.
+
+    A list `beside` them gets the same length.
+    """
     least, most = _weight_ends(rows)
     other_least, other_most = _weight_ends(beside)
     length = max(most - least, other_most - other_least) or 1
@@ -107,33 +113,36 @@ def _weight_ends(rows: Sequence[Evidence]) -> tuple[float, float]:
 
 
 def direction(text: str) -> str:
-    """The text's `dir`, by its first letter. A browser cannot tell, since each word is a box."""
+    """Returns the text's `dir`, by its first letter.
+
+    A browser cannot tell, since each word is a box.
+    """
     classes = (unicodedata.bidirectional(character) for character in text)
     first = next((kind for kind in classes if kind in ("L", "R", "AL")), "L")
     return "ltr" if first == "L" else "rtl"
 
 
 def tint(value: float, step: float, colour: str | None = None) -> str:
-    """A translucent colour, which reads on light and dark pages alike."""
+    """Returns a translucent colour, which reads on light and dark pages alike."""
     strength = min(abs(value) / step, 1) * 0.62
     return f"{colour or (RAISES if value > 0 else LOWERS)}{round(255 * strength):02x}"
 
 
 def signed(value: float, digits: int = 3) -> str:
-    """A figure with its sign, and a true minus."""
+    """Returns a figure with its sign, and a true minus."""
     return f"{value:+z.{digits}f}".replace("-", "−")
 
 
 @cache
 def stylesheet() -> str:
-    """The CSS that pages, reports and notebooks share."""
+    """Returns the CSS that pages, reports and notebooks share."""
     colours = f".ml{{--up:{RAISES};--down:{LOWERS};--grey:{NEUTRAL};--accent:{ACCENT}}}"
     return colours + (files("core.render") / "templates" / "memlens.css").read_text("utf-8")
 
 
 @cache
 def environment() -> Environment:
-    """The autoescaping Jinja environment, with the helpers that templates call."""
+    """Returns the autoescaping Jinja environment, with the helpers that templates call."""
     templates = Environment(
         loader=PackageLoader("core.render"),
         autoescape=True,

@@ -12,7 +12,7 @@ DATASETS = ("Memento10k", "TRECVid")
 
 
 def figures(estimate: Estimate, is_difference: bool) -> tuple[str, str]:
-    """An estimate and its interval as text, with enough decimals to show an end that is near 0."""
+    """Formats an estimate and its interval, with enough decimals to show an end that is near 0."""
     ends = abs(estimate.low), abs(estimate.high)
     digits = 4 if 0 < min(ends) < 0.0005 else 2 if max(ends) > 0.5 and is_difference else 3
 
@@ -23,7 +23,7 @@ def figures(estimate: Estimate, is_difference: bool) -> tuple[str, str]:
 
 
 def is_difference(claim: Claim) -> bool:
-    """Whether the claim's figure is a difference, which is shown with its sign."""
+    """Returns whether the claim's figure is a difference, which is shown with its sign."""
     return claim.rule in (Rule.GAIN, Rule.NO_GAIN)
 
 
@@ -36,12 +36,12 @@ def source_sentence(review: Review) -> str:
 
 
 def findings_table(review: Review, link: Callable[[Claim], str] | None = None) -> str:
-    """One row for each claim, with a column for each data set."""
+    """Returns one row for each claim, with a column for each data set."""
     return render("paper.table", review, DATASETS, SHIPPED, figures, is_difference, link)
 
 
 def evidence(finding: Finding) -> str:
-    """The tests behind a finding, and the runs behind those."""
+    """Returns the tests behind a finding, and the runs behind those."""
     assert finding.measurement
     tests, runs = finding.measurement.tests, finding.measurement.runs
     differences = is_difference(finding.claim)
@@ -64,7 +64,7 @@ def _forest_row(estimate: Estimate, is_difference: bool) -> ForestRow:
 
 
 def paper_page(review: Review) -> str:
-    """One self-contained page, in the shape of a slide, that prints on one sheet."""
+    """Returns one self-contained page, in the shape of a slide, that prints on one sheet."""
     template = environment().get_template("paper_page.html")
     return template.render(
         review=review, table=findings_table(review), sources=source_sentence(review)

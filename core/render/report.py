@@ -27,7 +27,10 @@ def rival_videos(model: TextModel, videos: Sequence[Sequence[str]]) -> Board:
 
 
 def rows_of_file(model: TextModel, file: CaptionFile) -> Board:
-    """Each row with a caption, under its number and labels. A long file gives its two ends."""
+    """Returns each row with a caption, under its number and labels.
+
+    A long file gives its two ends.
+    """
     places = [place for place, captions in enumerate(file.captions) if captions]
     left_out = 0
     if len(places) > MAX_VIDEOS:
@@ -50,7 +53,7 @@ def rows_of_file(model: TextModel, file: CaptionFile) -> Board:
 
 
 def render_report(boards: Sequence[Board], title: str | None = None) -> str:
-    """The data set's own captions appear only if the explanations hold similar videos."""
+    """Renders the report. The data set's captions appear only as explanations' similar videos."""
     model = boards[0].model
     terms = (
         strongest_terms(model.terms, TOP_TERMS)

@@ -12,11 +12,11 @@ class Scale:
     most: float
 
     def place(self, value: float) -> float:
-        """Where the value lies on the axis, in percent."""
+        """Returns where the value lies on the axis, in percent."""
         return 2 + 96 * (value - self.least) / (self.most - self.least)
 
     def ticks(self) -> list[tuple[float, str]]:
-        """Two to five round values, each with its place."""
+        """Returns two to five round values, each with its place."""
         power = math.floor(math.log10((self.most - self.least) / 2))
         step = max(
             s * 10.0**power for s in (1, 2, 5) if s * 10.0**power <= (self.most - self.least) / 2

@@ -83,7 +83,10 @@ def render_vocabulary(terms: pd.DataFrame, link: Callable[[str], str] | None = N
 
 
 def _free_place(term: str, x: int, y: int, taken: list[tuple[int, int, int]]) -> int | None:
-    """To the right of the dot, or else its left. `taken` holds each label's start, end and line."""
+    """Finds room for a label beside its dot, right or else left, and returns where it starts.
+
+    `taken` holds each label's start, end and line, and gains this one's. None means no room.
+    """
     width = round(LETTER_WIDTH * len(term))
     for start in (x + 6, x - 6 - width):
         left = min(start, x) - 4

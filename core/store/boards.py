@@ -46,7 +46,7 @@ class BoardFolder:
         return (self.path / RECORD).stat().st_mtime
 
     def read(self) -> SavedBoard:
-        """The board as it is now."""
+        """Returns the board as it is now."""
         if not self.exists:
             raise UserError(f"There is no board '{self.id}' here. It may have been removed.")
         with reading(self.path / RECORD, "Restore it from a backup, or remove the board."):
@@ -81,7 +81,7 @@ class BoardFolder:
         return file
 
     def upload(self, file: SavedFile) -> Path:
-        """Where a file is kept."""
+        """Returns where a file is kept."""
         return self.path / "files" / file.key / file.name
 
     def save_pictures(self, shot: SavedShot, footage: Footage) -> None:
@@ -93,7 +93,7 @@ class BoardFolder:
                 draft.write_bytes(jpeg)
 
     def footage(self, shot: SavedShot, label: str = "") -> Footage:
-        """A shot's times and pictures, under its file's `label`."""
+        """Returns a shot's times and pictures, under its file's `label`."""
         keyframe, thumbnail, *frames = (path.read_bytes() for path in self._pictures(shot))
         return Footage(label, shot.start, shot.end, keyframe, thumbnail, tuple(frames))
 
@@ -102,7 +102,7 @@ class BoardFolder:
         return [self.path / "files" / shot.file / f"{shot.key}-{kind}.jpg" for kind in kinds]
 
     def copy(self) -> "BoardFolder":
-        """A board of its own, with the same shots and files."""
+        """Copies the board, with its shots and files, and returns the copy."""
         other = BoardFolder(self.cache, new_key())
         with self._lock():
             self.read()
@@ -124,7 +124,10 @@ class BoardFolder:
 
 
 def _from_format_1(content: dict[str, Any]) -> dict[str, Any]:
-    """Its shots are looked at again. It called films scripts, and left the first with no name."""
+    """Migrates a board from format 1, whose shots are then looked at again.
+
+    That format called films scripts, and left the first with no name.
+    """
     taken = {shot["script"] for shot in content["shots"]}
     first = unused_name("First shots", taken)
     for shot in content["shots"]:
@@ -136,7 +139,7 @@ def _from_format_1(content: dict[str, Any]) -> dict[str, Any]:
 
 
 def list_boards(cache: Path) -> list[BoardFolder]:
-    """The last changed first."""
+    """Returns the saved boards, the last changed first."""
     names = [record.parent.name for record in (cache / "boards").glob(f"*/{RECORD}")]
     folders = [BoardFolder(cache, name) for name in names if _ID.fullmatch(name)]
     return sorted(folders, key=lambda folder: -folder.changed)

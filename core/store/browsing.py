@@ -63,7 +63,10 @@ class Filters:
 
 
 def video_table(items: ItemData, run: StoredRun) -> pd.DataFrame:
-    """One row a video. `error` is predicted less human; `x` and `y` are its place on the map."""
+    """Returns one row a video.
+
+    `error` is predicted less human; `x` and `y` are its place on the map.
+    """
     dataset, topics = items.dataset, items.video_topics
     human = dataset.scores(run.target)
     return dataset.videos[["id", "split", "action"]].assign(
@@ -80,7 +83,7 @@ def video_table(items: ItemData, run: StoredRun) -> pd.DataFrame:
 def matching(
     items: ItemData, target: str, videos: pd.DataFrame, columns: pd.DataFrame, filters: Filters
 ) -> Mask:
-    """Which rows of `video_table` pass every filter. `columns` are the user's."""
+    """Returns which rows of `video_table` pass every filter. `columns` are the user's."""
     rows = np.arange(len(videos))
     tests = [np.ones(len(videos), bool)]
     described = partial(_described_with, items)
@@ -118,7 +121,7 @@ def _described_with(items: ItemData, query: str) -> Mask:
 
 
 def matched_names(items: ItemData, search: str) -> NDArray[np.str_]:
-    """For each video, its file's name if the search matches that, else "".
+    """Returns, for each video, its file's name if the search matches that, else "".
 
     A part of the search matches the start of a name, or whole words of it.
     """
@@ -138,12 +141,12 @@ def matched_names(items: ItemData, search: str) -> NDArray[np.str_]:
 
 
 def _name_words(name: str) -> str:
-    """The runs of letters and of digits, each between spaces."""
+    """Returns the runs of letters and of digits, each between spaces."""
     return f" {' '.join(_NAME_WORD.findall(name))} "
 
 
 def matched_captions(items: ItemData, rows: Iterable[int], filters: Filters) -> list[str]:
-    """For each video, the caption that holds most of what was asked for, else the first."""
+    """Picks each video's caption that holds most of what was asked for, else its first."""
     query = Query(f"{filters.search},{filters.with_words}")
 
     def matches(caption: str) -> int:
@@ -155,12 +158,12 @@ def matched_captions(items: ItemData, rows: Iterable[int], filters: Filters) -> 
 
 
 def evenly_spread(count: int, most: int) -> Ints:
-    """Up to `most` positions in a list of `count`, with its first and last."""
+    """Returns up to `most` positions in a list of `count`, with its first and last."""
     return np.unique(np.linspace(0, count - 1, most).round().astype(int))
 
 
 def topic_table(built: Snapshot) -> pd.DataFrame:
-    """Each topic's `name`, `coherence`, and `shares`: from a telling word to its probability.
+    """Lists each topic's `name`, `coherence`, and `shares`: its telling words' probabilities.
 
     Topics are ranked by human score, so they show no word for ethnicity.
     """
@@ -174,7 +177,7 @@ def topic_table(built: Snapshot) -> pd.DataFrame:
 
 
 def topic_centres(items: ItemData) -> dict[int, Floats]:
-    """The middle of each topic's videos on the map."""
+    """Returns the middle of each topic's videos on the map."""
     main, places = items.video_topics["main"], items.video_topics["map"]
     return {t: np.median(places[main == t], axis=0) for t in np.unique(main[main >= 0]).tolist()}
 

@@ -31,7 +31,7 @@ class BuiltDataset(Snapshot):
     inputs_elsewhere: dict[str, str]
 
     def as_it_is_now(self) -> "BuiltDataset":
-        """A fresh view, which sees the runs that a build has added since this one read them."""
+        """Returns a fresh view, which sees the runs that a build has added in the meantime."""
         return replace(self)
 
     @property
@@ -45,7 +45,7 @@ class BuiltDataset(Snapshot):
         return ItemData(self.name, self.folder, self.manifest) if self.record.has_videos else None
 
     def require_items(self) -> ItemData:
-        """The item data, or an error that says how to get a data set that has some."""
+        """Returns the item data, or an error that says how to get a data set that has some."""
         if self.items is None:
             raise UserError(
                 "The starter holds no videos or human scores. Add a data set with "
@@ -54,7 +54,10 @@ class BuiltDataset(Snapshot):
         return self.items
 
     def attributes(self, target: str, split: str = "train") -> pd.DataFrame:
-        """How each attribute goes with the target. Empty if the last build did not measure it."""
+        """Returns how each attribute goes with the target.
+
+        Empty if the last build did not measure it.
+        """
         slot = f"attributes/{target}"
         scores = self.manifest.inputs.get(f"scores/{target}")
         if slot in self.manifest.slots and self.entry(slot).inputs.get("scores") == scores:
@@ -107,6 +110,7 @@ class BuiltDataset(Snapshot):
 
     @cached_property
     def _sorted_runs(self) -> tuple[list[StoredRun], dict[str, str]]:
+        """The current runs, and by slot why each other one cannot be used."""
         now = self.manifest.inputs | self.manifest.slots | self.inputs_elsewhere
         runs, unusable = self._read_runs
 
@@ -137,16 +141,16 @@ class BuiltDataset(Snapshot):
         return target or (with_runs or self.targets)[0]
 
     def runs_for(self, target: str) -> list[StoredRun]:
-        """The current runs for one target."""
+        """Returns the current runs for one target."""
         return [run for run in self.runs if run.target == target]
 
     def models(self, target: str) -> list[StoredRun]:
-        """The runs that can score new text, the default first."""
+        """Returns the runs that can score new text, the default first."""
         scoring = [run for run in self.runs_for(target) if run.scores_text]
         return sorted(scoring, key=lambda run: (run.preference, run.name))
 
     def run(self, name: str, target: str | None = None) -> StoredRun:
-        """The current run of this name, or an error that says why there is none."""
+        """Returns the current run of this name, or an error that says why there is none."""
         target = self.choose_target(target)
         found = {run.name: run for run in self.runs_for(target)}
         if name not in found:
@@ -158,7 +162,7 @@ class BuiltDataset(Snapshot):
         return found[name]
 
     def model(self, name: str | None = None, target: str | None = None) -> StoredRun:
-        """The run `name`, or the default one, if it can score new text."""
+        """Returns the run `name`, or the default one, if it can score new text."""
         target = self.choose_target(target)
         models = self.models(target)
         if not models and not name:
@@ -177,7 +181,10 @@ class BuiltDataset(Snapshot):
         return run
 
     def leaderboard(self) -> pd.DataFrame:
-        """One row for each run, target and split. Partial and not held-out runs come last."""
+        """Returns one row for each run, target and split.
+
+        Partial and not held-out runs come last.
+        """
 
         def order(pair: tuple[StoredRun, str]) -> tuple[Any, ...]:
             run, split = pair

@@ -25,7 +25,7 @@ def check_name(name: str, kind: str) -> str:
 
 
 def suggest_name(path: Path) -> str:
-    """A data set's default name, from its path."""
+    """Returns a data set's default name, from its path."""
     stem = (path.resolve().name if path.is_dir() else path.stem).lower().removesuffix(" data")
     name = re.sub(r"\W+", "-", stem).strip("-")[:60] or "data"
     return f"my-{name}" if name == STARTER else name
@@ -39,7 +39,7 @@ class Cache:
 
     @classmethod
     def locate(cls, folder: str | Path | None = None) -> "Cache":
-        """The cache in `folder`, else in `MEMLENS_CACHE`, else the nearest one in use.
+        """Returns the cache in `folder`, else in `MEMLENS_CACHE`, else the nearest one in use.
 
         That is a folder `cache` at or above the working folder. With none, it is `./cache`.
         """
@@ -50,14 +50,14 @@ class Cache:
         return next((cache for cache in nearby if cache._is_in_use()), nearby[0])
 
     def _is_in_use(self) -> bool:
-        """Many programs have a folder of that name, so it must hold a data set or a board."""
+        """Returns whether the folder holds a data set or a board. Many programs have a `cache`."""
         try:
             return len(self.names()) > 1 or any(self.root.glob("boards/*/board.json"))
         except OSError:  # Such as another user's folder.
             return False
 
     def folder(self, name: str) -> Path:
-        """Where the user's data set `name` is, or will be."""
+        """Returns where the user's data set `name` is, or will be."""
         if check_name(name, "data set").lower() == STARTER:
             raise UserError(
                 "The starter ships with memlens and is never changed. Use another name."
@@ -65,7 +65,7 @@ class Cache:
         return self.root / "datasets" / name
 
     def names(self) -> list[str]:
-        """The most recently built first, and the starter last."""
+        """Returns the data sets' names, the most recently built first and the starter last."""
         found = (self.root / "datasets").glob(f"[!.]*/{MANIFEST}")
         manifests = [path for path in found if is_dataset(path.parent)]
         newest_first = sorted(manifests, key=lambda path: -path.stat().st_mtime_ns)
@@ -85,7 +85,7 @@ class Cache:
         return BuiltDataset(name, folder, manifest, self.inputs_elsewhere(manifest.borrowed))
 
     def inputs_elsewhere(self, names: list[str]) -> dict[str, str]:
-        """The present state of other data sets that runs were trained on, where they are here."""
+        """Returns the present input digests of those of these data sets that are in the cache."""
         inputs: dict[str, str] = {}
         for name in names:
             try:

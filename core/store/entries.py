@@ -57,7 +57,7 @@ class Entry:
         return dict(self.record["inputs"])
 
     def has(self, name: str) -> bool:
-        """Whether it holds a table or arrays of this name."""
+        """Returns whether it holds a table or arrays of this name."""
         return any(Path(file).stem == name for file in self.record["files"])
 
     def table(self, name: str) -> pd.DataFrame:
@@ -73,7 +73,7 @@ class Entry:
             return dict(arrays)
 
     def is_whole(self) -> bool:
-        """Whether every file is there, with the digest that it was written with."""
+        """Returns whether every file is there, with the digest that it was written with."""
         try:
             files = self.record["files"]
         except DamagedCacheError:

@@ -13,14 +13,14 @@ _GLOVE = "glove-"
 
 
 def videos(entry: Entry) -> pd.DataFrame:
-    """The table of videos, with the groups and units that format 1 lacked."""
+    """Returns the table of videos, with the groups and units that format 1 lacked."""
     table = entry.table("videos")
     table = table if "group" in table else table.assign(group="")
     return table.assign(unit=units_by_split(table))
 
 
 def dataset_facts(entry: Entry) -> dict[str, Any]:
-    """The fields of a `DatasetRecord`."""
+    """Returns the fields of a `DatasetRecord`."""
     facts = entry.facts
     table = entry.table("videos")
     train = table[table["split"] == "train"]
@@ -31,7 +31,7 @@ def dataset_facts(entry: Entry) -> dict[str, Any]:
 
 
 def run_facts(entry: Entry) -> dict[str, Any]:
-    """The fields of a `RunRecord`."""
+    """Returns the fields of a `RunRecord`."""
     facts = entry.facts
     _, name, target = entry.slot.split("/")
     facts |= {"name": name, "target": target, "kind": _kind(entry), "method": 1}

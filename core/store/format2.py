@@ -29,17 +29,20 @@ _PRECISIONS = ("float32", "bfloat16")
 
 
 def dataset_facts(facts: dict[str, Any]) -> dict[str, Any]:
-    """The fields of a `DatasetRecord`."""
+    """Returns the fields of a `DatasetRecord`."""
     return facts | {"layout": _LAYOUTS.get(facts["folds_note"], Layout.OWN)}
 
 
 def run_facts(facts: dict[str, Any]) -> dict[str, Any]:
-    """The fields of a `RunRecord`. A summary used to end with the run's number in the paper."""
+    """Returns the fields of a `RunRecord`.
+
+    A summary used to end with the run's number in the paper.
+    """
     return facts | {"summary": facts["summary"].partition(": the paper's run")[0]}
 
 
 def run_recipes(runs: Iterable[RunRecord]) -> dict[str, RunRecipe]:
-    """The recipes of built runs, from what their records say that they used."""
+    """Returns the recipes of built runs, from what their records say that they used."""
     return {
         run_slot(run.name, run.target): RunRecipe(run.name, run.target, run.base, _options(run))
         for run in runs
@@ -59,14 +62,17 @@ def _options(run: RunRecord) -> RunOptions:
 
 
 def _text_models(run: RunRecord) -> tuple[str, ...]:
-    """Format 1 names them only in `models`, ahead of any sets of features."""
+    """Returns the names of the text models that a stored run used.
+
+    Format 1 names them only in `models`, ahead of any sets of features.
+    """
     if run.encoders or run.base not in _FEATURE_SETS:
         return tuple(encoder.name for encoder in run.encoders)
     return tuple(run.models[: len(run.models) - _FEATURE_SETS[run.base]])
 
 
 def media_sources(dataset: Dataset, visual_label: str) -> Sources:
-    """The models that read a folder of clips or pictures, from the marks that they left."""
+    """Returns the models that read a folder of clips or pictures, from the marks that they left."""
     captioners = set(dataset.videos["captioned_by"]) - {"", ENCODERS["siglip"].name}
     sources = Sources(caption_model=min(captioners, default=None))
     model, _, precision = visual_label.rpartition(", ")

@@ -34,6 +34,7 @@ class ItemData(Snapshot):
 
     @cached_property
     def dataset(self) -> Dataset:
+        """The stored videos, with their captions, scores and folds."""
         entry = self.entry("data")
         record = self.record
         return Dataset(
@@ -64,7 +65,7 @@ class ItemData(Snapshot):
         return Register.of(self.dataset, self.keys)
 
     def kept_table(self, part: str) -> Table:
-        """The cells of a further table, such as `dev`, as it was last read."""
+        """Returns the cells of a further table, such as `dev`, as it was last read."""
         entry = self.entry(table_slot(part))
         facts = entry.facts
         cells = entry.table("cells")
@@ -97,7 +98,7 @@ class ItemData(Snapshot):
         return find_attributes(self.dataset.captions)
 
     def thumbnail(self, row: int) -> bytes:
-        """A JPEG from the cache or from the media folder. Empty if there is none."""
+        """Returns a JPEG from the cache or from the media folder. Empty if there is none."""
         video = self.dataset.videos.iloc[row]
         if self.dataset.is_media:
             return self._thumbnails.get(video["content"], b"")
@@ -122,12 +123,12 @@ class ItemData(Snapshot):
         }
 
     def features(self, kind: str) -> Features:
-        """The vectors of the present items, by their ids."""
+        """Returns the vectors of the present items, by their ids."""
         present = self.features_by_key(kind).only(self.keys)
         id_of = dict(zip(self.keys, self.dataset.ids, strict=True))
         return replace(present, ids=[id_of[key] for key in present.ids])
 
     def features_by_key(self, kind: str) -> Features:
-        """Every stored vector, with those of the items that a build has left out."""
+        """Returns every stored vector, with those of the items that a build has left out."""
         arrays = self.entry(f"features/{kind}").arrays("features")
         return Features(self.feature_records[kind].label, arrays["ids"].tolist(), arrays["vectors"])

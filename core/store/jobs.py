@@ -64,7 +64,7 @@ class Job:
         return UserError(self.message, *self.remedies)
 
     def seconds_left(self) -> float | None:
-        """The time left at the pace so far. None until there is a pace."""
+        """Returns the time left at the pace so far. None until there is a pace."""
         if self.fraction < MIN_FRACTION:
             return None
         return (time.time() - self.started) * (1 - self.fraction) / self.fraction
@@ -89,7 +89,7 @@ class JobFile:
 
     @classmethod
     def of(cls, cache: Path, job_id: str) -> "JobFile":
-        """The record of the job with this id."""
+        """Returns the record of the job with this id."""
         return cls(cache / "jobs" / f"{job_id}.json")
 
     @property
@@ -98,7 +98,7 @@ class JobFile:
         return self.path.parent.parent
 
     def read(self) -> Job:
-        """The job as it is now. One whose process has died reads as failed."""
+        """Returns the job as it is now. One whose process has died reads as failed."""
         # The lock is tried first: a job that ends in between has then saved its last state.
         alive = self._is_held()
         job = self._stored()
@@ -134,7 +134,10 @@ class JobFile:
         self._cancelled.touch()
 
     def _stop_if_cancelled(self) -> None:
-        """The job stops itself, since a host name and a process number may both mislead."""
+        """Waits for the job to be cancelled, and then ends its process.
+
+        The job stops itself, since a host name and a process number may both mislead.
+        """
         while not self._cancelled.exists():
             time.sleep(WATCH_SECONDS)
         os.kill(os.getpid(), signal.SIGTERM)
@@ -157,7 +160,7 @@ class JobFile:
 
 
 def list_jobs(cache: Path) -> list[Job]:
-    """The oldest first."""
+    """Returns the jobs, the oldest first."""
     jobs = []
     for path in (cache / "jobs").glob("*.json"):
         with suppress(DamagedCacheError):  # Another tab has just dismissed it.

@@ -24,7 +24,7 @@ PICTURE_RUN = "visual-ridge"
 
 
 def load_model(built: BuiltDataset, run: StoredRun) -> TextModel:
-    """The model of a run that scores text."""
+    """Returns the model of a run that scores text."""
     if run.kind is not RunKind.KERNEL:
         return load_word_model(built, run)
     assert run.scoring
@@ -40,7 +40,7 @@ def load_model(built: BuiltDataset, run: StoredRun) -> TextModel:
 
 
 def load_word_model(built: BuiltDataset, run: StoredRun, fold: int | None = None) -> WordModel:
-    """A word run's full model, or with `fold` the one that never saw that fold."""
+    """Returns a word run's full model, or with `fold` the one that never saw that fold."""
     terms = run.terms
     name = pairs_name(FULL if fold is None else str(fold))
     assert run.arithmetic and run.scoring
@@ -63,6 +63,7 @@ def with_similar(explanation: Explanation, built: BuiltDataset) -> Explanation:
 
 
 def _origin(built: BuiltDataset, run: StoredRun) -> Origin:
+    """Returns what a run's model needs from its data set, such as the human scores' quantiles."""
     quantiles = built.record.human_quantiles[run.target]
     gaps = built.entry("wording").facts["gaps"] if "wording" in built.manifest.slots else {}
     effects = built.attributes(run.target).to_dict("records")

@@ -52,7 +52,7 @@ class LossError(UserError):
 
 
 def describe_losses(losses: Sequence[Loss]) -> str:
-    """The losses as one list."""
+    """Returns the losses as one list."""
     return "; ".join(loss.description for loss in losses)
 
 
@@ -69,7 +69,7 @@ class Versions:
     def of(
         cls, earlier: Dataset, earlier_keys: list[str], now: Dataset, keys: list[str]
     ) -> "Versions":
-        """From each version's keys in the register."""
+        """Pairs up two versions of a data set, by each one's keys in the register."""
         _, earlier_rows, rows = np.intersect1d(earlier_keys, keys, return_indices=True)
         return cls(earlier, now, earlier_rows, rows)
 
@@ -82,7 +82,7 @@ class Versions:
         return bool(2 * common < min(before.sum(), after.sum()))
 
     def changed_scores(self, earlier_target: str, target: str, split: str) -> tuple[int, int]:
-        """Of the common items that had a score in this split: how many changed, and of how many."""
+        """Counts the common items whose score in this split changed, and those that had one."""
         all_before = self.earlier.scores(earlier_target)
         before = all_before[self.earlier_rows]
         after = self.now.scores(target)[self.rows]
@@ -92,7 +92,7 @@ class Versions:
 
 
 def data_losses(versions: Versions, forgotten: Collection[str]) -> list[Loss]:
-    """The items, splits, targets, scores and groups that the new version lacks.
+    """Returns the items, splits, targets, scores and groups that the new version lacks.
 
     `forgotten` names the options that the user asked to drop.
     """
@@ -135,7 +135,10 @@ def _replaced_scores(versions: Versions, target: str, remedy: Remedy) -> list[Lo
 
 
 def _has_gained_participants(earlier: Dataset, now: Dataset) -> bool:
-    """Further trials move every item's rate, though they are only added rows."""
+    """Returns whether the new version is the same study, with most of its participants kept.
+
+    Further trials move every item's rate, though they are only added rows.
+    """
     if now.choices.repeat_column != earlier.choices.repeat_column:
         return False
     kept = set(earlier.participants) & set(now.participants)

@@ -47,12 +47,12 @@ class RunName(NamedTuple):
 
 
 def run_slot(run: str, target: str) -> str:
-    """The manifest's name for a run's entry."""
+    """Returns the manifest's name for a run's entry."""
     return f"run/{run}/{target}"
 
 
 def table_slot(part: str) -> str:
-    """The manifest's name for the kept copy of a further table, such as `dev`."""
+    """Returns the manifest's name for the kept copy of a further table, such as `dev`."""
     return f"table/{part}"
 
 
@@ -76,12 +76,15 @@ def write_manifest(folder: Path, manifest: Manifest) -> None:
 
 
 def own_files(folder: Path) -> list[Path]:
-    """The entries, imports and drafts in `folder`, known by the form of their names."""
+    """Returns the entries, imports and drafts in `folder`, known by the form of their names."""
     return sorted(path for path in folder.glob("*") if _OWN_NAME.fullmatch(path.name))
 
 
 def is_dataset(folder: Path) -> bool:
-    """Whether memlens built this folder. Its manifest may be damaged, or of a newer format."""
+    """Returns whether memlens built this folder.
+
+    Its manifest may be damaged, or of a newer format.
+    """
     if any((entry / RECORD).is_file() for entry in own_files(folder / ENTRIES)):
         return True
     try:

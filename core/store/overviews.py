@@ -22,7 +22,7 @@ DETAILS = ("group", "action", "url", "file", "captioned_by")
 
 
 def generalisation(datasets: Iterable[BuiltDataset], target: str, split: str) -> dict[str, Matrix]:
-    """A matrix for each run that was trained on some data set other than its own."""
+    """Returns a matrix for each run that was trained on some data set other than its own."""
     matrices: dict[str, Matrix] = defaultdict(lambda: defaultdict(dict))
     crossed = set()
     for built in datasets:
@@ -38,7 +38,7 @@ def generalisation(datasets: Iterable[BuiltDataset], target: str, split: str) ->
 
 
 def submission_of(items: ItemData, run: StoredRun, split: str = "test") -> Submission:
-    """A run's MediaEval submission, with what the user must know about it."""
+    """Returns a run's MediaEval submission, with what the user must know about it."""
     text, notes = submission(
         items.dataset,
         run.target,
@@ -53,7 +53,7 @@ def submission_of(items: ItemData, run: StoredRun, split: str = "test") -> Submi
 def compare_runs(
     built: BuiltDataset, first: str, second: str, target: str | None, split: str
 ) -> Comparison:
-    """The paired comparison of two runs, by their names."""
+    """Returns the paired comparison of two runs, by their names."""
     runs = [built.run(name, target) for name in (first, second)]
     for run in runs:
         if split not in run.metrics:
@@ -65,7 +65,10 @@ def compare_runs(
 
 
 def videos_table(items: ItemData) -> pd.DataFrame:
-    """One row a video, with the user's own columns last. A name that clashes starts `input_`."""
+    """Returns one row a video, with the user's own columns last.
+
+    A name that clashes starts `input_`.
+    """
     dataset = items.dataset
     details = [c for c in DETAILS if c in dataset.videos and dataset.videos[c].any()]
     table = dataset.videos[["id", "captions", *items.targets, "split", "fold", *details]]
@@ -74,13 +77,13 @@ def videos_table(items: ItemData) -> pd.DataFrame:
 
 
 def predictions_table(built: BuiltDataset, target: str) -> pd.DataFrame:
-    """One column a run, by video id."""
+    """Returns one column a run, by video id."""
     by_run = {run.name: run.predictions for run in built.runs_for(target)}
     return pd.DataFrame(by_run, pd.Index(built.require_items().dataset.ids, name="id"))
 
 
 def videos_with_predictions(built: BuiltDataset, target: str) -> pd.DataFrame:
-    """Every video with each run's prediction, in a column that starts `run_`."""
+    """Returns every video with each run's prediction, in a column that starts `run_`."""
     videos = videos_table(built.require_items())
     predictions = predictions_table(built, target).add_prefix("run_")
     videos["captions"] = videos["captions"].map("\n".join)
@@ -88,7 +91,7 @@ def videos_with_predictions(built: BuiltDataset, target: str) -> pd.DataFrame:
 
 
 def coefficients_of(run: StoredRun) -> pd.DataFrame:
-    """A run's coefficients as a table."""
+    """Returns a run's coefficients as a table."""
     if not run.coefficients:
         raise UserError(
             f"{run.name} has no coefficients.",
@@ -100,7 +103,7 @@ def coefficients_of(run: StoredRun) -> pd.DataFrame:
 
 
 def attributes_table(built: BuiltDataset, target: str, split: str) -> pd.DataFrame:
-    """Each attribute that enough videos have, with its difference in human score."""
+    """Returns each attribute that enough videos have, with its difference in human score."""
     if f"attributes/{target}" not in built.manifest.slots:
         raise UserError(
             f"{built.name} was built before memlens measured attributes. "

@@ -66,7 +66,7 @@ def plan_data(
 
 
 def stored_table(stored: BuiltDataset, part: str) -> Path | Table | None:
-    """One of the `FURTHER_TABLES` of a data set: its file, or the kept copy if that is gone."""
+    """Returns one of the `FURTHER_TABLES`: its file, or the kept copy if that is gone."""
     path: Path | None = stored.recipe.sources.mentioned.get(part)
     if path and path.is_file():
         return path
@@ -76,7 +76,7 @@ def stored_table(stored: BuiltDataset, part: str) -> Path | Table | None:
 
 
 def remembered_choices(recipe: Recipe, paths: Mapping[str, Path | None]) -> Choices:
-    """The stored choices that still hold for these files, by the name of their option."""
+    """Returns the stored choices that still hold for these files, by the name of their option."""
     changed = {
         part
         for part, path in paths.items()
@@ -192,7 +192,7 @@ class DataPlanner:
     def _tables(
         self, sources: Sources, keeps_tables: bool
     ) -> tuple[dict[str, Source | Dataset], list[str]]:
-        """Each table by the name of its option, and notes on those that are kept copies."""
+        """Returns each table by the name of its option, and notes on those that are kept copies."""
         tables: dict[str, Source | Dataset] = dict(self.in_memory)
         if not self.names_main_table and not (sources.data and sources.data.exists()):
             raise UserError("This build must read the table again, and needs its path.")
@@ -220,7 +220,7 @@ class DataPlanner:
 
 
 def _digest(path: Path) -> str:
-    """Of a table, or of the tables in a folder. Its clips may be hours long."""
+    """Returns a digest of a table, or of the tables in a folder, whose clips may be hours long."""
     files = sorted(path.iterdir()) if path.is_dir() else [path]
     return digest([digest_files(file) for file in files if file.suffix.lower() in SUFFIXES])
 
@@ -238,7 +238,7 @@ def _with_way_out(error: UserError, recipe: Recipe, request: BuildRequest) -> Us
 
 
 def _with_earlier_targets(versions: Versions, notes: list[str]) -> Dataset:
-    """The new version, in which each target that holds a stored one's scores has that one's name.
+    """Returns the new version, with a stored target's name for each target that has its scores.
 
     A sole target is called `score`, and would otherwise be renamed when a second one joins it.
     """

@@ -57,7 +57,7 @@ class BuildRequest(_Request, frozen=True):
 
     @classmethod
     def named_options(cls) -> list[Option]:
-        """Every option of a build but the main table, which is given by its position."""
+        """Returns every option of a build but the main table, which is given by its position."""
         records = BuildOptions, Sources, Choices, RunOptions
         declared = [one for record in records for one in record.declared().values()]
         return [one for one in declared if one is not Sources.option("data")]

@@ -25,7 +25,7 @@ NO_SKILL_NOTE = "No skill shown: it ranks no better than chance could."
 
 
 def pairs_name(part: str) -> str:
-    """The name of the arrays that hold the pair terms of a fold's model, or of the full one."""
+    """Names the arrays that hold the pair terms of a fold's model, or of the full one."""
     return f"pairs_{part}"
 
 
@@ -92,11 +92,11 @@ class RunRecord:
         return "Made by an earlier method; a rebuild of this run would update it."
 
     def is_comparable(self, split: str) -> bool:
-        """Whether its figure covers every video of the split, and each one held out."""
+        """Returns whether its figure covers every video of the split, and each one held out."""
         return self.metrics[split].is_complete and (split != "oof" or self.out_of_fold)
 
     def lacks_skill(self, split: str) -> bool:
-        """Whether its figure on this split could be chance, or is worse."""
+        """Returns whether its figure on this split could be chance, or is worse."""
         return split in self.metrics and (self.metrics[split].ci_low or 0) <= 0
 
     @property
@@ -106,7 +106,7 @@ class RunRecord:
         return f"{self.name}: {NO_SKILL_NOTE}" if self.lacks_skill(split) else ""
 
     def note(self, split: str) -> str:
-        """What a reader must know before trusting this run's figure."""
+        """Returns what a reader must know before trusting this run's figure."""
         metrics = self.metrics.get(split)
         notes = list(self.notes)
         if self.lacks_skill(split):

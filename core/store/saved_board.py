@@ -12,7 +12,7 @@ VECTOR_TYPE = "<f4"
 
 
 def new_key() -> str:
-    """A name for a board or a shot that nobody can guess."""
+    """Returns a name for a board or a shot that nobody can guess."""
     return uuid.uuid4().hex[:12]
 
 
@@ -106,11 +106,11 @@ class SavedBoard:
         return films
 
     def free_name(self, name: str) -> str:
-        """A name that no film has, or will have once its file is cut."""
+        """Returns a name that no film has, or will have once its file is cut."""
         return unused_name(name, {*self.films, *(f.film for f in self.files if not f.is_cut)})
 
     def rename_film(self, film: str, name: str) -> None:
-        """A name that is taken gets a number."""
+        """Renames a film. A name that is taken gets a number."""
         if name and name != film:
             self._move_to_film(self.films.get(film, []), self.free_name(name))
 

@@ -42,7 +42,7 @@ class DatasetRecord:
         return {name: on["oof"] for name, on in self.ceilings.items() if on["oof"] is not None}
 
     def has_videos_of(self, other: "DatasetRecord") -> bool:
-        """Whether both were fitted on the same videos, as told by their number and their scores."""
+        """Returns whether both have the same training videos, by their number and their scores."""
         return self.splits["train"] == other.splits["train"] and any(
             ours == theirs
             for ours in self.human_quantiles.values()
@@ -50,7 +50,7 @@ class DatasetRecord:
         )
 
     def noise_note(self, target: str) -> str:
-        """How far the human scores of a target can be predicted at all, where that is known."""
+        """Says how far the human scores of a target can be predicted at all, if that is known."""
         figures = {
             "split-half reliability": self.reliability.get(target),
             "noise ceiling on train": self.noise_ceilings.get(target),
@@ -77,7 +77,7 @@ class Snapshot:
     manifest: Manifest
 
     def entry(self, slot: str) -> Entry:
-        """The current entry of a slot, such as `topics`."""
+        """Returns the current entry of a slot, such as `topics`."""
         with reading(self.folder / MANIFEST):
             return Entry(self.folder / ENTRIES / self.manifest.slots[slot])
 

@@ -96,7 +96,7 @@ class Subject:
         return f"Weight in {self.description}"
 
     def values(self, built: BuiltDataset) -> Floats:
-        """What the word model is fitted to, with one value a video."""
+        """Returns what the word model is fitted to, with one value a video."""
         if self.against:
             return rank_differences(built.require_items().dataset, self.run, self.against)
         if self.of == "errors":
@@ -113,23 +113,23 @@ def find_subject(
 
 
 def surrogate_key(run_keys: list[str], of: Of) -> str:
-    """The key of a surrogate. Its runs' keys already stand for the data behind them."""
+    """Returns the key of a surrogate. Its runs' keys already stand for the data behind them."""
     return digest(run_keys, of, METHOD)
 
 
 def surrogate_entry(built: BuiltDataset, subject: Subject) -> Entry:
-    """Where the subject's word model is stored, or will be."""
+    """Returns where the subject's word model is stored, or will be."""
     key = surrogate_key([run.entry.key for run in subject.runs], subject.of)
     return Entry(built.folder / SURROGATES / key)
 
 
 def is_ready(built: BuiltDataset, subject: Subject) -> bool:
-    """Whether `load_in_words` can load the subject with no fitting."""
+    """Returns whether `load_in_words` can load the subject with no fitting."""
     return subject.is_word_model or surrogate_entry(built, subject).is_whole()
 
 
 def load_in_words(built: BuiltDataset, subject: Subject) -> WordModel:
-    """The word model of a subject that `is_ready`. A surrogate has a fidelity."""
+    """Returns the word model of a subject that `is_ready`. A surrogate has a fidelity."""
     if subject.is_word_model:
         return load_word_model(built, subject.run)
     entry = surrogate_entry(built, subject)

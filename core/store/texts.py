@@ -20,7 +20,7 @@ class TextStore:
         self.folder = cache / "texts" / f"{kind}-{model_key}"
 
     def get(self, texts: Sequence[str]) -> dict[str, Floats]:
-        """The stored rows of those texts that have one."""
+        """Returns the stored rows of those texts that have one."""
         wanted = pa.array(texts, pa.string())
         found: dict[str, Floats] = {}
         for file in sorted(self.folder.glob("*.parquet")):

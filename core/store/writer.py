@@ -58,11 +58,11 @@ class Writer:
         """The data set as it was before these changes. None if it is new."""
 
     def view(self) -> BuiltDataset:
-        """The data set as it would be if published. It sees slots that are filled later."""
+        """Returns the data set as it would be if published. It sees slots that are filled later."""
         return self._view_of(self.manifest)
 
     def items(self) -> ItemData:
-        """As `view`, for the item data."""
+        """Returns the item data as `view` would see it."""
         return ItemData(self.name, self.folder, self.manifest)
 
     def ensure(
@@ -100,7 +100,7 @@ class Writer:
             self.publish()
 
     def runs_put_out_of_date(self) -> list[str]:
-        """The slots of the runs that were current before these changes, and are stale now."""
+        """Lists the slots of the runs that were current before these changes, and are stale now."""
         if not self.earlier:
             return []
         stale = self.view().unusable_runs
@@ -139,7 +139,7 @@ class Writer:
 
 @contextmanager
 def writing(cache: Cache, name: str) -> Iterator[Writer]:
-    """A `Writer` that holds the data set's lock."""
+    """Yields a `Writer` that holds the data set's lock."""
     with _locked(cache, name):
         yield Writer(cache, name)
 
@@ -163,6 +163,7 @@ def remove_dataset(cache: Cache, name: str) -> None:
 
 @contextmanager
 def _locked(cache: Cache, name: str) -> Iterator[None]:
+    """Holds the data set's lock, and turns a failure of the disk into an error for the user."""
     lock: Path = cache.root / "locks" / f"{cache.folder(name).name}.lock"
     try:
         lock.parent.mkdir(parents=True, exist_ok=True)

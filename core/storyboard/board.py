@@ -89,7 +89,7 @@ class Board:
 
     @classmethod
     def of_videos(cls, model: TextModel, explained: dict[int, Explanation]) -> "Board":
-        """A board of rival videos, each under the number that the user knows it by."""
+        """Returns a board of rival videos, each under the number that the user knows it by."""
         shots = [
             ScoredShot(number, Shot(tuple(one.captions)), one) for number, one in explained.items()
         ]
@@ -154,7 +154,7 @@ class Board:
         return {scored.number: chances for scored, chances in zip(self.ranked, found, strict=True)}
 
     def fields(self, scored: ScoredShot) -> dict[str, Any]:
-        """The fields that a shot has beside those of its explanation."""
+        """Returns the fields that a shot has beside those of its explanation."""
         shot = scored.shot
         weakest, strongest = self.chances.get(scored.number, (None, None))
         scores = {one.from_pixels: one.score for one in scored.explanations}
@@ -175,7 +175,7 @@ class Board:
         }
 
     def table(self) -> pd.DataFrame:
-        """One row a shot: where it is, the columns of `score_table`, and its chances."""
+        """Returns one row a shot: where it is, the columns of `score_table`, and its chances."""
         chances = ["chance_weakest", "chance_strongest"]
         shots = pd.DataFrame(map(self.fields, self.shots))
         shots = shots.astype(
@@ -193,16 +193,19 @@ class Board:
         return top.strongest >= CLEAR_CHANCE
 
     def _level_with(self, end: ScoredShot) -> list[ScoredShot]:
-        """Those that show the same figure."""
+        """Returns the shots that show the same figure as `end`."""
         return [scored for scored in self.ranked if self.figure(scored) == self.figure(end)]
 
     def figure(self, scored: ScoredShot) -> str:
-        """Its score as it is shown."""
+        """Returns its score as it is shown."""
         return f"{scored.score:.{decimals(self.facts.limits)}f}"
 
 
 def _with_camera_advice(model: TextModel, described: Explanation, shot: Shot) -> Explanation:
-    """A script's camera terms, such as DRONE, are not scored but may earn advice."""
+    """Adds advice from the shot's camera terms to its explanation.
+
+    A script's camera terms, such as DRONE, are not scored but may earn advice.
+    """
     framing = camera_attributes(shot.unscored)
     if described.score is None or not framing:
         return described
@@ -210,7 +213,7 @@ def _with_camera_advice(model: TextModel, described: Explanation, shot: Shot) ->
 
 
 def facts_in_use(boards: Sequence[Board]) -> list[ModelFacts]:
-    """The text model's accuracy for each number of captions that a shot has, fewest first."""
+    """Lists the text model's accuracy for each number of captions that a shot has, fewest first."""
     shots = [scored for board in boards for scored in board.shots]
     used = {
         e.model
@@ -222,7 +225,7 @@ def facts_in_use(boards: Sequence[Board]) -> list[ModelFacts]:
 
 
 def model_notes(boards: Sequence[Board]) -> list[str]:
-    """What a reader must know of each model that scored these boards."""
+    """Returns what a reader must know of each model that scored these boards."""
     model = boards[0].model
     facts = facts_in_use(boards)
     has_pictures = any(board.has_pictures for board in boards)

@@ -13,7 +13,7 @@ Pair = tuple[ScoredShot, ScoredShot]
 
 
 def same_scene_pairs(board: Board) -> list[Pair]:
-    """The pairs of rivals whose captions read like one scene."""
+    """Returns the pairs of rivals whose captions read like one scene."""
     check = board.model.origin.guidance.scenes
     if board.is_film or not check or len(board.ranked) > MAX_RIVALS:
         return []
@@ -23,7 +23,7 @@ def same_scene_pairs(board: Board) -> list[Pair]:
 
 
 def caveats(board: Board) -> list[str]:
-    """A sentence for each pair that reads like one scene, and one for gaps as small as wording."""
+    """Warns of each pair that reads like one scene, and of gaps as small as those of wording."""
     nouns = f"{board.noun}s"
     said = [
         f"{nouns.capitalize()} {one.number} and {other.number} read like one scene. If they are, "

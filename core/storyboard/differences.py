@@ -24,7 +24,7 @@ class Differences:
     shared: list[tuple[ScoredShot, ScoredShot]]
 
     def only_in(self, side: int) -> list[ScoredShot]:
-        """The shots of the first film (0) or the second (1) that the other lacks."""
+        """Returns the shots of the first film (0) or the second (1) that the other lacks."""
         matched = {pair[side].number for pair in self.shared}
         shots = (self.first, self.second)[side].shots
         return [
@@ -51,7 +51,7 @@ class Differences:
 
 
 def differences(boards: Sequence[Board]) -> list[Differences]:
-    """Each further film against the first."""
+    """Returns how each further film differs from the first."""
     return [Differences(boards[0], other, _match(boards[0], other)) for other in boards[1:]]
 
 
@@ -77,7 +77,7 @@ class _Identity:
     words: list[str]
 
     def likeness(self, other: "_Identity") -> float:
-        """By the pictures if both have one. Otherwise 1 for the very same words, and else 0."""
+        """Returns the pictures' cosine. Without two, it is 1 for the very same words, else 0."""
         if self.direction is not None and other.direction is not None:
             return float(self.direction @ other.direction)
         return float(bool(self.words) and self.words == other.words)

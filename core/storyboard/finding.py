@@ -10,7 +10,7 @@ MAX_NAMED = 4
 
 
 def finding(board: Board) -> str:
-    """Which shots score lowest and highest, then how sure that is."""
+    """Returns which shots score lowest and highest, then how sure that is."""
     noun, ranked = board.noun, board.ranked
     if not ranked:
         if board.facts.has_skill:
@@ -32,7 +32,7 @@ def finding(board: Board) -> str:
 
 
 def overall_finding(boards: Sequence[Board]) -> list[str]:
-    """One film's finding. Of several, what differs between them and then each one's."""
+    """Returns one film's finding. Of several, what differs between them, and then each one's."""
     if len(boards) == 1:
         return [finding(boards[0])]
     differing = [" ".join(one.sentences) for one in differences(boards)]
@@ -40,7 +40,7 @@ def overall_finding(boards: Sequence[Board]) -> list[str]:
 
 
 def _until_described(board: Board) -> str:
-    """Why the descriptions that a film has do not rank it yet."""
+    """Returns why the descriptions that a film has do not rank it yet."""
     if not any(scored.shot.text for scored in board.shots):
         return ""
     waiting = [scored for scored in board.shots if scored.shot.awaits_description]
@@ -48,6 +48,7 @@ def _until_described(board: Board) -> str:
 
 
 def _certainty(board: Board) -> str:
+    """Returns a sentence on how likely the lowest and highest shots are to really be so."""
     if board.left_out:
         return (
             f"These are the top and the bottom of {len(board.ranked) + board.left_out:,} scored "
@@ -70,7 +71,7 @@ def _certainty(board: Board) -> str:
 
 
 def name_shots(noun: str, shots: list[ScoredShot]) -> str:
-    """Such as "shots 2 and 5"."""
+    """Names the shots in words, such as "shots 2 and 5"."""
     *others, last = map(str, sorted(shot.number for shot in shots))
     if len(shots) > MAX_NAMED:
         return f"{noun} {others[0]} and {len(others)} others"

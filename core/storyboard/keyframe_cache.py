@@ -48,7 +48,7 @@ class KeyframeCache:
         return find_checkpoint(self.picture_model)
 
     def read(self, footage: Sequence[Footage]) -> list[Shot]:
-        """Each as a shot, with its picture measured, and with a caption if there is a captioner."""
+        """Makes a shot of each stretch, with its picture measured and any captioner's caption."""
         captions = [self._caption(one) for one in footage]
         seeing = self if self.picture_model == PICTURE_MODEL else KeyframeCache(self.cache)
         vectors = iter(seeing.vectors([one for one in footage if one.frames]))
@@ -60,7 +60,7 @@ class KeyframeCache:
         return shots
 
     def vectors(self, footage: Sequence[Footage]) -> Floats:
-        """For each shot, which must not be blank, the mean unit vector of its frames."""
+        """Returns, for each shot, which must not be blank, the mean unit vector of its frames."""
         names = {
             frame: f"pictures-{self.picture_tower.key}/{digest(frame)}"
             for one in footage
@@ -78,7 +78,7 @@ class KeyframeCache:
         return np.array(means, np.float32)
 
     def sample_shots(self, path: Path) -> list[Footage]:
-        """A few shots that are not blank, spread over the file, to stand for it as a whole."""
+        """Picks a few shots that are not blank, spread over the file, to stand for all of it."""
         from core.media.cutting import cut
 
         def sample() -> list[Footage]:

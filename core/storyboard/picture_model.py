@@ -43,7 +43,10 @@ class PictureModel:
     """It lends its baseline and its advice."""
 
     def explain(self, picture: Picture, struck: Collection[str] = ()) -> Explanation:
-        """The part of a word that is `struck` goes to the rest, so the score stays."""
+        """Explains a picture's score by the words seen in it, and the rest.
+
+        The part of a word that is `struck` goes to the rest, so the score stays.
+        """
         baseline, seen = self.text_model.average, picture.words
         if picture.vector is None:
             return self.unscored(NOTHING_SEEN)
@@ -68,7 +71,7 @@ class PictureModel:
         return self._with_advice(scored, shown, picture.faults)
 
     def unscored(self, *flags: str) -> Explanation:
-        """The explanation of a shot that has no picture score."""
+        """Returns the explanation of a shot that has no picture score."""
         return Explanation(
             captions=[""],
             score=None,
@@ -89,7 +92,10 @@ class PictureModel:
     def _with_advice(
         self, scored: Explanation, shown: list[str], faults: Collection[Fault]
     ) -> Explanation:
-        """A fault is always stated: as advice where the data set has a figure, else as a flag."""
+        """Adds advice for the words shown and the faults.
+
+        A fault is always stated: as advice where the data set has a figure, else as a flag.
+        """
         advice = self.text_model.advise(dict.fromkeys(faults, ()))
         advised = {one.attribute for one in advice}
         flags = [f"{attributes()[fault].has}." for fault in faults if fault not in advised]
@@ -102,7 +108,7 @@ class PictureModel:
 
 @lru_cache(maxsize=8)
 def picture_model(model: TextModel) -> PictureModel:
-    """The data set's own `visual-ridge` if it has one, else the starter's, on its scale."""
+    """Returns the data set's own `visual-ridge` if it has one, else the starter's, on its scale."""
     fit = model.origin.pictures
     if fit is None:
         fit = starter_fit()
@@ -119,7 +125,7 @@ def picture_model(model: TextModel) -> PictureModel:
 
 
 def starter_fit() -> PictureFit:
-    """The model that ships. Its scores are in standard deviations of human scores."""
+    """Returns the model that ships. Its scores are in standard deviations of human scores."""
     with np.load(FILE) as stored:
         spearman, low, high = stored["accuracy"].tolist()
         return PictureFit(

@@ -24,7 +24,7 @@ Films = dict[str, list[Shot]]
 def read_films(
     items: Sequence[Item], keyframes: KeyframeCache, progress: Progress = silent
 ) -> tuple[Films, list[str]]:
-    """Each film's shots by its name, and notes for the user.
+    """Returns each film's shots by its name, and notes for the user.
 
     A clip is a film. So are pictures that follow each other, and captions that do.
     All files are cut before any is looked at, so that a bad one is refused early.
@@ -62,7 +62,7 @@ def read_films(
 
 
 def film_name(file: Path) -> str:
-    """That of the film which a clip is, or which a picture joins."""
+    """Returns the name of the film which a clip is, or which a picture joins."""
     return PICTURES if is_picture(file) else file.stem
 
 
@@ -78,7 +78,7 @@ def _by_film(items: Sequence[Item]) -> Iterator[tuple[str, list[Item]]]:
 
 
 def read_script_films(paths: Sequence[Path], choices: ScriptChoices = ScriptChoices()) -> Films:
-    """The films of these scripts, each under a name of its own."""
+    """Returns the films of these scripts, each under a name of its own."""
     scripts = [read_script(path, choices) for path in paths]
     answers = choices.answers
     known = list(dict.fromkeys(label for script in scripts for label in script.examples()))

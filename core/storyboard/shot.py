@@ -52,10 +52,10 @@ class Shot:
         return bool(self.footage.frames) and not self.text.strip()
 
     def described_as(self, captions: str | Sequence[str]) -> "Shot":
-        """With a person's caption, or several, in the place of those that it had."""
+        """Returns a copy with a person's caption, or several, in the place of its own."""
         given = (captions,) if isinstance(captions, str) else tuple(captions)
         return replace(self, captions=given, captioned_by="")
 
     def without(self, words: Collection[str]) -> "Shot":
-        """With some of the words seen struck out."""
+        """Returns a copy with some of the words seen struck out."""
         return replace(self, struck=self.struck.union(words))

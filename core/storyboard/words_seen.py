@@ -35,12 +35,12 @@ class Dictionary:
     """The mean picture. With it left in, the same few words would be seen everywhere."""
 
     def ranked(self, picture: Floats, most: int) -> list[str]:
-        """The best matches of a picture's vector, however weak. No two are of one group."""
+        """Returns the best matches of a picture's vector, however weak. No two are of one group."""
         rows, _ = self._candidates(picture)
         return [self.words[row] for row in rows[:most]]
 
     def amounts(self, picture: Floats) -> dict[str, float]:
-        """The few words that are likely to be in a picture, the surest first.
+        """Returns the few words that are likely to be in a picture, the surest first.
 
         A word's amount is its coefficient in a ridge regression of the centred picture on them.
         """
@@ -58,7 +58,7 @@ class Dictionary:
         return unit_rows(self.vectors - self.vectors.mean(axis=0))
 
     def _candidates(self, picture: Floats) -> tuple[Ints, Floats]:
-        """The best word of each group and its evidence, the strongest first."""
+        """Returns the best word of each group and its evidence, the strongest first."""
         similarity = self.directions @ unit_rows((picture - self.centre)[None])[0]
         evidence = similarity * self.priors
         order = np.argsort(-similarity)
@@ -70,7 +70,7 @@ class Dictionary:
 
 @cache
 def dictionary() -> Dictionary:
-    """The one that ships. `tools/make_pictures.py` makes it."""
+    """Returns the dictionary that ships. `tools/make_pictures.py` makes it."""
     with np.load(FILE) as stored:
         return Dictionary(
             words=stored["words"].tolist(),

@@ -36,7 +36,7 @@ Rows = dict[int, list[str]]
 
 
 def as_cell(value: object) -> str:
-    """A value of any format as text. Lists and objects become JSON."""
+    """Returns a value of any format as text. Lists and objects become JSON."""
     if not isinstance(value, str):
         if isinstance(value, np.ndarray):
             value = value.tolist()
@@ -52,7 +52,10 @@ def as_cell(value: object) -> str:
 
 
 def unpack(cell: str) -> list[object]:
-    """The items of a cell that holds a list, as JSON, pandas or NumPy write one. Else the cell."""
+    """Returns the items of a cell that holds a list, or else the cell.
+
+    The list may be written as JSON, pandas or NumPy write one.
+    """
     if cell.startswith(("[", "{")):
         with suppress(ValueError, RecursionError):
             content = json.loads(cell)
@@ -64,33 +67,33 @@ def unpack(cell: str) -> list[object]:
 
 
 def is_number(cell: str) -> bool:
-    """Whether the cell is written as a number, with either decimal mark."""
+    """Returns whether the cell is written as a number, with either decimal mark."""
     return any(pattern.fullmatch(cell) for pattern in NUMBERS.values())
 
 
 def is_location(cell: str) -> bool:
-    """A URL, or the name of a media file."""
+    """Returns whether the cell is a URL, or the name of a media file."""
     return _LOCATION.fullmatch(cell) is not None
 
 
 def is_code(cell: str) -> bool:
-    """A number, a location, a yes or no, or an id such as `v12`."""
+    """Returns whether the cell is a number, a location, a yes or no, or an id such as `v12`."""
     is_id = any(map(str.isdecimal, cell)) and " " not in cell and cell.isascii()
     return is_id or is_number(cell) or is_location(cell) or cell.casefold() in FLAGS
 
 
 def filled_sample(cells: Iterable[str]) -> list[str]:
-    """The first few cells that are not empty."""
+    """Returns the first few cells that are not empty."""
     return list(islice((cell for cell in cells if cell.casefold() not in MISSING), SAMPLE))
 
 
 def mostly(test: Callable[[str], bool], cells: Iterable[str]) -> bool:
-    """Whether more than half of a sample of the cells pass the test."""
+    """Returns whether more than half of a sample of the cells pass the test."""
     sample = filled_sample(cells)
     return sum(map(test, sample)) > len(sample) / 2
 
 
 def mean_words(cells: Iterable[str]) -> float:
-    """The mean number of words in a sample of the cells."""
+    """Returns the mean number of words in a sample of the cells."""
     sample = filled_sample(cells)
     return sum(len(cell.split()) for cell in sample) / max(len(sample), 1)

@@ -149,7 +149,7 @@ class Choices(Options):
 
     @classmethod
     def for_any_table(cls) -> list[Option]:
-        """The options that every command takes which reads a table."""
+        """Returns the options that every command takes which reads a table."""
         return [one for one in cls.declared().values() if one.section is Section.READING]
 
     @property
@@ -160,7 +160,7 @@ class Choices(Options):
         return [name for name in chosen if not name.isdecimal() and not is_none(name)]
 
     def skipped_rows(self, part: str) -> list[range] | None:
-        """The rows to leave out of one table, or None if the user has not said."""
+        """Returns the rows to leave out of one table, or None if the user has not said."""
         answers = [answer.rpartition(":") for answer in listed(self.skip_rows)]
         spans = [span for whose, _, rows in answers if whose == part for span in rows.split(",")]
         found = [re.fullmatch(r"\s*(\d+)(?:-(\d+))?\s*", s) for s in spans if not is_none(s)]
@@ -179,17 +179,17 @@ class Choices(Options):
 
 
 def skipping(part: str, rows: Sequence[int], action: str = "Leave out such rows") -> Remedy:
-    """The answer that leaves `rows` out of one table. With no rows, it keeps them all."""
+    """Returns the answer that leaves `rows` out of one table. With no rows, it keeps them all."""
     answer = ",".join(map(str, rows)) or NONE
     value = f"{part}:{answer}" if part else answer
     return Remedy(action, Choices.option("skip_rows"), values=(value,))
 
 
 def listed(names: Names) -> list[str]:
-    """The one or several values of a choice."""
+    """Returns the one or several values of a choice."""
     return [names] if isinstance(names, str) else list(names or ())
 
 
 def is_none(chosen: str | None) -> bool:
-    """Whether the user said that there is no such thing."""
+    """Returns whether the user said that there is no such thing."""
     return chosen is not None and chosen.strip().casefold() == NONE

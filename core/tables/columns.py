@@ -30,7 +30,7 @@ def find_column(table: Table, name: str) -> str | None:
 
 
 def require_column(table: Table, name: str) -> str:
-    """As `find_column`, but a missing column is an error."""
+    """Returns the column that `find_column` finds, and raises an error if there is none."""
     column = find_column(table, name)
     if column is None:
         raise NoSuchPartError(
@@ -40,25 +40,25 @@ def require_column(table: Table, name: str) -> str:
 
 
 def chosen_columns(table: Table, chosen: Names) -> list[str]:
-    """The columns that the user chose, each once."""
+    """Returns the columns that the user chose, each once."""
     return list(dict.fromkeys(require_column(table, name) for name in listed(chosen)))
 
 
 def named_for(table: Table, *roles: str) -> list[str]:
-    """The columns whose names suggest any of these roles."""
+    """Returns the columns whose names suggest any of these roles."""
     names = [name for role in roles for name in ROLE_NAMES[role]]
     # A name that the file repeats comes back as "score column 3".
     return [c for c in table.columns if re.sub(r"column\d+$", "", name_key(c)) in names]
 
 
 def spare_columns(table: Table, taken: Taken) -> list[str]:
-    """The columns that have no role, either by their name or as one of `taken`."""
+    """Returns the columns that have no role, either by their name or as one of `taken`."""
     with_role = {*named_for(table, *ROLE_NAMES), *taken}
     return [column for column in table.columns if column not in with_role]
 
 
 def optional_column(table: Table, role: str, chosen: str | None = None) -> str | None:
-    """The column that was chosen or is named for `role`, if there is one."""
+    """Returns the column that was chosen or is named for `role`, if there is one."""
     if chosen:
         return None if is_none(chosen) else require_column(table, chosen)
     candidates = named_for(table, role)
@@ -70,7 +70,10 @@ def optional_column(table: Table, role: str, chosen: str | None = None) -> str |
 def id_column(
     table: Table, chosen: str | None = None, needed: bool = False, taken: Taken = ()
 ) -> str | None:
-    """The column of ids, if any. With no header, or if `needed`, a first one of codes will do."""
+    """Returns the column of ids, if any.
+
+    With no header, or if `needed`, a first one of codes will do.
+    """
     column = optional_column(table, "id", chosen)
     if column or chosen:
         return column
@@ -90,7 +93,7 @@ def id_column(
 
 
 def text_columns(table: Table, chosen: Names = None, taken: Taken = ()) -> list[str]:
-    """The chosen columns, one named column, or a series such as description_0 to description_4."""
+    """Finds the chosen columns, one named column, or a series such as caption_0, caption_1."""
     if chosen:
         return chosen_columns(table, chosen)
     series = [c for c in table.columns if _SERIES.fullmatch(name_key(c))]
@@ -110,7 +113,7 @@ def text_columns(table: Table, chosen: Names = None, taken: Taken = ()) -> list[
 
 
 def score_columns(table: Table, chosen: Names, taken: Taken) -> list[str]:
-    """The columns of scores. `taken` are the columns that already play another part."""
+    """Returns the columns of scores. `taken` are the columns that already play another part."""
     if chosen:
         return chosen_columns(table, chosen)
     named = named_for(table, "score")
@@ -124,12 +127,12 @@ def score_columns(table: Table, chosen: Names, taken: Taken) -> list[str]:
 
 
 def is_numeric(table: Table, column: str) -> bool:
-    """Whether most of the column's cells are numbers."""
+    """Returns whether most of the column's cells are numbers."""
     return mostly(is_number, table.cells[column])
 
 
 def items_as_columns(table: Table) -> UserError | None:
-    """The error for a table with a column for each item, as a survey form saves it."""
+    """Returns the error for a table with a column for each item, as a survey form saves it."""
     worded = [c for c in table.columns if len(c.split()) >= MIN_ITEM_WORDS]
     if len(worded) < max(MIN_ITEM_COLUMNS, len(table.columns) / 2):
         return None
@@ -140,7 +143,7 @@ def items_as_columns(table: Table) -> UserError | None:
 
 
 def ask(table: Table, role: str, candidates: list[str]) -> UserError:
-    """The error that asks the user which column plays `role`."""
+    """Returns the error that asks the user which column plays `role`."""
     if role in ("text", "score") and (wide := items_as_columns(table)):
         return wide
     what = "captions" if role == "text" else f"{role}s"

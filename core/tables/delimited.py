@@ -24,7 +24,10 @@ csv.field_size_limit(MAX_FILE_MB * 1_000_000)
 
 
 def text_grid(name: str, text: str, choices: Choices, plain: bool, max_mb: int) -> pd.DataFrame:
-    """The cells by line number, with None past a row's end. A `plain` list has no quoting."""
+    """Returns the cells by line number, with None past a row's end.
+
+    A `plain` list has no quoting.
+    """
     lines = re.split(r"\r\n?|\n", text)
     given = choices.separator
     if not given and len(drawn := markdown_tables(lines[: 10 * SAMPLE_ROWS])) == 1:
@@ -50,7 +53,10 @@ def text_grid(name: str, text: str, choices: Choices, plain: bool, max_mb: int) 
 
 
 def _with_row_names(rows: Mapping[int, Sequence[str]]) -> Mapping[int, Sequence[str]]:
-    """R gives its column of row names no header, so every other row has one more cell."""
+    """Adds a header cell for R's row names, if the rows have them.
+
+    R gives its column of row names no header, so every other row has one more cell.
+    """
     filled = (number for number, row in rows.items() if row)
     header = next(filled, 0)
     width = len(rows.get(header, ()))
@@ -67,7 +73,7 @@ def _with_row_names(rows: Mapping[int, Sequence[str]]) -> Mapping[int, Sequence[
 
 
 def _find_separator(lines: list[str], names: Sequence[str]) -> str:
-    """The separator that splits most rows into the same number of cells."""
+    """Returns the separator that splits most rows into the same number of cells."""
     sample = [line for line in lines[: 10 * SAMPLE_ROWS] if line.strip()][:SAMPLE_ROWS]
     joined = "\n".join(sample)
     agreeing = {}
@@ -93,7 +99,10 @@ def _find_separator(lines: list[str], names: Sequence[str]) -> str:
 
 
 def _split_on_spaces(rows: dict[int, list[str]]) -> dict[int, list[str]]:
-    """In lines such as `0001.jpg A dog runs 0.81`, the words in the middle are one cell."""
+    """Joins words into cells, for a table that is separated by spaces.
+
+    In lines such as `0001.jpg A dog runs 0.81`, the words in the middle are one cell.
+    """
     body = list(rows.values())[1:]
     if all(len(words) == len(body[0]) and mostly(is_code, words) for words in body):
         return rows
@@ -106,7 +115,10 @@ def _split_on_spaces(rows: dict[int, list[str]]) -> dict[int, list[str]]:
 
 
 def _records(lines: list[str], separator: str) -> Iterator[tuple[int, Sequence[str]]]:
-    """Quotation marks that do not enclose a cell are text, so that they swallow no rows."""
+    """Yields each record's line number and cells.
+
+    Quotation marks that do not enclose a cell are text, so that they swallow no rows.
+    """
     done = 0
     while done < len(lines):
         start = done

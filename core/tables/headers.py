@@ -28,18 +28,18 @@ LABEL_WORDS = 3
 
 
 def name_key(name: str) -> str:
-    """A name reduced for matching, so that `Video ID`, `video_id` and `videoid` are one."""
+    """Returns a name reduced for matching, so that `Video ID`, `video_id` and `videoid` are one."""
     return re.sub(r"[\W_]+", "", name.casefold())
 
 
 def count_known(row: Sequence[str], names: Sequence[str], known: list[str] = _KNOWN) -> int:
-    """How many cells are usual column names, or among the `names` that the user gave."""
+    """Returns how many cells are usual column names, or among the `names` that the user gave."""
     expected = {*known, *map(name_key, names)}
     return sum(name_key(cell) in expected for cell in row if cell)
 
 
 def find_header(name: str, rows: Rows, choices: Choices, part: str) -> int | None:
-    """The header's row number, or None if all rows are data. `name` is the file's."""
+    """Returns the header's row number, or None if all rows are data. `name` is the file's."""
     if choices.header is False or not rows:
         return None
     columns = [column for column in zip(*rows.values(), strict=True) if any(column)]
@@ -74,7 +74,7 @@ def find_header(name: str, rows: Rows, choices: Choices, part: str) -> int | Non
 
 
 def count_labels(rows: Rows, number: int) -> int:
-    """How many of a row's cells are words above a column of numbers or ids, as names would be."""
+    """Counts a row's cells that are words above a column of numbers or ids, as names would be."""
     below = zip(*(row for n, row in rows.items() if n > number), strict=True)
     unlike = [
         not (is_number(cell) if mostly(is_number, under) else is_code(cell))
@@ -85,12 +85,12 @@ def count_labels(rows: Rows, number: int) -> int:
 
 
 def show_row(row: Sequence[str]) -> str:
-    """The start of a row, for a message."""
+    """Returns the start of a row, for a message."""
     return ", ".join(filter(None, row))[:60]
 
 
 def _may_be_name(cell: str, below: Sequence[str]) -> bool:
-    """In a list, whether the first line is unlike a caption, or a name follows it."""
+    """Returns whether a list's first line is unlike a caption, or a name follows it."""
     is_short = len(cell.split()) <= min(LABEL_WORDS, mean_words(below) / 2)
     is_prompt = cell[-1] in "?:" and not any(line.endswith(cell[-1]) for line in below)
     return is_short or is_prompt or count_known(below, [], ROLE_NAMES["text"]) > 0

@@ -8,7 +8,7 @@ _BAR = re.compile(r"(?<!\\)\|")
 
 
 def markdown_tables(lines: Sequence[str]) -> list[dict[int, list[str]]]:
-    """Each table's cells by line number, from 1. Its header comes first."""
+    """Returns each table's cells by line number, from 1. Its header comes first."""
     tables = []
     for rule in (
         at for at in range(1, len(lines)) if "|" in lines[at] and _RULE.fullmatch(lines[at])

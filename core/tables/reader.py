@@ -36,7 +36,7 @@ def read_table(
 def read_all_rows(
     source: Path | pd.DataFrame, choices: Choices, part: str = "", max_mb: int = MAX_FILE_MB
 ) -> Table:
-    """As `read_table`, before `keep_rows`: for a table that is read together with others."""
+    """Reads a table as `read_table` does, but leaves `keep_rows` to be applied by the caller."""
     if isinstance(source, pd.DataFrame):
         name = f"the {part} DataFrame" if part else "the DataFrame"
         return _named(Table(name, frame_grid(source), choices, part))
@@ -66,7 +66,7 @@ def _grid(path: Path, choices: Choices, part: str, max_mb: int) -> tuple[pd.Data
 
 
 def _named(table: Table) -> Table:
-    """From a grid of any values to text under column names. These rules serve every format."""
+    """Turns a grid of any values into text under column names. These rules serve every format."""
     grid = table.cells
     skipped = table.choices.skipped_rows(table.part) or []
     asked = [n for n in grid.index if skipped and any(n in span for span in skipped)]
@@ -96,6 +96,7 @@ def _named(table: Table) -> Table:
 
 
 def _below_header(table: Table, rows: Rows, start: int, width: int) -> Table:
+    """Returns the rows under the header, and refuses those that do not fit it."""
     below = [number for number in rows if number > start][:TITLE_ROWS]
     # Qualtrics repeats its header as questions, and then as import ids.
     end = max([start, *(n for n in below[:2] if rows[n][0].startswith('{"ImportId"'))])

@@ -16,7 +16,7 @@ MAX_BATCH_ROWS = 4096
 
 
 def padded_grid(name: str, rows: Mapping[int, Sequence[Any]], max_mb: int) -> pd.DataFrame:
-    """The grid of numbered rows, with None past a row's end."""
+    """Returns the grid of numbered rows, with None past a row's end."""
     width = max(map(len, rows.values()), default=0)
     check_cells(name, len(rows), width, max_mb)
     padded = [tuple(row) + (None,) * (width - len(row)) for row in rows.values()]
@@ -24,13 +24,13 @@ def padded_grid(name: str, rows: Mapping[int, Sequence[Any]], max_mb: int) -> pd
 
 
 def frame_grid(frame: pd.DataFrame) -> pd.DataFrame:
-    """The grid of a table whose column names are known."""
+    """Returns the grid of a table whose column names are known."""
     values = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
     return pd.DataFrame([list(map(str, frame.columns)), *values], dtype=object)
 
 
 def json_grid(path: Path, text: str, names: Sequence[str], max_mb: int) -> pd.DataFrame:
-    """The grid of a JSON or JSON Lines file. A list of lists or of texts has no row 0."""
+    """Returns the grid of a JSON or JSON Lines file. A list of lists or of texts has no row 0."""
     if path.suffix.lower() == ".json":
         content = json.loads(text)
     else:
@@ -47,7 +47,10 @@ def json_grid(path: Path, text: str, names: Sequence[str], max_mb: int) -> pd.Da
 
 
 def _rows_of_object(content: dict[str, Any], names: Sequence[str]) -> Any:
-    """An object may wrap a list of rows, or be keyed by column, or by id."""
+    """Returns the rows that a JSON object holds.
+
+    An object may wrap a list of rows, or be keyed by column, or by id.
+    """
     if {"columns", "data"} <= content.keys():  # pandas' orient="split"
         return pd.DataFrame(content["data"], None, content["columns"], object).to_dict("records")
     values = list(content.values())
@@ -66,7 +69,7 @@ def _rows_of_object(content: dict[str, Any], names: Sequence[str]) -> Any:
 
 
 def parquet_grid(path: Path, max_mb: int) -> pd.DataFrame:
-    """The grid of a Parquet file. It is measured in pieces first, as it may unpack huge."""
+    """Returns the grid of a Parquet file. It is measured in pieces first, as it may unpack huge."""
     with pq.ParquetFile(path) as file:
         about = file.metadata
         check_cells(path.name, about.num_rows, about.num_columns, max_mb)

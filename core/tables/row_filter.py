@@ -58,5 +58,8 @@ def _with_values(table: Table, column: str, values: list[str]) -> Table:
 
 
 def _plain(value: str) -> str:
-    """Letter case does not count, and nor does the ".0" that a program may give a whole number."""
+    """Reduces a value for matching.
+
+    Letter case does not count, and nor does the ".0" that a program may give a whole number.
+    """
     return value.casefold().removesuffix(".0")

@@ -20,7 +20,7 @@ _FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"[^>]*(?<!/)>(?!</)')
 
 
 def visible_sheets(path: Path, max_mb: int = MAX_FILE_MB) -> list[str]:
-    """The sheets that hold data and that the user can see."""
+    """Returns the sheets that hold data and that the user can see."""
     with _refusing_damage(path):
         if zipfile.is_zipfile(path):
             _check_unpacked_size(path, max_mb)
@@ -31,7 +31,10 @@ def visible_sheets(path: Path, max_mb: int = MAX_FILE_MB) -> list[str]:
 
 @contextmanager
 def _refusing_damage(path: Path) -> Iterator[None]:
-    """A damaged archive can raise anything, and calamine's panics are no `Exception`."""
+    """Turns any failure to read the workbook into an error for the user.
+
+    A damaged archive can raise anything, and calamine's panics are no `Exception`.
+    """
     try:
         yield
     except (UserError, KeyboardInterrupt, SystemExit):
@@ -43,7 +46,7 @@ def _refusing_damage(path: Path) -> Iterator[None]:
 
 
 def sheet_grid(path: Path, chosen: str | None, max_mb: int, part: str) -> tuple[pd.DataFrame, str]:
-    """The cells by row number, and the sheet's name. `chosen` is a name or a number."""
+    """Returns the cells by row number, and the sheet's name. `chosen` is a name or a number."""
     names = visible_sheets(path, max_mb)
     if not names:
         return pd.DataFrame(), ""
@@ -74,7 +77,10 @@ def sheet_grid(path: Path, chosen: str | None, max_mb: int, part: str) -> tuple[
 
 
 def _check_unpacked_size(path: Path, max_mb: int) -> None:
-    """A sheet is read as a full grid, so one far cell costs as much as a huge table."""
+    """Refuses a workbook that unpacks to too many bytes or cells.
+
+    A sheet is read as a full grid, so one far cell costs as much as a huge table.
+    """
     with zipfile.ZipFile(path) as archive:
         check_size(path.name, sum(part.file_size for part in archive.infolist()), max_mb)
         for part in archive.infolist():

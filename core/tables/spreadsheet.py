@@ -15,7 +15,7 @@ _PLAIN_ID = re.compile(r"[\w.-]+", re.ASCII)
 
 
 def to_csv(table: pd.DataFrame, header: bool = True) -> str:
-    """The table as CSV in which no cell is a formula."""
+    """Returns the table as CSV in which no cell is a formula."""
     safe = table.copy()
     for column in safe.select_dtypes(exclude=["number", "bool"]):
         is_text = name_key(str(column)) in TEXT_NAMES
@@ -35,12 +35,15 @@ def _is_id(cell: object) -> bool:
 
 
 def _is_coded_id(cell: str) -> bool:
-    """A column of plain words, such as Brand and -Other, holds labels."""
+    """Returns whether the cell is an id, and no plain word.
+
+    A column of plain words, such as Brand and -Other, holds labels.
+    """
     return _is_id(cell) and not re.fullmatch(r"-?[A-Z]?[a-z]+|-?[A-Z]+", cell)
 
 
 def _as_text(cell: object, holds_ids: bool = False) -> object:
-    """The cell, with a leading apostrophe if a spreadsheet would run it as a formula."""
+    """Returns the cell, with a leading apostrophe if a spreadsheet would run it as a formula."""
     if not isinstance(cell, str) or _NUMBER.fullmatch(cell) or (holds_ids and _is_id(cell)):
         return cell
     starts_formula = cell[:1] in FORMULA_STARTS or cell.lstrip()[:1] in FORMULA_STARTS

@@ -33,11 +33,11 @@ class Table:
         return list(self.cells.columns)
 
     def texts(self, column: str) -> list[str]:
-        """The cells of one column."""
+        """Returns the cells of one column."""
         return self.cells[column].tolist()
 
     def without(self, rows: list[int], why: str) -> "Table":
-        """The table less these rows, which its notes then name."""
+        """Returns the table less these rows, which its notes then name."""
         if not rows:
             return self
         numbers = name_some(list(map(str, rows)), 20)
@@ -46,11 +46,11 @@ class Table:
 
 
 def are_few(cells: int, of: int) -> bool:
-    """Whether so few cells are at fault that leaving them out keeps the column as it is."""
+    """Returns whether so few cells are at fault that leaving them out keeps the column as it is."""
     return cells <= max(FEW_CELLS, FEW_SHARE * of)
 
 
 def skipping_few(table: Table, rows: list[int], action: str) -> list[Remedy]:
-    """The remedy that leaves these rows out, if they are few enough to spare and to type."""
+    """Offers the remedy that leaves these rows out, if they are few enough to spare and to type."""
     is_cheap = are_few(len(rows), len(table.cells)) and len(rows) <= MAX_TYPED_ROWS
     return [skipping(table.part, rows, action)] if is_cheap else []

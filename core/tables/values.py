@@ -16,7 +16,7 @@ from core.tables.table import Table, are_few, skipping_few
 
 
 def read_captions(table: Table, columns: list[str]) -> list[list[str]]:
-    """Each row's captions, with runs of white space made single."""
+    """Returns each row's captions, with runs of white space made single."""
     rows = []
     for number, *cells in table.cells[columns].itertuples(name=None):
         place = f"The caption in {table.name}, row {number}"
@@ -45,7 +45,7 @@ def _inner_text(item: object, place: str) -> str:
 
 
 def read_numbers(table: Table, column: str, words: Mapping[str, float] = FLAGS) -> Floats:
-    """A column as numbers, with NaN where one is missing. `75%` is 75, and `6/10` is 6."""
+    """Returns a column as numbers, with NaN where one is missing. `75%` is 75, and `6/10` is 6."""
     places, distinct = pd.factorize(table.cells[column])
     codes = {code.casefold() for code in listed(table.choices.missing)} | MISSING
     known = {**words, **dict.fromkeys(codes, np.nan)}
@@ -85,7 +85,7 @@ def _not_numbers(table: Table, column: str, wrong: list[str]) -> UserError:
 
 
 def _parse(text: str, mark: str) -> tuple[float, str] | None:
-    """The number and its unit, if the text is one with this decimal mark."""
+    """Returns the number and its unit, if the text is one with this decimal mark."""
     match = NUMBERS[mark].fullmatch(text)
     if not match:
         return None
@@ -95,7 +95,7 @@ def _parse(text: str, mark: str) -> tuple[float, str] | None:
 
 
 def _decimal_mark(table: Table, column: str, texts: list[str]) -> str:
-    """How to read a cell such as `1.234`: as the user says, or as the column's other cells show."""
+    """Decides how to read a cell such as `1.234`: as the user says, or as other cells show."""
     given = "." if column in table.typed else table.choices.decimal or ""
     given = DECIMALS.get(given, given)
     if given in NUMBERS:

@@ -36,7 +36,7 @@ class CaptionRows:
         return np.arange(len(self.video)) - (np.cumsum(self.per_video) - self.per_video)[self.video]
 
     def pool(self, first: int | None = None, mean: bool = False) -> Sparse:
-        """A (videos, captions) matrix that sums or averages each video's first captions."""
+        """Returns a (videos, captions) matrix that sums or averages each video's first captions."""
         if (first, mean) not in self._pools:
             self._pools[first, mean] = self._make_pool(first, mean)
         return self._pools[first, mean]
@@ -90,15 +90,15 @@ class TermCounts:
         return np.array([term in FUNCTION_WORDS for term in self.terms], bool)
 
     def videos_with(self, videos: Ints | Mask) -> Ints:
-        """For each term, how many of `videos` use it."""
+        """Returns, for each term, how many of `videos` use it."""
         return np.bincount(self.by_video[videos].indices, minlength=len(self.terms))
 
     def restricted(self, keep: Mask) -> "TermCounts":
-        """Only the `keep` columns."""
+        """Returns only the `keep` columns."""
         return self.of_terms(list(compress(self.terms, keep)))
 
     def of_terms(self, terms: list[str]) -> "TermCounts":
-        """With a column for each of `terms`, which is empty if no caption holds the term."""
+        """Returns the counts of `terms`, with an empty column for one that no caption holds."""
         own = np.array([self.columns.get(term, -1) for term in terms], int)
         held = np.flatnonzero(own >= 0).astype(np.int32)
         cells = np.ones(len(held)), (own[held].astype(np.int32), held)
@@ -113,7 +113,7 @@ def count_terms(captions: Sequence[Sequence[str]], syntax: Syntax = Syntax()) ->
 
 
 def counts_of_scan(scanned: Scan, rows: CaptionRows) -> TermCounts:
-    """As `count_terms`, for captions that are scanned already."""
+    """Counts as `count_terms` does, in captions that are scanned already."""
     captions, terms = (part.astype(np.int32) for part in scanned.occurrences())
     shape = len(rows.video), len(scanned.terms)
     matrix = sparse.csr_array((np.ones(len(captions)), (captions, terms)), shape)

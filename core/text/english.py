@@ -29,13 +29,13 @@ class WordClass(StrEnum):
 
 @cache
 def words_of(word_class: WordClass) -> frozenset[str]:
-    """The words of one list, in lower case."""
+    """Returns the words of one list, in lower case."""
     return frozenset(gzip.decompress(word_class.file.read_bytes()).decode().split())
 
 
 @cache
 def english_words() -> pd.DataFrame:
-    """Indexed by word, the most frequent first.
+    """Returns the table of English words, indexed by word, the most frequent first.
 
     `lemma` is the word that it inflects, or itself. `kind` is its usual part of speech, or empty.
     `zipf` is log10 of its lemma's uses in a billion words. `row` finds its lemma's vector.
@@ -45,20 +45,20 @@ def english_words() -> pd.DataFrame:
 
 @cache
 def english_kinds() -> dict[str, str]:
-    """Each word's usual part of speech."""
+    """Returns each word's usual part of speech."""
     words = english_words()
     return dict(zip(words.index.tolist(), words["kind"].tolist(), strict=True))
 
 
 @cache
 def english_rows() -> dict[str, int]:
-    """Each word's row in `lemma_vectors`."""
+    """Returns each word's row in `lemma_vectors`."""
     words = english_words()
     return dict(zip(words.index.tolist(), words["row"].tolist(), strict=True))
 
 
 def lemmas_of(terms: Sequence[str]) -> list[str]:
-    """Each term's lemma. A phrase, or a word that is not English, is its own."""
+    """Returns each term's lemma. A phrase, or a word that is not English, is its own."""
     lemmas = _english_lemmas()
     return [lemmas.get(term, term) for term in terms]
 
@@ -71,12 +71,15 @@ def _english_lemmas() -> dict[str, str]:
 
 @cache
 def lemma_vectors() -> Floats:
-    """(lemmas, dimensions), of unit length."""
+    """Returns the vectors of all lemmas, of unit length and shape (lemmas, dimensions)."""
     return vectors_at(np.arange(len(_quantised_vectors())))
 
 
 def vectors_at(rows: Ints) -> Floats:
-    """These rows of `lemma_vectors`, without the work of making the others. Row -1 is zeros."""
+    """Returns these rows of `lemma_vectors`, without the work of making the others.
+
+    Row -1 is zeros.
+    """
     vectors = _quantised_vectors()[rows].astype(np.float32)
     vectors /= np.sqrt(np.vecdot(vectors, vectors))[:, None]
     vectors[rows < 0] = 0
@@ -84,7 +87,7 @@ def vectors_at(rows: Ints) -> Floats:
 
 
 def projected(rows: Ints, matrix: Floats) -> Floats:
-    """`vectors_at(rows) @ matrix`, for a float64 matrix whose numbers fit in a float16.
+    """Returns `vectors_at(rows) @ matrix`, for a float64 matrix whose numbers fit in a float16.
 
     The sums are then exact, so a word's result is the same to the last digit in any batch.
     """

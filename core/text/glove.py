@@ -28,6 +28,7 @@ def mean_word_vectors(model: str, texts: Sequence[str]) -> Floats:
 
 @cache
 def _load(model: str) -> Any:
+    """Loads word vectors from a file, or by name through gensim's downloader."""
     from gensim import downloader, utils
     from gensim.models import KeyedVectors
 

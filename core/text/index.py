@@ -40,7 +40,7 @@ class VideoIndex:
         return {term: column for column, term in enumerate(self.terms)}
 
     def videos_with(self, term: str) -> Ints:
-        """The rows of the videos that use this term."""
+        """Returns the rows of the videos that use this term."""
         column = self.columns.get(term)
         if column is None:
             return np.empty(0, int)

@@ -13,13 +13,13 @@ _OPENERS = GRAMMAR_WORDS.union(
 
 
 def has_name_capitals(typed: str) -> bool:
-    """True for "Nike" and "iPhone", and false for "dog", "DOG" and "T"."""
+    """Returns True for "Nike" and "iPhone", and False for "dog", "DOG" and "T"."""
     letters = typed.partition("'")[0].partition("\u2019")[0]
     return not (letters.isupper() or letters == letters.lower())
 
 
 def find_names(typed: Sequence[str], words: Sequence[str]) -> list[int]:
-    """The positions of the names among one sentence's words, as typed and as normalised."""
+    """Returns the positions of the names among one sentence's words, as typed and as normalised."""
     always = [at for at, word in enumerate(words) if word in words_of(WordClass.NAME)]
     content = [at for at, word in enumerate(words) if word not in GRAMMAR_WORDS]
     if not any(typed[at].islower() for at in content):
@@ -31,7 +31,10 @@ def find_names(typed: Sequence[str], words: Sequence[str]) -> list[int]:
 
 
 def _starts_with_name(typed: Sequence[str], words: Sequence[str], names: set[int]) -> bool:
-    """The first word has a capital anyway, so it needs another sign."""
+    """Returns whether a sentence's first word is a name.
+
+    The first word has a capital anyway, so it needs another sign.
+    """
     if not has_name_capitals(typed[0]) or words[0] in _OPENERS or words[0].endswith("ing"):
         return False
     has_inner_capital = not typed[0][1:].islower()

@@ -37,5 +37,8 @@ PEOPLE_WORDS = frozenset(word for group in PEOPLE_GROUPS.values() for word in gr
 
 
 def people_group(term: str) -> tuple[str, ...]:
-    """The words to show beside a word for people that a user looked up. Empty for any other."""
+    """Returns the words to show beside a word for people that a user looked up.
+
+    Empty for any other.
+    """
     return next((group for group in PEOPLE_GROUPS.values() if term in group), ())

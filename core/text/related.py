@@ -15,7 +15,7 @@ MIN_SIMILARITY = 0.25
 
 
 def related_words(words: Sequence[str], index: VideoIndex, most: int = 10) -> list[str]:
-    """The nearest to `words` among those that several videos are described with."""
+    """Returns the nearest to `words` among those that several videos are described with."""
     english = english_words()
     given = english[english.index.isin(set(split_words(" ".join(words))) - GRAMMAR_WORDS)]
     if given.empty:

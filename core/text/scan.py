@@ -80,7 +80,7 @@ class Scan:
         return self.is_read & ~self.negated
 
     def occurrences(self) -> tuple[Ints, Ints]:
-        """The caption and the term of each word that counts, then of each phrase."""
+        """Returns the caption and the term of each word that counts, then of each phrase."""
         return (
             np.concatenate([self.caption[self.counted], self.caption[self.first]]),
             np.concatenate([self.term[self.counted], self.phrase]),
@@ -182,7 +182,7 @@ def scan_pieces(pieces: Pieces, syntax: Syntax) -> Scan:
 
 
 def caption_terms(caption: str) -> list[str]:
-    """The words and phrases of one caption, each once."""
+    """Returns the words and phrases of one caption, each once."""
     return scan([caption]).terms
 
 
@@ -241,6 +241,6 @@ def _negated(pieces: Pieces, is_read: Mask) -> Mask:
 
 
 def _bounds(groups: Ints, places: Ints) -> tuple[list[int], list[int]]:
-    """Where the group of each of `places` starts and ends. `groups` must be sorted."""
+    """Returns where the group of each of `places` starts and ends. `groups` must be sorted."""
     own = groups[places]
     return np.searchsorted(groups, own).tolist(), np.searchsorted(groups, own, "right").tolist()

@@ -33,12 +33,12 @@ class SceneCheck:
     threshold: float = 1.0
 
     def reads_alike(self, first: str, second: str) -> bool:
-        """Whether they are more alike than all but a few captions of two videos are."""
+        """Returns whether they are more alike than all but a few captions of two videos are."""
         one, other = self.vectors([first, second])
         return bool(one @ other > self.threshold)
 
     def vectors(self, captions: Sequence[str]) -> Floats:
-        """A unit vector for each: its words' meanings, with rare words counting for more."""
+        """Returns a unit vector for each caption, in which rare words count for more."""
         centre, transform = self._space
         known = _content_words()
         sums = np.zeros((len(captions), len(centre)), np.float32)
@@ -76,7 +76,7 @@ def fit_scene_check(videos: Sequence[Sequence[str]], units: Ints) -> SceneCheck 
 
 @cache
 def _content_words() -> dict[str, tuple[int, float]]:
-    """Each word's row among the vectors, and its weight."""
+    """Returns each word's row among the vectors, and its weight."""
     words = english_words().drop(index=list(GRAMMAR_WORDS), errors="ignore")
     weights = (ZIPF_CEILING - words["zipf"]).tolist()
     return dict(zip(words.index, zip(words["row"].tolist(), weights, strict=True), strict=True))

@@ -36,12 +36,12 @@ class Query:
         return found
 
     def count_in(self, caption: str) -> int:
-        """How many of its words and phrases the caption holds."""
+        """Returns how many of its words and phrases the caption holds."""
         words = _words(caption)
         return sum(_holds(words, phrase) for phrase in self._phrases)
 
     def best_of(self, captions: Sequence[str]) -> str:
-        """The caption that holds most of them, else the first."""
+        """Returns the caption that holds most of them, else the first."""
         return max(captions, key=self.count_in)
 
 
@@ -63,7 +63,7 @@ def _holds(words: list[str], phrase: list[frozenset[str]]) -> bool:
 
 @cache
 def _families() -> dict[str, list[str]]:
-    """For each English word, all forms of its lemma."""
+    """Returns, for each English word, all forms of its lemma."""
     words = english_words()
     by_lemma = dict[str, list[str]]()
     pairs = list(zip(words.index.tolist(), words["lemma"].tolist(), strict=True))

@@ -13,7 +13,7 @@ INFLECTED_SHARE = 0.25
 
 
 def one_edit_away(word: str) -> list[str]:
-    """Every string with one letter swapped, added, left out or changed, in that order."""
+    """Returns every string with one letter swapped, added, left out or changed, in that order."""
     cuts = [(word[:at], word[at:]) for at in range(len(word) + 1)]
     edits = [left + right[1:2] + right[:1] + right[2:] for left, right in cuts]
     edits += [left + new + right for left, right in cuts for new in ascii_lowercase]
@@ -23,13 +23,13 @@ def one_edit_away(word: str) -> list[str]:
 
 
 def is_real_word(word: str) -> bool:
-    """Whether it is an English word or a well-known name, or such a word with an "s" added."""
+    """Returns whether it is an English word or a well-known name, perhaps with an "s" added."""
     lists = english_kinds(), words_of(WordClass.RARE), words_of(WordClass.NAME)
     return any(word in words for words in lists) or word.removesuffix("s") in english_kinds()
 
 
 def correction(word: str, uses: Mapping[str, int]) -> str | None:
-    """The likeliest word of `uses` that `word` may be a slip of. None for a real word."""
+    """Returns the likeliest word of `uses` that `word` may be a slip of. None for a real word."""
     is_plain = word.isascii() and word.isalpha() and len(word) >= SHORTEST_MISSPELLING
     if not is_plain or is_real_word(word):
         return None

@@ -48,14 +48,14 @@ def normalise(word: str) -> str:
 
 
 def without_html(text: str) -> str:
-    """The text with spaces in the place of HTML tags and entities, so that offsets hold."""
+    """Returns the text with spaces in the place of HTML tags and entities, so that offsets hold."""
     if "<" not in text and "&" not in text:
         return text
     return _HTML.sub(lambda markup: " " * len(markup[0]), text)
 
 
 def tokenize(text: str, offset: int = 0) -> list[Token]:
-    """The text's words, normalised, with their offsets in it."""
+    """Returns the text's words, normalised, with their offsets in it."""
     return [
         Token(normalise(match[0]), match.start() + offset, match.end() + offset)
         for match in _token_pattern(text).finditer(without_html(text))
@@ -63,7 +63,7 @@ def tokenize(text: str, offset: int = 0) -> list[Token]:
 
 
 def token_spans(text: str) -> list[tuple[int, int]]:
-    """The start and end of each token of `tokenize`."""
+    """Returns the start and end of each token of `tokenize`."""
     return [match.span() for match in _token_pattern(text).finditer(without_html(text))]
 
 
@@ -72,15 +72,15 @@ def _token_pattern(text: str) -> Any:
 
 
 def split_words(text: str) -> list[str]:
-    """The text's words, normalised."""
+    """Returns the text's words, normalised."""
     return list(map(normalise, _token_pattern(text).findall(without_html(text))))
 
 
 def words_and_marks(text: str) -> list[str]:
-    """The words as typed, and between them each punctuation mark that ends a clause."""
+    """Returns the words as typed, and between them each punctuation mark that ends a clause."""
     return (_ASCII_WITH_MARKS if text.isascii() else _WITH_MARKS).findall(without_html(text))
 
 
 def split_list(text: str | None) -> tuple[str, ...]:
-    """The parts of a typed list such as "dog, cat", each once."""
+    """Returns the parts of a typed list such as "dog, cat", each once."""
     return tuple(dict.fromkeys(filter(None, (part.strip() for part in (text or "").split(",")))))

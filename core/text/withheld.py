@@ -93,7 +93,10 @@ def _people() -> frozenset[str]:
 
 
 def is_withheld(words: Sequence[str], at: int) -> bool:
-    """Whether `words[at]` classes people. `words` are a caption's words and punctuation marks."""
+    """Returns whether `words[at]` classes people.
+
+    `words` are a caption's words and punctuation marks.
+    """
     word = words[at]
     before = tuple(words[max(at - 2, 0) : at])
     after = words[at + 1 : at + 2]
@@ -110,7 +113,7 @@ def is_withheld(words: Sequence[str], at: int) -> bool:
 
 
 def classes_people(term: str) -> bool:
-    """Whether a word or phrase holds a withheld word, as "asian" and "white man" do."""
+    """Returns whether a word or phrase holds a withheld word, as "asian" and "white man" do."""
     words = term.split()
     return any(is_withheld(words, at) for at, word in enumerate(words) if word in MAY_BE_WITHHELD)
 
@@ -120,7 +123,7 @@ def _is_person_or_feature(word: str) -> bool:
 
 
 def _noun_after(words: Sequence[str], at: int) -> str:
-    """The noun that the adjective at `at` stands before, or "" if there is none."""
+    """Returns the noun that the adjective at `at` stands before, or "" if there is none."""
     following = words[at + 1 : at + 2 + _REACH]
     for word, next_word in zip(following, [*following[1:], ""], strict=False):
         if _is_person_or_feature(word):
@@ -139,7 +142,7 @@ def _is_modifier(word: str) -> bool:
 
 
 def _subject_before(words: Sequence[str], at: int) -> str:
-    """The subject in "the man is very tall", or "" if the adjective has none."""
+    """Returns the subject in "the man is very tall", or "" if the adjective has none."""
     linked = False
     for word in reversed(words[max(at - 1 - _REACH, 0) : at]):
         if word in _LINKS:

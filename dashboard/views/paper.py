@@ -76,7 +76,10 @@ def _evidence(check: Check, finding: Finding, copies: Copies) -> None:
 
 
 def _link_to_runs(check: Check, finding: Finding, copies: Copies) -> None:
-    """The starter has the runs of Memento10k, and only the findings of TRECVid."""
+    """Draws a link to the runs behind a finding.
+
+    The starter has the runs of Memento10k, and only the findings of TRECVid.
+    """
     for study in sorted({need.study for need in check.needs}):
         if finding.source != SHIPPED:
             ui.go_button(f"All runs of {study}", "runs", dataset=copies[study].name)
@@ -85,6 +88,7 @@ def _link_to_runs(check: Check, finding: Finding, copies: Copies) -> None:
 
 
 def _offer_build(check: Check, copies: Copies) -> None:
+    """Offers to build the runs that a finding lacks, or says what the user must bring first."""
     lacking = missing(check.needs, copies)
     if obstacle := next(filter(None, (need.obstacle(copies) for need in lacking)), ""):
         ui.note(f"To work this out yourself: {obstacle[0].lower()}{obstacle[1:]}")

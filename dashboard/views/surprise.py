@@ -67,6 +67,7 @@ def _examples(starter: BuiltDataset) -> dict[str, Surprise]:
 
 
 def _by_word(starter: BuiltDataset, model: str | None) -> None:
+    """Draws a caption with each word coloured by its surprise."""
     examples = _examples(starter)
     texts = list(examples)
     typed = state.text("Describe what is seen in a video", "caption", texts[0])
@@ -102,6 +103,7 @@ def _measure(model: str, text: str) -> Surprise:
 
 
 def _against_memorability(context: Context, run: StoredRun) -> None:
+    """Draws how surprise goes with the human scores."""
     ui.section("Surprise against memorability")
     summary = run.surprise
     if summary is None:
@@ -153,6 +155,7 @@ def _example_ends(starter: BuiltDataset) -> None:
 
 
 def _videos(context: ItemContext, run: StoredRun, plot_place: Any) -> None:
+    """Draws the measured videos' surprise against their scores, and lists both ends."""
     dataset = context.items.dataset
     measured = store.table(context.built, run.entry.slot, "surprise")
     human = dataset.scores(context.target)

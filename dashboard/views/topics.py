@@ -61,6 +61,7 @@ def _effects_plot(effects: pd.DataFrame, names: list[str], digits: int) -> None:
 
 
 def _topic(context: Context, topic: int, effects: pd.DataFrame) -> None:
+    """Draws one topic: its effect, its coherence, its words and its examples."""
     built, digits = context.built, context.digits
     table = store.topics(built)
     ui.note(_effect_sentence(effects, topic, digits), tone="verdict")

@@ -209,7 +209,10 @@ def _open(
 
 
 def _names_media(texts: list[str] | None) -> bool:
-    """Any other file would be scored by the words of its path."""
+    """Returns whether a text names a clip or picture, and refuses one that names another file.
+
+    Such a file would be scored by the words of its path.
+    """
     for text in filterfalse(is_media_name, texts or []):
         if Path(text).suffix and os.path.isfile(text):  # noqa: PTH113 - a caption may be no path
             raise UserError(
@@ -226,6 +229,7 @@ def _boards(
     options: dict[str, Any],
     cache: Path | None,
 ) -> list[Board]:
+    """Reads and scores the scripts, or the captions and clips, as a board for each film."""
     if scripts and texts:
         raise UserError("Give either scripts, or captions and clips.")
     if scripts:
@@ -256,7 +260,10 @@ def _typed(texts: list[str] | None) -> list[str]:
 
 
 def _read_input(texts: list[str] | None, file: Path | None, choices: Choices) -> CaptionFile:
-    """Typed captions come first, with empty cells in the file's columns."""
+    """Returns the typed captions and those of the file.
+
+    Typed captions come first, with empty cells in the file's columns.
+    """
     typed = [[text] for text in _typed(texts)]
     blank = pd.DataFrame(index=range(len(typed)))
     if file is None:
@@ -268,6 +275,7 @@ def _read_input(texts: list[str] | None, file: Path | None, choices: Choices) ->
 
 
 def _print_explanation(explanation: Explanation) -> None:
+    """Prints a score, with its words' contributions, its advice and similar videos."""
     digits = decimals(explanation.model.limits)
     one = rounded(explanation, digits)
     lines = [one.text, *one.flags, *filter(None, [spelling_sentence(one)])]

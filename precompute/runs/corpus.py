@@ -60,7 +60,7 @@ class Corpus:
         return np.concatenate([items.dataset.has_caption[rows] for items, rows in self.parts])
 
     def videos(self, encoders: Sequence[Encoder] = ()) -> Videos:
-        """All its videos, with their captions' vectors from each of `encoders`."""
+        """Returns all its videos, with their captions' vectors from each of `encoders`."""
         texts = [caption for video in self.caption_set.captions for caption in video]
         vectors = [
             self.caption_set.once(
@@ -72,7 +72,7 @@ class Corpus:
         return Videos.of(self.caption_set, vectors=vectors, shares=[one.share for one in encoders])
 
     def topic_mix(self) -> Floats:
-        """Each video's mix of the topics of the first training set."""
+        """Returns each video's mix of the topics of the first training set."""
         if not self.others:
             return self.own.video_topics["mix"]
         model = self.training_sets[0].topic_model
@@ -97,19 +97,22 @@ class Corpus:
                 )
 
     def feature_label(self, kind: str) -> str:
-        """The models or files that these features came from."""
+        """Returns the models or files that these features came from."""
         return " + ".join(
             dict.fromkeys(items.feature_records[kind].label for items, _ in self.parts)
         )
 
     def features(self, kind: str) -> Floats:
-        """One row of these features for each video, with NaN where it has none."""
+        """Returns one row of these features for each video, with NaN where it has none."""
         return np.concatenate(
             [items.features(kind).for_videos(items.dataset.ids)[rows] for items, rows in self.parts]
         )
 
     def cross_validation(self, target: str) -> CrossValidation:
-        """What to learn. Other data sets' scores are mapped to the range of this one's target."""
+        """Returns the scores and folds.
+
+        Other data sets' scores are mapped to this target's range.
+        """
         low, high = limits = self.own.dataset.ranges[target]
         scores, folds, units, first_unit = [], [], [], 0
         for items, rows in self.parts:
@@ -136,12 +139,12 @@ class Corpus:
 
 
 def matching_target(items: ItemData, target: str) -> str:
-    """`target` if the data set has it, else its first."""
+    """Returns `target` if the data set has it, else its first."""
     return target if target in items.targets else items.targets[0]
 
 
 def _rows_apart_from(own: Dataset, other: Dataset) -> Ints:
-    """Training videos of `other` that `own` does not hold, by captions or by URL and score."""
+    """Finds the training videos of `other` that `own` lacks, by captions or by URL and score."""
     size = len(own.ids)
     units = find_units(own.captions + other.captions, [""] * (size + len(other.ids)))
     ours, theirs = (

@@ -72,6 +72,7 @@ def make_run(run: Run, context: BuildContext, record: RunRecord) -> Outcome:
 def _validate(
     run: Run, context: BuildContext, record: RunRecord, loaded: Loaded
 ) -> CrossValidationResult:
+    """Cross-validates the run's estimator on the videos that its inputs cover."""
     cv = context.corpus.cross_validation(record.target)
     estimator = clone(run.estimator)
     cv = replace(cv, scores=np.where(loaded.covered, cv.scores, np.nan))
@@ -97,7 +98,7 @@ def _pair_terms(tuned: FoldModel) -> PairTerms | None:
 
 
 def _vocabulary(final: CrossValidationResult) -> pd.DataFrame:
-    """The words that a black box counts as known, and how many training videos use each."""
+    """Returns the words that a black box counts as known, and how many training videos use each."""
     counts = final.X.caption_set.counts()
     videos = pd.Series(counts.videos_with(final.cv.trainable), counts.terms)
     words = videos[~counts.is_phrase & (videos >= MIN_VIDEOS)].index.union(english_words().index)

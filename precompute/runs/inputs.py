@@ -80,7 +80,7 @@ class Inputs:
         return any(ENCODERS[name].kind == "transformer" for name in self.default_encoders)
 
     def make_up(self, given: RunOptions) -> RunOptions:
-        """Those of the `given` options that shape these inputs, with their defaults filled in."""
+        """Returns the `given` options that shape these inputs, with their defaults filled in."""
         return RunOptions()
 
     def check(self, context: BuildContext, run: str) -> None:
@@ -178,6 +178,7 @@ class Pictures(Vectors):
     def annotate(
         self, outcome: Outcome, context: BuildContext, final: CrossValidationResult | None
     ) -> Outcome:
+        """Stores the fitted ridge, if it can score a storyboard's pictures."""
         assert final
         if not (_sees(context) and context.corpus.trains_on_own):
             return outcome
@@ -195,7 +196,7 @@ class Pictures(Vectors):
 
 
 def _sees(context: BuildContext) -> bool:
-    """Whether the visual features are vectors of the model that reads a storyboard's shots."""
+    """Returns whether the visual features come from the model that reads a storyboard's shots."""
     label = context.corpus.feature_label("visual")
     return context.corpus.own.dataset.is_media and label.partition(",")[0] == PICTURE_MODEL
 
@@ -228,6 +229,7 @@ class Columns(Inputs):
     def annotate(
         self, outcome: Outcome, context: BuildContext, final: CrossValidationResult | None
     ) -> Outcome:
+        """Adds the least-squares coefficients of the user's columns."""
         assert final
         cv = final.cv
         columns = final.X.columns

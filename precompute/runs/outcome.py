@@ -30,7 +30,7 @@ class Outcome:
         trained_here: bool,
         on_scale: bool | None = None,
     ) -> Self:
-        """`predictions` with their metrics.
+        """Evaluates `predictions`, and returns them with their metrics.
 
         They are `trained_here` if each fold had a model of its own. Only then are they taken to be
         on the target's scale, unless `on_scale` says otherwise.
@@ -43,13 +43,13 @@ class Outcome:
         return cls(record, {"predictions": predictions}, {"replicates": found.replicates})
 
     def recording(self, **facts: Any) -> Self:
-        """With these fields of the record filled."""
+        """Returns a copy with these fields of the record filled."""
         return replace(self, record=replace(self.record, **facts))
 
     def storing(self, **tables: pd.DataFrame) -> Self:
-        """With these tables too."""
+        """Returns a copy that holds these tables too."""
         return replace(self, tables=self.tables | tables)
 
     def content(self) -> Content:
-        """What the cache stores."""
+        """Returns what the cache stores."""
         return Content(asdict(self.record), self.tables, self.arrays)

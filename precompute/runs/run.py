@@ -59,7 +59,7 @@ class Run:
         return (RunOptions.option("train_on"),) if self.needs_two_datasets else self.inputs.asks_for
 
     def make_up(self, given: RunOptions) -> RunOptions:
-        """Those of the `given` options that shape this run, with their defaults filled in."""
+        """Returns the `given` options that shape this run, with their defaults filled in."""
         fit_on = (given.fit_on or FitOn.TRAIN) if self.estimator is not None else FitOn.TRAIN
         return replace(self.inputs.make_up(given), train_on=given.train_on, fit_on=fit_on)
 

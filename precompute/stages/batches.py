@@ -49,6 +49,7 @@ def fill_store(
 def _on_cluster(
     work: Work, batches: Iterator[list[str]], scheduler: str, deadline: float
 ) -> Results:
+    """Yields each batch's result from a Dask cluster, and names a remedy if that is lost."""
     require_extra("cluster", "--scheduler")
     import distributed
 
@@ -67,6 +68,7 @@ def _on_cluster(
 
 
 def _results(client: Any, work: Work, batches: Iterator[list[str]], deadline: float) -> Results:
+    """Keeps the cluster's workers busy until the deadline, and yields batches as they finish."""
     running: dict[Any, list[str]] = {}
     last_had_workers = time.monotonic()
     while True:

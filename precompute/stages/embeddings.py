@@ -17,7 +17,7 @@ BATCH = 1024
 def embed(
     cache: Path, encoder: Encoder, texts: Sequence[str], scheduler: str | None, progress: Progress
 ) -> Floats:
-    """Each text's vector. Only those that the cache lacks are computed."""
+    """Returns each text's vector. Only those that the cache lacks are computed."""
     store = TextStore(cache, "vectors", encoder.key)
     found = store.get(texts)
     # Texts of one length need no padding.

@@ -43,7 +43,7 @@ def store_guidance(writer: Writer, dataset: Dataset, caption_set: CaptionSet) ->
 
 
 def wording_gaps(built: BuiltDataset, runs: list[StoredRun], dataset: Dataset) -> Content:
-    """For each run's entry, the median gap between the scores of two captions of one video."""
+    """Measures each run's median gap between the scores of two captions of one video."""
     train = np.random.default_rng(0).permutation(np.flatnonzero(dataset.in_split("train")))
     first_two = (dataset.captions[row][:2] for row in train)
     pairs = [pair for pair in first_two if len(set(pair)) == 2]
@@ -68,7 +68,7 @@ def _scene_check(dataset: Dataset) -> Content:
 
 
 def _attributes(dataset: Dataset, target: str, present: Callable[[], Mask]) -> Content:
-    """Train gives the figures. Dev's are kept only to be reported."""
+    """Measures the attributes' effects on train, and on dev, where they are only reported."""
     scores = dataset.scores(target)
     tables = {}
     for split in ("train", "dev"):

@@ -82,7 +82,7 @@ def caption_folder(
 
 
 def _caption(shot: Shot) -> str:
-    """A machine's caption, or else the words that best match the picture."""
+    """Returns a machine's caption, or else the words that best match the picture."""
     assert shot.picture and shot.picture.vector is not None
     # Full stops keep two words from reading as a phrase.
     return shot.text or ". ".join(dictionary().ranked(shot.picture.vector, CAPTION_WORDS))

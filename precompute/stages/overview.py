@@ -43,7 +43,7 @@ def _index(index: VideoIndex) -> Content:
 
 
 def _topic_effects(dataset: Dataset, target: str, topics: Entry) -> Content:
-    """The mean score of a topic's training videos, less that of the others."""
+    """Returns the mean score of a topic's training videos, less that of the others."""
     train = dataset.in_split("train") & np.isfinite(dataset.scores(target))
     main = topics.arrays("videos")["main"][train]
     sizes = np.bincount(main[main >= 0])

@@ -23,7 +23,7 @@ BATCH_CAPTIONS = 96
 def measure_surprise(
     cache: Path, dataset: Dataset, model: Checkpoint, options: BuildOptions, progress: Progress
 ) -> pd.DataFrame:
-    """Each video's most perplexing caption, as far as the time budget reaches."""
+    """Returns each video's most perplexing caption, as far as the time budget reaches."""
     rng = np.random.default_rng(SEED)
     splits = (
         np.flatnonzero(dataset.in_split(split) & dataset.has_caption)
@@ -64,7 +64,7 @@ def measure_surprise(
 
 
 def log_probabilities(model: Checkpoint, texts: list[str]) -> list[Floats]:
-    """Each text's log probability by token, or NaN if it is too long for the model."""
+    """Returns each text's log probability by token, or NaN if it is too long for the model."""
     from core.neural.masked import load_masked_model
 
     masked = load_masked_model(model)

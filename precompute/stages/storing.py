@@ -41,7 +41,10 @@ def store_data(writer: Writer, plan: DataPlan) -> None:
 
 
 def _keep_table(writer: Writer, part: str, table: Table) -> None:
-    """A later build reads this copy if the file is gone, or was an upload or a DataFrame."""
+    """Stores a copy of a further table, such as `dev`.
+
+    A later build reads this copy if the file is gone, or was an upload or a DataFrame.
+    """
     facts = {
         "name": table.name,
         "columns": table.columns,
@@ -56,6 +59,7 @@ def _keep_table(writer: Writer, part: str, table: Table) -> None:
 
 
 def _store_items(writer: Writer, dataset: Dataset, keys: list[str]) -> None:
+    """Stores the table of items, and the digests by which runs can tell that it changed."""
     videos = dataset.videos
     inputs = {
         "captions": digest(dataset.ids, dataset.captions),

@@ -10,7 +10,7 @@ from core.store.surrogates import Subject, SurrogateRecord, is_ready, load_in_wo
 
 
 def explain_run(built: BuiltDataset, subject: Subject, progress: Progress = silent) -> WordModel:
-    """The word model of `subject`. It is fitted and kept if the cache lacks it."""
+    """Returns the word model of `subject`. It is fitted and kept if the cache lacks it."""
     if not is_ready(built, subject):
         subject.check_explainable()
         from core.models.words.surrogate import fit_surrogate

@@ -86,7 +86,10 @@ def fit_topics(dataset: Dataset, counts: TermCounts) -> Content:
 
 
 def _seeded_prior(counts: Sparse, topics: int) -> Floats:
-    """From a random start, LDA on texts this short settles on muddled topics. NMF seeds it."""
+    """Returns a prior on each topic's words, of shape (topics, words).
+
+    From a random start, LDA on texts this short settles on muddled topics. NMF seeds it.
+    """
     with warnings.catch_warnings(category=ConvergenceWarning, action="ignore"):
         seeds = NMF(topics, init="nndsvd", max_iter=100, random_state=0)
         seeds.fit(TfidfTransformer(sublinear_tf=True).fit_transform(counts))

@@ -47,7 +47,7 @@ class PairedPath(TermPath):
         return np.asarray(super().predict(X) + np.outer(pool @ of_captions, self.pair_shares))
 
     def pair_terms(self, column: int) -> PairTerms | None:
-        """Those of one setting, if it has any."""
+        """Returns those of one setting, if it has any."""
         share = self.pair_shares[column]
         return replace(self.pairs, scale=share * self.pairs.scale) if share else None
 
@@ -104,7 +104,7 @@ def _teachers_scores(X: Videos, y: Floats, penalties: Floats) -> tuple[Floats, F
 
 
 def _learn(X: Videos, of_captions: Floats, of_videos: Floats) -> tuple[TermWeighting, PairTerms]:
-    """The saliences and the pair terms that best follow these scores."""
+    """Learns the saliences and the pair terms that best follow these scores."""
     from core.neural.student import Lemmas, TrainingData, train
 
     lexicon = Lexicon.of(X)
@@ -161,7 +161,10 @@ def _tokens(X: Videos, columns: dict[str, int], weighting: TermWeighting) -> tup
 def _pair_totals(
     X: Videos, columns: dict[str, int], weighting: TermWeighting, pairs: PairTerms
 ) -> Floats:
-    """For each caption of the set, the sum of its pair terms. Zero outside these videos."""
+    """Returns, for each caption of the set, the sum of its pair terms.
+
+    Zero outside these videos.
+    """
     tokens, _ = _tokens(X, columns, weighting)
     captions = len(X.caption_set.rows.video)
     return np.bincount(tokens.caption, pairs.halves(tokens), captions).astype(float)

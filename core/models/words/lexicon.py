@@ -43,7 +43,7 @@ class Lexicon:
 
     @classmethod
     def of(cls, X: Videos) -> "Lexicon":
-        """The one that all folds of these videos share."""
+        """Returns the lexicon that all folds of these videos share."""
         return X.caption_set.once("lexicon", lambda: cls(X.caption_set))
 
     def __init__(self, caption_set: CaptionSet) -> None:
@@ -93,12 +93,12 @@ class Lexicon:
         return ridge.fitted(scores - scores.mean(axis=0), settings)
 
     def lemma_videos(self, videos: Ints) -> Ints:
-        """For each lemma, how many of `videos` use any form of it."""
+        """Returns, for each lemma, how many of `videos` use any form of it."""
         uses = self.lemmas_by_video[videos]
         return np.bincount(uses.indices, minlength=uses.shape[1])
 
     def weighting_for(self, videos: Ints) -> TermWeighting:
-        """The weighting for these training videos. A term's salience is its lemma's idf."""
+        """Returns the weighting for these training videos. A term's salience is its lemma's idf."""
         counts = self.counts
         videos_with = self.to_lemma @ self.lemma_videos(videos)
         salience = smooth_idf(np.maximum(videos_with, MIN_VIDEOS), len(videos))
@@ -110,7 +110,7 @@ class Lexicon:
 
 
 def _names_in_use(caption_set: CaptionSet, least_videos: int) -> tuple[str, ...]:
-    """The words that the captions of at least so many training videos use as proper names."""
+    """Finds the words that the captions of at least so many training videos use as proper names."""
     scanned = caption_set.scan(AVERAGE.syntax)
     video = caption_set.rows.video[scanned.caption]
     named = scanned.is_name & caption_set.in_train[video]
@@ -126,7 +126,10 @@ def damped(weighting: TermWeighting, captions: Sparse, floor_share: float = 1) -
 
 
 def _lemma_features(lemmas: "pd.Index[str]") -> Floats:
-    """Each lemma's vector, frequency and part of speech, and a constant. Zeros if not English."""
+    """Returns each lemma's vector, frequency and part of speech, and a constant.
+
+    Zeros if not English.
+    """
     english = english_words().reindex(lemmas)
     rows = english["row"].fillna(-1).to_numpy(int)
     others: list[ArrayLike] = [

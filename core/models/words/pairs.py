@@ -41,7 +41,7 @@ class Tokens:
 
     @classmethod
     def of(cls, scanned: Scan, places: Ints, shares: Floats) -> "Tokens":
-        """The tokens at these `places` of a scan."""
+        """Returns the tokens at these `places` of a scan."""
         word, caption, sentence = scanned.term, scanned.caption, scanned.sentence
         return cls(scanned.words, word[places], caption[places], sentence[places], shares)
 
@@ -70,11 +70,11 @@ class PairTerms:
     """One number, which puts the terms in the units of the score."""
 
     def arrays(self) -> dict[str, NDArray[Any]]:
-        """Its fields, by name."""
+        """Returns its fields, by name."""
         return {field.name: np.asarray(getattr(self, field.name)) for field in fields(self)}
 
     def halves(self, tokens: Tokens) -> Floats:
-        """For each token, the sum of its halves of all the terms that it is in."""
+        """Returns, for each token, the sum of its halves of all the terms that it is in."""
         p, q, left, right = self.factors(tokens.words)
         word, share = tokens.word, tokens.share
         shape = tokens.caption.max(initial=0) + 1, len(tokens.words)
@@ -92,7 +92,7 @@ class PairTerms:
         return np.asarray(self.scale * halves)
 
     def halves_with(self, tokens: Tokens, place: int) -> Floats:
-        """For each token, the half that its terms with the token at `place` give to that one."""
+        """Returns each token's contribution, through pair terms, to the token at `place`."""
         p, q, left, right = (factors[tokens.word] for factors in self.factors(tokens.words))
         share = tokens.share
         terms = share * share[place] * (q @ p[place] + p @ q[place])
@@ -104,7 +104,7 @@ class PairTerms:
         return np.asarray(self.scale * terms / 2)
 
     def factors(self, words: list[str]) -> list[Floats]:
-        """p, q, l and r, each (words, rank)."""
+        """Returns the factors p, q, l and r of these words, each of shape (words, rank)."""
         of_words = pairable(np.array([english_rows().get(word, -1) for word in words], int))
         rows, lemma = np.unique(of_words, return_inverse=True)
         factors = projected(rows, self._wide_projection) - self.centre
@@ -119,7 +119,7 @@ class PairTerms:
 
 
 def pairable(rows: Ints) -> Ints:
-    """These rows of the English word vectors, with -1 for a word that enters no pair.
+    """Returns these rows of the English word vectors, with -1 for a word that enters no pair.
 
     A function word enters none, since it would hold half of each term, and "the" explains nothing.
     """
@@ -132,7 +132,7 @@ def _function_word_rows() -> Ints:
 
 
 def _dot_products(left: Floats, left_rows: Ints, right: Floats, right_rows: Ints) -> Floats:
-    """The dot product of each pair of rows."""
+    """Returns the dot product of each pair of rows."""
     products = np.empty(len(left_rows))
     for start in range(0, len(products), CHUNK):
         part = slice(start, start + CHUNK)

@@ -101,6 +101,7 @@ class WordRegressor(WordEstimator):
     def _dataset(
         self, videos: list[list[str]], scores: Floats, groups: ArrayLike | None
     ) -> Dataset:
+        """Checks the training data, and returns it as a data set with units and folds."""
         labels = [""] * len(videos) if groups is None else list(map(str, np.ravel(groups)))
         if not len(videos) == len(scores) == len(labels):
             raise UserError(

@@ -35,7 +35,7 @@ class TermRegressor(WordEstimator):
         self.form, self.regressor, self.penalty = form, regressor, penalty
 
     def fit_path(self, X: Videos, y: Floats, settings: Sequence[Setting]) -> TermPath:
-        """The penalties share one design."""
+        """Fits the regressor once for each penalty, on one shared design matrix."""
         weighting, values, unit = self._design(X)
         alphas = [{"alpha": unit * setting["penalty"]} for setting in settings]
         fits = fit_path(self.regressor, values, y, alphas).estimators
@@ -60,7 +60,7 @@ class TermRegressor(WordEstimator):
         return X.caption_set.once(("common terms", self.form.syntax), common_terms)
 
     def _design(self, X: Videos) -> tuple[TermWeighting, Sparse, float]:
-        """Also returns the mean squared length of a row, the unit of the penalty."""
+        """Returns the weighting, the design matrix, and its rows' mean squared length."""
         counts = self._counts(X)
         videos_with = counts.videos_with(X.rows)
         salience = (videos_with >= MIN_VIDEOS).astype(float)

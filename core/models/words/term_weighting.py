@@ -54,12 +54,15 @@ class TermWeighting:
     damping: Damping = field(default_factory=Damping)
 
     def cell_values(self, texts: Ints, terms: Ints, counts: Floats) -> Floats:
-        """The value of each cell of a table of counts, given as its row, column and count."""
+        """Returns the value of each cell of a count matrix, given as its row, column and count."""
         amounts = self._amounts(terms, counts)
         return np.asarray(amounts / self._divisors(texts, terms, amounts)[texts])
 
     def use_values(self, texts: Ints, terms: Ints) -> Floats:
-        """The value of each use of a term in a text. Its uses there share its value equally."""
+        """Returns the value of each use of a term in a text.
+
+        Its uses there share its value equally.
+        """
         width = len(self.salience)
         keys = texts * width + terms
         cells, cell, counts = np.unique(keys, return_inverse=True, return_counts=True)
@@ -67,18 +70,18 @@ class TermWeighting:
         return np.asarray((of_cells / counts)[cell])
 
     def values(self, counts: Sparse) -> Sparse:
-        """The values that weights multiply, for `counts` with one row a text."""
+        """Returns the values that weights multiply, for `counts` with one row a text."""
         values = counts.copy()
         values.data = self.cell_values(_rows(counts), counts.indices, counts.data)
         return values
 
     def divisors(self, counts: Sparse) -> Floats:
-        """What each row's values are divided by."""
+        """Returns what each row's values are divided by."""
         amounts = self._amounts(counts.indices, counts.data)
         return self._divisors(_rows(counts), counts.indices, amounts, counts.shape[0])
 
     def of_videos(self, counts: TermCounts, videos: Ints, first: int | None = None) -> Sparse:
-        """One row a video, from its `first` captions or from all."""
+        """Returns one row a video, from its `first` captions or from all."""
         if not self.form.per_caption:
             return self.values(counts.by_first_captions(first)[videos])
         pool = counts.rows.pool(first, mean=True)[videos]
@@ -125,5 +128,5 @@ def _rows(counts: Sparse) -> Ints:
 
 
 def smooth_idf(videos_with: Ints, videos: int) -> Floats:
-    """Inverse document frequency, as scikit-learn defines it."""
+    """Returns inverse document frequency, as scikit-learn defines it."""
     return np.asarray(1 + np.log((1 + videos) / (1 + videos_with)))

@@ -82,7 +82,7 @@ def with_evidence(table: pd.DataFrame, validated: CrossValidationResult) -> pd.D
 
 
 def lemma_uses(counts: TermCounts, lemmas: "pd.Index[str]") -> Sparse:
-    """(videos, lemmas), with 1 where a video uses any form of the lemma."""
+    """Returns a matrix (videos, lemmas), with 1 where a video uses any form of the lemma."""
     lemma = lemmas.get_indexer(counts.lemmas)
     forms = np.flatnonzero(lemma >= 0)
     to_lemma = sparse.csr_array(
@@ -92,9 +92,10 @@ def lemma_uses(counts: TermCounts, lemmas: "pd.Index[str]") -> Sparse:
 
 
 def _on_scale_of(full: Floats, by_fold: Floats, videos: Floats) -> Floats:
-    """Each fold's weights, scaled to the size of the full model's. `by_fold` is (terms, folds).
+    """Returns each fold's weights, scaled to the size of the full model's.
 
-    Each fold chooses its own penalty, which scales all its weights and is no doubt about any one.
+    `by_fold` is (terms, folds). Each fold chooses its own penalty, which scales all its weights and
+    is no doubt about any one.
     """
     sizes = videos @ by_fold**2
     return np.asarray(by_fold * np.sqrt(videos @ full**2 / np.where(sizes > 0, sizes, 1)))

@@ -43,7 +43,7 @@ class WordArithmetic:
         return f"A weight is what the model adds for the word before calibration, {counted}."
 
     def listing_factors(self, salience: Floats) -> Floats:
-        """What each fitted weight is multiplied by to give the listed one."""
+        """Returns what each fitted weight is multiplied by to give the listed one."""
         return salience / self.typical_divisor if self.typical_divisor else np.ones(len(salience))
 
 
@@ -88,6 +88,7 @@ class WordModel(TextModel):
         return self.arithmetic.form.syntax
 
     def attribute(self, videos: list[list[str]], scanned: Scan, levels: Ints) -> Attribution:
+        """Splits each video's calibrated score exactly into a baseline and its tokens' parts."""
         sizes = np.array(list(map(len, videos)))
         video_of_caption = np.repeat(np.arange(len(videos)), sizes)
         video = video_of_caption[scanned.caption]
@@ -120,7 +121,7 @@ class WordModel(TextModel):
         )
 
     def strongest_partner(self, explanation: Explanation, position: int) -> Word:
-        """The word that gives most of `from_interactions[position]`, which must not be zero."""
+        """Finds the word that gives most of `from_interactions[position]`, which is not zero."""
         scanned = scan(explanation.captions, self.syntax)
         values, _, of_phrases = self._single_terms(
             scanned, np.zeros(len(explanation.captions), int)
@@ -135,7 +136,7 @@ class WordModel(TextModel):
         return explanation.words[int(np.argmax(halves * explanation.from_interactions[position]))]
 
     def for_export(self, terms: pd.DataFrame) -> pd.DataFrame:
-        """These rows of `all_terms` as they leave memlens, with a `note` if there is no skill."""
+        """Prepares rows of `all_terms` for export, with a `note` if the model has no skill."""
         table = terms[COLUMNS]
         if name := self.origin.mean_name:
             means = as_means(terms)[["weight", "low", "high"]].set_axis(mean_columns(name), axis=1)
@@ -143,7 +144,7 @@ class WordModel(TextModel):
         return table if self.facts[-1].has_skill else table.assign(note=NO_SKILL_FLAG)
 
     def _single_terms(self, scanned: Scan, video_of_caption: Ints) -> tuple[Floats, Floats, Floats]:
-        """Each token's value, that times its weight, and the same product for each phrase.
+        """Returns each token's value, that times its weight, and the same product for each phrase.
 
         They are as before calibration, and before a video's captions are averaged.
         """

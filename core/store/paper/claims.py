@@ -66,7 +66,7 @@ class Check:
 
 
 def checks() -> list[Check]:
-    """All checks, in the order of `CLAIMS`."""
+    """Returns all checks, in the order of `CLAIMS`."""
     found = [*_on(Study.MEMENTO), *_on(Study.TRECVID), _easier()]
     return sorted(found, key=lambda check: CLAIMS.index(check.claim))
 
@@ -80,7 +80,7 @@ def _network(study: Study, base: str, *features: str) -> Need:
 
 
 def _on(study: Study) -> Iterator[Check]:
-    """The checks on one data set."""
+    """Yields the checks on one data set."""
     is_memento = study is Study.MEMENTO
     explainable = Need(study, "explainable")
     text = _network(study, "fusion-text")
@@ -89,7 +89,10 @@ def _on(study: Study) -> Iterator[Check]:
     averaged = Need(study, "blend", name="late-fusion-i3d", members=(text, i3d))
 
     def check(claim: Claim, own: Measure, *on_memento: Measure) -> Check:
-        """TRECVid has video features, so only Memento10k may need another measure."""
+        """Returns the check of one claim on this data set.
+
+        TRECVid has video features, so only Memento10k may need another measure.
+        """
         return Check(claim, study, (own, *on_memento) if is_memento else (own,))
 
     yield check(
@@ -129,7 +132,7 @@ def _top_word(explainable: Need) -> Iterator[Check]:
 
 
 def _across(fusion: Need, text: Need) -> Iterator[Check]:
-    """The checks that train on the other data set."""
+    """Yields the checks that train on the other data set."""
     study = fusion.study
     both = tuple(Study)
     other = tuple(one for one in Study if one is not study)

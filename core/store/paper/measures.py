@@ -36,7 +36,7 @@ class Leads:
         return list(dict.fromkeys(need for pair in self.pairs for need in pair))
 
     def measure(self, copies: Copies) -> Measurement:
-        """Every need must be in the cache."""
+        """Compares each pair of runs. Every one of them must be in the cache."""
         runs = {need: _found(need, copies) for need in self.needs}
         labels = _labels(self.needs)
         tests, videos, notes = [], [], []
@@ -73,7 +73,7 @@ class Level:
         return [self.need]
 
     def measure(self, copies: Copies) -> Measurement:
-        """The run must be in the cache."""
+        """Returns the run's out-of-fold accuracy. The run must be in the cache."""
         run = _found(self.need, copies)
         notes = []
         if link := run.surprise:
@@ -97,7 +97,7 @@ class TopWord:
         return [self.need]
 
     def measure(self, copies: Copies) -> Measurement:
-        """The run must be in the cache."""
+        """Measures the word's lead over every other term. The run must be in the cache."""
         run = _found(self.need, copies)
         with_dev = run.final_fit == FitOn.TRAIN_AND_DEV
         videos = sum(one.n for split, one in run.metrics.items() if with_dev or split == "oof")
@@ -110,7 +110,7 @@ Measure = Leads | Level | TopWord
 
 
 def top_word_lead(terms: pd.DataFrame, word: str) -> tuple[Estimate, int]:
-    """How far `word` outweighs every other term, as a share of the highest, and its rank.
+    """Returns how far `word` outweighs every other term, as a share of the highest, and its rank.
 
     The interval is the delete-a-group jackknife over the fold models. Each has its own highest
     other term, so the choice of that rival counts in the error.
@@ -141,7 +141,7 @@ def _level(label: str, run: StoredRun) -> Estimate:
 
 
 def _labels(needs: Sequence[Need]) -> dict[Need, str]:
-    """Each run's name, with its data set or target where those differ."""
+    """Returns each run's name, with its data set or target where those differ."""
     if len({need.study for need in needs}) > 1:
         return {need: f"{need.label} on {need.study}" for need in needs}
     if len({need.target for need in needs}) > 1:
@@ -150,7 +150,10 @@ def _labels(needs: Sequence[Need]) -> dict[Need, str]:
 
 
 def _ceilings(needs: Sequence[Need], labels: dict[Need, str], copies: Copies) -> list[str]:
-    """Where two sets of scores are compared, part of a gap is that one set is noisier."""
+    """Returns a note on the two noise ceilings, if the runs' targets differ.
+
+    Where two sets of scores are compared, part of a gap is that one set is noisier.
+    """
     first, second = needs[:2]
     if (first.study, first.target) == (second.study, second.target):
         return []
@@ -164,7 +167,10 @@ def _ceilings(needs: Sequence[Need], labels: dict[Need, str], copies: Copies) ->
 
 
 def _sizes(needs: Sequence[Need], copies: Copies) -> list[str]:
-    """Where two data sets are involved, part of a gap is that one is smaller."""
+    """Returns a note on the numbers of training videos, if two data sets are involved.
+
+    Where two data sets are involved, part of a gap is that one is smaller.
+    """
     studies = sorted(set[Study]().union(*(need.studies for need in needs)))
     sizes = [f"{study} has {copies[study].record.splits['train']:,}" for study in studies]
     return [f"Of training videos, {' and '.join(sizes)}."] if len(studies) > 1 else []

@@ -55,7 +55,7 @@ class Need:
         return {self.study, *self.trained_on}
 
     def find(self, copies: Copies) -> StoredRun | None:
-        """The user's run of this make-up, if it has a held-out figure."""
+        """Returns the user's run of this make-up, if it has a held-out figure."""
         if not self.studies <= copies.keys():
             return None
         trained_on = {copies[study].name for study in self.trained_on}
@@ -74,7 +74,7 @@ class Need:
         return min(found, key=lambda run: run.name != (self.name or self.base), default=None)
 
     def request(self, copies: Copies) -> BuildRequest:
-        """The build that makes it. Its members must be built first."""
+        """Returns the build that makes it. Its members must be built first."""
         given = {
             "runs": [self.base],
             "target": self.target,
@@ -86,7 +86,7 @@ class Need:
         return BuildRequest.parse(copies[self.study].name, given | dict(self.options))
 
     def obstacle(self, copies: Copies) -> str:
-        """What the user must bring before it can be built. memlens fetches TRECVid itself."""
+        """Says what the user must bring before it can be built. memlens fetches TRECVid itself."""
         if Study.MEMENTO in self.studies and Study.MEMENTO not in copies:
             return "It needs your own copy of Memento10k, in the MediaEval layout."
         if self.study in copies:
@@ -99,17 +99,17 @@ class Need:
 
 
 def with_members(needs: Iterable[Need]) -> list[Need]:
-    """Each need once, after those that it is built from."""
+    """Returns each need once, after those that it is built from."""
     return list(dict.fromkeys(one for need in needs for one in [*need.members, need]))
 
 
 def missing(needs: Iterable[Need], copies: Copies) -> list[Need]:
-    """Those that the cache lacks, in an order in which they can be built."""
+    """Returns those that the cache lacks, in an order in which they can be built."""
     return [need for need in with_members(needs) if need.find(copies) is None]
 
 
 def stand_ins_of(need: Need, run: StoredRun, built: BuiltDataset) -> Iterator[str]:
-    """Where the run's models or features are not the paper's."""
+    """Yields where the run's models or features are not the paper's."""
     text_models = [encoder.name for encoder in run.encoders]
     if text_models and text_models != [ENCODERS["yahoo"].name]:
         names = " and ".join(name.rpartition("/")[2] for name in text_models)

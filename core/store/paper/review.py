@@ -40,7 +40,7 @@ class Shipped:
 
 
 def review(cache: Cache) -> Review:
-    """Every finding, from the cache's own runs where it has all that a finding needs."""
+    """Returns every finding, from the cache's own runs where it has all that a finding needs."""
     shipped = read_shipped(cache)
     copies = find_copies(cache)
     findings = [_finding(check, copies, shipped) for check in checks()]
@@ -53,7 +53,7 @@ def read_shipped(cache: Cache) -> Shipped:
 
 
 def to_ship(copies: Copies) -> Shipped:
-    """The aggregates for a new starter."""
+    """Returns the aggregates for a new starter."""
     explained = explain_variance(copies)
     if explained is None:
         raise UserError("Memento10k lacks runs that the starter needs. Run `make results`.")
@@ -69,7 +69,10 @@ def to_ship(copies: Copies) -> Shipped:
 
 
 def find_copies(cache: Cache) -> dict[Study, BuiltDataset]:
-    """The user's copy of each of the paper's data sets. Of several, the one with most runs."""
+    """Returns the user's copy of each of the paper's data sets.
+
+    Of several, the one with most runs.
+    """
     copies = {}
     datasets = list(_readable(cache))
     for study, record in read_shipped(cache).records.items():
@@ -88,7 +91,7 @@ def _readable(cache: Cache) -> Iterable[BuiltDataset]:
 
 
 def measure(check: Check, copies: Copies) -> Finding | None:
-    """The finding by the first measure whose runs are all in the cache."""
+    """Returns the finding by the first measure whose runs are all in the cache."""
     for method in check.measures:
         runs = {need: need.find(copies) for need in with_members(method.needs)}
         if not all(runs.values()):
@@ -117,7 +120,7 @@ def _finding(check: Check, copies: Copies, shipped: Shipped) -> Finding:
 
 
 def explain_variance(copies: Copies) -> Explained | None:
-    """The split of Memento10k's variance, if the cache has its runs and its numbers of viewers."""
+    """Splits Memento10k's variance, if the cache has its runs and its numbers of viewers."""
     runs = {label: run for label, need in EXPLAINERS.items() if (run := need.find(copies))}
     ours = OURS.find(copies)
     if ours is None or len(runs) < len(EXPLAINERS):

@@ -34,7 +34,7 @@ def _camera_pattern() -> re.Pattern[str]:
 
 
 def camera_attributes(unscored: Iterable[str]) -> dict[str, list[str]]:
-    """The attributes that a shot's camera terms stand for, each with its longest term as typed."""
+    """Maps each attribute that a shot's camera terms stand for to its longest term as typed."""
     heads = " ".join(map(leading_camera_term, unscored))
     return {
         _attribute_of_term()[term]: [found[0]]
@@ -44,7 +44,7 @@ def camera_attributes(unscored: Iterable[str]) -> dict[str, list[str]]:
 
 
 def leading_camera_term(text: str) -> str:
-    """The camera term that starts the text, with the mark or word that joins it to the rest.
+    """Finds the camera term that starts the text, with the mark or word that joins it to the rest.
 
     Such a word may also begin a plain sentence, as in "Wide eyes stare" or "Pan of eggs".
     """
@@ -58,7 +58,10 @@ def leading_camera_term(text: str) -> str:
 
 
 def leading_transition(text: str) -> str:
-    """The transition that starts the text. "Cut to a book" has one, "Open on a desk" none."""
+    """Returns the transition that starts the text.
+
+    "Cut to a book" has one, "Open on a desk" none.
+    """
     found = _TRANSITION.match(text)
     if not found:
         return ""

@@ -85,7 +85,7 @@ def _of_rows(rows: Rows, name: str, choices: ScriptChoices) -> Script:
 
 
 def _films(lines: list[str], name: str) -> list[tuple[str, list[str]]]:
-    """Each film's name and lines. What stands above the first of several is no film."""
+    """Returns each film's name and lines. What stands above the first of several is no film."""
     headings = [marks.split_heading(without_markup(line)) for line in lines]
     titles = {
         at: marks.title_in(text) for at, (_, text) in enumerate(headings) if marks.title_in(text)
@@ -103,7 +103,10 @@ def _films(lines: list[str], name: str) -> list[tuple[str, list[str]]]:
 
 
 def _titled(lines: list[str], headings: list[tuple[int, str]], name: str) -> tuple[str, list[str]]:
-    """A lone film is named by "Title:" above its first shot, or by its one top heading."""
+    """Returns a film's name, and its lines without the title.
+
+    A lone film is named by "Title:" above its first shot, or by its one top heading.
+    """
     filled = [at for at, (_, text) in enumerate(headings) if text]
     for at in filled:
         level, text = headings[at]

@@ -54,43 +54,46 @@ _SPOKEN = re.compile(
 
 
 def label_key(label: str) -> str:
-    """A label reduced for matching: in lower case, with single spaces for all punctuation."""
+    """Reduces a label for matching: to lower case, with single spaces for all punctuation."""
     return " ".join(re.findall(r"[^\W_]+", label.casefold().replace(".", ""))) or label
 
 
 def is_usual(key: str) -> bool:
-    """Whether it is exactly a usual label of picture, sound or lettering."""
+    """Returns whether it is exactly a usual label of picture, sound or lettering."""
     return re.fullmatch(f"{_VISUAL}|{SOUND}|{LETTERING}", key) is not None
 
 
 def is_visual(key: str) -> bool:
-    """Whether it is a usual label of what is seen, or ends in one, as "Subject / Action" does."""
+    """Returns whether it is a usual label of what is seen, or ends in one ("Subject
+
+    Action").
+    """
     ends_in_visual = re.search(rf"\b({_VISUAL})( (direction|cue|content|concept)s?)?$", key)
     return bool(ends_in_visual) and not is_unseen(key)
 
 
 def is_lettering(key: str) -> bool:
-    """Whether it is a usual label of words on the screen."""
+    """Returns whether it is a usual label of words on the screen."""
     return re.match(rf"({LETTERING})\b", key) is not None
 
 
 def is_unseen(key: str) -> bool:
-    """Whether it is a usual label of sound, lettering or notes."""
+    """Returns whether it is a usual label of sound, lettering or notes."""
     return bool(re.match(rf"({SOUND}|{_NOTES}|{LETTERING})\b", key)) or key.endswith(" vo")
 
 
 def may_be_visual(key: str) -> bool:
-    """Whether it is a label that some writers use for the picture, and others do not."""
+    """Returns whether it is a label that some writers use for the picture, and others do not."""
     return re.fullmatch(_MAY_BE_VISUAL, key) is not None
 
 
 def is_spoken(text: str) -> bool:
-    """Whether the text is in the first or second person, exclaims, asks, or is all a quotation."""
+    """Returns whether the text is in the first or second person, exclaims, asks, or is quoted."""
     return _SPOKEN.search(text) is not None
 
 
 def is_speaker(key: str, texts: Sequence[str]) -> bool:
-    """Whether a label names a person who says these texts."""
+    """Returns whether a label names a person who says these texts."""
     words = split_words(key)
     if may_be_visual(key) or any(text[:1].islower() for text in texts):
         return False

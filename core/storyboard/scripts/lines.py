@@ -37,13 +37,13 @@ _NOT_A_TIME = re.compile(r"(?i)(moments )?later|continuous|same( time)?|cont'?d"
 
 
 def without_markup(line: str) -> str:
-    """The line less its emphasis, its bullet or emoji, and the space around it."""
+    """Returns the line less its emphasis, its bullet or emoji, and the space around it."""
     plain = re.sub(r"(?<!\w)[*_]+|[*_]+(?!\w)|\*\*", "", line.strip()).strip()
     return _BULLET.sub("", plain)
 
 
 def split_place(line: str) -> tuple[Part | None, str]:
-    """The scene heading that starts the line, if one does, and the rest of the line."""
+    """Returns the scene heading that starts the line, if one does, and the rest of the line."""
     prefix = _PLACE.match(line)
     if not prefix:
         return None, line
@@ -52,14 +52,14 @@ def split_place(line: str) -> tuple[Part | None, str]:
 
 
 def scene_heading(place: str, typed: str) -> Part:
-    """A heading such as "KITCHEN - NIGHT", which is scored as "Kitchen, night"."""
+    """Returns a heading such as "KITCHEN - NIGHT", which is scored as "Kitchen, night"."""
     pieces = re.split(r"\s+[–—-]+\s+", place.strip(" ."))
     kept = [piece for piece in pieces if not _NOT_A_TIME.fullmatch(piece)]
     return Part(labels.SCENE_HEADING, ", ".join(kept).capitalize(), typed)
 
 
 def parts_of(line: str, under: str = NO_LABEL) -> list[Part]:
-    """The parts of a line that stands `under` a label, such as that of its column.
+    """Splits a line that stands `under` a label, such as that of its column, into parts.
 
     A label that has no text after it gives a part with no text.
     """
@@ -69,6 +69,7 @@ def parts_of(line: str, under: str = NO_LABEL) -> list[Part]:
 
 
 def _parts_of_piece(text: str, under: str) -> list[Part]:
+    """Splits a piece of a line into labelled parts: what is seen, quotations and directions."""
     if not split_words(text) or text.startswith("♪") or _is_cue(text):
         return [Part(DIRECTION, "", text)] if text else []
     if text.startswith(">"):
@@ -96,7 +97,7 @@ def _parts_of_piece(text: str, under: str) -> list[Part]:
 
 
 def _split_label(text: str) -> tuple[str, str]:
-    """The key of the label that starts the text, or "", and what follows it."""
+    """Returns the key of the label that starts the text, or "", and what follows it."""
     found = _LABELLED.fullmatch(text) or _SET_APART.fullmatch(text)
     if not found:
         return "", text
@@ -113,5 +114,5 @@ def _in_brackets(inner: str, typed: str, under: str) -> list[Part]:
 
 
 def _is_cue(text: str) -> bool:
-    """Such as MUSIC UP AND UNDER, or THE END."""
+    """Returns whether the text is a cue in capitals, such as MUSIC UP AND UNDER, or THE END."""
     return text.isupper() and ":" not in text and bool(re.match(_CUE, text))

@@ -43,7 +43,7 @@ class Mark(NamedTuple):
 
 
 def split_mark(line: str) -> Mark:
-    """The number or time that starts a line, and the rest of it."""
+    """Returns the number or time that starts a line, and the rest of it."""
     inner = line[1:-1] if re.fullmatch(r"\[[^\[\]]*\]", line) else line
     if found := _MARK.match(inner):
         return Mark(found.lastgroup or "", _TRAILING_TIME.sub("", inner[found.end() :]).strip())
@@ -53,17 +53,17 @@ def split_mark(line: str) -> Mark:
 
 
 def split_heading(line: str) -> tuple[int, str]:
-    """The level of a Markdown heading, or 0, and its text."""
+    """Returns the level of a Markdown heading, or 0, and its text."""
     found = _MARKDOWN_HEADING.fullmatch(line)
     return (len(found[1]), found[2]) if found else (0, line)
 
 
 def starts_film(text: str) -> bool:
-    """Whether it is a heading such as "Idea 2: The Mountain"."""
+    """Returns whether it is a heading such as "Idea 2: The Mountain"."""
     return _FILM.fullmatch(text) is not None
 
 
 def title_in(text: str) -> str:
-    """What follows "Title:", or ""."""
+    """Returns what follows "Title:", or ""."""
     found = _TITLE.fullmatch(text)
     return re.sub(r'["“”]', "", found[1]).strip() if found else ""

@@ -36,6 +36,7 @@ def read_final_draft(xml: str, source: str, name: str) -> Script:
 
 
 def _script(screenplay: Any, source: str, name: str) -> Script:
+    """Turns a parsed screenplay into a script, in which action and scene headings are seen."""
     titles = [entry.text for entry in screenplay.titleEntries if entry.key.lower() == "title"]
     name = " ".join(without_markup(" ".join(titles)).split()) or name
     films = {name: [Segment()]}
@@ -61,7 +62,7 @@ def _script(screenplay: Any, source: str, name: str) -> Script:
 
 
 def _is_scene_heading(element: Any) -> bool:
-    """The parser takes "FADE IN:" for one."""
+    """Returns whether the element is a scene heading. The parser also takes "FADE IN:" for one."""
     return element.type is ElementType.HEADING and not leading_transition(element.text)
 
 

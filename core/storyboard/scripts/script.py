@@ -59,7 +59,7 @@ class Lines:
     unscored: list[str] = field(default_factory=list)
 
     def shot(self) -> Shot:
-        """All that is seen is one description."""
+        """Returns it as a shot, in which all that is seen is one description."""
         earlier = [line if line[-1] in ".!?…,;" else f"{line}." for line in self.seen[:-1]]
         text = " ".join([*earlier, *self.seen[-1:]])
         return Shot((text,) if text else (), unscored=tuple(self.unscored))
@@ -76,13 +76,13 @@ class Script:
     """Whether each label is seen. None where the rules leave doubt."""
 
     def examples(self) -> dict[str, str]:
-        """The first text under each label that the user may switch."""
+        """Returns the first text under each label that the user may switch."""
         parts = [part for part in self._parts() if part.label != DIRECTION and part.text]
         first = {part.label: part.text for part in reversed(parts)}
         return {part.label: first[part.label] for part in parts}
 
     def doubts(self, answers: Mapping[str, bool]) -> list[str]:
-        """The labels that neither the rules nor the answers settle."""
+        """Returns the labels that neither the rules nor the answers settle."""
         settled = self.defaults | dict(answers)
         return [label for label in self.examples() if settled.get(label) is None]
 
@@ -95,13 +95,13 @@ class Script:
         return is_unlabelled and is_flat and not self.doubts({})
 
     def split(self, answers: Mapping[str, bool]) -> dict[str, list[Lines]]:
-        """Each film's shots. A label in doubt counts as unseen."""
+        """Returns each film's shots. A label in doubt counts as unseen."""
         seen = {label for label, is_seen in (self.defaults | dict(answers)).items() if is_seen}
         films = {name: _shots(segments, seen) for name, segments in self.films.items()}
         return {name: shots for name, shots in films.items() if shots}
 
     def settled(self, answers: Mapping[str, bool]) -> dict[str, list[Lines]]:
-        """As `split`, but a label in doubt, or a script with nothing seen, is a question."""
+        """Returns what `split` does, but raises a question for a doubtful label or nothing seen."""
         examples = self.examples()
         films = self.split(answers)
         if doubts := self.doubts(answers):

@@ -49,7 +49,10 @@ def _upright(table: Table) -> Table:
 
 
 def _names_films(table: Table, column: str) -> bool:
-    """A column called Script more often holds what is said."""
+    """Returns whether the column names each row's film.
+
+    A column called Script more often holds what is said.
+    """
     cells = table.cells[column]
     key = label_key(column)
     repeats = cells.nunique() < len(cells) and not cells.str.endswith((".", "!", "?")).any()
@@ -58,14 +61,17 @@ def _names_films(table: Table, column: str) -> bool:
 
 
 def _is_numbering(table: Table, column: str) -> bool:
-    """Such as the numbers or letters of shots, or their times."""
+    """Returns whether the column holds the numbers or letters of shots, or their times."""
     return mostly(
         lambda cell: len(cell) == 1 or is_code(re.sub(r"[\s–—]", "", cell)), table.cells[column]
     )
 
 
 def _defaults(table: Table, worded: list[str]) -> dict[str, bool | None]:
-    """The chosen columns are seen, or those with a visual name. With neither, one that is left."""
+    """Returns whether each column is seen, or None where that is in doubt.
+
+    The chosen columns are seen, or those with a visual name. With neither, one that is left.
+    """
     chosen = columns.chosen_columns(table, table.choices.text_column)
     seen = chosen or [column for column in worded if labels.is_visual(label_key(column))]
     if seen:

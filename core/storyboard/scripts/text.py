@@ -16,7 +16,7 @@ from core.storyboard.scripts.text_lines import Line, label_lines, unwrapped
 
 
 def read_text_film(lines: Sequence[str]) -> tuple[list[Segment], Defaults]:
-    """One film's segments, and whether each of their labels is seen."""
+    """Returns one film's segments, and whether each of their labels is seen."""
     joined, is_wrapped = unwrapped(lines)
     read = label_lines(joined)
     defaults = defaults_of([part for line in read for part in line.parts])
@@ -28,7 +28,10 @@ def read_text_film(lines: Sequence[str]) -> tuple[list[Segment], Defaults]:
 
 
 def _by_marks(lines: list[Line], defaults: Defaults) -> list[Segment]:
-    """A mark starts a shot. With nothing to see since a mark of another kind, they share one."""
+    """Splits the lines into segments at their numbers, times and headings.
+
+    A mark starts a shot. With nothing to see since a mark of another kind, they share one.
+    """
     segments = [Segment()]
     kinds = set[str]()
     place = list[Part]()
@@ -54,13 +57,16 @@ def _by_marks(lines: list[Line], defaults: Defaults) -> list[Segment]:
 
 
 def _describing(segment: Segment, defaults: Defaults) -> list[Part]:
-    """The parts that may say what is seen, beside a heading."""
+    """Returns the parts that may say what is seen, beside a heading."""
     parts = [part for part in segment.parts if part.text and part.label != SCENE_HEADING]
     return [part for part in parts if defaults[part.label] is not False]
 
 
 def _with_title_as_text(segment: Segment, defaults: Defaults) -> Segment:
-    """A shot that has only a title is described by it, unless the script labels what is seen."""
+    """Returns the segment, with its title as its description if it needs one.
+
+    A shot that has only a title is described by it, unless the script labels what is seen.
+    """
     if _describing(segment, defaults) or defaults[NO_LABEL] is False:
         return segment
 
@@ -72,7 +78,7 @@ def _with_title_as_text(segment: Segment, defaults: Defaults) -> Segment:
 
 
 def _by_lines(lines: list[Line], by_paragraph: bool) -> list[Segment]:
-    """With no marks, each line starts a shot; or each paragraph, if its lines were wrapped."""
+    """Splits unmarked lines into segments: one a line, or one a paragraph if they were wrapped."""
     segments: list[Segment] = []
     by_paragraph &= any(line.starts_paragraph for line in lines[1:])
     for line in lines:
@@ -83,7 +89,10 @@ def _by_lines(lines: list[Line], by_paragraph: bool) -> list[Segment]:
 
 
 def _doubts_in_unseen_shots(segments: list[Segment], defaults: Defaults) -> Defaults:
-    """Where a numbered shot lacks the script's visual label, another may stand for it."""
+    """Returns the labels to ask about in shots that have nothing to see.
+
+    Where a numbered shot lacks the script's visual label, another may stand for it.
+    """
     if not any(map(labels.is_visual, defaults)):
         return {}
     lacking = [one for one in segments if one.is_numbered and not _describing(one, defaults)]

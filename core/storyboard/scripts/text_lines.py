@@ -38,7 +38,7 @@ class Line:
 
 
 def label_lines(lines: Sequence[str]) -> list[Line]:
-    """Each line that is not empty, with its mark and its labelled parts."""
+    """Returns each line that is not empty, with its mark and its labelled parts."""
     read = _with_opening(list(_under_labels(lines)))
     return _split_at_dashes(_with_closing(read))
 
@@ -57,7 +57,10 @@ def unwrapped(lines: Sequence[str]) -> tuple[list[str], bool]:
 
 
 def _under_labels(lines: Sequence[str]) -> Iterator[Line]:
-    """A label with no text of its own, and a visual one, also hold for the lines under them."""
+    """Yields the lines, each split into parts under the label that holds for it.
+
+    A label with no text of its own, and a visual one, also hold for the lines under them.
+    """
     filled = [
         (without_markup(line), not previous)
         for previous, line in pairwise(["", *lines])
@@ -84,7 +87,7 @@ def _under_labels(lines: Sequence[str]) -> Iterator[Line]:
 
 
 def _marked(line: str, following: str) -> tuple[str, list[Part]]:
-    """The kind of mark that starts the line, and the line's parts."""
+    """Returns the kind of mark that starts the line, and the line's parts."""
     level, text = split_heading(line)
     mark, rest = split_mark(text)
     key = labels.label_key(re.sub(r"\(.*\)", "", rest))
@@ -106,14 +109,14 @@ def _marked(line: str, following: str) -> tuple[str, list[Part]]:
 
 
 def _is_title(text: str, is_heading: bool, mark: str) -> bool:
-    """Whether the words beside a mark name the shot, as in "Scene 2: The Chase"."""
+    """Returns whether the words beside a mark name the shot, as in "Scene 2: The Chase"."""
     is_short = 0 < len(text.split()) <= MAX_TITLE_WORDS and not text.endswith(".")
     is_set_apart = text.isupper() or text.istitle() or mark in ("scene", "timed title")
     return is_short and (is_heading or is_set_apart)
 
 
 def _is_cue(line: str, following: str) -> bool:
-    """Whether it is a name in capitals above the lines that it labels."""
+    """Returns whether it is a name in capitals above the lines that it labels."""
     name = re.sub(r"\s*\(.*\)$|^Ma?c(?=[A-Z])", "", line)
     is_name = name.isupper() and len(name.split()) <= MAX_NAME_WORDS and name[-1].isalnum()
     if not (is_name and following) or following[0].islower() or following.isupper():
@@ -152,7 +155,7 @@ def _with_closing(lines: list[Line]) -> list[Line]:
 
 
 def _relabelled(lines: list[Line], label: str) -> list[Line]:
-    """The lines, with this label for their parts that have none."""
+    """Returns the lines, with this label for their parts that have none."""
 
     def named(part: Part) -> Part:
         return replace(part, label=label) if part.label == NO_LABEL else part
@@ -161,7 +164,10 @@ def _relabelled(lines: list[Line], label: str) -> list[Line]:
 
 
 def _split_at_dashes(lines: list[Line]) -> list[Line]:
-    """Where most plain lines have a dash, what follows it may be a column of sound or notes."""
+    """Gives what follows a dash a label of its own.
+
+    Where most plain lines have a dash, what follows it may be a column of sound or notes.
+    """
     plain = [part for line in lines for part in line.parts if part.label == NO_LABEL]
     dashed = sum(bool(_DASH.search(part.text)) for part in plain)
     if dashed < max(2, len(plain) / 2):

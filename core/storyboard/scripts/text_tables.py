@@ -15,7 +15,7 @@ _BORDER = re.compile(r"\s*\+[-=+]+\s*")
 
 
 def find_tables(lines: Sequence[str]) -> list[Rows]:
-    """The tables that hold the script's shots, each with its header first."""
+    """Returns the tables that hold the script's shots, each with its header first."""
     if drawn := [list(rows.values()) for rows in markdown_tables(lines)]:
         # Beside a table of shots, another may list the client and the date.
         if of_shots := [rows for rows in drawn if _is_header(rows[0])]:
@@ -53,7 +53,10 @@ def _delimited(lines: Sequence[str], separator: str) -> Rows:
 
 
 def _boxed(lines: Sequence[str]) -> Rows:
-    """In a table with drawn borders, a row is all that lies between two of them."""
+    """Reads the rows of a table with drawn borders.
+
+    In a table with drawn borders, a row is all that lies between two of them.
+    """
     blocks = [block for is_row, block in _runs(lines, lambda line: "|" in line) if is_row]
     return [_joined([line.strip().strip("|").split("|") for line in block]) for block in blocks]
 
@@ -63,7 +66,7 @@ def _runs(lines: Sequence[str], test: Callable[[str], bool]) -> list[tuple[bool,
 
 
 def _joined(lines: Rows) -> list[str]:
-    """One row from several lines of cells."""
+    """Returns one row from several lines of cells."""
     return [" ".join(" ".join(pieces).split()) for pieces in zip_longest(*lines, fillvalue="")]
 
 

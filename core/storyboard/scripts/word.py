@@ -14,7 +14,7 @@ MAX_UNPACKED_MB = 200
 
 
 def word_as_markdown(path: Path) -> str:
-    """Its paragraphs, headings and tables, in order."""
+    """Returns a Word file's paragraphs, headings and tables as Markdown, in order."""
     try:
         with zipfile.ZipFile(path) as archive:
             unpacked = sum(part.file_size for part in archive.infolist())

@@ -31,6 +31,7 @@ def show(built: BuiltDataset, items: ItemData) -> None:
 
 
 def _choose(built: BuiltDataset, items: ItemData) -> None:
+    """Draws the choice of runs to add with their options, and starts the build on a press."""
     current = {run.name for run in built.runs if not run.update_note}
     offers = _offers(items.name, items.manifest.slots["data"], tuple(items.feature_sets))
     by_name = {one.run: one for one in sorted(offers, key=lambda one: one.run in current)}
@@ -115,5 +116,8 @@ def _start(built: BuiltDataset, items: ItemData, runs: list[str], given: dict[st
 
 @store.cached
 def _offers(name: str, data: str, features: tuple[str, ...]) -> list[Offer]:  # noqa: ARG001
-    """The catalogue holds estimators, which a page does not load. The last two are its key."""
+    """Asks a job for the runs that the data set can have.
+
+    The catalogue holds estimators, which a page does not load. The last two are its key.
+    """
     return jobs.wait_for(OffersRequest(name)).offers

@@ -53,7 +53,7 @@ def show(path: Path, scores: Path | None) -> None:
 
 
 def _usual_name(path: Path) -> str:
-    """That of the data set that was built from this path, and of the open one if several were."""
+    """Suggests a name: that of the data set built from this path, the open one if several were."""
     built_from_it = [
         built.name
         for built in store.readable_datasets()
@@ -115,6 +115,7 @@ def _uploaded_splits(place: Any) -> dict[str, Path | None]:
 
 
 def _preview(plan: DataPlan, stored: BuiltDataset | None) -> None:
+    """Shows what the build would store: its splits, its targets and its first items."""
     dataset = plan.dataset
     sizes = ", ".join(
         f"{count:,} {split}" for split, count in dataset.videos["split"].value_counts().items()
@@ -151,5 +152,8 @@ def _plan(stored: BuiltDataset | None, request: BuildRequest) -> DataPlan:
 
 @store.cached
 def _cached_plan(key: str, _stored: BuiltDataset | None, _request: BuildRequest) -> DataPlan:  # noqa: ARG001
-    """Streamlit leaves arguments that start with an underscore out of the cache's key."""
+    """Plans the data of a build, once for each `key`.
+
+    Streamlit leaves arguments that start with an underscore out of the cache's key.
+    """
     return plan_data(_stored, _request)

@@ -55,6 +55,7 @@ def _inventory() -> None:
 
 
 def _manage(name: str) -> None:
+    """Draws one data set's description, its form for more runs, and its removal."""
     runs: list[str] = []
     about = st.container()
     left, right = st.columns([3, 2], gap="large")

@@ -64,7 +64,7 @@ def choose_for_table(form: Form, path: Path, scores: Path | Table | None) -> tup
 
 
 def choose_for_media(form: Form, source: Path | Table) -> tuple[Any, bool]:
-    """As `choose_for_table`, for the table that names clips or pictures."""
+    """Draws the choices of `choose_for_table`, for the table that names clips or pictures."""
     if isinstance(source, Path):
         table = table_form.preview(source, table_form.choose_reading(form, source))
     else:
@@ -93,7 +93,10 @@ def _named(table: Table, role: str) -> Callable[[], Sequence[str | None]]:
 def _table_of_scores(
     form: Form, path: Path, scores: Path | Table | None, choices: Choices
 ) -> Table | None:
-    """A second table, or another sheet of the first. None if the scores are beside the captions."""
+    """Draws the choice of a second table, or of another sheet of the first, and returns it.
+
+    None means that the scores are beside the captions.
+    """
     if isinstance(scores, Table):
         return scores
     sheets = table_form.sheets(scores or path)
@@ -113,6 +116,7 @@ def _study(
     find_texts: Callable[[], list[str]],
     find_scores: Callable[[], list[str]],
 ) -> Any:
+    """Draws the fold for further captions, targets, viewers and the scale, and returns it."""
     names = list(dict.fromkeys([*scored.columns, *table.columns]))
     fold = form.fold(Section.STUDY)
     with fold:

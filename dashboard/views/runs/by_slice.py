@@ -60,7 +60,7 @@ def _choose(items: ItemData) -> str | None:
 
 @store.cached
 def slices(items: ItemData) -> Slices:
-    """The data set's slices."""
+    """Returns the data set's slices."""
     return make_slices(
         items.dataset, items.index, items.video_topics["main"], store.topic_names(items)
     )

@@ -18,14 +18,14 @@ LISTED = 8
 
 
 def all_names(context: Context, ranked: list[StoredRun]) -> list[str]:
-    """The runs' names in ranked order, then those with no figure on this split."""
+    """Returns the runs' names in ranked order, then those with no figure on this split."""
     return list(
         dict.fromkeys(run.name for run in [*ranked, *context.built.runs_for(context.target)])
     )
 
 
 def covers(run: StoredRun, split: str) -> bool:
-    """Whether the run has a figure on this split. If not, a warning says so."""
+    """Returns whether the run has a figure on this split. If not, a warning says so."""
     if not run.metrics:
         ui.note(
             f"{run.name} covers no video with a human score, so it has no figure.", tone="verdict"
@@ -98,6 +98,7 @@ def show(context: Context, ranked: list[StoredRun], split: str) -> None:
 
 
 def _wins(name: str, slices: pd.DataFrame) -> None:
+    """Lists the slices in which a run clearly leads the other."""
     wins = slices[slices["lead"] > 0].nlargest(LISTED, "lead")
     if wins.empty:
         ui.note(f"{name} clearly wins in no slice.")

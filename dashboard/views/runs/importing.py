@@ -32,6 +32,7 @@ def show(context: Context) -> None:
 
 
 def _import(context: ItemContext, path: Path) -> None:
+    """Draws the choices for an uploaded file of predictions, and imports it on a press."""
     form = forms.Form(str(path))
     table = table_form.preview(path, table_form.choose_reading(form, path))
     human = context.items.dataset.videos.set_index("id")[context.target]

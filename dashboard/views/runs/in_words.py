@@ -43,7 +43,7 @@ def show(context: Context, names: list[str]) -> None:
 
 
 def _largest_errors(items: ItemData, run: StoredRun, digits: int) -> None:
-    """Where a run fails, which can be said even if no word goes with its errors."""
+    """Says where a run fails, which can be said even if no word goes with its errors."""
     dataset = items.dataset
     rows = common_videos(dataset, [run], "oof")
     human = dataset.scores(run.target)[rows]
@@ -62,6 +62,7 @@ def show_disagreement(built: BuiltDataset, first: StoredRun, second: StoredRun) 
 
 
 def _in_words(built: BuiltDataset, subject: Subject) -> None:
+    """Draws a run's word model with its fidelity, or offers to fit one."""
     if not is_ready(built, subject):
         _offer(built, subject)
         return
@@ -106,6 +107,7 @@ def _videos_url(subject: Subject) -> Callable[[str], str]:
 
 
 def _offer(built: BuiltDataset, subject: Subject) -> None:
+    """Offers to fit a word model to the subject, or says why that is impossible."""
     if built.items is None:
         ui.needs_videos()
         return

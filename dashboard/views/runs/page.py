@@ -72,6 +72,7 @@ def _folds(runs: list[StoredRun]) -> None:
 
 
 def _one_run(context: Context, ranked: list[StoredRun], split: str) -> None:
+    """Draws one run's figures, and its predictions against the human scores."""
     built = context.built
     left, right = st.columns(2, gap="large")
     with left:
@@ -148,6 +149,7 @@ def _coefficients(run: StoredRun) -> None:
 
 
 def _by_captions(run: StoredRun, split: str) -> None:
+    """Draws a run's accuracy and calibration for each number of captions."""
     levels = [
         level[split] for level in (run.scoring.by_captions if run.scoring else []) if split in level
     ]

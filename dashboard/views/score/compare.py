@@ -17,7 +17,7 @@ MAX_TYPED = 5000
 
 
 def split_captions(typed: str) -> list[str]:
-    """The lines that are not empty."""
+    """Returns the lines that are not empty."""
     return [line for line in typed.split("\n") if line.strip()]
 
 

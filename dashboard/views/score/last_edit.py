@@ -25,7 +25,7 @@ class Typing:
     was_deleting: bool = False
 
     def then(self, text: str, time: float) -> "Typing":
-        """The edit after the boxes changed to `text`: this one, or a new one."""
+        """Returns the edit after the boxes changed to `text`: this one, or a new one."""
         start, removed, added = _change(self.now, text)
         in_a_word = start > 0 and (text[start - 1] + added[:1]).isalpha()
         # People stop to think after they delete a word, and in the middle of one.
@@ -65,7 +65,7 @@ def sentence(model: TextModel, now: Explanation) -> str:
 
 
 def _change(old: str, new: str) -> tuple[int, str, str]:
-    """Where two texts start to differ, what the first has there, and what the second has."""
+    """Returns where two texts start to differ, and what each of them has there."""
     start = _shared_start(old, new)
     shared_end = _shared_start(old[start:][::-1], new[start:][::-1])
     return start, old[start : len(old) - shared_end], new[start : len(new) - shared_end]

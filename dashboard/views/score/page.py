@@ -64,6 +64,7 @@ def _lay_out(lead: Any) -> _Places:
 def _explain(
     context: Context, model: TextModel, captions: list[str], pins: list[str], places: _Places
 ) -> None:
+    """Draws the explanation of the typed captions, with its evidence and advice."""
     clicked = state.hidden("word")
     if not captions:
         with places.words:
@@ -173,6 +174,7 @@ def _second_opinion(context: Context, model: TextModel, captions: list[str]) -> 
 
 
 def _statistics(context: Context, model: TextModel, explanation: Explanation) -> None:
+    """Draws the fold with the score's accuracy and every term's contribution."""
     digits = context.digits + 1
     with st.expander("The statistics behind this score"):
         level = model.scoring.by_captions[explanation.model.captions - 1]

@@ -34,6 +34,7 @@ def show(context: Context, run: StoredRun) -> None:
 
 
 def _rank(context: Context, run: StoredRun, path: Path, row: Any) -> None:
+    """Draws the choices for an uploaded file of captions, and its rows ranked by score."""
     form = forms.LinkedForm(str(path))
     choices = table_form.choose_reading(form, path)
     table = table_form.read(path, choices)
@@ -77,7 +78,7 @@ def _rank(context: Context, run: StoredRun, path: Path, row: Any) -> None:
 
 
 def _as_in_sheet(given: CaptionFile, scores: pd.DataFrame) -> pd.DataFrame:
-    """The rows with their scores, and a blank row for each that the reader skipped between them."""
+    """Returns the rows with their scores, and a blank row for each that the reader skipped."""
     table = beside_input(given.cells, scores)
     return table.reindex(range(table.index[0], table.index[-1] + 1))
 

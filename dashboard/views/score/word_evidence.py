@@ -26,7 +26,10 @@ MIN_SHARE = 1 / 3
 
 
 def chosen_position(model: TextModel, explanation: Explanation, clicked: str) -> int | None:
-    """The clicked word. Otherwise the one that matters most, with a preference for stable ones."""
+    """Returns the clicked word.
+
+    Otherwise the one that matters most, with a preference for stable ones.
+    """
     words = explanation.words
     if clicked.isdecimal() and int(clicked) < len(words):
         return int(clicked)
@@ -45,7 +48,7 @@ def chosen_position(model: TextModel, explanation: Explanation, clicked: str) ->
 
 
 def is_of_people(explanation: Explanation, position: int | None) -> bool:
-    """Whether the card at `position` is that of a word for people."""
+    """Returns whether the card at `position` is that of a word for people."""
     return position is not None and bool(people_group(explanation.words[position].term))
 
 
@@ -85,7 +88,10 @@ def _ranked_weights(run: StoredRun) -> Floats:
 
 
 def _share(model: TextModel, explanation: Explanation, position: int, digits: int) -> str:
-    """The evidence is of the word alone, so what its company adds is told apart."""
+    """Returns a sentence on what the word adds to this caption.
+
+    The evidence is of the word alone, so what its company adds is told apart.
+    """
     total = rounded(explanation, digits).words[position].contribution
     from_interactions = round(explanation.from_interactions[position], digits)
     share = f"In this caption it counts for {ui.figure(total, digits, True)}"

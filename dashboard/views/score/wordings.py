@@ -30,7 +30,7 @@ def draw_boxes(model: TextModel, first_place: Any, further_place: Any) -> list[s
 
 
 def typed() -> list[str]:
-    """What the boxes hold at this moment. A link may put several lines in one."""
+    """Returns what the boxes hold at this moment. A link may put several lines in one."""
     return [
         line for key in state.WORDINGS for line in split_captions(st.session_state.get(key, ""))
     ]
@@ -53,7 +53,7 @@ def _on_typing() -> None:
 
 
 def _promise(model: TextModel, captions: int) -> str:
-    """Only a gain that was measured is named."""
+    """Returns the hint for a further wording. It names only a gain that was measured."""
     levels = [round(facts.spearman or 0, 2) for facts in model.facts[captions - 1 : captions + 1]]
     if len(levels) < 2 or levels[1] <= levels[0]:
         return "The same scene, as someone else would put it"

@@ -52,13 +52,14 @@ def keep_going(folder: BoardFolder) -> None:
 
 
 def awaited(folder: BoardFolder, board: SavedBoard) -> list[SavedShot]:
-    """The shots that a model is yet to look at."""
+    """Returns the shots that a model is yet to look at."""
     if folder in looking_problems or not has_extra("neural"):
         return []
     return [shot for shot in board.shots if shot.file and shot.vector is None]
 
 
 def _cut(folder: BoardFolder) -> bool:
+    """Cuts the next part of the first uncut file into shots. Returns whether there was one."""
     from core.media.cutting import cut, shortfall_note
 
     reached, decoder = _decoders.pop(folder, (None, iter(())))
@@ -91,6 +92,7 @@ def _cut(folder: BoardFolder) -> bool:
 
 
 def _look(folder: BoardFolder) -> bool:
+    """Looks at the next few waiting shots, and saves what was seen. Returns whether it did."""
     waiting = awaited(folder, folder.read())[:SHOTS_AT_ONCE]
     if not waiting:
         return False

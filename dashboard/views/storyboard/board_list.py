@@ -24,6 +24,7 @@ def show() -> None:
 
 
 def _row(folder: BoardFolder) -> None:
+    """Draws one saved board, with its buttons."""
     try:
         board = folder.read()
         opening = next((shot.text[:40] for shot in board.shots if shot.text), "Untitled")

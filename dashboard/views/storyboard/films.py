@@ -27,6 +27,7 @@ def show(boards: list[Board], opened: Opened, pages: dict[str, int], is_ready: b
 
 
 def _controls(opened: Opened, film: str, is_first: bool) -> None:
+    """Draws a film's name, and the buttons that join or remove it."""
     mark = digest(opened.folder.id, film)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.text_input(

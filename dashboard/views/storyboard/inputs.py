@@ -72,6 +72,7 @@ def _retitle(opened: Opened, key: str) -> None:
 
 
 def _add_typed(opened: Opened) -> None:
+    """Adds the typed shots or script to the board, or says why it cannot."""
     typed = st.session_state["new_shots"]
     try:
         if len(typed) > MAX_TYPED:
@@ -99,6 +100,7 @@ def _add_typed(opened: Opened) -> None:
 
 
 def _take(opened: Opened) -> None:
+    """Adds each dropped file to the board once."""
     dropped = [one for one in st.session_state["drop"] if stale_clicks.is_first_time(one.file_id)]
     if not dropped:
         return
@@ -141,6 +143,7 @@ def _notices(opened: Opened) -> None:
 
 
 def _files(opened: Opened) -> None:
+    """Draws the board's files, its notices and the undo, and follows any work on them."""
     folder, board = opened.folder, opened.board
     place = "this server" if access.is_shared() else f"this machine, in {folder.path.parent}"
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -177,13 +180,13 @@ def _remove(board: SavedBoard, key: str) -> None:
 
 
 def is_busy(opened: Opened) -> bool:
-    """Whether some of its files are still being cut or looked at."""
+    """Returns whether some of its files are still being cut or looked at."""
     _, waiting, uncut = _progress(opened.folder, opened.board)
     return bool(waiting or uncut)
 
 
 def _progress(folder: BoardFolder, board: SavedBoard) -> tuple[int, int, int]:
-    """How many shots are from files, how many of those wait, and how many files are uncut."""
+    """Counts the shots from files, those of them that wait, and the files that are uncut."""
     shots = sum(bool(shot.file) for shot in board.shots)
     return shots, len(background.awaited(folder, board)), sum(not f.is_cut for f in board.files)
 

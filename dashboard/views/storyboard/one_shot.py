@@ -84,7 +84,10 @@ def _offer_striking(opened: Opened, saved: SavedShot, seen: list[str]) -> None:
 
 
 def _strike(opened: Opened, shown: SavedShot, key: str) -> None:
-    """Only the click is saved, so what another tab has struck out stays so."""
+    """Saves that a word seen was struck out, or brought back.
+
+    Only the click is saved, so what another tab has struck out stays so.
+    """
     clicked = set(st.session_state[key]) ^ set(shown.struck)
     with opened.changing() as board:
         if shot := board.shot(shown.key):
@@ -114,7 +117,10 @@ def _move_line(opened: Opened, key: str, line: str, to_seen: bool) -> None:
 
 
 def _edit(opened: Opened, shot_key: str, box: str, before: str) -> None:
-    """An empty caption brings back the one that a machine wrote, if any."""
+    """Saves a shot's edited caption.
+
+    An empty caption brings back the one that a machine wrote, if any.
+    """
     with opened.changing() as board:
         if shot := board.shot(shot_key):
             shot.text = st.session_state[box].strip()

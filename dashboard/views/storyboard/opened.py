@@ -59,7 +59,7 @@ class Opened:
             open_board(self.folder.id)
 
     def change(self, how: Callable[..., object], *arguments: object) -> None:
-        """A callback that calls a method of the board as it is on disk."""
+        """Calls a method of the board as it is on disk. It serves as a callback."""
         with self.changing() as board:
             how(board, *arguments)
 
@@ -79,7 +79,7 @@ class Opened:
 
 @lru_cache(maxsize=2000)
 def _picture(vector: bytes, faults: tuple[str, ...]) -> Picture:
-    """Kept, so that its words are found once and not on every rerun."""
+    """Returns a shot's picture. It is kept, so that its words are not found on every rerun."""
     return Picture(
         np.frombuffer(vector, VECTOR_TYPE) if vector else None, tuple(map(Fault, faults))
     )
@@ -92,7 +92,7 @@ def open_board(board_id: str) -> None:
 
 
 def choose() -> Opened:
-    """The board in the address; else a draft of the address's `shots`; else the last changed."""
+    """Opens the board in the address, else a draft of its `shots`, else the last one changed."""
     cache = store.cache().root
     draft = _unsaved_draft()
     state.recall("board")
@@ -118,7 +118,10 @@ def choose() -> Opened:
 
 
 def _unsaved_draft() -> BoardFolder:
-    """A click just after a draft was saved still sends the draft's address. It means that board."""
+    """Returns the folder of a board that is not saved yet.
+
+    A click just after a draft was saved still sends the draft's address. It means that board.
+    """
     draft = BoardFolder(store.cache().root, st.session_state.setdefault("draft", new_key()))
     if draft.exists:
         if st.session_state.get("board") in ("", NEW):

@@ -41,6 +41,7 @@ def show() -> None:
 
 
 def _overview(boards: list[Board], opened: Opened) -> None:
+    """Draws the films with their findings, the report's download and the players."""
     files = opened.board.files
     is_ready = not inputs.is_busy(opened)
     in_order = (shot for film in opened.board.films.values() for shot in film)

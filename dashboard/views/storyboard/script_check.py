@@ -23,7 +23,10 @@ BETWEEN = " ¶ "
 
 
 def add_script(board: SavedBoard, script: Script) -> None:
-    """A plain list goes straight onto the board. Anything else waits to be checked."""
+    """Adds a script to the board.
+
+    A plain list goes straight onto the board. Anything else waits to be checked.
+    """
     if script.is_plain_list:
         _add_rows(board, _rows_of(script.split({})))
     else:
@@ -62,6 +65,7 @@ def show(opened: Opened) -> None:
 
 
 def _switches(opened: Opened, waiting: ScriptToCheck, script: Script) -> None:
+    """Draws a switch for each label of a script, which says whether its text is seen."""
     settled = script.defaults | waiting.answers
     with st.container(horizontal=True, gap="medium"):
         for label, example in script.examples().items():
@@ -88,7 +92,10 @@ def _answer(opened: Opened, script_key: str, label: str, switch: str) -> None:
 
 
 def _table(opened: Opened, waiting: ScriptToCheck, script: Script) -> Rows:
-    """The editor's edits refer to its first rows, so those stay fixed while it is drawn."""
+    """Draws the editor of a script's split, and returns its rows.
+
+    The editor's edits refer to its first rows, so those stay fixed while it is drawn.
+    """
     rows = _current_rows(waiting, script)
     key = f"split {waiting.key} {digest(waiting.answers)} {st.session_state.get('switches', 0)}"
     if key not in st.session_state:
@@ -148,7 +155,7 @@ def _accept(board: SavedBoard, script_key: str) -> None:
 
 
 def _add_rows(board: SavedBoard, rows: Rows) -> None:
-    """A row with no film is of the film above it."""
+    """Adds a shot for each row. A row with no film is of the film above it."""
     names = dict[str, str]()
     film = "Script"
     for row in rows:

@@ -33,7 +33,7 @@ LANDMARKS = 12
 
 
 def keys(context: ItemContext) -> list[str]:
-    """Those of all filters but the ones on the user's columns."""
+    """Returns the keys of all filters but those on the user's columns."""
     return [*KEYS, _range_key("human", context), _range_key("error", context)]
 
 
@@ -85,7 +85,7 @@ def _label(attribute: str) -> str:
 
 
 def describe(context: ItemContext, filters: Filters) -> list[str]:
-    """A label for each filter that is on."""
+    """Returns a label for each filter that is on."""
     topics = store.topic_names(context.items)
     labels = [
         filters.search.strip() and f"Search: {filters.search}",
@@ -153,7 +153,7 @@ def _parse_box(text: str, on_map: bool) -> Box | None:
 
 @store.cached
 def _landmarks(items: ItemData) -> dict[str, Floats]:
-    """The first word of the topics with most videos."""
+    """Returns the first word of the topics with most videos."""
     names = store.topics(items)["name"]
     centres = topic_centres(items)
     largest = pd.Series(items.video_topics["main"]).value_counts().index[:LANDMARKS]

@@ -66,6 +66,7 @@ def _facts(context: ItemContext, row: int) -> str:
 
 
 def _captions(context: ItemContext, run: StoredRun, row: int, fold: int) -> None:
+    """Draws a video's captions, explained by a model that never saw it where there is one."""
     built, captions = context.built, context.items.dataset.captions[row]
     predicted = ui.figure(run.predictions[row], context.digits)
     if not context.items.dataset.has_caption[row]:
@@ -125,6 +126,7 @@ def _player(items: ItemData, row: int) -> None:
 
 
 def _predictions(context: ItemContext, row: int) -> None:
+    """Lists each run's prediction for one video."""
     human = context.items.dataset.scores(context.target)[row]
     cells = []
     surprise = None

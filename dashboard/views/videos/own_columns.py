@@ -56,7 +56,7 @@ def _filter(name: str, key: str, column: "pd.Series[Any]") -> Span | str | None:
 
 
 def cell(value: float | str) -> str:
-    """A cell of the user's as text."""
+    """Returns a cell of the user's as text."""
     if isinstance(value, str):
         return value
     if np.isnan(value):
@@ -66,5 +66,5 @@ def cell(value: float | str) -> str:
 
 @store.cached
 def values(items: ItemData) -> pd.DataFrame:
-    """The user's columns, as numbers or text."""
+    """Returns the user's columns, as numbers or text."""
     return own_columns(items.dataset)

@@ -63,6 +63,7 @@ def _with_videos(context: ItemContext) -> None:
 
 
 def _list(context: ItemContext, names: list[str], visible: bool) -> StoredRun:
+    """Draws the search, the filters and the matching videos. Returns the chosen run."""
     items = context.items
     main, side = st.columns([5, 2], gap="medium")
     with main:
@@ -174,7 +175,7 @@ _matched_names = store.cached(matched_names)
 def _rows(
     context: ItemContext, videos: pd.DataFrame, filters: Filters, cells: pd.DataFrame
 ) -> None:
-    """A gallery where there are pictures, else a table."""
+    """Draws the videos: as a gallery where there are pictures, else as a table."""
     dataset, digits = context.items.dataset, context.digits
     captions = matched_captions(context.items, videos.index, filters)
     shown = videos.assign(caption=captions, name=dataset.videos["file"]).to_dict("records")
@@ -225,6 +226,7 @@ def _rows(
 
 
 def _without_videos(context: Context) -> None:
+    """Draws the starter's example captions, and offers to fetch a data set with videos."""
     trecvid = PUBLIC["trecvid"]
     ui.note(
         f"The starter holds no videos. {trecvid.title} has {trecvid.holds}, most with human "

@@ -58,6 +58,7 @@ def _word_set(items: ItemData, label: str, key: str, example: str) -> tuple[str,
 
 
 def _figures(context: Context, result: Contrast) -> None:
+    """Draws a contrast's raw and adjusted differences, with their downloads."""
     digits = context.digits
     estimates = [("Raw", result.raw_difference, result.raw_ci_low, result.raw_ci_high)]
     if result.adjust:
@@ -82,7 +83,7 @@ def _figures(context: Context, result: Contrast) -> None:
 
 
 def _videos(context: Context, result: Contrast, side: str, split: str) -> None:
-    """Evenly spread from the highest score to the lowest."""
+    """Lists videos of one side, evenly spread from the highest score to the lowest."""
     videos = result.videos[result.videos["set"] == side].sort_values("score", ascending=False)
     is_first = side == "words"
     words, others = (result.words, result.against)[:: 1 if is_first else -1]

@@ -92,6 +92,7 @@ def _look_up(context: Context, model: WordModel, run: StoredRun, query: str) -> 
 
 
 def _overview(model: WordModel, run: StoredRun) -> None:
+    """Draws the model's strongest terms, and its whole vocabulary."""
     terms = _observed(run)
     stable = terms[terms["stable"]]
     ui.say(
@@ -122,13 +123,14 @@ def _overview(model: WordModel, run: StoredRun) -> None:
 
 
 def _all_weights(model: WordModel) -> pd.DataFrame:
-    """The words that no video bears out come last."""
+    """Returns every weight for download. The words that no video bears out come last."""
     return model.for_export(all_terms(model.terms).sort_values("inferred", kind="stable"))
 
 
 def _strongest(
     model: WordModel, run: StoredRun, terms: pd.DataFrame, stable: pd.DataFrame
 ) -> list[Evidence]:
+    """Draws the terms that raise and lower the score most, and returns their evidence."""
     key = state.scoped("stable", run.entry.key)
     only_stable = state.toggle("Stable terms only", key, default=len(stable) >= LISTED)
     pool = stable if only_stable else terms

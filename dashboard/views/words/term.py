@@ -47,7 +47,7 @@ def show(context: Context, model: WordModel, term: str) -> None:
 
 
 def _weight(context: Context, model: WordModel, evidence: Evidence) -> None:
-    """The verdict and the weight, beside those of its kin if it is a word for people."""
+    """Draws the verdict and the weight, beside those of its kin if it is a word for people."""
     facts = model.facts[0]
     kin = related_evidence(model.terms, evidence.term)
     ui.say(evidence.sentence(facts), rank_of(context, model, evidence))
@@ -68,6 +68,7 @@ def _phrases(model: WordModel, term: str) -> None:
 
 
 def _with_and_without(context: Context, evidence: Evidence) -> None:
+    """Draws the human scores of the videos with a term, and of those without it."""
     if not evidence.videos or np.isnan(evidence.lead):
         return
     digits = context.digits
@@ -89,6 +90,7 @@ def _with_and_without(context: Context, evidence: Evidence) -> None:
 
 
 def _elsewhere(name: str, term: str) -> None:
+    """Lists a term's weight in every data set and target."""
     rows = []
     datasets = store.readable_datasets()
     for built in datasets:
@@ -126,6 +128,7 @@ def _elsewhere(name: str, term: str) -> None:
 
 
 def _videos(context: Context, term: str, run: str) -> None:
+    """Lists videos that are described with a term."""
     items = context.built.items
     if items is None:
         ui.section("The videos behind it")

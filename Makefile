@@ -66,6 +66,7 @@ pictures: install-all
 benchmarks: install-all
 	$(BIN)/pip install --quiet -c requirements.txt -e ".[benchmark]"
 	$(BIN)/python -m benchmarks "$(MEMENTO)" "$(CACHE)"
+	$(BIN)/python -m benchmarks.interfaces
 
 # A .venv of another Python is made again, but only once a suitable one is found.
 environment:

@@ -8,7 +8,6 @@ from typing import Annotated
 import typer
 
 from benchmarks.inputs import Inputs
-from benchmarks.interfaces import interface_rows
 from benchmarks.measuring import write_table
 from core.store.cache import Cache
 
@@ -33,11 +32,7 @@ def main(
 ) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         inputs = Inputs(memento, Cache.locate(cache), Path(scratch))
-        for name in only or [*MODULES, "interfaces"]:
-            if name == "interfaces":
-                header, *rows = interface_rows(inputs.scratch)
-                write_table("performance.md", name, header, rows)
-                continue
+        for name in only or MODULES:
             measure = getattr(import_module(f"benchmarks.{MODULES[name]}"), name)
             rows = [figure.cells() for figure in measure(inputs)]
             write_table("performance.md", name, ["", "Measured", "Target"], rows)

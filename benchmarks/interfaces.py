@@ -1,5 +1,6 @@
 """Times the commands and the API's calls, on a small and a large simulated data set."""
 
+import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
@@ -9,20 +10,19 @@ from sklearn.pipeline import make_pipeline
 
 import memlens as api
 from benchmarks.inputs import simulated
-from benchmarks.measuring import memlens, seconds
+from benchmarks.measuring import memlens, seconds, write_table
 
 SIZES = (300, 15_000)
 CAPTION = "A chef flips a burning pancake."
 
 
-def interface_rows(scratch: Path) -> list[list[str]]:
-    """Returns a header, and then a row of times for each command and call."""
-    columns = [_measure(scratch / f"interfaces-{videos}", videos) for videos in SIZES]
+def main() -> None:
+    """Rewrites the table of commands and calls in docs/performance.md."""
+    with tempfile.TemporaryDirectory() as scratch:
+        columns = [_measure(Path(scratch, str(videos)), videos) for videos in SIZES]
     header = ["", *(f"{videos:,} videos" for videos in SIZES)]
-    return [
-        header,
-        *([name, *(f"{1000 * one[name]:,.0f} ms" for one in columns)] for name in columns[0]),
-    ]
+    rows = [[name, *(f"{1000 * one[name]:,.0f} ms" for one in columns)] for name in columns[0]]
+    write_table("performance.md", "interfaces", header, rows)
 
 
 def _measure(folder: Path, videos: int) -> dict[str, float]:
@@ -75,3 +75,7 @@ def _measure(folder: Path, videos: int) -> dict[str, float]:
         "WordRegressor.fit": lambda: api.WordRegressor().fit(captions, items["score"]),
     }
     return times | {f"`{name}`": seconds(call) for name, call in calls.items()}
+
+
+if __name__ == "__main__":
+    main()

@@ -32,8 +32,7 @@ from tools.make_pictures import out_of_fold, read_photographs
 CROPPED_ONE_IN, DEGRADED_ONE_IN = 10, 5
 # A cosine similarity that a rescaled or cropped copy still reaches.
 SAME_PHOTOGRAPH = 0.92
-# From a separate trial. ResMem was trained on MemCat.
-RESMEM = {"memcat": "0.80", "lnsim": "0.50", "things": "0.37", "scenes": "0.88"}
+SETS = ("memcat", "lnsim", "things", "scenes")
 DEGRADATIONS: dict[str, Callable[[Image.Image], Image.Image]] = {
     "None": lambda picture: picture,
     "A third as bright": lambda picture: ImageEnhance.Brightness(picture).enhance(1 / 3),
@@ -55,7 +54,7 @@ def main(photographs: Path, clips: Path, cache: Path) -> None:
         for name in ("scenes", "things")
         for file in sorted(media_files(photographs / name))
     ]
-    header = ["Pictures", "Measure", "n", "Ours", "ResMem"]
+    header = ["Pictures", "Measure", "n", "Ours"]
     with tempfile.TemporaryDirectory() as scratch:
         rows = [
             *_accuracy(starter, photographs, cache),
@@ -75,7 +74,7 @@ def _accuracy(starter: memlens.Model, photographs: Path, cache: Path) -> Iterato
     """Yields the table rows on the picture model's accuracy, and on its words' parts."""
     fitted = read_photographs([photographs / "memcat", photographs / "lnsim"], cache)
     held_out, explained = out_of_fold(fitted), list[memlens.Explanation]()
-    for number, name in enumerate(RESMEM):
+    for number, name in enumerate(SETS):
         table = pd.read_csv(photographs / name / "scores.csv")
         shots = starter.storyboard([photographs / name / file for file in table["file"]])
         explained += shots.explanations
@@ -91,17 +90,17 @@ def _accuracy(starter: memlens.Model, photographs: Path, cache: Path) -> Iterato
             predicted = held_out[fitted.sets == number] if is_fitted else predicted
             measure = "Spearman, out-of-fold" if is_fitted else "Spearman"
             ours = cell(correlate(human, predicted, np.arange(len(human)), None)[0])
-        yield [f"`{name}`", measure, f"{len(human):,}", ours, RESMEM[name]]
+        yield [f"`{name}`", measure, f"{len(human):,}", ours]
     parts = np.array([sum(word.contribution for word in one.words[:-1]) for one in explained])
     scores = np.array([one.score for one in explained])
     for label, start in (("All four", 0), ("`things` and `scenes`", len(held_out))):
         together = f"{np.corrcoef(parts[start:], scores[start:])[0, 1]:.2f}"
         measure = "Pearson, of the words' parts with the score"
-        yield [label, measure, f"{len(scores) - start:,}", together, ""]
+        yield [label, measure, f"{len(scores) - start:,}", together]
     things = photographs / "things"
     memlens.build(things, "things", scores=things / "scores.csv", cache=cache)
     own = Cache.locate(cache).open("things").run("visual-ridge").metrics["oof"]
-    yield ["`things`", "Spearman of its own `visual-ridge`, out-of-fold", str(own.n), cell(own), ""]
+    yield ["`things`", "Spearman of its own `visual-ridge`, out-of-fold", str(own.n), cell(own)]
 
 
 def _auc(is_high: Floats, predicted: Floats) -> str:
@@ -129,7 +128,6 @@ def _steadiness(
             f"Steadiness over three {views}",
             str(len(scores)),
             f"{_intraclass(scores):.2f}",
-            "",
         ]
 
 

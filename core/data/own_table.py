@@ -142,7 +142,7 @@ def _collect_numbers(sources: list[ItemTable]) -> dict[str, dict[str, float]]:
 
 
 def _test_ids(source: ItemTable, splits: dict[str, str], has_score: set[str]) -> list[str]:
-    """Returns those marked as test, and those with no score if any of them has a caption.
+    """Returns the ids marked as test, and those with no score if any of them has a caption.
 
     Otherwise a row with neither caption nor score is likelier a remark than an item.
     """

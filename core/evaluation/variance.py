@@ -24,12 +24,12 @@ def split_variance(
     The gains are the sequential (type I) sums of squares of a least-squares fit within folds, and
     the intervals come from the cluster bootstrap. The shares add up to 1.
 
-    Parameters
-    ----------
-    human : (videos,) scores
-    noise : (videos,) the sampling variance of each score
-    predictions : by label and in order, (videos,) out-of-fold predictions
-    units, folds : (videos,)
+    Args:
+        human: The scores, of shape (videos,).
+        noise: The sampling variance of each score.
+        predictions: Each run's out-of-fold predictions, by label and in order.
+        units: Each video's cluster.
+        folds: Each video's fold.
     """
     columns = np.column_stack([centred(one, folds) for one in [human, *predictions.values()]])
 

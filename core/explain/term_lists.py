@@ -46,7 +46,7 @@ def as_means(terms: pd.DataFrame) -> pd.DataFrame:
 
 
 def headline_terms(terms: pd.DataFrame) -> pd.DataFrame:
-    """Returns those that rest on training videos and name something.
+    """Returns the terms that rest on training videos and name something.
 
     One that classes people is not.
     """

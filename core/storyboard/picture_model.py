@@ -152,11 +152,12 @@ def with_word_values(
     A word's value starts as the model's own value of the word's direction, times one factor. A
     ridge regression on the words' amounts then corrects the values of the words that were seen.
 
-    Parameters
-    ----------
-    weights : (dimensions,)
-    pictures : (pictures, dimensions)
-    average : the baseline that the parts are added to
+    Args:
+        weights: The model's weights, of shape (dimensions,).
+        intercept: Its intercept.
+        pictures: Vectors of shape (pictures, dimensions).
+        average: The baseline that the parts are added to.
+        words: By default the dictionary that ships.
     """
     from sklearn.linear_model import Ridge
 

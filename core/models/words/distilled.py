@@ -47,7 +47,7 @@ class PairedPath(TermPath):
         return np.asarray(super().predict(X) + np.outer(pool @ of_captions, self.pair_shares))
 
     def pair_terms(self, column: int) -> PairTerms | None:
-        """Returns those of one setting, if it has any."""
+        """Returns the pair terms of one setting, if it has any."""
         share = self.pair_shares[column]
         return replace(self.pairs, scale=share * self.pairs.scale) if share else None
 

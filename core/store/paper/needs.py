@@ -104,7 +104,7 @@ def with_members(needs: Iterable[Need]) -> list[Need]:
 
 
 def missing(needs: Iterable[Need], copies: Copies) -> list[Need]:
-    """Returns those that the cache lacks, in an order in which they can be built."""
+    """Returns the needs that the cache lacks, in an order in which they can be built."""
     return [need for need in with_members(needs) if need.find(copies) is None]
 
 

@@ -42,7 +42,7 @@ class Shipped:
 def review(cache: Cache) -> Review:
     """Returns every finding, from the cache's own runs where it has all that a finding needs."""
     shipped = read_shipped(cache)
-    copies = find_copies(cache)
+    copies = _copies_of(shipped, cache)
     findings = [_finding(check, copies, shipped) for check in checks()]
     return Review(findings, explain_variance(copies) or shipped.explained)
 
@@ -73,9 +73,13 @@ def find_copies(cache: Cache) -> dict[Study, BuiltDataset]:
 
     Of several, the one with most runs.
     """
+    return _copies_of(read_shipped(cache), cache)
+
+
+def _copies_of(shipped: Shipped, cache: Cache) -> dict[Study, BuiltDataset]:
     copies = {}
     datasets = list(_readable(cache))
-    for study, record in read_shipped(cache).records.items():
+    for study, record in shipped.records.items():
         alike = [b for b in datasets if "short" in b.targets and b.record.has_videos_of(record)]
         if alike:
             copies[study] = max(alike, key=lambda built: len(built.runs))

@@ -131,8 +131,9 @@ def _preview(plan: DataPlan, stored: BuiltDataset | None) -> None:
     if dataset.awaits_captions:
         require_extra("neural", "Building from clips or pictures")
         ui.note(
-            "Each file is looked at on this machine, in a second or two a keyframe. The models, "
-            "1.3 GB, are downloaded once. A build that is cancelled goes on where it stopped."
+            "Each file is looked at on this machine, in a second or two a keyframe. The "
+            "picture model is downloaded once (0.8 GB by default), and so is any captioner. A "
+            "build that is cancelled goes on where it stopped."
         )
 
 

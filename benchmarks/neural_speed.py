@@ -78,7 +78,7 @@ def _share_of_matrix_rate(model: MaskedModel, captions: list[str], took: float) 
 
 
 def matrix_rate(dtype: torch.dtype) -> float:
-    """Operations a second in the fastest of some large products."""
+    """Returns the operations a second in the fastest of some large products."""
     rates = []
     for rows, inner, columns in ((2048, 768, 3072), (2048, 3072, 768), (2048, 2048, 2048)):
         left = torch.randn(rows, inner, dtype=dtype)

@@ -60,7 +60,10 @@ def _copies(
 
 
 def _groups(rng: np.random.Generator, effect: float) -> pd.DataFrame:
-    """Members differ in three words, so only the group column ties them."""
+    """Simulates items that come in groups.
+
+    Members differ in three words, so only the group column ties them.
+    """
     return _copies(rng, effect, lambda text, _: f"{text} {' '.join(rng.choice(FILLERS, 3))}")
 
 

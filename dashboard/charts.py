@@ -17,7 +17,7 @@ FEW_POINTS, MAX_POINTS = 1000, 10_000
 
 
 def escaped(labels: Iterable[object]) -> list[str]:
-    """Labels that Plotly will not read as HTML."""
+    """Escapes labels, so that Plotly does not read them as HTML."""
     return [html.escape(str(label), quote=False) for label in labels]
 
 
@@ -137,7 +137,7 @@ def histograms(groups: Mapping[str, Floats], title: str) -> go.Figure:
 
 
 def heatmap(table: pd.DataFrame) -> go.Figure:
-    """Correlations, with each figure written in its cell."""
+    """Returns a heat map of correlations, with each figure written in its cell."""
     trace = {
         "type": "heatmap",
         "z": table.to_numpy(float),
@@ -159,7 +159,7 @@ def heatmap(table: pd.DataFrame) -> go.Figure:
 def means_with_margins(
     x: Sequence[float], y: Sequence[float], margins: Sequence[float], titles: tuple[str, str]
 ) -> go.Figure:
-    """Points with error bars."""
+    """Returns a plot of points with error bars."""
     trace = {
         "type": "scatter",
         "x": x,

@@ -145,7 +145,7 @@ def findings(cache: str | Path | None = None) -> pd.DataFrame:
 
 
 def _items(given: Items) -> list[str | Path]:
-    """Captions as `str`, and clips and pictures as `Path`."""
+    """Returns captions as `str`, and clips and pictures as `Path`."""
     if isinstance(given, pd.DataFrame | Mapping):
         raise UserError("Give one caption, or a list or Series of them, not a table or a dict.")
     items: list[str | Path] = [given] if isinstance(given, str | Path) else list(given)

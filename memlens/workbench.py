@@ -147,7 +147,7 @@ class Dataset:
         return attributes_table(self._built, self.target, split)
 
     def related(self, words: Names) -> list[str]:
-        """Words of similar meaning that these videos are described with."""
+        """Returns words of similar meaning that these videos are described with."""
         return related_words(_names(words), self._items.index)
 
     def model(

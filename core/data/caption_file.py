@@ -59,7 +59,10 @@ def captions_of_table(table: Table, text_column: Names = None) -> CaptionFile:
 
 
 def _id_of(table: Table) -> str | None:
-    """Ids are no captions. Which of several columns holds them does not matter here."""
+    """Returns the column of ids, if there is one.
+
+    Ids are no captions. Which of several columns holds them does not matter here.
+    """
     with suppress(UserError):
         return columns.id_column(table)
     return None

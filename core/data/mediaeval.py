@@ -35,7 +35,7 @@ MEMENTO_FILES = "memento_(train|val|dev|test)_data"
 
 
 def find_files(folder: Path, pattern: str) -> list[Path]:
-    """Tables in `folder`, or up to two levels below, whose name matches whatever its case."""
+    """Finds the tables in `folder`, or up to two levels below, whose name matches in any case."""
     return sorted(
         path
         for depth in ("*", "*/*", "*/*/*")

@@ -114,7 +114,10 @@ def table_of_media(path: Path, given: Source | None) -> Source | None:
 
 
 def _holds_captions(path: Path) -> bool:
-    """Notes beside the files, such as a README.txt, are a single column."""
+    """Returns whether the file is a table of captions.
+
+    Notes beside the files, such as a README.txt, are a single column.
+    """
     try:
         table = read_table(path)
     except UserError:

@@ -204,7 +204,10 @@ def _read_counts(table: Table, column: str) -> Floats:
 
 
 def _is_rate(table: Table, column: str, values: Floats, viewers: Floats) -> bool:
-    """Ratings, and counts of hits, have no binomial noise that their viewers could give."""
+    """Returns whether the scores can be hit rates.
+
+    Ratings, and counts of hits, have no binomial noise that their viewers could give.
+    """
     low = np.nanmin(values)
     high = np.nanmax(values)
     is_said = table.choices.score_range == (0, 100) or "%" in filled_sample(table.cells[column])[0]

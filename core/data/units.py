@@ -110,7 +110,7 @@ def _content(captions: list[list[str]]) -> frozenset[str]:
 
 
 def _alike_pairs(contents: list[frozenset[str]]) -> tuple[Ints, Floats]:
-    """Pairs that may be alike, and their Jaccard index. A word of one item alone counts half."""
+    """Returns candidate pairs and their Jaccard index. A word of one item alone counts half."""
     columns = {word: column for column, word in enumerate(sorted(set().union(*contents)))}
     indices = np.array([columns[word] for content in contents for word in content])
     starts = np.cumsum([0, *map(len, contents)])

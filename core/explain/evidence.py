@@ -53,7 +53,7 @@ class Evidence:
         return Verdict.FROM_COMPANY if self.lead_is_clear else Verdict.CHANCE
 
     def sentence(self, model: ModelFacts) -> str:
-        """Returns the lead in everyday words, and what to make of it."""
+        """States the lead in everyday words, and what to make of it."""
         things = f"{item_noun(model)}s"
         if self.videos is None:
             return (
@@ -103,7 +103,7 @@ def ranked_weights(table: pd.DataFrame) -> Floats:
 
 
 def rank_sentence(evidence: Evidence, weights: Floats) -> str:
-    """Returns a word's place among `ranked_weights`, counted from the nearer end."""
+    """States a word's place among `ranked_weights`, counted from the nearer end."""
     if evidence.videos is None or " " in evidence.term or not len(weights):
         return ""
     higher = int(np.sum(weights > evidence.weight))

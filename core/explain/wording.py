@@ -120,7 +120,7 @@ def meaning_sentence(target: str) -> str:
 
 
 def scope_sentence(target: str) -> str:
-    """Returns what a client must not read into a score. Empty for a user's own measure."""
+    """Says what a client must not read into a score. Empty for a user's own measure."""
     delay = "days" if target == "long" else "minutes"
     scope = (
         f"This predicts whether a three-second shot is recognised {delay} later. It does not "
@@ -219,7 +219,7 @@ def item_noun(model: ModelFacts) -> str:
 
 
 def rank_sentence(explanation: Explanation) -> str:
-    """Returns the score against the human scores of the training videos."""
+    """Says where the score ranks among the human scores of the training videos."""
     assert explanation.percentile is not None
     model = explanation.model
     rank = int(explanation.percentile)
@@ -243,7 +243,7 @@ def decimals(limits: tuple[float, float]) -> int:
 
 
 def variance_sentence(explained: Explained) -> str:
-    """Returns how much of the variance the word models explain, of all and of what is not noise."""
+    """Says how much of the variance the word models explain, of all and of what is not noise."""
     noise, papers, ours, *_ = (share.value for share in explained.shares)
     return (
         f"The word models explain {papers + ours:.0%} of the variance in the scores of "
@@ -253,7 +253,7 @@ def variance_sentence(explained: Explained) -> str:
 
 
 def errors_sentence(run: str, profile: ErrorProfile, digits: int) -> str:
-    """Returns where a run's largest errors lie."""
+    """Says where a run's largest errors lie."""
     over = profile.overrated
     under = profile.largest - profile.overrated
     if not profile.is_lopsided:

@@ -1,4 +1,4 @@
-"""A parallel map in threads, for the fits of a cross-validation and their evaluation."""
+"""A parallel map in threads for the fits of a cross-validation, and a limit on BLAS's threads."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator

@@ -165,7 +165,7 @@ def _keep_asked_position(_module: Any, _inputs: Any, output: Any) -> None:
 
 
 def _batches(lengths: list[int]) -> list[Ints]:
-    """Positions in `lengths`, the short ones together, so that little is padded."""
+    """Groups positions in `lengths` into batches of like length, so that little is padded."""
     order = np.argsort(lengths, kind="stable")
     numbers = np.cumsum(np.sort(lengths)) // BATCH_TOKENS
     return np.split(order, np.flatnonzero(np.diff(numbers)) + 1) if lengths else []

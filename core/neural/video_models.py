@@ -63,7 +63,7 @@ class AudioModel:
 
     @torch.inference_mode()
     def describe(self, path: Path) -> Floats | None:
-        """Class probabilities, averaged over the clip. None if it has no audio track."""
+        """Returns class probabilities, averaged over the clip. None if it has no audio track."""
         rate = self.extractor.sampling_rate
         probabilities, lengths = [], []
         for window in sound_windows(path, rate, WINDOW_SECONDS):

@@ -21,7 +21,7 @@ TOP_TERMS = 10
 
 
 def rival_videos(model: TextModel, videos: Sequence[Sequence[str]]) -> Board:
-    """Videos are numbered by their place. With none, two examples stand in."""
+    """Returns a board of the videos, numbered by place. With none, two examples stand in."""
     explanations = model.explain_all(videos or [[example] for example in EXAMPLES])
     return Board.of_videos(model, dict(enumerate(explanations, 1)))
 

@@ -106,7 +106,7 @@ class RunRecord:
         return f"{self.name}: {NO_SKILL_NOTE}" if self.lacks_skill(split) else ""
 
     def note(self, split: str) -> str:
-        """Returns what a reader must know before trusting this run's figure."""
+        """Says what a reader must know before trusting this run's figure."""
         metrics = self.metrics.get(split)
         notes = list(self.notes)
         if self.lacks_skill(split):

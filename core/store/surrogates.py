@@ -56,7 +56,10 @@ class Subject:
         return [self.run, self.against] if self.against else [self.run]
 
     def check_explainable(self) -> None:
-        """Words are fitted on training videos, since dev is only ever reported."""
+        """Refuses a subject with too few predictions on training videos.
+
+        Words are fitted on training videos, since dev is only ever reported.
+        """
         for run in self.runs:
             count = run.metrics["oof"].n if "oof" in run.metrics else 0
             if count < MIN_SCORED_VIDEOS:

@@ -10,7 +10,7 @@ MAX_NAMED = 4
 
 
 def finding(board: Board) -> str:
-    """Returns which shots score lowest and highest, then how sure that is."""
+    """Says which shots score lowest and highest, then how sure that is."""
     noun, ranked = board.noun, board.ranked
     if not ranked:
         if board.facts.has_skill:
@@ -40,7 +40,7 @@ def overall_finding(boards: Sequence[Board]) -> list[str]:
 
 
 def _until_described(board: Board) -> str:
-    """Returns why the descriptions that a film has do not rank it yet."""
+    """Says why the descriptions that a film has do not rank it yet."""
     if not any(scored.shot.text for scored in board.shots):
         return ""
     waiting = [scored for scored in board.shots if scored.shot.awaits_description]

@@ -1,4 +1,4 @@
-"""Commands that take captions, clips or pictures."""
+"""The commands that take captions, scripts, clips or pictures: score, report and perplexity."""
 
 import os
 from dataclasses import asdict, replace

@@ -51,7 +51,10 @@ def _default(label: str, texts: list[str], has_visual: bool) -> bool | None:
 
 
 def _of_unlabelled(texts: list[str], has_brackets: bool) -> Defaults:
-    """Lines with no label may be speech, above all where other lines stand in brackets."""
+    """Decides whether lines with no label are seen.
+
+    Lines with no label may be speech, above all where other lines stand in brackets.
+    """
     is_spoken = any(map(labels.is_spoken, texts))
     if has_brackets:
         return {NO_LABEL: False} if is_spoken else {NO_LABEL: None, BRACKETS: None}

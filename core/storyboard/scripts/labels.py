@@ -64,10 +64,7 @@ def is_usual(key: str) -> bool:
 
 
 def is_visual(key: str) -> bool:
-    """Returns whether it is a usual label of what is seen, or ends in one ("Subject
-
-    Action").
-    """
+    """Returns whether it is a usual label of what is seen, or ends in one, as "Main action"."""
     ends_in_visual = re.search(rf"\b({_VISUAL})( (direction|cue|content|concept)s?)?$", key)
     return bool(ends_in_visual) and not is_unseen(key)
 

@@ -38,7 +38,10 @@ def _paragraph(paragraph: Paragraph) -> str:
 
 
 def _table(table: Table) -> str:
-    """Rows above the header, such as a title that is merged across, come before the table."""
+    """Returns a Word table as lines of Markdown.
+
+    Rows above the header, such as a title that is merged across, come before the table.
+    """
     rows = [
         [cell.text.replace("|", "\\|").replace("\n", "<br>") for cell in row.cells]
         for row in table.rows

@@ -94,7 +94,10 @@ def _in_words(built: BuiltDataset, subject: Subject) -> None:
 
 
 def _leading(subject: Subject, terms: pd.DataFrame, sign: int) -> list[Evidence]:
-    """Weights choose the terms. Unstable ones only fill the list up."""
+    """Picks the terms to list.
+
+    Weights choose the terms. Unstable ones only fill the list up.
+    """
     shown = as_means(terms) if subject.mean_name else terms
     agreeing = terms[sign * shown["weight"] > 0]
     pools = (agreeing[agreeing["stable"]], agreeing)

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 from pandas.api.types import infer_dtype
@@ -70,7 +71,7 @@ def _named(table: Table) -> Table:
     grid = table.cells
     skipped = table.choices.skipped_rows(table.part) or []
     asked = [n for n in grid.index if skipped and any(n in span for span in skipped)]
-    table = replace(table, cells=grid.map(as_cell).astype(object)).without(asked, "as asked")
+    table = replace(table, cells=_as_text(grid)).without(asked, "as asked")
     is_filled = (table.cells != "").any(axis=1)
     sample = table.cells[is_filled].head(SAMPLE_ROWS)
     rows: Rows = dict(zip(sample.index, sample.to_numpy().tolist(), strict=True))
@@ -93,6 +94,13 @@ def _named(table: Table) -> Table:
     typed = frozenset(names[at] for at in names if "float" in infer_dtype(values[at]))
     cells = cells[list(names)].rename(columns=names)
     return replace(table, cells=cells, has_header=start is not None, typed=typed)
+
+
+def _as_text(grid: pd.DataFrame) -> pd.DataFrame:
+    """Returns the grid with every value as a `str`."""
+    # `DataFrame.map` goes through Arrow, which gives each repeat of a caption its own copy.
+    cells = np.frompyfunc(as_cell, 1, 1)(grid.astype(object).to_numpy())
+    return pd.DataFrame(cells, grid.index, grid.columns, dtype=object)
 
 
 def _below_header(table: Table, rows: Rows, start: int, width: int) -> Table:

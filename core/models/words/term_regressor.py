@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from sklearn.linear_model import Ridge
 
-from core.arrays import Floats, Sparse
+from core.arrays import Floats, Ints, Sparse
 from core.errors import UnfittableError
 from core.limits import MIN_VIDEOS
 from core.models.paths import PathRegressor, Setting, fit_path, penalties
@@ -36,13 +36,13 @@ class TermRegressor(WordEstimator):
 
     def fit_path(self, X: Videos, y: Floats, settings: Sequence[Setting]) -> TermPath:
         """Fits the regressor once for each penalty, on one shared design matrix."""
-        weighting, values, unit = self._design(X)
+        counts = self._counts(X)
+        videos_with = counts.videos_with(X.rows)
+        weighting, values, unit = self._design(X, videos_with)
         alphas = [{"alpha": unit * setting["penalty"]} for setting in settings]
         fits = fit_path(self.regressor, values, y, alphas).estimators
-        counts = self._counts(X)
         weights = np.column_stack([fit.coef_ for fit in fits])
         intercepts = np.array([fit.intercept_ for fit in fits])
-        videos_with = counts.videos_with(X.rows)
         return TermPath(X.caption_set, counts, weighting, videos_with, weights, intercepts)
 
     def _counts(self, X: Videos) -> TermCounts:
@@ -59,10 +59,9 @@ class TermRegressor(WordEstimator):
 
         return X.caption_set.once(("common terms", self.form.syntax), common_terms)
 
-    def _design(self, X: Videos) -> tuple[TermWeighting, Sparse, float]:
+    def _design(self, X: Videos, videos_with: Ints) -> tuple[TermWeighting, Sparse, float]:
         """Returns the weighting, the design matrix, and its rows' mean squared length."""
         counts = self._counts(X)
-        videos_with = counts.videos_with(X.rows)
         salience = (videos_with >= MIN_VIDEOS).astype(float)
         if self.form.divisor == "length":
             salience *= smooth_idf(videos_with, len(X))

@@ -94,12 +94,14 @@ class TermWeighting:
         return np.asarray(damped * self.salience[terms])
 
     def _divisors(self, texts: Ints, terms: Ints, amounts: Floats, least_texts: int = 0) -> Floats:
+        if self.form.divisor == "none":
+            return np.ones(max(texts.max(initial=-1) + 1, least_texts))
         if self.form.divisor == "sum":
             sums = np.bincount(texts, amounts * ~self.is_phrase[terms], least_texts)
             divisors = np.maximum(sums + self.damping.prior, self.damping.floor)
         else:
             divisors = np.sqrt(np.bincount(texts, amounts**2, least_texts))
-        return np.where((divisors > 0) & (self.form.divisor != "none"), divisors, 1)
+        return np.where(divisors > 0, divisors, 1)
 
 
 @dataclass(frozen=True)

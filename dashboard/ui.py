@@ -10,6 +10,7 @@ import pandas as pd
 import streamlit as st
 
 from core.arrays import Floats, Ints
+from core.digests import digest
 from core.errors import Remedy, UserError
 from core.render.html import render, signed
 from core.store.built import BuiltDataset
@@ -40,7 +41,8 @@ def _to_browser(key: str, data: dict[str, object], **listeners: Any) -> Any:
     block = st.components.v2.component(
         "memlens_block", html='<div class="ml-root"></div>', js=_SCRIPT, isolate_styles=False
     )
-    return block(key=key, data=data, **listeners)
+    # Streamlit refuses a key that holds "__", as the random token of a clip may.
+    return block(key=digest(key), data=data, **listeners)
 
 
 def html(markup: str, name: str | None = None) -> None:
@@ -73,7 +75,7 @@ def show_address(page: str) -> None:
 
 
 def _take_recalled() -> None:
-    for key, value in (st.session_state["of-tab"].get("recalled") or {}).items():
+    for key, value in (st.session_state[digest("of-tab")].get("recalled") or {}).items():
         st.session_state["of_tab"].setdefault(key, str(value))
 
 

@@ -1,6 +1,7 @@
 """What each view shows, on the starter and on built data, whatever its address holds."""
 
 import pytest
+from streamlit.testing.v1 import AppTest
 
 from core.text.search import Query
 from tests import synthetic
@@ -135,3 +136,16 @@ def test_surprise_without_torch_keeps_its_result(cache, monkeypatch):
 )
 def test_search_matches_whole_words_in_any_inflection(query, caption, matches):
     assert bool(Query(query).count_in(caption)) == matches
+
+
+def test_a_block_may_have_any_name():
+    script = """
+import streamlit as st
+from dashboard import ui
+st.session_state["blocks"] = 0
+for name in ("./clips/a__b", "./clips/a--b"):
+    ui.html("<p>A clip</p>", name)
+"""
+    app = AppTest.from_string(script, default_timeout=300).run()
+    assert [error.value for error in app.exception] == []
+    assert len(app.get("bidi_component")) == 2

@@ -15,6 +15,9 @@ CACHE ?= cache
 run: install
 	$(BIN)/memlens serve
 
+# The tests start many processes. On Linux, huge pages spare each of them most of its page faults.
+test test-quick: export GLIBC_TUNABLES = glibc.malloc.hugetlb=1:glibc.malloc.top_pad=67108864
+
 # In file order the slow browser tests start first. They often wait, so three processes fill two cores.
 test: install-all
 	$(BIN)/python -m compileall -q core dashboard memlens precompute

@@ -21,6 +21,7 @@ from core.explain.attributes import (
     vectors_of_words,
 )
 from core.store.cache import Cache
+from core.text.counts import CaptionRows
 from core.text.scan import Scan, scan
 
 INVERSE_PENALTY = 0.1
@@ -39,7 +40,7 @@ def make_senses(cache: Path, dataset: str = "memento10k") -> None:
     videos = [data.captions[row] for row in np.flatnonzero(data.in_split("train"))]
     scanned = scan([caption for video in videos for caption in video], SYNTAX)
     features = sum_over_words(scanned, vectors_of_words(scanned))
-    video_of = np.repeat(np.arange(len(videos)), list(map(len, videos)))
+    video_of = CaptionRows.of(videos).video
     fits = [_fit(features, *_labels(scanned, video_of, name)) for name in attributes()]
     np.savez_compressed(
         SENSES_FILE,

@@ -41,6 +41,7 @@ from core.explain.vocabulary import (
 from core.limits import check_caption_length
 from core.models.calibration import FULL, Calibration, for_captions
 from core.models.picture_ridge import PictureFit
+from core.text.counts import CaptionRows
 from core.text.scan import Scan, Syntax, scan
 from core.text.tokens import split_words, token_spans
 from core.text.wordlists import GRAMMAR_WORDS
@@ -210,7 +211,7 @@ class TextModel(ABC):
         In a video that has none, the first caption stands for them all.
         """
         sizes = np.array(list(map(len, videos)))
-        video = _video_of_caption(videos)
+        video = CaptionRows.of(videos).video
         captions = int(sizes.sum())
         if captions == len(videos):
             return np.ones(captions, bool)
@@ -226,7 +227,7 @@ class TextModel(ABC):
     def _score(self, videos: list[list[str]], scanned: Scan, statuses: Ints) -> Batch:
         """Scores a batch of videos, with their intervals, percentiles and flags."""
         levels = self._levels(videos)
-        video_of = _video_of_caption(videos)
+        video_of = CaptionRows.of(videos).video
         video = video_of[scanned.caption]
         found = self.attribute(videos, scanned, levels)
         flags = self.vocabulary.flags(scanned, statuses, video_of)
@@ -375,10 +376,6 @@ class TextModel(ABC):
         return by_video
 
 
-def _video_of_caption(videos: list[list[str]]) -> Ints:
-    return np.repeat(np.arange(len(videos)), list(map(len, videos)))
-
-
 def _with_all_captions(
     scored: Batch, videos: list[list[str]], scanned: Scan, statuses: Ints, counts: Mask
 ) -> Batch:
@@ -401,7 +398,7 @@ def _with_all_captions(
         videos=videos,
         counts=counts,
         scanned=scanned,
-        video_of_token=_video_of_caption(videos)[scanned.caption],
+        video_of_token=CaptionRows.of(videos).video[scanned.caption],
         statuses=statuses,
         attribution=attribution,
     )

@@ -38,7 +38,7 @@ class TermRegressor(WordEstimator):
         """Fits the regressor once for each penalty, on one shared design matrix."""
         counts = self._counts(X)
         videos_with = counts.videos_with(X.rows)
-        weighting, values, unit = self._design(X, videos_with)
+        weighting, values, unit = self._design(counts, X.rows, videos_with)
         alphas = [{"alpha": unit * setting["penalty"]} for setting in settings]
         fits = fit_path(self.regressor, values, y, alphas).estimators
         weights = np.column_stack([fit.coef_ for fit in fits])
@@ -59,13 +59,14 @@ class TermRegressor(WordEstimator):
 
         return X.caption_set.once(("common terms", self.form.syntax), common_terms)
 
-    def _design(self, X: Videos, videos_with: Ints) -> tuple[TermWeighting, Sparse, float]:
+    def _design(
+        self, counts: TermCounts, videos: Ints, videos_with: Ints
+    ) -> tuple[TermWeighting, Sparse, float]:
         """Returns the weighting, the design matrix, and its rows' mean squared length."""
-        counts = self._counts(X)
         salience = (videos_with >= MIN_VIDEOS).astype(float)
         if self.form.divisor == "length":
-            salience *= smooth_idf(videos_with, len(X))
+            salience *= smooth_idf(videos_with, len(videos))
         weighting = TermWeighting(self.form, salience, counts.is_phrase)
-        values = weighting.of_videos(counts, X.rows)
+        values = weighting.of_videos(counts, videos)
         values.eliminate_zeros()
-        return weighting, values, float(np.sum(values.data**2)) / len(X) or 1.0
+        return weighting, values, float(np.sum(values.data**2)) / len(videos) or 1.0

@@ -15,6 +15,7 @@ from core.models.calibration import FULL
 from core.models.text_model import NO_SKILL_FLAG, Attribution, Origin, Scoring, TextModel
 from core.models.words.pairs import PairTerms, Tokens
 from core.models.words.term_weighting import Damping, Form, TermWeighting
+from core.text.counts import CaptionRows
 from core.text.scan import Scan, Syntax, scan
 
 
@@ -89,10 +90,9 @@ class WordModel(TextModel):
 
     def attribute(self, videos: list[list[str]], scanned: Scan, levels: Ints) -> Attribution:
         """Splits each video's calibrated score exactly into a baseline and its tokens' parts."""
-        sizes = np.array(list(map(len, videos)))
-        video_of_caption = np.repeat(np.arange(len(videos)), sizes)
-        video = video_of_caption[scanned.caption]
-        values, alone, of_phrases = self._single_terms(scanned, video_of_caption)
+        rows = CaptionRows.of(videos)
+        video = rows.video[scanned.caption]
+        values, alone, of_phrases = self._single_terms(scanned, rows.video)
         from_interactions = np.zeros(len(alone))
         from_interactions[scanned.first] += of_phrases / 2
         from_interactions[scanned.second] += of_phrases / 2
@@ -105,7 +105,7 @@ class WordModel(TextModel):
         offsets, scales = np.array([(one.offset, one.scale) for one in self.calibrations])[levels].T
         baselines = offsets + scales * self.intercept
         if self.arithmetic.form.per_caption:
-            scales = scales / sizes
+            scales = scales / rows.per_video
         totals = scales * np.bincount(video, alone + from_interactions, len(videos))
         low, high = self.calibrations[0].limits
         scores, baselines = np.clip([baselines + totals, baselines], low, high)

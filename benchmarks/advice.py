@@ -73,7 +73,7 @@ def _checks(built: BuiltDataset, starter: BuiltDataset) -> Iterator[list[str]]:
     took += (
         2 * len(built.targets) * seconds(lambda: attribute_effects(names, present, scores, units))
     )
-    yield ["Time that attributes add to the build", f"{took:.1f} s"]
+    yield ["Time to find the attributes in raw captions, and test them", f"{took:.1f} s"]
 
     videos = [dataset.captions[row] for row in np.flatnonzero(dataset.in_split("dev"))]
     model = load_model(starter, starter.model())

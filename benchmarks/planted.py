@@ -10,7 +10,7 @@ import pandas as pd
 from benchmarks.measuring import build_dataset, scratch_cache
 from core.arrays import Floats
 from core.data.dataset import Dataset
-from core.data.own_table import with_folds
+from core.data.folds import with_folds
 from core.models.words.term_weighting import AVERAGE
 from core.models.words.weights import lemma_uses
 from core.neural.encoder import SEMANTIC_ENCODERS
@@ -18,7 +18,7 @@ from core.store.cache import Cache
 from core.store.run_records import StoredRun
 from core.text.counts import count_terms
 from core.text.english import lemmas_of
-from core.text.withheld import MAY_BE_WITHHELD
+from core.text.withheld_lists import MAY_BE_WITHHELD
 
 HEADER = ["Captions", "Run", "Planted words that are stable", "False among stable lemmas"]
 KINDS: dict[str, dict[str, object]] = {

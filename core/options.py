@@ -201,3 +201,4 @@ CACHE = Option("", "The cache. Default: MEMLENS_CACHE, else the nearest ./cache.
 OUT = Option("", "The file to write.", "--out")
 REPLACE = Option("Replace", "Replace what is there.", "--replace", name="replace", kind=Kind.FLAG)
 NAME = Option("Name", "The data set's name. Default: from the path.", "--name", name="name")
+FORCE = Option("", "Also delete imports, which cannot be built again.", "--force", kind=Kind.FLAG)

@@ -31,7 +31,7 @@ from memlens.api import Model
 from memlens.notebook import Comparison, Contrast
 from memlens.terminal import say
 from precompute.build import build as run_build
-from precompute.imports import check_import_name, store_import
+from precompute.imports import check_ids_hold, check_import_name, store_import
 from precompute.stages.surrogates import explain_run
 
 Names = str | Sequence[str]
@@ -109,6 +109,7 @@ class Dataset:
             by_id = predict_on_folds(dataset, self.target, estimator, X)
             out_of_fold = True
         elif X is None:
+            check_ids_hold(self._built)
             by_id = predictions_of_series(dataset, estimator)
         else:
             raise UserError("A Series already holds predictions. Leave out X.")

@@ -12,8 +12,9 @@ from typing import NamedTuple
 import numpy as np
 
 from core.data.dataset import Dataset
-from core.data.features import Features, read_features
+from core.data.features import Features
 from core.errors import UnfittableError, UserError
+from core.models.words.lexicon import describe_withheld
 from core.progress import Progress, part_of, silent
 from core.store.cache import Cache
 from core.store.housekeeping import sweep
@@ -23,9 +24,9 @@ from core.store.requests import BuildRequest
 from core.store.writer import Writer, writing
 from core.storyboard.keyframe_cache import PICTURE_MODEL, KeyframeCache
 from precompute.choosing import PlannedRun, RunChooser
-from precompute.imports import import_slots, migrate_imports, refresh_imports
+from precompute.imports import import_slots, lost_marks, migrate_imports, refresh_imports
 from precompute.making import RunMaker
-from precompute.stages.features import plan_features, store_features
+from precompute.stages.features import plan_features, read_feature_files, store_features
 from precompute.stages.guidance import store_guidance
 from precompute.stages.media import caption_folder
 from precompute.stages.overview import describe_videos
@@ -39,7 +40,7 @@ class BuildReport(NamedTuple):
 
     notes: list[str]
     warnings: list[str]
-    """What was skipped or replaced."""
+    """What changed in the data, and what was skipped or replaced."""
 
 
 @dataclass
@@ -76,7 +77,7 @@ def build(
         plan = plan_data(writer.earlier, request, in_memory)
         runs = _choose_runs(writer, request, plan)
         run_losses = [planned.loss for planned in runs if planned.loss]
-        vectors = _read_feature_files(request, plan.dataset)
+        plan, vectors = read_feature_files(request, plan)
         thumbnails: dict[str, bytes] = {}
         if plan.dataset.awaits_captions:
             _check_agreed(request, plan.losses + run_losses)
@@ -98,18 +99,24 @@ def build(
             store_thumbnails(writer, thumbnails)
         notes = [*_data_notes(writer, request, plan), *(one.note for one in features)]
         notes += refresh_imports(writer)
+        losses += lost_marks(writer)
+        _check_agreed(request, losses + run_losses)
 
-        failures = _make_entries(writer, request, runs, progress)
+        failures, withheld = _make_entries(writer, request, runs, progress)
+        notes.append(withheld)
         losses += [one.loss for one in runs if one.loss and one.slot not in failures]
-        _check_agreed(request, _runs_left_stale(writer, failures))
+        stale = _runs_left_stale(writer, failures)
+        _check_agreed(request, list(stale.values()))
+        writer.drop_runs(stale)
         writer.publish()
         writer.tidy()
         progress("done", 1)
     notes += cache.open(request.dataset).unusable_runs.values()
-    warnings = [f"Replaced {loss.description}." for loss in losses]
-    warnings += [
-        f"Skipped {one.label}: {failures[one.slot]}" for one in runs if one.slot in failures
-    ]
+    warnings = [plan.changes] if plan.changes else []
+    warnings += [f"Replaced {loss.description}." for loss in losses]
+    warnings += [f"Removed {loss.description}." for loss in stale.values()]
+    skipped = [one for one in runs if one.slot in failures and one.slot not in stale]
+    warnings += [f"Skipped {one.label}: {failures[one.slot]}" for one in skipped]
     return BuildReport(
         list(filter(None, notes)), warnings + _stale_elsewhere(cache, request.dataset)
     )
@@ -123,13 +130,8 @@ def _check_agreed(request: BuildRequest, losses: Sequence[Loss]) -> None:
 def _choose_runs(writer: Writer, request: BuildRequest, plan: DataPlan) -> list[PlannedRun]:
     recipes = {} if plan.holds_other_items else plan.recipe.runs
     feature_sets = [*writer.items().feature_sets, *(request.sources.features or {})]
-    return RunChooser(request, plan.dataset, recipes, import_slots(writer), feature_sets).choose()
-
-
-def _read_feature_files(request: BuildRequest, dataset: Dataset) -> dict[str, Features]:
-    files = dataset.videos["file"].tolist()
-    named = request.sources.features or {}
-    return {name: read_features(paths, dataset.ids, files) for name, paths in named.items()}
+    imports, removed = import_slots(writer), plan.recipe.removed
+    return RunChooser(request, plan.dataset, recipes, imports, feature_sets, removed).choose()
 
 
 def _look_at_files(
@@ -170,14 +172,17 @@ def _straddling_note(dataset: Dataset) -> str:
         return ""
     return (
         f"{parted:,} items read like an item in another fold, so figures may be optimistic. "
-        "For your own table, a build from the file makes new folds."
+        "For your own table, a build from the file puts them in one fold."
     )
 
 
 def _make_entries(
     writer: Writer, request: BuildRequest, runs: list[PlannedRun], overall: Progress
-) -> dict[str, str]:
-    """Makes the topics, the runs and the attributes. Returns why each skipped run was, by slot."""
+) -> tuple[dict[str, str], str]:
+    """Makes the topics, the runs and the attributes.
+
+    Returns why each skipped run was, by slot, and a note on the words that were withheld.
+    """
     progress = _StepProgress(overall, len(runs) + 2)
     maker = RunMaker(writer, request.options, progress)
     asked = [planned for planned in runs if planned.is_asked_for]
@@ -198,7 +203,8 @@ def _make_entries(
         raise UserError(f"{asked[0].label}: {failures[asked[0].slot]}")
     progress.begin("attributes")
     store_guidance(writer, corpus.own.dataset, corpus.caption_set)
-    return failures
+    withholds = any(one.run.withholds_words for one in runs if one.slot not in failures)
+    return failures, describe_withheld(corpus.caption_set) if withholds else ""
 
 
 def _make_run(maker: RunMaker, planned: PlannedRun) -> str:
@@ -214,17 +220,17 @@ def _make_run(maker: RunMaker, planned: PlannedRun) -> str:
     return ""
 
 
-def _runs_left_stale(writer: Writer, failures: dict[str, str]) -> list[Loss]:
-    """Returns a loss for each run that this build puts out of date and could not make again.
+def _runs_left_stale(writer: Writer, failures: dict[str, str]) -> dict[str, Loss]:
+    """Returns, by slot, the runs that this build puts out of date and could not make again.
 
     Only trying shows that a run cannot be made again, as when its model is gone.
     """
-    losses = []
+    losses = {}
     for slot in writer.runs_put_out_of_date():
         name, target = writer.manifest.runs[slot]
         why = failures.get(slot, "").rstrip(".")
         run = f"the run {name} ({target}), which cannot be made again"
-        losses.append(Loss(LossKind.RUN, f"{run} ({why})" if why else run))
+        losses[slot] = Loss(LossKind.RUN, f"{run} ({why})" if why else run)
     return losses
 
 

@@ -51,6 +51,8 @@ class RunChooser:
     imports: set[str]
     """The slots of the imported runs."""
     feature_sets: list[str]
+    removed: tuple[str, ...] = ()
+    """The names of the runs that the user removed."""
 
     def __post_init__(self) -> None:
         self._known = catalogue.catalogue(self.feature_sets)
@@ -104,7 +106,8 @@ class RunChooser:
         for features in self.request.sources.features or {}:
             if features not in catalogue.PAPER_FEATURES:
                 runs += catalogue.runs_of_features(features)
-        return [run.name for run in runs if not run.extra or has_extra(run.extra)]
+        wanted = [run for run in runs if self._stored_name(run) not in self.removed]
+        return [run.name for run in wanted if not run.extra or has_extra(run.extra)]
 
     def _stored_name(self, run: Run) -> str:
         trained_on = self._given.train_on

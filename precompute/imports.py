@@ -10,15 +10,20 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from core.data.dataset import Ids, moved_rows_error
 from core.data.matching import Item, is_edit, items_of, link_items, share_a_mark
 from core.data.predictions import ImportOptions, read_predictions
 from core.digests import digest, digest_files
-from core.errors import DamagedCacheError, Remedy, UserError
+from core.errors import DamagedCacheError, Remedy, UserError, name_some
 from core.files import reading, replacing
+from core.options import FORCE
+from core.store.built import BuiltDataset
 from core.store.cache import Cache, check_name
 from core.store.entries import Content
 from core.store.item_data import ItemData
+from core.store.losses import Loss, LossKind
 from core.store.manifest import IMPORTS, RunName, own_files, run_slot
+from core.store.plans import has_changed
 from core.store.requests import ImportRequest, RemoveRequest
 from core.store.run_records import METHOD, RunKind, RunRecord
 from core.store.writer import Writer, remove_dataset, writing
@@ -31,13 +36,23 @@ NOT_OUT_OF_FOLD = "Not out-of-fold on these folds, so not comparable on train an
 def import_run(cache: Cache, request: ImportRequest) -> list[str]:
     """Reads a file of predictions, and stores it as a run. Returns notes for the user."""
     check_import_name(request.run)
-    dataset = cache.open(request.dataset).require_items().dataset
+    built = cache.open(request.dataset)
+    check_ids_hold(built)
+    dataset = built.require_items().dataset
     target = dataset.choose_target(request.target)
     human = dataset.videos.set_index("id")[target]
     read = read_predictions(request.file, human, request.options.id_offset or 0, request.choices)
     run = RunName(request.run, target)
     store_import(cache, request.dataset, run, read.by_id, request.file.name, request.options)
     return read.notes
+
+
+def check_ids_hold(built: BuiltDataset) -> None:
+    """Refuses predictions by row number, if the table's rows have moved or may have."""
+    ids_are = built.record.ids_are
+    is_edited = ids_are is Ids.ROW_NUMBERS and has_changed(built.recipe, "data")
+    if is_edited or ids_are is Ids.EARLIER_ROW_NUMBERS:
+        raise moved_rows_error("predictions by row number")
 
 
 def check_import_name(run: str) -> None:
@@ -71,7 +86,9 @@ def store_import(
                     f"{name} already has other predictions named '{run.name}'.",
                     Remedy("Use another name, or overwrite them", ImportOptions.option("replace")),
                 )
-            if options.out_of_fold and not _is_out_of_fold(earlier, items):
+            if not options.out_of_fold:
+                _write(file, _unmarked(earlier))
+            elif not _is_out_of_fold(earlier, items):
                 _write(file, _with_folds(earlier, items))
         else:
             _write(file, table)
@@ -84,12 +101,12 @@ def import_slots(writer: Writer) -> set[str]:
     slots = {
         slot for slot, run in writer.manifest.runs.items() if _import_file(writer, run).exists()
     }
-    return slots | {run_slot(*run) for run in _readable_imports(writer)}
+    return slots | {run_slot(*run) for run in _readable_imports(writer.folder)}
 
 
 def migrate_imports(writer: Writer, items: ItemData) -> None:
     """Adds keys and folds to the imports of earlier cache formats, before the items change."""
-    for run in _readable_imports(writer):
+    for run in _readable_imports(writer.folder):
         file = _import_file(writer, run)
         table = _read(file)
         migrated = _with_keys(table, items)
@@ -101,7 +118,7 @@ def refresh_imports(writer: Writer) -> list[str]:
     """Evaluates each import on the data as it is now. Returns what went wrong, if anything."""
     items = writer.items()
     problems = []
-    for file in _import_files(writer):
+    for file in _import_files(writer.folder):
         try:
             _evaluate(writer, items, file)
         except DamagedCacheError as error:
@@ -109,19 +126,40 @@ def refresh_imports(writer: Writer) -> list[str]:
     return problems
 
 
+def lost_marks(writer: Writer) -> list[Loss]:
+    """Returns a loss for each import that was out-of-fold before these changes, and is not now."""
+    try:
+        before = writer.earlier.runs if writer.earlier else []
+    except DamagedCacheError:  # With its data damaged, no run was current.
+        return []
+    marked = {run.entry.slot for run in before if run.kind is RunKind.IMPORTED and run.out_of_fold}
+    return [
+        Loss(
+            LossKind.RUN,
+            f"the out-of-fold mark of the import {run.name} ({run.target}), since items that it "
+            "predicts must go to another fold",
+        )
+        for run in (writer.view().runs if marked else [])
+        if run.entry.slot in marked and not run.out_of_fold
+    ]
+
+
 def remove(cache: Cache, request: RemoveRequest) -> None:
     """Removes a whole data set, or one run for every target, with its import if it is one."""
     name, run = request.dataset, request.run
+    if not request.force:
+        _check_no_import_is_lost(cache.folder(name), run)
     if run is None:
         remove_dataset(cache, name)
         return
     cache.open(name)
     with writing(cache, name) as writer:
-        stored = {*writer.manifest.runs.values(), *_readable_imports(writer)}
+        stored = {*writer.manifest.runs.values(), *_readable_imports(writer.folder)}
         removed = [one for one in stored if one.name == run]
         if not removed:
             raise UserError(f"{name} has no run '{run}'. See `memlens runs --dataset {name}`.")
         writer.drop_runs([run_slot(*one) for one in removed])
+        writer.record_removal(run)
         for one in removed:
             _import_file(writer, one).unlink(missing_ok=True)
         writer.publish()
@@ -132,13 +170,23 @@ def _import_file(writer: Writer, run: RunName) -> Path:
     return writer.folder / IMPORTS / f"{digest(run.name, run.target)}.parquet"
 
 
-def _import_files(writer: Writer) -> list[Path]:
-    return [file for file in own_files(writer.folder / IMPORTS) if file.suffix == ".parquet"]
+def _check_no_import_is_lost(folder: Path, run: str | None) -> None:
+    names = sorted({one.name for one in _readable_imports(folder) if run in (None, one.name)})
+    if names:
+        raise UserError(
+            f"This would delete imported predictions, which no build can make again: "
+            f"{name_some(names)}. `memlens export --videos` saves them. Nothing was removed.",
+            Remedy("Remove them all the same", FORCE),
+        )
 
 
-def _readable_imports(writer: Writer) -> list[RunName]:
+def _import_files(folder: Path) -> list[Path]:
+    return [file for file in own_files(folder / IMPORTS) if file.suffix == ".parquet"]
+
+
+def _readable_imports(folder: Path) -> list[RunName]:
     runs = []
-    for file in _import_files(writer):
+    for file in _import_files(folder):
         with suppress(DamagedCacheError):  # `refresh_imports` reports it.
             facts = _read(file).attrs
             runs.append(RunName(facts["run"], facts["target"]))
@@ -168,6 +216,13 @@ def _with_folds(table: pd.DataFrame, items: ItemData) -> pd.DataFrame:
     """Records that the predictions are out-of-fold on the folds as they are now."""
     folds = pd.Series(items.dataset.folds, items.keys)
     return table.assign(fold=table["key"].map(folds).astype(float))
+
+
+def _unmarked(table: pd.DataFrame) -> pd.DataFrame:
+    """Returns the import with no record of folds, in any cache format's way."""
+    table = table.drop(columns="fold", errors="ignore")
+    table.attrs["folds"] = None
+    return table
 
 
 def _with_keys(table: pd.DataFrame, items: ItemData) -> pd.DataFrame:
@@ -230,6 +285,8 @@ def _evaluate(writer: Writer, items: ItemData, file: Path) -> None:
         writer.drop_runs([run_slot(run, target)])
         return
 
+    ceilings = items.record.ceilings[target]
+
     def make() -> Content:
         """Evaluates the imported predictions as a run."""
         record = RunRecord(
@@ -247,8 +304,22 @@ def _evaluate(writer: Writer, items: ItemData, file: Path) -> None:
         slack = (high - low) / 4
         on_scale = bool(table["score"].between(low - slack, high + slack).all())
         predictions = scores.reset_index(drop=True).to_frame("score")
-        return Outcome.evaluated(record, dataset, predictions, out_of_fold, on_scale).content()
+        outcome = Outcome.evaluated(record, dataset, predictions, out_of_fold, on_scale)
+        notes = [*_above_ceiling(outcome.record, ceilings), *record.notes]
+        return outcome.recording(notes=notes).content()
 
     now, parts = writer.manifest.inputs, ("captions", "folds", "units", f"scores/{target}")
     inputs = {part: now[part] for part in parts if part in now}
-    writer.ensure(run_slot(run, target), inputs, [METHOD, digest_files(file), items.keys], make)
+    state = [METHOD, digest_files(file), items.keys, ceilings]
+    writer.ensure(run_slot(run, target), inputs, state, make)
+
+
+def _above_ceiling(record: RunRecord, ceilings: dict[str, float | None]) -> list[str]:
+    """Warns of each split on which a run does better than the noise in the scores allows."""
+    return [
+        f"It may have leaked: on {'train' if split == 'oof' else split} its Spearman is above the "
+        f"noise ceiling of {ceiling:.2f}, which a model passes only by chance or by seeing the "
+        "scores."
+        for split, metrics in record.metrics.items()
+        if (ceiling := ceilings.get(split)) and (metrics.spearman or 0) > ceiling
+    ]

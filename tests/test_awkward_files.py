@@ -331,7 +331,7 @@ def test_mediaeval_media_and_features(tmp_path):
         write(tmp_path / split, f"Features/C3D/{item:05}.mp4.csv", f"{item},1\n")
         write(tmp_path / split, f"Features/C3D/._{item:05}.mp4.csv", "\0\5")
     dataset = read_dataset(tmp_path)
-    features = read_features(tmp_path / "training_set/Features/C3D", dataset.ids, [""] * 180)
+    features = read_features(tmp_path / "training_set/Features/C3D", dataset)
     assert features.for_videos(["17", "130", "170"])[:, 0].tolist() == [17, 130, 170]
     assert local_video(dataset.media_folder, "130", "") == tmp_path / "dev_set/Videos/00130.mp4"
 

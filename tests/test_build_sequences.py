@@ -48,6 +48,20 @@ def holdings(cache):
     return held
 
 
+def folds_and_units(cache):
+    """Of the training items, by their true names."""
+    dataset = cache.open("d").items.dataset
+    videos = dataset.videos.set_axis(dataset.others["truth"])
+    return videos.loc[videos["split"] == "train", ["fold", "unit"]]
+
+
+def assert_reflects(cache, file):
+    table = pd.read_csv(file, dtype={"id": str}, float_precision="round_trip")
+    videos = api.dataset("d", cache=cache.root).videos.query("split == 'train'")
+    stored = videos.assign(caption=videos["captions"].str[0])[["id", "caption", "score", "truth"]]
+    assert stored.to_numpy().tolist() == table[stored.columns].to_numpy().tolist()
+
+
 class Sequence:
     """One user's files, and two caches that get the same steps."""
 
@@ -115,6 +129,19 @@ class Sequence:
         options |= {name: value() for name, value in extras.items() if self.rng.random() < 0.2}
         if went_ahead := self.build(self.save(table, "d.csv"), **options):
             self.table = table
+        else:  # Any later build would read the refused file again.
+            self.save(self.table, "d.csv")
+        return went_ahead
+
+    def edit_and_build_by_name(self, replace):
+        has_file = (self.folder / "d.csv").exists()
+        table = self.edited_table() if has_file else self.table
+        if has_file:
+            self.save(table, "d.csv")
+        if went_ahead := self.build(runs="bow-ridge", replace=replace):
+            self.table = table
+        elif has_file:
+            self.save(self.table, "d.csv")
         return went_ahead
 
     def add_run(self, replace):
@@ -171,10 +198,18 @@ def test_nothing_is_lost_unasked(tmp_path, seed):
     test = user.save(TEST, "test.csv")
     assert user.build(user.save(user.table, "d.csv"), test=test, runs="bow-ridge")
     steps = [user.rebuild, user.add_run, user.add_features, user.add_import, user.lose_files]
-    for step in user.rng.choices(steps, [5, 2, 2, 2, 1], k=STEPS):
+    steps.append(user.edit_and_build_by_name)
+    for step in user.rng.choices(steps, [4, 2, 2, 2, 1, 3], k=STEPS):
         replace = user.rng.random() < 0.25
         manifest, before = cache.open("d").manifest, holdings(cache)
+        earlier = folds_and_units(cache)
         went_ahead = step(replace)
+        if went_ahead and (file := tmp_path / "d.csv").exists():
+            assert_reflects(cache, file)
+        # Only an item whose unit now holds items of two folds may move.
+        both = earlier.join(folds_and_units(cache), how="inner", rsuffix="_now")
+        has_merged = both.groupby("unit_now")["fold"].transform("nunique") > 1
+        assert ((both["fold"] == both["fold_now"]) | has_merged).all()
         assert_same_caches(user.by_command, user.by_python)
         after = holdings(cache)
         if not went_ahead:

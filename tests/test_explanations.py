@@ -204,6 +204,14 @@ def test_little_text_stays_near_the_average(starter):
         ("There is no fire truck. Dogs bark", "fire truck"),
         ("No, a woman", ""),
         ("Not only dogs run", ""),
+        ("A baby can't stop laughing", "stop"),
+        ("A man who is not happy throws a chair", "happy"),
+        ("A man who isn't smiling holds a cup", "smiling"),
+        ("A man with no hat drinks coffee", "hat"),
+        ("The boy does not want drinks", "want drinks"),
+        ("A dog isnt wearing a hat", "wearing hat"),
+        ("A dog isn&#39;t wearing a hat", "wearing hat"),
+        ("A dog couldn&rsquo;t swim", "swim"),
     ],
 )
 def test_a_negated_word_is_not_shown(starter, text, negated):

@@ -9,6 +9,7 @@ import pytest
 from sklearn.model_selection import KFold
 
 from core.data.clips import local_video
+from core.data.dataset import Dataset, assemble_videos
 from core.data.features import read_features
 from core.data.folds import folds_in_order
 from core.data.sources import read_dataset
@@ -97,21 +98,25 @@ FEATURE_FILES = {
 }
 
 
+def with_ids(ids):
+    return Dataset(assemble_videos({"id": ids}), {})
+
+
 @pytest.mark.parametrize("name", FEATURE_FILES)
 def test_feature_formats(tmp_path, name):
     path = FEATURE_FILES[name](tmp_path / name) or tmp_path / name
     videos = ["33", "5", "8"]
-    rows = read_features(path, videos, [""] * 3).for_videos(videos)
+    rows = read_features(path, with_ids(videos)).for_videos(videos)
     np.testing.assert_array_equal(rows, [VECTORS[2], [np.nan] * 4, VECTORS[0]])
 
 
 def test_features_of_other_videos_and_pickles_are_refused(tmp_path):
     np.savez(tmp_path / "f.npz", ids=IDS, features=VECTORS)
     with pytest.raises(UserError, match="None of the 3 ids"):
-        read_features(tmp_path / "f.npz", ["1"], [""])
+        read_features(tmp_path / "f.npz", with_ids(["1"]))
     np.savez(tmp_path / "f.npz", ids=np.array(IDS, object), features=VECTORS)
     with pytest.raises(UserError, match="cannot be read as features"):
-        read_features(tmp_path / "f.npz", IDS, [""] * 3)
+        read_features(tmp_path / "f.npz", with_ids(IDS))
 
 
 def test_video_is_served_only_from_its_own_folder(tmp_path):

@@ -1,6 +1,7 @@
 """Words that class people, and proper names, count for nothing and are never a headline."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -8,12 +9,14 @@ from hypothesis import strategies as st
 import memlens as api
 from core.explain.figures import strongest_words
 from core.explain.vocabulary import NOT_ENGLISH
-from core.text.withheld import ALWAYS
+from core.text.withheld_lists import BY_DEFAULT
 from tests import synthetic
 from tests.conftest import memlens
+from tests.synthetic import PLACES
 
+CAPTIONS = synthetic.table(120)["caption"].tolist()
 STARTER = api.load("starter")
-CLASSING = st.sampled_from([*sorted(ALWAYS), *"black white Black fat tall ugly blind".split()])
+CLASSING = st.sampled_from([*sorted(BY_DEFAULT), *"black white Black fat tall ugly blind".split()])
 NAMES = st.sampled_from("Nike Domino's Apple Jaguar Rose Obama iPhone Qwzxv Shell".split())
 PEOPLE = st.sampled_from("man woman chef teenager dancers".split())
 ACTIONS = st.sampled_from(["drinks coffee", "runs in a dark forest", "holds no hat. A dog waits"])
@@ -54,6 +57,16 @@ def test_the_article_does_not_give_a_withheld_word_away():
         ("A black dog runs past a tall tree", ""),
         ("A man in white pours thin soup", ""),
         ("A small girl and an old woman sing", ""),
+        ("A boy feeds French fries to a German shepherd and a Great Dane", ""),
+        ("A bald eagle circles a white baby goat", ""),
+        ("A plate of Mexican street food and Thai fried rice", ""),
+        ("A woman cooks Middle Eastern food. The soup is Greek", ""),
+        ("A Jewish wedding", "Jewish"),
+        ("A Chinese bus driver waves", "Chinese"),
+        ("A Mexican drinks coffee", "Mexican"),
+        ("An Asian baby pets a dog", "Asian"),
+        ("A man in a wheelchair drinks water", "wheelchair"),
+        ("The man in the hat is Irish", "Irish"),
     ],
 )
 def test_which_words_are_withheld(caption, withheld):
@@ -69,6 +82,8 @@ def test_which_words_are_withheld(caption, withheld):
         ("A Dog Catches A Frisbee In The Park", ""),
         ("CLOSE ON A CUP. A WOMAN drinks from it.", ""),
         ("Dogs bark. Cats sleep.", ""),
+        ("A Golden Retriever and a Dalmatian eat Brussels sprouts", ""),
+        ("A man drinks Italian wine by the Eiffel Tower", "Eiffel Tower"),
         ("A girl decorates a Christmas tree", ""),
     ],
 )
@@ -94,6 +109,50 @@ def test_a_withheld_word_shapes_no_weight_and_the_papers_model_keeps_it(cache):
     listed = memlens(cache, "words", "--dataset", "telling", "--run", "explainable", "--top", "9")
     assert "clown" in listed.out
     assert "asian" not in listed.out
+
+
+def in_own_data(cache, captions, is_planted):
+    scores = 0.6 + 0.2 * is_planted + np.random.default_rng(0).normal(0, 0.05, len(captions))
+    table = pd.DataFrame({"caption": captions, "score": scores})
+    return api.build(table, "own", runs="lexicon", cache=cache.root).model()
+
+
+@pytest.mark.parametrize(
+    ("kinds", "things"),
+    [
+        ("Mexican Thai Greek Indian", "soup noodles beans bread cake"),
+        ("Persian African Asian Irish", "cat elephant sheep parrot pony"),
+        ("Japanese Dutch English Swiss", "rose maple tulip fern oak"),
+        ("German Italian Korean French", "car lamp knife piano chair"),
+    ],
+)
+def test_a_planted_word_about_a_thing_is_found(cache, kinds, things):
+    rng, planted = np.random.default_rng(1), kinds.split()[0]
+    kind, thing, place = (rng.choice(one, 200) for one in (kinds.split(), things.split(), PLACES))
+    captions = [f"The {k} {t} in a {p}" for k, t, p in zip(kind, thing, place, strict=True)]
+    model = in_own_data(cache, captions, kind == planted)
+    assert model.words().query("stable")["term"].iloc[0] == planted.lower()
+    assert planted.lower() in memlens(cache, "words", "--top", "1").out
+    one, other = (model.explain(f"A {word} man in a park") for word in kinds.split()[:2])
+    assert one.score == other.score
+
+
+def test_names_and_lone_words_count_in_own_data(cache):
+    brands = np.resize(["Nike", "Adidas", "Puma", "Asics"], 120)
+    captions = [f"{one[:-1]} with {brand}" for one, brand in zip(CAPTIONS, brands, strict=True)]
+    model = in_own_data(cache, [*captions, "nun", "Mexican"], np.r_[brands == "Nike", 1, 0])
+    nike, puma = (model.explain(f"A dog with {brand}").score for brand in ("Nike", "Puma"))
+    assert nike > puma + 0.05
+    assert model.explain("nun").score is not None
+    assert model.explain("A nun runs").words[1].status == "withheld"
+
+
+def test_a_build_says_what_it_withheld(cache, tmp_path):
+    table = synthetic.table(40)
+    table["caption"] += np.resize([" An Asian man waits.", " A tall Asian girl sits.", "", ""], 40)
+    table.to_csv(tmp_path / "d.csv", index=False)
+    said = memlens(cache, "build", tmp_path / "d.csv", "--runs", "lexicon").err
+    assert "30 withheld words (most often asian 20, tall 10)" in said
 
 
 @pytest.mark.parametrize(

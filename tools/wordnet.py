@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 from core.errors import UserError
@@ -10,7 +11,7 @@ from core.errors import UserError
 FILES = {"noun": "noun", "verb": "verb", "adjective": "adj", "adverb": "adv"}
 # WordNet's fields for animals, artifacts, food and plants.
 THING_FIELDS = (5, 6, 13, 20)
-PERSON_FIELD = 18
+ANIMAL_FIELD, PERSON_FIELD = 5, 18
 _KIND_OF_DIGIT = {"1": "noun", "2": "verb", "3": "adjective", "4": "adverb", "5": "adjective"}
 # Regular inflection, as the ending of the form and the ending of its lemma.
 _ENDINGS = {
@@ -28,6 +29,12 @@ class Sense:
     field: int
     """The number of its lexicographer file, such as 5 for animals."""
     words: tuple[str, ...]
+    offset: str = ""
+    """Its place in its file, by which other senses point to it."""
+    hypernyms: tuple[str, ...] = ()
+    """The offsets of the senses that it is a kind of."""
+    is_name: bool = False
+    """Whether it is one particular thing, such as the Eiffel Tower, or a trade name."""
 
 
 class WordNet:
@@ -38,18 +45,20 @@ class WordNet:
         self.senses_of: dict[tuple[str, str], list[Sense]] = {}
         self.irregular: dict[tuple[str, str], list[str]] = defaultdict(list)
         for kind, suffix in FILES.items():
-            senses = {
-                fields[0]: _parse_sense(fields) for fields in _lines(folder / f"data.{suffix}")
-            }
+            parsed = map(_parse_sense, _entries(folder / f"data.{suffix}"))
+            senses = {sense.offset: sense for sense in parsed}
             for lemma, _, count, *rest in _lines(folder / f"index.{suffix}"):
                 self.senses_of[kind, lemma] = [senses[at] for at in rest[-int(count) :]]
             for form, *lemmas in _lines(folder / f"{suffix}.exc"):
                 self.irregular[kind, form] += lemmas
         # How often a hand-tagged corpus uses each kind and lemma.
         self.uses: Counter[tuple[str, str]] = Counter()
+        # The same for each lemma and field.
+        self.uses_in_field: Counter[tuple[str, int]] = Counter()
         for key, _, count in _lines(folder / "cntlist.rev"):
             lemma, _, code = key.partition("%")
             self.uses[_KIND_OF_DIGIT[code[0]], lemma] += int(count)
+            self.uses_in_field[lemma, int(code[2:4])] += int(count)
 
     def lemmas(self, kind: str, word: str) -> list[str]:
         """Returns the words of this kind that `word` may be an inflection of."""
@@ -59,12 +68,23 @@ class WordNet:
         return [lemma for lemma in found if (kind, lemma) in self.senses_of and lemma != word]
 
 
+def _entries(file: Path) -> Iterator[str]:
+    # The licence heads each file, in indented lines.
+    return (line for line in file.read_text("latin-1").splitlines() if not line.startswith(" "))
+
+
 def _lines(file: Path) -> Iterator[list[str]]:
-    for line in file.read_text("latin-1").splitlines():
-        if not line.startswith(" "):  # The licence heads each file.
-            yield line.partition("|")[0].split()
+    return map(str.split, _entries(file))
 
 
-def _parse_sense(fields: list[str]) -> Sense:
+def _parse_sense(entry: str) -> Sense:
+    data, _, gloss = entry.partition("|")
+    fields = data.split()
     words = fields[4 : 4 + 2 * int(fields[3], 16) : 2]
-    return Sense(int(fields[1]), tuple(word.partition("(")[0] for word in words))
+    return Sense(
+        field=int(fields[1]),
+        words=tuple(word.partition("(")[0] for word in words),
+        offset=fields[0],
+        hypernyms=tuple(target for pointer, target in pairwise(fields) if pointer == "@"),
+        is_name="@i" in fields or "trademark" in gloss or "trade name" in gloss,
+    )

@@ -38,7 +38,8 @@ class CaptionFile:
 
 def read_caption_file(path: Path, choices: Choices = Choices()) -> CaptionFile:
     """Reads a table or a text file of captions to score."""
-    return captions_of_table(read_table(path, choices), choices.text_column)
+    table = read_table(path, choices, keeps_empty_rows=True)
+    return captions_of_table(table, choices.text_column)
 
 
 def captions_of_table(table: Table, text_column: Names = None) -> CaptionFile:

@@ -16,6 +16,8 @@ from core.tables.table import Table
 FOLDS = 6
 NO_FOLD = -1
 NO_CAPTIONS = [""]
+# A column of `Dataset.videos`. Rows with one number in it share a score by construction.
+SHARES_SCORE = "shares_score"
 TARGET_LABELS = {
     "short": "short-term memorability",
     "short_norm": "normalised short-term memorability",
@@ -45,6 +47,15 @@ class Layout(StrEnum):
         }[self]
 
 
+class Ids(StrEnum):
+    """Where the ids of a data set came from."""
+
+    GIVEN = "given"
+    ROW_NUMBERS = "row numbers"
+    EARLIER_ROW_NUMBERS = "earlier row numbers"
+    """The table has no ids, and its rows have moved since they were numbered."""
+
+
 @dataclass(frozen=True)
 class Dataset:
     """A data set in memory: a table with a row for each video, and the range of each target."""
@@ -71,8 +82,7 @@ class Dataset:
     """For a study of trials, a hash of each participant's answers."""
     tables: dict[str, Table] = field(default_factory=dict)
     """The further tables that it was just read from, by the name of their option."""
-    ids_count_rows: bool = False
-    """Its table has no ids, so the reader numbered the rows."""
+    ids_are: Ids = Ids.GIVEN
     awaits_captions: bool = False
     """Its files are yet to be looked at, so it has no folds, and only the user's captions."""
 
@@ -139,6 +149,15 @@ def assemble_videos(columns: dict[str, object]) -> pd.DataFrame:
     """Returns a table for `Dataset.videos`, with defaults for the columns that are not given."""
     return pd.DataFrame(
         {"group": "", "url": "", "action": "", "file": "", "fold": NO_FOLD} | columns
+    )
+
+
+def moved_rows_error(what: str) -> UserError:
+    """Returns the error that refuses `what`, given by row number for rows that may have moved."""
+    return UserError(
+        f"The data set's table has no ids, and has changed since its rows were numbered, so {what} "
+        "could be attached to the wrong items. Add a column `id` to the table, build it again, and "
+        "use those ids."
     )
 
 

@@ -15,6 +15,7 @@ import pandas as pd
 
 from core.arrays import Floats
 from core.data.clips import bare_id
+from core.data.dataset import Dataset, Ids, moved_rows_error
 from core.errors import UserError, name_some
 from core.files import is_users_file
 from core.limits import MAX_FEATURE_FILE_MB, check_file
@@ -75,11 +76,9 @@ def merge_features(stored: Features, new: Features, in_use: list[str]) -> Featur
     return replace(new, label=label, ids=ids, vectors=vectors)
 
 
-def read_features(paths: Path | Sequence[Path], video_ids: list[str], files: list[str]) -> Features:
+def read_features(paths: Path | Sequence[Path], dataset: Dataset) -> Features:
     """Returns one set of features from one file, or from several, such as one for each split."""
-    parts = [
-        _read_file(p, video_ids, files) for p in ([paths] if isinstance(paths, Path) else paths)
-    ]
+    parts = [_read_file(path, dataset) for path in ([paths] if isinstance(paths, Path) else paths)]
     label = ", ".join(dict.fromkeys(part.label for part in parts))
     ids = pd.Index([item for part in parts for item in part.ids])
     widths = {part.vectors.shape[1] for part in parts}
@@ -93,8 +92,8 @@ def read_features(paths: Path | Sequence[Path], video_ids: list[str], files: lis
     return Features(label, ids.tolist(), vectors, parts[0].id_column)
 
 
-def _read_file(path: Path, video_ids: list[str], files: list[str]) -> Features:
-    """Keeps the vectors of the given videos, which the file may name by id or by file name."""
+def _read_file(path: Path, dataset: Dataset) -> Features:
+    """Keeps the vectors of the data set's videos, which the file may name by id or by file name."""
     if not path.is_dir():
         check_file(path, MAX_FEATURE_FILE_MB)
     readers = {".bin": _read_picsom, ".npz": _read_npz}
@@ -110,6 +109,11 @@ def _read_file(path: Path, video_ids: list[str], files: list[str]) -> Features:
             f"{path.name} has {len(found.ids):,} ids and vectors of shape {found.vectors.shape}. "
             "It needs one row for each id."
         )
+    video_ids, files = dataset.ids, dataset.videos["file"].tolist()
+    if dataset.ids_are is Ids.EARLIER_ROW_NUMBERS:
+        of_files = {bare_id(Path(file).name) for file in files}
+        if not of_files.issuperset(map(bare_id, found.ids)):
+            raise moved_rows_error(f"the vectors of {path.name}")
     ids = pd.Index(_video_ids(found.ids, video_ids, files))
     keep = ids.isin(video_ids) & np.isfinite(found.vectors).all(axis=1)
     if not keep.any():

@@ -1,13 +1,66 @@
 """Assigns items to cross-validation folds: the paper's own, or grouped k-fold by unit."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from core.arrays import Ints
-from core.data.dataset import FOLDS
+from core.data import shared_scores
+from core.data.dataset import FOLDS, NO_FOLD, SHARES_SCORE, Dataset
+from core.data.units import content_word_uses, joined_sets, units_by_split
 from core.errors import Remedy, UserError, counted
 from core.tables.choices import Choices
 
 SEED = 42
+
+
+def with_folds(dataset: Dataset, place: str) -> Dataset:
+    """Returns the data set with its units and folds. `place` names it in messages."""
+    found = []
+    if not dataset.layout.is_published:
+        for target in dataset.ranges:
+            found += shared_scores.by_column_or_place(dataset, target)
+    joined = _with_units(dataset, found)
+    if not dataset.layout.is_published:
+        uses = content_word_uses(dataset.captions)
+        tests = (
+            shared_scores.by_words(dataset.scores(t), uses, joined.units) for t in dataset.ranges
+        )
+        if by_words := list(filter(None, tests)):
+            joined = _with_units(dataset, found + by_words)
+    videos, train = joined.videos, joined.in_split("train")
+    positions = np.searchsorted(np.flatnonzero(train), videos["unit"][train])
+    videos.loc[train, "fold"] = grouped_folds(positions, place)
+    return joined
+
+
+def _with_units(dataset: Dataset, found: list[shared_scores.SharedScores]) -> Dataset:
+    videos, notes = dataset.videos, dataset.notes
+    if found:
+        videos = videos.assign(**{SHARES_SCORE: joined_sets([one.sets for one in found])})
+        notes = [*notes, shared_scores.describe(found)]
+    return replace(dataset, videos=videos.assign(unit=units_by_split(videos)), notes=notes)
+
+
+def continued_folds(units: Ints, earlier: Ints) -> Ints:
+    """Returns each item's fold: the `earlier` one where it has one, and else the smallest.
+
+    Where units have merged, the items of all but the commonest of their folds must move.
+    """
+    _, unit = np.unique(units, return_inverse=True)
+    votes = np.zeros((unit.max() + 1, FOLDS), int)
+    np.add.at(votes, (unit[earlier != NO_FOLD], earlier[earlier != NO_FOLD]), 1)
+    is_allowed = votes == votes.max(axis=1, keepdims=True)
+    sizes = np.bincount(unit)
+    is_settled = is_allowed.sum(axis=1) == 1
+    folds = votes.argmax(axis=1)
+    loads = np.bincount(folds[is_settled], sizes[is_settled], FOLDS)
+    # Shuffling keeps a sorted file from shaping the folds, and the largest go first for balance.
+    open_units = np.random.default_rng(SEED).permutation(np.flatnonzero(~is_settled))
+    for one in open_units[np.argsort(-sizes[open_units], kind="stable")]:
+        folds[one] = np.where(is_allowed[one], loads, np.inf).argmin()
+        loads[folds[one]] += sizes[one]
+    return np.asarray(folds[unit])
 
 
 def folds_in_order(count: int) -> Ints:

@@ -54,6 +54,21 @@ def check_no_outliers(table: Table, column: str, values: Floats, *remedies: Reme
     )
 
 
+def check_one_scale(scores: Floats, place: str) -> None:
+    """Asks if some scores are shares and the others percentages, as 0.81 is beside 81."""
+    shares, others = scores[(scores > 0) & (scores <= 1)], scores[scores > 1]
+    if not (shares < 1).any() or not len(others) or others.max() > 100:
+        return
+    # Scores of one long-tailed scale leave no such gap.
+    if others.min() > 3 and 40 < np.median(others) / np.median(shares) < 250:
+        raise UserError(
+            f"{place} seems to be on two scales: {counted(len(shares), 'score')} such as "
+            f"{shares[0]:g}, and {len(others):,} such as {others[0]:g}. Save them all as shares, "
+            "or all as percentages.",
+            Remedy("If it is one scale, give it", Choices.option("score_range"), "0 100"),
+        )
+
+
 def _first_code(known: Floats, codes: tuple[int, ...] | list[int]) -> float:
     """Returns the lowest of the codes at the top of sorted values, if a gap sets them apart."""
     levels = np.unique(known)

@@ -4,15 +4,20 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import compress, permutations
 
-import numpy as np
 import pandas as pd
 
 from core.data.collecting import collect_captions, collect_scores
-from core.data.dataset import NO_CAPTIONS, Dataset, assemble_videos, check_trainable, score_range
-from core.data.folds import grouped_folds
+from core.data.dataset import (
+    NO_CAPTIONS,
+    Dataset,
+    Ids,
+    assemble_videos,
+    check_trainable,
+    score_range,
+)
 from core.data.item_tables import DETAILS, ItemTable, read_item_table, read_like
+from core.data.outliers import check_one_scale
 from core.data.trial_checks import NAME_PARTICIPANTS
-from core.data.units import units_by_split
 from core.errors import Remedy, UserError, counted, name_some
 from core.tables import columns
 from core.tables.choices import Choices, is_none
@@ -22,15 +27,6 @@ from core.tables.values import match_ids
 SPLITS = {"train": "train", "training": "train", "": "train", "test": "test"} | dict.fromkeys(
     ("dev", "val", "valid", "validation"), "dev"
 )
-
-
-def with_folds(dataset: Dataset, place: str) -> Dataset:
-    """Returns the data set with its units and folds. `place` names it in messages."""
-    videos = dataset.videos.assign(unit=units_by_split(dataset.videos))
-    train = dataset.in_split("train")
-    positions = np.searchsorted(np.flatnonzero(train), videos["unit"][train])
-    videos.loc[train, "fold"] = grouped_folds(positions, place)
-    return replace(dataset, videos=videos)
 
 
 def read_items(table: Table, scores: Table | None, further: Sequence[Table] = ()) -> Dataset:
@@ -80,7 +76,7 @@ def read_items(table: Table, scores: Table | None, further: Sequence[Table] = ()
         others=_other_columns(sources, videos["id"]),
         choices=table.choices,
         reliability={t: r for t, r in scored.scores.reliability.items() if t in targets},
-        ids_count_rows=not main.id_column,
+        ids_are=Ids.GIVEN if main.id_column else Ids.ROW_NUMBERS,
         participants=[
             one for source in sources if source.scores for one in source.scores.participants
         ],
@@ -217,6 +213,8 @@ def _splits(
 def _range(videos: pd.DataFrame, target: str, scored: ItemTable) -> tuple[float, float]:
     training = videos[target][videos["split"] == "train"].to_numpy()
     check_trainable(training, f"{scored.table.name}, target '{target}',")
+    if not scored.table.choices.score_range:
+        check_one_scale(videos[target].to_numpy(), f"The target '{target}' of {scored.table.name}")
     low, high = scored.table.choices.score_range or score_range(training)
     # The scale of a response does not hold for what is made from it, such as d prime.
     return (

@@ -1,7 +1,7 @@
 """Every item that a data set has held, each under a key that never changes.
 
 Features and imports are stored by key. They therefore follow an item whose id or caption changes,
-and return with an item that a build left out.
+and return with an item that a build left out. Its fold does the same.
 """
 
 from dataclasses import dataclass, field, replace
@@ -11,9 +11,10 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from core.data.dataset import Dataset
+from core.data.dataset import FOLDS, NO_FOLD, Dataset, Ids, Layout
+from core.data.folds import continued_folds
 from core.data.matching import Item, items_of, link_items
-from core.data.own_table import with_folds
+from core.data.units import units_by_split
 from core.files import unused_name
 
 RENUMBERED = (
@@ -30,20 +31,34 @@ class Register:
     """By key, in the order in which they first came, and as they were last seen."""
     present: list[str] = field(default_factory=list)
     """The key of each row of the data set."""
+    folds: dict[str, int] = field(default_factory=dict)
+    """By key, the fold of each item that has been in train."""
 
     @classmethod
     def of(cls, dataset: Dataset, keys: list[str]) -> Self:
         """Returns a register of the data set's present items alone."""
-        return cls(dict(zip(keys, items_of(dataset), strict=True)), keys)
+        return cls(dict(zip(keys, items_of(dataset), strict=True)), keys).with_folds_of(dataset)
+
+    def with_folds_of(self, dataset: Dataset) -> Self:
+        """Returns a copy that records the folds of the present items."""
+        folds = zip(self.present, dataset.folds.tolist(), strict=True)
+        return replace(self, folds=self.folds | {key: k for key, k in folds if k != NO_FOLD})
 
     @classmethod
     def from_table(cls, table: pd.DataFrame) -> Self:
         """Makes a register from the table that `to_table` wrote."""
+        rows = table[["key", "id", "marks", "scores", "details"]].itertuples(index=False, name=None)
         items = {
             key: Item(item, tuple(marks), tuple(map(float, scores)), details)
-            for key, item, marks, scores, details, _ in table.itertuples(index=False, name=None)
+            for key, item, marks, scores, details in rows
         }
-        return cls(items, table[table["row"] >= 0].sort_values("row")["key"].tolist())
+        # Cache format 3 has no folds here.
+        folds = zip(table["key"], table.get("fold", []), strict=False)
+        return cls(
+            items,
+            table[table["row"] >= 0].sort_values("row")["key"].tolist(),
+            {key: int(fold) for key, fold in folds if fold != NO_FOLD},
+        )
 
     def to_table(self) -> pd.DataFrame:
         """Returns one row an item. `row` is its row in the data set, or -1 if it has left."""
@@ -52,30 +67,43 @@ class Register:
             (key, one.id, list(one.marks), list(one.scores), one.details, row_of.get(key, -1))
             for key, one in self.items.items()
         ]
-        return pd.DataFrame(rows, columns=["key", "id", "marks", "scores", "details", "row"])
+        table = pd.DataFrame(rows, columns=["key", "id", "marks", "scores", "details", "row"])
+        return table.assign(fold=[self.folds.get(key, NO_FOLD) for key in self.items])
 
     def admit(self, dataset: Dataset) -> tuple[Dataset, "Register"]:
         """Returns the register after a build from `dataset`, and the data set to be stored."""
         known = list(dict.fromkeys([*self.present, *self.items]))
         earlier = [self.items[key] for key in known]
-        links = link_items(earlier, items_of(dataset), have_ids=not dataset.ids_count_rows)
+        has_ids = dataset.ids_are is Ids.GIVEN
+        links = link_items(earlier, items_of(dataset), has_ids)
         keys = [known[links[row]] if row in links else None for row in range(len(dataset.ids))]
-        if dataset.ids_count_rows and links:
+        if links and not has_ids:
             dataset, keys = self._with_earlier_ids(dataset, keys)
         items = dict(self.items)
         present = []
         for key, item in zip(keys, items_of(dataset), strict=True):
             present.append(key or unused_name(item.id, items))
             items[present[-1]] = item
-        return dataset, Register(items, present)
+        dataset = self._with_earlier_folds(dataset, present)
+        return dataset, Register(items, present, self.folds).with_folds_of(dataset)
+
+    def _with_earlier_folds(self, dataset: Dataset, keys: list[str]) -> Dataset:
+        """Puts each known item back in its fold, and deals only the new ones."""
+        train = np.flatnonzero(dataset.in_split("train"))
+        earlier = np.array([self.folds.get(keys[row], NO_FOLD) for row in train])
+        has_own_folds = dataset.layout is Layout.MEDIAEVAL
+        if has_own_folds or dataset.awaits_captions or (earlier == NO_FOLD).all():
+            return dataset
+        folds = dataset.folds.copy()
+        folds[train] = continued_folds(dataset.units[train], earlier)
+        if len(np.unique(folds[train])) < FOLDS:  # A whole fold has left, so all are dealt anew.
+            return dataset
+        return replace(dataset, videos=dataset.videos.assign(fold=folds))
 
     def _with_earlier_ids(
         self, dataset: Dataset, keys: list[str | None]
     ) -> tuple[Dataset, list[str | None]]:
-        """Gives a table with no ids the ids and the order that its items had. New ones come last.
-
-        So sorting a file changes nothing, not even the folds.
-        """
+        """Gives a table with no ids its items' earlier ids and order. New ones come last."""
         numbers = [int(item.id) for item in self.items.values() if item.id.isdecimal()]
         unused = map(str, count(1 + max(numbers, default=0)))
         ids: dict[str, None] = {}
@@ -86,10 +114,12 @@ class Register:
             return dataset, keys
         place = {key: position for position, key in enumerate(self.items)}
         order = np.argsort([place[key] if key else len(place) for key in keys], kind="stable")
+        videos = dataset.videos.assign(id=list(ids)).iloc[order].reset_index(drop=True)
         renumbered = replace(
             dataset,
-            videos=dataset.videos.assign(id=list(ids)).iloc[order].reset_index(drop=True),
+            videos=videos.assign(unit=units_by_split(videos)),
+            ids_are=Ids.EARLIER_ROW_NUMBERS,
             others=dataset.others.iloc[order].reset_index(drop=True),
             notes=[*dataset.notes, RENUMBERED],
         )
-        return with_folds(renumbered, "the table"), [keys[row] for row in order]
+        return renumbered, [keys[row] for row in order]

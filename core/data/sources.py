@@ -7,10 +7,11 @@ from pathlib import Path
 import pandas as pd
 
 from core.data.clips import holds_media
-from core.data.dataset import Dataset
+from core.data.dataset import Dataset, Ids
+from core.data.folds import with_folds
 from core.data.media_folder import media_files, read_media_folder
 from core.data.mediaeval import MEMENTO_FILES, find_files, read_mediaeval, read_memento_release
-from core.data.own_table import read_items, with_folds
+from core.data.own_table import read_items
 from core.data.source_options import Sources
 from core.errors import Remedy, UserError, name_some
 from core.files import is_users_file
@@ -67,7 +68,7 @@ def _read_own(table: Table, scored: Table | None, splits: list[Table]) -> Datase
     if not table.path:
         return dataset
     folder = table.path.parent.resolve()
-    named = not dataset.ids_count_rows and holds_media(folder, dataset.ids)
+    named = dataset.ids_are is Ids.GIVEN and holds_media(folder, dataset.ids)
     return replace(
         dataset, media_folder=str(folder) if named or dataset.videos["file"].any() else ""
     )

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Floats
+from core.data.dataset import SHARES_SCORE
 from core.data.outliers import check_no_outliers
 from core.data.summary_rows import ask_about, find_summary_rows
 from core.errors import Remedy, UserError, name_some
@@ -15,11 +16,13 @@ from core.tables.cells import FLAGS, filled_sample, is_code, is_number, mostly
 from core.tables.choices import Choices, is_none, listed
 from core.tables.table import FEW_CELLS, Table
 from core.tables.values import read_numbers
-from core.text.tokens import split_list
+from core.text.tokens import split_list, split_words
 
 VIDEOMEM_TARGETS = {"short": "short-term_memorability", "long": "long-term_memorability"}
 # A target is a column of `Dataset.videos`, beside these.
 RESERVED = "id captions split fold group unit url action file content captioned_by".split()
+RESERVED.append(SHARES_SCORE)
+OUTCOMES = frozenset({"hit", "miss", "false alarm", "fa", "correct rejection", "cr"})
 
 
 _STEP = re.compile(r"(-?\d{1,2})(?:\W+[^\W\d]{3}.*)?")
@@ -101,6 +104,13 @@ def read_scores(table: Table, column: str) -> Floats:
     is_worded = bool(sample) and not mostly(_has_figure, sample)
     if labels and (is_worded or {cell.casefold() for cell in sample} <= set(labels)):
         return read_numbers(table, column, {label: rank for rank, label in enumerate(labels)})
+    if is_worded and len(sample) > 2 and {" ".join(split_words(one)) for one in sample} <= OUTCOMES:
+        raise UserError(
+            f"In {table.name}, column '{column}' holds outcomes: {name_some(sample)}. Save them as "
+            "two columns: `repeat`, with 1 for a hit or a miss and else 0, and `response`, with 1 "
+            "for a hit or a false alarm and else 0. Then choose those as the repeat column and the "
+            "score column."
+        )
     if is_worded:
         raise UserError(
             f"In {table.name}, column '{column}' holds words: {name_some(sample)}.",

@@ -7,7 +7,8 @@ from core.arrays import Floats, Ints, Mask
 from core.errors import Remedy, UserError, name_some
 from core.tables import columns
 from core.tables.cells import FLAGS, MISSING
-from core.tables.choices import NONE, UNKNOWN, Choices, ResponseMeaning, is_none
+from core.tables.choices import NONE, UNKNOWN, Choices, NoResponse, ResponseMeaning, is_none, listed
+from core.tables.row_filter import parse_rule
 from core.tables.table import Table
 from core.text.tokens import split_list
 
@@ -68,7 +69,7 @@ def participants(table: Table) -> Ints | None:
     return np.asarray(pd.factorize(table.cells[columns.require_column(table, chosen)])[0])
 
 
-def marked_repeats(table: Table) -> Mask | None:
+def marked_repeats(table: Table, responses: Floats) -> Mask | None:
     """Marks the trials that showed an item again. None if no column is chosen for that."""
     chosen = table.choices.repeat_column
     if not chosen or is_none(chosen):
@@ -76,8 +77,10 @@ def marked_repeats(table: Table) -> Mask | None:
     name, _, value = chosen.partition("=")
     column = columns.require_column(table, name)
     cells = table.cells[column].str.casefold()
-    is_repeat = cells == value.strip().casefold()
+    whole = value.strip().casefold()
+    is_repeat = cells.isin([whole] if (cells == whole).any() else split_list(whole))
     if value and is_repeat.any():
+        _check_the_rest_are_new(table, column, is_repeat.to_numpy(), responses)
         return np.asarray(is_repeat, bool)
     marks = cells.map(REPEATS | dict.fromkeys(MISSING, 0))
     if value or marks.isna().any():
@@ -88,6 +91,37 @@ def marked_repeats(table: Table) -> Mask | None:
             ),
         )
     return np.asarray(marks, bool)
+
+
+def _check_the_rest_are_new(table: Table, column: str, is_repeat: Mask, responses: Floats) -> None:
+    """Asks if the trials that are no repeats are of several kinds, unless the user chose them.
+
+    One kind may be a vigilance repeat, whose hits would count as false alarms.
+    """
+    kept = [rule for rule in listed(table.choices.keep_rows) if not is_none(rule)]
+    if any(columns.find_column(table, parse_rule(rule).column) == column for rule in kept):
+        return
+    cells = table.cells[column]
+    values = cells.groupby(cells.str.casefold()).transform("first").to_numpy()
+    means = pd.Series(responses[~is_repeat]).groupby(values[~is_repeat]).mean().dropna()
+    if len(means) < 2:
+        return
+    # A repeat gets the highest response, so it is offered first.
+    others = list(map(str, means.sort_values(ascending=False).index))
+    keep = Choices.option("keep_rows")
+    without_one = [
+        Remedy(f"Leave out '{value}'", keep, values=(*kept, f"{column}!={value}"))
+        for value in others[:MAX_KINDS]
+    ]
+    every_value = [f"{column}={value}" for value in dict.fromkeys(values)]
+    raise UserError(
+        f"In {table.name}, '{column}' has several values beside that for a repeat: "
+        f"{name_some(others, MAX_KINDS)}. False alarms are counted on first showings only, so "
+        "not on a vigilance repeat.",
+        *without_one,
+        Remedy("If all are first showings, keep them", keep, values=(*kept, *every_value)),
+        Remedy("If some are repeats too, name them", Choices.option("repeat_column"), "COLUMN=A,B"),
+    )
 
 
 def check_one_kind_of_row(
@@ -114,14 +148,22 @@ def check_one_kind_of_row(
         for column, kind in kinds.items()
         if is_pooled and repeated - trials.assign(kind=kind).duplicated().mean() > MAX_REPEATED
     ]
-    if is_open and people_are_known:
-        splitting += [
-            column for column in kinds if column not in splitting and _varies(kinds[column], trials)
-        ]
+    is_asked = is_open and people_are_known
+    varying = [
+        one for one in kinds if is_asked and one not in splitting and _varies(kinds[one], trials)
+    ]
     if splitting:
         # A column with empty cells is more likely an answer than a kind of row.
         splitting.sort(key=lambda column: (answered.cells[column] == "").any())
-        raise _which_rows(answered, splitting, may_be_repeats=is_open)
+        raise _which_rows(answered, splitting + varying, may_be_repeats=is_open)
+    if varying:
+        option = Choices.option("repeat_column")
+        raise UserError(
+            f"In {answered.name}, {name_some([f'{one!r}' for one in varying])} differs between an "
+            "item's trials, so it may say which of them were repeats.",
+            Remedy("If it does not, as a pressed key does not, say so", option, values=(NONE,)),
+            Remedy("If it does, choose it", option),
+        )
 
 
 def _varies(kind: Ints, trials: pd.DataFrame) -> bool:
@@ -195,6 +237,7 @@ def _meaning(
     if table.choices.response_means:
         return table.choices.response_means
     is_spelled = "".join(split_list(table.choices.score_labels)[-1:]).casefold() in SEEN_LABELS
+    is_spelled |= table.choices.no_response is NoResponse.NO
     if is_spelled or alarms[ResponseMeaning.SEEN] < hits <= alarms[ResponseMeaning.CORRECT]:
         return ResponseMeaning.SEEN
     raise UserError(

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Floats, Ints
-from core.data.targets import Scores, check_scores, read_scores
+from core.data.responses import read_responses, screen_participants
+from core.data.targets import Scores
 from core.data.trial_checks import check_one_kind_of_row, marked_repeats, participants, said_seen
 from core.data.trial_rates import Tally, rates, reliability
 from core.errors import Remedy, UserError
@@ -61,9 +62,9 @@ def scores_of_trials(
         )
     named = participants(table)
     people = np.arange(len(items)) if named is None else named
-    repeats = marked_repeats(table)
-    responses = {target: read_scores(table, column) for target, column in targets.items()}
+    responses = {target: read_responses(table, column) for target, column in targets.items()}
     is_answered = pd.DataFrame(responses).notna().any(axis=1).to_numpy()
+    repeats = marked_repeats(table, next(iter(responses.values())))
     trials = pd.DataFrame({"person": people, "item": items})
     trials = trials if repeats is None else trials.assign(repeat=repeats)
     check_one_kind_of_row(
@@ -72,10 +73,12 @@ def scores_of_trials(
         [*targets.values(), *kept_columns],
         people_are_known=named is not None,
     )
+    if repeats is not None:
+        responses = {t: said_seen(table, targets[t], responses[t], repeats) for t in targets}
+    is_kept, screening = screen_participants(table, next(iter(responses.values())), named, repeats)
     values, viewers, reliabilities = {}, {}, {}
-    for target, column in targets.items():
-        check_scores(table, column, responses[target])
-        tallies = _tallies(table, column, responses[target], trials)
+    for target in targets:
+        tallies = _tallies(np.where(is_kept, responses[target], np.nan), trials)
         is_binary = np.isin(pd.Series(responses[target]).dropna(), (0, 1)).all()
         agreement = reliability(tallies)
         for rate, by_item in rates(tallies, np.ones(people.max() + 1, bool)).items():
@@ -95,13 +98,14 @@ def scores_of_trials(
         cells = cells.assign(viewers=[f"{count:.0f}" for count in seen_by[is_first]])
     unanswered = table.cells.index[~is_answered].tolist()
     notes = table.without(unanswered, "with no response").notes
-    of_people = "" if named is None else f" of {len(np.unique(people[is_answered])):,} participants"
+    counts = is_answered & is_kept
+    of_people = "" if named is None else f" of {len(np.unique(people[counts])):,} participants"
     note = (
-        f"Summed up {is_answered.sum():,} trials{of_people} for "
+        f"Summed up {counts.sum():,} trials{of_people} for "
         f"{items.max() + 1:,} items, known by '{', '.join(item_columns)}'."
     )
     return Scores(
-        replace(table, cells=cells, notes=[*notes, note]),
+        replace(table, cells=cells, notes=[*notes, *screening, note]),
         {name: column[is_first] for name, column in values.items()},
         list(targets.values()),
         {name: column[is_first] for name, column in viewers.items()},
@@ -110,7 +114,7 @@ def scores_of_trials(
     )
 
 
-def _tallies(table: Table, column: str, responses: Floats, trials: pd.DataFrame) -> list[Tally]:
+def _tallies(responses: Floats, trials: pd.DataFrame) -> list[Tally]:
     """Tallies the responses to repeats, and then those to first showings if there are any."""
     people = trials["person"].to_numpy()
     items = trials["item"].to_numpy()
@@ -118,8 +122,7 @@ def _tallies(table: Table, column: str, responses: Floats, trials: pd.DataFrame)
     if "repeat" not in trials:
         return [Tally.of(people, items, responses, answered)]
     repeats = trials["repeat"].to_numpy()
-    said = said_seen(table, column, responses, repeats)
-    return [Tally.of(people, items, said, answered & kind) for kind in (repeats, ~repeats)]
+    return [Tally.of(people, items, responses, answered & kind) for kind in (repeats, ~repeats)]
 
 
 def _participant_hashes(table: Table, people: Ints, answer_columns: list[str]) -> list[str]:

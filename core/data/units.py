@@ -1,4 +1,4 @@
-"""Clusters items into units: those that the user groups, and near-duplicate captions.
+"""Clusters items into units: the user's groups, rows of one video, and near-duplicate captions.
 
 A unit stays within one fold, and is resampled whole. Near-duplicates are found by MinHash and the
 Jaccard index of their content words.
@@ -12,6 +12,7 @@ import pandas as pd
 from scipy import sparse
 
 from core.arrays import Floats, Ints, Sparse
+from core.data.dataset import SHARES_SCORE
 from core.text.tokens import split_words
 from core.text.wordlists import FUNCTION_WORDS
 
@@ -27,8 +28,7 @@ def units_by_split(videos: pd.DataFrame) -> Ints:
     """Returns, for each video, the row of one member of its unit. No unit spans two splits."""
     units = np.arange(len(videos))
     for rows in videos.groupby("split").indices.values():
-        split = videos.iloc[rows]
-        units[rows] = units[rows][find_units(split["captions"].tolist(), split["group"].tolist())]
+        units[rows] = units[rows][_units_of(videos.iloc[rows])]
     return units
 
 
@@ -38,7 +38,7 @@ def units_shared_with_train(videos: pd.DataFrame) -> Ints:
     if not (videos["split"] == "dev").any():
         return units
     both = videos[videos["split"] != "test"]
-    joint = pd.Series(find_units(both["captions"].tolist(), both["group"].tolist()), both.index)
+    joint = pd.Series(_units_of(both), both.index)
     in_train = both["split"] == "train"
     training_unit = both["unit"][in_train].groupby(joint[in_train]).first()
     shared = joint[~in_train].map(training_unit).dropna()
@@ -46,8 +46,32 @@ def units_shared_with_train(videos: pd.DataFrame) -> Ints:
     return units
 
 
-def find_units(captions: Sequence[Sequence[str]], groups: Sequence[str]) -> Ints:
-    """Clusters the items, and returns for each the position of one member of its cluster."""
+def _units_of(videos: pd.DataFrame) -> Ints:
+    sets = videos[SHARES_SCORE].tolist() if SHARES_SCORE in videos else ()
+    return find_units(videos["captions"].tolist(), videos["group"].tolist(), sets)
+
+
+def joined_sets(labellings: Sequence[Ints]) -> Ints:
+    """Returns the connected components of rows that share a label. A negative label is none."""
+    keys = (
+        [(which, label) for which, label in enumerate(labels) if label >= 0]
+        for labels in np.transpose(labellings).tolist()
+    )
+    return _link(len(labellings[0]), _pairs_sharing_a_key(keys), [])[0]
+
+
+def content_word_uses(captions: Sequence[Sequence[str]]) -> Sparse:
+    """Returns a matrix (items, words), with 1 where an item's captions have a content word."""
+    return _uses([_content([split_words(text) or [text] for text in item]) for item in captions])
+
+
+def find_units(
+    captions: Sequence[Sequence[str]], groups: Sequence[str], sets: Sequence[int] = ()
+) -> Ints:
+    """Clusters the items, and returns for each the position of one member of its cluster.
+
+    Items of one group are one cluster, and so are those with one number in `sets`.
+    """
     words = [[split_words(text) or [text] for text in texts] for texts in captions]
     plain = [[" ".join(text) for text in item] for item in words]
     uses = Counter(text for texts in plain for text in set(texts))
@@ -60,6 +84,7 @@ def find_units(captions: Sequence[Sequence[str]], groups: Sequence[str]) -> Ints
         [*texts, *([("group", group.casefold())] if group else [])]
         for texts, group in zip(telling, groups, strict=True)
     )
+    identical += _pairs_sharing_a_key([number] for number in sets)
     contents = [_content(item) for item in words]
     same_content = _pairs_sharing_a_key([content] for content in contents)
     pairs, similarity = _alike_pairs(contents)
@@ -109,13 +134,17 @@ def _content(captions: list[list[str]]) -> frozenset[str]:
     return words - FUNCTION_WORDS or words
 
 
-def _alike_pairs(contents: list[frozenset[str]]) -> tuple[Ints, Floats]:
-    """Returns candidate pairs and their Jaccard index. A word of one item alone counts half."""
+def _uses(contents: list[frozenset[str]]) -> Sparse:
     columns = {word: column for column, word in enumerate(sorted(set().union(*contents)))}
     indices = np.array([columns[word] for content in contents for word in content])
     starts = np.cumsum([0, *map(len, contents)])
-    uses = sparse.csr_array((np.ones(len(indices)), indices, starts))
-    weights = np.where(np.bincount(indices) > 1, 1, 0.5)
+    return sparse.csr_array((np.ones(len(indices)), indices, starts))
+
+
+def _alike_pairs(contents: list[frozenset[str]]) -> tuple[Ints, Floats]:
+    """Returns candidate pairs and their Jaccard index. A word of one item alone counts half."""
+    uses = _uses(contents)
+    weights = np.where(np.bincount(uses.indices) > 1, 1, 0.5)
     pairs = _candidates(uses)
     sizes = uses @ weights
     shared = (uses[pairs[:, 0]] * uses[pairs[:, 1]]) @ weights

@@ -111,11 +111,16 @@ def margin(error: float, freedom: float, cross_validated: bool = False) -> float
 
 
 def correlation_interval(
-    estimate: float, replicates: Floats, freedom: float, cross_validated: bool = False
+    estimate: float, replicates: Floats, units: Ints, cross_validated: bool = False
 ) -> tuple[float, float]:
-    """Returns a correlation's 95% interval, from its bootstrap error on Fisher's z scale."""
+    """Returns a correlation's 95% interval, from its bootstrap error on Fisher's z scale.
+
+    The error is at least that of a permutation test. Where nearly all scores are equal, the
+    bootstrap sees too few different ones, and would give an interval of no width.
+    """
     centre, *resampled = np.arctanh(np.clip([estimate, *replicates], -0.9999, 0.9999))
-    half = margin(float(np.nanstd(resampled)), freedom, cross_validated)
+    error = max(float(np.nanstd(resampled)), 1 / math.sqrt(len(units)))
+    half = margin(error, degrees_of_freedom(units), cross_validated)
     return min(math.tanh(centre - half), estimate), max(math.tanh(centre + half), estimate)
 
 
@@ -131,4 +136,4 @@ def pearson_with_interval(
     products = np.array([first * second, first**2, second**2])
     joint, *spreads = np.hstack([products @ counts.T for counts in bootstrap_blocks(units)])
     replicates = joint / np.sqrt(np.maximum(spreads[0] * spreads[1], np.finfo(float).tiny))
-    return estimate, *correlation_interval(estimate, replicates, degrees_of_freedom(units), True)
+    return estimate, *correlation_interval(estimate, replicates, units, True)

@@ -125,9 +125,7 @@ def correlate(
             return replace(metrics, undefined=f"No correlation: {reason}."), np.empty(0)
     estimate = spearman(human, predicted, folds)
     replicates = spearman_replicates(human, predicted, units, folds, draws)
-    low, high = correlation_interval(
-        estimate, replicates, degrees_of_freedom(units), metrics.within_folds
-    )
+    low, high = correlation_interval(estimate, replicates, units, metrics.within_folds)
     linear = _finite(pearson(centred(human, folds), centred(predicted, folds)))
     return replace(metrics, spearman=estimate, ci_low=low, ci_high=high, pearson=linear), replicates
 

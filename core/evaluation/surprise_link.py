@@ -11,7 +11,7 @@ from core.arrays import Floats, Ints
 from core.evaluation.correlation import correlation_interval, spearman
 from core.evaluation.metrics import Metrics
 from core.evaluation.multiple_testing import subset_means
-from core.evaluation.resampling import bootstrap_counts, degrees_of_freedom
+from core.evaluation.resampling import bootstrap_counts
 from core.evaluation.verdicts import WEAK_BELOW
 
 MIN_MEASURED_VIDEOS = 20
@@ -78,7 +78,7 @@ def describe_surprise(
     items = np.arange(len(human))
     resamples = (np.repeat(items, counts.astype(int)) for counts in bootstrap_counts(units))
     replicates = [partial_spearman(surprise[rows], human[rows], words[rows]) for rows in resamples]
-    low, high = correlation_interval(fixed, np.array(replicates), degrees_of_freedom(units))
+    low, high = correlation_interval(fixed, np.array(replicates), units)
     fifths = [np.isin(items, rows) for rows in np.array_split(np.argsort(surprise), BANDS)]
     means = subset_means(human, fifths, units).to_dict("records")
     bands = [

@@ -14,6 +14,8 @@ from core.text.wordlists import FUNCTION_WORDS
 COLUMNS = ["term", "weight", "videos", "low", "high", "stable", "inferred"]
 COLUMNS += ["lead", "lead_low", "lead_high"]
 FORMS_A_WORD = 4
+# A column of the terms of a model that was fitted on the user's own data with words withheld.
+OF_THINGS = "of_things"
 
 
 def with_leads(table: pd.DataFrame) -> pd.DataFrame:
@@ -48,10 +50,10 @@ def as_means(terms: pd.DataFrame) -> pd.DataFrame:
 def headline_terms(terms: pd.DataFrame) -> pd.DataFrame:
     """Returns the terms that rest on training videos and name something.
 
-    One that classes people is not.
+    One that can class people is not, unless its weight comes from things in the user's own data.
     """
     shown = terms[terms["listed"] & ~terms["inferred"] & ~terms["term"].isin(FUNCTION_WORDS)]
-    return shown[~shown["term"].map(classes_people).astype(bool)]
+    return shown[~shown["term"].map(classes_people).astype(bool) | shown.get(OF_THINGS, False)]
 
 
 def one_form_each(terms: pd.DataFrame) -> pd.DataFrame:

@@ -27,7 +27,8 @@ PEOPLE_CAVEAT = (
     "show that casting changes recall: such videos also differ in framing, setting and action."
 )
 WITHHELD = (
-    "Words that can class people, as by race, religion or looks, count for nothing in this model."
+    "Words that can class people, as by race, religion or looks, count only where they describe a "
+    "food, an animal, a plant or an object."
 )
 NAMES = "A name counts for nothing. Describe what is seen instead."
 APPROXIMATE = "Approximate: each figure is what the score loses when that word is left out."

@@ -23,8 +23,17 @@ Made = TypeVar("Made")
 class CaptionSet:
     """The captions of all videos. What depends on no score is made once, for every fold."""
 
-    def __init__(self, captions: Sequence[Sequence[str]], in_train: Mask | None = None) -> None:
-        """`in_train` marks the videos of the train split. By default all are."""
+    def __init__(
+        self,
+        captions: Sequence[Sequence[str]],
+        in_train: Mask | None = None,
+        is_users_own: bool = True,
+    ) -> None:
+        """`in_train` marks the videos of the train split. By default all are.
+
+        Word models set names aside unless the captions are the user's own.
+        """
+        self.is_users_own = is_users_own
         self.in_train = np.ones(len(captions), bool) if in_train is None else in_train
         self.captions = captions
         self.rows = CaptionRows.of(captions)

@@ -49,6 +49,7 @@ class ItemData(Snapshot):
             choices=record.choices,
             reliability=record.reliability,
             participants=record.participants,
+            ids_are=record.ids_are,
         )
 
     @cached_property
@@ -61,7 +62,8 @@ class ItemData(Snapshot):
     def register(self) -> Register:
         """Where none is stored, or it is damaged, it holds the present items alone."""
         if "register" in self.manifest.slots and self.entry("register").is_whole():
-            return Register.from_table(self.entry("register").table("items"))
+            stored = Register.from_table(self.entry("register").table("items"))
+            return stored.with_folds_of(self.dataset)
         return Register.of(self.dataset, self.keys)
 
     def kept_table(self, part: str) -> Table:

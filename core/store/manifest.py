@@ -12,7 +12,7 @@ from core.files import UNFINISHED, read_json, reading, write_json
 from core.options import CACHE, from_builtins, to_builtins
 from core.store.recipe import Recipe
 
-FORMAT = 3
+FORMAT = 4
 MANIFEST = "manifest.json"
 ENTRIES = "entries"
 IMPORTS = "imports"

@@ -19,6 +19,7 @@ from core.digests import digest, digest_files
 from core.errors import DamagedCacheError, NoSuchPartError, Remedy, UserError, name_some
 from core.options import NAME
 from core.store.built import BuiltDataset
+from core.store.changes import describe_changes
 from core.store.item_data import ItemData
 from core.store.losses import Loss, LossKind, Versions, data_losses
 from core.store.manifest import table_slot
@@ -45,6 +46,8 @@ class DataPlan:
     holds_other_items: bool = False
     losses: list[Loss] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    changes: str = ""
+    """How the data differs from what was stored. Empty if it does not, or if nothing was."""
 
 
 def plan_data(
@@ -89,6 +92,12 @@ def remembered_choices(recipe: Recipe, paths: Mapping[str, Path | None]) -> Choi
     return recipe.choices.after_change_to(changed)
 
 
+def has_changed(recipe: Recipe, part: str) -> bool:
+    """Returns whether a table's file is there, and is not as the last build read it."""
+    path: Path | None = recipe.sources.mentioned.get(part)
+    return bool(path and path.exists() and recipe.digests.get(part) != _digest(path))
+
+
 @dataclass(frozen=True)
 class DataPlanner:
     """Reads the data of one build under its recipe, and links it to the stored items."""
@@ -113,8 +122,11 @@ class DataPlanner:
             sources = sources.without(FURTHER_TABLES).updated(self.request.sources)
         if self.request.sources.media and not self.request.sources.media.is_dir():
             raise UserError(f"There is no folder {self.request.sources.media}. Check the path.")
-        if not self._must_read and (items := self._stored_items):
-            return self.settled(replace(recipe, sources=sources), items.dataset, was_read=False)
+        has_file = sources.data and sources.data.exists()
+        if not (has_file or self._must_read(recipe)) and (items := self._stored_items):
+            gone = f"{sources.data.name} is not there any more, so the" if sources.data else "The"
+            notes = [f"{gone} items are those of the last build."]
+            return self.settled(replace(recipe, sources=sources), items.dataset, False, notes)
 
         tables, notes = self._tables(sources, keeps_tables)
         paths = {part: table for part, table in tables.items() if isinstance(table, Path)}
@@ -124,7 +136,7 @@ class DataPlanner:
             labels = ", ".join(sorted(Choices.option(name).label.lower() for name in lapsed))
             notes.append(f"The file has changed, so these earlier answers lapse: {labels}.")
         digests = recipe.digests | {part: _digest(path) for part, path in paths.items()}
-        recipe = Recipe(sources, choices, digests, recipe.runs)
+        recipe = replace(recipe, sources=sources, choices=choices, digests=digests)
         return self.settled(recipe, self._read(tables, choices), notes=notes)
 
     def anew(self) -> DataPlan:
@@ -159,13 +171,18 @@ class DataPlanner:
             if runs := self.stored.run_names:
                 losses.append(Loss(LossKind.RUN, f"the runs on them ({name_some(runs, 12)})"))
             return DataPlan(recipe, dataset, register, was_read, True, losses, notes)
+        has_new_credit = dataset.is_media or (dataset.source and self.names_main_table)
         dataset = replace(
             _with_earlier_targets(versions, notes),
             media_folder=dataset.media_folder or items.dataset.media_folder,
-            source=dataset.source if dataset.is_media else dataset.source or items.dataset.source,
+            source=dataset.source if has_new_credit else items.dataset.source,
         )
-        losses = data_losses(replace(versions, now=dataset), self.request.forgotten)
-        return DataPlan(recipe, dataset, register, was_read, False, losses, notes)
+        versions = replace(versions, now=dataset)
+        losses = data_losses(versions, self.request.forgotten)
+        changes = describe_changes(versions)
+        if was_read and not changes:
+            notes.append("The data is as it was at the last build.")
+        return DataPlan(recipe, dataset, register, was_read, False, losses, notes, changes)
 
     @property
     def _stored_items(self) -> ItemData | None:
@@ -181,10 +198,14 @@ class DataPlanner:
                 return Register.from_table(self.stored.entry("register").table("items"))
         return Register()
 
-    @property
-    def _must_read(self) -> bool:
-        """Features and the media folder are added to the stored items. All else needs the table."""
+    def _must_read(self, recipe: Recipe) -> bool:
+        """Returns whether the stored items cannot stand in for a main table that is gone.
+
+        Features and the media folder are added to the stored items. All else needs the table.
+        """
         request = self.request
+        if any(has_changed(recipe, part) for part in FURTHER_TABLES):
+            return True
         of_reading = (Sources.declared() | Choices.declared()).keys() - {"features", "media"}
         named = [*request.sources.mentioned, *request.choices.mentioned, *request.forgotten]
         return not of_reading.isdisjoint([*named, *self.in_memory])

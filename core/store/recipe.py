@@ -70,6 +70,9 @@ class Recipe:
     sources: Sources = Sources()
     choices: Choices = Choices()
     digests: dict[str, str] = field(default_factory=dict)
-    """Of each table's file as it was last read, by the name of its option."""
+    """Of each table's file as it was last read, by the name of its option, and of each set of
+    features, by its slot."""
     runs: dict[str, RunRecipe] = field(default_factory=dict)
     """By slot. Imports have none."""
+    removed: tuple[str, ...] = ()
+    """The runs that the user removed. Only a build that names them makes them again."""

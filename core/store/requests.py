@@ -107,6 +107,8 @@ class ImportRequest(_Request, frozen=True):
 class RemoveRequest(_Request, frozen=True):
     run: str | None = None
     """With none, the whole data set is removed."""
+    force: bool = False
+    """Whether imports may be deleted."""
 
 
 class WordsRequest(_Request, frozen=True):

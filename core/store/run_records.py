@@ -20,7 +20,7 @@ from core.neural.encoder import Encoder
 from core.store.entries import Entry
 
 # Raise this when a change to the code changes results. Builds then redo them, and readers say so.
-METHOD = 4
+METHOD = 5
 NO_SKILL_NOTE = "No skill shown: it ranks no better than chance could."
 
 

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import msgspec
 
-from core.data.dataset import Layout
+from core.data.dataset import Ids, Layout
 from core.files import reading
 from core.models.lda import TopicModel
-from core.store import format1, format2
+from core.store import format1, format2, format3
 from core.store.entries import Entry
 from core.store.manifest import ENTRIES, MANIFEST, Manifest
 from core.tables.choices import Choices
@@ -31,6 +31,7 @@ class DatasetRecord:
     choices: Choices = field(default_factory=Choices)
     reliability: dict[str, float] = field(default_factory=dict)
     participants: list[str] = field(default_factory=list)
+    ids_are: Ids = Ids.GIVEN
     title: str = ""
     has_videos: bool = True
     dev_in_train: int = 0
@@ -87,6 +88,7 @@ class Snapshot:
         with reading(entry.folder):
             facts = format1.dataset_facts(entry) if entry.format == 1 else entry.facts
             facts = format2.dataset_facts(facts) if entry.format <= 2 else facts
+            facts = format3.dataset_facts(facts) if entry.format <= 3 else facts
             return msgspec.convert(facts, DatasetRecord)
 
     @property

@@ -79,7 +79,13 @@ class Writer:
         """Adds a built run to the recipe."""
         stored = self.view().recipe
         slot = run_slot(recipe.name, recipe.target)
-        self.manifest.recipe = replace(stored, runs=stored.runs | {slot: recipe})
+        removed = tuple(name for name in stored.removed if name != recipe.name)
+        self.manifest.recipe = replace(stored, runs=stored.runs | {slot: recipe}, removed=removed)
+
+    def record_removal(self, run: str) -> None:
+        """Notes in the recipe that the user does not want this run."""
+        stored = self.view().recipe
+        self.manifest.recipe = replace(stored, removed=tuple(sorted({*stored.removed, run})))
 
     def drop_runs(self, slots: Collection[str]) -> None:
         """Takes these runs out of the manifest, and out of the recipe."""

@@ -15,6 +15,8 @@ from core.files import MEDIA_SUFFIXES
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "\u2013", "\u2014", "."})
 # What a spreadsheet shows for a formula that has no result.
 MISSING |= {"#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!", "#error!"}
+# In a column of captions, the others may be words.
+NO_TEXT = MISSING - {"na", "nan", "null", "none"}
 FLAGS = {"no": 0, "n": 0, "false": 0, "yes": 1, "y": 1, "true": 1}
 SAMPLE = 500
 # By decimal mark. The other mark, a space or an apostrophe may group the thousands.

@@ -25,6 +25,11 @@ class ResponseMeaning(StrEnum):
     CORRECT = "correct"
 
 
+class NoResponse(StrEnum):
+    NO = "no"
+    SKIP = "skip"
+
+
 @dataclass(frozen=True)
 class Choices(Options):
     """How to read a table. A column is a name, or a number from 1. None leaves it to the reader."""
@@ -66,7 +71,7 @@ class Choices(Options):
     )
     repeat_column: str | None = option(
         "Repeat column",
-        "1 where a trial was a repeat; or COLUMN=VALUE, or none.",
+        "1 where a trial was a repeat; or COLUMN=VALUE[,VALUE], or none.",
         section=Section.STUDY,
         names_columns=True,
         suggestions=(NONE,),
@@ -76,6 +81,17 @@ class Choices(Options):
         "A response of 1 means",
         "Whether 1 says 'seen before', or that the answer was correct.",
         section=Section.STUDY,
+    )
+    no_response: NoResponse | None = option(
+        "No response means",
+        "Whether an empty cell or None is the answer 'not seen', or a trial to leave out.",
+        section=Section.STUDY,
+    )
+    max_false_alarms: float | None = option(
+        "Most false alarms of a participant",
+        "Leaves out the participants whose false-alarm rate is above this, such as 0.5.",
+        section=Section.STUDY,
+        minimum=0,
     )
     score_labels: str | None = option(
         "Score labels",
@@ -141,7 +157,8 @@ class Choices(Options):
     )
     keep_rows: Names = option(
         "Rows to keep",
-        "COLUMN=VALUE: read only such rows. Values of one column are alternatives.",
+        "COLUMN=VALUE: read only such rows. Values of one column are alternatives. "
+        "COLUMN!=VALUE leaves such rows out.",
         example="such as phase=test",
         section=Section.READING,
         takes_any_text=True,

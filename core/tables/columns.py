@@ -133,12 +133,16 @@ def is_numeric(table: Table, column: str) -> bool:
 
 def items_as_columns(table: Table) -> UserError | None:
     """Returns the error for a table with a column for each item, as a survey form saves it."""
-    worded = [c for c in table.columns if len(c.split()) >= MIN_ITEM_WORDS]
+    worded = [c for c in table.columns if len(re.split(r"[\s_.-]+", c)) >= MIN_ITEM_WORDS]
+    # Its items may also be named by codes, and it then has no captions at all.
+    if not any(mean_words(table.cells[column]) > 1 for column in table.columns):
+        worded = worded or [column for column in table.columns[1:] if is_numeric(table, column)]
     if len(worded) < max(MIN_ITEM_COLUMNS, len(table.columns) / 2):
         return None
     return UserError(
         f"{table.name} has a column for each item, such as '{worded[0][:80]}', and items must be "
-        "rows. Save it with one row an item, or with one row for each person and item."
+        "rows. Save it with one row an item and a column of captions, or with one row for each "
+        "person and item."
     )
 
 

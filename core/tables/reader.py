@@ -29,25 +29,33 @@ def read_table(
     choices: Choices = Choices(),
     part: str = "",
     max_mb: int = MAX_FILE_MB,
+    keeps_empty_rows: bool = False,
 ) -> Table:
-    """Reads any format of `SUFFIXES`, or a DataFrame, whose rows are then numbered from 1."""
-    return keep_rows([read_all_rows(source, choices, part, max_mb)])[0]
+    """Reads any format of `SUFFIXES`, or a DataFrame, whose rows are then numbered from 1.
+
+    An empty row under a header is spacing, unless the caller must answer row for row.
+    """
+    return keep_rows([read_all_rows(source, choices, part, max_mb, keeps_empty_rows)])[0]
 
 
 def read_all_rows(
-    source: Path | pd.DataFrame, choices: Choices, part: str = "", max_mb: int = MAX_FILE_MB
+    source: Path | pd.DataFrame,
+    choices: Choices,
+    part: str = "",
+    max_mb: int = MAX_FILE_MB,
+    keeps_empty_rows: bool = False,
 ) -> Table:
     """Reads a table as `read_table` does, but leaves `keep_rows` to be applied by the caller."""
     if isinstance(source, pd.DataFrame):
         name = f"the {part} DataFrame" if part else "the DataFrame"
-        return _named(Table(name, frame_grid(source), choices, part))
+        return _named(Table(name, frame_grid(source), choices, part), keeps_empty_rows)
     check_file(source, max_mb)
     try:
         grid, notes = _grid(source, choices, part, max_mb)
     except (ValueError, TypeError, RecursionError, pa.ArrowException) as error:
         cause = f"{source.name} is not a valid {source.suffix} table ({error}). Save it again."
         raise UserError(cause) from error
-    return _named(Table(source.name, grid, choices, part, source, notes))
+    return _named(Table(source.name, grid, choices, part, source, notes), keeps_empty_rows)
 
 
 def _grid(path: Path, choices: Choices, part: str, max_mb: int) -> tuple[pd.DataFrame, list[str]]:
@@ -66,7 +74,7 @@ def _grid(path: Path, choices: Choices, part: str, max_mb: int) -> tuple[pd.Data
     return text_grid(path.name, text, choices, suffix == ".txt", max_mb), notes
 
 
-def _named(table: Table) -> Table:
+def _named(table: Table, keeps_empty_rows: bool) -> Table:
     """Turns a grid of any values into text under column names. These rules serve every format."""
     grid = table.cells
     skipped = table.choices.skipped_rows(table.part) or []
@@ -79,8 +87,9 @@ def _named(table: Table) -> Table:
     header = rows[start] if start in rows else [""] * grid.shape[1]
     if start:
         table = _below_header(table, rows, start, int(grid.loc[[start]].count().sum()))
-    # In records and in a list an empty row is an item with no caption. Elsewhere it is spacing.
-    is_item = is_filled[::-1].cummax() if start and len(header) == 1 else is_filled
+    # In records and in a list an empty row is always an item with no caption.
+    has_empty_items = start and (keeps_empty_rows or len(header) == 1)
+    is_item = is_filled[::-1].cummax() if has_empty_items else is_filled
     cells = table.cells.drop(0) if start == 0 else table.cells[is_item.loc[table.cells.index]]
     if not is_filled.loc[cells.index].any():
         raise UserError(f"{table.name} has no rows of data. Check that it is the right file.")

@@ -9,8 +9,8 @@ import pandas as pd
 from core.arrays import Floats
 from core.errors import Remedy, UserError, counted
 from core.limits import check_caption_length
-from core.tables.cells import FLAGS, MISSING, NUMBERS, as_cell, unpack
-from core.tables.choices import DECIMALS, Choices, listed
+from core.tables.cells import FLAGS, MISSING, NO_TEXT, NUMBERS, as_cell, unpack
+from core.tables.choices import DECIMALS, NONE, Choices, listed
 from core.tables.headers import TEXT_NAMES, name_key
 from core.tables.table import Table, are_few, skipping_few
 
@@ -21,7 +21,7 @@ def read_captions(table: Table, columns: list[str]) -> list[list[str]]:
     for number, *cells in table.cells[columns].itertuples(name=None):
         place = f"The caption in {table.name}, row {number}"
         texts = (_inner_text(item, place) for cell in cells for item in unpack(cell))
-        rows.append([" ".join(text.split()) for text in texts if text])
+        rows.append([" ".join(text.split()) for text in texts if text.casefold() not in NO_TEXT])
         for caption in rows[-1]:
             check_caption_length(caption, place)
     if not any(rows):
@@ -47,8 +47,9 @@ def _inner_text(item: object, place: str) -> str:
 def read_numbers(table: Table, column: str, words: Mapping[str, float] = FLAGS) -> Floats:
     """Returns a column as numbers, with NaN where one is missing. `75%` is 75, and `6/10` is 6."""
     places, distinct = pd.factorize(table.cells[column])
-    codes = {code.casefold() for code in listed(table.choices.missing)} | MISSING
-    known = {**words, **dict.fromkeys(codes, np.nan)}
+    codes = {code.casefold() for code in listed(table.choices.missing)}
+    # "None" may be the lowest of the user's labels.
+    known = {**dict.fromkeys(MISSING, np.nan), **words, **dict.fromkeys(codes - {NONE}, np.nan)}
     texts = [text for text in distinct if text.casefold() not in known]
     mark = _decimal_mark(table, column, texts)
     read = {text: _parse(text, mark) or _parse(text, ".") or _parse(text, ",") for text in texts}

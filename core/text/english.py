@@ -19,6 +19,11 @@ class WordClass(StrEnum):
     """The word lists that `tools/make_word_classes.py` makes."""
 
     PERSON = "people"
+    THING = "things"
+    """The lemmas of nouns for foods, animals, plants and objects."""
+    ANIMAL = "animals"
+    COMPOUND = "compounds"
+    """Kinds of thing such as "golden_retriever", and breeds of dog such as "dalmatian"."""
     NAME = "names"
     RARE = "rare"
 
@@ -55,6 +60,11 @@ def english_rows() -> dict[str, int]:
     """Returns each word's row in `lemma_vectors`."""
     words = english_words()
     return dict(zip(words.index.tolist(), words["row"].tolist(), strict=True))
+
+
+def lemma_of(word: str) -> str:
+    """Returns a word's lemma. A word that is not English is its own."""
+    return _english_lemmas().get(word, word)
 
 
 def lemmas_of(terms: Sequence[str]) -> list[str]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from core.text.english import WordClass, words_of
 from core.text.people import PEOPLE_GROUPS
+from core.text.things import compound_end
 from core.text.wordlists import GRAMMAR_WORDS
 
 # A sentence that starts with one of these does not start with a name, though a name follows.
@@ -19,7 +20,15 @@ def has_name_capitals(typed: str) -> bool:
 
 
 def find_names(typed: Sequence[str], words: Sequence[str]) -> list[int]:
-    """Returns the positions of the names among one sentence's words, as typed and as normalised."""
+    """Returns the positions of the names among one sentence's words, as typed and as normalised.
+
+    A kind of thing is no name, even with capitals: "Golden Retriever", "Brussels sprouts".
+    """
+    kinds = {at for start in range(len(words)) for at in range(start, compound_end(words, start))}
+    return [at for at in _capitalised_as_names(typed, words) if at not in kinds]
+
+
+def _capitalised_as_names(typed: Sequence[str], words: Sequence[str]) -> list[int]:
     always = [at for at, word in enumerate(words) if word in words_of(WordClass.NAME)]
     content = [at for at, word in enumerate(words) if word not in GRAMMAR_WORDS]
     if not any(typed[at].islower() for at in content):

@@ -15,9 +15,10 @@ import numpy as np
 from core.arrays import Ints, Mask
 from core.text.english import WordClass, words_of
 from core.text.names import find_names, has_name_capitals
-from core.text.negation import negated_by
+from core.text.negation import MAX_SCOPE, negated_by
 from core.text.tokens import PAUSES, STOPS, normalise, words_and_marks
-from core.text.withheld import MAY_BE_WITHHELD, WINDOW, is_withheld
+from core.text.withheld import WINDOW, is_withheld
+from core.text.withheld_lists import ABOUT_ORIGIN, MAY_BE_WITHHELD
 from core.text.wordlists import FUNCTION_WORDS, GRAMMAR_WORDS, NEGATORS
 
 _STOP, _PAUSE = ".", ","
@@ -38,6 +39,9 @@ class Syntax:
     """Words that class people, and proper names, are read as if they were not there."""
     known_names: tuple[str, ...] = ()
     """The names that count all the same, since the training captions use them as names."""
+    counts_names: bool = False
+    """All names count, and so does a caption of one word, whatever the word. This suits a model
+    of the user's own data, whose items may be brands or the words of a list."""
 
     @cached_property
     def known_name_set(self) -> frozenset[str]:
@@ -148,9 +152,13 @@ def scan_pieces(pieces: Pieces, syntax: Syntax) -> Scan:
     classes_people = pieces.classes_people
     is_name = np.zeros(len(is_word), bool)
     is_read = np.ones(len(is_word), bool)
-    if syntax.withholding:
+    if syntax.withholding and syntax.counts_names:
+        classes_people = classes_people & (np.bincount(pieces.caption, is_word) > 1)[pieces.caption]
+        is_read = ~classes_people
+    elif syntax.withholding:
         is_name = _names(pieces, sentence, is_word & ~classes_people)
-        is_name &= ~pieces.marking(syntax.known_name_set)
+        # "Mexican" has a capital, and is no name in "Mexican food".
+        is_name &= ~pieces.marking(syntax.known_name_set | ABOUT_ORIGIN)
         is_read = ~(classes_people | is_name)
     negated = _negated(pieces, is_read) if syntax.negation else np.zeros(len(is_word), bool)
 
@@ -235,8 +243,8 @@ def _negated(pieces: Pieces, is_read: Mask) -> Mask:
     for at, end in zip(
         negators.tolist(), _bounds(pieces.caption[places], negators)[1], strict=True
     ):
-        following = map(pieces.words.__getitem__, word[at + 1 : end])
-        negated[places[at + 1 : end][list(negated_by(following))]] = True
+        negator, *following = (pieces.words[one] for one in word[at : min(end, at + MAX_SCOPE)])
+        negated[places[at + 1 : end][list(negated_by(negator, following))]] = True
     return negated
 
 

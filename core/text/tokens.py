@@ -1,11 +1,14 @@
 """The one tokenizer, for fitting and for display. Offsets point into the text as typed."""
 
+import html
 import re
 import unicodedata
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 import regex
+
+from core.text.wordlists import NEGATORS
 
 # Scripts written without spaces give one token a character, so their words appear as phrases.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
@@ -27,10 +30,13 @@ _TAG_NAMES = (
     "|sub|sup|mark|label|button"
 )
 _HTML = re.compile(
-    rf"</?(?:{_TAG_NAMES})(?:\s+[\w-]+=[^<>\n]*)?\s*/?>|&(?:nbsp|amp|quot|lt|gt|#\d+);",
+    rf"</?(?:{_TAG_NAMES})(?:\s+[\w-]+=[^<>\n]*)?\s*/?>|&(?:[a-z]+|#\d{{1,7}}|#x[\da-f]{{1,6}});",
     re.IGNORECASE,
 )
 _APOSTROPHES = str.maketrans(dict.fromkeys("\u2019\u2018\u02bc`\u00b4", "'"))
+_SOFT_HYPHEN = "\u00ad"
+# Contractions as people type them in haste.
+_WITHOUT_APOSTROPHE = {word.replace("'", ""): word for word in NEGATORS}
 _NOT_SPELLING = regex.compile(r"(?<=\p{Latin})\p{Mn}+|[\u00ad\ufe0f\s]")
 
 
@@ -42,29 +48,48 @@ class Token(NamedTuple):
 
 @lru_cache(maxsize=200_000)
 def normalise(word: str) -> str:
-    """Folds case, Latin accents, kinds of apostrophe and the possessive."""
+    """Folds case, Latin accents, kinds of apostrophe and the possessive. "Isnt" is "isn't"."""
     decomposed = unicodedata.normalize("NFKD", word.translate(_APOSTROPHES)).casefold()
-    return unicodedata.normalize("NFC", _NOT_SPELLING.sub("", decomposed)).removesuffix("'s")
+    folded = unicodedata.normalize("NFC", _NOT_SPELLING.sub("", decomposed)).removesuffix("'s")
+    return _WITHOUT_APOSTROPHE.get(folded, folded)
 
 
 def without_html(text: str) -> str:
-    """Returns the text with spaces in the place of HTML tags and entities, so that offsets hold."""
+    """Returns the text without HTML tags and entities, at the same length, so that offsets hold."""
     if "<" not in text and "&" not in text:
         return text
-    return _HTML.sub(lambda markup: " " * len(markup[0]), text)
+    return _HTML.sub(_in_place_of_markup, text)
+
+
+def _in_place_of_markup(markup: re.Match[str]) -> str:
+    """Returns spaces, or the letter or apostrophe that an entity stands for.
+
+    Soft hyphens make up the length, since they belong to a word and not to its spelling.
+    """
+    typed = markup[0]
+    meant = html.unescape(typed)
+    if len(meant) == 1 and meant.isalnum():
+        return meant.ljust(len(typed), _SOFT_HYPHEN)
+    if meant.translate(_APOSTROPHES) == "'":
+        is_inside = markup.string[markup.end() : markup.end() + 1].isalnum()
+        return "'".rjust(len(typed), _SOFT_HYPHEN if is_inside else " ")
+    is_markup = typed.startswith("<") or len(meant) <= 1
+    return " " * len(typed) if is_markup else typed
 
 
 def tokenize(text: str, offset: int = 0) -> list[Token]:
     """Returns the text's words, normalised, with their offsets in it."""
+    text = without_html(text)
     return [
         Token(normalise(match[0]), match.start() + offset, match.end() + offset)
-        for match in _token_pattern(text).finditer(without_html(text))
+        for match in _token_pattern(text).finditer(text)
     ]
 
 
 def token_spans(text: str) -> list[tuple[int, int]]:
     """Returns the start and end of each token of `tokenize`."""
-    return [match.span() for match in _token_pattern(text).finditer(without_html(text))]
+    text = without_html(text)
+    return [match.span() for match in _token_pattern(text).finditer(text)]
 
 
 def _token_pattern(text: str) -> Any:
@@ -73,12 +98,14 @@ def _token_pattern(text: str) -> Any:
 
 def split_words(text: str) -> list[str]:
     """Returns the text's words, normalised."""
-    return list(map(normalise, _token_pattern(text).findall(without_html(text))))
+    text = without_html(text)
+    return list(map(normalise, _token_pattern(text).findall(text)))
 
 
 def words_and_marks(text: str) -> list[str]:
     """Returns the words as typed, and between them each punctuation mark that ends a clause."""
-    return (_ASCII_WITH_MARKS if text.isascii() else _WITH_MARKS).findall(without_html(text))
+    text = without_html(text)
+    return (_ASCII_WITH_MARKS if text.isascii() else _WITH_MARKS).findall(text)
 
 
 def split_list(text: str | None) -> tuple[str, ...]:

@@ -1,89 +1,38 @@
-"""Words that class people by race, nationality, religion, sexuality, disability, size or looks.
+"""Decides where a word that can class people is withheld: read as if it were not there.
 
-`lexicon` gives them no weight, and no list or headline names them unasked. Words for sex and age
-are not among them. The lists are model-written.
+It counts where it describes a food, an animal, a plant or an object.
 """
 
 from collections.abc import Sequence
 from functools import cache
 
-from core.text.english import WordClass, english_kinds, words_of
-from core.text.people import PEOPLE_GROUPS
-
-
-def _with_plurals(words: str) -> frozenset[str]:
-    return frozenset(word + ending for word in words.split() for ending in ("", "s"))
-
-
-_ORIGIN = """aboriginal aborigine afghan afghani african albanian algerian american angolan arab
-    arabian arabic argentine argentinian armenian asian aussie australian austrian bangladeshi
-    bedouin belarusian belgian bengali biracial bolivian bosnian brazilian brit british bulgarian
-    burmese cambodian cameroonian canadian caribbean caucasian cherokee chicano chilean chinese
-    colombian congolese creole croatian cuban czech dane danish desi dominican dutch dutchman
-    ecuadorian egyptian emirati english englishman eritrean eskimo estonian ethiopian ethnic
-    ethnicity european filipina filipino finnish foreigner french frenchman georgian german ghanaian
-    greek guatemalan gypsy gypsies haitian hawaiian hispanic honduran hungarian icelandic indian
-    indigenous indonesian inuit iranian iraqi irish irishman israeli italian jamaican japanese
-    jordanian kazakh kenyan korean kurd kurdish kuwaiti laotian latin latina latino latinx latvian
-    lebanese libyan lithuanian malay malaysian maori mexican mongolian moroccan multiracial
-    interracial navajo nepalese nepali nicaraguan nigerian nordic norwegian oriental pakistani
-    palestinian panamanian persian peruvian polynesian portuguese punjabi rican roma romani romanian
-    russian rwandan salvadoran samoan saudi scandinavian scot scottish senegalese serb serbian
-    singaporean slav slavic slovak somali spaniard spanish sudanese swede swedish swiss syrian
-    taiwanese tamil tanzanian thai tibetan tribal tunisian turk turkish ugandan ukrainian uruguayan
-    uyghur uzbek venezuelan vietnamese welsh yemeni zimbabwean zulu negro negroes mulatto redneck
-    gringo immigrant migrant refugee"""
-_RELIGION = """amish anglican atheist agnostic baptist buddhist burka burqa catholic christian
-    evangelical hasidic hijab hijabi hindu islamic islamist jain jew jewish kippah lutheran
-    methodist mormon moslem muslim niqab pagan presbyterian protestant quaker rastafarian shia
-    shiite sikh sunni turban yarmulke imam monk mullah nun pastor priest rabbi vicar"""
-_SEXUALITY = """asexual bisexual cisgender gay heterosexual homosexual lesbian lgbt lgbtq nonbinary
-    pansexual queer trans transgender transsexual transvestite"""
-_DISABILITY = """albino amputee autism autistic cripple crippled deaf deformed disability
-    disabilities disabled disfigured dwarfism dyslexic handicapped midget paralysed paralyzed
-    paraplegic quadriplegic retard retarded schizophrenic wheelchair"""
-_SIZE_AND_LOOKS = """anorexic bald balding blond blonde brunette busty chubby curvy flabby freckled
-    haired handsome heavyset lanky muscular obese overweight petite portly pudgy redhead redheaded
-    scrawny sexy skinned stocky unattractive underweight voluptuous complexion complected"""
-ALWAYS = _with_plurals(" ".join([_ORIGIN, _RELIGION, _SEXUALITY, _DISABILITY, _SIZE_AND_LOOKS]))
-
-_COLOURS = frozenset(
-    """black white brown dark darker light lighter fair pale tan tanned olive yellow red colored
-    coloured grey gray blue green""".split()
+from core.text.english import WordClass, english_kinds, lemma_of, words_of
+from core.text.people import PEOPLE_GROUPS, PEOPLE_WORDS
+from core.text.things import compound_end, is_thing
+from core.text.withheld_lists import (
+    BY_DEFAULT,
+    MAY_BE_WITHHELD,
+    MAY_DESCRIBE_A_THING,
+    OF_A_PERSON,
+    PAIRS,
+    SIZES,
+    with_plurals,
 )
-# Of a child, these say its age.
-_SIZES = frozenset("big bigger small smaller tiny".split())
-# These also describe things, and are withheld only where they describe a person.
-OF_A_PERSON = (
-    _COLOURS
-    | _SIZES
-    | frozenset(
-        """native foreign polish orthodox eastern western straight blind mute lame dwarf impaired
-        fat fatter thin thinner skinny slim slender tall taller short shorter large larger huge
-        heavy heavier plump stout burly husky buff bulky chunky hefty lean thick fit athletic
-        beautiful pretty gorgeous attractive ugly hideous homely cute adorable lovely stunning hot
-        ginger wrinkled wrinkly hairy curly wavy frizzy long""".split()
-    )
-)
-# Each word of such a pair is withheld.
-PAIRS = frozenset(
-    tuple(pair.split())
-    for pair in """middle eastern, native american, native americans, puerto rican, sri lankan,
-    south asian, east asian, south african, south american, south korean, north korean, north
-    american, eastern european, pacific islander, mixed race, same sex, down syndrome, special
-    needs, plus size, plus sized, heavy set, good looking, visually impaired, hearing
-    impaired""".split(",")
-)
-MAY_BE_WITHHELD = ALWAYS | OF_A_PERSON | {word for pair in PAIRS for word in pair} | {"color"}
+from core.text.wordlists import DETERMINERS, GRAMMAR_WORDS
 
 # To describe one of these is to describe a person's looks.
 _FEATURES = frozenset("skin skinned complexion complected hair haired eyes eyed beard".split())
-_CHILDREN = _with_plurals("child children kid boy girl baby babies toddler infant")
+_CHILDREN = with_plurals("child children kid boy girl baby babies toddler infant")
+# Before an animal, these say its age or sex.
+_OF_ANIMALS_TOO = frozenset("baby adult female male mother newborn infant".split())
+_ANIMAL_VERBS = frozenset(
+    "pets ducks flies fishes bats bugs bears rams bucks hogs swallows".split()
+)
 _LINKS = frozenset("is are was were looks look seems who that very quite so".split())
 # How many further adjectives may stand between a word and the person that it describes.
 _REACH = 4
 # No word further away than this bears on whether a word is withheld.
-WINDOW = _REACH + 2
+WINDOW = _REACH + 5
 
 
 @cache
@@ -100,16 +49,37 @@ def is_withheld(words: Sequence[str], at: int) -> bool:
     word = words[at]
     before = tuple(words[max(at - 2, 0) : at])
     after = words[at + 1 : at + 2]
-    if word in ALWAYS or (*before[-1:], word) in PAIRS or (word, *after) in PAIRS:
-        return True
+    if (*before[-1:], word) in PAIRS or word in BY_DEFAULT:
+        return not describes_a_thing(words, at)
+    if (word, *after) in PAIRS:
+        return not describes_a_thing(words, at + 1)
     if word == "color":  # As in "a woman of color".
         return before[1:] == ("of",) and before[0] in _people()
-    if word not in OF_A_PERSON:
+    if word not in OF_A_PERSON or _is_in_compound(words, at):
         return False
     described = _noun_after(words, at) or _subject_before(words, at)
-    if word in _SIZES and described in _CHILDREN:
+    if word in SIZES and described in _CHILDREN:
         return False
     return _is_person_or_feature(described)
+
+
+def describes_a_thing(words: Sequence[str], at: int) -> bool:
+    """Returns whether the adjective at `at` surely describes a food, animal, plant or object.
+
+    In doubt it does not, so that no person is classed.
+    """
+    if _is_in_compound(words, at):
+        return True
+    if words[at] in BY_DEFAULT and words[at] not in MAY_DESCRIBE_A_THING:
+        return False
+    subject = _subject_before(words, at)
+    if _is_person_or_feature(subject):
+        return False
+    if nouns := _nouns_described(words, at):
+        has_person = any(_is_person_or_feature(noun) or noun in PEOPLE_WORDS for noun in nouns)
+        return not has_person and (is_thing(nouns[0]) or is_thing(nouns[-1]))
+    # In "the man in the hat is Asian", the noun before the verb is not its subject.
+    return is_thing(subject) and _opens_clause(words, max(_places(words[:at], subject)))
 
 
 def classes_people(term: str) -> bool:
@@ -119,25 +89,84 @@ def classes_people(term: str) -> bool:
 
 
 def _is_person_or_feature(word: str) -> bool:
-    return word in _people() or word in ALWAYS or word in _FEATURES
+    return word in _people() or word in BY_DEFAULT or word in _FEATURES
+
+
+def _places(words: Sequence[str], word: str) -> list[int]:
+    return [place for place, other in enumerate(words) if other == word]
+
+
+def _is_in_compound(words: Sequence[str], at: int) -> bool:
+    """Returns whether a word is part of a compound such as "French fries", with no person after."""
+    spans = ((start, compound_end(words, start)) for start in range(max(at - 1, 0), at + 1))
+    ends = [end for start, end in spans if end > max(at, start + 1)]
+    return any(_people().isdisjoint(words[end : end + 1]) for end in ends)
+
+
+def _nouns_described(words: Sequence[str], at: int) -> list[str]:
+    """Returns the run of nouns after the adjective at `at`, such as "street food"."""
+    # "Mexican" is a noun too, so in "the Mexican drinks coffee" the next word is a verb.
+    opener = _word_before_modifiers(words, at)
+    may_be_subject = opener in DETERMINERS or opener in ("", ".", ",", "and", "while", "as")
+    is_singular = opener in ("a", "an", "one")
+    nouns: list[str] = []
+    for place in range(at + 1, min(at + WINDOW - 1, len(words))):
+        word, next_word = words[place], "".join(words[place + 1 : place + 2])
+        kind = english_kinds().get(word) or "noun"
+        is_inflected = lemma_of(word) != word
+        is_participle = word.endswith("ed") and opener not in DETERMINERS  # "Thai fried rice"
+        if not nouns and (is_participle or _qualifies(words, place)):
+            continue
+        agrees = may_be_subject and (is_inflected or not is_singular)
+        is_verb = kind == "verb" and (agrees or bool(nouns) or not is_thing(word))
+        is_verb |= is_inflected and (next_word in DETERMINERS or (is_singular and word[-1] == "s"))
+        is_noun = kind in ("noun", "verb") and word.isalpha() and word not in GRAMMAR_WORDS
+        if word not in _people() and (is_verb or not is_noun):
+            break
+        nouns.append(word)
+    return nouns
+
+
+def _qualifies(words: Sequence[str], at: int) -> bool:
+    """Returns whether a word only leads on to a noun, as an adjective or an "and" before one does.
+
+    So does "baby" in "baby goat", though not in "the baby pets a dog".
+    """
+    word, next_word = words[at], "".join(words[at + 1 : at + 2])
+    if word in ("and", ","):
+        return _is_modifier(next_word)
+    if word in _OF_ANIMALS_TOO:
+        has_object = not DETERMINERS.isdisjoint(words[at + 2 : at + 3])
+        is_verb = has_object or (next_word.endswith("s") and next_word in _ANIMAL_VERBS)
+        return is_thing(next_word, WordClass.ANIMAL) and not is_verb
+    return _is_modifier(word) and (word in MAY_DESCRIBE_A_THING or not _is_person_or_feature(word))
+
+
+def _word_before_modifiers(words: Sequence[str], at: int) -> str:
+    """Returns the word before the adjectives that lead up to `at`, or "" if there is none."""
+    return next((word for word in reversed(words[:at]) if not _is_modifier(word)), "")
+
+
+def _opens_clause(words: Sequence[str], noun: int) -> bool:
+    """Returns whether only adjectives and a determiner stand before this noun in its sentence."""
+    before = [word for word in words[:noun] if not (_is_modifier(word) or word in DETERMINERS)]
+    return before[-1:] in ([], ["."])
 
 
 def _noun_after(words: Sequence[str], at: int) -> str:
     """Returns the noun that the adjective at `at` stands before, or "" if there is none."""
-    following = words[at + 1 : at + 2 + _REACH]
-    for word, next_word in zip(following, [*following[1:], ""], strict=False):
-        if _is_person_or_feature(word):
+    for place in range(at + 1, min(at + 2 + _REACH, len(words))):
+        word = words[place]
+        if word in BY_DEFAULT and not describes_a_thing(words, place):
             return word
-        if word in ("and", ","):
-            if not _is_modifier(next_word):
-                return ""
-        elif not _is_modifier(word):
-            return word if english_kinds().get(word) == "noun" else ""
+        if not _qualifies(words, place):
+            is_noun = _is_person_or_feature(word) or english_kinds().get(word) == "noun"
+            return word if is_noun else ""
     return ""
 
 
 def _is_modifier(word: str) -> bool:
-    is_listed = word in OF_A_PERSON or word in ALWAYS or word in PEOPLE_GROUPS["age"]
+    is_listed = word in OF_A_PERSON or word in BY_DEFAULT or word in PEOPLE_GROUPS["age"]
     return is_listed or english_kinds().get(word) == "adjective"
 
 

@@ -18,9 +18,10 @@ FUNCTION_WORDS = frozenset(
 NEGATORS = frozenset(
     """
     no not without never neither nor cannot can't don't doesn't didn't isn't aren't wasn't weren't
-    won't hasn't haven't
+    won't hasn't haven't hadn't couldn't wouldn't shouldn't ain't
     """.split()
 )
+DETERMINERS = frozenset("a an the this that his her its their my your our".split())
 # Never named as the word that moves a score most.
 MINOR_WORDS = FUNCTION_WORDS | NEGATORS
 # These may have a weight, but a text with nothing else describes nothing.

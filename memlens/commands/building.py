@@ -12,7 +12,7 @@ from core.data.public import find_public
 from core.data.source_options import Sources
 from core.errors import UserError
 from core.neural.encoder import ENCODERS
-from core.options import NAME, Kind
+from core.options import FORCE, NAME, Kind
 from core.store.cache import Cache, suggest_name
 from core.store.requests import BuildRequest, FetchRequest, ImportRequest, RemoveRequest
 from core.tables.choices import Choices
@@ -145,10 +145,11 @@ def extract(
 def remove(
     dataset: str,
     run: Annotated[str | None, Option(help="Remove only this run.")] = None,
+    force: Annotated[bool, Option(FORCE.flag, help=FORCE.help)] = False,
     cache: CacheOption = None,
 ) -> None:
     """Delete a data set or one of its runs from the cache. Your own files stay."""
     from precompute.imports import remove as run_removal
 
-    run_removal(Cache.locate(cache), RemoveRequest(dataset, run))
+    run_removal(Cache.locate(cache), RemoveRequest(dataset, run, force))
     say(f"Removed {run} from {dataset}." if run else f"Removed {dataset}.")

@@ -53,7 +53,8 @@ class Corpus:
         """The captions of all its videos."""
         captions = [items.dataset.captions[row] for items, rows in self.parts for row in rows]
         in_train = [items.dataset.in_split("train")[rows] for items, rows in self.parts]
-        return CaptionSet(captions, np.concatenate(in_train))
+        is_own = not any(items.dataset.layout.is_published for items in self.training_sets)
+        return CaptionSet(captions, np.concatenate(in_train), is_own)
 
     @cached_property
     def has_caption(self) -> Mask:

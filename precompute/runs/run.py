@@ -42,6 +42,11 @@ class Run:
         return RunKind.KERNEL if isinstance(self.estimator, KernelRegressor) else self.inputs.kind
 
     @property
+    def withholds_words(self) -> bool:
+        """Whether it reads captions without the words that class people."""
+        return getattr(self.estimator, "withholds_words", False)
+
+    @property
     def settings(self) -> Sequence[Setting]:
         """What cross-validation chooses among."""
         if self.grid:

@@ -5,14 +5,15 @@ from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 
-from core.data.features import Features, is_another_set, merge_features
+from core.data.features import Features, is_another_set, merge_features, read_features
 from core.data.source_options import Sources
-from core.digests import digest
+from core.digests import digest, digest_files
 from core.errors import DamagedCacheError, Remedy
 from core.store.entries import Content
 from core.store.item_data import FeatureRecord, ItemData
 from core.store.losses import Loss, LossKind
 from core.store.plans import DataPlan
+from core.store.requests import BuildRequest
 from core.store.writer import Writer
 
 
@@ -23,6 +24,26 @@ class PlannedFeatures:
     note: str
     loss: Loss | None = None
     """The stored vectors that these replace."""
+
+
+def read_feature_files(
+    request: BuildRequest, plan: DataPlan
+) -> tuple[DataPlan, dict[str, Features]]:
+    """Reads the files that the request names, and the recipe's if they have changed.
+
+    An unchanged file is not read again, since its ids may have come to mean other items. Returns
+    the plan with the files' digests, and the vectors by the name of their set.
+    """
+    digests, vectors = dict(plan.recipe.digests), {}
+    for name, paths in (plan.recipe.sources.features or {}).items():
+        slot = f"features/{name}"
+        now = digest([digest_files(path) for path in paths])
+        is_there = all(path.exists() for path in paths)
+        if name in (request.sources.features or {}) or (is_there and digests.get(slot, now) != now):
+            vectors[name] = read_features(paths, plan.dataset)
+        if is_there:
+            digests[slot] = now
+    return replace(plan, recipe=replace(plan.recipe, digests=digests)), vectors
 
 
 def plan_features(stored: ItemData, plan: DataPlan, name: str, new: Features) -> PlannedFeatures:

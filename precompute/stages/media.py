@@ -8,7 +8,7 @@ import pandas as pd
 
 from core.data.dataset import NO_CAPTIONS, Dataset, check_trainable
 from core.data.features import Features
-from core.data.own_table import with_folds
+from core.data.folds import with_folds
 from core.errors import (
     UnreadableMediaError,
     counted,

@@ -87,6 +87,7 @@ def _store_items(writer: Writer, dataset: Dataset, keys: list[str]) -> None:
         choices=dataset.choices,
         reliability=dataset.reliability,
         participants=dataset.participants,
+        ids_are=dataset.ids_are,
         dev_in_train=int(np.sum(dataset.in_split("dev") & ~dataset.judged_in("dev"))),
     )
     tables = {"videos": videos, "others": dataset.others, "keys": pd.DataFrame({"key": keys})}

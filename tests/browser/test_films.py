@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from core.store.boards import BoardFolder, list_boards
@@ -62,6 +63,7 @@ def test_two_clips_and_a_script_are_compared_and_reopen(
         press(page, "Score 2 shots")
         enter(page, "Name of the film", "<b>Short")
         press(page, "Remove film")
+        expect(page.get_by_role("textbox", name="Name of the")).to_have_count(2)
         assert names(page) == ["2", "Plan"]
         press(page, "Undo")
 
@@ -77,6 +79,22 @@ def test_two_clips_and_a_script_are_compared_and_reopen(
         page.get_by_role("button", name="Start a film here").last.click()
         expect(page.get_by_role("textbox", name="Name of the").last).to_have_value("Plan (2)")
         assert len(list_boards(own_cache.root)) == 1
+
+
+@pytest.mark.parametrize("button", ["Remove film", "Join to the film before"])
+def test_a_click_that_ends_a_rename_is_not_lost(page, server, button):
+    folder = BoardFolder(server.cache.root, new_key())
+    with folder.changing(SavedBoard()) as board:
+        board.shots += [SavedShot(text="A dog runs.", film=film) for film in "ab"]
+    visit(page, server.url("storyboard", board=folder.id))
+    page.get_by_role("textbox", name="Name of the film").last.fill("renamed")
+    page.get_by_role("button", name=button).last.hover()
+    page.mouse.down()  # The box loses the focus, and the film is renamed under the pressed button.
+    settle(page)
+    assert list(folder.read().films) == ["a", "renamed"]
+    page.mouse.up()
+    settle(page)
+    assert list(folder.read().films) == ["a"]
 
 
 def test_a_long_board(page, server):

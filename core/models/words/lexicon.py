@@ -4,6 +4,7 @@ A word's value is a linear function of its lemma's vector, which serves words th
 plus a part of its lemma's own.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -13,6 +14,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from core.arrays import Floats, Ints, Sparse
+from core.errors import counted
 from core.limits import MIN_VIDEOS
 from core.models.paths import Setting
 from core.models.videos import CaptionSet, Videos
@@ -25,7 +27,8 @@ from core.text.english import (
     vectors_at,
     words_of,
 )
-from core.text.withheld import ALWAYS
+from core.text.scan import Syntax
+from core.text.withheld_lists import ABOUT_ORIGIN, BY_DEFAULT, MAY_DESCRIBE_A_THING
 
 # Scaling a part down penalises it more. A lemma's own part and its vector have 1.
 FREQUENCY_SCALE = 0.3
@@ -49,16 +52,16 @@ class Lexicon:
     def __init__(self, caption_set: CaptionSet) -> None:
         english = english_words()
         videos = len(caption_set.captions)
-        self.least_videos = MIN_VIDEOS if videos >= LARGE else 1
-        names = _names_in_use(caption_set, max(self.least_videos, 2))
-        self.form = replace(AVERAGE, syntax=replace(AVERAGE.syntax, known_names=names))
+        self.least_videos = _least_videos(caption_set)
+        syntax = syntax_for(caption_set)
+        self.form = replace(AVERAGE, syntax=syntax)
         self.caption_set, counts = caption_set, caption_set.counts(self.form.syntax)
         least = np.maximum(self.least_videos, 1 + counts.is_phrase)
         seen = pd.Index(counts.terms)
         is_english = english.index.get_indexer(seen) >= 0
         keep = (counts.videos_with(np.arange(videos)) >= least) | is_english
-        # These never count, so they get no weight. "An" is read as "a".
-        unread = ALWAYS | words_of(WordClass.NAME).difference(names) | {"an"}
+        is_counted = counts.videos_with(np.arange(videos)) > 0
+        unread = _never_read(syntax).difference(seen[is_counted])
         candidates = (
             seen[keep].tolist() + english.index[seen.get_indexer(english.index) < 0].tolist()
         )
@@ -107,6 +110,45 @@ class Lexicon:
         salience[counts.is_function_word] *= FUNCTION_WORD_SALIENCE
         captions = counts.by_caption[counts.rows.pool()[videos].indices]
         return damped(TermWeighting(self.form, salience, counts.is_phrase), captions)
+
+
+def describe_withheld(caption_set: CaptionSet) -> str:
+    """Says how many words of these captions count for nothing, and which are commonest."""
+    scanned = caption_set.scan(syntax_for(caption_set))
+    parts = []
+    for kind, tokens in (("withheld word", scanned.classes_people), ("name", scanned.is_name)):
+        if uses := Counter(scanned.words[term] for term in scanned.term[tokens].tolist()):
+            commonest = ", ".join(f"{word} {count:,}" for word, count in uses.most_common(5))
+            parts.append(f"{counted(uses.total(), kind)} (most often {commonest})")
+    if not parts:
+        return "No word of the captions was withheld."
+    return (
+        f"Of the captions' {len(scanned.term):,} words, our word models give nothing for "
+        f"{' and '.join(parts)}. A word is withheld where it could class a person, and "
+        "`explainable` keeps them all."
+    )
+
+
+def _least_videos(caption_set: CaptionSet) -> int:
+    return MIN_VIDEOS if len(caption_set.captions) >= LARGE else 1
+
+
+def syntax_for(caption_set: CaptionSet) -> Syntax:
+    """Returns how to read these captions: all names count in the user's own, else those in use."""
+    if caption_set.is_users_own:
+        return replace(AVERAGE.syntax, counts_names=True)
+    least = max(_least_videos(caption_set), 2)
+    names = caption_set.once("names", lambda: _names_in_use(caption_set, least))
+    return replace(AVERAGE.syntax, known_names=names)
+
+
+def _never_read(syntax: Syntax) -> frozenset[str]:
+    """Returns the words that are all but always set aside, and so get no estimated weight."""
+    unread = BY_DEFAULT - MAY_DESCRIBE_A_THING | {"an"}  # "An" is read as "a".
+    if syntax.counts_names:
+        return unread
+    names = words_of(WordClass.NAME) - ABOUT_ORIGIN - words_of(WordClass.COMPOUND)
+    return unread | names - syntax.known_name_set
 
 
 def _names_in_use(caption_set: CaptionSet, least_videos: int) -> tuple[str, ...]:

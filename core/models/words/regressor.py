@@ -10,9 +10,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from core.arrays import Floats
 from core.data.dataset import Dataset, assemble_videos, check_trainable, score_range
-from core.data.folds import grouped_folds
+from core.data.folds import with_folds
 from core.data.outliers import find_outliers
-from core.data.units import find_units
 from core.errors import UserError, name_some
 from core.explain.explanation import Explanation
 from core.models.paths import Setting, penalties
@@ -53,6 +52,7 @@ class WordRegressor(WordEstimator):
     settings = penalties(0.6, 1.5, 3, 7, 16, 50)
     # Of its path. Calibration then adds the average.
     predicts_differences = True
+    withholds_words = True
 
     def __init__(
         self, penalty: float | None = None, score_range: tuple[float, float] | None = None
@@ -118,10 +118,10 @@ class WordRegressor(WordEstimator):
                 f"y holds {shown}, far from its other values. Drop those items if that is a total "
                 "or means missing. If it is real, give the scale as `score_range`."
             )
-        units = find_units(videos, labels)
-        columns: dict[str, object] = {"captions": videos, TARGET: scores, "split": "train"}
-        table = assemble_videos(columns | {"unit": units, "fold": grouped_folds(units, "X")})
-        return Dataset(table, {TARGET: self.score_range or score_range(scores)})
+        table = assemble_videos(
+            {"captions": videos, TARGET: scores, "split": "train", "group": labels}
+        )
+        return with_folds(Dataset(table, {TARGET: self.score_range or score_range(scores)}), "X")
 
 
 def _videos(given: TextItems) -> list[list[str]]:

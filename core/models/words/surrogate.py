@@ -19,9 +19,10 @@ from core.models.scoring import describe_scoring
 from core.models.text_model import Origin, human_quantiles
 from core.models.validation import CrossValidation, CrossValidationResult, cross_validate
 from core.models.videos import CaptionSet, Videos
+from core.models.words.lexicon import syntax_for
 from core.models.words.regressor import WordRegressor
 from core.models.words.term_regressor import TermRegressor, WordEstimator
-from core.models.words.term_weighting import AVERAGE, Form
+from core.models.words.term_weighting import Form
 from core.models.words.weights import describe_weights, with_evidence
 from core.models.words.word_model import WordModel
 from core.progress import Progress, part_of, silent
@@ -29,7 +30,7 @@ from core.progress import Progress, part_of, silent
 # A run is less noisy than people are, so lighter penalties are tried than for human scores.
 SETTINGS = penalties(0.05, 0.4, 1.5, 7, 50)
 # A run may add up its words where the lexicon averages them.
-OTHER_FORMS = (Form("none", syntax=AVERAGE.syntax, once=True), Form("none", syntax=AVERAGE.syntax))
+OTHER_FORMS = (Form("none", once=True), Form("none"))
 # The lexicon's form also weighs words that no video uses, so another must beat it by this much.
 MIN_LEAD = 0.01
 _VALUES = "values"
@@ -54,13 +55,15 @@ def fit_surrogate(
     limits = (float(known.min()), float(known.max())) if len(known) else (0.0, 1.0)
     videos = dataset.videos.assign(**{_VALUES: values})
     dataset = replace(dataset, videos=videos, ranges={_VALUES: limits})
-    X = Videos.of(CaptionSet(dataset.captions, dataset.in_split("train")))
+    is_own = not dataset.layout.is_published
+    X = Videos.of(CaptionSet(dataset.captions, dataset.in_split("train"), is_own))
     cv = CrossValidation.of(dataset, _VALUES)
 
     best = _try(WordRegressor(), X, cv, of, part_of(progress, 0, 0.6))
+    syntax = syntax_for(X.caption_set)
     for form in OTHER_FORMS:
         try:
-            other = _try(TermRegressor(form), X, cv, of, silent)
+            other = _try(TermRegressor(replace(form, syntax=syntax)), X, cv, of, silent)
         except UnfittableError:  # No word repeats.
             break
         if other.fidelity.value > best.fidelity.value + MIN_LEAD and other.fidelity.is_clear:

@@ -9,6 +9,7 @@ from scipy import sparse
 from core.arrays import Floats, Sparse
 from core.evaluation.leads import measure_leads
 from core.evaluation.resampling import jackknife_margins
+from core.explain.term_lists import OF_THINGS
 from core.limits import MIN_VIDEOS
 from core.models.calibration import FULL
 from core.models.validation import CrossValidationResult, FoldModel
@@ -78,6 +79,8 @@ def with_evidence(table: pd.DataFrame, validated: CrossValidationResult) -> pd.D
         high=table["weight"] + margins,
         stable=table["lead_is_clear"] & agrees,
     )
+    if syntax.counts_names:
+        table[OF_THINGS] = True
     return table.sort_values(["weight", "term"], ascending=[False, True])
 
 

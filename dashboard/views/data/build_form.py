@@ -127,7 +127,7 @@ def _preview(plan: DataPlan, stored: BuiltDataset | None) -> None:
     ui.note(f"Ready: {sizes} items. Scale: {scales}.", tone="verdict")
     runs = stored.run_names if stored and not plan.holds_other_items else []
     kept = f"Its runs stay, and are brought up to date: {name_some(runs, 12)}." if runs else ""
-    ui.note(*dataset.notes, *plan.notes, kept)
+    ui.note(*dataset.notes, *plan.notes, plan.changes, kept)
     if dataset.awaits_captions:
         require_extra("neural", "Building from clips or pictures")
         ui.note(

@@ -135,7 +135,7 @@ def _ask_to_remove(name: str, key: str) -> None:
 
 def _remove(name: str, chosen: str, what: str) -> None:
     try:
-        jobs.wait_for(RemoveRequest(name, None if chosen == WHOLE else chosen))
+        jobs.wait_for(RemoveRequest(name, None if chosen == WHOLE else chosen, force=True))
     except UserError as error:
         st.session_state["removal"] = f"Nothing was removed. {error}", time.monotonic()
         return

@@ -1,5 +1,7 @@
 """The films of the open board: each one's name, strip and finding, and what differs."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
 from core.digests import digest
@@ -27,32 +29,28 @@ def show(boards: list[Board], opened: Opened, pages: dict[str, int], is_ready: b
 
 
 def _controls(opened: Opened, film: str, is_first: bool) -> None:
-    """Draws a film's name, and the buttons that join or remove it."""
-    mark = digest(opened.folder.id, film)
+    """Draws a film's name, and the buttons that join or remove it.
+
+    The buttons know the film by its first shot. A click on one may be what ends a rename, and a
+    button whose key held the old name would be gone before the click arrived.
+    """
+    shot = opened.board.films[film][0].key
+    box = f"film_name {digest(opened.folder.id, film)}"
     with st.container(horizontal=True, vertical_alignment="center"):
         st.text_input(
             "Name of the film",
             film,
             max(MAX_NAME, len(film)),
-            key=f"film_name {mark}",
+            key=box,
             on_change=_rename,
-            args=(opened, film, f"film_name {mark}"),
+            args=(opened, film, box),
             label_visibility="collapsed",
             width=360,
         )
-        if not is_first:
-            join = SavedBoard.join_film, film
-            st.button(
-                "Join to the film before",
-                f"join {mark}",
-                None,
-                opened.change,
-                join,
-                type="tertiary",
-            )
-        st.button(
-            "Remove film", f"remove {mark}", None, opened.change, (_remove, film), type="tertiary"
-        )
+        joining = {} if is_first else {"Join to the film before": SavedBoard.join_film}
+        for label, action in (joining | {"Remove film": _remove}).items():
+            change = _change_film_of, shot, action
+            st.button(label, f"{label} {shot}", None, opened.change, change, type="tertiary")
 
 
 def _rename(opened: Opened, film: str, box: str) -> None:
@@ -60,5 +58,13 @@ def _rename(opened: Opened, film: str, box: str) -> None:
     st.session_state[box] = film  # If the name stays as it was, the box must show it again.
 
 
+def _change_film_of(board: SavedBoard, key: str, action: Callable[[SavedBoard, str], None]) -> None:
+    """Applies `action` to the film that this shot still starts, whatever its name is now."""
+    for name, shots in board.films.items():
+        if shots[0].key == key:
+            action(board, name)
+            return
+
+
 def _remove(board: SavedBoard, film: str) -> None:
-    board.remove(f"the film {film}", board.films.get(film, []))
+    board.remove(f"the film {film}", board.films[film])

@@ -8,7 +8,7 @@ import streamlit as st
 from core.data.dataset import FOLDS
 from core.explain.evidence import Evidence, evidence_for, related_evidence
 from core.explain.term_lists import common_phrases
-from core.explain.wording import PEOPLE_CAVEAT, decimals, model_label
+from core.explain.wording import PEOPLE_CAVEAT, WITHHELD, decimals, model_label
 from core.models.words.word_model import WordModel
 from core.render.html import render
 from core.store.browsing import Filters, evenly_spread, matched_captions, training_videos_with
@@ -49,14 +49,17 @@ def show(context: Context, model: WordModel, term: str) -> None:
 def _weight(context: Context, model: WordModel, evidence: Evidence) -> None:
     """Draws the verdict and the weight, beside those of its kin if it is a word for people."""
     facts = model.facts[0]
-    kin = related_evidence(model.terms, evidence.term)
+    can_class_people = classes_people(evidence.term)
+    # Its weight is that of a word for things, so it stands beside no words for people.
+    is_of_things = can_class_people and model.syntax.withholding
+    kin = [] if is_of_things else related_evidence(model.terms, evidence.term)
     ui.say(evidence.sentence(facts), rank_of(context, model, evidence))
     ui.html(render("weights", kin or [evidence], facts, evidence.term, ui.word_url))
     interval = ui.between(evidence.low, evidence.high, context.digits, True)
     ui.note(
         model.arithmetic.weight_meaning
         + (f" Its 95% interval is {interval}." if evidence.videos else ""),
-        PEOPLE_CAVEAT if kin or classes_people(evidence.term) else "",
+        WITHHELD if is_of_things else PEOPLE_CAVEAT if kin or can_class_people else "",
     )
 
 

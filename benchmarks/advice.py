@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import typer
 
+from benchmarks import contextual
 from benchmarks.measuring import seconds, write_table
 from core.evaluation.attribute_effects import attribute_effects
 from core.explain.attributes import attributes, find_attributes
@@ -36,26 +36,9 @@ def main(cache: Path) -> None:
     agreeing = int((stable["difference"] * stable["dev"] > 0).sum())
     signs = ["Signs that agree on dev", f"{agreeing} of {stable['dev'].count()}"]
     write_table("results.md", "advice", ["", "Measured"], [signs, *_checks(built, starter)])
-    write_table("results.md", "senses", ["", "Pairs"], _senses(starter))
-
-
-def _senses(starter: BuiltDataset) -> list[list[str]]:
-    """Counts the pairs in which the more memorable sense of a word gets the higher figure."""
-    model = load_model(starter, starter.model())
-    pairs = pd.read_csv(Path(__file__).parent / "captions" / "senses.tsv", sep="\t")
-    by_word = by_score = 0
-    for term, *captions in pairs.to_numpy():
-        higher, lower = map(model.explain, captions)
-        high, low = (
-            next(word.contribution for word in one.words if word.term.startswith(term))
-            for one in (higher, lower)
-        )
-        by_word += high > low
-        by_score += (higher.score or 0) > (lower.score or 0)
-    return [
-        ["The word itself contributes more", f"{by_word} of {len(pairs)}"],
-        ["Its caption scores higher", f"{by_score} of {len(pairs)}"],
-    ]
+    dataset = built.require_items().dataset
+    captions = [dataset.captions[row][0] for row in np.flatnonzero(dataset.in_split("dev"))]
+    write_table("results.md", "senses", contextual.HEADER, contextual.rows(starter, captions))
 
 
 def _checks(built: BuiltDataset, starter: BuiltDataset) -> Iterator[list[str]]:

@@ -16,7 +16,7 @@ FEWEST = 200
 
 
 def rows(built: BuiltDataset) -> Iterator[list[str]]:
-    model, dataset = load_model(built, built.run("lexicon")), built.require_items().dataset
+    model, dataset = load_model(built, built.model()), built.require_items().dataset
     dev = np.flatnonzero(dataset.in_split("dev"))
     scores = model.predict([dataset.captions[row][0] for row in dev])
     human, rng = dataset.scores("short")[dev], np.random.default_rng(0)

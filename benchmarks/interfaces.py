@@ -50,7 +50,7 @@ def _measure(folder: Path, videos: int) -> dict[str, float]:
         "report": [CAPTION, "--out", folder / "report.html"],
         "import-run": [folder / "theirs.csv", "--dataset", "data", "--run", "theirs"],
         "export --videos": [],
-        "remove": ["data", "--run", "theirs"],
+        "remove": ["data", "--run", "theirs", "--force"],
     }
     times = {
         f"`memlens {name}`": memlens(cache, *name.split(), *arguments).seconds

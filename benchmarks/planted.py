@@ -13,7 +13,6 @@ from core.data.dataset import Dataset
 from core.data.folds import with_folds
 from core.models.words.term_weighting import AVERAGE
 from core.models.words.weights import lemma_uses
-from core.neural.encoder import SEMANTIC_ENCODERS
 from core.store.cache import Cache
 from core.store.run_records import StoredRun
 from core.text.counts import count_terms
@@ -24,7 +23,6 @@ HEADER = ["Captions", "Run", "Planted words that are stable", "False among stabl
 KINDS: dict[str, dict[str, object]] = {
     "`explainable`": {"runs": "explainable"},
     "`lexicon`": {"runs": "lexicon"},
-    "`lexicon`, taught": {"runs": "lexicon", "text_model": SEMANTIC_ENCODERS},
 }
 SIZES, SEEDS, WORDS = (500, 2000), 10, 5
 # A planted word is in at least this many captions.

@@ -38,7 +38,8 @@ LEADING = {
     "fusion-tv": "Run 3",
     "perplexity": "Run 4",
     "fusion-text@memento10k+trecvid": "Run 5, on text alone",
-    "lexicon": "Our exact model",
+    "lexicon": "Our exact model with no torch",
+    "contextual": "Our exact model",
     "semantic": "Our black box",
     "blend": "Our best",
 }
@@ -126,7 +127,7 @@ def _write_review(found: Review) -> None:
     ]
     write_table(PAGE, "variance", ["Part", "Share of the variance"], shares)
     assert found.explained.errors
-    sentence = errors_sentence("`lexicon`", found.explained.errors, 2)
+    sentence = errors_sentence("`contextual`", found.explained.errors, 2)
     write_table(PAGE, "failures", ["Where the word model fails"], [[sentence]])
 
 
@@ -135,7 +136,7 @@ def _calibration(built: Datasets) -> Iterator[list[str]]:
     runs = [
         ("memento10k", "explainable"),
         ("memento10k", "semantic"),
-        *((name, "lexicon") for name in built),
+        *((name, run) for name in built for run in ("contextual", "lexicon")),
     ]
     for name, run in runs:
         levels = load_model(built[name], built[name].run(run)).scoring.by_captions
@@ -189,32 +190,25 @@ def _checks(built: Datasets) -> Iterator[list[str]]:
     ]
     trecvid, starter = built["trecvid"].require_items().dataset, built["memento10k"]
     train = np.flatnonzero(trecvid.in_split("train"))
-    predicted = load_model(starter, starter.run("lexicon")).predict(
+    predicted = load_model(starter, starter.model()).predict(
         [trecvid.captions[row][0] for row in train]
     )
     transfer, _ = correlate(trecvid.scores("short")[train], predicted, trecvid.units[train], None)
-    yield ["The starter's `lexicon` on one caption of each TRECVid training video", cell(transfer)]
+    yield ["The starter on one caption of each TRECVid training video", cell(transfer)]
+    dataset = starter.require_items().dataset
+    for run in ("contextual", "lexicon", "explainable"):
+        yield [
+            f"Stable lemmas of `{run}`, Memento10k",
+            _stable_lemmas(starter.run(run).terms, dataset),
+        ]
+    videos = dataset.videos[dataset.in_split("train")]
+    shuffled = videos.assign(short=np.random.default_rng(0).permutation(videos["short"]))
     with scratch_cache(Cache(starter.folder.parent.parent)) as scratch:
-        dataset = built["memento10k"].require_items().dataset
-        build_dataset(scratch, "untaught", dataset, runs="lexicon", target="short")
-        for split, untaught in scratch.open("untaught").run("lexicon").metrics.items():
+        options = {"runs": "lexicon,explainable", "target": "short"}
+        build_dataset(scratch, "noise", replace(dataset, videos=shuffled), **options)
+        for control in scratch.open("noise").runs:
             yield [
-                f"`lexicon` of a default Memento10k build, {split}",
-                f"Spearman {cell(untaught)}, coverage {untaught.coverage:.1%}",
-            ]
-        videos = dataset.videos[dataset.in_split("train")]
-        shuffled = videos.assign(short=np.random.default_rng(0).permutation(videos["short"]))
-        real = [starter.run("explainable"), scratch.open("untaught").run("lexicon")]
-        for run in [*real, starter.run("lexicon")]:
-            options = {"runs": run.name, "target": "short", "text_model": run.models}
-            build_dataset(scratch, "noise", replace(dataset, videos=shuffled), **options)
-            control, terms = scratch.open("noise").run(run.name), run.terms
-            yield [
-                f"Stable lemmas of {'the taught ' if run.models else ''}`{run.name}`, Memento10k",
-                _stable_lemmas(terms, dataset),
-            ]
-            yield [
-                "The same on shuffled scores",
+                f"Stable terms of `{control.name}` on shuffled scores",
                 f"{control.terms['stable'].sum()}; Spearman {cell(control.metrics['oof'])}",
             ]
 

@@ -5,7 +5,6 @@ import sys
 from pathlib import Path
 
 PERPLEXITY = "--runs perplexity --perplexity-model roberta-base --max-videos"
-TAUGHT = "--text-model siglip,xclip,minilm,sts"
 AUTHORS = {
     "authors-i3d": "memento_short_600_i3d-25-128-avg--780.csv",
     "authors-i3d-audio": "memento_short_630_i3d-25-128-avg+audioset-527--680.csv",
@@ -18,7 +17,9 @@ def _with_each_regressor(*features: str) -> str:
 
 
 BUILDS = [
-    f"memento10k --target short --runs lexicon {TAUGHT}",
+    "memento10k --target short --runs contextual",
+    "trecvid --target short --runs contextual",
+    "sentences --runs contextual",
     "memento10k --target short --runs semantic,fusion-text --blend semantic,authors-i3d",
     f"memento10k {PERPLEXITY} 2000",
     f"trecvid {PERPLEXITY} 588",

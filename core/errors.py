@@ -11,7 +11,7 @@ from importlib.util import find_spec
 from core.options import Option
 
 EXTRA_MODULES = {
-    "neural": ("torch", "transformers", "sentence_transformers", "sentencepiece"),
+    "neural": ("torch", "transformers", "sentence_transformers", "sentencepiece", "onnx"),
     "cluster": ("distributed",),
 }
 

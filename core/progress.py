@@ -15,3 +15,9 @@ def silent(message: str, fraction: float) -> None:
 def part_of(progress: Progress, start: float, end: float) -> Progress:
     """Returns a `Progress` for one step, which takes `progress` from `start` to `end`."""
     return lambda message, fraction: progress(message, start + (end - start) * fraction)
+
+
+def roughly(seconds: float) -> str:
+    """Returns a duration in words, such as "about 5 minutes"."""
+    minutes = round(seconds / 60)
+    return {0: "under a minute", 1: "about a minute"}.get(minutes, f"about {minutes} minutes")

@@ -10,18 +10,26 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from core.errors import UserError
+from core.models.contextual.regressor import ContextualRegressor
 from core.models.covariate_ridge import CovariateRidge, WordsAndCovariates
 from core.models.kernel_ridge import KernelRegressor
 from core.models.linear import SquaredSVR
 from core.models.network import NetworkRegressor
-from core.models.words.distilled import DistilledWordRegressor
 from core.models.words.regressor import WordRegressor
 from core.models.words.term_regressor import TermRegressor
 from core.models.words.term_weighting import BAG_OF_WORDS, TF_IDF
 from core.neural.encoder import ENCODERS, SEMANTIC_ENCODERS
 from core.store.cache import check_name
 from core.store.loading import PICTURE_RUN
-from precompute.runs.inputs import Captions, Columns, OtherRuns, Pictures, Surprise, Vectors
+from precompute.runs.inputs import (
+    Captions,
+    CaptionsAndTransformer,
+    Columns,
+    OtherRuns,
+    Pictures,
+    Surprise,
+    Vectors,
+)
 from precompute.runs.run import Run
 
 ALPHAS = {"alpha": (1, 4, 15, 60)}
@@ -36,16 +44,15 @@ PAPER_FEATURES = ("visual", "audio")
 _fusion = partial(Run, estimator=NetworkRegressor(), long_from_short=True)
 _TEXT = Vectors(text=True)
 _TEXT_AND_VIDEO = Vectors(("visual",), text=True)
-_LEXICON = Run("lexicon", "One exact weight a word", Captions(), WordRegressor(), preference=1)
-# It takes the place of `lexicon` where its recipe names text models.
-DISTILLED = replace(
-    _LEXICON,
-    summary=f"{_LEXICON.summary}, taught by a neural model",
-    inputs=Captions(SEMANTIC_ENCODERS),
-    estimator=DistilledWordRegressor(),
+CONTEXTUAL = Run(
+    "contextual",
+    "Exact contributions of words in their sentence",
+    CaptionsAndTransformer(SEMANTIC_ENCODERS),
+    ContextualRegressor(),
+    preference=0,
 )
 DEFAULTS = [
-    _LEXICON,
+    Run("lexicon", "One exact weight a word", Captions(), WordRegressor(), preference=1),
     Run(
         "explainable",
         "TF-IDF and LinearSVR",
@@ -75,6 +82,7 @@ BLEND = Run(
     make_pipeline(StandardScaler(), LinearRegression(positive=True)),
 )
 OTHERS = [
+    CONTEXTUAL,
     Run(
         "semantic",
         "Kernel ridge on text vectors",

@@ -87,6 +87,11 @@ class RunChooser:
         bases = {stored.get(name, name) for name in names}
         if given.covariates and bases.isdisjoint(of_columns):
             names += of_columns
+        if options.runs and given.text_model and bases == {"lexicon"}:
+            raise UserError(
+                "Text models teach the run contextual, and lexicon reads none.",
+                Remedy("Build that", BuildOptions.option("runs"), values=("contextual",)),
+            )
         if given.blend and catalogue.BLEND.name not in bases:
             names.append(catalogue.BLEND.name)
         runs = {}
@@ -101,6 +106,8 @@ class RunChooser:
 
     def _default_runs(self) -> list[str]:
         runs = list(catalogue.DEFAULTS)
+        if self._given.text_model or self._given.contextual_model:
+            runs.append(catalogue.CONTEXTUAL)
         if self.dataset.is_media:
             runs.append(self._known["visual-ridge"])
         for features in self.request.sources.features or {}:
@@ -138,20 +145,24 @@ class RunChooser:
         options = kept.without(self.request.forgotten).updated(given)
         if options.train_on == (self.request.dataset,):
             options = replace(options, train_on=None)
-        planned = self._as_stored(RunRecipe(name, target, base, options))
-        # A default build leaves a taught lexicon alone: its teachers are slow, or not installed.
+        # A default build leaves a distilled lexicon alone, since nothing could make it again.
         is_default = not self.request.options.runs
-        is_kept = is_default and planned.recipe == earlier and bool(options.text_model)
+        if is_default and earlier and earlier.is_distilled_lexicon and options == earlier.options:
+            self._planned[slot] = self._as_stored(earlier)
+            return self._planned[slot]
+        run = self._known[base]
+        planned = PlannedRun(RunRecipe(name, target, base, run.make_up(options)), run, True)
         loss = _make_up_loss(earlier, planned.recipe) if earlier else None
-        self._planned[slot] = replace(planned, is_asked_for=not is_kept, loss=loss)
+        self._planned[slot] = replace(planned, loss=loss)
         if self._copied_slot(planned):
             self._ask_for(name, base, "short", given)
         return self._planned[slot]
 
     def _as_stored(self, recipe: RunRecipe) -> PlannedRun:
-        is_taught = recipe.base == catalogue.DISTILLED.name and recipe.options.text_model
-        run = catalogue.DISTILLED if is_taught else self._known[recipe.base]
-        return PlannedRun(replace(recipe, options=run.make_up(recipe.options)), run, False)
+        run = self._known[recipe.base]
+        if not recipe.is_distilled_lexicon:
+            recipe = replace(recipe, options=run.make_up(recipe.options))
+        return PlannedRun(recipe, run, False)
 
     def _add_members(self, blend: RunRecipe) -> None:
         """Builds the members that are missing, and refits those that are fitted on other splits."""
@@ -203,13 +214,10 @@ def _member_slots(planned: PlannedRun) -> set[str]:
 def _make_up_loss(earlier: RunRecipe, now: RunRecipe) -> Loss | None:
     """Returns the loss of `earlier`, if `now` is made of other things.
 
-    Fitting on other splits changes no figure, and teaching `lexicon` takes nothing from it.
+    Fitting on other splits changes no figure.
     """
     before = _ingredients(earlier)
     after = _ingredients(now)
-    is_taught_now = not earlier.options.text_model and now.options.text_model
-    if is_taught_now:
-        after = _ingredients(replace(now, options=replace(now.options, text_model=None)))
     if earlier.base == now.base and set(before) == set(after):
         return None
     made_of = ", ".join(before) or earlier.base

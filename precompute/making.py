@@ -44,6 +44,8 @@ class RunMaker:
 
     def check(self, planned: PlannedRun) -> None:
         """Refuses a run that cannot be built."""
+        if planned.recipe.is_distilled_lexicon:
+            raise UnfittableError("Text models now teach the run contextual, and no lexicon.")
         planned.run.check(self._context(planned), planned.recipe.name)
 
     def is_current(self, planned: PlannedRun) -> bool:
@@ -127,7 +129,7 @@ def _record(planned: PlannedRun, context: BuildContext, needs: Needs) -> RunReco
         summary=run.summary,
         base=run.name,
         method=METHOD,
-        models=[*(encoder.name for encoder in needs.encoders), *needs.models],
+        models=list(dict.fromkeys([*(encoder.name for encoder in needs.encoders), *needs.models])),
         notes=[*_training_notes(context.corpus, trained_on), *needs.notes],
         trained_on=trained_on,
         final_fit=str(recipe.options.fit_on or FitOn.TRAIN),

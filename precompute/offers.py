@@ -2,11 +2,13 @@
 
 from core.errors import has_extra
 from core.explain.wording import PAPER_RUNS
+from core.models.contextual.regressor import seconds_to_fit
 from core.neural.encoder import ENCODERS
+from core.progress import roughly
 from core.store.item_data import ItemData
 from core.store.requests import Offer
 from core.store.run_records import RunKind
-from precompute.catalogue import catalogue
+from precompute.catalogue import CONTEXTUAL, catalogue
 from precompute.runs.run import Run
 
 # What fitting one target takes on two cores.
@@ -38,8 +40,9 @@ def _cost(run: Run, items: ItemData) -> str:
     captions = sum(map(len, items.dataset.captions))
     a_video = NETWORK_SECONDS_A_VIDEO if run.extra else FIT_SECONDS_A_VIDEO
     seconds = a_video * videos * len(items.targets)
+    if run.name == CONTEXTUAL.name:
+        seconds = seconds_to_fit(captions) * len(items.targets)
     seconds += sum(captions / encoder.captions_a_second for encoder in encoders)
-    minutes = round(seconds / 60)
-    time = {0: "under a minute", 1: "about a minute"}.get(minutes, f"about {minutes} minutes")
+    time = roughly(seconds)
     size = sum(encoder.gigabytes for encoder in encoders)
     return f"{time}; downloads {size:.1f} GB once" if encoders else time

@@ -104,8 +104,8 @@ def demo_cache(shared_folder, layout, word_vectors):
     with FileLock(shared_folder / "cache.lock"):
         if not (shared_folder / "cache is built").exists():
             quick_build(cache, "demo", layout, DEFAULT_RUNS)
-            taught = {"target": "short", "text_model": (str(word_vectors),)}
-            quick_build(cache, "demo", layout, ("lexicon", "semantic"), **taught)
+            encoder = {"target": "short", "text_model": (str(word_vectors),)}
+            quick_build(cache, "demo", layout, ("semantic",), **encoder)
             (shared_folder / "cache is built").touch()
     return cache
 

@@ -74,15 +74,13 @@ def test_copies_of_one_video_make_no_lead_clear():
     assert sum(table["lead_is_clear"].any() for table in tables) <= 2
 
 
-@pytest.mark.parametrize("taught", [False, True])
-def test_forms_share_a_verdict_that_no_similar_word_borrows(cache, word_vectors, taught):
+def test_forms_share_a_verdict_that_no_similar_word_borrows(cache):
     frame = synthetic.table(600, noise=0.08)
     null = frame.index[~frame["caption"].str.contains("|".join(synthetic.EFFECTS))]
     for start, kin in enumerate(["jester", "circus", "valley", "mist"]):
         frame.loc[null[start::40], "caption"] += f" With {kin}."
     frame.loc[::2, "caption"] = frame["caption"].str.replace("clown", "clowns")
-    teacher = [str(word_vectors)] if taught else []
-    data = api.build(frame, "kin", runs="lexicon", text_model=teacher, cache=cache.root)
+    data = api.build(frame, "kin", runs="lexicon", cache=cache.root)
     words = data.model().words().set_index("term")
     assert set(lemmas_of(words.query("stable").index.tolist())) == set(synthetic.EFFECTS)
     assert words.loc[["clown", "clowns"], "stable"].all()

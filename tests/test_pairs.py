@@ -1,5 +1,10 @@
-"""Terms for pairs of words: the formula, its two implementations, and what they learn."""
+"""Terms for pairs of words, which only a distilled `lexicon` of memlens 0.4 has.
 
+The fixture is one that 0.4.1 stored, less its fold models' pair terms and its unused words.
+"""
+
+import json
+import shutil
 from itertools import combinations
 
 import numpy as np
@@ -9,16 +14,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import memlens as api
-from core.models.videos import CaptionSet, Videos
-from core.models.words import distilled
 from core.models.words.pairs import Tokens
-from core.store.cache import STARTER, Cache
+from core.store.cache import Cache
 from core.store.loading import load_model, load_word_model
-from tests import synthetic
+from tests.conftest import ROOT, memlens
 
 pytestmark = pytest.mark.slow
 
-WORDS = ["dark", "room", "chocolate", "woman", "the", "runs", "zeppelin", "qwzx"]
+FIXTURE = ROOT / "tests/fixtures/cache-format-3-pairs"
+WORDS = ["dog", "ball", "dark", "room", "chocolate", "woman", "the", "runs", "zeppelin", "qwzx"]
 # Each token is a word, its share, and whether a sentence ends after it.
 CAPTIONS = st.lists(
     st.tuples(st.integers(0, len(WORDS) - 1), st.floats(0.01, 0.5), st.booleans()),
@@ -28,103 +32,67 @@ CAPTIONS = st.lists(
 
 
 @pytest.fixture(scope="module")
-def starter():
-    built = Cache.locate().open(STARTER)
+def stored():
+    built = Cache(FIXTURE).open("pairs")
     return load_word_model(built, built.model())
 
 
 @given(CAPTIONS)
-def test_each_word_gets_half_of_each_of_its_terms(starter, caption):
+def test_each_word_gets_half_of_each_of_its_terms(stored, caption):
     word, share, ends = map(np.array, zip(*caption, strict=True))
     sentence = np.cumsum(ends) - ends
     tokens = Tokens(WORDS, word, np.zeros(len(word), int), sentence, share)
-    p, q, left, right = (factors[word] for factors in starter.pairs.factors(WORDS))
+    p, q, left, right = (factors[word] for factors in stored.pairs.factors(WORDS))
     terms = np.zeros((len(word), len(word)))
     for i, j in combinations(range(len(word)), 2):
         terms[i, j] = share[i] * share[j] * (p[i] @ q[j] + p[j] @ q[i])
         if j == i + 1 and sentence[i] == sentence[j]:
             terms[i, j] += (share[i] + share[j]) * left[i] @ right[j]
-    halves = starter.pairs.scale * (terms + terms.T) / 2
-    np.testing.assert_allclose(starter.pairs.halves(tokens), halves.sum(axis=1), atol=1e-12)
+    halves = stored.pairs.scale * (terms + terms.T) / 2
+    np.testing.assert_allclose(stored.pairs.halves(tokens), halves.sum(axis=1), atol=1e-12)
     for place, row in enumerate(halves):
-        np.testing.assert_allclose(starter.pairs.halves_with(tokens, place), row, atol=1e-12)
+        np.testing.assert_allclose(stored.pairs.halves_with(tokens, place), row, atol=1e-12)
 
 
-def test_scoring_computes_the_pair_terms_that_were_fitted(monkeypatch):
-    from core.neural import student
-
-    seen, train = {}, student.train
-
-    def keep_student(model, batch):
-        seen["student"] = model
-        return squared_errors(model, batch)
-
-    def keep_lesson(lemmas, lesson):
-        seen["lesson"] = lesson
-        return train(lemmas, lesson)
-
-    squared_errors = student._squared_errors
-    monkeypatch.setattr(student, "_squared_errors", keep_student)
-    monkeypatch.setattr(student, "train", keep_lesson)
-    X, rng = (
-        Videos.of(CaptionSet(synthetic.videos(60)["captions"].tolist())),
-        np.random.default_rng(0),
-    )
-    of_captions = rng.normal(size=180)
-    weighting, pairs = distilled._learn(X, of_captions, rng.normal(size=60))
-
-    monkeypatch.setattr(student, "DROPOUT", 0)
-    halves = seen["student"](seen["lesson"])[1].detach().numpy()
-    fitted = np.bincount(seen["lesson"].caption, halves) * of_captions.std()
-    columns = distilled.Lexicon.of(X).counts.columns
-    scored = distilled._pair_totals(X, columns, weighting, pairs)
-    assert fitted.std() > 0.01
-    np.testing.assert_allclose(scored, fitted, atol=0.01 * fitted.std())
-
-
-def test_a_planted_pair_is_learned_and_named(cache, word_vectors):
-    rng = np.random.default_rng(0)
-    animals, things = rng.choice(["dog", "cat"], 900), rng.choice(["ball", "guitar"], 900)
-    places = rng.choice(synthetic.PLACES, (900, 2))
-    captions = [
-        f"A {animal} has a {thing} in a {place} near a {other} {number}."
-        for number, (animal, thing, (place, other)) in enumerate(
-            zip(animals, things, places, strict=True)
-        )
-    ]
-    matches = (animals == "dog") == (things == "ball")
-    frame = pd.DataFrame({"caption": captions, "score": rng.normal(0.6 + 0.2 * matches, 0.03)})
-    api.build(frame, "d", runs="lexicon", text_model=str(word_vectors), cache=cache.root)
-    built = cache.open("d")
-    assert built.run("lexicon").metrics["oof"].spearman > 0.7
-
-    model = load_word_model(built, built.run("lexicon"))
-    high, low = (model.explain(f"A dog has a {thing} in a park.") for thing in ("ball", "guitar"))
+def test_stored_pair_terms_keep_their_scores_and_are_named(stored):
+    for caption, score in json.loads((FIXTURE / "expected.json").read_text()).items():
+        assert stored.explain(caption).score == pytest.approx(score)
+    high, low = (stored.explain(f"A dog has a {thing} in a park.") for thing in ("ball", "guitar"))
     assert high.from_interactions[1] > 0.02 > -0.02 > low.from_interactions[1]
-    assert model.strongest_partner(high, 1).text == "ball"
-
-
-def test_dark_costs_more_in_a_room_than_in_chocolate(starter):
-    def cost(caption):
-        return next(w.contribution for w in starter.explain(caption).words if w.term == "dark")
-
-    assert cost("A man eats in a dark room.") < cost("A man eats dark chocolate.")
+    assert stored.strongest_partner(high, 1).text == "ball"
 
 
 @pytest.mark.parametrize("left_out", ["Jewish", "Nike", "qwzx"])
-def test_a_word_that_counts_for_nothing_enters_no_pair(starter, left_out):
-    without, one = map(starter.explain, ["A man eats soup", f"A {left_out} man eats soup"])
+def test_a_word_that_counts_for_nothing_enters_no_pair(stored, left_out):
+    without, one = map(stored.explain, ["A man eats soup", f"A {left_out} man eats soup"])
     assert one.score == pytest.approx(without.score)
     assert one.from_interactions[1] == 0
 
 
-def test_a_negated_word_enters_no_pair(starter):
-    one, other = (starter.explain(f"A man with no {thing} eats") for thing in ("hat", "mountain"))
+def test_a_negated_word_enters_no_pair(stored):
+    one, other = (stored.explain(f"A man with no {thing} eats") for thing in ("hat", "mountain"))
     assert one.score == other.score
 
 
-def test_the_default_build_stays_additive(demo):
-    assert load_word_model(demo, demo.run("lexicon", "long")).pairs is None
+def test_a_distilled_lexicon_is_kept_until_the_user_agrees_to_lose_it(tmp_path):
+    cache = Cache(shutil.copytree(FIXTURE, tmp_path / "moved"))
+    key = cache.open("pairs").run("lexicon").entry.key
+    assert memlens(cache, "build", "--name", "pairs").code == 0
+    assert "take away" in memlens(cache, "build", "--name", "pairs", "--runs", "lexicon").err
+    table = api.dataset("pairs", cache=cache.root).videos
+    table = pd.DataFrame({"caption": table["captions"].str[0], "score": table["score"]})
+    table.loc[0, "score"] += 0.01
+    with pytest.raises(api.UserError, match="now teach the run contextual"):
+        api.build(table, "pairs", runs="bow-ridge", cache=cache.root)
+    assert cache.open("pairs").run("lexicon").entry.key == key
+    api.build(name="pairs", runs="lexicon", replace=True, cache=cache.root)
+    built = cache.open("pairs")
+    assert load_word_model(built, built.run("lexicon")).pairs is None
+
+
+def test_text_models_for_lexicon_point_to_contextual(own_cache, word_vectors):
+    line = ["build", "--name", "demo", "--runs", "lexicon", "--text-model", word_vectors]
+    assert "--runs contextual" in memlens(own_cache, *line).err
 
 
 def test_semantic_scores_a_lone_caption_with_the_kernel_of_captions(demo):

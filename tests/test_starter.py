@@ -17,11 +17,12 @@ def starter():
 
 def test_it_is_small_whole_and_holds_no_video(starter):
     files = list(STARTER_FOLDER.rglob("*.*"))
-    assert sum(file.stat().st_size for file in [*files, *FOLDER.iterdir()]) <= 14_000_000
+    data = {*files, *FOLDER.iterdir(), *STARTER_FOLDER.parent.rglob("*.npz")}
+    assert sum(file.stat().st_size for file in data) <= 40_000_000
     assert not any(run.update_note for run in starter.runs)
     assert all(starter.entry(slot).is_whole() for slot in starter.manifest.slots)
     assert {file.stem for file in files}.isdisjoint(
-        {"videos", "predictions", "kernel", "values", "surprise"}
+        {"videos", "predictions", "kernel", "values", "surprise", "held_out"}
     )
     assert "non-commercial research and education" in starter.record.source
 
@@ -32,7 +33,7 @@ def test_it_names_no_path_of_the_machine_that_made_it():
     assert [file for file in records if '"/' in file.read_text("utf-8")] == []
 
 
-@pytest.mark.parametrize("name", ["lexicon", "explainable"])
+@pytest.mark.parametrize("name", ["contextual", "lexicon", "explainable"])
 def test_no_statistic_rests_on_fewer_than_four_videos(starter, name):
     terms = starter.run(name).terms
     assert terms["videos"].min() >= 4
@@ -41,19 +42,19 @@ def test_no_statistic_rests_on_fewer_than_four_videos(starter, name):
 
 def test_it_is_the_default_and_knows_rare_words(cache):
     one = memlens(cache, "score", "A zeppelin lands", "--format", "json").json[0]
-    assert (one["model"]["run"], one["words"][1]["status"]) == ("lexicon", "inferred")
+    assert (one["model"]["run"], one["words"][1]["status"]) == ("contextual", "inferred")
     top = memlens(cache, "words", "--run", "explainable", "--top", "5", "--format", "json").json
     assert "woman" in [row["term"] for row in top]
 
 
 def test_the_words_that_everyone_tries_are_stable(starter):
-    stable = starter.run("lexicon").terms.query("stable")["term"].tolist()
+    stable = starter.model().terms.query("stable")["term"].tolist()
     assert {"woman", "man", "mountain", "mountains", "crowd", "night"} <= set(stable)
     assert len(set(lemmas_of(stable))) >= 200
 
 
 def test_the_word_vectors_are_those_that_stored_pair_terms_were_fitted_on():
-    """A stored taught model projects these vectors, so new ones need a migration."""
+    """A stored distilled lexicon projects these vectors, so new ones need a migration."""
     digest = hashlib.sha256(lemma_vectors().astype("<f4").tobytes())
     digest.update(json.dumps(sorted(english_rows().items())).encode())
     assert digest.hexdigest()[:16] == "2aac990e8892aede"

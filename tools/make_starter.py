@@ -17,6 +17,7 @@ from core.errors import UserError
 from core.files import unfinished_beside
 from core.limits import MIN_VIDEOS
 from core.models.calibration import FULL
+from core.models.contextual.network import GRAPH_FILE, TOKENIZER_FILE
 from core.neural.pinning import find_checkpoint
 from core.store.built import BuiltDataset
 from core.store.cache import STARTER_FOLDER, Cache
@@ -24,15 +25,20 @@ from core.store.entries import Content, write_entry
 from core.store.manifest import ENTRIES, SURROGATES, Manifest, run_slot, write_manifest
 from core.store.paper import review
 from core.store.paper.needs import Study
-from core.store.run_records import RunKind, RunRecord, StoredRun, pairs_name
+from core.store.run_records import RunKind, RunRecord, StoredRun
 from core.store.surrogates import Subject, surrogate_entry, surrogate_key
 from precompute.runs.outcome import Outcome
 from precompute.stages.surrogates import explain_run
 
 EXAMPLES = Path(__file__).with_name("examples.txt")
-MODELS = [("lexicon", "short"), ("explainable", "short"), ("explainable", "short_norm")]
-# With the English words and the words seen, 14 MB.
-MAX_BYTES = 7_500_000
+MODELS = [
+    ("contextual", "short"),
+    ("lexicon", "short"),
+    ("explainable", "short"),
+    ("explainable", "short_norm"),
+]
+# With the English words and the words seen, 40 MB.
+MAX_BYTES = 33_000_000
 
 
 def make_starter(cache: Path, dataset: str = "memento10k") -> None:
@@ -137,15 +143,17 @@ def _aggregate(run: StoredRun) -> Outcome:
         return outcome
     if (run.name, run.target) not in MODELS:
         scoring = replace(run.scoring, calibrations={})
-        return outcome.recording(kind=RunKind.PREDICTIONS, scoring=scoring, arithmetic=None)
+        return outcome.recording(
+            kind=RunKind.PREDICTIONS, scoring=scoring, arithmetic=None, contextual=None
+        )
     terms = run.terms.copy()
     for fold in range(FOLDS):
         common = terms.pop(f"videos_{fold}") >= MIN_VIDEOS
         terms[f"weight_{fold}"] = terms[f"weight_{fold}"].where(common)
-        del terms[f"idf_{fold}"]
+        terms = terms.drop(columns=f"idf_{fold}", errors="ignore")
     scoring = replace(run.scoring, calibrations={FULL: run.scoring.calibrations[FULL]})
-    if run.entry.has(pairs := pairs_name(FULL)):
-        outcome.arrays[pairs] = run.entry.arrays(pairs)
+    if run.contextual:
+        outcome.files.update({name: run.entry.file(name) for name in (GRAPH_FILE, TOKENIZER_FILE)})
     return outcome.recording(scoring=scoring).storing(terms=_for_release(terms))
 
 

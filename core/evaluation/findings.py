@@ -25,6 +25,8 @@ class Claim:
     rule: Rule
     measure: str
     """What our figure is, in a few words."""
+    is_papers: bool = True
+    """False for a question of ours that stands beside one of the paper's claims."""
 
 
 @dataclass(frozen=True)
@@ -105,11 +107,12 @@ class Review:
     @property
     def tally(self) -> str:
         """One sentence that counts the verdicts."""
-        counts = Counter(finding.verdict for finding in self.findings)
-        undecided = Counter(f.dataset for f in self.findings if f.verdict is Verdict.CANNOT_TELL)
+        findings = [finding for finding in self.findings if finding.claim.is_papers]
+        counts = Counter(finding.verdict for finding in findings)
+        undecided = Counter(f.dataset for f in findings if f.verdict is Verdict.CANNOT_TELL)
         where = "".join(f" ({count} on {name})" for name, count in undecided.most_common(1))
         return (
-            f"Of {len(self.findings)} checks, the paper's claim holds in {counts[Verdict.HOLDS]} "
+            f"Of {len(findings)} checks, the paper's claim holds in {counts[Verdict.HOLDS]} "
             f"and does not hold in {counts[Verdict.DOES_NOT_HOLD] or 'none'}. "
             f"The evidence cannot tell in {undecided.total() or 'none'}{where}."
         )

@@ -13,7 +13,7 @@ from core.limits import MIN_VIDEOS
 from core.text.names import has_name_capitals
 from core.text.scan import Scan
 from core.text.spelling import correction
-from core.text.wordlists import FOREIGN_GRAMMAR, FUNCTION_WORDS, GRAMMAR_WORDS
+from core.text.wordlists import FOREIGN_GRAMMAR, GRAMMAR_WORDS, MINOR_WORDS
 
 NO_CAPTION = "There is no caption, so there is no score."
 NO_SCORE = "The model knows no word here that says what is shown, so it gives no score."
@@ -147,7 +147,7 @@ class Vocabulary:
     def _status(self, word: str) -> int:
         videos = self.videos.get(word)
         if videos is None:
-            return IGNORED if word in FUNCTION_WORDS else UNKNOWN
+            return IGNORED if word in MINOR_WORDS else UNKNOWN
         return OBSERVED if videos >= MIN_VIDEOS else INFERRED
 
     def _familiarity(self, scanned: Scan, text_of: Ints, texts: int) -> Floats:

@@ -11,6 +11,7 @@ from core.explain.explanation import Explanation, Fidelity, ModelFacts
 from core.explain.figures import Edit
 
 MODEL_LABELS = {
+    "contextual": "our contextual model",
     "lexicon": "our word model",
     "explainable": "the paper's model",
     "semantic": "the black box",
@@ -245,10 +246,11 @@ def decimals(limits: tuple[float, float]) -> int:
 
 def variance_sentence(explained: Explained) -> str:
     """Says how much of the variance the word models explain, of all and of what is not noise."""
-    noise, papers, ours, *_ = (share.value for share in explained.shares)
+    noise, *of_word_models = (share.value for share in explained.shares[:4])
+    words = sum(of_word_models)
     return (
-        f"The word models explain {papers + ours:.0%} of the variance in the scores of "
-        f"{explained.videos:,} Memento10k videos, or {(papers + ours) / (1 - noise):.0%} of what "
+        f"The word models explain {words:.0%} of the variance in the scores of "
+        f"{explained.videos:,} Memento10k videos, or {words / (1 - noise):.0%} of what "
         "is not noise. Each model gets what it adds to those on its left."
     )
 

@@ -1,4 +1,4 @@
-"""Kernel ridge regression on caption vectors: the `semantic` run, and the lexicon's teachers."""
+"""Kernel ridge regression on caption vectors: the `semantic` run, and `contextual`'s teachers."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

@@ -22,7 +22,7 @@ from core.models.calibration import FULL, MAX_LEVELS, Calibration, calibrate
 from core.models.paths import Setting, fit_path
 from core.models.threads import map_in_threads, one_blas_thread
 from core.models.videos import Videos
-from core.progress import Progress, silent
+from core.progress import Progress, part_of, silent
 
 # Up to this many videos, each fold is tuned on all the others. Past it, two are plenty.
 ALL_INNER_FOLDS_UP_TO = 3000
@@ -123,11 +123,11 @@ class CrossValidationResult:
                 values[rows] = np.column_stack([scores, *calibration.intervals(scores)])
         return pd.DataFrame(values, columns=["score", "low", "high"])
 
-    def refitted(self, scores: Floats) -> "CrossValidationResult":
+    def refitted(self, scores: Floats, progress: Progress = silent) -> "CrossValidationResult":
         """Returns a copy whose full model is refitted on `scores`, with no new tuning."""
         cv = replace(self.cv, scores=scores)
         with one_blas_thread() if _fits_in_threads(self.estimator) else nullcontext():
-            path = _fit(self.estimator, self.X, cv, (), [self.full.setting])
+            path = _fit(self.estimator, self.X, cv, (), [self.full.setting], progress)
         return replace(self, cv=cv, full=replace(self.full, penalty_path=path))
 
 
@@ -147,8 +147,9 @@ def cross_validate(
     with the best mean Spearman correlation wins, and the same inner predictions calibrate it.
 
     Args:
-        estimator: A scikit-learn regressor. It may declare `fits_in_threads`, or
-            `predicts_differences` if it predicts deviations from the training mean.
+        estimator: A scikit-learn regressor. It may declare `fits_in_threads`, `reports_progress`,
+            `predicts_differences` if it predicts deviations from the training mean, or a cheaper
+            `inner_estimator` that predicts the same and stands in for it in the inner folds.
         X: An array, or `Videos`, with a row for each video of `cv`.
         cv: The scores and folds.
         settings: The hyperparameters to choose from.
@@ -171,8 +172,13 @@ def cross_validate(
     held_out: dict[int | None, dict[int, Floats]] = {outer: {} for outer in [None, *folds]}
     paths = {}
 
+    def progress_of(fit: int) -> Progress:
+        return part_of(progress, fit / (len(left_out) + 1), (fit + 1) / (len(left_out) + 1))
+
     def fit_without(excluded: tuple[int, ...]) -> tuple[Any, list[Floats]]:
-        path = _fit(estimator, X, cv, excluded, settings)
+        inner_estimator = getattr(estimator, "inner_estimator", estimator)
+        fitted = inner_estimator if len(excluded) > 1 else estimator
+        path = _fit(fitted, X, cv, excluded, settings, progress_of(left_out.index(excluded)))
         return path, [
             np.array([path.predict(_take(X, cv.videos_in(inner), level)) for level in levels])
             for inner in excluded
@@ -202,7 +208,9 @@ def cross_validate(
 
     by_fold = {fold: tune(fold, path) for fold, path in paths.items()}
     full = replace(tune(None, None), column=0)
-    return CrossValidationResult(estimator, X, cv, by_fold, full).refitted(cv.scores)
+    return CrossValidationResult(estimator, X, cv, by_fold, full).refitted(
+        cv.scores, progress_of(len(left_out))
+    )
 
 
 def _fits_in_threads(estimator: Any) -> bool:
@@ -217,9 +225,16 @@ def _take(X: Any, videos: Ints, level: int = MAX_LEVELS) -> Any:
 
 
 def _fit(
-    estimator: Any, X: Any, cv: CrossValidation, without: Sequence[int], settings: Sequence[Setting]
+    estimator: Any,
+    X: Any,
+    cv: CrossValidation,
+    without: Sequence[int],
+    settings: Sequence[Setting],
+    progress: Progress,
 ) -> Any:
     videos = cv.videos_outside(without)
+    if getattr(estimator, "reports_progress", False):
+        return estimator.fit_path(_take(X, videos), cv.scores[videos], settings, progress)
     return fit_path(estimator, _take(X, videos), cv.scores[videos], settings)
 
 

@@ -37,6 +37,7 @@ ENCODERS = {
     "xclip": Known("microsoft/xclip-base-patch32", 0.8, 200),
     "siglip": Known("google/siglip-base-patch16-224", 0.8, 45, weight=1.7),
 }
+CONTEXTUAL_ENCODER = "minilm"
 FUSION_ENCODERS = ("minilm", "xclip")
 SEMANTIC_ENCODERS = ("siglip", "xclip", "minilm", "sts")
 

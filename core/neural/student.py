@@ -1,204 +1,225 @@
-"""Fits the taught word model by gradient descent: values, saliences and pair factors together.
+"""Fine-tunes a small BERT to follow the teachers of `contextual`, in two stages.
 
-`core.models.words.pairs` gives the model's terms, and scores with them.
+Each word piece gets a salience and some values. A window's prediction is the mean of its values,
+weighted by the softmax of its saliences. The first stage sees no score, and all folds share it: it
+learns the teachers' input vectors. The second tunes the upper layers on one fold's teachers.
 """
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from copy import deepcopy
+from dataclasses import replace
 from math import ceil
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 import torch
+import transformers
 from torch import Tensor, nn
 
 from core.arrays import Floats, Ints, Mask
-from core.neural.cores import using_threads
+from core.errors import UnfittableError
+from core.neural.checkpoint import Checkpoint
+from core.neural.onnx_graph import write_graph
+from core.neural.pretrained import DEVICE_LOCK, device, load_model, load_tokenizer
+from core.progress import Progress, part_of
+from core.text.windows import NO_TOKEN, Windows
 
-RANK = 64
-EPOCHS = 12
-VIDEOS_A_BATCH = 128
-LEARNING_RATE = 0.01
-WEIGHT_DECAY = 0.5
-DROPOUT = 0.3
-# These two are L2 penalties on what a lemma has of its own, beside the summed squared errors.
-OWN_PENALTY = 1.2
-OWN_FACTOR_PENALTY = 3.0
-# On the square of each word's share of pair terms. It leaves to single words what they can explain.
-PAIR_PENALTY = 1.5
-INITIAL_SPREAD = 0.05
+SHARED_EPOCHS, EPOCHS = 1, 2
+# Little data gets more epochs, until it has this many steps.
+MIN_STEPS, MAX_EPOCHS = 150, 8
+BATCH_PIECES = 1024
+LEARNING_RATE, HEAD_LEARNING_RATE = 3e-4, 1.2e-3
+# One value follows the teacher of single captions, and one that of whole videos.
+VALUES = 2
+# Beside the error in the teachers' vectors, which has the weight 1.
+SCORE_WEIGHT = 3.0
+# Pulls a word's values towards those of the word alone. Without it, every word of a caption gets
+# much the same value, and the sum explains nothing.
+CONTEXT_PENALTY = 0.3
+RANGE_BATCHES = 16
 
-
-@dataclass(frozen=True)
-class Lemmas:
-    """The student's vocabulary. Each array has a row for each lemma."""
-
-    features: Floats
-    """What its value and its salience are linear in."""
-    vectors: Floats
-    """What its factors are linear in. Zeros keep it out of all pairs."""
-    has_own: Mask
-    """Whether it also has a value and a salience of its own."""
-    has_own_factors: Mask
+# Some windows, and the places of their pieces as (windows, pieces).
+Batch = tuple[Ints, Ints]
 
 
-@dataclass(frozen=True)
-class TrainingData:
-    """The training captions, with the teachers' scores in standard deviations."""
-
-    lemma: Ints
-    caption: Ints
-    sentence: Ints
-    salience: Floats
-    """These four have one value a token. A learned factor multiplies the salience."""
-    floor: float
-    """The least sum of a caption's saliences."""
-    video: Ints
-    of_captions: Floats
-    """These two have one value a caption."""
-    of_videos: Floats
-    video_weight: float
-    """The number of captions that a video's error counts as."""
-
-
-class StudentParameters(NamedTuple):
-    """The fitted saliences and pair factors. A ridge finds the words' values afterwards."""
-
-    shared_salience: Floats
-    own_salience: Floats
-    """The features times the first, plus the second, is the logarithm of a salience's factor."""
-    projection: Floats
-    centre: Floats
-    own_factors: Floats
-    """A row for each lemma that has factors of its own."""
+def tokenizer_json(checkpoint: Checkpoint) -> bytes:
+    """Returns the model's tokenizer, as `tokenizers` saves one."""
+    return str(load_tokenizer(checkpoint).backend_tokenizer.to_str()).encode()
 
 
 class _Student(nn.Module):
-    def __init__(self, lemmas: Lemmas, usage: Floats) -> None:
-        """`usage` is each lemma's share of all the training captions' salience."""
+    def __init__(self, bert: Any, dimensions: int) -> None:
         super().__init__()
-        self.features = _floats(lemmas.features)
-        self.vectors = _floats(lemmas.vectors)
-        self.has_own, self.has_vector = _floats(lemmas.has_own), self.vectors.any(dim=1)
-        self.owners = torch.from_numpy(np.flatnonzero(lemmas.has_own_factors))
-        self.usage = nn.functional.normalize(_floats(usage) * self.has_vector, p=1, dim=0)
-        self.mean_vector = self.usage @ self.vectors
-        # Their two columns are for the value and for the logarithm of the salience's factor.
-        self.shared = nn.Parameter(torch.zeros(self.features.shape[1], 2))
-        self.own = nn.Parameter(torch.zeros(len(usage), 2))
-        self.projection = nn.Parameter(
-            INITIAL_SPREAD * torch.randn(self.vectors.shape[1], 4 * RANK)
+        width = bert.config.hidden_size
+        self.bert = bert
+        self.split = len(bert.encoder.layer) // 2
+        self.salience = nn.Linear(width, 1, bias=False)
+        self.features = nn.Linear(width, 4 * width)
+        self.values = nn.Linear(4 * width, VALUES)
+        self.vectors = nn.Linear(4 * width, dimensions)
+        self.values_alone = nn.Sequential(nn.Linear(width, 256), nn.GELU(), nn.Linear(256, VALUES))
+        nn.init.zeros_(self.salience.weight)
+        for head in (self.values, self.vectors):
+            nn.init.zeros_(head.bias)
+            head.weight.data *= 0.1
+        bert.embeddings.word_embeddings.requires_grad_(False)
+
+    def lower(self, ids: Tensor) -> Tensor:
+        """Returns the hidden states halfway up, which the second stage leaves as they are."""
+        return _through(self.bert.encoder.layer[: self.split], self.bert.embeddings(ids))
+
+    def upper(self, hidden: Tensor, has_share: Tensor) -> tuple[Tensor, Tensor]:
+        """Returns the pieces' shares (windows, pieces, 1) and features (windows, pieces, n)."""
+        hidden = _through(self.bert.encoder.layer[self.split :], hidden)
+        saliences = self.salience(hidden).float().masked_fill(~has_share[..., None], -torch.inf)
+        return saliences.softmax(dim=1), nn.functional.gelu(self.features(hidden)).float()
+
+
+class SharedStudent:
+    """The student after the first stage, with the lower layers' output for every piece."""
+
+    def __init__(
+        self,
+        checkpoint: Checkpoint,
+        windows: Windows,
+        vectors: Floats,
+        captions: Mask,
+        progress: Progress,
+    ) -> None:
+        """Learns `vectors`, of shape (captions, dimensions), on the marked `captions`."""
+        bert = load_model(transformers.AutoModel, replace(checkpoint, precision="float32"))
+        if bert.config.model_type != "bert" or bert.config.hidden_act != "gelu":
+            raise UnfittableError(f"'{checkpoint.name}' is no BERT, which contextual needs.")
+        # On a processor this attention trains twice as fast as the default one.
+        bert.set_attn_implementation("eager")
+        self.windows, self.precision = windows, getattr(torch, checkpoint.precision)
+        with DEVICE_LOCK, torch.random.fork_rng():
+            torch.manual_seed(0)
+            self.student = _Student(bert, vectors.shape[1]).to(device())
+            self.ids = _tensor(windows.ids)
+            self.has_share = _tensor(windows.token != NO_TOKEN)
+            self.vectors = _tensor((vectors / (vectors[captions].std() or 1))[windows.caption])
+
+            def loss(batch: Batch) -> Tensor:
+                hidden = self.student.lower(self.ids[batch[1]])
+                shares, features = self.student.upper(hidden, self.has_share[batch[1]])
+                return self._vector_errors(self.student, shares, features, batch)
+
+            self._train(self.student, captions, SHARED_EPOCHS, loss, part_of(progress, 0, 0.9))
+            self.hidden = self._lower_states()
+
+    def tuned(self, scores: Floats, captions: Mask, progress: Progress) -> bytes:
+        """Returns, in ONNX, a copy that follows `scores` (captions, 2) on the marked captions."""
+        spread = float(scores[captions].std()) or 1.0
+        with DEVICE_LOCK:
+            student = deepcopy(self.student)
+            student.bert.embeddings.requires_grad_(False)
+            student.bert.encoder.layer[: student.split].requires_grad_(False)
+            targets = _tensor((scores / spread)[self.windows.caption])
+            embeddings = student.bert.embeddings.word_embeddings.weight
+            embeddings = embeddings / embeddings.std()
+
+            def loss(batch: Batch) -> Tensor:
+                windows, places = batch
+                shares, features = student.upper(
+                    self.hidden[places].float(), self.has_share[places]
+                )
+                values = student.values(features).float()
+                errors = ((shares * values).sum(dim=1) - targets[windows]).square()
+                alone = student.values_alone(embeddings[self.ids[places]])
+                from_context = (shares.detach() * (values - alone).square()).sum(dim=1)
+                of_scores = (SCORE_WEIGHT * errors + CONTEXT_PENALTY * from_context).mean(dim=1)
+                return self._vector_errors(student, shares, features, batch) + of_scores
+
+            self._train(student, captions, EPOCHS, loss, progress)
+            ranges = self._input_ranges(student, captions)
+            weights = {name: one.cpu().numpy() for name, one in student.state_dict().items()}
+        weights |= {name: spread * weights[name] for name in ("values.weight", "values.bias")}
+        return write_graph(weights, ranges, student.bert.config)
+
+    def _vector_errors(
+        self, student: _Student, shares: Tensor, features: Tensor, batch: Batch
+    ) -> Tensor:
+        predicted: Tensor = student.vectors((shares * features).sum(dim=1))
+        return (predicted - self.vectors[batch[0]]).square().mean(dim=1)
+
+    def _batches(self, captions: Mask, rng: np.random.Generator) -> list[Batch]:
+        chosen = rng.permutation(np.flatnonzero(captions[self.windows.caption]))
+        batches = list(self.windows.batches(BATCH_PIECES, chosen))
+        return [batches[at] for at in rng.permutation(len(batches))]
+
+    def _train(
+        self,
+        student: _Student,
+        captions: Mask,
+        least_epochs: int,
+        loss: Callable[[Batch], Tensor],
+        progress: Progress,
+    ) -> None:
+        """Minimises the mean of each window's `loss` with AdamW, in one cycle of learning rates."""
+        rng = np.random.default_rng(0)
+        batches = self._batches(captions, rng)
+        if not batches:
+            raise UnfittableError("No training caption has a word that counts.")
+        usual_size = sum(len(windows) for windows, _ in batches) / len(batches)
+        epochs = min(max(least_epochs, ceil(MIN_STEPS / len(batches))), MAX_EPOCHS)
+        batches += [one for _ in range(epochs - 1) for one in self._batches(captions, rng)]
+        learned = {name: one for name, one in student.named_parameters() if one.requires_grad}
+        body = [one for name, one in learned.items() if name.startswith("bert.")]
+        heads = [one for name, one in learned.items() if not name.startswith("bert.")]
+        optimiser = torch.optim.AdamW(
+            [{"params": body, "lr": LEARNING_RATE}, {"params": heads, "lr": HEAD_LEARNING_RATE}],
+            fused=True,
         )
-        self.own_factors = nn.Parameter(torch.zeros(len(self.owners), 4 * RANK))
-
-    def values_and_salience_factors(self) -> tuple[Tensor, Tensor]:
-        both = self.features @ self.shared + self.has_own[:, None] * self.own
-        return both[:, 0], both[:, 1].exp()
-
-    def centre(self) -> Tensor:
-        return self.mean_vector @ self.projection + self.usage[self.owners] @ self.own_factors
-
-    def factors(self, lemmas: Tensor) -> Tensor:
-        """Returns the factors of distinct, ascending lemmas, of shape (lemmas, 4 * rank)."""
-        vectors = nn.functional.dropout(self.vectors[lemmas] - self.mean_vector, DROPOUT)
-        factors = (vectors + self.mean_vector) @ self.projection - self.centre()
-        owning = torch.isin(lemmas, self.owners).nonzero()[:, 0]
-        own = self.own_factors.index_select(0, torch.searchsorted(self.owners, lemmas[owning]))
-        return factors.index_add(0, owning, own) * self.has_vector[lemmas, None]
-
-    def forward(self, batch: TrainingData) -> tuple[Tensor, Tensor]:
-        """Returns what each token adds by itself, and the sum of its halves of pair terms."""
-        lemma = torch.from_numpy(batch.lemma)
-        caption = torch.from_numpy(batch.caption)
-        captions = len(batch.of_captions)
-        values, salience_factors = self.values_and_salience_factors()
-        salience = _floats(batch.salience) * salience_factors[lemma]
-        share = salience / _sums(salience, caption, captions).clamp(min=batch.floor)[caption]
-
-        distinct, word = lemma.unique(return_inverse=True)
-        p, q, left, right = self.factors(distinct).chunk(4, dim=1)
-        starts = torch.searchsorted(caption, torch.arange(captions))
-        of_captions = nn.functional.embedding_bag(
-            word, torch.cat([q, p], dim=1), starts, mode="sum", per_sample_weights=share
+        steps = len(batches)
+        schedule = torch.optim.lr_scheduler.LambdaLR(
+            optimiser, lambda step: min(10 * (step + 1) / steps, (steps - step) / (0.9 * steps), 1)
         )
-        with_all = _dot_products(torch.cat([p, q], dim=1), word, of_captions, caption) / 2
-        with_itself = share * (p * q).sum(dim=1)[word]
-        halves = share * (with_all - with_itself)
+        for step, batch in enumerate(batches, 1):
+            optimiser.zero_grad()
+            with self._autocast():
+                total = loss(batch).sum() / usual_size
+            torch.autograd.backward(total)
+            nn.utils.clip_grad_norm_(learned.values(), 1)
+            optimiser.step()
+            schedule.step()
+            progress("fine-tuning", step / steps)
 
-        first = torch.from_numpy(np.flatnonzero(batch.sentence[:-1] == batch.sentence[1:]))
-        products = _dot_products(left, word[first], right, word[first + 1])
-        of_neighbours = (share[first] + share[first + 1]) * products / 2
-        halves = halves.index_add(0, first, of_neighbours).index_add(0, first + 1, of_neighbours)
-        return share * values[lemma], halves
+    def _autocast(self) -> Any:
+        is_reduced = self.precision != torch.float32
+        return torch.autocast(device().type, torch.bfloat16, enabled=is_reduced)
 
-    def penalty(self) -> Tensor:
-        of_factors = OWN_FACTOR_PENALTY * self.own_factors.square().sum()
-        return OWN_PENALTY * self.own.square().sum() + of_factors
+    def _lower_states(self) -> Tensor:
+        shape = len(self.ids), self.student.bert.config.hidden_size
+        states = torch.empty(shape, dtype=torch.float16, device=device())
+        with torch.no_grad(), self._autocast():
+            for _, places in self.windows.batches(BATCH_PIECES):
+                states[places] = self.student.lower(self.ids[places]).half()
+        return states
 
+    def _input_ranges(self, student: _Student, captions: Mask) -> dict[str, Floats]:
+        """Measures, on a few batches, the largest size of each input of each linear layer."""
+        ranges: dict[str, Floats] = {}
+        names = {one: name for name, one in student.named_modules() if isinstance(one, nn.Linear)}
 
-def train(lemmas: Lemmas, data: TrainingData) -> StudentParameters:
-    """Minimises the squared errors of captions and of videos, with AdamW in mini-batches."""
-    videos = len(data.of_videos)
-    rng = np.random.default_rng(0)
-    batches = ceil(videos / VIDEOS_A_BATCH)
-    # Its steps are so small that threads would mostly wait for each other.
-    with using_threads(1), torch.random.fork_rng():
-        torch.manual_seed(0)
-        usage = np.bincount(data.lemma, data.salience, len(lemmas.vectors)).astype(float)
-        student = _Student(lemmas, usage)
-        decayed = {"params": [student.projection], "weight_decay": WEIGHT_DECAY}
-        others = {"params": [student.shared, student.own, student.own_factors], "weight_decay": 0}
-        optimiser = torch.optim.AdamW([decayed, others], fused=True)
-        schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, LEARNING_RATE, EPOCHS * batches)
-        for _ in range(EPOCHS):
-            for chosen in np.array_split(rng.permutation(videos), batches):
-                optimiser.zero_grad()
-                loss = batches * _squared_errors(student, _of_videos(data, chosen))
-                torch.autograd.backward((loss + student.penalty()) / len(data.of_captions))
-                optimiser.step()
-                schedule.step()
-        saliences = student.shared[:, 1], student.own[:, 1]
-        found = *saliences, student.projection, student.centre(), student.own_factors
-        return StudentParameters(*(one.detach().double().numpy() for one in found))
+        def note(layer: nn.Module, inputs: tuple[Tensor, ...]) -> None:
+            largest = inputs[0].abs().amax(dim=(0, 1)).cpu().numpy()
+            ranges[names[layer]] = np.maximum(ranges.get(names[layer], 0), largest)
+
+        for layer in names:
+            layer.register_forward_pre_hook(note)
+        with torch.no_grad():
+            for _, places in self._batches(captions, np.random.default_rng(0))[:RANGE_BATCHES]:
+                student.upper(student.lower(self.ids[places]), self.has_share[places])
+        return ranges
 
 
-def _squared_errors(student: _Student, batch: TrainingData) -> Tensor:
-    alone, halves = student(batch)
-    scores = _sums(alone + halves, torch.from_numpy(batch.caption), len(batch.of_captions))
-    video = torch.from_numpy(batch.video)
-    means = _sums(scores, video, len(batch.of_videos)) / video.bincount()
-    errors: Tensor = (
-        (scores - _floats(batch.of_captions)).square().sum()
-        + batch.video_weight * (means - _floats(batch.of_videos)).square().sum()
-        + PAIR_PENALTY * halves.square().sum()
-    )
-    return errors
+def _through(layers: Any, hidden: Tensor) -> Tensor:
+    for layer in layers:
+        hidden = layer(hidden)
+    return hidden
 
 
-def _of_videos(data: TrainingData, videos: Ints) -> TrainingData:
-    """Returns the part of the data that is about these videos, numbered anew."""
-    has_video = np.isin(np.arange(len(data.of_videos)), videos)
-    has_caption = has_video[data.video]
-    has_token = has_caption[data.caption]
-    return TrainingData(
-        lemma=data.lemma[has_token],
-        caption=(np.cumsum(has_caption) - 1)[data.caption[has_token]],
-        sentence=data.sentence[has_token],
-        salience=data.salience[has_token],
-        floor=data.floor,
-        video=(np.cumsum(has_video) - 1)[data.video[has_caption]],
-        of_captions=data.of_captions[has_caption],
-        of_videos=data.of_videos[has_video],
-        video_weight=data.video_weight,
-    )
-
-
-def _dot_products(left: Tensor, left_rows: Tensor, right: Tensor, right_rows: Tensor) -> Tensor:
-    return (left.index_select(0, left_rows) * right.index_select(0, right_rows)).sum(dim=1)
-
-
-def _sums(values: Tensor, groups: Tensor, size: int) -> Tensor:
-    return torch.zeros(size).index_add(0, groups, values)
-
-
-def _floats(values: Floats | Mask) -> Tensor:
-    return torch.tensor(values, dtype=torch.float32)
+def _tensor(values: Floats | Ints | Mask) -> Tensor:
+    tensor = torch.from_numpy(np.asarray(values))
+    return (tensor.float() if tensor.is_floating_point() else tensor).to(device())

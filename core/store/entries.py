@@ -1,5 +1,6 @@
 """Reads and writes entries: the cache's immutable folders of tables, arrays and facts."""
 
+import hashlib
 import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -11,7 +12,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from core.digests import digest_files
+from core.digests import digest, digest_files
 from core.errors import DamagedCacheError
 from core.files import flush_to_disk, read_json, reading, unfinished_beside, write_json
 from core.store.manifest import FORMAT, RECORD
@@ -19,11 +20,12 @@ from core.store.manifest import FORMAT, RECORD
 
 @dataclass(frozen=True)
 class Content:
-    """What an entry is to hold: JSON facts, tables and arrays."""
+    """What an entry is to hold: JSON facts, tables, arrays and other files."""
 
     facts: dict[str, Any] = field(default_factory=dict)
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
     arrays: dict[str, Mapping[str, NDArray[Any]]] = field(default_factory=dict)
+    files: dict[str, bytes] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -72,6 +74,14 @@ class Entry:
         with reading(path), path.open("rb") as stream, np.load(stream) as arrays:
             return dict(arrays)
 
+    def file(self, name: str) -> bytes:
+        """Reads one of its other files, and refuses it if it is not as it was written."""
+        with reading(self.folder / name):
+            content = (self.folder / name).read_bytes()
+            if digest([hashlib.sha256(content).hexdigest()]) != self.record["files"][name]:
+                raise ValueError("its content has changed")
+        return content
+
     def is_whole(self) -> bool:
         """Returns whether every file is there, with the digest that it was written with."""
         try:
@@ -90,6 +100,8 @@ def write_entry(folder: Path, slot: str, inputs: Mapping[str, str], content: Con
             table.to_parquet(draft / f"{name}.parquet", index=False, compression="zstd")
         for name, arrays in content.arrays.items():
             np.savez(draft / f"{name}.npz", allow_pickle=False, **arrays)
+        for name, whole in content.files.items():
+            (draft / name).write_bytes(whole)
         files = {file.name: digest_files(file) for file in sorted(draft.iterdir())}
         for name in files:
             flush_to_disk(draft / name)

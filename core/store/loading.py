@@ -10,10 +10,13 @@ from core.explain.explanation import Explanation, SimilarVideo
 from core.explain.guidance import Guidance
 from core.models import picture_ridge
 from core.models.calibration import FULL
+from core.models.contextual.model import ContextualModel, HeldOutParts
+from core.models.contextual.network import GRAPH_FILE, TOKENIZER_FILE, Network
 from core.models.kernel import KernelModel
 from core.models.picture_ridge import PictureFit, PictureRidge
 from core.models.semantic import SemanticModel
 from core.models.text_model import Origin, TextModel
+from core.models.words.linear_model import LinearWordModel
 from core.models.words.pairs import PairTerms
 from core.models.words.word_model import WordModel
 from core.store.built import BuiltDataset
@@ -42,10 +45,22 @@ def load_model(built: BuiltDataset, run: StoredRun) -> TextModel:
 def load_word_model(built: BuiltDataset, run: StoredRun, fold: int | None = None) -> WordModel:
     """Returns a word run's full model, or with `fold` the one that never saw that fold."""
     terms = run.terms
+    assert run.scoring
+    if run.contextual:
+        network = _network(run, run.contextual.least_words, fold)
+        origin = _origin(built, run)
+        return ContextualModel(terms, run.contextual, network, run.scoring, origin, fold)
     name = pairs_name(FULL if fold is None else str(fold))
-    assert run.arithmetic and run.scoring
+    assert run.arithmetic
     pairs = PairTerms(**run.entry.arrays(name)) if run.entry.has(name) else None
-    return WordModel(terms, run.arithmetic, run.scoring, _origin(built, run), fold, pairs)
+    return LinearWordModel(terms, run.arithmetic, run.scoring, _origin(built, run), fold, pairs)
+
+
+def _network(run: StoredRun, least_words: int, fold: int | None) -> Network | HeldOutParts:
+    if fold is None:
+        return Network(run.entry.file(GRAPH_FILE), run.entry.file(TOKENIZER_FILE), least_words)
+    table = run.entry.table("held_out")
+    return HeldOutParts(table[table["fold"] == fold])
 
 
 def with_similar(explanation: Explanation, built: BuiltDataset) -> Explanation:

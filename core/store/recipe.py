@@ -38,8 +38,11 @@ class RunOptions(Options):
     )
     text_model: tuple[str, ...] | None = option(
         "",
-        "M[,M]: hub names, folders or a GloVe file. They also teach lexicon.",
+        "M[,M]: hub names, folders or a GloVe file. They also teach contextual.",
         comma_separated=True,
+    )
+    contextual_model: str | None = option(
+        "", "The BERT that contextual fine-tunes. Default: all-MiniLM-L6-v2."
     )
     perplexity_model: str | None = option(
         "Language model",
@@ -57,6 +60,11 @@ class RunRecipe:
     base: str
     """Its name in the catalogue."""
     options: RunOptions = RunOptions()
+
+    @property
+    def is_distilled_lexicon(self) -> bool:
+        """Memlens 0.4 stored such runs. They still score, and cannot be made again."""
+        return self.base == "lexicon" and bool(self.options.text_model)
 
     @property
     def is_named_by_user(self) -> bool:

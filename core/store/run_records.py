@@ -13,8 +13,9 @@ from core.evaluation.least_squares import Coefficient
 from core.evaluation.metrics import Metrics
 from core.evaluation.surprise_link import SurpriseLink
 from core.explain.term_lists import with_leads
+from core.models.contextual.model import ContextualRecord
 from core.models.text_model import Scoring
-from core.models.words.word_model import WordArithmetic
+from core.models.words.linear_model import WordArithmetic
 from core.neural.checkpoint import Checkpoint
 from core.neural.encoder import Encoder
 from core.store.entries import Entry
@@ -71,6 +72,7 @@ class RunRecord:
     masked_model: Checkpoint | None = None
     scoring: Scoring | None = None
     arithmetic: WordArithmetic | None = None
+    contextual: ContextualRecord | None = None
     surprise: SurpriseLink | None = None
 
     @property

@@ -14,7 +14,8 @@ from core.explain.explanation import Fidelity
 from core.files import reading
 from core.limits import MIN_SCORED_VIDEOS
 from core.models.text_model import Origin, Scoring
-from core.models.words.word_model import WordArithmetic, WordModel
+from core.models.words.linear_model import LinearWordModel, WordArithmetic
+from core.models.words.word_model import WordModel
 from core.store.built import BuiltDataset
 from core.store.entries import Entry
 from core.store.loading import load_word_model
@@ -26,7 +27,7 @@ Of = Literal["predictions", "errors"]
 
 @dataclass(frozen=True)
 class SurrogateRecord:
-    """With its table of terms, all that a `WordModel` needs."""
+    """With its table of terms, all that a `LinearWordModel` needs."""
 
     fidelity: Fidelity
     arithmetic: WordArithmetic
@@ -148,4 +149,4 @@ def load_in_words(built: BuiltDataset, subject: Subject) -> WordModel:
         record.fidelity,
         subject.mean_name,
     )
-    return WordModel(entry.table("terms"), record.arithmetic, record.scoring, origin)
+    return LinearWordModel(entry.table("terms"), record.arithmetic, record.scoring, origin)

@@ -74,7 +74,7 @@ def words(
     else:
         chosen = subject.run
         say(f"{chosen.name}, fitted on {built.title} ({chosen.target}, {chosen.final_fit}).")
-        say(model.arithmetic.weight_meaning, chosen.skill_warning, chosen.update_note)
+        say(model.weight_meaning, chosen.skill_warning, chosen.update_note)
     print_table(
         table, form, shown if subject.mean_name else list(table.columns.drop("note", "ignore"))
     )

@@ -32,6 +32,11 @@ class BuildContext:
         return find_encoders(self.options.text_model or ())
 
     @cached_property
+    def contextual_model(self) -> Checkpoint:
+        assert self.options.contextual_model
+        return find_checkpoint(self.options.contextual_model)
+
+    @cached_property
     def masked_model(self) -> Checkpoint:
         assert self.options.perplexity_model
         return find_checkpoint(self.options.perplexity_model)

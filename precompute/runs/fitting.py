@@ -8,15 +8,16 @@ from sklearn.base import clone
 
 from core.limits import MIN_VIDEOS
 from core.models.calibration import MAX_LEVELS
+from core.models.contextual.network import GRAPH_FILE, TOKENIZER_FILE
+from core.models.contextual.regressor import ContextualRegressor, seconds_to_fit
+from core.models.contextual.weights import describe_contextual, held_out_parts
 from core.models.linear import BlockScaled
 from core.models.scoring import describe_scoring
-from core.models.validation import CrossValidationResult, FoldModel, cross_validate
-from core.models.words.distilled import PairedPath
-from core.models.words.pairs import PairTerms
+from core.models.validation import CrossValidationResult, cross_validate
 from core.models.words.weights import describe_weights, with_evidence
-from core.progress import part_of
+from core.progress import Progress, part_of, roughly
 from core.store.recipe import FitOn
-from core.store.run_records import RunKind, RunRecord, pairs_name
+from core.store.run_records import RunKind, RunRecord
 from core.text.english import english_words
 from precompute.runs.context import BuildContext
 from precompute.runs.inputs import Loaded
@@ -53,18 +54,24 @@ def make_run(run: Run, context: BuildContext, record: RunRecord) -> Outcome:
     if not record.scores_text:
         return run.inputs.annotate(outcome, context, final)
 
-    if record.kind is RunKind.WORDS:
+    if isinstance(run.estimator, ContextualRegressor):
+        weights, contextual = describe_contextual(final)
+        terms, network = with_evidence(weights, final), final.full.penalty_path.network
+        outcome = outcome.recording(contextual=contextual)
+        outcome = outcome.storing(terms=terms, held_out=held_out_parts(final))
+        files = {GRAPH_FILE: network.graph, TOKENIZER_FILE: network.tokenizer_json}
+        outcome = replace(outcome, files=files)
+    elif record.kind is RunKind.WORDS:
         weights, arithmetic = describe_weights(final)
         terms = with_evidence(weights, final)
         outcome = outcome.recording(arithmetic=arithmetic).storing(terms=terms)
-        parts = {pairs_name(part): _pair_terms(tuned) for part, tuned in final.parts.items()}
     else:
         terms = _vocabulary(final)
         path = final.full.penalty_path
         outcome = outcome.storing(vocabulary=terms)
         parts = {"kernel": path.of_videos, "caption_kernel": path.of_captions}
-    arrays = {name: part.arrays() for name, part in parts.items() if part}
-    outcome = replace(outcome, arrays=outcome.arrays | arrays)
+        arrays = {name: part.arrays() for name, part in parts.items() if part}
+        outcome = replace(outcome, arrays=outcome.arrays | arrays)
     scoring = describe_scoring(dataset, record.target, validated, terms, outcome.record.metrics)
     return outcome.recording(scoring=scoring)
 
@@ -78,6 +85,10 @@ def _validate(
     cv = replace(cv, scores=np.where(loaded.covered, cv.scores, np.nan))
     if "score_range" in estimator.get_params():
         estimator.set_params(score_range=cv.limits)
+    progress = part_of(context.progress, 0, VALIDATION_SHARE)
+    if isinstance(estimator, ContextualRegressor):
+        estimator.set_params(checkpoint=context.contextual_model)
+        progress = _with_cost(progress, seconds_to_fit(int(cv.captions.sum())))
     return cross_validate(
         BlockScaled(estimator, loaded.widths) if loaded.widths else estimator,
         loaded.X,
@@ -85,16 +96,13 @@ def _validate(
         run.settings,
         cv.levels if record.scores_text else [MAX_LEVELS],
         fold_models=context.corpus.trains_on_own,
-        progress=part_of(context.progress, 0, VALIDATION_SHARE),
+        progress=progress,
     )
 
 
-def _pair_terms(tuned: FoldModel) -> PairTerms | None:
-    return (
-        tuned.penalty_path.pair_terms(tuned.column)
-        if isinstance(tuned.penalty_path, PairedPath)
-        else None
-    )
+def _with_cost(progress: Progress, seconds: float) -> Progress:
+    cost = f"{roughly(seconds)} in all on two cores"
+    return lambda message, fraction: progress(f"{message}, {cost}", fraction)
 
 
 def _vocabulary(final: CrossValidationResult) -> pd.DataFrame:

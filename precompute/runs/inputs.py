@@ -16,7 +16,7 @@ from core.evaluation.surprise_link import describe_surprise
 from core.models import picture_ridge
 from core.models.covariate_ridge import WordsAndCovariates, beyond_words
 from core.models.validation import CrossValidationResult
-from core.neural.encoder import ENCODERS, FUSION_ENCODERS, Encoder, full_name
+from core.neural.encoder import CONTEXTUAL_ENCODER, ENCODERS, FUSION_ENCODERS, Encoder, full_name
 from core.options import Option
 from core.store.manifest import run_slot
 from core.store.recipe import RunOptions
@@ -119,6 +119,19 @@ class Captions(Inputs):
 
     def load(self, context: BuildContext, record: RunRecord) -> Loaded:
         return Loaded(context.corpus.videos(record.encoders), context.corpus.has_caption)
+
+
+@dataclass(frozen=True)
+class CaptionsAndTransformer(Captions):
+    """The captions with the teachers' vectors, and the pretrained model that is fine-tuned."""
+
+    def make_up(self, given: RunOptions) -> RunOptions:
+        model = full_name(given.contextual_model or CONTEXTUAL_ENCODER)
+        return replace(super().make_up(given), contextual_model=model)
+
+    def needs(self, context: BuildContext, target: str) -> Needs:
+        model = context.contextual_model
+        return Needs(context.encoders, models=[model.name], state=model.key)
 
 
 @dataclass(frozen=True)

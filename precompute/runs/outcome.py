@@ -20,6 +20,7 @@ class Outcome:
     record: RunRecord
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
     arrays: dict[str, Mapping[str, NDArray[Any]]] = field(default_factory=dict)
+    files: dict[str, bytes] = field(default_factory=dict)
 
     @classmethod
     def evaluated(
@@ -52,4 +53,4 @@ class Outcome:
 
     def content(self) -> Content:
         """Returns what the cache stores."""
-        return Content(asdict(self.record), self.tables, self.arrays)
+        return Content(asdict(self.record), self.tables, self.arrays, self.files)

@@ -7,6 +7,7 @@ from typing import Any
 from sklearn.model_selection import ParameterGrid
 
 from core.errors import Remedy, UserError, require_extra
+from core.models.contextual.regressor import ContextualRegressor
 from core.models.kernel_ridge import KernelRegressor
 from core.models.paths import Setting
 from core.models.words.term_regressor import WordEstimator
@@ -37,7 +38,7 @@ class Run:
     @property
     def kind(self) -> RunKind:
         """What it stores beside its predictions."""
-        if isinstance(self.estimator, WordEstimator):
+        if isinstance(self.estimator, WordEstimator | ContextualRegressor):
             return RunKind.WORDS
         return RunKind.KERNEL if isinstance(self.estimator, KernelRegressor) else self.inputs.kind
 

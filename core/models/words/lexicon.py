@@ -161,10 +161,10 @@ def _names_in_use(caption_set: CaptionSet, least_videos: int) -> tuple[str, ...]
     return tuple(sorted(scanned.words[word] for word in np.flatnonzero(videos >= least_videos)))
 
 
-def damped(weighting: TermWeighting, captions: Sparse, floor_share: float = 1) -> TermWeighting:
-    """Returns the weighting with a floor on its divisor: a share of the median in `captions`."""
+def damped(weighting: TermWeighting, captions: Sparse) -> TermWeighting:
+    """Returns the weighting with a floor on its divisor: the median in `captions`."""
     typical = float(np.median(replace(weighting, damping=Damping()).divisors(captions)))
-    return replace(weighting, damping=Damping(floor=floor_share * typical))
+    return replace(weighting, damping=Damping(floor=typical))
 
 
 def _lemma_features(lemmas: "pd.Index[str]") -> Floats:
@@ -184,7 +184,7 @@ def _lemma_features(lemmas: "pd.Index[str]") -> Floats:
 
 
 class WordRidge:
-    """The ridge problem on some training videos. Any `captions` are rows too, and come first.
+    """The ridge problem on some training videos.
 
     The loss is `residuals @ weigh(residuals)`. That can weigh rows, or discount what other
     columns explain.
@@ -195,7 +195,6 @@ class WordRidge:
         lexicon: Lexicon,
         videos: Ints,
         weighting: TermWeighting,
-        captions: Ints | None = None,
         weigh: Product | None = None,
     ) -> None:
         self.caption_set = lexicon.caption_set
@@ -207,8 +206,6 @@ class WordRidge:
         pool = counts.rows.pool(mean=True)[videos]
         values = self.weighting.values(counts.by_caption)
         rows = pool @ values
-        if captions is not None:
-            rows = sparse.vstack([values[captions], rows], format="csr")
         # Penalties are in units of a caption's squared length, whatever the kind of text.
         self.unit = float((values[pool.indices] ** 2).sum()) / len(pool.indices) or 1.0
 

@@ -1,4 +1,4 @@
-"""Terms for pairs of words, which let a word's context change what it adds.
+"""Scores the pair terms of a distilled `lexicon` that memlens 0.4 stored. No build makes them.
 
 This is a factorization machine. Each word has four vectors of factors, p, q, l and r, and a share
 a of its caption's salience. The terms are
@@ -7,12 +7,10 @@ a of its caption's salience. The terms are
 - for a word i and the next one j in its sentence: (a_i + a_j) (l_i . r_j).
 
 Half of each term goes to each of its words, so the words still add up to the score.
-`core.neural.student` fits the factors. Scoring needs only NumPy.
 """
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -68,10 +66,6 @@ class PairTerms:
     """The row of each common lemma among the English word vectors, ascending."""
     scale: Floats
     """One number, which puts the terms in the units of the score."""
-
-    def arrays(self) -> dict[str, NDArray[Any]]:
-        """Returns its fields, by name."""
-        return {field.name: np.asarray(getattr(self, field.name)) for field in fields(self)}
 
     def halves(self, tokens: Tokens) -> Floats:
         """Returns, for each token, the sum of its halves of all the terms that it is in."""

@@ -20,10 +20,10 @@ from core.models.text_model import Origin, human_quantiles
 from core.models.validation import CrossValidation, cross_validate
 from core.models.videos import CaptionSet, Videos
 from core.models.words.lexicon import Lexicon
+from core.models.words.linear_model import LinearWordModel
 from core.models.words.term_regressor import WordEstimator
 from core.models.words.term_weighting import TermPath
 from core.models.words.weights import describe_weights
-from core.models.words.word_model import WordModel
 
 TARGET = "score"
 TextItems = Iterable[str | Sequence[str]]
@@ -74,7 +74,7 @@ class WordRegressor(WordEstimator):
         terms = terms[terms["weight"].notna()]
         scoring = describe_scoring(dataset, TARGET, validated, terms)
         origin = Origin("the training data", TARGET, "lexicon", human_quantiles(cv.scores))
-        self.model_ = WordModel(terms, arithmetic, scoring, origin)
+        self.model_ = LinearWordModel(terms, arithmetic, scoring, origin)
         self.penalty_ = validated.full.setting["penalty"]
         return self
 

@@ -20,11 +20,11 @@ from core.models.text_model import Origin, human_quantiles
 from core.models.validation import CrossValidation, CrossValidationResult, cross_validate
 from core.models.videos import CaptionSet, Videos
 from core.models.words.lexicon import syntax_for
+from core.models.words.linear_model import LinearWordModel
 from core.models.words.regressor import WordRegressor
 from core.models.words.term_regressor import TermRegressor, WordEstimator
 from core.models.words.term_weighting import Form
 from core.models.words.weights import describe_weights, with_evidence
-from core.models.words.word_model import WordModel
 from core.progress import Progress, part_of, silent
 
 # A run is less noisy than people are, so lighter penalties are tried than for human scores.
@@ -43,7 +43,7 @@ class _Candidate(NamedTuple):
 
 def fit_surrogate(
     dataset: Dataset, values: Floats, of: str, progress: Progress = silent
-) -> WordModel:
+) -> LinearWordModel:
     """Fits the most faithful of several word models to `values`, of shape (videos,).
 
     Only training videos whose value is not NaN are used. `of` names the values, for the screen.
@@ -78,7 +78,7 @@ def fit_surrogate(
     scoring = replace(scoring, calibrations={FULL: scoring.calibrations[FULL]})
     origin = Origin("", _VALUES, "", human_quantiles(known), fidelity=best.fidelity)
     # The columns that end in a fold's number serve only that fold's model.
-    return WordModel(terms.filter(regex=r"\D$"), arithmetic, scoring, origin)
+    return LinearWordModel(terms.filter(regex=r"\D$"), arithmetic, scoring, origin)
 
 
 def _try(

@@ -116,11 +116,15 @@ class TermPath:
     weights: Floats
     intercepts: Floats
 
+    @property
+    def syntax(self) -> Syntax:
+        return self.weighting.form.syntax
+
     def predict(self, X: Videos) -> Floats:
         """Returns (videos, settings), before calibration."""
         counts = self.counts
         if X.caption_set is not self.caption_set:
-            counts = X.caption_set.counts(self.weighting.form.syntax).of_terms(counts.terms)
+            counts = X.caption_set.counts(self.syntax).of_terms(counts.terms)
         values = self.weighting.of_videos(counts, X.rows, X.first)
         return np.asarray(values @ self.weights + self.intercepts)
 

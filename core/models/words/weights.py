@@ -13,7 +13,7 @@ from core.explain.term_lists import OF_THINGS
 from core.limits import MIN_VIDEOS
 from core.models.calibration import FULL
 from core.models.validation import CrossValidationResult, FoldModel
-from core.models.words.word_model import WordArithmetic
+from core.models.words.linear_model import WordArithmetic
 from core.text.counts import TermCounts
 from core.text.english import lemmas_of
 
@@ -54,7 +54,7 @@ def with_evidence(table: pd.DataFrame, validated: CrossValidationResult) -> pd.D
     table = table[has_weight].reset_index(drop=True)
     lemma, lemmas = pd.factorize(pd.Index(lemmas_of(table["term"].tolist())))
     path = validated.full.penalty_path
-    syntax = path.weighting.form.syntax
+    syntax = path.syntax
     counts = path.caption_set.counts(syntax)
     # Runs that weigh the same terms share this.
     key = ("lemma uses", syntax, tuple(lemmas.tolist()))

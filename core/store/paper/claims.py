@@ -32,6 +32,13 @@ TFIDF = Claim(
     "tfidf", "TF-IDF with LinearSVR beats bag of words and LDA", Rule.GAIN, "lead over the next"
 )
 BEHIND = Claim("behind", "The explainable model falls behind", Rule.GAIN, "how far behind")
+OURS_BEHIND = Claim(
+    "ours-behind",
+    "Our exact model falls behind too (our question)",
+    Rule.GAIN,
+    "how far behind",
+    is_papers=False,
+)
 WOMAN = Claim("woman", "“Woman” is the top word", Rule.GAIN, "relative lead over the next word")
 PERPLEXITY = Claim("perplexity", "Perplexity is weak", Rule.WEAK, "its Spearman")
 LONG = Claim("long", "Long-term is harder than short-term", Rule.GAIN, "the gap")
@@ -41,7 +48,7 @@ TRANSFER = Claim(
     "transfer", "Models generalise poorly between them", Rule.GAIN, "loss from training elsewhere"
 )
 CLAIMS = (
-    *(BEST, REACHES, EARLY, AUDIO, TFIDF, BEHIND),
+    *(BEST, REACHES, EARLY, AUDIO, TFIDF, BEHIND, OURS_BEHIND),
     *(WOMAN, PERPLEXITY, LONG, EASIER, COMBINED, TRANSFER),
 )
 
@@ -112,6 +119,8 @@ def _on(study: Study) -> Iterator[Check]:
     simpler = [Need(study, base) for base in ("bow-svr", "bow-ridge", "lda-svr", "lda-ridge")]
     yield check(TFIDF, _leads(explainable, *simpler))
     yield check(BEHIND, _leads(fusion, explainable), _leads(text, explainable, stand_in=TEXT_ALONE))
+    ours = Need(study, "contextual", is_neural=True)
+    yield check(OURS_BEHIND, _leads(fusion, ours), _leads(text, ours, stand_in=TEXT_ALONE))
     yield from _top_word(explainable)
     options = (("perplexity_model", "roberta-base"), ("max_videos", PERPLEXITY_VIDEOS[study]))
     perplexity = Need(study, "perplexity", is_neural=True, options=options)

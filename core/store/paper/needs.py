@@ -111,7 +111,7 @@ def missing(needs: Iterable[Need], copies: Copies) -> list[Need]:
 def stand_ins_of(need: Need, run: StoredRun, built: BuiltDataset) -> Iterator[str]:
     """Yields where the run's models or features are not the paper's."""
     text_models = [encoder.name for encoder in run.encoders]
-    if text_models and text_models != [ENCODERS["yahoo"].name]:
+    if not run.contextual and text_models and text_models != [ENCODERS["yahoo"].name]:
         names = " and ".join(name.rpartition("/")[2] for name in text_models)
         yield f"Text vectors are from {names}, not the paper's Yahoo-topics BERT."
     if "visual" in need.features:

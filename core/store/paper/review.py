@@ -18,11 +18,12 @@ from core.store.paper.needs import Copies, Need, Study, stand_ins_of, with_membe
 from core.store.snapshot import DatasetRecord
 
 SLOT = "paper"
-OURS = Need(Study.MEMENTO, "lexicon")
+OURS = Need(Study.MEMENTO, "contextual", is_neural=True)
 # Each is credited with what it adds to those before it.
 EXPLAINERS = {
     "The paper's word model": Need(Study.MEMENTO, "explainable"),
-    "What ours adds": OURS,
+    "What our word model adds": Need(Study.MEMENTO, "lexicon"),
+    "What our contextual model adds": OURS,
     "What the black box adds": Need(Study.MEMENTO, "semantic", is_neural=True),
     "What the video model adds": Need(Study.MEMENTO, "authors-i3d"),
 }

@@ -6,6 +6,7 @@ from core.explain.evidence import Evidence, evidence_for, rank_sentence, ranked_
 from core.explain.explanation import Explanation
 from core.explain.figures import rounded
 from core.models.text_model import TextModel
+from core.models.words.linear_model import LinearWordModel
 from core.models.words.word_model import WordModel
 from core.render.html import render
 from core.store.run_records import StoredRun
@@ -15,7 +16,7 @@ from dashboard import store, ui
 from dashboard.store import Context
 
 WHY_NOTHING = {
-    "ignored": "This model skips function words, so it counts for nothing.",
+    "ignored": "This model gives a function word no share of the score.",
     "unknown": "The model does not know this word, so it counts for nothing.",
     "negated": "The caption says that this is not shown, so it counts for nothing.",
     "withheld": wording.WITHHELD,
@@ -59,16 +60,24 @@ def show(
     if position is None or explanation.score is None:
         ui.note("Words that the model knows show their evidence here.")
         return
-    word = explanation.words[position]
+    word, digits = explanation.words[position], context.digits
     ui.heading(f"“{word.text}”")
     if not isinstance(model, WordModel):
         ui.say(
-            _share(model, explanation, position, context.digits),
+            _share(model, explanation, position, digits),
             "A black box has no weight for a word. Choose a word model to see its evidence.",
         )
+    elif model.is_used_differently(explanation, position):
+        usual = evidence_for(model.terms, [word.term])[0].weight
+        ui.say(
+            f"It seems to be used differently here. {_share(model, explanation, position, digits)}",
+            f"In other captions it usually counts for {ui.figure(usual, digits, True)}, so the "
+            "evidence from those may not apply.",
+        )
+        ui.links(ui.Link("See its usual use", ui.word_url(word.term)))
     elif word.known:
         evidence = evidence_for(model.terms, [word.term])[0]
-        share = _share(model, explanation, position, context.digits)
+        share = _share(model, explanation, position, digits)
         ui.say(evidence.sentence(explanation.model), share)
         ui.html(render("weights", [evidence], explanation.model, None, ui.word_url), "weight")
         ui.note(f"{rank_of(context, model, evidence)} Click another word for its evidence.")
@@ -95,7 +104,7 @@ def _share(model: TextModel, explanation: Explanation, position: int, digits: in
     total = rounded(explanation, digits).words[position].contribution
     from_interactions = round(explanation.from_interactions[position], digits)
     share = f"In this caption it counts for {ui.figure(total, digits, True)}"
-    if not from_interactions or not isinstance(model, WordModel):
+    if not from_interactions or not isinstance(model, LinearWordModel):
         return f"{share}."
     partner = model.strongest_partner(explanation, position)
     return (

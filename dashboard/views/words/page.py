@@ -65,7 +65,7 @@ def show() -> None:
 
 def _look_up(context: Context, model: WordModel, run: StoredRun, query: str) -> None:
     """Draws all that is known of one term, or the weights of several."""
-    asked = terms_asked_for(model.columns, query)
+    asked = terms_asked_for(model.vocabulary.videos, query)
     words = split_words(query)
     with_weight = {word for one in asked for word in one.split()}
     lacking = [word for word in words if word not in with_weight | FUNCTION_WORDS]

@@ -57,8 +57,7 @@ def _weight(context: Context, model: WordModel, evidence: Evidence) -> None:
     ui.html(render("weights", kin or [evidence], facts, evidence.term, ui.word_url))
     interval = ui.between(evidence.low, evidence.high, context.digits, True)
     ui.note(
-        model.arithmetic.weight_meaning
-        + (f" Its 95% interval is {interval}." if evidence.videos else ""),
+        model.weight_meaning + (f" Its 95% interval is {interval}." if evidence.videos else ""),
         WITHHELD if is_of_things else PEOPLE_CAVEAT if kin or can_class_people else "",
     )
 

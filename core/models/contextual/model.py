@@ -1,0 +1,106 @@
+"""`ContextualModel`, which scores and explains captions with the network of `contextual`."""
+
+from collections.abc import Container
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import Floats, Ints
+from core.errors import UserError
+from core.explain.explanation import Explanation
+from core.models.calibration import FULL
+from core.models.contextual.network import Network, mixed
+from core.models.text_model import Attribution, Origin, Scoring
+from core.models.words.word_model import WordModel
+from core.text.counts import CaptionRows
+from core.text.scan import Scan, Syntax
+
+# A word seems to be used differently if it falls this far short of its usual value, both in that
+# value's standard deviations and as a share of a large contribution.
+UNUSUAL_DEVIATIONS, UNUSUAL_STEPS = 2.0, 0.4
+
+
+@dataclass(frozen=True)
+class ContextualRecord:
+    """What a stored `contextual` needs beside its network and its terms.
+
+    Attributes:
+        syntax: Which words it sets aside.
+        least_words: As in `Network`.
+        typical_words: The median number of words that count in a training caption.
+    """
+
+    syntax: Syntax
+    least_words: int
+    typical_words: float
+
+
+class HeldOutParts:
+    """Stands in for a fold's network, with the parts that it gave its held-out captions."""
+
+    def __init__(self, table: pd.DataFrame) -> None:
+        self._parts = dict(zip(table["caption"], table["parts"], strict=True))
+
+    def of(self, captions: list[str], scanned: Scan) -> Floats:
+        """Returns what `Network.word_parts` gave these captions."""
+        parts = np.concatenate([self._parts.get(caption, []) for caption in captions])
+        if len(parts) != 2 * len(scanned.term):
+            raise UserError("This fold's model has not read these captions. Build the run again.")
+        return np.asarray(parts.reshape(-1, 2), float)
+
+
+class ContextualModel(WordModel):
+    """A score is the average, plus each word's share times its value in this sentence."""
+
+    weight_meaning = "A weight is the word's mean contribution to the score of held-out captions."
+
+    def __init__(
+        self,
+        terms: pd.DataFrame,
+        record: ContextualRecord,
+        network: Network | HeldOutParts,
+        scoring: Scoring,
+        origin: Origin,
+        fold: int | None = None,
+    ) -> None:
+        """With `fold`, this is the model that never saw that fold, for that fold's videos only."""
+        videos = dict(zip(terms["term"].tolist(), terms["videos"].fillna(0).tolist(), strict=True))
+        super().__init__(origin, scoring, videos, FULL if fold is None else str(fold))
+        self.terms, self.record, self.network = terms, record, network
+
+    @property
+    def syntax(self) -> Syntax:
+        return self.record.syntax
+
+    def attribute(self, videos: list[list[str]], scanned: Scan, levels: Ints) -> Attribution:
+        """Splits each video's calibrated score exactly into a baseline and its tokens' parts."""
+        known: Container[str] = self.vocabulary.videos
+        if isinstance(self.network, Network):
+            parts = self.network.word_parts(scanned, known)
+        else:
+            parts = self.network.of(list(chain.from_iterable(videos)), scanned)
+        rows = CaptionRows.of(videos)
+        video = rows.video[scanned.caption]
+        raw = mixed(parts, rows.per_video[video]) / rows.per_video[video]
+        scores, baselines, factors = self.calibrated(np.bincount(video, raw, len(videos)), levels)
+        no_phrases, no_pairs = np.zeros(len(scanned.phrase)), np.zeros(len(raw))
+        return Attribution(scores, baselines, factors[video] * raw, no_phrases, no_pairs)
+
+    def is_used_differently(self, explanation: Explanation, position: int) -> bool:
+        """Returns whether a word adds far less than it usually does, or has the other sign.
+
+        Contributions shrink as a caption grows, so they are compared times its number of words.
+        """
+        word = explanation.words[position]
+        row = self.terms[self.terms["term"] == word.term]
+        if not word.contribution or row.empty:
+            return False
+        usual, spread = row[["usual_value", "value_spread"]].iloc[0].tolist()
+        words = max(
+            sum(bool(one.contribution) for one in explanation.words), self.record.least_words
+        )
+        shortfall = np.sign(usual) * (usual - word.contribution * words)
+        least = UNUSUAL_STEPS * self.scoring.step * self.record.typical_words
+        return bool(shortfall > UNUSUAL_DEVIATIONS * spread and shortfall > least)

@@ -69,6 +69,13 @@ def test_a_third_response_is_asked_about(code):
     assert_true_rates(read(rows, **answer))
 
 
+def test_a_time_out_beside_empty_cells_is_asked_about():
+    rows = pd.concat(
+        [TRIALS.replace({"response": {0: ""}}), TRIALS[:30].assign(person="late", response=-1)]
+    )
+    assert_true_rates(read(rows, **first_remedy(rows, no_response="no")))
+
+
 def test_people_who_press_on_everything_are_named_and_can_be_left_out():
     rows = pd.concat([TRIALS, TRIALS[TRIALS["person"] == 0].assign(person="bot", response=1)])
     assert "50% or more for 1 participant: bot (100%)" in " ".join(read(rows).notes)

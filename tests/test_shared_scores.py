@@ -83,6 +83,10 @@ def test_ratings_from_1_to_5_are_caught_only_if_a_videos_rows_show_it():
     rows["score"] = np.ceil(10 * rows["score"] - 5).clip(1)
     assert is_caught(rows.sample(frac=1, random_state=0))
     assert is_caught(rows.drop(columns="video"))
+    stacked = (
+        rows.groupby("video").head(3).assign(place=lambda one: one.groupby("video").cumcount())
+    )
+    assert is_caught(stacked.sort_values("place", kind="stable")[["caption", "score"]])
     apart = rows.drop_duplicates("video").assign(label=lambda one: one["score"].map("{} *".format))
     assert not is_caught(apart)
     assert not is_caught(apart.sort_values("score"))

@@ -41,7 +41,7 @@ def test_no_known_item_changes_fold(user, columns):
     before = user.folds
     more = pd.concat([TABLE, synthetic.table(12, seed=5).assign(id=lambda new: "n" + new["id"])])
     corrected = more.replace(TABLE["caption"][3], TABLE["caption"][3].replace(".", " at dawn."))
-    for table in (TABLE.sort_values("caption"), TABLE[5:], more, corrected):
+    for table in (TABLE.sort_values("caption"), TABLE[5:], more, corrected.sort_values("score")):
         assert user.build(user.save(table[columns]), "--replace").code == 0
         assert user.folds.index.isin(before.index).sum() >= 55
         assert (user.folds.reindex(before.index).fillna(before) == before).all()

@@ -122,6 +122,7 @@ class _Linker:
         self.links |= self._by_key(_whole_record)
         self.links |= self._by_key(lambda item: item.marks)
         self.links |= self._by_place(is_edit)
+        self.links |= self._by_key(lambda item: item.scores, is_edit)
         recaptioned = self._by_place(_share_a_score)
         smaller = min(len(self.earlier), len(self.now))
         if len(self.links) + len(recaptioned) > SHARE_BY_SCORE * smaller:

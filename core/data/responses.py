@@ -33,8 +33,9 @@ def read_responses(table: Table, column: str) -> Floats:
         return np.where(is_coded & ~is_empty, np.nan, ~is_empty).astype(float)
     responses = read_scores(table, column)
     check_scores(table, column, responses)
+    responses = np.where(is_empty, 0, responses) if meaning is NoResponse.NO else responses
     _check_no_third_answer(table, column, responses)
-    return np.where(is_empty, 0, responses) if meaning is NoResponse.NO else responses
+    return responses
 
 
 def screen_participants(

@@ -4,7 +4,8 @@ Were such rows in different folds, a model would be tested on scores that it has
 decides, and no column's name. There are three signs:
 
 1. Rows with one value in some column nearly always have one score.
-2. Rows that stand together have one score far more often than chance, in a table not sorted by it.
+2. Rows that stand together, or a fixed distance apart, have one score far more often than chance,
+   in a table that is not sorted by it.
 3. Rows with one score have far more words in common than rows whose scores are only close.
 """
 
@@ -31,6 +32,8 @@ KAPPA_IN_COLUMN, KAPPA_OF_NEIGHBOURS = 0.75, 0.4
 TIMES_CHANCE = 4
 # In a sorted table, at least this share of the changes in score go one way.
 SORTED_SHARE = 0.75
+# The most captions a video in a stacked table.
+MAX_STACKED = 50
 # On a coarser scale, rows with one score have words in common because the words predict it.
 MIN_LEVELS = 12
 CLOSE_LEVELS, SHUFFLES = 3, 20
@@ -51,7 +54,9 @@ def by_column_or_place(dataset: Dataset, target: str) -> list[SharedScores]:
     scores = dataset.scores(target)
     columns = pd.concat([dataset.videos[["file", "url", "action"]], dataset.others], axis=1)
     found = [_by_column(str(name), cells, scores) for name, cells in columns.items()]
-    return [one for one in found if one] or list(filter(None, [_by_place(scores)]))
+    return [one for one in found if one] or list(
+        filter(None, [_by_place(scores) or _by_period(scores)])
+    )
 
 
 def by_words(scores: Floats, uses: Sparse, units: Ints) -> SharedScores | None:
@@ -125,6 +130,22 @@ def _by_place(scores: Floats) -> SharedScores | None:
     sets = np.full(len(scores), NO_SET)
     sets[rows] = np.cumsum([0, *(steps != 0)])
     return SharedScores(sets, "stand together")
+
+
+def _by_period(scores: Floats) -> SharedScores | None:
+    """Finds a stacked table, which lists every video's first caption, then every second one."""
+    rows = np.flatnonzero(np.isfinite(scores))
+    values = scores[rows]
+    for captions in range(MAX_STACKED, 1, -1):
+        period, rest = divmod(len(values), captions)
+        if rest or period < MIN_SETS or not np.ptp(values[:period]):
+            continue
+        agreement = _Agreement.of(values[period:] == values[:-period], scores)
+        if agreement.is_significant and agreement.kappa == 1:
+            sets = np.full(len(scores), NO_SET)
+            sets[rows] = np.arange(len(rows)) % period
+            return SharedScores(sets, f"stand {period:,} rows apart")
+    return None
 
 
 class _Agreement(NamedTuple):

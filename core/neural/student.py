@@ -129,7 +129,7 @@ class SharedStudent:
                 alone = student.values_alone(embeddings[self.ids[places]])
                 from_context = (shares.detach() * (values - alone).square()).sum(dim=1)
                 of_scores = (SCORE_WEIGHT * errors + CONTEXT_PENALTY * from_context).mean(dim=1)
-                return self._vector_errors(student, shares, features, batch) + of_scores
+                return self._vector_errors(student, shares, features, batch).add(of_scores)
 
             self._train(student, captions, EPOCHS, loss, progress)
             ranges = self._input_ranges(student, captions)
@@ -200,7 +200,10 @@ class SharedStudent:
     def _input_ranges(self, student: _Student, captions: Mask) -> dict[str, Floats]:
         """Measures, on a few batches, the largest size of each input of each linear layer."""
         ranges: dict[str, Floats] = {}
-        names = {one: name for name, one in student.named_modules() if isinstance(one, nn.Linear)}
+        layers = student.named_modules()
+        names: dict[nn.Module, str] = {
+            one: name for name, one in layers if isinstance(one, nn.Linear)
+        }
 
         def note(layer: nn.Module, inputs: tuple[Tensor, ...]) -> None:
             largest = inputs[0].abs().amax(dim=(0, 1)).cpu().numpy()

@@ -28,6 +28,13 @@ _OF_ANIMALS_TOO = frozenset("baby adult female male mother newborn infant".split
 _ANIMAL_VERBS = frozenset(
     "pets ducks flies fishes bats bugs bears rams bucks hogs swallows".split()
 )
+# WordNet lacks these, or has them first as things. In doubt they are people.
+_OFTEN_PEOPLE = with_plurals(
+    """folk rapper dj model fan boxer skater skateboarder snowboarder surfer biker rider runner
+    racer wrestler sprinter diver gamer vlogger blogger youtuber influencer streamer barista cop
+    celebrity host anchor coach extra pitcher catcher keeper goalie striker winger cleaner server
+    shopper jogger hiker climber busker presenter teen junior client customer"""
+)
 _LINKS = frozenset("is are was were looks look seems who that very quite so".split())
 # How many further adjectives may stand between a word and the person that it describes.
 _REACH = 4
@@ -38,7 +45,7 @@ WINDOW = _REACH + 5
 @cache
 def _people() -> frozenset[str]:
     listed = [word for group in ("sex and age", "family", "roles") for word in PEOPLE_GROUPS[group]]
-    return words_of(WordClass.PERSON).union(listed, ["he", "she", "folks"]) - OF_A_PERSON
+    return words_of(WordClass.PERSON).union(listed, _OFTEN_PEOPLE, ["he", "she"]) - OF_A_PERSON
 
 
 def is_withheld(words: Sequence[str], at: int) -> bool:
@@ -60,7 +67,9 @@ def is_withheld(words: Sequence[str], at: int) -> bool:
     described = _noun_after(words, at) or _subject_before(words, at)
     if word in SIZES and described in _CHILDREN:
         return False
-    return _is_person_or_feature(described)
+    # In "a black police officer", the person is the last of several nouns.
+    nouns = [] if described in _CHILDREN else _nouns_described(words, at)
+    return _is_person_or_feature(described) or any(noun in _people() for noun in nouns[-1:])
 
 
 def describes_a_thing(words: Sequence[str], at: int) -> bool:
@@ -119,9 +128,10 @@ def _nouns_described(words: Sequence[str], at: int) -> list[str]:
             continue
         agrees = may_be_subject and (is_inflected or not is_singular)
         is_verb = kind == "verb" and (agrees or bool(nouns) or not is_thing(word))
-        is_verb |= is_inflected and (next_word in DETERMINERS or (is_singular and word[-1] == "s"))
+        is_verb |= is_inflected and is_singular and word.endswith("s")
         is_noun = kind in ("noun", "verb") and word.isalpha() and word not in GRAMMAR_WORDS
-        if word not in _people() and (is_verb or not is_noun):
+        has_object = is_inflected and next_word in DETERMINERS  # "A black dog guards a door"
+        if has_object or (word not in _people() and (is_verb or not is_noun)):
             break
         nouns.append(word)
     return nouns

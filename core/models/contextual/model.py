@@ -1,6 +1,5 @@
 """`ContextualModel`, which scores and explains captions with the network of `contextual`."""
 
-from collections.abc import Container
 from dataclasses import dataclass
 from itertools import chain
 
@@ -76,15 +75,15 @@ class ContextualModel(WordModel):
 
     def attribute(self, videos: list[list[str]], scanned: Scan, levels: Ints) -> Attribution:
         """Splits each video's calibrated score exactly into a baseline and its tokens' parts."""
-        known: Container[str] = self.vocabulary.videos
         if isinstance(self.network, Network):
-            parts = self.network.word_parts(scanned, known)
+            parts = self.network.word_parts(scanned, self.vocabulary.videos)
         else:
             parts = self.network.of(list(chain.from_iterable(videos)), scanned)
         rows = CaptionRows.of(videos)
         video = rows.video[scanned.caption]
         raw = mixed(parts, rows.per_video[video]) / rows.per_video[video]
-        scores, baselines, factors = self.calibrated(np.bincount(video, raw, len(videos)), levels)
+        totals = np.bincount(video, raw, len(videos)).astype(float)
+        scores, baselines, factors = self.calibrated(totals, levels)
         no_phrases, no_pairs = np.zeros(len(scanned.phrase)), np.zeros(len(raw))
         return Attribution(scores, baselines, factors[video] * raw, no_phrases, no_pairs)
 

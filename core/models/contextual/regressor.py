@@ -112,7 +112,7 @@ class ContextualPath(_CaptionMeans):
         only_these = replace(scanned, is_read=scanned.is_read & wanted)
         self.parts[wanted] = self.network.word_parts(only_these, self.reading.known)[wanted]
         sums = [np.bincount(scanned.caption, one, len(self._values)) for one in self.parts.T]
-        return np.column_stack(sums)[captions]
+        return np.column_stack(sums)[captions].astype(float)
 
 
 class ContextualRegressor(PathRegressor):

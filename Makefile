@@ -10,7 +10,7 @@ PHOTOGRAPHS ?= $(error Set PHOTOGRAPHS to the folder that holds memcat, lnsim, t
 CLIPS ?= $(error Set CLIPS to a folder of clips that each hold one take)
 CACHE ?= cache
 
-.PHONY: run test test-quick lint install install-all english senses picture-model results starter pictures noise advice parts benchmarks environment
+.PHONY: run test test-quick lint install install-all english senses scene-classifier picture-model results starter pictures noise advice parts benchmarks environment
 
 run: install
 	$(BIN)/memlens serve
@@ -45,6 +45,9 @@ english: install-all
 senses: install-all
 	$(BIN)/python -m tools.make_senses "$(CACHE)"
 
+scene-classifier: install-all
+	$(BIN)/python -m tools.make_scene_classifier "$(CACHE)"
+
 picture-model: install-all
 	$(BIN)/python -m tools.make_pictures "$(PHOTOGRAPHS)/memcat" "$(PHOTOGRAPHS)/lnsim" "$(CACHE)"
 
@@ -53,6 +56,7 @@ noise: install-all
 
 advice: install-all
 	$(BIN)/python -m benchmarks.advice "$(CACHE)"
+	$(BIN)/python -m benchmarks.contradictions "$(CACHE)"
 
 parts: install-all
 	$(BIN)/python -m benchmarks.ablation "$(CACHE)"

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import typer
 
-from benchmarks import contextual
+from benchmarks import contextual, scenes
 from benchmarks.measuring import seconds, write_table
 from core.evaluation.attribute_effects import attribute_effects
 from core.explain.attributes import attributes, find_attributes
@@ -18,7 +18,7 @@ SHUFFLES = 200
 
 
 def main(cache: Path) -> None:
-    """Rewrites the tables of attributes, advice and senses in docs/results.md."""
+    """Rewrites the tables of attributes, advice, senses and scenes in docs/results.md."""
     store = Cache.locate(cache)
     built, starter = store.open("memento10k"), store.open(STARTER)
     train, dev = (starter.attributes("short", s).set_index("attribute") for s in ("train", "dev"))
@@ -29,16 +29,19 @@ def main(cache: Path) -> None:
             f"{one['videos']:,}",
             f"{one['difference']:+.3f} ({one['ci_low']:+.3f} to {one['ci_high']:+.3f})",
             "too few videos" if np.isnan(one["dev"]) else f"{one['dev']:+.4f}",
+            f"{one['raw_difference']:+.3f}",
         ]
         for name, one in stable.iterrows()
     ]
-    write_table("results.md", "attributes", ["Stable attribute", "Videos", "Train", "Dev"], rows)
+    header = ["Stable attribute", "Videos", "Train", "Dev", "Train, raw"]
+    write_table("results.md", "attributes", header, rows)
     agreeing = int((stable["difference"] * stable["dev"] > 0).sum())
     signs = ["Signs that agree on dev", f"{agreeing} of {stable['dev'].count()}"]
     write_table("results.md", "advice", ["", "Measured"], [signs, *_checks(built, starter)])
     dataset = built.require_items().dataset
     captions = [dataset.captions[row][0] for row in np.flatnonzero(dataset.in_split("dev"))]
     write_table("results.md", "senses", contextual.HEADER, contextual.rows(starter, captions))
+    write_table("results.md", "scenes", scenes.HEADER, scenes.rows(store))
 
 
 def _checks(built: BuiltDataset, starter: BuiltDataset) -> Iterator[list[str]]:

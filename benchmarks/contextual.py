@@ -35,9 +35,7 @@ def senses(model: WordModel) -> dict[str, str]:
     for term, *captions in pairs.to_numpy():
         for one in map(model.explain, captions):
             position = next(at for at, word in enumerate(one.words) if word.term == term)
-            found.append(
-                (one.words[position].contribution, model.is_used_differently(one, position))
-            )
+            found.append((one.words[position].contribution, term in one.used_differently))
     (harmless, costly), (noted, noted_wrongly) = np.array(found).reshape(-1, 2, 2).T
     counts = {
         "The harmless sense costs under a point": harmless > -POINT,
@@ -61,7 +59,7 @@ def on_dev(model: WordModel, captions: list[str]) -> dict[str, str]:
     without = model.predict([_without_word(one, at) for one, at in uses])
     losses = np.array([one.score for one, _ in uses], float) - without
     contributions = [one.words[at].contribution for one, at in uses]
-    noted = np.mean([model.is_used_differently(one, at) for one, at in uses])
+    noted = np.mean([one.words[at].term in one.used_differently for one, at in uses])
     return {
         "of the words in dev captions": f"{noted:.1%}",
         "Correlation of a contribution with the effect of deleting its word, on dev": (

@@ -17,6 +17,7 @@ from core.data.dataset import Dataset
 from core.evaluation.findings import Review
 from core.evaluation.leads import measure_leads
 from core.evaluation.metrics import correlate
+from core.explain.score_format import PERCENT
 from core.explain.wording import errors_sentence
 from core.models.words.weights import lemma_uses
 from core.neural.pinning import find_checkpoint
@@ -84,7 +85,7 @@ def main(
     header = ["Run", "Partial correlation with human scores"]
     write_table(PAGE, "beyond", header, run_words.beyond_captions(built["memento10k"]))
     _write_review(review(Cache.locate(cache)))
-    header = ["Data", "Run", "Captions", "Split", "Spearman", "Coverage", "Slope"]
+    header = ["Data", "Run", "Captions", "Split", "Spearman", "Pairs right", "Coverage", "Slope"]
     write_table(PAGE, "calibration", header, _calibration(built))
     write_table(PAGE, "chances", chances.HEADER, chances.rows(built["memento10k"]))
     write_table(PAGE, "checks", ["Check", "Result"], _checks(built))
@@ -127,7 +128,7 @@ def _write_review(found: Review) -> None:
     ]
     write_table(PAGE, "variance", ["Part", "Share of the variance"], shares)
     assert found.explained.errors
-    sentence = errors_sentence("`contextual`", found.explained.errors, 2)
+    sentence = errors_sentence("`contextual`", found.explained.errors, PERCENT)
     write_table(PAGE, "failures", ["Where the word model fails"], [[sentence]])
 
 
@@ -149,6 +150,7 @@ def _calibration(built: Datasets) -> Iterator[list[str]]:
                     str(captions),
                     split,
                     spearman,
+                    f"{one.pairs_right:.1%}",
                     f"{one.coverage:.1%}",
                     f"{one.slope:.2f}",
                 ]

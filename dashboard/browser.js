@@ -53,6 +53,14 @@ function reveal(key) {
   });
 }
 
+// On a phone, a word's card lies below the bars. Elsewhere it is in view, and nothing moves.
+function revealCard() {
+  const card = () => document.querySelector(".st-key-evidence");
+  if (card()?.getBoundingClientRect().top > innerHeight - 120) {
+    scrollAfter([0, 500], () => card()?.scrollIntoView({ block: "center" }));
+  }
+}
+
 // A box sends its text when it loses the focus, so it must lose that before the page is left.
 if (!window.memlensListens) {
   window.memlensListens = true;
@@ -155,6 +163,7 @@ export default function ({ data, parentElement, setStateValue }) {
     if (!target || event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
     go(target.dataset.go || target.getAttribute("href"));
+    if (target.matches(".ml-word")) revealCard();
   };
   root.onkeydown = (event) => {
     if (event.target.role === "button" && [" ", "Enter"].includes(event.key)) {

@@ -10,6 +10,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from core.arrays import Floats
+from core.explain.score_format import ScoreFormat
 from core.render.html import ACCENT, LOWERS, NEUTRAL, RAISES
 
 DIVERGING = [[0, LOWERS], [0.5, "#b9bcc2"], [1, RAISES]]
@@ -60,13 +61,27 @@ def scatter(
     trace = {"type": _scatter_type(len(x)), "mode": "markers", "x": x, "y": y, "marker": marker}
     hover = {
         "text": np.array(escaped(labels), object),
-        "hovertemplate": "%{text}<br>%{x:,.3~f}, %{y:,.3~f}<extra></extra>",
+        "hovertemplate": "%{text}<br>%{x}, %{y}<extra></extra>",
     }
     shapes = []
     if diagonal and len(x):
         ends = {"x0": x.min(), "y0": x.min(), "x1": x.max(), "y1": x.max()}
         shapes.append({"type": "line", "line": {"color": NEUTRAL, "dash": "dot"}} | ends)
-    return _figure([trace | hover], *titles, shapes=shapes, dragmode="select")
+    axis = {"hoverformat": ",.3~f"}
+    return _figure(
+        [trace | hover], *titles, xaxis=axis, yaxis=axis, shapes=shapes, dragmode="select"
+    )
+
+
+def in_percent(
+    figure: go.Figure, x: ScoreFormat | None = None, y: ScoreFormat | None = None
+) -> go.Figure:
+    """Writes the ticks and hover labels of each axis in percent, if its format says so."""
+    for axis, shown in (("xaxis", x), ("yaxis", y)):
+        if shown and shown.is_percent:
+            hover = f".{shown.score_digits - 2}%"
+            figure.layout[axis].update(tickformat=f".{shown.digits - 2}~%", hoverformat=hover)
+    return figure
 
 
 def outline(figure: go.Figure, x: tuple[float, float], y: tuple[float, float]) -> None:
@@ -75,18 +90,27 @@ def outline(figure: go.Figure, x: tuple[float, float], y: tuple[float, float]) -
 
 
 def video_map(
-    places: Floats, scores: Floats, labels: Iterable[str], landmarks: Mapping[str, Floats]
+    places: Floats,
+    scores: Floats,
+    labels: Iterable[str],
+    landmarks: Mapping[str, Floats],
+    shown: ScoreFormat,
 ) -> go.Figure:
     """Returns a plot of the videos at their places on the map, coloured by score."""
     known = np.isfinite(scores)
     texts = np.array(escaped(labels), object)
     low, high = np.quantile(scores[known], [0.05, 0.95]) if known.any() else (0, 1)
     colours = {"color": scores[known], "colorscale": DIVERGING, "cmin": low, "cmax": high}
-    bar = {"colorbar": {"title": {"text": "human"}, "thickness": 10}}
+    form = f".{shown.score_digits - 2}%" if shown.is_percent else ",.3~f"
+    bar = {"colorbar": {"title": {"text": "human"}, "thickness": 10, "tickformat": form}}
     # Unscored videos are drawn first, and faintly, so that they hide no score.
     layers = [
         (~known, "no human score", {"size": 3, "color": NEUTRAL, "opacity": 0.25}),
-        (known, "human score %{marker.color:,.3~f}", {"size": 5, "opacity": 0.8} | colours | bar),
+        (
+            known,
+            f"human score %{{marker.color:{form}}}",
+            {"size": 5, "opacity": 0.8} | colours | bar,
+        ),
     ]
     traces = [
         {
@@ -118,8 +142,8 @@ def video_map(
     )
 
 
-def histograms(groups: Mapping[str, Floats], title: str) -> go.Figure:
-    """Returns a plot of each group's distribution, over the same bins."""
+def histograms(groups: Mapping[str, Floats], shown: ScoreFormat) -> go.Figure:
+    """Returns a plot of each group's human scores, over the same bins."""
     edges = np.histogram_bin_edges(np.concatenate(list(groups.values())), 16)
     traces = [
         {
@@ -133,7 +157,8 @@ def histograms(groups: Mapping[str, Floats], title: str) -> go.Figure:
             escaped(groups), groups.values(), (ACCENT, NEUTRAL), ("", "/"), strict=True
         )
     ]
-    return _figure(traces, title, "Share of videos", 280, yaxis={"tickformat": ".0%"})
+    figure = _figure(traces, "Human score", "Share of videos", 280, yaxis={"tickformat": ".0%"})
+    return in_percent(figure, x=shown)
 
 
 def heatmap(table: pd.DataFrame) -> go.Figure:

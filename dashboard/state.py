@@ -242,7 +242,13 @@ def toggle(label: str, key: str, default: bool = False, **options: Any) -> bool:
 
 
 def span(
-    label: str, key: str, least: float, most: float, resets: Sequence[str] = (), whole: bool = False
+    label: str,
+    key: str,
+    least: float,
+    most: float,
+    resets: Sequence[str] = (),
+    whole: bool = False,
+    percent: bool = False,
 ) -> tuple[float, float] | None:
     """Draws a slider, and returns its range, or None while that covers all.
 
@@ -257,9 +263,8 @@ def span(
         round(math.floor(least / step) * step, digits),
         round(math.ceil(most / step) * step, digits),
     )
-    chosen = st.slider(
-        label, *ends, ends, step, f"%.{max(digits, 0)}f", **_bound(key, ends, resets)
-    )
+    form = "percent" if percent else f"%.{max(digits, 0)}f"
+    chosen = st.slider(label, *ends, ends, step, form, **_bound(key, ends, resets))
     low, high = (round(end, digits) for end in chosen)
     return None if drew(key, (low, high), list) == ends else (low, high)
 

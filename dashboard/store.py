@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import ParamSpec, TypeVar, cast
 
 import pandas as pd
@@ -9,7 +10,7 @@ import streamlit as st
 
 from core.digests import digest
 from core.errors import UserError
-from core.explain.wording import decimals
+from core.explain.score_format import ScoreFormat
 from core.models.text_model import TextModel
 from core.models.words.word_model import WordModel
 from core.store.browsing import topic_table
@@ -32,9 +33,13 @@ class Context:
     built: BuiltDataset
     target: str
 
-    @property
-    def digits(self) -> int:
-        return decimals(self.built.record.ranges[self.target])
+    @cached_property
+    def format(self) -> ScoreFormat:
+        return self.built.record.score_format(self.target)
+
+    def format_of(self, run: StoredRun) -> ScoreFormat:
+        """Returns how to write a run's predictions, which may be on a scale of their own."""
+        return self.format if run.on_scale else ScoreFormat()
 
     @property
     def word_models(self) -> list[StoredRun]:

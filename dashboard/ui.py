@@ -12,6 +12,7 @@ import streamlit as st
 from core.arrays import Floats, Ints
 from core.digests import digest
 from core.errors import Remedy, UserError
+from core.explain.explanation import SimilarVideo
 from core.render.html import render, signed
 from core.store.built import BuiltDataset
 from core.store.item_data import ItemData
@@ -19,7 +20,7 @@ from core.store.run_records import RunKind, StoredRun
 from core.tables.spreadsheet import to_csv
 from core.text.related import related_words
 from dashboard import clip_server, state, store
-from dashboard.store import ItemContext
+from dashboard.store import Context, ItemContext
 
 _SCRIPT = (files("dashboard") / "browser.js").read_text("utf-8")
 SPLIT_LABELS = {"oof": "train, out-of-fold", "dev": "dev"}
@@ -257,17 +258,25 @@ def topic_link(built: BuiltDataset, topic: int) -> Link | str:
     return Link(name, state.link("topics", topic=name))
 
 
-def video_table(context: ItemContext, rows: Ints, link: Callable[[str], Link] = video_link) -> None:
-    """Lists these videos with their first captions and human scores. `link` takes an id."""
+def video_table(context: ItemContext, rows: Ints) -> None:
+    """Lists these videos with their first captions and human scores."""
     dataset = context.items.dataset
     human = dataset.scores(context.target)
     table(
         ["Video", "Caption", "#Human score"],
         [
-            (link(dataset.ids[r]), dataset.captions[r][0], figure(human[r], context.digits))
+            (video_link(dataset.ids[r]), dataset.captions[r][0], context.format.score(human[r]))
             for r in rows
         ],
     )
+
+
+def similar_videos(context: Context, videos: list[SimilarVideo], url: Callable[[str], str]) -> None:
+    """Lists the best and the worst remembered of some similar videos, or says that none is."""
+    if videos:
+        html(render("similar", videos, context.format, url))
+    else:
+        note("No training video is described in much the same words.")
 
 
 def topic_mix(built: BuiltDataset, mix: Floats) -> None:

@@ -21,8 +21,9 @@ from core.render.forest import weights_svg
 from core.render.html import render
 from core.store.built import BuiltDataset
 from core.store.cache import Cache
-from core.store.loading import load_model, with_similar
+from core.store.loading import load_model
 from core.store.paper.review import review
+from core.store.similar import with_similar
 from core.storyboard.keyframe_cache import KeyframeCache
 from core.storyboard.reading import boards_of, read_films, read_script_films
 from core.storyboard.scripts.script import ScriptChoices

@@ -177,13 +177,6 @@ def test_a_run_that_is_not_out_of_fold_is_never_called_better(cache):
     assert (result.json[0]["comparable"], result.json[0]["ci_low"] > 0) == (False, True)
 
 
-def test_a_words_share_of_phrases_is_told_apart():
-    model = api.load("starter", run="explainable")
-    one = model.explain(["A man playing guitar.", "The camera pans."])
-    assert sum(one.from_interactions) == pytest.approx(sum(p.contribution for p in one.phrases))
-    assert [share != 0 for share in one.from_interactions] == [0, 1, 1, 1, 0, 1, 1]
-
-
 def test_a_report_says_what_its_weights_are(cache, tmp_path):
     for run, meaning in {"lexicon": "a typical caption", "explainable": "TF-IDF value"}.items():
         memlens(cache, "report", "A child eats.", "--run", run, "--out", tmp_path / run)

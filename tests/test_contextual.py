@@ -68,8 +68,8 @@ def test_a_word_is_read_in_its_sentence(starter):
 
 
 def test_an_unusual_use_is_noted_and_a_usual_one_is_not(starter):
-    assert starter.is_used_differently(starter.explain("A baby hugs a beach ball"), 4)
-    assert not starter.is_used_differently(starter.explain("Clouds drift over an empty beach"), 5)
+    assert "beach" in starter.explain("A baby hugs a beach ball").used_differently
+    assert not starter.explain("Clouds drift over an empty beach").used_differently
 
 
 def test_scoring_imports_no_torch():

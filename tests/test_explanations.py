@@ -163,7 +163,7 @@ def test_chances_add_up_and_follow_the_scores(scorers):
         ("A dog runs across a field.", []),
         ("A zeppelin floats above a crowded football stadium.", []),
         ("Clouds drift slowly over a distant mountain range.", []),
-        ("A clown dances.", [vocabulary.RARE_WORD]),
+        ("A clown dances.", []),
         ("qwzx vbnmk", [vocabulary.NO_SCORE]),
         ("The qwzx is in the vbnmk.", [vocabulary.NO_SCORE]),
         ("Just do it.", [vocabulary.NO_SCORE]),
@@ -172,7 +172,7 @@ def test_chances_add_up_and_follow_the_scores(scorers):
         ("Ein kleiner Hund springt in den kalten Fluss", [vocabulary.NOT_ENGLISH]),
         ("A qwzx and a vbnmk dance", [vocabulary.MOSTLY_UNKNOWN]),
         ("Beyonce and Shakira dance", [vocabulary.ONE_WORD]),
-        ("We believe our quarterly revenue reflects strong demand", [vocabulary.UNFAMILIAR]),
+        ("We believe our quarterly revenue reflects strong demand", [vocabulary.NOT_A_SCENE]),
         ("A man walks his dog down the street. " * 12, [vocabulary.TOO_LONG]),
     ],
 )

@@ -50,23 +50,20 @@ def test_each_word_gets_half_of_each_of_its_terms(stored, caption):
             terms[i, j] += (share[i] + share[j]) * left[i] @ right[j]
     halves = stored.pairs.scale * (terms + terms.T) / 2
     np.testing.assert_allclose(stored.pairs.halves(tokens), halves.sum(axis=1), atol=1e-12)
-    for place, row in enumerate(halves):
-        np.testing.assert_allclose(stored.pairs.halves_with(tokens, place), row, atol=1e-12)
 
 
-def test_stored_pair_terms_keep_their_scores_and_are_named(stored):
+def test_stored_pair_terms_keep_their_scores_and_reach_their_words(stored):
     for caption, score in json.loads((FIXTURE / "expected.json").read_text()).items():
         assert stored.explain(caption).score == pytest.approx(score)
     high, low = (stored.explain(f"A dog has a {thing} in a park.") for thing in ("ball", "guitar"))
-    assert high.from_interactions[1] > 0.02 > -0.02 > low.from_interactions[1]
-    assert stored.strongest_partner(high, 1).text == "ball"
+    assert high.words[1].contribution - low.words[1].contribution > 0.04
 
 
 @pytest.mark.parametrize("left_out", ["Jewish", "Nike", "qwzx"])
 def test_a_word_that_counts_for_nothing_enters_no_pair(stored, left_out):
     without, one = map(stored.explain, ["A man eats soup", f"A {left_out} man eats soup"])
     assert one.score == pytest.approx(without.score)
-    assert one.from_interactions[1] == 0
+    assert one.words[1].contribution == 0
 
 
 def test_a_negated_word_enters_no_pair(stored):

@@ -97,3 +97,11 @@ def test_a_dev_caption_of_a_training_video_is_left_out_of_dev(cache):
     rows["split"] = np.where(rows["video"].duplicated(), "train", "dev")
     api.build(rows, "d", runs="bow-ridge", cache=cache.root)
     assert cache.open("d").record.dev_in_train == 70
+
+
+def test_copies_in_dev_join_no_training_items_that_tie_by_chance():
+    train = long_noise(3, videos=80).drop_duplicates("score")[["caption", "score"]]
+    train = train.assign(score=train["score"].round(2), split="train")
+    frame = pd.concat([train, train[:40].assign(split="dev")], ignore_index=True)
+    dataset = read_dataset(frame)
+    assert len(set(dataset.units[: len(train)])) == len(train)

@@ -1,5 +1,6 @@
 """Princeton WordNet 3.0, from the database files that Debian's wordnet-base installs."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -66,6 +67,13 @@ class WordNet:
         regular = [word.removesuffix(old) + new for old, new in endings if word.endswith(old)]
         found = [*self.irregular.get((kind, word), []), *regular]
         return [lemma for lemma in found if (kind, lemma) in self.senses_of and lemma != word]
+
+
+def example_sentences(folder: Path) -> list[str]:
+    """Returns the examples of use, of three words or more, that the glosses quote."""
+    entries = (entry for suffix in FILES.values() for entry in _entries(folder / f"data.{suffix}"))
+    quoted = (text for entry in entries for text in re.findall(r'"([^"]+)"', entry))
+    return [text for text in quoted if len(text.split()) >= 3]
 
 
 def _entries(file: Path) -> Iterator[str]:

@@ -7,7 +7,7 @@ import numpy as np
 from core.arrays import Ints
 from core.data import shared_scores
 from core.data.dataset import FOLDS, NO_FOLD, SHARES_SCORE, Dataset
-from core.data.units import content_word_uses, joined_sets, units_by_split
+from core.data.units import content_word_uses, joined_sets, units_by_split, units_shared_with_train
 from core.errors import Remedy, UserError, counted
 from core.tables.choices import Choices
 
@@ -22,10 +22,9 @@ def with_folds(dataset: Dataset, place: str) -> Dataset:
             found += shared_scores.by_column_or_place(dataset, target)
     joined = _with_units(dataset, found)
     if not dataset.layout.is_published:
-        uses = content_word_uses(dataset.captions)
-        tests = (
-            shared_scores.by_words(dataset.scores(t), uses, joined.units) for t in dataset.ranges
-        )
+        # A training item's copy in dev shares its score and its words, and is no sign.
+        uses, units = content_word_uses(dataset.captions), units_shared_with_train(joined.videos)
+        tests = (shared_scores.by_words(dataset.scores(t), uses, units) for t in dataset.ranges)
         if by_words := list(filter(None, tests)):
             joined = _with_units(dataset, found + by_words)
     videos, train = joined.videos, joined.in_split("train")

@@ -9,7 +9,7 @@ from core.evaluation.multiple_testing import FALSE_DISCOVERY_RATE, t_tests
 from core.evaluation.resampling import degrees_of_freedom
 from core.limits import MIN_VIDEOS
 
-COLUMNS = ["attribute", "videos", "difference", "ci_low", "ci_high", "stable"]
+COLUMNS = ["attribute", "videos", "difference", "ci_low", "ci_high", "stable", "raw_difference"]
 
 
 def attribute_effects(names: list[str], present: Mask, scores: Floats, units: Ints) -> pd.DataFrame:
@@ -40,5 +40,13 @@ def attribute_effects(names: list[str], present: Mask, scores: Floats, units: In
     stable = clear & (plain.f_pvalue < FALSE_DISCOVERY_RATE)
     columns = [np.array(names)[kept], present[:, kept].sum(axis=0), differences]
     columns += [differences - margins, differences + margins, stable]
+    columns.append(raw_differences(present[:, kept], scores))
     table = pd.DataFrame(dict(zip(COLUMNS, columns, strict=True)))
     return table.sort_values("difference", ascending=False, ignore_index=True)
+
+
+def raw_differences(present: Mask, scores: Floats) -> Floats:
+    """Returns each attribute's unadjusted difference in mean score. 0 if all or none have it."""
+    counts = present.sum(axis=0)
+    pairs = np.maximum(counts * (len(scores) - counts), 1)
+    return np.asarray((len(scores) * (scores @ present) - counts * scores.sum()) / pairs)

@@ -67,12 +67,17 @@ class Contrast:
 
     @property
     def verdict(self) -> str:
+        form = f"+.{interval_decimals(self.ci_low, self.ci_high)}f"
+        return self.verdict_with(
+            f"{self.difference:{form}}", f"{self.ci_low:{form}} to {self.ci_high:{form}}"
+        )
+
+    def verdict_with(self, difference: str, interval: str) -> str:
+        """Returns the verdict, with its difference and interval written as they are given."""
         first, second = self.labels
         second = f"those with {second}" if self.against else second
         fixed = f", with {' and '.join(self.adjust)} held fixed" if self.adjust else ""
-        form = f"+.{interval_decimals(self.ci_low, self.ci_high)}f"
-        interval = f"{self.ci_low:{form}} to {self.ci_high:{form}}"
-        figures = f"{self.difference:{form}} (95% interval {interval})"
+        figures = f"{difference} (95% interval {interval})"
         if self.ci_low <= 0 <= self.ci_high:
             return f"Videos with {first} do not clearly differ from {second}{fixed}: {figures}."
         direction = "higher" if self.difference > 0 else "lower"

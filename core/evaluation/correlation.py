@@ -137,3 +137,28 @@ def pearson_with_interval(
     joint, *spreads = np.hstack([products @ counts.T for counts in bootstrap_blocks(units)])
     replicates = joint / np.sqrt(np.maximum(spreads[0] * spreads[1], np.finfo(float).tiny))
     return estimate, *correlation_interval(estimate, replicates, units, True)
+
+
+def pairs_right(human: Floats, predicted: Floats, folds: Ints | None = None) -> float:
+    """Returns the concordance index: the share of pairs that are put in the right order.
+
+    Pairs with equal human scores are left out, and equal predictions count as half right. With
+    `folds`, only pairs within a fold count. NaN if there is no pair.
+    """
+    from scipy.stats import kendalltau
+
+    folds = np.zeros(len(human), int) if folds is None else folds
+    pairs, surplus = 0.0, 0.0
+    for fold in np.unique(folds):
+        first, second = human[folds == fold], predicted[folds == fold]
+        of_first, of_second = _unequal_pairs(first), _unequal_pairs(second)
+        pairs += of_first
+        if of_first and of_second:
+            tau = kendalltau(first, second).statistic
+            surplus += tau * math.sqrt(of_first * of_second)
+    return float((1 + surplus / pairs) / 2) if pairs else np.nan
+
+
+def _unequal_pairs(values: Floats) -> float:
+    sizes = np.unique(values, return_counts=True)[1].astype(float)
+    return float(sizes.sum() ** 2 - sizes @ sizes) / 2

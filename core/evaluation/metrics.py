@@ -12,6 +12,7 @@ from core.evaluation.correlation import (
     MIN_PAIRS,
     centred,
     correlation_interval,
+    pairs_right,
     pearson,
     ranks,
     spearman,
@@ -35,6 +36,8 @@ class Metrics:
     ci_low: float | None = None
     ci_high: float | None = None
     pearson: float | None = None
+    pairs_right: float | None = None
+    """The share of pairs with unequal human scores that it puts in the right order."""
     mse: float | None = None
     coverage: float | None = None
     """The share of human scores inside the 80% prediction interval."""
@@ -92,6 +95,8 @@ def evaluate(
         within = folds if cross_validated and split == "oof" else None
         metrics, replicates = correlate(human, predicted, dataset.units[rows], within, draws)
         metrics = replace(metrics, of=int(scored.sum()))
+        if not metrics.undefined:
+            metrics = replace(metrics, pairs_right=pairs_right(human, predicted, within))
         if on_scale:
             metrics = replace(metrics, mse=float(np.mean((human - predicted) ** 2)))
         if "low" in in_split:

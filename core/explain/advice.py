@@ -9,11 +9,18 @@ from core.explain.wording import difference_phrase, item_noun
 
 MAX_ADVICE = MAX_WORDS = 3
 MEASURED = "measured from the pixels"
+# The least difference that earns advice: two points, or else this share of a large contribution.
+MIN_POINTS, MIN_STEPS = 2, 0.8
 
 
 @dataclass(frozen=True)
 class Effect:
-    """How training videos with an attribute differ in human score, with the others held fixed."""
+    """How training videos with an attribute differ in human score from those without it.
+
+    Attributes:
+        difference: With the other attributes held fixed. The interval is of this one.
+        raw_difference: With nothing held fixed.
+    """
 
     attribute: str
     videos: int
@@ -21,16 +28,25 @@ class Effect:
     ci_low: float
     ci_high: float
     stable: bool
+    raw_difference: float
+
+    def earns_advice(self, model: ModelFacts) -> bool:
+        """Returns whether it is stable, large enough, and of one sign both raw and adjusted."""
+        least = MIN_STEPS * model.step
+        if model.format.is_percent:
+            least = MIN_POINTS * 10.0**-model.format.score_digits
+        agrees = self.difference * self.raw_difference > 0
+        return self.stable and agrees and abs(self.difference) >= least
 
 
 def advise(
     effects: Sequence[Effect], words: Mapping[str, Sequence[str]], model: ModelFacts
 ) -> list[Advice]:
-    """Returns advice on the stable attributes that a shot has, the largest difference first.
+    """Returns advice on the attributes of a shot that earn it, the largest difference first.
 
     `words` has, for each of its attributes, the words that show it, or none if pixels do.
     """
-    present = [one for one in effects if one.stable and one.attribute in words]
+    present = [one for one in effects if one.attribute in words and one.earns_advice(model)]
     present.sort(key=lambda one: -abs(one.difference))
     return [_advice(one, words[one.attribute], model) for one in present[:MAX_ADVICE]]
 
@@ -40,8 +56,9 @@ def _advice(effect: Effect, words: Sequence[str], model: ModelFacts) -> Advice:
     things = f"{item_noun(model)}s"
     quoted = ", ".join(f"“{word}”" for word in words[:MAX_WORDS])
     text = (
-        f"{attribute.has} ({quoted or MEASURED}). {things.capitalize()} {attribute.videos} "
-        f"{difference_phrase(effect.difference, model)} ({effect.videos:,} {things})."
+        f"{attribute.has} ({quoted or MEASURED}). With the other attributes held fixed, {things} "
+        f"{attribute.videos} {difference_phrase(effect.difference, model)} "
+        f"({effect.videos:,} {things})."
     )
     figures = effect.difference, effect.ci_low, effect.ci_high, effect.videos
     return Advice(effect.attribute, text, *figures, words=list(words))

@@ -13,7 +13,7 @@ from core.explain.explanation import ModelFacts
 from core.explain.term_lists import all_terms, headline_terms, leading_terms, one_form_each
 from core.explain.wording import difference_phrase, item_noun
 from core.limits import MIN_VIDEOS
-from core.text.people import PEOPLE_WORDS, people_group
+from core.text.people import is_about_people, people_group
 
 RELATED = 10
 
@@ -52,22 +52,29 @@ class Evidence:
             return Verdict.STABLE
         return Verdict.FROM_COMPANY if self.lead_is_clear else Verdict.CHANCE
 
-    def sentence(self, model: ModelFacts) -> str:
-        """States the lead in everyday words, and what to make of it."""
+    def videos_sentence(self, model: ModelFacts) -> str:
+        """Says in everyday words how the term's videos fared."""
         things = f"{item_noun(model)}s"
         if self.videos is None:
             return (
-                f"Its weight is estimated from similar words, since fewer than {MIN_VIDEOS} "
-                f"training {things} use it."
+                f"That is estimated from similar words, since fewer than {MIN_VIDEOS} training "
+                f"{things} use it."
             )
         if math.isnan(self.lead):
             return f"All {self.videos:,} training {things} use it, so it tells none of them apart."
-        lead = (
+        doubt = ", which could be chance" if self.verdict is Verdict.CHANCE else ""
+        return (
             f"{things.capitalize()} described with it {difference_phrase(self.lead, model)} than "
-            f"the rest ({self.videos:,} {things})"
+            f"the rest ({self.videos:,} {things}){doubt}."
         )
-        if self.verdict is Verdict.CHANCE:
-            return f"{lead}, which could be chance."
+
+    def sentence(self, model: ModelFacts) -> str:
+        """Says how the term's videos fared, and what to make of its weight."""
+        if self.videos is None:
+            return self.videos_sentence(model).replace("That", "Its weight", 1)
+        lead = self.videos_sentence(model).removesuffix(".")
+        if math.isnan(self.lead) or self.verdict is Verdict.CHANCE:
+            return f"{lead}."
         if self.verdict is Verdict.STABLE and self.weight * self.lead > 0:
             return f"{lead}. The pattern is stable."
         if self.weight * self.lead < 0:
@@ -128,6 +135,6 @@ def strongest_terms(table: pd.DataFrame, most: int) -> list[Evidence]:
     """
     terms = headline_terms(all_terms(table))
     stable = terms[terms["stable"]]
-    things = stable[stable["term"].str.split().map(PEOPLE_WORDS.isdisjoint).astype(bool)]
+    things = stable[~stable["term"].map(is_about_people).astype(bool)]
     ends = pd.concat([leading_terms(things, 1, most), leading_terms(things, -1, most)])
     return evidence_for(table, ends.sort_values("weight", ascending=False)["term"].tolist())

@@ -3,10 +3,12 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
+from core.explain.score_format import ScoreFormat
+
 Status = Literal[
     "observed", "inferred", "ignored", "unknown", "negated", "withheld", "name", "rest"
 ]
-_INTERNAL = ("from_interactions", "never_named")
+_INTERNAL = ("never_named", "well_supported", "used_differently")
 KNOWN = ("observed", "inferred")
 
 
@@ -91,6 +93,9 @@ class ModelFacts:
     """A large contribution. It sets the colour scale."""
     terms_of_use: str
     baseline_is_average: bool
+    average: float
+    """The training videos' mean human score."""
+    format: ScoreFormat
     fidelity: Fidelity | None = None
     """Only for a word model of another run. Its other figures are of that run, not of people."""
 
@@ -121,8 +126,6 @@ class Explanation:
     """Whether the baseline and the words' contributions add up to the score."""
     flags: list[str]
     model: ModelFacts
-    from_interactions: list[float]
-    """For each word, the part of its contribution that is its share of phrases or pairs."""
     similar: list[SimilarVideo] = field(default_factory=list)
     advice: list[Advice] = field(default_factory=list)
     spellings: dict[str, str] = field(default_factory=dict)
@@ -131,6 +134,10 @@ class Explanation:
     """The positions of the captions that repeat an earlier one, or have no score of their own."""
     never_named: frozenset[str] = frozenset()
     """The terms that class people. Whatever they add, no headline names them."""
+    well_supported: frozenset[str] = frozenset()
+    """The terms that are stable on many videos, in the direction in which they count here."""
+    used_differently: frozenset[str] = frozenset()
+    """The terms whose contribution here is far from their usual one."""
     from_pixels: bool = False
     """Whether the score is a picture's. It then has no interval or percentile."""
 
@@ -157,7 +164,7 @@ class Explanation:
             **{name: value for name, value in vars(self).items() if name not in _INTERNAL},
             "words": words,
             "phrases": [phrase._asdict() for phrase in self.phrases],
-            "model": vars(self.model)
+            "model": {name: value for name, value in vars(self.model).items() if name != "format"}
             | {"fidelity": self.model.fidelity and vars(self.model.fidelity)},
             "similar": [video._asdict() for video in self.similar],
             "advice": [one._asdict() for one in self.advice],

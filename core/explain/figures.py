@@ -53,6 +53,15 @@ def word_totals(explanation: Explanation, without: Collection[str] = ()) -> list
     return sorted(totals.values(), key=itemgetter(1), reverse=True)
 
 
+def repeats_with_both_signs(explanation: Explanation) -> bool:
+    """Returns whether some word raises the score in one place, and lowers it in another."""
+    notable = [
+        one for one in explanation.words if not is_slight(one.contribution, explanation.model)
+    ]
+    totals = {text.casefold(): total for text, total in word_totals(explanation)}
+    return any(one.contribution * totals.get(one.text.casefold(), 0) < 0 for one in notable)
+
+
 def strongest_words(explanation: Explanation) -> tuple[list[str], list[str]]:
     """Returns the words that raise the score most, and those that lower it most."""
     totals = word_totals(explanation, without=explanation.never_named)
@@ -65,14 +74,20 @@ def strongest_words(explanation: Explanation) -> tuple[list[str], list[str]]:
 def headline_words(explanation: Explanation) -> tuple[str, str]:
     """Returns the word that raises the score most, and the one that lowers it most.
 
-    "" if it is slight.
+    Either is "" if it is slight or not well supported, and no runner-up takes its place.
     """
-    totals = word_totals(explanation, without=explanation.never_named)
-    notable = [one for one in totals if not is_slight(one[1], explanation.model)]
-    return (
-        next((text for text, total in notable if total > 0), ""),
-        next((text for text, total in reversed(notable) if total < 0), ""),
-    )
+    terms = {word.text: word.term for word in explanation.words}
+    nameable = explanation.well_supported - explanation.never_named
+    totals = word_totals(explanation)
+
+    def named(ends: list[tuple[str, float]], sign: int) -> str:
+        for text, total in ends:
+            is_notable = sign * total > 0 and not is_slight(total, explanation.model)
+            if is_notable and terms[text] in nameable:
+                return text
+        return ""
+
+    return named(totals[:1], 1), named(totals[-1:], -1)
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,10 @@ from typing import get_args
 
 import numpy as np
 
-from core.arrays import Floats, Ints, Mask
+from core.arrays import Ints, Mask
 from core.explain.explanation import Status, Word
 from core.limits import MIN_VIDEOS
+from core.text import scene_classifier
 from core.text.names import has_name_capitals
 from core.text.scan import Scan
 from core.text.spelling import correction
@@ -18,33 +19,42 @@ from core.text.wordlists import FOREIGN_GRAMMAR, GRAMMAR_WORDS, MINOR_WORDS
 NO_CAPTION = "There is no caption, so there is no score."
 NO_SCORE = "The model knows no word here that says what is shown, so it gives no score."
 MOSTLY_UNKNOWN = "The model does not know most of these words, so the score rests on very little."
-UNFAMILIAR = (
-    "This is not worded like the training captions: its words are rare or absent there. "
-    "Treat the score as a guess."
+NOT_A_SCENE = (
+    "Describe what is seen. This does not read like a description of a scene, which is all that "
+    "this model was fitted on, so do not rely on its score."
 )
 TOO_LONG = "This is much longer than the training captions, so treat the score as a guess."
 ONE_WORD = "This score rests on one word. Say more of what is seen."
-RARE_WORD = (
-    "One word that few training videos have moves this score more than all the others together."
-)
 NOT_ENGLISH = (
     "This is mostly not English, which is all that this model knows, so it gives no score."
 )
 STATUSES: tuple[Status, ...] = get_args(Status)
 OBSERVED, INFERRED, IGNORED, UNKNOWN, NEGATED, WITHHELD, NAME, REST = range(len(STATUSES))
-# One or two rare words make a vivid caption. More make another kind of text.
-MANY_UNSEEN = 3
-FEW_VIDEOS = 10
+# A model is one of scenes if the classifier doubts at most this share of its training captions.
+MAX_DOUBTED = 0.05
 # Training captions with a limit below this are single words or names themselves.
 SENTENCE_WORDS = 6
 
 
 @dataclass(frozen=True)
 class Bounds:
-    """About one training caption in a hundred falls outside these."""
+    """What the training captions are like.
 
-    least_familiarity: float = 0.0
+    Attributes:
+        most_words: A caption with more words is far longer than they are.
+        are_scenes: Whether they describe what is seen, unlike slogans or prose.
+    """
+
     most_words: float = math.inf
+    are_scenes: bool = False
+
+    @classmethod
+    def of(cls, scanned: Scan, captions: int) -> "Bounds":
+        """Measures so many scanned training captions."""
+        lengths = np.bincount(scanned.caption, minlength=captions)
+        most_words = 1.5 * float(np.quantile(lengths, 0.99))
+        doubted = np.mean(scene_classifier.margins(scanned, captions) < 0)
+        return cls(most_words, bool(doubted <= MAX_DOUBTED and most_words >= SENTENCE_WORDS))
 
 
 @dataclass(frozen=True)
@@ -81,32 +91,22 @@ class Vocabulary:
             for status in (OBSERVED, INFERRED, UNKNOWN)
         )
         known = observed + inferred
-        unseen = inferred + unknown
         mostly_unknown = (unknown > known) & (known > 0)
-        rare = self._familiarity(scanned, video, videos) < self.bounds.least_familiarity
-        unfamiliar = rare & (unseen >= MANY_UNSEEN) & (unseen > observed)
+        not_a_scene = np.zeros(videos, bool)
+        if self.bounds.are_scenes:
+            margins = scene_classifier.margins(scanned, len(video_of))
+            not_a_scene = (np.bincount(video_of, margins) < 0) & (known > 0) & ~mostly_unknown
         too_long = np.zeros(videos, bool)
         lengths = np.bincount(scanned.caption[scanned.is_read], minlength=len(video_of))
         too_long[video_of[lengths > self.bounds.most_words]] = True
+        one_word = (known == 1) & (self.bounds.most_words >= SENTENCE_WORDS)
         return {
             NO_SCORE: known == 0,
+            NOT_A_SCENE: not_a_scene,
             MOSTLY_UNKNOWN: mostly_unknown,
-            UNFAMILIAR: unfamiliar & (known > 0) & ~mostly_unknown,
             TOO_LONG: too_long & (known > 0),
-            ONE_WORD: (known == 1) & ~mostly_unknown & (self.bounds.most_words >= SENTENCE_WORDS),
+            ONE_WORD: one_word & ~mostly_unknown & ~not_a_scene,
         }
-
-    def rests_on_rare_word(self, scanned: Scan, video: Ints, shares: Floats, step: float) -> Ints:
-        """Returns the videos in which one rare word's large share outweighs all the others'.
-
-        `video` and `shares` have one value a token.
-        """
-        keys, word = np.unique(video * len(scanned.words) + scanned.term, return_inverse=True)
-        sizes = np.abs(np.bincount(word, shares))
-        videos, terms = divmod(keys, len(scanned.words) or 1)
-        is_rare = np.array([self.videos.get(one, 0) < FEW_VIDEOS for one in scanned.words], bool)
-        leads = is_rare[terms] & (sizes > step) & (2 * sizes > np.bincount(videos, sizes)[videos])
-        return np.asarray(videos[leads])
 
     def is_foreign(self, scanned: Scan, statuses: Ints, video: Ints, videos: int) -> Mask:
         """Marks the videos whose words are mostly unknown, or the grammar of another language."""
@@ -136,29 +136,11 @@ class Vocabulary:
         }
         return {typed: known for typed, known in offers.items() if known}
 
-    def measure_bounds(self, scanned: Scan, captions: int) -> Bounds:
-        """Returns how unfamiliar and how long the so many scanned training captions get."""
-        familiarity = self._familiarity(scanned, scanned.caption, captions)
-        lengths = np.bincount(scanned.caption, minlength=captions)
-        return Bounds(
-            float(np.quantile(familiarity, 0.01)), 1.5 * float(np.quantile(lengths, 0.99))
-        )
-
     def _status(self, word: str) -> int:
         videos = self.videos.get(word)
         if videos is None:
             return IGNORED if word in MINOR_WORDS else UNKNOWN
         return OBSERVED if videos >= MIN_VIDEOS else INFERRED
-
-    def _familiarity(self, scanned: Scan, text_of: Ints, texts: int) -> Floats:
-        """Returns each text's mean log count of training videos, over the words that are read."""
-        counts = np.array([self.videos.get(word, 0) for word in scanned.words], float)
-        logs = np.log(np.where(counts >= MIN_VIDEOS, counts, 1))[scanned.term]
-        read = np.array([self._status(word) != IGNORED for word in scanned.words], bool)[
-            scanned.term
-        ]
-        sums = np.bincount(text_of, logs * scanned.is_read, texts)
-        return sums / np.maximum(np.bincount(text_of, read & scanned.is_read, texts), 1)
 
 
 def _says_what_is_shown(scanned: Scan) -> Mask:

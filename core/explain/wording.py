@@ -1,14 +1,16 @@
 """Puts figures into the sentences that pages, reports and the command line share."""
 
-import math
 from collections.abc import Sequence
 
 from core.data.dataset import TARGET_LABELS
+from core.data.mediaeval import MEMENTO_SOURCE
+from core.errors import counted
 from core.evaluation.findings import Explained
 from core.evaluation.variance import ErrorProfile
 from core.evaluation.verdicts import NEGLIGIBLE, WEAK_BELOW
 from core.explain.explanation import Explanation, Fidelity, ModelFacts
 from core.explain.figures import Edit
+from core.explain.score_format import ScoreFormat
 
 MODEL_LABELS = {
     "contextual": "our contextual model",
@@ -32,6 +34,7 @@ WITHHELD = (
     "food, an animal, a plant or an object."
 )
 NAMES = "A name counts for nothing. Describe what is seen instead."
+REPEATED = "A repeated word is read in each place, so its uses may point opposite ways."
 APPROXIMATE = "Approximate: each figure is what the score loses when that word is left out."
 MACHINE_CAPTIONS = (
     "Accuracy from machine-written captions has not been measured on video, and the words do not "
@@ -41,10 +44,7 @@ WITHIN_FOLDS = (
     "Out-of-fold correlations are taken within each fold, since pooling the folds biases them low. "
     "One Spearman correlation over all of a run's predictions will differ."
 )
-ADVICE_CAVEAT = (
-    "These are differences between real videos, with the other attributes held fixed. They promise "
-    "no new score."
-)
+ADVICE_CAVEAT = "These are differences between real videos. They promise no new score."
 NO_WINNER = (
     "The films share one axis. Their shots can be compared, but no film has a score or wins."
 )
@@ -82,19 +82,39 @@ def edit_phrase(edit: Edit) -> str:
 
 def difference_phrase(difference: float, model: ModelFacts) -> str:
     """Returns a difference in human score, such as "were recognised 4 points more often"."""
-    if model.target in TARGET_LABELS:
-        points = 100 * abs(difference)
-        figure = f"{points:.0f}" if points >= 0.95 else f"{points:.1f}"
-        how = "more" if difference > 0 else "less"
-        return f"were recognised {figure} point{'s' * (figure != '1')} {how} often"
-    digits = max(decimals(model.limits) - 1, 0)
-    digits += round(difference, digits) == 0
-    return f"scored {abs(difference):.{digits}f} {'higher' if difference > 0 else 'lower'}"
+    size = model.format.size(difference)
+    if is_recognition(model):
+        return f"were recognised {size} {'more' if difference > 0 else 'less'} often"
+    return f"scored {size} {'higher' if difference > 0 else 'lower'}"
+
+
+def is_recognition(model: ModelFacts) -> bool:
+    """Returns whether its scores are known to be shares of viewers who recognise a video."""
+    return model.target in TARGET_LABELS and model.format.is_percent
+
+
+def score_sentence(score: float, model: ModelFacts) -> str:
+    """Says a score in words, beside the average."""
+    if not is_recognition(model):
+        return f"The {average_label(model)} scores {model.format.score(model.average)}."
+    ours, average = (model.format.score(one).removesuffix("%") for one in (score, model.average))
+    return f"About {ours} in 100 viewers would recognise it; the average is {average}."
+
+
+def trust_sentence(pairs_right: float, panel: float | None, model: ModelFacts) -> str:
+    """Says how often a model orders two held-out videos rightly, and how many viewers match it."""
+    better = "was remembered better" if model.target in TARGET_LABELS else "scored higher"
+    viewers = round(panel or 0)
+    as_good = f", which is as good as asking {counted(viewers, 'viewer')}" if viewers else ""
+    return (
+        f"Of two real {item_noun(model)}s, this model picks the one that {better} "
+        f"{percent(pairs_right)} of the time{as_good}."
+    )
 
 
 def together_sentence(together: Explanation, alone: Sequence[Explanation]) -> str:
     """Says why a combined score lies outside those of its wordings. Empty if it does not."""
-    digits = decimals(together.model.limits)
+    digits = together.model.format.score_digits
     scores = [round(one.score, digits) for one in alone if one.score is not None]
     if together.score is None or len(scores) < 2:
         return ""
@@ -121,21 +141,22 @@ def meaning_sentence(target: str) -> str:
     )
 
 
-def scope_sentence(target: str) -> str:
+def scope_sentence(model: ModelFacts) -> str:
     """Says what a client must not read into a score. Empty for a user's own measure."""
-    delay = "days" if target == "long" else "minutes"
+    delay = "days" if model.target == "long" else "minutes"
+    shot = "three-second shot" if model.terms_of_use == MEMENTO_SOURCE else "short shot"
     scope = (
-        f"This predicts whether a three-second shot is recognised {delay} later. It does not "
+        f"This predicts whether a {shot} is recognised {delay} later. It does not "
         "predict whether an advert, or its brand, is recalled."
     )
-    return scope if target in TARGET_LABELS else ""
+    return scope if model.target in TARGET_LABELS else ""
 
 
 def wording_sentence(gap: float, model: ModelFacts) -> str:
     """Says that a difference in score below `gap` may be only wording."""
     return (
         "Rewording alone does as much: two people's captions of one video usually differ by "
-        f"about {gap:.{decimals(model.limits)}f}."
+        f"about {model.format.size(gap)}."
     )
 
 
@@ -239,11 +260,6 @@ def ordinal(value: float) -> str:
     return f"{number}{suffix}"
 
 
-def decimals(limits: tuple[float, float]) -> int:
-    """Counts the decimals that show a thousandth of the scale: 3 for shares, 1 for percentages."""
-    return max(3 - round(math.log10(limits[1] - limits[0])), 0)
-
-
 def variance_sentence(explained: Explained) -> str:
     """Says how much of the variance the word models explain, of all and of what is not noise."""
     noise, *of_word_models = (share.value for share in explained.shares[:4])
@@ -255,7 +271,7 @@ def variance_sentence(explained: Explained) -> str:
     )
 
 
-def errors_sentence(run: str, profile: ErrorProfile, digits: int) -> str:
+def errors_sentence(run: str, profile: ErrorProfile, shown: ScoreFormat) -> str:
     """Says where a run's largest errors lie."""
     over = profile.overrated
     under = profile.largest - profile.overrated
@@ -268,7 +284,7 @@ def errors_sentence(run: str, profile: ErrorProfile, digits: int) -> str:
     how, count = ("overrated", over) if profile.mostly_overrates else ("underrated", under)
     return (
         f"{run} fails most on {kind} videos: it {how} {count:,} of the {profile.largest:,} "
-        f"videos with its largest errors. It gave those {profile.predicted:.{digits}f} on average, "
-        f"and viewers {profile.human:.{digits}f}. The average video scores "
-        f"{profile.average:.{digits}f}."
+        f"videos with its largest errors. It gave those {shown.score(profile.predicted)} on "
+        f"average, and viewers {shown.score(profile.human)}. The average video scores "
+        f"{shown.score(profile.average)}."
     )

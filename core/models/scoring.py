@@ -3,12 +3,12 @@
 from functools import partial
 
 import numpy as np
-import pandas as pd
 
 from core.data.dataset import Dataset
 from core.evaluation.metrics import Metrics, evaluate
 from core.evaluation.resampling import REPLICATES
-from core.explain.vocabulary import Vocabulary
+from core.evaluation.trust import measure_trust
+from core.explain.vocabulary import Bounds
 from core.models.calibration import MAX_LEVELS
 from core.models.text_model import Scoring
 from core.models.threads import map_in_threads
@@ -23,13 +23,11 @@ def describe_scoring(
     dataset: Dataset,
     target: str,
     validated: CrossValidationResult,
-    terms: pd.DataFrame,
     metrics: dict[str, Metrics] | None = None,
 ) -> Scoring:
     """Returns the calibrations, the accuracy by number of captions, and the bounds of usual text.
 
-    `terms` has a row for each known `term`, with its number of `videos`. `metrics` is the accuracy
-    from all captions, if it has been measured already.
+    `metrics` is the accuracy from all captions, if it has been measured already.
     """
     cv = validated.cv
     scored = np.isfinite(dataset.scores(target)) & dataset.has_caption
@@ -44,13 +42,16 @@ def describe_scoring(
     sample = np.random.default_rng(0).permutation(cv.videos_outside())[:SAMPLE_VIDEOS]
     captions = tuple(caption for video in sample for caption in dataset.captions[video])
     scanned = validated.X.caption_set.once(captions, partial(scan, captions))
-    vocabulary = Vocabulary(
-        dict(zip(terms["term"].tolist(), terms["videos"].tolist(), strict=True))
-    )
+    by_captions = [*from_fewer, metrics or measure(MAX_LEVELS, REPLICATES)]
+    trust = []
+    for level, by_split in zip([*cv.levels[:-1], MAX_LEVELS], by_captions, strict=True):
+        predicted = validated.predictions(scored, level)["score"].to_numpy()
+        trust.append(measure_trust(dataset, target, predicted, by_split["oof"]))
     return Scoring(
         calibrations={part: tuned.calibrations for part, tuned in validated.parts.items()},
-        by_captions=[*from_fewer, metrics or measure(MAX_LEVELS, REPLICATES)],
+        by_captions=by_captions,
         step=float(np.nanstd(cv.scores)) / 4,
-        bounds=vocabulary.measure_bounds(scanned, len(captions)),
+        bounds=Bounds.of(scanned, len(captions)),
         baseline_is_average=getattr(validated.estimator, "predicts_differences", False),
+        trust=trust,
     )

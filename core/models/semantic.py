@@ -46,13 +46,7 @@ class SemanticModel(TextModel):
             baselines.append(calibration.scores(kernel.means)[0])
             of_tokens += [whole - score for score in without]
         no_phrases = np.zeros(len(scanned.phrase))
-        return Attribution(
-            np.array(scores),
-            np.array(baselines),
-            np.array(of_tokens),
-            no_phrases,
-            np.zeros(len(of_tokens)),
-        )
+        return Attribution(np.array(scores), np.array(baselines), np.array(of_tokens), no_phrases)
 
     def _with_and_without_each_word(self, captions: list[str], kernel: KernelModel) -> Floats:
         """Returns the raw score of the whole video, then its score without each token in turn."""

@@ -8,6 +8,7 @@ from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from heapq import nlargest
 from itertools import chain, compress
 
@@ -17,6 +18,7 @@ import pandas as pd
 from core.arrays import Floats, Ints, Mask
 from core.errors import UserError
 from core.evaluation.metrics import Metrics
+from core.evaluation.trust import Trust
 from core.explain.advice import advise
 from core.explain.attributes import SYNTAX, Mention, find_mentions, quote_mentions
 from core.explain.explanation import (
@@ -29,15 +31,18 @@ from core.explain.explanation import (
     Word,
 )
 from core.explain.guidance import Guidance
+from core.explain.score_format import ScoreFormat
+from core.explain.support import Support
 from core.explain.vocabulary import (
     NO_CAPTION,
     NO_SCORE,
+    NOT_A_SCENE,
     NOT_ENGLISH,
-    RARE_WORD,
     STATUSES,
     Bounds,
     Vocabulary,
 )
+from core.explain.word_card import WordCard, word_card
 from core.limits import check_caption_length
 from core.models.calibration import FULL, Calibration, for_captions
 from core.models.picture_ridge import PictureFit
@@ -87,6 +92,8 @@ class Scoring:
     step: float
     bounds: Bounds
     baseline_is_average: bool = False
+    trust: list[Trust] = field(default_factory=list)
+    """One for each of `by_captions`. A run of an earlier release has none."""
 
 
 @dataclass(frozen=True)
@@ -98,8 +105,6 @@ class Attribution:
     """These two have one value a video."""
     of_tokens: Floats
     of_phrases: Floats
-    from_interactions: Floats
-    """For each token, the part of its value that is its share of phrases or of pairs."""
 
 
 @dataclass(frozen=True)
@@ -151,6 +156,8 @@ class TextModel(ABC):
                 step=scoring.step,
                 terms_of_use=origin.terms_of_use,
                 baseline_is_average=scoring.baseline_is_average,
+                average=self.average,
+                format=ScoreFormat.of((low, high), origin.human_quantiles),
                 fidelity=origin.fidelity,
             )
             for captions, level in enumerate(scoring.by_captions, 1)
@@ -166,6 +173,15 @@ class TextModel(ABC):
         if self.scoring.baseline_is_average:
             return self.calibrations[0].offset
         return float(np.mean(self.origin.human_quantiles))
+
+    @cached_property
+    def support(self) -> Support:
+        """What the training videos say of each word. A black box keeps no such evidence."""
+        return Support()
+
+    def used_differently(self, words: Sequence[Word]) -> frozenset[str]:
+        """Returns the terms whose contribution among these words is far from their usual one."""
+        return frozenset()
 
     @abstractmethod
     def attribute(self, videos: list[list[str]], scanned: Scan, levels: Ints) -> Attribution:
@@ -231,10 +247,6 @@ class TextModel(ABC):
         video = video_of[scanned.caption]
         found = self.attribute(videos, scanned, levels)
         flags = self.vocabulary.flags(scanned, statuses, video_of)
-        rare = self.vocabulary.rests_on_rare_word(
-            scanned, video, found.of_tokens, self.scoring.step
-        )
-        flags[RARE_WORD] = np.isin(np.arange(len(videos)), rare) & ~np.any(list(flags.values()), 0)
         flags[NO_SKILL_FLAG] = ~np.array([one.has_skill for one in self.facts])[levels]
         empty = np.array([not "".join(captions).strip() for captions in videos])
         foreign = np.zeros(len(videos), bool)
@@ -262,7 +274,6 @@ class TextModel(ABC):
                 found.baselines,
                 np.where(scored[video], found.of_tokens, 0),
                 np.where(scored[video[scanned.first]], found.of_phrases, 0),
-                np.where(scored[video], found.from_interactions, 0),
             ),
             lows=lows,
             highs=highs,
@@ -272,6 +283,10 @@ class TextModel(ABC):
             flags=reasons | {flag: flagged & scored for flag, flagged in flags.items()},
             is_foreign=foreign,
         )
+
+    def card(self, explanation: Explanation, position: int) -> WordCard:
+        """Returns what to say of the word at `position` of a scored explanation."""
+        return word_card(explanation, position, None)
 
     def chances(self, rivals: Sequence[Explanation]) -> list[Chances]:
         """Returns each scored rival's chances. The one with the fewest captions sets the noise."""
@@ -323,7 +338,6 @@ class TextModel(ABC):
         terms = [scanned.words[term] for term in scanned.term.tolist()]
         statuses = [STATUSES[status] for status in batch.statuses.tolist()]
         values = found.of_tokens.tolist()
-        from_interactions = found.from_interactions.tolist()
         classes_people = scanned.classes_people.tolist()
         counts = iter(batch.counts.tolist())
         figures = np.column_stack([found.scores, batch.lows, batch.highs, batch.percentiles])
@@ -340,9 +354,15 @@ class TextModel(ABC):
             left_out = [place for place in range(len(captions)) if not next(counts)]
             scored = not np.isnan(found.scores[video])
             score, low, high, percentile = figures[video].tolist() if scored else [None] * 4
-            shown = quote_mentions(
-                mentions.get(video, []) if scored else [], text, words, own.start
-            )
+            # Several captions share one score, so a word's size there says nothing of its sense.
+            unusual = self.used_differently(words) if len(captions) == 1 else frozenset()
+            is_scene = scored and not batch.flags[NOT_A_SCENE][video]
+            agreeing = [
+                one
+                for one in (mentions.get(video, []) if is_scene else [])
+                if self._agrees(one, words, own.start, unusual)
+            ]
+            shown = quote_mentions(agreeing, text, words, own.start)
             yield Explanation(
                 captions=captions,
                 score=score,
@@ -352,7 +372,6 @@ class TextModel(ABC):
                 baseline=float(found.baselines[video]),
                 words=words,
                 phrases=phrases[video],
-                from_interactions=from_interactions[own],
                 exact=self.exact,
                 flags=[flag for flag, videos in batch.flags.items() if videos[video]],
                 model=self.facts[min(len(captions) - len(left_out), len(self.facts)) - 1],
@@ -360,7 +379,19 @@ class TextModel(ABC):
                 spellings={} if batch.is_foreign[video] else self.vocabulary.spellings(words),
                 left_out=left_out,
                 never_named=frozenset(compress(terms[own], classes_people[own])),
+                well_supported=self.support.well_supported(words) - unusual,
+                used_differently=unusual,
             )
+
+    def _agrees(
+        self, mention: Mention, words: list[Word], first_token: int, unusual: frozenset[str]
+    ) -> bool:
+        """Returns whether advice may quote a mention: none of its words points the other way."""
+        effects = self.origin.guidance.effects
+        effect = next((one.difference for one in effects if one.attribute == mention.attribute), 0)
+        quoted = words[mention.first_token - first_token : mention.last_token - first_token + 1]
+        terms = {word.term for word in quoted} - GRAMMAR_WORDS
+        return terms.isdisjoint(unusual) and not self.support.opposes(terms, words, effect)
 
     def _mentions(self, batch: Batch) -> dict[int, list[Mention]]:
         """Returns each video's mentions of attributes. Empty if the model has no advice to give."""
@@ -391,7 +422,6 @@ def _with_all_captions(
         found,
         of_tokens=spread(found.of_tokens, tokens),
         of_phrases=spread(found.of_phrases, tokens[scanned.first]),
-        from_interactions=spread(found.from_interactions, tokens),
     )
     return replace(
         scored,

@@ -13,8 +13,17 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from core.explain import wording
 from core.explain.evidence import Evidence
 from core.explain.explanation import Explanation
-from core.explain.figures import headline_words, is_slight, rounded, word_totals
+from core.explain.figures import (
+    headline_words,
+    is_slight,
+    repeats_with_both_signs,
+    rounded,
+    word_totals,
+)
+from core.explain.score_format import PERCENT
+from core.explain.vocabulary import NOT_A_SCENE
 from core.numbers import plain_number
+from core.render.calibration_plot import calibration_plot
 from core.render.filmstrip import clock, filmstrip, jpeg_url
 from core.render.scale import Scale
 from core.storyboard.board import model_notes
@@ -92,7 +101,7 @@ def waterfall(explanation: Explanation) -> Waterfall:
     steps = [
         Step(label, value, *sorted(places[i : i + 2])) for i, (label, value) in enumerate(values)
     ]
-    return Waterfall(steps, places[0], places[-1], scale.ticks())
+    return Waterfall(steps, places[0], places[-1], scale.score_ticks(explanation.model.format))
 
 
 def weight_axis(rows: Sequence[Evidence], beside: Sequence[Evidence]) -> tuple[float, float]:
@@ -152,6 +161,7 @@ def environment() -> Environment:
         auto_reload=False,
     )
     helpers = (
+        calibration_plot,
         caveats,
         clock,
         direction,
@@ -166,7 +176,6 @@ def environment() -> Environment:
         split_around,
         waterfall,
         tint,
-        signed,
         stylesheet,
         headline_words,
         weight_axis,
@@ -174,6 +183,8 @@ def environment() -> Environment:
     templates.globals.update(
         {helper.__name__: helper for helper in helpers},
         wording=wording,
+        NOT_A_SCENE=NOT_A_SCENE,
+        PERCENT=PERCENT,
         NAMED_STATUSES=NAMED_STATUSES,
         finding_of=finding,
         ACCENT=ACCENT,
@@ -181,6 +192,7 @@ def environment() -> Environment:
         LOWERS=LOWERS,
         NEUTRAL=NEUTRAL,
     )
+    templates.tests["repeats_with_both_signs"] = repeats_with_both_signs
     return templates
 
 

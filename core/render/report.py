@@ -54,11 +54,10 @@ def rows_of_file(model: TextModel, file: CaptionFile) -> Board:
 
 def render_report(boards: Sequence[Board], title: str | None = None) -> str:
     """Renders the report. The data set's captions appear only as explanations' similar videos."""
-    model = boards[0].model
-    terms = (
-        strongest_terms(model.terms, TOP_TERMS)
-        if isinstance(model, WordModel) and facts_in_use(boards)
-        else []
-    )
+    model, text_facts = boards[0].model, facts_in_use(boards)
+    terms = []
+    if isinstance(model, WordModel) and text_facts:
+        terms = strongest_terms(model.terms, TOP_TERMS)
     template = environment().get_template("report.html")
-    return template.render(boards=boards, title=(title or "").strip() or DEFAULT_TITLE, terms=terms)
+    title = (title or "").strip() or DEFAULT_TITLE
+    return template.render(boards=boards, title=title, terms=terms, text_facts=text_facts)

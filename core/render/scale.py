@@ -3,6 +3,8 @@
 import math
 from dataclasses import dataclass
 
+from core.explain.score_format import ScoreFormat
+
 
 @dataclass(frozen=True)
 class Scale:
@@ -23,3 +25,12 @@ class Scale:
         )
         multiples = range(math.ceil(self.least / step), math.floor(self.most / step) + 1)
         return [(self.place(n * step), f"{n * step:,.{max(-power, 0)}f}") for n in multiples]
+
+    def difference_ticks(self, shown: ScoreFormat) -> list[tuple[float, str]]:
+        """Returns the ticks of an axis of differences, in the unit of `shown`."""
+        return Scale(shown.factor * self.least, shown.factor * self.most).ticks()
+
+    def score_ticks(self, shown: ScoreFormat) -> list[tuple[float, str]]:
+        """Returns the ticks of an axis of scores, in the unit of `shown`."""
+        unit = "%" if shown.is_percent else ""
+        return [(place, label + unit) for place, label in self.difference_ticks(shown)]

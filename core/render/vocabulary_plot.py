@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from core.explain.score_format import ScoreFormat
 from core.render.html import render
 from core.render.scale import Scale
 
@@ -28,7 +29,9 @@ class Mark(NamedTuple):
     """Where its label starts, if it has one."""
 
 
-def render_vocabulary(terms: pd.DataFrame, link: Callable[[str], str] | None = None) -> str:
+def render_vocabulary(
+    terms: pd.DataFrame, shown: ScoreFormat, link: Callable[[str], str] | None = None
+) -> str:
     """Draws `terms`, which has `term`, `weight`, `videos` and `stable`.
 
     With no `link`, the result is an SVG file.
@@ -71,13 +74,17 @@ def render_vocabulary(terms: pd.DataFrame, link: Callable[[str], str] | None = N
         for n in counts
         if across.least <= math.log10(n) <= across.most
     ]
-    y_ticks = [(round((HEIGHT - BOTTOM) * (1 - place / 100)), label) for place, label in up.ticks()]
+    y_ticks = [
+        (round((HEIGHT - BOTTOM) * (1 - place / 100)), label)
+        for place, label in up.difference_ticks(shown)
+    ]
     return render(
         "vocabulary",
         marks[::-1],
         x_ticks,
         y_ticks,
         (WIDTH, HEIGHT, LEFT, HEIGHT - BOTTOM),
+        shown.with_unit("Weight"),
         not link,
     )
 

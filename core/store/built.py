@@ -11,7 +11,7 @@ import pandas as pd
 from core.errors import DamagedCacheError, UserError
 from core.evaluation.attribute_effects import COLUMNS as ATTRIBUTE_COLUMNS
 from core.files import reading
-from core.store import format1, format2
+from core.store import format1, format2, format3
 from core.store.entries import Entry
 from core.store.item_data import ItemData
 from core.store.manifest import run_slot
@@ -20,7 +20,16 @@ from core.store.run_records import RunRecord, StoredRun
 from core.store.snapshot import Snapshot
 from core.text.scenes import SceneCheck
 
-FIGURES = ("spearman", "ci_low", "ci_high", "mean_fold_spearman", "pearson", "mse", "coverage")
+FIGURES = (
+    "spearman",
+    "ci_low",
+    "ci_high",
+    "mean_fold_spearman",
+    "pearson",
+    "mse",
+    "coverage",
+    "pairs_right",
+)
 LEADERBOARD_COLUMNS = ["run", "target", "split", "n", *FIGURES, "note", "models"]
 
 
@@ -61,7 +70,10 @@ class BuiltDataset(Snapshot):
         slot = f"attributes/{target}"
         scores = self.manifest.inputs.get(f"scores/{target}")
         if slot in self.manifest.slots and self.entry(slot).inputs.get("scores") == scores:
-            return self.entry(slot).table(split)
+            table = self.entry(slot).table(split)
+            if self.entry(slot).format <= 3 and self.items:
+                table = format3.attribute_table(table, self.items.raw_differences(target, split))
+            return table
         return pd.DataFrame(columns=ATTRIBUTE_COLUMNS).astype({"stable": bool})
 
     @cached_property

@@ -13,7 +13,8 @@ from core.data.clips import local_thumbnail
 from core.data.dataset import Dataset
 from core.data.features import Features
 from core.data.register import Register
-from core.explain.attributes import find_attributes
+from core.evaluation.attribute_effects import raw_differences
+from core.explain.attributes import attributes, find_attributes
 from core.store import format1
 from core.store.manifest import table_slot
 from core.store.snapshot import Snapshot
@@ -98,6 +99,12 @@ class ItemData(Snapshot):
     def attributes_present(self) -> Mask:
         """(videos, attributes)"""
         return find_attributes(self.dataset.captions)
+
+    def raw_differences(self, target: str, split: str) -> dict[str, float]:
+        """Returns, for each attribute, the mean score of its videos less that of the others."""
+        rows = self.dataset.scored_in(split, target)
+        found = raw_differences(self.attributes_present[rows], self.dataset.scores(target)[rows])
+        return dict(zip(attributes(), found.tolist(), strict=True))
 
     def thumbnail(self, row: int) -> bytes:
         """Returns a JPEG from the cache or from the media folder. Empty if there is none."""

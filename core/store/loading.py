@@ -3,10 +3,8 @@
 from dataclasses import replace
 
 import msgspec
-import numpy as np
 
 from core.explain.advice import Effect
-from core.explain.explanation import Explanation, SimilarVideo
 from core.explain.guidance import Guidance
 from core.models import picture_ridge
 from core.models.calibration import FULL
@@ -22,7 +20,6 @@ from core.models.words.word_model import WordModel
 from core.store.built import BuiltDataset
 from core.store.run_records import RunKind, StoredRun, pairs_name
 
-SIMILAR = 5
 PICTURE_RUN = "visual-ridge"
 
 
@@ -61,20 +58,6 @@ def _network(run: StoredRun, least_words: int, fold: int | None) -> Network | He
         return Network(run.entry.file(GRAPH_FILE), run.entry.file(TOKENIZER_FILE), least_words)
     table = run.entry.table("held_out")
     return HeldOutParts(table[table["fold"] == fold])
-
-
-def with_similar(explanation: Explanation, built: BuiltDataset) -> Explanation:
-    """Adds similar training videos, with their human scores. The starter has none."""
-    if built.items is None:
-        return explanation
-    dataset = built.items.dataset
-    human = dataset.scores(explanation.model.target)
-    among = dataset.in_split("train") & np.isfinite(human)
-    similar = [
-        SimilarVideo(dataset.ids[row], dataset.captions[row][0], float(human[row]))
-        for row in built.items.index.similar(explanation.captions, among, SIMILAR)
-    ]
-    return replace(explanation, similar=similar)
 
 
 def _origin(built: BuiltDataset, run: StoredRun) -> Origin:

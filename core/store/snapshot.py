@@ -7,6 +7,7 @@ from pathlib import Path
 import msgspec
 
 from core.data.dataset import Ids, Layout
+from core.explain.score_format import ScoreFormat
 from core.files import reading
 from core.models.lda import TopicModel
 from core.store import format1, format2, format3
@@ -41,6 +42,10 @@ class DatasetRecord:
     def noise_ceilings(self) -> dict[str, float]:
         """On train, for each target that has one."""
         return {name: on["oof"] for name, on in self.ceilings.items() if on["oof"] is not None}
+
+    def score_format(self, target: str) -> ScoreFormat:
+        """Returns how pages write the scores of a target."""
+        return ScoreFormat.of(self.ranges[target], self.human_quantiles[target])
 
     def has_videos_of(self, other: "DatasetRecord") -> bool:
         """Returns whether both have the same training videos, by their number and their scores."""

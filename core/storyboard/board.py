@@ -7,9 +7,8 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from core.explain.attributes import attributes_in
 from core.explain.explanation import Chances, Explanation, ModelFacts
-from core.explain.wording import MACHINE_CAPTIONS, accuracy_sentence, decimals, pictures_sentence
+from core.explain.wording import MACHINE_CAPTIONS, accuracy_sentence, pictures_sentence
 from core.models.score_table import explained_table
 from core.models.text_model import TextModel
 from core.storyboard.keyframe_cache import PICTURE_MODEL
@@ -198,7 +197,7 @@ class Board:
 
     def figure(self, scored: ScoredShot) -> str:
         """Returns its score as it is shown."""
-        return f"{scored.score:.{decimals(self.facts.limits)}f}"
+        return self.facts.format.score(scored.score)
 
 
 def _with_camera_advice(model: TextModel, described: Explanation, shot: Shot) -> Explanation:
@@ -209,7 +208,8 @@ def _with_camera_advice(model: TextModel, described: Explanation, shot: Shot) ->
     framing = camera_attributes(shot.unscored)
     if described.score is None or not framing:
         return described
-    return replace(described, advice=model.advise(framing | attributes_in(described.text)))
+    of_words = {one.attribute: one.words for one in described.advice}
+    return replace(described, advice=model.advise(framing | of_words))
 
 
 def facts_in_use(boards: Sequence[Board]) -> list[ModelFacts]:

@@ -2,8 +2,10 @@
 
 from itertools import combinations, pairwise
 
+from core.explain.vocabulary import NOT_A_SCENE
 from core.explain.wording import wording_sentence
 from core.storyboard.board import Board, ScoredShot
+from core.storyboard.finding import name_shots
 
 # Among many rivals, some pairs would read alike by chance.
 MAX_RIVALS = 8
@@ -23,13 +25,19 @@ def same_scene_pairs(board: Board) -> list[Pair]:
 
 
 def caveats(board: Board) -> list[str]:
-    """Warns of each pair that reads like one scene, and of gaps as small as those of wording."""
+    """Warns of text that is no scene, of pairs that read like one scene, and of small gaps."""
     nouns = f"{board.noun}s"
     said = [
         f"{nouns.capitalize()} {one.number} and {other.number} read like one scene. If they are, "
         "their gap is only wording, and their chances mean nothing."
         for one, other in same_scene_pairs(board)
     ]
+    if doubted := [one for one in board.ranked if NOT_A_SCENE in one.explanation.flags]:
+        said.insert(
+            0,
+            f"The text of {name_shots(board.noun, doubted)} does not read like a description of a "
+            "scene, so do not rely on that part of the ranking.",
+        )
     if board.is_film or len(board.ranked) > MAX_RIVALS:
         return said
     close = [

@@ -66,7 +66,6 @@ class PictureModel:
             captions=[SEPARATOR.join(shown)],
             score=score,
             words=words,
-            from_interactions=[0.0] * len(words),
         )
         return self._with_advice(scored, shown, picture.faults)
 
@@ -84,7 +83,6 @@ class PictureModel:
             exact=True,
             flags=list(flags),
             model=self.facts,
-            from_interactions=[],
             never_named=frozenset([REST]),
             from_pixels=True,
         )

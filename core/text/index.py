@@ -11,6 +11,9 @@ from core.text.counts import TermCounts
 from core.text.scan import caption_terms
 from core.text.wordlists import FUNCTION_WORDS
 
+# Below this, two texts have little more in common than one word.
+MIN_COSINE = 0.18
+
 
 @dataclass(frozen=True)
 class VideoIndex:
@@ -49,9 +52,14 @@ class VideoIndex:
         )
 
     def similar(self, captions: list[str], among: Mask, most: int) -> Ints:
-        """Returns the rows of up to `most` videos by TF-IDF similarity, the nearest first."""
+        """Returns the rows of up to `most` similar videos by TF-IDF cosine, the nearest first."""
         terms = {term for caption in captions for term in caption_terms(caption)} - FUNCTION_WORDS
         columns = sorted(self.columns[term] for term in terms if term in self.columns)
-        similarity = (self.values[:, columns] @ self.idf[columns]) * among
-        candidates = np.flatnonzero(similarity)
+        if not columns:
+            return np.empty(0, int)
+        # A word that no video has is as telling as the rarest, and none of them matches it.
+        absent = sum(" " not in term and term not in self.columns for term in terms)
+        length = np.sqrt(np.sum(self.idf[columns] ** 2) + absent * self.idf.max() ** 2)
+        similarity = (self.values[:, columns] @ self.idf[columns]) * among / length
+        candidates = np.flatnonzero(similarity >= MIN_COSINE)
         return candidates[np.argsort(-similarity[candidates], kind="stable")[:most]]

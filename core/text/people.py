@@ -1,5 +1,7 @@
 """Recognises words for people, so that no page compares such words unasked."""
 
+from core.text.english import WordClass, lemma_of, words_of
+
 PEOPLE_GROUPS = {
     name: tuple(words.split())
     for name, words in {
@@ -42,3 +44,10 @@ def people_group(term: str) -> tuple[str, ...]:
     Empty for any other.
     """
     return next((group for group in PEOPLE_GROUPS.values() if term in group), ())
+
+
+def is_about_people(term: str) -> bool:
+    """Returns whether a term holds a word for people, in any form, even a mistyped "mans"."""
+    words = term.split()
+    forms = {*words, *map(lemma_of, words), *(word.removesuffix("s") for word in words)}
+    return not (forms.isdisjoint(PEOPLE_WORDS) and forms.isdisjoint(words_of(WordClass.PERSON)))

@@ -37,6 +37,11 @@ class SceneCheck:
         one, other = self.vectors([first, second])
         return bool(one @ other > self.threshold)
 
+    def most_alike(self, captions: Sequence[str], candidates: Sequence[str]) -> str:
+        """Returns the candidate that is most like one of `captions`, or "" if none reads alike."""
+        likeness = (self.vectors(candidates) @ self.vectors(captions).T).max(axis=1)
+        return candidates[int(likeness.argmax())] if likeness.max() > self.threshold else ""
+
     def vectors(self, captions: Sequence[str]) -> Floats:
         """Returns a unit vector for each caption, in which rare words count for more."""
         centre, transform = self._space

@@ -127,7 +127,7 @@ def _against_memorability(context: Context, run: StoredRun) -> None:
     )
     left, right = st.columns(2, gap="large")
     with left:
-        _bands(summary)
+        _bands(context, summary)
     if with_items := context.with_items():
         _videos(with_items, run, right)
     else:
@@ -135,14 +135,14 @@ def _against_memorability(context: Context, run: StoredRun) -> None:
             _example_ends(context.built)
 
 
-def _bands(summary: SurpriseLink) -> None:
+def _bands(context: Context, summary: SurpriseLink) -> None:
     figure = charts.means_with_margins(
         [band.surprise for band in summary.bands],
         [band.human for band in summary.bands],
         [band.margin for band in summary.bands],
         ("Surprise in nats, by fifths of the videos", "Mean human score"),
     )
-    charts.draw(figure, "surprise_bands")
+    charts.draw(charts.in_percent(figure, y=context.format), "surprise_bands")
 
 
 def _example_ends(starter: BuiltDataset) -> None:
@@ -167,7 +167,7 @@ def _videos(context: ItemContext, run: StoredRun, plot_place: Any) -> None:
     titles = ("Surprise in nats", "Human score")
     figure = charts.scatter(shown["surprise"].to_numpy(), human[shown["row"]], labels, titles)
     with plot_place:
-        charts.draw(figure, "surprise_scatter")
+        charts.draw(charts.in_percent(figure, y=context.format), "surprise_scatter")
     ends = {
         "Most surprising": measured.nlargest(LISTED, "surprise"),
         "Least surprising": measured.nsmallest(LISTED, "surprise"),
@@ -179,7 +179,7 @@ def _videos(context: ItemContext, run: StoredRun, plot_place: Any) -> None:
                     ui.video_link(dataset.ids[row]),
                     dataset.captions[row][caption],
                     ui.figure(value, 1),
-                    ui.figure(human[row], context.digits),
+                    context.format.score(human[row]),
                 )
                 for row, value, caption, _ in videos.itertuples(index=False, name=None)
             ]

@@ -9,6 +9,7 @@ import pandas as pd
 import streamlit as st
 
 from core.evaluation.verdicts import Estimate
+from core.explain.score_format import ScoreFormat
 from core.render.forest import ForestRow, forest_html, scale_around_zero
 from dashboard import frame, state, store, ui
 from dashboard.store import Context
@@ -30,7 +31,7 @@ def show() -> None:
     )
     left, right = st.columns(2, gap="large")
     with left:
-        _effects_plot(effects, names, context.digits)
+        _effects_plot(effects, names, context.format)
     with right, st.container(key="open_topic"):
         default = int(effects["topic"].iloc[0]) + 1 if len(effects) else None
         numbers = range(1, len(names) + 1)
@@ -43,18 +44,19 @@ def show() -> None:
         ui.reveal("open_topic", once=uuid.uuid4().hex)
 
 
-def _effects_plot(effects: pd.DataFrame, names: list[str], digits: int) -> None:
+def _effects_plot(effects: pd.DataFrame, names: list[str], shown: ScoreFormat) -> None:
     if effects.empty:
         return
     rows = []
     for row in effects.to_dict("records"):
         name = names[row["topic"]]
         estimate = Estimate(name, row["effect"], row["low"], row["high"], row["clear"])
-        figure = ui.figure(estimate.value, digits, sign=True)
+        figure = shown.difference(estimate.value)
         rows.append(ForestRow(name, estimate, figure, url=state.change(topic=name)))
     scale = scale_around_zero([row.estimate for row in rows if row.estimate])
     ui.note(
-        "Each topic's mean human score, less that of all other videos. A video counts for its main "
+        shown.with_unit("Each topic's mean human score, less that of all other videos")
+        + ". A video counts for its main "
         "topic. Lines are 95% intervals, and a hollow dot could be chance."
     )
     ui.html(forest_html(rows, scale, {0: "0"}, "ml-topics"), "topics")
@@ -62,9 +64,9 @@ def _effects_plot(effects: pd.DataFrame, names: list[str], digits: int) -> None:
 
 def _topic(context: Context, topic: int, effects: pd.DataFrame) -> None:
     """Draws one topic: its effect, its coherence, its words and its examples."""
-    built, digits = context.built, context.digits
+    built = context.built
     table = store.topics(built)
-    ui.note(_effect_sentence(effects, topic, digits), tone="verdict")
+    ui.note(_effect_sentence(effects, topic, context.format), tone="verdict")
     chosen = table.iloc[topic]
     rank = int((table["coherence"] > chosen["coherence"]).sum()) + 1
     ui.note(
@@ -90,12 +92,12 @@ def _topic(context: Context, topic: int, effects: pd.DataFrame) -> None:
         ui.table(["Model-written examples"], [[ui.caption_link(caption)] for caption in captions])
 
 
-def _effect_sentence(effects: pd.DataFrame, topic: int, digits: int) -> str:
+def _effect_sentence(effects: pd.DataFrame, topic: int, shown: ScoreFormat) -> str:
     if topic not in effects["topic"].to_numpy():
         return "It is the main topic of too few training videos to have an effect to show."
     row = effects[effects["topic"] == topic].to_dict("records")[0]
-    effect = ui.figure(row["effect"], digits, sign=True)
-    interval = ui.between(row["low"], row["high"], digits, sign=True)
+    effect = shown.amount(row["effect"])
+    interval = shown.difference_range(row["low"], row["high"])
     doubt = "" if row["clear"] else ", which could be chance"
     return (
         f"Its {row['videos']:,} training videos score {effect} against the rest "

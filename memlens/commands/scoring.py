@@ -18,7 +18,6 @@ from core.explain.figures import rounded
 from core.explain.wording import (
     accuracy_sentence,
     baseline_label,
-    decimals,
     rank_sentence,
     scope_sentence,
     spelling_sentence,
@@ -30,7 +29,8 @@ from core.neural.pinning import find_checkpoint
 from core.outputs import WEB_PAGE
 from core.store.built import BuiltDataset
 from core.store.cache import Cache
-from core.store.loading import load_model, with_similar
+from core.store.loading import load_model
+from core.store.similar import with_similar
 from core.storyboard.board import Board, model_notes
 from core.storyboard.finding import overall_finding
 from core.storyboard.keyframe_cache import KeyframeCache
@@ -251,7 +251,7 @@ def _print_boards(boards: list[Board], form: Format) -> None:
         filled = [column for column in optional if table[column].notna().any()]
         files = ["file"] if (table["file"].ne("") & table["start"].isna()).any() else []
         print_table(table, form, ["board", "shot", *files, *filled, "text", "flags"])
-    say(*overall_finding(boards), scope_sentence(boards[0].facts.target), *model_notes(boards))
+    say(*overall_finding(boards), scope_sentence(boards[0].facts), *model_notes(boards))
 
 
 def _typed(texts: list[str] | None) -> list[str]:
@@ -276,7 +276,7 @@ def _read_input(texts: list[str] | None, file: Path | None, choices: Choices) ->
 
 def _print_explanation(explanation: Explanation) -> None:
     """Prints a score, with its words' contributions, its advice and similar videos."""
-    digits = decimals(explanation.model.limits)
+    digits = explanation.model.format.digits
     one = rounded(explanation, digits)
     lines = [one.text, *one.flags, *filter(None, [spelling_sentence(one)])]
     if one.score is not None:
@@ -290,6 +290,6 @@ def _print_explanation(explanation: Explanation) -> None:
             lines.append(f"  {word.contribution:+9.{digits}f}  {word.text}{status}")
         lines += [f"Advice: {advice.text}" for advice in one.advice]
         lines.append(accuracy_sentence(one.model))
-        for video in one.similar[:3]:
+        for video in one.similar:
             lines.append(f"Similar: {video.human:.{digits}f}  {video.caption} (video {video.id})")
     print(printable("\n".join(lines)), end="\n\n")

@@ -72,7 +72,7 @@ def make_run(run: Run, context: BuildContext, record: RunRecord) -> Outcome:
         parts = {"kernel": path.of_videos, "caption_kernel": path.of_captions}
         arrays = {name: part.arrays() for name, part in parts.items() if part}
         outcome = replace(outcome, arrays=outcome.arrays | arrays)
-    scoring = describe_scoring(dataset, record.target, validated, terms, outcome.record.metrics)
+    scoring = describe_scoring(dataset, record.target, validated, outcome.record.metrics)
     return outcome.recording(scoring=scoring)
 
 

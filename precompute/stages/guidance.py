@@ -21,7 +21,7 @@ from core.text.scan import scan
 from core.text.scenes import fit_scene_check
 
 # Raise it when a change alters what this stage stores. No run depends on that.
-GUIDANCE_METHOD = 1
+GUIDANCE_METHOD = 2
 MIN_CAPTION_PAIRS, MAX_CAPTION_PAIRS = 30, 2000
 
 

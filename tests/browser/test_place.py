@@ -23,6 +23,19 @@ from tests.browser.conftest import (
 )
 from tests.conftest import memlens, quick_build
 
+OVERFLOWING = """[...document.querySelectorAll("html, body *:not(svg *)")]
+  .filter((one) => one.getBoundingClientRect().right > innerWidth + 1)
+  .map((one) => one.outerHTML)"""
+BROKEN_WORDS = """() => {
+  const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT), broken = [];
+  while (walker.nextNode()) for (const word of walker.currentNode.data.matchAll(/[a-z]+/gi)) {
+    const range = new Range();
+    range.setStart(walker.currentNode, word.index);
+    range.setEnd(walker.currentNode, word.index + word[0].length);
+    if (new Set([...range.getClientRects()].map((box) => box.top)).size > 1) broken.push(word[0]);
+  }
+  return broken;
+}"""
 ALL = re.compile("^180 videos")
 
 
@@ -192,8 +205,21 @@ def test_the_score_follows_the_keys_and_an_edit_is_measured_from_its_start(page,
 def test_the_explanation_fits_a_projector(page, server):
     page.set_viewport_size({"width": 1280, "height": 720})
     visit(page, server.url(dataset="starter"))
-    for part in (".ml-caption", ".ml-score", ".ml-steps", ".st-key-evidence"):
+    for part in (".ml-caption", ".ml-headline", ".ml-steps", ".st-key-evidence", ".ml-trust"):
         expect(page.locator(part)).to_be_in_viewport(ratio=1)
+    page.get_by_text("Why trust it?").click()
+    expect(page.locator(".ml-calibration")).to_be_in_viewport(ratio=1)
+
+
+def test_on_a_phone_a_tapped_word_shows_its_card_and_the_report_fits(page, server):
+    page.set_viewport_size({"width": 360, "height": 640})
+    visit(page, server.url(dataset="starter"))
+    press(page, "oranges")
+    expect(page.locator(".st-key-evidence")).to_contain_text("“oranges”")
+    expect(page.locator(".st-key-evidence")).to_be_in_viewport(ratio=1)
+    page.set_content(download(page, "Download report"))
+    assert page.evaluate(OVERFLOWING) == []
+    assert page.evaluate(BROKEN_WORDS) == []
 
 
 def test_the_folded_model_outlasts_a_reload_and_back(page, server):
@@ -202,7 +228,7 @@ def test_the_folded_model_outlasts_a_reload_and_back(page, server):
     choose(page, "Data set", "demo")
     expect(page.get_by_text("fitted on demo,")).to_be_visible()
     page.keyboard.press("Escape")
-    page.locator(".weights a").click()
+    page.get_by_role("link", name="Its weight and rank").click()
     expect(page).to_have_url(re.compile("/words"))
     page.go_back()
     expect(page.get_by_text("our word model, fitted on demo,")).to_be_visible()

@@ -1,6 +1,9 @@
 """`ContextualModel`, which scores and explains captions with the network of `contextual`."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 
 import numpy as np
@@ -8,7 +11,7 @@ import pandas as pd
 
 from core.arrays import Floats, Ints
 from core.errors import UserError
-from core.explain.explanation import Explanation
+from core.explain.explanation import Word
 from core.models.calibration import FULL
 from core.models.contextual.network import Network, mixed
 from core.models.text_model import Attribution, Origin, Scoring
@@ -84,22 +87,27 @@ class ContextualModel(WordModel):
         raw = mixed(parts, rows.per_video[video]) / rows.per_video[video]
         totals = np.bincount(video, raw, len(videos)).astype(float)
         scores, baselines, factors = self.calibrated(totals, levels)
-        no_phrases, no_pairs = np.zeros(len(scanned.phrase)), np.zeros(len(raw))
-        return Attribution(scores, baselines, factors[video] * raw, no_phrases, no_pairs)
+        return Attribution(scores, baselines, factors[video] * raw, np.zeros(len(scanned.phrase)))
 
-    def is_used_differently(self, explanation: Explanation, position: int) -> bool:
-        """Returns whether a word adds far less than it usually does, or has the other sign.
+    def used_differently(self, words: Sequence[Word]) -> frozenset[str]:
+        """Returns the terms that add far less than they usually do, or have the other sign.
 
         Contributions shrink as a caption grows, so they are compared times its number of words.
         """
-        word = explanation.words[position]
-        row = self.terms[self.terms["term"] == word.term]
-        if not word.contribution or row.empty:
-            return False
-        usual, spread = row[["usual_value", "value_spread"]].iloc[0].tolist()
-        words = max(
-            sum(bool(one.contribution) for one in explanation.words), self.record.least_words
-        )
-        shortfall = np.sign(usual) * (usual - word.contribution * words)
+        counted = [word for word in words if word.contribution]
+        size = max(len(counted), self.record.least_words)
         least = UNUSUAL_STEPS * self.scoring.step * self.record.typical_words
-        return bool(shortfall > UNUSUAL_DEVIATIONS * spread and shortfall > least)
+
+        def is_unusual(word: Word) -> bool:
+            usual, spread = self._usual_values[word.term]
+            shortfall = math.copysign(1, usual) * (usual - word.contribution * size)
+            return shortfall > max(UNUSUAL_DEVIATIONS * spread, least)
+
+        measured = (word for word in counted if word.term in self._usual_values)
+        return frozenset(word.term for word in measured if is_unusual(word))
+
+    @cached_property
+    def _usual_values(self) -> dict[str, list[float]]:
+        """For each term that many videos use, the mean of its values and their spread."""
+        table = self.terms.set_index("term")[["usual_value", "value_spread"]].dropna()
+        return dict(zip(table.index.tolist(), table.to_numpy().tolist(), strict=True))

@@ -6,14 +6,13 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Floats, Ints
-from core.explain.explanation import Explanation, Word
 from core.models.calibration import FULL
 from core.models.text_model import Attribution, Origin, Scoring
 from core.models.words.pairs import PairTerms, Tokens
 from core.models.words.term_weighting import Damping, Form, TermWeighting
 from core.models.words.word_model import WordModel
 from core.text.counts import CaptionRows
-from core.text.scan import Scan, Syntax, scan
+from core.text.scan import Scan, Syntax
 
 
 @dataclass(frozen=True)
@@ -107,23 +106,7 @@ class LinearWordModel(WordModel):
             baselines,
             of_tokens=factors * (alone + from_interactions),
             of_phrases=factors[scanned.first] * of_phrases,
-            from_interactions=factors * from_interactions,
         )
-
-    def strongest_partner(self, explanation: Explanation, position: int) -> Word:
-        """Finds the word that gives most of `from_interactions[position]`, which is not zero."""
-        scanned = scan(explanation.captions, self.syntax)
-        values, _, of_phrases = self._single_terms(
-            scanned, np.zeros(len(explanation.captions), int)
-        )
-        halves = np.zeros(len(values))
-        for own, other in ((scanned.first, scanned.second), (scanned.second, scanned.first)):
-            halves[other[own == position]] += of_phrases[own == position] / 2
-        if self.pairs:
-            places = np.flatnonzero(values)
-            tokens = Tokens.of(scanned, places, values[places])
-            halves[places] += self.pairs.halves_with(tokens, int(np.searchsorted(places, position)))
-        return explanation.words[int(np.argmax(halves * explanation.from_interactions[position]))]
 
     def _single_terms(self, scanned: Scan, video_of_caption: Ints) -> tuple[Floats, Floats, Floats]:
         """Returns each token's value, that times its weight, and the same product for each phrase.

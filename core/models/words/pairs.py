@@ -85,18 +85,6 @@ class PairTerms:
         halves[first + 1] += of_neighbours
         return np.asarray(self.scale * halves)
 
-    def halves_with(self, tokens: Tokens, place: int) -> Floats:
-        """Returns each token's contribution, through pair terms, to the token at `place`."""
-        p, q, left, right = (factors[tokens.word] for factors in self.factors(tokens.words))
-        share = tokens.share
-        terms = share * share[place] * (q @ p[place] + p @ q[place])
-        terms *= tokens.caption == tokens.caption[place]
-        terms[place] = 0
-        for first, other in ((place - 1, place - 1), (place, place + 1)):
-            if first in tokens.before_neighbour:
-                terms[other] += (share[place] + share[other]) * left[first] @ right[first + 1]
-        return np.asarray(self.scale * terms / 2)
-
     def factors(self, words: list[str]) -> list[Floats]:
         """Returns the factors p, q, l and r of these words, each of shape (words, rank)."""
         of_words = pairable(np.array([english_rows().get(word, -1) for word in words], int))

@@ -72,7 +72,7 @@ class WordRegressor(WordEstimator):
         validated = cross_validate(self, videos, cv, settings, cv.levels)
         terms, arithmetic = describe_weights(validated)
         terms = terms[terms["weight"].notna()]
-        scoring = describe_scoring(dataset, TARGET, validated, terms)
+        scoring = describe_scoring(dataset, TARGET, validated)
         origin = Origin("the training data", TARGET, "lexicon", human_quantiles(cv.scores))
         self.model_ = LinearWordModel(terms, arithmetic, scoring, origin)
         self.penalty_ = validated.full.setting["penalty"]

@@ -74,7 +74,7 @@ def fit_surrogate(
     terms = with_evidence(weights, best.validated)
     # Words that together mimic nothing cannot be solid one by one.
     terms["stable"] &= best.fidelity.is_clear
-    scoring = describe_scoring(dataset, _VALUES, best.validated, terms)
+    scoring = describe_scoring(dataset, _VALUES, best.validated)
     scoring = replace(scoring, calibrations={FULL: scoring.calibrations[FULL]})
     origin = Origin("", _VALUES, "", human_quantiles(known), fidelity=best.fidelity)
     # The columns that end in a fold's number serve only that fold's model.

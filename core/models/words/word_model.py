@@ -1,11 +1,16 @@
 """`WordModel`, the base of the models whose baseline and contributions add up to the score."""
 
+from functools import cached_property
+
 import numpy as np
 import pandas as pd
 
 from core.arrays import Floats, Ints
+from core.explain.evidence import evidence_for
 from core.explain.explanation import Explanation
+from core.explain.support import Support
 from core.explain.term_lists import COLUMNS, as_means, mean_columns
+from core.explain.word_card import WordCard, word_card
 from core.models.text_model import NO_SKILL_FLAG, TextModel
 
 
@@ -22,6 +27,14 @@ class WordModel(TextModel):
     terms: pd.DataFrame
     weight_meaning: str
 
+    @cached_property
+    def support(self) -> Support:
+        return Support.of(self.terms)
+
+    def card(self, explanation: Explanation, position: int) -> WordCard:
+        found = evidence_for(self.terms, [explanation.words[position].term])
+        return word_card(explanation, position, found[0] if found else None)
+
     def calibrated(
         self, totals: Floats, levels: Ints, intercept: float = 0
     ) -> tuple[Floats, Floats, Floats]:
@@ -35,10 +48,6 @@ class WordModel(TextModel):
         low, high = self.calibrations[0].limits
         scores, baselines = np.clip([baselines + scales * totals, baselines], low, high)
         return scores, baselines, np.divide(scores - baselines, totals, scales, where=totals != 0)
-
-    def is_used_differently(self, explanation: Explanation, position: int) -> bool:
-        """Returns whether a word's contribution is far from its usual one."""
-        return False
 
     def for_export(self, terms: pd.DataFrame) -> pd.DataFrame:
         """Prepares rows of `all_terms` for export, with a `note` if the model has no skill."""

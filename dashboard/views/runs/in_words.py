@@ -9,6 +9,7 @@ from core.errors import UserError
 from core.evaluation.comparison import common_videos
 from core.evaluation.variance import profile_errors
 from core.explain.evidence import Evidence, evidence_for
+from core.explain.score_format import ScoreFormat
 from core.explain.term_lists import all_terms, as_means, headline_terms, leading_terms
 from core.explain.wording import PEOPLE_CAVEAT, accuracy_sentence, errors_sentence
 from core.models.words.word_model import WordModel
@@ -38,18 +39,18 @@ def show(context: Context, names: list[str]) -> None:
     with right:
         of = ASPECTS[state.switch("Aspect", "of", list(ASPECTS))]
     if of == "errors" and built.items:
-        _largest_errors(built.items, run, context.digits)
+        _largest_errors(built.items, run, context.format)
     _in_words(built, Subject(run, of))
 
 
-def _largest_errors(items: ItemData, run: StoredRun, digits: int) -> None:
+def _largest_errors(items: ItemData, run: StoredRun, shown: ScoreFormat) -> None:
     """Says where a run fails, which can be said even if no word goes with its errors."""
     dataset = items.dataset
     rows = common_videos(dataset, [run], "oof")
     human = dataset.scores(run.target)[rows]
     profile = profile_errors(human, run.predictions[rows], dataset.units[rows])
     if profile and run.on_scale:
-        ui.say(errors_sentence(run.name, profile, digits))
+        ui.say(errors_sentence(run.name, profile, shown))
         order = "Most overrated" if profile.mostly_overrates else "Most underrated"
         ui.go_button("See those videos", "videos", run=run.name, order=order, split_filter="train")
 
@@ -75,9 +76,11 @@ def _in_words(built: BuiltDataset, subject: Subject) -> None:
     stable = terms[terms["stable"]]
     higher, lower = (_leading(subject, terms, sign) for sign in (1, -1))
     listed = higher + lower
+    is_on_scale = subject.run.on_scale and not subject.against
+    shown = built.record.score_format(subject.run.target) if is_on_scale else model.facts[0].format
     sides = zip(subject.headings, (higher, lower), (lower, higher), strict=True)
     for column, (heading, rows, beside) in zip(st.columns(2, gap="large"), sides, strict=True):
-        bars = render("weights", rows, model.facts[0], links=_videos_url(subject), beside=beside)
+        bars = render("weights", rows, shown, None, _videos_url(subject), beside, subject.figures)
         with column:
             ui.html(render("minor_heading", heading) + bars)
     ui.note(

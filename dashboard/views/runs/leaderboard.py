@@ -67,6 +67,7 @@ def _row(run: StoredRun, split: str) -> ForestRow:
     models = f" ({', '.join(name.rpartition('/')[2] for name in run.models)})" if run.models else ""
     metrics = run.metrics[split]
     estimate = _estimate(run, split)
+    pairs = f"{metrics.pairs_right:.0%} of pairs right." if metrics.pairs_right else ""
     return ForestRow(
         label=run.name,
         estimate=estimate,
@@ -76,5 +77,5 @@ def _row(run: StoredRun, split: str) -> ForestRow:
         else "",
         url=ui.run_link(run.name, split).url,
         tag=f"the paper's run {PAPER_RUNS[run.name]}" if run.name in PAPER_RUNS else "",
-        description=f"{run.summary}{models}. {run.note(split)} {metrics.undefined}",
+        description=f"{run.summary}{models}. {pairs} {run.note(split)} {metrics.undefined}",
     )

@@ -97,6 +97,7 @@ def _one_run(context: Context, ranked: list[StoredRun], split: str) -> None:
         shares = ", ".join(f"{name} {share:.0%}" for name, share in run.shares.items())
         details = {
             "Pearson": "" if figures.pearson is None else ui.figure(figures.pearson),
+            "Pairs in the right order": f"{figures.pairs_right:.0%}" if figures.pairs_right else "",
             "Mean squared error": "" if figures.mse is None else plain_number(figures.mse, 3),
             "Made with": ", ".join(run.models),
             "Chosen on train": settings,
@@ -119,15 +120,10 @@ def _one_run(context: Context, ranked: list[StoredRun], split: str) -> None:
             np.flatnonzero(dataset.judged_in(split) & np.isfinite(human + run.predictions))
         )
         labels = [dataset.captions[row][0][:70] for row in rows]
+        titles = ("Predicted", "Human score")
+        figure = charts.scatter(run.predictions[rows], human[rows], labels, titles, run.on_scale)
         charts.draw(
-            charts.scatter(
-                run.predictions[rows],
-                human[rows],
-                labels,
-                ("Predicted", "Human score"),
-                run.on_scale,
-            ),
-            "run_scatter",
+            charts.in_percent(figure, context.format_of(run), context.format), "run_scatter"
         )
         ui.go_button("Explore its errors", "videos", run=run.name)
         by_slice.show_accuracy(built.items, run, split)

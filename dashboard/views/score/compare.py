@@ -74,7 +74,7 @@ def _card(model: TextModel, pinned: str) -> Explanation | None:
     except UserError as error:
         ui.warn(f"“{pinned[:60]}…” {error}")
         return None
-    headline = render("headline", explanation, [main_caveat(explanation)])
+    headline = render("headline", explanation, [main_caveat(explanation)], False)
     ui.html(render("caption", explanation, compact=True) + headline)
     ui.html(render("advice", explanation))
     return explanation

@@ -9,7 +9,6 @@ from core.explain import wording
 from core.explain.explanation import Explanation
 from core.explain.figures import edits_between
 from core.models.text_model import TextModel
-from dashboard import ui
 
 # Seconds without typing that end an edit.
 PAUSE = 1.0
@@ -53,12 +52,12 @@ def sentence(model: TextModel, now: Explanation) -> str:
     edits = edits_between(before, now)
     if not edits:
         return ""
-    digits = wording.decimals(now.model.limits)
-    moved = round(now.score, digits) - round(before.score, digits)
+    shown = now.model.format
+    moved = round(now.score, shown.digits) - round(before.score, shown.digits)
     described = ", ".join(map(wording.edit_phrase, edits))
     if not moved:
         return f"Your edit left the score as it was: {described}."
-    said = f"Your edit moved the score by {ui.figure(moved, digits, sign=True)}: {described}."
+    said = f"Your edit moved the score by {shown.amount(moved)}: {described}."
     if model.is_within_wording(before, now):
         said += " Rewording alone often does as much."
     return said

@@ -1,5 +1,6 @@
 """Score: how memorable is this, and why?"""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import streamlit as st
@@ -7,12 +8,13 @@ import streamlit as st
 from core.errors import UserError, has_extra
 from core.explain import wording
 from core.explain.explanation import Explanation
+from core.explain.vocabulary import NOT_A_SCENE
 from core.models.text_model import TextModel
 from core.render.html import render, split_around
 from core.render.report import rival_videos
 from core.store.cache import STARTER
-from core.store.loading import with_similar
 from core.store.run_records import RunKind
+from core.store.similar import with_similar
 from dashboard import frame, reports, state, store, ui
 from dashboard.store import Context
 from dashboard.views.score import compare, last_edit, scored_file, word_evidence, wordings
@@ -72,8 +74,10 @@ def _explain(
             _actions(pins)
         return
     explanation = with_similar(model.explain(captions), context.built)
-    position = word_evidence.chosen_position(model, explanation, clicked)
-    caveat = wording.main_caveat(explanation)
+    position = word_evidence.chosen_position(explanation, clicked)
+    # The headline itself says that a text is no scene.
+    flags = [flag for flag in explanation.flags if flag != NOT_A_SCENE]
+    caveat = wording.main_caveat(replace(explanation, flags=flags))
     with places.words:
         words = render("caption", explanation, _word_url, position)
         ui.html(words + render("legend", explanation.model, [explanation]), "caption")
@@ -83,12 +87,14 @@ def _explain(
     with places.wordings:
         wordings.show_scores(model, explanation)
     with places.evidence:
-        # One line above the card at most, so that the card stays in view.
+        if explanation.score is not None and NOT_A_SCENE not in explanation.flags:
+            ui.html(render("trust", model, explanation.model, explanation.score), "trust")
+        # One more line above the card at most, so that the card stays in view.
         moved = last_edit.sentence(model, explanation)
         ui.note(caveat or moved, tone="warning" if caveat else "verdict")
         _offer_spellings(explanation)
         with st.container(border=True, gap="xsmall", key="evidence"):
-            word_evidence.show(context, model, explanation, position)
+            word_evidence.show(model, explanation, position)
         ui.note(moved if caveat else "", tone="verdict")
         ui.html(render("advice", explanation), "advice")
     with places.below:
@@ -96,7 +102,7 @@ def _explain(
         title = reports.title_box()
         reports.button(lambda: [rival_videos(model, [captions])], "It holds this caption.", title)
         ui.note(
-            *(flag for flag in explanation.flags if flag not in caveat),
+            *(flag for flag in flags if flag not in caveat),
             wording.meaning_sentence(context.target),
             wording.accuracy_sentence(explanation.model),
             STARTER_NOTE if context.built.name == STARTER else "",
@@ -145,17 +151,8 @@ def _next_example() -> None:
 
 
 def _similar_videos(context: Context, explanation: Explanation) -> None:
-    if context.built.items is None:
-        return
-    ui.section("Most similar training videos")
-    if explanation.similar:
-        rows = [
-            (ui.video_link(v.id), v.caption, ui.figure(v.human, context.digits))
-            for v in explanation.similar
-        ]
-        ui.table(["Video", "Caption", "#Human score"], rows)
-    else:
-        ui.note("No training video shares a word with this caption.")
+    if context.built.items is not None:
+        ui.similar_videos(context, explanation.similar, lambda one: ui.video_link(one).url)
 
 
 def _second_opinion(context: Context, model: TextModel, captions: list[str]) -> None:
@@ -175,10 +172,11 @@ def _second_opinion(context: Context, model: TextModel, captions: list[str]) -> 
 
 def _statistics(context: Context, model: TextModel, explanation: Explanation) -> None:
     """Draws the fold with the score's accuracy and every term's contribution."""
-    digits = context.digits + 1
+    shown = replace(context.format, digits=context.format.digits + 1)
     with st.expander("The statistics behind this score"):
         level = model.scoring.by_captions[explanation.model.captions - 1]
         ui.say(
+            wording.rank_sentence(explanation) if explanation.model.has_skill else "",
             "The baseline and the words' contributions add up to the score exactly."
             if explanation.exact
             else "Contributions come from leaving each word out, and are approximate.",
@@ -193,7 +191,7 @@ def _statistics(context: Context, model: TextModel, explanation: Explanation) ->
         shared = "phrase, already shared between its words"
         terms += [(p.term, p.term, shared, p.contribution) for p in explanation.phrases]
         rows = [
-            (ui.Link(text, ui.word_url(term)), kind, ui.figure(value, digits, sign=True))
+            (ui.Link(text, ui.word_url(term)), kind, shown.difference(value))
             for text, term, kind, value in terms
         ]
-        ui.table(["Term", "Kind", "#Contribution"], rows)
+        ui.table(["Term", "Kind", shown.with_unit("#Contribution")], rows)

@@ -62,10 +62,10 @@ def _rank(context: Context, run: StoredRun, path: Path, row: Any) -> None:
     cells = [
         (
             number,
-            ui.figure(one["score"], context.digits),
+            context.format.score(one["score"]),
             ui.caption_link(one["text"]),
             *given.cells[names].loc[number],
-            ui.between(one["low"], one["high"], context.digits),
+            context.format.score_range(one["low"], one["high"]),
             one["raises"],
             one["lowers"],
             one["flags"],

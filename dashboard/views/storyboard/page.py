@@ -52,7 +52,7 @@ def _overview(boards: list[Board], opened: Opened) -> None:
     left, right = st.columns([3, 2], gap="large")
     with left:
         ui.note("This is an example. Your first shot replaces it." if opened.is_example else "")
-        ui.note(wording.scope_sentence(boards[0].facts.target), *model_notes(boards))
+        ui.note(wording.scope_sentence(boards[0].facts), *model_notes(boards))
         if is_ready:
             pictures = ", picture" if files else ""
             holds = f"It holds each shot with its caption{pictures}, score and advice."

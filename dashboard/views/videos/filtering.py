@@ -58,11 +58,15 @@ def choose(
     attribute = state.optional("Shows", "attribute", list(attributes()), _label, ["page"])
     actions = sorted(filter(None, videos["action"].unique()))
     action = state.optional("Action", "action", actions, resets=["page"]) if actions else None
-    human = state.span("Human score", _range_key("human", context), low, high, ["page"])
+    percent = context.format.is_percent
+    key = _range_key("human", context)
+    human = state.span("Human score", key, low, high, ["page"], percent=percent)
     error = None
     if run.on_scale:
         key = _range_key("error", context)
-        error = state.span("Error (predicted − human)", key, low - high, high - low, ["page"])
+        error = state.span(
+            "Error (predicted − human)", key, low - high, high - low, ["page"], percent=percent
+        )
     return Filters(
         search=search,
         with_words=state.hidden("with_words"),
@@ -86,7 +90,7 @@ def _label(attribute: str) -> str:
 
 def describe(context: ItemContext, filters: Filters) -> list[str]:
     """Returns a label for each filter that is on."""
-    topics = store.topic_names(context.items)
+    topics, shown = store.topic_names(context.items), context.format
     labels = [
         filters.search.strip() and f"Search: {filters.search}",
         filters.uses and f"Described with “{filters.uses}”",
@@ -98,8 +102,8 @@ def describe(context: ItemContext, filters: Filters) -> list[str]:
         filters.split and f"Split: {filters.split}",
         filters.topic is not None and f"Topic: {topics[filters.topic]}",
         filters.action and f"Action: {filters.action}",
-        filters.human and f"Human score: {ui.between(*filters.human, context.digits)}",
-        filters.error and f"Error: {ui.between(*filters.error, context.digits)}",
+        filters.human and f"Human score: {shown.score_range(*filters.human)}",
+        filters.error and f"{shown.with_unit('Error')}: {shown.difference_range(*filters.error)}",
         filters.box and "Selected on the plot",
     ]
     labels += [
@@ -120,11 +124,12 @@ def plot(context: ItemContext, run: StoredRun, videos: pd.DataFrame, box: Box | 
     human = shown["human"].to_numpy()
     if on_map:
         figure = charts.video_map(
-            shown[["x", "y"]].to_numpy(), human, labels, _landmarks(context.items)
+            shown[["x", "y"]].to_numpy(), human, labels, _landmarks(context.items), context.format
         )
     else:
         titles = (f"Predicted by {run.name}", "Human score")
         figure = charts.scatter(shown["predicted"].to_numpy(), human, labels, titles, run.on_scale)
+        charts.in_percent(figure, context.format_of(run), context.format)
     figure.update_layout(height=320)
     if box:
         charts.outline(figure, box.x, box.y)

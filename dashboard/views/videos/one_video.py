@@ -8,11 +8,10 @@ from core.explain.wording import model_label, ordinal
 from core.render.html import render
 from core.store.item_data import ItemData
 from core.store.run_records import RunKind, StoredRun
+from core.store.similar import similar_videos
 from dashboard import state, store, ui
 from dashboard.store import ItemContext
 from dashboard.views.videos import own_columns
-
-NEIGHBOURS = 5
 
 
 def show(context: ItemContext, run: StoredRun, video_id: str) -> None:
@@ -23,7 +22,6 @@ def show(context: ItemContext, run: StoredRun, video_id: str) -> None:
         ui.warn(f"{items.name} has no video '{video_id}'.")
         return
     video = dataset.videos.iloc[row]
-    human = dataset.scores(context.target)
     ui.heading(f"Video {video_id}")
     ui.say(_facts(context, row))
     cells = own_columns.values(items).iloc[row].items()
@@ -31,13 +29,8 @@ def show(context: ItemContext, run: StoredRun, video_id: str) -> None:
     left, right = st.columns([3, 2], gap="large")
     with left:
         _captions(context, run, row, int(video["fold"]))
-        ui.section("Most similar training videos")
-        others = dataset.in_split("train") & (np.arange(len(human)) != row)
-        similar = items.index.similar(dataset.captions[row], others, NEIGHBOURS)
-        if len(similar):
-            ui.video_table(context, similar, lambda one: ui.Link(one, state.change(video=one)))
-        else:
-            ui.note("No training video shares a word with this one.")
+        similar = similar_videos(context.built, context.target, dataset.captions[row], row)
+        ui.similar_videos(context, similar, lambda one: state.change(video=one))
     with right:
         _player(items, row)
         _predictions(context, row)
@@ -59,7 +52,7 @@ def _facts(context: ItemContext, row: int) -> str:
     else:
         viewers = video.get(f"annotations_{context.target}", np.nan)
         source = f", from {viewers:.0f} viewers" if np.isfinite(viewers) else ""
-        facts.append(f"Human score: {ui.figure(human, context.digits)}{source}.")
+        facts.append(f"Human score: {context.format.score(human)}{source}.")
     if context.items.dataset.machine_captioned[row]:
         facts.append(f"Its captions are machine-written, by {video['captioned_by']}.")
     return " ".join([*facts, f"Action: {video['action']}." if video["action"] else ""])
@@ -68,7 +61,7 @@ def _facts(context: ItemContext, row: int) -> str:
 def _captions(context: ItemContext, run: StoredRun, row: int, fold: int) -> None:
     """Draws a video's captions, explained by a model that never saw it where there is one."""
     built, captions = context.built, context.items.dataset.captions[row]
-    predicted = ui.figure(run.predictions[row], context.digits)
+    predicted = context.format_of(run).score(run.predictions[row])
     if not context.items.dataset.has_caption[row]:
         ui.note("It has no caption. A run that reads captions submits the average.", tone="verdict")
         return
@@ -139,9 +132,9 @@ def _predictions(context: ItemContext, row: int) -> None:
         cells.append(
             (
                 ui.run_link(run.name),
-                ui.figure(value, context.digits),
-                ui.figure(error, context.digits, True),
+                context.format_of(run).score(value),
+                context.format.difference(error),
             )
         )
-    ui.table(["Run", "#Prediction", "#Error"], cells)
+    ui.table(["Run", "#Prediction", context.format.with_unit("#Error")], cells)
     ui.note(surprise or "The perplexity run has not measured this video's surprise.")

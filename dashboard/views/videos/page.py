@@ -108,6 +108,7 @@ def _list(context: ItemContext, names: list[str], visible: bool) -> StoredRun:
             ordered = found.loc[found[column].sort_values(ascending=ascending, kind="stable").index]
             _rows(
                 context,
+                run,
                 ordered.iloc[(page - 1) * PAGE : page * PAGE],
                 filters,
                 cells[columns.names],
@@ -157,7 +158,7 @@ def _summary(context: ItemContext, found: pd.DataFrame, videos: pd.DataFrame) ->
     count = counted(len(found), "video")
     if found["human"].isna().all():
         return f"{count}, with no human scores."
-    mean, overall = (ui.figure(part["human"].mean(), context.digits) for part in (found, videos))
+    mean, overall = (context.format.addend(part["human"].mean()) for part in (found, videos))
     against = f", against {overall} for all" if len(found) < len(videos) else ""
     scored = found["human"].count()
     whose = f" of the {scored:,} that have one:" if scored < len(found) else ""
@@ -173,10 +174,14 @@ _matched_names = store.cached(matched_names)
 
 
 def _rows(
-    context: ItemContext, videos: pd.DataFrame, filters: Filters, cells: pd.DataFrame
+    context: ItemContext,
+    run: StoredRun,
+    videos: pd.DataFrame,
+    filters: Filters,
+    cells: pd.DataFrame,
 ) -> None:
     """Draws the videos: as a gallery where there are pictures, else as a table."""
-    dataset, digits = context.items.dataset, context.digits
+    dataset, of_human, of_run = context.items.dataset, context.format, context.format_of(run)
     captions = matched_captions(context.items, videos.index, filters)
     shown = videos.assign(caption=captions, name=dataset.videos["file"]).to_dict("records")
     pictures = list(map(context.items.thumbnail, videos.index))
@@ -187,8 +192,8 @@ def _rows(
                 "picture": picture,
                 "name": PurePath(one["name"]).name or one["id"],
                 "caption": one["caption"],
-                "figures": f"Human {ui.figure(one['human'], digits)}, "
-                f"predicted {ui.figure(one['predicted'], digits)}",
+                "figures": f"Human {of_human.score(one['human'])}, "
+                f"predicted {of_run.score(one['predicted'])}",
             }
             for one, picture in zip(shown, pictures, strict=True)
         ]
@@ -203,9 +208,9 @@ def _rows(
                 one["caption"],
                 *map(own_columns.cell, cells.loc[row]),
                 one["split"],
-                ui.figure(one["human"], digits),
-                ui.figure(one["predicted"], digits),
-                ui.figure(one["error"], digits, sign=True),
+                of_human.score(one["human"]),
+                of_run.score(one["predicted"]),
+                of_human.difference(one["error"]),
             )
             for row, one in zip(videos.index, shown, strict=True)
         ]
@@ -217,7 +222,7 @@ def _rows(
                 "Split",
                 "#Human",
                 "#Predicted",
-                "#Error",
+                of_human.with_unit("#Error"),
             ],
             rows,
         )
@@ -245,8 +250,8 @@ def _without_videos(context: Context) -> None:
     rows = [
         (
             ui.caption_link(row["text"]),
-            ui.figure(row["score"]),
-            ui.between(row["low"], row["high"]),
+            context.format.score(row["score"]),
+            context.format.score_range(row["low"], row["high"]),
             row["raises"],
             row["lowers"],
         )

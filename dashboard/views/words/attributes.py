@@ -3,7 +3,6 @@
 import pandas as pd
 import streamlit as st
 
-from core.data.dataset import TARGET_LABELS
 from core.evaluation.verdicts import Estimate
 from core.explain.attributes import attributes
 from core.render.forest import forest_svg
@@ -26,30 +25,31 @@ def show(context: Context) -> None:
             else "Build this data set again, or add a run, to see which attributes matter."
         )
         return
-    in_points = context.target in TARGET_LABELS
-    factor, digits = (100, 1) if in_points else (1, context.digits)
-    unit = "Points of recognition" if in_points else "Difference in score"
+    shown = context.format
+    unit = shown.with_unit("Difference in human score")
     rows = [
         row
         | {
-            "figure": ui.figure(factor * row["difference"], digits, sign=True),
+            "figure": shown.difference(row["difference"]),
+            "raw": shown.difference(row["raw_difference"]),
             "url": built.items
             and state.link("videos", attribute=row["label"], split_filter="train"),
         }
         for row in table.to_dict("records")
     ]
     scale = Scale(min(table["ci_low"].min(), 0), max(table["ci_high"].max(), 0))
-    ui.section("Remembered more, and less: what a film-maker controls")
+    ui.section("What a film-maker controls, each with the others held fixed")
     ui.html(render("attributes", rows, scale), "attributes")
     with st.container(horizontal=True, vertical_alignment="center"):
         ui.download(
             "Download the attributes as SVG",
             "memlens-attributes.svg",
-            lambda: _svg(table, factor, unit),
+            lambda: _svg(table, shown.factor, unit),
         )
         ui.note(
-            f"{unit} between training videos with and without each, the others held fixed. Lines "
-            "are 95% intervals. A difference does not show a cause."
+            f"{unit} between training videos with and without each, the others held fixed. The "
+            "raw figure holds nothing fixed, so it also reflects what else those videos show, and "
+            "may have the other sign. Lines are 95% intervals. A difference does not show a cause."
         )
 
 
@@ -61,7 +61,9 @@ def _svg(table: pd.DataFrame, factor: float, unit: str) -> str:
             table["label"], table["videos"], figures.to_numpy(), table["stable"], strict=True
         )
     ]
-    return forest_svg(rows, f"{unit}, with 95% interval. Hollow: could be chance.")
+    return forest_svg(
+        rows, f"{unit}, the others held fixed, with 95% interval. Hollow: could be chance."
+    )
 
 
 @store.cached

@@ -38,14 +38,16 @@ def show(context: Context) -> None:
         ui.say(ui.HOW_TO_ASK)
         return
     result = _contrast(items, context.target, words, against, tuple(adjust), split)
-    ui.note(result.verdict, tone="verdict")
+    shown = context.format
+    interval = shown.difference_range(result.ci_low, result.ci_high)
+    ui.note(result.verdict_with(shown.amount(result.difference), interval), tone="verdict")
     left, right = st.columns(2, gap="large")
     with left:
         _figures(context, result)
     with right:
         inside, outside = result.scores_by_set()
         scores = {f"with {result.labels[0]}": inside, f"against {result.labels[1]}": outside}
-        charts.draw(charts.histograms(scores, "Human score"), "distributions")
+        charts.draw(charts.histograms(scores, shown), "distributions")
     for column, side in zip(st.columns(2, gap="large"), ("words", "against"), strict=True):
         with column:
             _videos(context, result, side, split)
@@ -59,14 +61,14 @@ def _word_set(items: ItemData, label: str, key: str, example: str) -> tuple[str,
 
 def _figures(context: Context, result: Contrast) -> None:
     """Draws a contrast's raw and adjusted differences, with their downloads."""
-    digits = context.digits
+    shown = context.format
     estimates = [("Raw", result.raw_difference, result.raw_ci_low, result.raw_ci_high)]
     if result.adjust:
         estimates.append(("Adjusted", result.difference, result.ci_low, result.ci_high))
     ui.table(
-        ["", "#Difference in human score", "#95% interval"],
+        ["", shown.with_unit("#Difference in human score"), "#95% interval"],
         [
-            (name, ui.figure(value, digits, True), ui.between(low, high, digits, True))
+            (name, shown.difference(value), shown.difference_range(low, high))
             for name, value, low, high in estimates
         ],
     )
@@ -90,10 +92,10 @@ def _videos(context: Context, result: Contrast, side: str, split: str) -> None:
     label = result.labels[not is_first]
     shown = videos.iloc[evenly_spread(len(videos), LISTED)]
     rows = [
-        (ui.video_link(item), caption, ui.figure(score, context.digits))
+        (ui.video_link(item), caption, context.format.score(score))
         for item, caption, score in shown[["id", "caption", "score"]].itertuples(index=False)
     ]
-    mean = ui.figure(videos["score"].mean(), context.digits)
+    mean = context.format.addend(videos["score"].mean())
     ui.table(
         ["Video", f" {label}: {len(rows)} of {len(videos):,} videos, mean {mean}", "#Human score"],
         rows,

@@ -4,6 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from core.explain.evidence import Evidence, evidence_for
+from core.explain.score_format import ScoreFormat
 from core.explain.term_lists import (
     COLUMNS,
     all_terms,
@@ -86,7 +87,7 @@ def _look_up(context: Context, model: WordModel, run: StoredRun, query: str) -> 
         ui.say("These terms hold it:" if asked else "Try another word.")
     if asked:
         rows = evidence_for(run.terms, asked)
-        ui.html(render("weights", rows, model.facts[0], None, ui.word_url))
+        ui.html(render("weights", rows, model.facts[0].format, None, ui.word_url))
     if len(asked) > 1 and not PEOPLE_WORDS.isdisjoint(with_weight):
         ui.note(PEOPLE_CAVEAT)
 
@@ -103,7 +104,7 @@ def _overview(model: WordModel, run: StoredRun) -> None:
     if terms.empty:
         ui.note("Every weight is estimated from similar words. Look one up above.")
     else:
-        ui.html(_picture(run), "vocabulary")
+        ui.html(_picture(run, model.facts[0].format), "vocabulary")
         listed = _strongest(model, run, terms, stable)
     with st.container(horizontal=True):
         ui.download("Download all weights", "memlens-words.csv", lambda: _all_weights(model))
@@ -111,7 +112,7 @@ def _overview(model: WordModel, run: StoredRun) -> None:
             ui.download(
                 "Download the plot as SVG",
                 "memlens-vocabulary.svg",
-                lambda: render_vocabulary(terms),
+                lambda: render_vocabulary(terms, model.facts[0].format),
             )
             ui.download(
                 "Download the lists as SVG",
@@ -143,7 +144,9 @@ def _strongest(
         with column:
             ui.section(f"Videos described with these are remembered {how}")
             if rows:
-                ui.html(render("weights", rows, model.facts[0], links=ui.word_url, beside=beside))
+                ui.html(
+                    render("weights", rows, model.facts[0].format, links=ui.word_url, beside=beside)
+                )
             else:
                 ui.note("There is no such term.")
     ui.note(
@@ -154,8 +157,8 @@ def _strongest(
 
 
 @store.cached
-def _picture(run: StoredRun) -> str:
-    return render_vocabulary(_observed(run), lambda word: state.change(term=word))
+def _picture(run: StoredRun, shown: ScoreFormat) -> str:
+    return render_vocabulary(_observed(run), shown, lambda word: state.change(term=word))
 
 
 @store.cached

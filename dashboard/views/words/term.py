@@ -5,26 +5,33 @@ from itertools import combinations
 import numpy as np
 import streamlit as st
 
+from core.arrays import Floats
 from core.data.dataset import FOLDS
-from core.explain.evidence import Evidence, evidence_for, related_evidence
+from core.explain.evidence import (
+    Evidence,
+    evidence_for,
+    rank_sentence,
+    ranked_weights,
+    related_evidence,
+)
 from core.explain.term_lists import common_phrases
-from core.explain.wording import PEOPLE_CAVEAT, WITHHELD, decimals, model_label
+from core.explain.wording import PEOPLE_CAVEAT, WITHHELD, model_label
 from core.models.words.word_model import WordModel
 from core.render.html import render
 from core.store.browsing import Filters, evenly_spread, matched_captions, training_videos_with
+from core.store.run_records import StoredRun
 from core.text.scan import caption_terms
 from core.text.withheld import classes_people
 from dashboard import charts, state, store, ui
 from dashboard.frame import target_label
 from dashboard.store import Context
-from dashboard.views.score.word_evidence import rank_of
 
 LISTED = 8
 
 
 def show(context: Context, model: WordModel, term: str) -> None:
     """Draws all that is known of one term."""
-    terms, digits = model.terms, context.digits
+    terms = model.terms
     evidence = evidence_for(model.terms, [term])[0]
     ui.heading(f"“{term}”")
     left, right = st.columns(2, gap="large")
@@ -32,7 +39,7 @@ def show(context: Context, model: WordModel, term: str) -> None:
         _weight(context, model, evidence)
         ui.section("In each fold")
         row = terms[terms["term"] == term].iloc[0]
-        weights = [ui.figure(row.get(f"weight_{fold}"), digits, sign=True) for fold in range(FOLDS)]
+        weights = [context.format.difference(row.get(f"weight_{fold}")) for fold in range(FOLDS)]
         ui.table([f"#Fold {fold}" for fold in range(FOLDS)], [weights])
         ui.note(
             "Folds share most of their videos, so their agreement is no proof. A dash means too "
@@ -53,33 +60,39 @@ def _weight(context: Context, model: WordModel, evidence: Evidence) -> None:
     # Its weight is that of a word for things, so it stands beside no words for people.
     is_of_things = can_class_people and model.syntax.withholding
     kin = [] if is_of_things else related_evidence(model.terms, evidence.term)
-    ui.say(evidence.sentence(facts), rank_of(context, model, evidence))
-    ui.html(render("weights", kin or [evidence], facts, evidence.term, ui.word_url))
-    interval = ui.between(evidence.low, evidence.high, context.digits, True)
+    run = context.built.run(model.origin.run, context.target)
+    ui.say(evidence.sentence(facts), rank_sentence(evidence, _ranked_weights(run)))
+    ui.html(render("weights", kin or [evidence], facts.format, evidence.term, ui.word_url))
+    interval = context.format.difference_range(evidence.low, evidence.high)
     ui.note(
         model.weight_meaning + (f" Its 95% interval is {interval}." if evidence.videos else ""),
         WITHHELD if is_of_things else PEOPLE_CAVEAT if kin or can_class_people else "",
     )
 
 
+@store.cached
+def _ranked_weights(run: StoredRun) -> Floats:
+    return ranked_weights(run.terms)
+
+
 def _phrases(model: WordModel, term: str) -> None:
     if common := common_phrases(model.terms, term, LISTED):
         ui.section("Phrases, on top of their words' own weights")
         rows = evidence_for(model.terms, common)
-        ui.html(render("weights", rows, model.facts[0], None, ui.word_url))
+        ui.html(render("weights", rows, model.facts[0].format, None, ui.word_url))
 
 
 def _with_and_without(context: Context, evidence: Evidence) -> None:
     """Draws the human scores of the videos with a term, and of those without it."""
     if not evidence.videos or np.isnan(evidence.lead):
         return
-    digits = context.digits
-    interval = ui.between(evidence.lead_low, evidence.lead_high, digits, True)
+    shown = context.format
+    interval = shown.difference_range(evidence.lead_low, evidence.lead_high)
     ui.section("Human scores with and without it")
     ui.say(
-        f"Videos described with it average {ui.figure(evidence.mean_with, digits)}, and the others "
-        f"{ui.figure(evidence.mean_with - evidence.lead, digits)}. Its lead is "
-        f"{ui.figure(evidence.lead, digits, True)} (95% interval {interval})."
+        f"Videos described with it average {shown.addend(evidence.mean_with)}, and the others "
+        f"{shown.addend(evidence.mean_with - evidence.lead)}. The difference is "
+        f"{shown.amount(evidence.lead)} (95% interval {interval})."
     )
     if items := context.built.items:
         dataset = items.dataset
@@ -88,7 +101,7 @@ def _with_and_without(context: Context, evidence: Evidence) -> None:
         uses[items.index.videos_with(evidence.term)] = True
         train = dataset.in_split("train") & np.isfinite(human)
         groups = {"with": human[train & uses], "without": human[train & ~uses]}
-        charts.draw(charts.histograms(groups, "Human score"), "with_without")
+        charts.draw(charts.histograms(groups, shown), "with_without")
 
 
 def _elsewhere(name: str, term: str) -> None:
@@ -99,7 +112,7 @@ def _elsewhere(name: str, term: str) -> None:
         for target in built.targets:
             models = Context(built, target).word_models
             for run in [run for run in models if run.name == name] or models[:1]:
-                digits = decimals(built.record.ranges[target])
+                shown = built.record.score_format(target)
                 url = state.link(
                     "words",
                     dataset=built.name,
@@ -111,8 +124,8 @@ def _elsewhere(name: str, term: str) -> None:
                     (
                         ui.Link(f"{built.name}, {target_label(target)}", url),
                         run.name,
-                        ui.figure(found.weight, digits, True),
-                        ui.between(found.low, found.high, digits, True),
+                        shown.amount(found.weight),
+                        shown.difference_range(found.low, found.high),
                         found.verdict,
                     )
                     for found in evidence_for(run.terms, [term])
@@ -149,7 +162,7 @@ def _videos(context: Context, term: str, run: str) -> None:
     shown = rows[evenly_spread(len(rows), LISTED)]
     captions = matched_captions(items, shown, Filters(uses=term))
     cells = [
-        (ui.video_link(dataset.ids[row]), caption, ui.figure(human[row], context.digits))
+        (ui.video_link(dataset.ids[row]), caption, context.format.score(human[row]))
         for row, caption in zip(shown, captions, strict=True)
     ]
     ui.table(["Video", "Caption", "#Human score"], cells)

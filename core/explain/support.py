@@ -1,0 +1,45 @@
+"""`Support`: whether the training videos bear out what a word adds to one caption."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from core.explain.explanation import Word
+
+# A headline singles out only a word that this many training videos use.
+MIN_VIDEOS_FOR_HEADLINE = 20
+
+
+@dataclass(frozen=True)
+class Support:
+    """The evidence that decides which words a headline or a piece of advice may name.
+
+    Attributes:
+        leads: For each term that enough videos use, their mean human score less the others'.
+        solid: The terms that are stable, on many videos.
+    """
+
+    leads: Mapping[str, float] = field(default_factory=dict)
+    solid: frozenset[str] = frozenset()
+
+    @classmethod
+    def of(cls, terms: pd.DataFrame) -> "Support":
+        """Reads a word model's table of terms."""
+        measured = terms[terms["lead"].notna()]
+        is_solid = measured["stable"] & (measured["videos"].fillna(0) >= MIN_VIDEOS_FOR_HEADLINE)
+        leads = dict(zip(measured["term"].tolist(), measured["lead"].tolist(), strict=True))
+        return cls(leads, frozenset(measured["term"][is_solid].tolist()))
+
+    def well_supported(self, words: Sequence[Word]) -> frozenset[str]:
+        """Returns the solid terms among these words that count here as their videos fared."""
+        totals: dict[str, float] = {}
+        for word in words:
+            if word.term in self.solid:
+                totals[word.term] = totals.get(word.term, 0) + word.contribution
+        return frozenset(term for term, total in totals.items() if total * self.leads[term] > 0)
+
+    def opposes(self, terms: Collection[str], words: Sequence[Word], sign: float) -> bool:
+        """Returns whether any of `terms` has the other sign: among these words, or in its lead."""
+        here = any(word.contribution * sign < 0 for word in words if word.term in terms)
+        return here or any(self.leads.get(term, 0) * sign < 0 for term in terms)

@@ -102,6 +102,4 @@ def test_a_dev_caption_of_a_training_video_is_left_out_of_dev(cache):
 def test_copies_in_dev_join_no_training_items_that_tie_by_chance():
     train = long_noise(3, videos=80).drop_duplicates("score")[["caption", "score"]]
     train = train.assign(score=train["score"].round(2), split="train")
-    frame = pd.concat([train, train[:40].assign(split="dev")], ignore_index=True)
-    dataset = read_dataset(frame)
-    assert len(set(dataset.units[: len(train)])) == len(train)
+    assert not is_caught(pd.concat([train, train[:40].assign(split="dev")], ignore_index=True))

@@ -3,39 +3,50 @@
 import re
 
 import numpy as np
+import onnxruntime
 import pytest
+from scipy.special import softmax
 
+from core.models.contextual.network import load_tokenizer
 from core.store.loading import load_model
 from tests.conftest import ROOT
 
 PAGE = (ROOT / "docs/concepts.md").read_text("utf-8").partition("## Glossary")[0].replace("−", "-")
+CAPTION = re.search(r'memlens score "(.*)"', PAGE)[1]
+ROWS = [line.strip("| ").split(" | ") for line in re.findall(r"^\| [a-z].*", PAGE, re.MULTILINE)]
+# Another kind of processor may round the network's 8-bit sums in another way.
+CLOSE = 0.003
+
+
+def shares_and_values(network, terms):
+    """Runs the network by hand. Each word of the example is one word piece."""
+    pieces = load_tokenizer(network.tokenizer_json).encode(CAPTION.removesuffix("."))
+    session = onnxruntime.InferenceSession(network.graph)
+    saliences, values = session.run(None, {"ids": np.array([pieces.ids])})
+    places = [pieces.tokens.index(term) for term in terms]
+    return softmax(saliences[0, places]), values[0, places, 0]
 
 
 def test_every_number_of_the_worked_example(cache):
     starter = cache.open("starter")
     model = load_model(starter, starter.model())
-    explanation = model.explain(re.search(r'memlens score "(.*)"', PAGE)[1])
-    rows = [
-        line.strip("| ").split(" | ") for line in re.findall(r"^\| [a-z].*", PAGE, re.MULTILINE)
-    ]
-    salience, share, value, pairs, raw, contribution = np.array([r[1:] for r in rows], float).T
-    total, floor, slope, average, added, score, low, high = map(
-        float, re.findall(r"\*\*([\d.]+\d)\*\*", PAGE)
+    explanation = model.explain(CAPTION)
+    words = [word for word in explanation.words if word.contribution]
+    share, value, contribution = np.array([row[1:] for row in ROWS], float).T
+    slope, average, added, score, low, high = map(float, re.findall(r"\*\*([\d.]+\d)\*\*", PAGE))
+
+    assert [row[0] for row in ROWS] == [word.term for word in words]
+    shares, values = shares_and_values(model.network, [word.term for word in words])
+    assert share == pytest.approx(shares, abs=4 * CLOSE)
+    assert value == pytest.approx(values, abs=4 * CLOSE)
+    assert contribution == pytest.approx([word.contribution for word in words], abs=CLOSE)
+    assert slope == pytest.approx(model.calibrations[0].scale, abs=5e-4)
+    assert average == pytest.approx(explanation.baseline, abs=5e-5)
+    found = explanation.score, explanation.low, explanation.high
+    assert (score, low, high) == pytest.approx(found, abs=CLOSE)
+
+    assert share.sum() == pytest.approx(1, abs=2e-3)
+    assert contribution == pytest.approx(slope * share * value, abs=2e-4)
+    assert (added, score) == pytest.approx(
+        (abs(contribution.sum()), average + contribution.sum()), abs=3e-4
     )
-
-    assert [row[0] for row in rows] == [word.term for word in explanation.words]
-    columns = [model.columns[word.term] for word in explanation.words]
-    assert salience == pytest.approx(model.weighting.salience[columns], abs=0.005)
-    assert floor == pytest.approx(model.weighting.damping.floor, abs=0.005)
-    assert value == pytest.approx(model.weights[columns], abs=5e-5)
-    assert slope == pytest.approx(model.calibrations[0].scale, abs=5e-5)
-    assert slope * pairs == pytest.approx(explanation.from_interactions, abs=1e-4)
-    assert contribution == pytest.approx([w.contribution for w in explanation.words], abs=5e-5)
-    assert (average, score) == pytest.approx((explanation.baseline, explanation.score), abs=5e-5)
-    assert (low, high) == pytest.approx((explanation.low, explanation.high), abs=5e-4)
-
-    assert total == pytest.approx(salience.sum(), abs=0.02)
-    assert share == pytest.approx(salience / max(total, floor), abs=1e-3)
-    assert raw == pytest.approx(share * value + pairs, abs=2e-4)
-    assert contribution == pytest.approx(slope * raw, abs=2e-4)
-    assert (added, score) == pytest.approx((contribution.sum(), average + added), abs=2e-4)

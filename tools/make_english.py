@@ -31,13 +31,15 @@ STEP = 1 / 12
 MIN_LIKENESS = 0.45
 # One reading is rare beside another that is this many times as frequent.
 RARE_READING = 8
+# A participle with this many tagged uses as an adjective, such as "born", is a word of its own.
+MIN_ADJECTIVE_USES = 5
 
 
 def make_english(cache: Path, wordnet: Path = Path("/usr/share/wordnet")) -> None:
     """Rewrites core/text/english_data."""
     lexicon, words = WordNet(wordnet), frequent_words()
     vectors = _word_vectors(Cache.locate(cache), words)
-    table = _describe(words, vectors, lexicon)
+    table = with_homographs_apart(_describe(words, vectors, lexicon), lexicon)
     sums = np.zeros((table["row"].max() + 1, vectors.shape[1]))
     np.add.at(sums, table["row"], vectors)
     reduced = PCA(DIMENSIONS, svd_solver="covariance_eigh").fit_transform(unit_rows(sums))
@@ -74,6 +76,22 @@ def _describe(words: list[str], vectors: Floats, lexicon: WordNet) -> pd.DataFra
     uses = table["word"].map(lambda word: wordfreq.word_frequency(word, "en"))
     table["zipf"] = (9 + np.log10(uses.groupby(table["lemma"]).transform("sum"))).round(2)
     return table.assign(row=pd.factorize(table["lemma"])[0].astype(np.int32))
+
+
+def with_homographs_apart(table: pd.DataFrame, lexicon: WordNet) -> pd.DataFrame:
+    """Makes each irregular verb form that is also another word, such as "saw", its own lemma.
+
+    It keeps the vector of the verb, on which stored pair terms rest.
+    """
+
+    def is_homograph(word: str) -> bool:
+        if ("verb", word) not in lexicon.irregular or word.endswith(("s", "ed", "ing")):
+            return False
+        senses = (lexicon.senses_of.get((kind, word), []) for kind in ("noun", "verb"))
+        is_word = any(word in sense.words for of_kind in senses for sense in of_kind)
+        return is_word or lexicon.uses["adjective", word] >= MIN_ADJECTIVE_USES
+
+    return table.assign(lemma=table["lemma"].mask(table["word"].map(is_homograph), table["word"]))
 
 
 def _usual_reading(word: str, vector_of: dict[str, Floats], lexicon: WordNet) -> tuple[str, str]:

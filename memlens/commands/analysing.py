@@ -90,7 +90,10 @@ def attributes(
     """Show which things that a film-maker controls go with being remembered."""
     built = Cache.locate(cache).open(dataset)
     table = attributes_table(built, built.choose_target(target), split)
-    say(f"Differences in human score on {built.title}, each with the other attributes held fixed.")
+    say(
+        f"Differences in human score on {built.title}, each with the other attributes held fixed. "
+        "raw_difference holds nothing fixed."
+    )
     print_table(table, form)
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import scipy
 
-from core.arrays import Floats
+from core.arrays import Floats, Sparse
 from core.evaluation.correlation import ranks
 from core.models.scaling import BlockScaler, unit_rows
 
@@ -18,6 +18,8 @@ JITTER = 1e-3
 CHUNK = 2_000
 # The vectors' total variance. More makes the kernel narrower.
 VARIANCE = 1.3
+# The mean over several captions smooths the kernel, so each caption's may be narrower.
+MEAN_KERNEL_VARIANCE = 2.2
 
 
 @dataclass(frozen=True)
@@ -67,13 +69,11 @@ def fit_kernel(
         scores: Shape (videos,).
         penalties: Shape (models,). Each gives one column of the result.
     """
-    directions = [unit_rows(block) for block in blocks]
-    scaler = BlockScaler.fit(directions, [VARIANCE * share for share in shares])
-    points = scaler.transform(directions)
+    scaler, points = _scaled(blocks, shares, VARIANCE)
     means = np.full(len(penalties), scores.mean())
     centred = (scores - scores.mean()).astype(np.float32)[:, None]
     exact = len(points) <= EXACT_UP_TO
-    support = points if exact else np.random.default_rng(0).permutation(points)[:LANDMARKS].copy()
+    support = points if exact else _landmarks(points)
     gram = _kernel(support, support)
     system, moments = (gram, centred) if exact else _normal_equations(points, support, centred)
     coefficients = np.empty((len(support), len(penalties)), np.float32)
@@ -85,6 +85,47 @@ def fit_kernel(
             factor, moments, check_finite=False
         )
     return KernelModel(scaler, support, coefficients, means)
+
+
+def fit_mean_kernel(
+    blocks: Sequence[Floats], shares: Sequence[float], pool: Sparse, scores: Floats, penalty: float
+) -> KernelModel:
+    """Fits a model of captions whose mean over a video's captions predicts the video's score.
+
+    This is ridge regression on kernel mean embeddings, with Nyström landmarks.
+
+    Args:
+        blocks: For each encoder, vectors of shape (captions, dimensions).
+        shares: Each block's share of the total variance.
+        pool: Shape (videos, captions). Each row takes the mean of one video's captions.
+        scores: Shape (videos,).
+        penalty: The ridge penalty.
+    """
+    scaler, points = _scaled(blocks, shares, MEAN_KERNEL_VARIANCE)
+    support = _landmarks(points)
+    system = penalty * _kernel(support, support) + JITTER * np.eye(len(support))
+    moments = np.zeros(len(support))
+    for start in range(0, len(scores), CHUNK):
+        videos = pool[start : start + CHUNK]
+        captions = np.unique(videos.indices)
+        embeddings = videos[:, captions] @ _kernel(points[captions], support)
+        system += embeddings.T @ embeddings
+        moments += embeddings.T @ (scores[start : start + CHUNK] - scores.mean())
+    coefficients = scipy.linalg.cho_solve(scipy.linalg.cho_factor(system), moments)
+    means = np.array([scores.mean()])
+    return KernelModel(scaler, support, coefficients.astype(np.float32)[:, None], means)
+
+
+def _scaled(
+    blocks: Sequence[Floats], shares: Sequence[float], variance: float
+) -> tuple[BlockScaler, Floats]:
+    directions = [unit_rows(block) for block in blocks]
+    scaler = BlockScaler.fit(directions, [variance * share for share in shares])
+    return scaler, scaler.transform(directions)
+
+
+def _landmarks(points: Floats) -> Floats:
+    return np.random.default_rng(0).permutation(points)[:LANDMARKS].copy()
 
 
 def _kernel(left: Floats, right: Floats) -> Floats:

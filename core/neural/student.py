@@ -24,7 +24,7 @@ from core.neural.pretrained import DEVICE_LOCK, device, load_model, load_tokeniz
 from core.progress import Progress, part_of
 from core.text.windows import NO_TOKEN, Windows
 
-SHARED_EPOCHS, EPOCHS = 1, 2
+SHARED_EPOCHS, EPOCHS = 4, 2
 # Little data gets more epochs, until it has this many steps.
 MIN_STEPS, MAX_EPOCHS = 150, 8
 BATCH_PIECES = 1024
@@ -34,8 +34,9 @@ VALUES = 2
 # Beside the error in the teachers' vectors, which has the weight 1.
 SCORE_WEIGHT = 3.0
 # Pulls a word's values towards those of the word alone. Without it, every word of a caption gets
-# much the same value, and the sum explains nothing.
-CONTEXT_PENALTY = 0.3
+# much the same value, and the sum explains nothing. The second value is never seen for one caption
+# alone, and is left freer.
+CONTEXT_PENALTIES = np.array([0.3, 0.05])
 RANGE_BATCHES = 16
 
 # Some windows, and the places of their pieces as (windows, pieces).
@@ -116,6 +117,7 @@ class SharedStudent:
             student.bert.embeddings.requires_grad_(False)
             student.bert.encoder.layer[: student.split].requires_grad_(False)
             targets = _tensor((scores / spread)[self.windows.caption])
+            penalties = _tensor(CONTEXT_PENALTIES)
             embeddings = student.bert.embeddings.word_embeddings.weight
             embeddings = embeddings / embeddings.std()
 
@@ -128,7 +130,7 @@ class SharedStudent:
                 errors = ((shares * values).sum(dim=1) - targets[windows]).square()
                 alone = student.values_alone(embeddings[self.ids[places]])
                 from_context = (shares.detach() * (values - alone).square()).sum(dim=1)
-                of_scores = (SCORE_WEIGHT * errors + CONTEXT_PENALTY * from_context).mean(dim=1)
+                of_scores = (SCORE_WEIGHT * errors + penalties * from_context).mean(dim=1)
                 return self._vector_errors(student, shares, features, batch).add(of_scores)
 
             self._train(student, captions, EPOCHS, loss, progress)

@@ -8,7 +8,8 @@ import numpy as np
 
 from core.arrays import Floats, Ints, Mask
 from core.models.contextual.network import Network, load_tokenizer, mixed
-from core.models.kernel_ridge import KernelRegressor
+from core.models.kernel import fit_mean_kernel, shrunk_to_ranks
+from core.models.kernel_ridge import fit_caption_kernel, fit_video_kernel
 from core.models.paths import PathRegressor, Setting, penalties
 from core.models.scaling import BlockScaler, unit_rows
 from core.models.videos import Videos
@@ -19,6 +20,8 @@ from core.text.windows import split_into_windows
 from core.text.wordlists import MINOR_WORDS
 
 COMPONENTS = 384
+# A mean of kernels is smaller than one kernel, so its model needs this share of the penalty.
+MEAN_PENALTY = 0.25
 MAX_CAPTIONS_FOR_COMPONENTS = 15_000
 # This share of the training captions is short enough to have its shares cut.
 SHORT_SHARE = 0.05
@@ -26,7 +29,7 @@ SHORT_SHARE = 0.05
 
 def seconds_to_fit(captions: int) -> float:
     """Estimates the time for all folds of one target, on two cores with bfloat16."""
-    return 120 + 0.015 * captions
+    return 120 + 0.032 * captions
 
 
 class _CaptionMeans:
@@ -57,13 +60,20 @@ class _CaptionMeans:
 
 
 class Teachers(_CaptionMeans):
-    """The kernel models of single captions and of whole videos, each applied to one caption."""
+    """Two kernel models of a caption: as its video's only one, and as one of several."""
 
     def __init__(self, X: Videos, y: Floats, setting: Setting) -> None:
         super().__init__(X)
         self._vectors = X.vectors
-        path = KernelRegressor().fit_path(X, y, [setting])
-        self._kernels = list(filter(None, [path.of_captions, path.of_videos]))
+        scores, penalty = shrunk_to_ranks(y), setting["penalty"]
+        if len(X.caption_rows) == len(X):
+            self._kernels = [fit_video_kernel(X, scores, np.array([penalty]))]
+            return
+        pool = X.caption_set.rows.pool(None, mean=True)[X.rows][:, X.caption_rows]
+        self._kernels = [
+            fit_caption_kernel(X, scores, np.array([penalty])),
+            fit_mean_kernel(X.caption_vectors(), X.shares, pool, scores, MEAN_PENALTY * penalty),
+        ]
 
     def _compute(self, captions: Ints) -> Floats:
         blocks = [block[captions] for block in self._vectors]
@@ -116,7 +126,7 @@ class ContextualPath(_CaptionMeans):
 
 
 class ContextualRegressor(PathRegressor):
-    """A small transformer with an additive head, distilled from the kernel models of `semantic`.
+    """A small transformer with an additive head, distilled from kernel models like `semantic`.
 
     Its videos must have the teachers' `vectors`. It predicts differences from the mean score.
     """

@@ -29,7 +29,8 @@ HOW_TO_GET_SCORES = (
     "Fetch TRECVid with one press on Videos, or add Memento10k or your own table."
 )
 HOW_TO_ASK = (
-    "A comma means any of these, and words together are a phrase. Any inflection of a word counts."
+    "A comma means any of these, and words together are a phrase. Any inflection of a word counts, "
+    "unless you put it in double quotes."
 )
 
 

@@ -3,7 +3,7 @@
 `core.store.paper` works them out from a cache.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 import pandas as pd
@@ -14,6 +14,8 @@ from core.evaluation.verdicts import Estimate, Rule, Verdict
 COLUMNS = ["finding", "dataset", "paper", "ours", "ci_low", "ci_high", "verdict"]
 DETAILS = ["measure", "source", "stand_ins"]
 SHIPPED = "the starter"
+# It follows the name of a data set whose dev videos were fitted on too.
+WITH_DEV = " with dev"
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,13 @@ class Finding:
         return self.claim.rule.decide(self.ours, self.paper)
 
     @property
+    def remark(self) -> str:
+        """A few words to stand beside the figure. Of several tests, they name the one shown."""
+        if self.measurement is None or self.ours is None:
+            return ""
+        return self.ours.label if self.measurement.tests[1:] else self.measurement.remark
+
+    @property
     def stand_ins(self) -> list[str]:
         return self.measurement.stand_ins if self.measurement else []
 
@@ -106,13 +115,23 @@ class Review:
 
     @property
     def tally(self) -> str:
-        """One sentence that counts the verdicts."""
-        findings = [finding for finding in self.findings if finding.claim.is_papers]
-        counts = Counter(finding.verdict for finding in findings)
-        undecided = Counter(f.dataset for f in findings if f.verdict is Verdict.CANNOT_TELL)
+        """One sentence that counts the verdicts, each claim once on each data set.
+
+        A claim that is measured in two ways there, with two verdicts, is undecided.
+        """
+        by_check = defaultdict(set)
+        for one in self.findings:
+            if one.claim.is_papers:
+                by_check[one.claim, one.dataset.removesuffix(WITH_DEV)].add(one.verdict)
+        verdicts = [
+            (dataset, found.pop() if len(found) == 1 else Verdict.CANNOT_TELL)
+            for (_, dataset), found in by_check.items()
+        ]
+        counts = Counter(verdict for _, verdict in verdicts)
+        undecided = Counter(name for name, verdict in verdicts if verdict is Verdict.CANNOT_TELL)
         where = "".join(f" ({count} on {name})" for name, count in undecided.most_common(1))
         return (
-            f"Of {len(findings)} checks, the paper's claim holds in {counts[Verdict.HOLDS]} "
+            f"Of {len(verdicts)} checks, the paper's claim holds in {counts[Verdict.HOLDS]} "
             f"and does not hold in {counts[Verdict.DOES_NOT_HOLD] or 'none'}. "
             f"The evidence cannot tell in {undecided.total() or 'none'}{where}."
         )

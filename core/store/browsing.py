@@ -18,7 +18,7 @@ from core.explain.attributes import attributes, attributes_in
 from core.store.item_data import ItemData
 from core.store.run_records import StoredRun
 from core.store.snapshot import Snapshot
-from core.text.scan import caption_terms
+from core.store.term_videos import syntax_of, videos_with_term
 from core.text.search import Query
 from core.text.tokens import split_list
 from core.text.withheld import classes_people
@@ -50,7 +50,7 @@ class Filters:
     held_fixed: tuple[str, ...] = ()
     """The split and the adjusted columns of that hypothesis. They leave the videos that it used."""
     uses: str = ""
-    """One term, exactly."""
+    """One term of a word model, in any of its forms."""
     attribute: str | None = None
     split: str | None = None
     topic: int | None = None
@@ -81,10 +81,9 @@ def video_table(items: ItemData, run: StoredRun) -> pd.DataFrame:
 
 
 def matching(
-    items: ItemData, target: str, videos: pd.DataFrame, columns: pd.DataFrame, filters: Filters
+    items: ItemData, run: StoredRun, videos: pd.DataFrame, columns: pd.DataFrame, filters: Filters
 ) -> Mask:
     """Returns which rows of `video_table` pass every filter. `columns` are the user's."""
-    rows = np.arange(len(videos))
     tests = [np.ones(len(videos), bool)]
     described = partial(_described_with, items)
     if search := filters.search.strip():
@@ -94,13 +93,13 @@ def matching(
     tests += [described(filters.with_words)] if filters.with_words else []
     tests += [~described(filters.without_words)] if filters.without_words else []
     if filters.compared:
-        tests.append(items.dataset.scored_in(filters.compared, target))
+        tests.append(items.dataset.scored_in(filters.compared, run.target))
     if filters.held_fixed:
         tests.append(complete_rows(covariates(items.dataset, filters.held_fixed)))
     if filters.attribute:
         tests.append(items.attributes_present[:, list(attributes()).index(filters.attribute)])
     if filters.uses:
-        tests.append(np.isin(rows, items.index.videos_with(filters.uses)))
+        tests.append(videos_with_term(items, filters.uses, syntax_of(run)).has_term)
     choices = {"split": filters.split, "topic": filters.topic, "action": filters.action}
     tests += [videos[c].eq(value).to_numpy() for c, value in choices.items() if value is not None]
     spans = [("human", filters.human), ("error", filters.error)]
@@ -147,12 +146,11 @@ def _name_words(name: str) -> str:
 
 def matched_captions(items: ItemData, rows: Iterable[int], filters: Filters) -> list[str]:
     """Picks each video's caption that holds most of what was asked for, else its first."""
-    query = Query(f"{filters.search},{filters.with_words}")
+    query = Query(f"{filters.search},{filters.with_words},{filters.uses}")
 
     def matches(caption: str) -> int:
-        has_term = bool(filters.uses) and filters.uses in caption_terms(caption)
         shows = bool(filters.attribute) and filters.attribute in attributes_in(caption)
-        return query.count_in(caption) + int(has_term) + int(shows)
+        return query.count_in(caption) + int(shows)
 
     return [max(items.dataset.captions[row], key=matches) for row in rows]
 
@@ -180,12 +178,3 @@ def topic_centres(items: ItemData) -> dict[int, Floats]:
     """Returns the middle of each topic's videos on the map."""
     main, places = items.video_topics["main"], items.video_topics["map"]
     return {t: np.median(places[main == t], axis=0) for t in np.unique(main[main >= 0]).tolist()}
-
-
-def training_videos_with(items: ItemData, target: str, term: str) -> Ints:
-    """Returns the rows of the training videos that use a term, the best remembered first."""
-    dataset = items.dataset
-    rows = items.index.videos_with(term)
-    human = dataset.scores(target)
-    rows = rows[dataset.in_split("train")[rows] & np.isfinite(human[rows])]
-    return rows[np.argsort(-human[rows], kind="stable")]

@@ -12,15 +12,17 @@ from core.text.tokens import normalise, split_list, split_words, words_and_marks
 
 # "playing guitar" also finds "playing a guitar".
 _SKIPPED = frozenset("a an the some his her its their".split())
+_QUOTES = '"“”'
 
 
 class Query:
-    """Matches a caption that holds any of its words or phrases, in any inflection."""
+    """Matches a caption that holds any of its words or phrases.
+
+    Any inflection counts, unless the word or phrase is in double quotes.
+    """
 
     def __init__(self, text: str) -> None:
-        parts = filter(None, map(split_words, split_list(text)))
-        phrases = [[word for word in words if word not in _SKIPPED] or words for words in parts]
-        self._phrases = [list(map(_forms_of, phrase)) for phrase in phrases]
+        self._phrases = [_phrase(part) for part in split_list(text) if split_words(part)]
 
     def videos(self, index: VideoIndex, captions: Sequence[Sequence[str]]) -> Mask:
         """Marks the videos with a caption that matches."""
@@ -43,6 +45,14 @@ class Query:
     def best_of(self, captions: Sequence[str]) -> str:
         """Returns the caption that holds most of them, else the first."""
         return max(captions, key=self.count_in)
+
+
+def _phrase(part: str) -> list[frozenset[str]]:
+    """Returns, for each word of one part of a query, the spellings that match it."""
+    words = split_words(part)
+    words = [word for word in words if word not in _SKIPPED] or words
+    is_exact = part[0] in _QUOTES and part[-1] in _QUOTES
+    return [frozenset([word]) if is_exact else _forms_of(word) for word in words]
 
 
 def _words(caption: str) -> list[str]:

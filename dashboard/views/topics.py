@@ -85,7 +85,8 @@ def _topic(context: Context, topic: int, effects: pd.DataFrame) -> None:
     if with_items := context.with_items():
         shares = with_items.items.video_topics["mix"][:, topic]
         ui.video_table(with_items, np.argsort(-shares)[:EXAMPLES])
-        ui.go_button("Browse its videos", "videos", topic_filter=store.topic_names(built)[topic])
+        name = store.topic_names(built)[topic]
+        ui.go_button("Browse its training videos", "videos", topic_filter=name, compared="train")
         return
     examples = store.table(built, "data", "examples")
     if captions := examples["caption"][examples["topic"] == topic].head(EXAMPLES).tolist():

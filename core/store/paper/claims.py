@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from core.evaluation.findings import Claim
+from core.evaluation.findings import WITH_DEV, Claim
 from core.evaluation.verdicts import Rule
 from core.store.paper.measures import Leads, Level, Measure, TopWord
 from core.store.paper.needs import Need, Study
@@ -24,12 +24,12 @@ AVERAGED = (
 )
 NO_TEXT = "The authors' own predictions from video, without text, stand in for runs 2 and 3."
 
-BEST = Claim("best", "Fusing text and video is best", Rule.GAIN, "lead over the next run")
+BEST = Claim("best", "Fusing text and video is best", Rule.GAIN, "its least sure lead")
 REACHES = Claim("reaches", "The best run reaches the paper's figure", Rule.REACHES, "its Spearman")
 EARLY = Claim("early", "Early fusion beats a weighted average", Rule.GAIN, "its lead")
 AUDIO = Claim("audio", "Audio adds nothing", Rule.NO_GAIN, "gain from audio")
 TFIDF = Claim(
-    "tfidf", "TF-IDF with LinearSVR beats bag of words and LDA", Rule.GAIN, "lead over the next"
+    "tfidf", "TF-IDF with LinearSVR beats bag of words and LDA", Rule.GAIN, "its least sure lead"
 )
 BEHIND = Claim("behind", "The explainable model falls behind", Rule.GAIN, "how far behind")
 OURS_BEHIND = Claim(
@@ -137,7 +137,7 @@ def _top_word(explainable: Need) -> Iterator[Check]:
     # Two thirds of TRECVid's scored videos are dev, and the paper may have fitted on them too.
     if explainable.study is Study.TRECVID:
         with_dev = replace(explainable, name="explainable-with-dev", fit_on=FitOn.TRAIN_AND_DEV)
-        yield Check(WOMAN, f"{Study.TRECVID} with dev", (TopWord(with_dev, "woman"),))
+        yield Check(WOMAN, f"{Study.TRECVID}{WITH_DEV}", (TopWord(with_dev, "woman"),))
 
 
 def _across(fusion: Need, text: Need) -> Iterator[Check]:

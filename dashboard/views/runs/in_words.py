@@ -109,7 +109,7 @@ def _leading(subject: Subject, terms: pd.DataFrame, sign: int) -> list[Evidence]
 
 
 def _videos_url(subject: Subject) -> Callable[[str], str]:
-    return lambda term: state.link("videos", uses=term, run=subject.run.name)
+    return lambda term: state.link("videos", uses=term, compared="train", run=subject.run.name)
 
 
 def _offer(built: BuiltDataset, subject: Subject) -> None:

@@ -24,7 +24,7 @@ def split_captions(typed: str) -> list[str]:
 def pin(typed: str) -> None:
     """Pins a video's captions, which are one a line."""
     pins = st.session_state["pin"]
-    if typed.strip() and typed not in pins:
+    if typed.strip() and typed.casefold() not in map(str.casefold, pins):
         state.put("pin", [*pins, typed])
 
 

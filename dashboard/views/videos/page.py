@@ -82,6 +82,10 @@ def _list(context: ItemContext, names: list[str], visible: bool) -> StoredRun:
         with third:
             order = state.select("Sort by", "order", list(ORDERS), resets=["page"])
             column, ascending = ORDERS[order]
+        if column in ("size", "error") and not run.on_scale:
+            ui.note(
+                f"{run.name} is not on the human scores' scale, so it has no errors to sort by."
+            )
         if visible:
             ui.offer_related(items, "search", split_list(search))
     videos = _videos(items, run)
@@ -137,7 +141,7 @@ def _videos(items: ItemData, run: StoredRun) -> pd.DataFrame:
 
 @store.cached
 def _matching(items: ItemData, run: StoredRun, filters: Filters) -> Mask:
-    return matching(items, run.target, _videos(items, run), own_columns.values(items), filters)
+    return matching(items, run, _videos(items, run), own_columns.values(items), filters)
 
 
 def _export(

@@ -32,8 +32,7 @@ def show(context: Context) -> None:
         | {
             "figure": shown.difference(row["difference"]),
             "raw": shown.difference(row["raw_difference"]),
-            "url": built.items
-            and state.link("videos", attribute=row["label"], split_filter="train"),
+            "url": built.items and state.link("videos", attribute=row["label"], compared="train"),
         }
         for row in table.to_dict("records")
     ]

@@ -1,5 +1,6 @@
 """One term: its interval, folds, phrases, videos, and its weight elsewhere."""
 
+from collections import Counter
 from itertools import combinations
 
 import numpy as np
@@ -18,8 +19,10 @@ from core.explain.term_lists import common_phrases
 from core.explain.wording import PEOPLE_CAVEAT, WITHHELD, model_label
 from core.models.words.word_model import WordModel
 from core.render.html import render
-from core.store.browsing import Filters, evenly_spread, matched_captions, training_videos_with
+from core.store.browsing import Filters, evenly_spread, matched_captions
+from core.store.item_data import ItemData
 from core.store.run_records import StoredRun
+from core.store.term_videos import TermVideos, syntax_of, videos_with_term
 from core.text.scan import caption_terms
 from core.text.withheld import classes_people
 from dashboard import charts, state, store, ui
@@ -33,10 +36,11 @@ def show(context: Context, model: WordModel, term: str) -> None:
     """Draws all that is known of one term."""
     terms = model.terms
     evidence = evidence_for(model.terms, [term])[0]
+    run = context.built.run(model.origin.run, context.target)
     ui.heading(f"“{term}”")
     left, right = st.columns(2, gap="large")
     with left:
-        _weight(context, model, evidence)
+        _weight(context, model, run, evidence)
         ui.section("In each fold")
         row = terms[terms["term"] == term].iloc[0]
         weights = [context.format.difference(row.get(f"weight_{fold}")) for fold in range(FOLDS)]
@@ -47,20 +51,19 @@ def show(context: Context, model: WordModel, term: str) -> None:
         )
         _phrases(model, term)
     with right:
-        _with_and_without(context, evidence)
+        _with_and_without(context, run, evidence)
         ui.section("Across targets and data sets")
         _elsewhere(model.origin.run, term)
-    _videos(context, term, model.origin.run)
+    _videos(context, run, term)
 
 
-def _weight(context: Context, model: WordModel, evidence: Evidence) -> None:
+def _weight(context: Context, model: WordModel, run: StoredRun, evidence: Evidence) -> None:
     """Draws the verdict and the weight, beside those of its kin if it is a word for people."""
     facts = model.facts[0]
     can_class_people = classes_people(evidence.term)
     # Its weight is that of a word for things, so it stands beside no words for people.
     is_of_things = can_class_people and model.syntax.withholding
     kin = [] if is_of_things else related_evidence(model.terms, evidence.term)
-    run = context.built.run(model.origin.run, context.target)
     ui.say(evidence.sentence(facts), rank_sentence(evidence, _ranked_weights(run)))
     ui.html(render("weights", kin or [evidence], facts.format, evidence.term, ui.word_url))
     interval = context.format.difference_range(evidence.low, evidence.high)
@@ -82,7 +85,7 @@ def _phrases(model: WordModel, term: str) -> None:
         ui.html(render("weights", rows, model.facts[0].format, None, ui.word_url))
 
 
-def _with_and_without(context: Context, evidence: Evidence) -> None:
+def _with_and_without(context: Context, run: StoredRun, evidence: Evidence) -> None:
     """Draws the human scores of the videos with a term, and of those without it."""
     if not evidence.videos or np.isnan(evidence.lead):
         return
@@ -95,13 +98,20 @@ def _with_and_without(context: Context, evidence: Evidence) -> None:
         f"{shown.amount(evidence.lead)} (95% interval {interval})."
     )
     if items := context.built.items:
-        dataset = items.dataset
-        human = dataset.scores(context.target)
-        uses = np.zeros(len(dataset.ids), bool)
-        uses[items.index.videos_with(evidence.term)] = True
-        train = dataset.in_split("train") & np.isfinite(human)
-        groups = {"with": human[train & uses], "without": human[train & ~uses]}
+        found = _term_videos(items, run, evidence.term)
+        human = items.dataset.scores(context.target)
+        train = items.dataset.scored_in("train", context.target)
+        counts = {form: int(np.sum(uses & train)) for form, uses in found.forms.items()}
+        forms = [f"“{form}” ({count:,})" for form, count in Counter(counts).most_common() if count]
+        if len(forms) > 1:
+            ui.note(f"These forms are pooled, and a video may have several: {', '.join(forms)}.")
+        groups = {"with": human[train & found.has_term], "without": human[train & ~found.has_term]}
         charts.draw(charts.histograms(groups, shown), "with_without")
+
+
+@store.cached
+def _term_videos(items: ItemData, run: StoredRun, term: str) -> TermVideos:
+    return videos_with_term(items, term, syntax_of(run))
 
 
 def _elsewhere(name: str, term: str) -> None:
@@ -142,7 +152,7 @@ def _elsewhere(name: str, term: str) -> None:
     )
 
 
-def _videos(context: Context, term: str, run: str) -> None:
+def _videos(context: Context, run: StoredRun, term: str) -> None:
     """Lists videos that are described with a term."""
     items = context.built.items
     if items is None:
@@ -154,8 +164,11 @@ def _videos(context: Context, term: str, run: str) -> None:
             )
         return
     dataset = items.dataset
-    rows = training_videos_with(items, context.target, term)
     human = dataset.scores(context.target)
+    rows = np.flatnonzero(
+        _term_videos(items, run, term).has_term & dataset.scored_in("train", context.target)
+    )
+    rows = rows[np.argsort(-human[rows], kind="stable")]
     if not len(rows):
         return
     ui.section("The videos behind it, from best to least remembered")
@@ -166,4 +179,4 @@ def _videos(context: Context, term: str, run: str) -> None:
         for row, caption in zip(shown, captions, strict=True)
     ]
     ui.table(["Video", "Caption", "#Human score"], cells)
-    ui.go_button(f"Browse all {len(rows):,}", "videos", uses=term, split_filter="train", run=run)
+    ui.go_button(f"Browse all {len(rows):,}", "videos", uses=term, compared="train", run=run.name)

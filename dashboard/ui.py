@@ -277,7 +277,7 @@ def similar_videos(context: Context, videos: list[SimilarVideo], url: Callable[[
     if videos:
         html(render("similar", videos, context.format, url))
     else:
-        note("No training video is described in much the same words.")
+        note("No training video is much like this one.")
 
 
 def topic_mix(built: BuiltDataset, mix: Floats) -> None:

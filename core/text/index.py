@@ -11,9 +11,6 @@ from core.text.counts import TermCounts
 from core.text.scan import caption_terms
 from core.text.wordlists import FUNCTION_WORDS
 
-# Below this, two texts have little more in common than one word.
-MIN_COSINE = 0.18
-
 
 @dataclass(frozen=True)
 class VideoIndex:
@@ -51,8 +48,8 @@ class VideoIndex:
             self.values.indices[self.values.indptr[column] : self.values.indptr[column + 1]]
         )
 
-    def similar(self, captions: list[str], among: Mask, most: int) -> Ints:
-        """Returns the rows of up to `most` similar videos by TF-IDF cosine, the nearest first."""
+    def similar(self, captions: list[str], among: Mask, most: int, least: float) -> Ints:
+        """Returns up to `most` videos' rows, nearest first, whose cosine is `least` or more."""
         terms = {term for caption in captions for term in caption_terms(caption)} - FUNCTION_WORDS
         columns = sorted(self.columns[term] for term in terms if term in self.columns)
         if not columns:
@@ -61,5 +58,5 @@ class VideoIndex:
         absent = sum(" " not in term and term not in self.columns for term in terms)
         length = np.sqrt(np.sum(self.idf[columns] ** 2) + absent * self.idf.max() ** 2)
         similarity = (self.values[:, columns] @ self.idf[columns]) * among / length
-        candidates = np.flatnonzero(similarity >= MIN_COSINE)
+        candidates = np.flatnonzero(similarity >= least)
         return candidates[np.argsort(-similarity[candidates], kind="stable")[:most]]

@@ -7,8 +7,10 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import chain
 
 import numpy as np
+from scipy import sparse
 
 from core.arrays import Floats, Ints
 from core.limits import MIN_VIDEOS
@@ -37,20 +39,19 @@ class SceneCheck:
         one, other = self.vectors([first, second])
         return bool(one @ other > self.threshold)
 
-    def most_alike(self, captions: Sequence[str], candidates: Sequence[str]) -> str:
-        """Returns the candidate that is most like one of `captions`, or "" if none reads alike."""
-        likeness = (self.vectors(candidates) @ self.vectors(captions).T).max(axis=1)
-        return candidates[int(likeness.argmax())] if likeness.max() > self.threshold else ""
-
     def vectors(self, captions: Sequence[str]) -> Floats:
         """Returns a unit vector for each caption, in which rare words count for more."""
         centre, transform = self._space
         known = _content_words()
-        sums = np.zeros((len(captions), len(centre)), np.float32)
-        for place, caption in enumerate(captions):
-            if found := [known[word] for word in set(split_words(caption)) if word in known]:
-                rows, weights = zip(*found, strict=True)
-                sums[place] = np.array(weights) @ (lemma_vectors()[list(rows)] - centre)
+        found = [
+            [known[w] for w in sorted(set(split_words(text))) if w in known] for text in captions
+        ]
+        rows, weights = np.array(list(chain.from_iterable(found)), np.float32).reshape(-1, 2).T
+        starts = np.cumsum([0, *map(len, found)])
+        uses = sparse.csr_array(
+            (weights, rows.astype(int), starts), (len(captions), len(lemma_vectors()))
+        )
+        sums = uses @ lemma_vectors() - np.outer(uses.sum(axis=1), centre.astype(np.float32))
         vectors = sums @ transform
         return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=1), 1e-9)[:, None])
 

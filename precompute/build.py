@@ -48,18 +48,19 @@ class _StepProgress:
     """Turns progress within a step into progress of the whole build."""
 
     overall: Progress
-    steps: int
+    total_work: float
     label: str = ""
-    done: int = -1
+    done: float = 0
+    work: float = 0
 
-    def begin(self, label: str) -> None:
-        self.done += 1
-        self.label = label
+    def begin(self, label: str, work: float = 1) -> None:
+        self.done += self.work
+        self.label, self.work = label, work
         self("", 0)
 
     def __call__(self, message: str, fraction: float) -> None:
         text = ": ".join(filter(None, [self.label, message]))
-        self.overall(text, (self.done + fraction) / self.steps)
+        self.overall(text, (self.done + fraction * self.work) / self.total_work)
 
 
 def build(
@@ -183,7 +184,7 @@ def _make_entries(
 
     Returns why each skipped run was, by slot, and a note on the words that were withheld.
     """
-    progress = _StepProgress(overall, len(runs) + 2)
+    progress = _StepProgress(overall, sum(map(_work_of, runs)) + 2)
     maker = RunMaker(writer, request.options, progress)
     asked = [planned for planned in runs if planned.is_asked_for]
     for planned in asked:
@@ -193,7 +194,7 @@ def _make_entries(
     describe_videos(writer, corpus.own.dataset, corpus.caption_set)
     failures = {}
     for planned in runs:
-        progress.begin(planned.label)
+        progress.begin(planned.label, _work_of(planned))
         if planned.is_asked_for or not maker.is_current(planned):
             if failure := _make_run(maker, planned):
                 failures[planned.slot] = failure
@@ -205,6 +206,11 @@ def _make_entries(
     store_guidance(writer, corpus.own.dataset, corpus.caption_set)
     withholds = any(one.run.withholds_words for one in runs if one.slot not in failures)
     return failures, describe_withheld(corpus.caption_set) if withholds else ""
+
+
+def _work_of(planned: PlannedRun) -> float:
+    """Returns a run's share of the progress bar. One that is not asked for is seldom made again."""
+    return planned.run.work if planned.is_asked_for else 1
 
 
 def _make_run(maker: RunMaker, planned: PlannedRun) -> str:

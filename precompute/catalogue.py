@@ -50,6 +50,7 @@ CONTEXTUAL = Run(
     CaptionsAndTransformer(SEMANTIC_ENCODERS),
     ContextualRegressor(),
     preference=0,
+    work=500,
 )
 DEFAULTS = [
     Run("lexicon", "One exact weight a word", Captions(), WordRegressor(), preference=1),

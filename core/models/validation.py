@@ -26,6 +26,8 @@ from core.progress import Progress, part_of, silent
 
 # Up to this many videos, each fold is tuned on all the others. Past it, two are plenty.
 ALL_INNER_FOLDS_UP_TO = 3000
+# A fit of an `inner_estimator` takes about this share of a real one. It only paces the progress.
+STAND_IN_WORK = 0.1
 
 
 @dataclass(frozen=True)
@@ -172,8 +174,11 @@ def cross_validate(
     held_out: dict[int | None, dict[int, Floats]] = {outer: {} for outer in [None, *folds]}
     paths = {}
 
+    inner_work = STAND_IN_WORK if hasattr(estimator, "inner_estimator") else 1
+    work = np.cumsum([0, *(inner_work if len(one) > 1 else 1 for one in left_out), 1])
+
     def progress_of(fit: int) -> Progress:
-        return part_of(progress, fit / (len(left_out) + 1), (fit + 1) / (len(left_out) + 1))
+        return part_of(progress, *(work[fit : fit + 2] / work[-1]).tolist())
 
     def fit_without(excluded: tuple[int, ...]) -> tuple[Any, list[Floats]]:
         inner_estimator = getattr(estimator, "inner_estimator", estimator)
@@ -188,7 +193,7 @@ def cross_validate(
     run_each = map_in_threads if _fits_in_threads(estimator) else map
     for done, (path, predictions) in enumerate(run_each(fit_without, left_out)):
         excluded = left_out[done]
-        progress("cross-validating", (done + 1) / (len(left_out) + 1))
+        progress_of(done)("cross-validating", 1)
         for inner, values in zip(excluded, predictions, strict=True):
             outer = next((fold for fold in excluded if fold != inner), None)
             held_out[outer][inner] = values

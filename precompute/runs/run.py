@@ -34,6 +34,8 @@ class Run:
     long_from_short: bool = False
     """As in the paper, the short-term model also ranks long-term scores."""
     needs_two_datasets: bool = False
+    work: float = 1
+    """How many runs of the usual kind take as long. It only paces the progress bar."""
 
     @property
     def kind(self) -> RunKind:

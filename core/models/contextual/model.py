@@ -21,7 +21,7 @@ from core.text.scan import Scan, Syntax
 
 # A word seems to be used differently if it falls this far short of its usual value, both in that
 # value's standard deviations and as a share of a large contribution.
-UNUSUAL_DEVIATIONS, UNUSUAL_STEPS = 2.0, 0.4
+UNUSUAL_DEVIATIONS, UNUSUAL_STEPS = 1.5, 0.3
 
 
 @dataclass(frozen=True)

@@ -1,17 +1,20 @@
 """`WordModel`, the base of the models whose baseline and contributions add up to the score."""
 
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, lru_cache
 
 import numpy as np
 import pandas as pd
 
 from core.arrays import Floats, Ints
-from core.explain.evidence import evidence_for
+from core.explain.evidence import Evidence, evidence_for
 from core.explain.explanation import Explanation
 from core.explain.support import Support
 from core.explain.term_lists import COLUMNS, as_means, mean_columns
 from core.explain.word_card import WordCard, word_card
 from core.models.text_model import NO_SKILL_FLAG, TextModel
+
+MAX_KEPT = 4096
 
 
 class WordModel(TextModel):
@@ -32,8 +35,12 @@ class WordModel(TextModel):
         return Support.of(self.terms)
 
     def card(self, explanation: Explanation, position: int) -> WordCard:
-        found = evidence_for(self.terms, [explanation.words[position].term])
-        return word_card(explanation, position, found[0] if found else None)
+        return word_card(explanation, position, self._evidence(explanation.words[position].term))
+
+    @cached_property
+    def _evidence(self) -> Callable[[str], Evidence | None]:
+        """Looks a term up in the large table of terms, once."""
+        return lru_cache(MAX_KEPT)(lambda term: next(iter(evidence_for(self.terms, [term])), None))
 
     def calibrated(
         self, totals: Floats, levels: Ints, intercept: float = 0

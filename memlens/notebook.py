@@ -90,7 +90,9 @@ class Storyboard:
 
         def struck(one: ScoredShot) -> Shot:
             if absent := [word for word in words if word not in one.words_seen]:
-                raise UserError(f"'{absent[0]}' is not among the words seen in shot {shot}.")
+                raise UserError(
+                    f"'{absent[0]}' is not among the words seen in the picture of shot {shot}."
+                )
             return one.shot.without(words)
 
         return self._changed(shot, board, struck)

@@ -6,7 +6,7 @@ import pandas as pd
 
 from core.errors import UnfittableError, counted
 from core.limits import MIN_SCORED_VIDEOS
-from core.progress import Progress
+from core.progress import Progress, part_of
 from core.store.entries import Content
 from core.store.recipe import FitOn, RunOptions
 from core.store.requests import BuildOptions
@@ -15,7 +15,7 @@ from core.store.writer import Writer
 from precompute.choosing import PlannedRun
 from precompute.runs.context import BuildContext
 from precompute.runs.corpus import Corpus, matching_target
-from precompute.runs.fitting import make_run
+from precompute.runs.fitting import ENCODING_SHARE, make_run
 from precompute.runs.inputs import Needs
 from precompute.runs.outcome import Outcome
 
@@ -37,8 +37,9 @@ class RunMaker:
             own = self.corpus().own if train_on else self.writer.items()
             others = [cache.open(other).require_items() for other in train_on if other != name]
             trains_on_own = not others or name in train_on
+            encoding = part_of(self.progress, 0, ENCODING_SHARE)
             self._corpora[train_on] = Corpus(
-                cache.root, own, others, trains_on_own, self.limits.scheduler, self.progress
+                cache.root, own, others, trains_on_own, self.limits.scheduler, encoding
             )
         return self._corpora[train_on]
 

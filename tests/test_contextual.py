@@ -60,6 +60,11 @@ def test_the_network_never_sees_a_word_that_counts_for_nothing(starter, unseen):
     assert one.score == without.score
 
 
+def test_the_network_never_sees_a_negated_word(starter):
+    one, other = (starter.explain(f"A man in a room with no {it}") for it in ("snake", "crowd"))
+    assert one.score == other.score
+
+
 def test_a_word_is_read_in_its_sentence(starter):
     room, chocolate = map(
         starter.explain, ["A man eats in a dark room", "A man eats dark chocolate"]

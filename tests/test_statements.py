@@ -43,13 +43,12 @@ def test_the_search_for_contradictions_finds_them(model, monkeypatch):
 def test_the_headline_names_only_the_largest_word_and_only_on_solid_evidence(model):
     terms, named = model.terms.set_index("term"), 0
     for one in model.explain_all([*EXAMPLES, "A starving man lies beside a coffin."]):
-        totals = word_totals(one)
-        for word, largest in zip(headline_words(one), (totals[0], totals[-1]), strict=True):
-            if word:
-                named += 1
-                assert word == largest[0]
-                assert terms["stable"][word.lower()]
-                assert terms["videos"][word.lower()] >= 20
+        for word in filter(None, headline_words(one)):
+            named += 1
+            assert word == max(word_totals(one), key=lambda pair: abs(pair[1]))[0]
+            assert terms["stable"][word.lower()]
+            assert terms["videos"][word.lower()] >= 20
+            assert not is_about_people(word.lower())
     assert named > 30
 
 
@@ -104,6 +103,7 @@ def test_a_slogan_has_no_headline_on_the_page_and_a_flag_in_a_file(cache, monkey
     assert page.count("Describe what is seen.") == 1
     assert "in 100 viewers" not in page
     assert "Why trust it?" not in page
+    assert "average video" not in page
     result = memlens(cache, "score", "Banking that puts you first", "--format", "csv")
     assert NOT_A_SCENE in result.out
 
@@ -117,7 +117,8 @@ def test_a_model_of_slogans_does_not_warn_about_them(cache):
 def test_a_ranking_says_which_text_is_no_scene(cache, monkeypatch):
     pins = ["A dog steals a sandwich.", "Banking that puts you first"]
     page = draw(cache, monkeypatch, "score", score_view="Compare", pin=pins)
-    assert "The text of video 2 does not read like" in page
+    assert "video 2 does not read like a description of a scene, so it is not ranked" in page
+    assert "Chance that" not in page
 
 
 def test_the_report_of_one_caption_has_its_bars_and_evidence(cache, tmp_path):

@@ -8,6 +8,7 @@ from operator import itemgetter
 import numpy as np
 
 from core.explain.explanation import Explanation, ModelFacts
+from core.text.people import is_about_people
 from core.text.wordlists import MINOR_WORDS
 
 # As a share of a large contribution.
@@ -74,20 +75,15 @@ def strongest_words(explanation: Explanation) -> tuple[list[str], list[str]]:
 def headline_words(explanation: Explanation) -> tuple[str, str]:
     """Returns the word that raises the score most, and the one that lowers it most.
 
-    Either is "" if it is slight or not well supported, and no runner-up takes its place.
+    Only the largest word is named, so at least one is "". It must be well supported, not slight,
+    and no word for people.
     """
-    terms = {word.text: word.term for word in explanation.words}
-    nameable = explanation.well_supported - explanation.never_named
-    totals = word_totals(explanation)
-
-    def named(ends: list[tuple[str, float]], sign: int) -> str:
-        for text, total in ends:
-            is_notable = sign * total > 0 and not is_slight(total, explanation.model)
-            if is_notable and terms[text] in nameable:
-                return text
-        return ""
-
-    return named(totals[:1], 1), named(totals[-1:], -1)
+    text, total = max(word_totals(explanation), key=lambda pair: abs(pair[1]), default=("", 0))
+    term = next((word.term for word in explanation.words if word.text == text), "")
+    is_supported = term in explanation.well_supported - explanation.never_named
+    if not is_supported or is_slight(total, explanation.model) or is_about_people(term):
+        return "", ""
+    return (text, "") if total > 0 else ("", text)
 
 
 @dataclass(frozen=True)

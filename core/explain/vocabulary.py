@@ -11,6 +11,7 @@ from core.arrays import Ints, Mask
 from core.explain.explanation import Status, Word
 from core.limits import MIN_VIDEOS
 from core.text import scene_classifier
+from core.text.english import WordClass, words_of
 from core.text.names import has_name_capitals
 from core.text.scan import Scan
 from core.text.spelling import correction
@@ -124,8 +125,12 @@ class Vocabulary:
 
         in_doubt = strange & (is_mostly(strange) & ~has_grammar)[video]
         terms = np.unique(scanned.term[in_doubt]).tolist()
-        slips = [term for term in terms if correction(scanned.words[term], self.videos)]
-        return is_mostly(strange & ~(in_doubt & np.isin(scanned.term, slips)) if slips else strange)
+        english = [term for term in terms if self._may_be_english(scanned.words[term])]
+        return is_mostly(strange & ~(in_doubt & np.isin(scanned.term, english)))
+
+    def _may_be_english(self, word: str) -> bool:
+        """Returns whether an unknown word is a rare English one, or a typo of a known one."""
+        return word in words_of(WordClass.RARE) or bool(correction(word, self.videos))
 
     def spellings(self, words: Sequence[Word]) -> dict[str, str]:
         """Maps each unknown word that may be a slip, as typed, to the known word that was meant."""

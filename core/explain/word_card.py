@@ -19,7 +19,7 @@ USED_DIFFERENTLY = (
     "evidence for this."
 )
 OPPOSITE_SIGNS = "The two point opposite ways because"
-CREDITS_OTHERS = "the model credits that difference to the other words that come with it."
+CREDITS_OTHERS = "the model puts that difference down to the words that come with this one."
 READS_CONTEXT = "the model reads it together with the rest of this caption."
 NO_EVIDENCE = "A black box has no evidence for a word. Choose a word model to see it."
 

@@ -30,8 +30,8 @@ PEOPLE_CAVEAT = (
     "show that casting changes recall: such videos also differ in framing, setting and action."
 )
 WITHHELD = (
-    "Words that can class people, as by race, religion or looks, count only where they describe a "
-    "food, an animal, a plant or an object."
+    "Listed words that can class people, as by race, religion or looks, count only where they "
+    "describe a food, an animal, a plant or an object."
 )
 NAMES = "A name counts for nothing. Describe what is seen instead."
 REPEATED = "A repeated word is read in each place, so its uses may point opposite ways."
@@ -99,6 +99,15 @@ def score_sentence(score: float, model: ModelFacts) -> str:
         return f"The {average_label(model)} scores {model.format.score(model.average)}."
     ours, average = (model.format.score(one).removesuffix("%") for one in (score, model.average))
     return f"About {ours} in 100 viewers would recognise it; the average is {average}."
+
+
+def standing_sentence(explanation: Explanation) -> str:
+    """Says where a score stands, without a second percentage beside it."""
+    model = explanation.model
+    if model.fidelity or not model.format.is_percent or explanation.score is None:
+        return rank_sentence(explanation)
+    gap = round(explanation.score, model.format.digits) - round(model.average, model.format.digits)
+    return f"{model.format.size(gap)} {'below' if gap < 0 else 'above'} the {average_label(model)}."
 
 
 def trust_sentence(pairs_right: float, panel: float | None, model: ModelFacts) -> str:

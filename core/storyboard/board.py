@@ -8,6 +8,7 @@ from typing import Any, Literal
 import pandas as pd
 
 from core.explain.explanation import Chances, Explanation, ModelFacts
+from core.explain.vocabulary import NOT_A_SCENE
 from core.explain.wording import MACHINE_CAPTIONS, accuracy_sentence, pictures_sentence
 from core.models.score_table import explained_table
 from core.models.text_model import TextModel
@@ -124,6 +125,8 @@ class Board:
         """The shots with a score that means something, highest first."""
         scored = [scored for scored in self.shots if scored.explanation.score is not None]
         skilled = [scored for scored in scored if scored.explanation.model.has_skill]
+        if self.noun == "video":  # A film or a file keeps all its rows, and flags such text.
+            skilled = [scored for scored in skilled if NOT_A_SCENE not in scored.explanation.flags]
         return sorted(skilled, key=lambda scored: -scored.score)
 
     @property

@@ -32,12 +32,10 @@ def caveats(board: Board) -> list[str]:
         "their gap is only wording, and their chances mean nothing."
         for one, other in same_scene_pairs(board)
     ]
-    if doubted := [one for one in board.ranked if NOT_A_SCENE in one.explanation.flags]:
-        said.insert(
-            0,
-            f"The text of {name_shots(board.noun, doubted)} does not read like a description of a "
-            "scene, so do not rely on that part of the ranking.",
-        )
+    if doubted := [one for one in board.shots if NOT_A_SCENE in one.explanation.flags]:
+        so = "it is not ranked" if board.noun == "video" else "do not rely on its score"
+        text = f"The text of {name_shots(board.noun, doubted)}"
+        said.insert(0, f"{text} does not read like a description of a scene, so {so}.")
     if board.is_film or len(board.ranked) > MAX_RIVALS:
         return said
     close = [

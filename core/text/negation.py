@@ -16,23 +16,31 @@ _IMPLICATIVE_VERBS = frozenset("stop quit cease help resist avoid fail hesitate 
 _OF_NOUNS = ("no", "without")
 # The most words that one negation covers. It keeps the work linear in a very long caption.
 MAX_SCOPE = 30
+_OR = ("or", "nor")
+MAX_ITEM_WORDS = 2
 
 
 def negated_by(negator: str, following: Sequence[str]) -> Iterator[int]:
     """Yields the positions in `following` that a negation covers: one noun phrase, or one verb.
 
     `following` is the words and marks after the negator. "Or" continues the scope, as in "no cars
-    or people", and so does a verb's object.
+    or people" and "no cars, dogs or people", and so does a verb's object.
     """
     kinds = english_kinds()
     last = None
     expects_noun = negator in _OF_NOUNS
     for position, word in enumerate(following):
         kind = kinds.get(word) or "noun"
+        if negator == "nobody" and word in ("is", "was") and not last:
+            continue
         if word in _BRIDGES and last in (None, "verb"):
             expects_noun |= word in DETERMINERS
             continue
-        if word in ("or", "nor") and last:
+        if word == "," and last and _is_in_list(following[position + 1 :]):
+            # Before "or", the comma only separates, and "or" itself starts the next item.
+            last = last if following[position + 1] in _OR else None
+            continue
+        if word in _OR and last:
             last = None
             continue
         ends = not word[:1].isalnum() or word in GRAMMAR_WORDS
@@ -47,6 +55,16 @@ def negated_by(negator: str, following: Sequence[str]) -> Iterator[int]:
             return
         is_noun = kind == "verb" and (last == "verb" or (last in _MODIFIERS and expects_noun))
         last = "noun" if is_noun else kind
+
+
+def _is_in_list(rest: Sequence[str]) -> bool:
+    """Returns whether the words after a comma are short items of a list that ends in "or"."""
+    end = next((place for place, word in enumerate(rest) if word in _OR), None)
+    if end is None:
+        return False
+    items = " ".join(rest[:end]).split(",")
+    is_short = all(len(item.split()) <= MAX_ITEM_WORDS for item in items)
+    return is_short and GRAMMAR_WORDS.isdisjoint(rest[:end]) and "." not in rest[:end]
 
 
 def _is_main_verb(word: str, last: str | None, rest: Sequence[str]) -> bool:

@@ -47,7 +47,7 @@ def features(scanned: Scan, captions: int) -> tuple[Sparse, Sparse]:
     words = sparse.csr_array(
         (shares, (of_content, term[is_content])), (captions, len(scanned.words))
     )
-    tag = np.array([_TAG_COLUMNS[_tag(word)] for word in scanned.words], int)[term]
+    tag = np.array([_TAG_COLUMNS[_tag(_spelled_out(word))] for word in scanned.words], int)[term]
     is_first = np.diff(caption, prepend=-1) != 0
     rows = np.concatenate([caption, caption[is_first]])
     columns = np.concatenate([tag, len(TAGS) + tag[is_first]])
@@ -55,10 +55,16 @@ def features(scanned: Scan, captions: int) -> tuple[Sparse, Sparse]:
     return words, tags.sign()
 
 
+def _spelled_out(word: str) -> str:
+    """Reads any numeral as "two", since the training captions spell their numbers out."""
+    return "two" if word.isdigit() else word
+
+
 def vector_rows(scanned: Scan) -> Ints:
     """Returns each scanned word's row among the word vectors, or -1 if it is no content word."""
     rows = english_rows()
-    return np.array([-1 if w in GRAMMAR_WORDS else rows.get(w, -1) for w in scanned.words], int)
+    words = map(_spelled_out, scanned.words)
+    return np.array([-1 if word in GRAMMAR_WORDS else rows.get(word, -1) for word in words], int)
 
 
 def _tag(word: str) -> str:

@@ -7,6 +7,8 @@ from core.text.english import WordClass, english_kinds, lemmas_of, words_of
 
 # In a word this short, almost any edit gives another word, so only a swap counts.
 SHORTEST_MISSPELLING = 3
+# The search takes time with the square of the length.
+LONGEST_MISSPELLING = 30
 # All forms of a lemma have one count of uses. An inflected form gets this share of it, unless it
 # has the very letters that were typed.
 INFLECTED_SHARE = 0.25
@@ -30,7 +32,11 @@ def is_real_word(word: str) -> bool:
 
 def correction(word: str, uses: Mapping[str, int]) -> str | None:
     """Returns the likeliest word of `uses` that `word` may be a slip of. None for a real word."""
-    is_plain = word.isascii() and word.isalpha() and len(word) >= SHORTEST_MISSPELLING
+    is_plain = (
+        word.isascii()
+        and word.isalpha()
+        and SHORTEST_MISSPELLING <= len(word) <= LONGEST_MISSPELLING
+    )
     if not is_plain or is_real_word(word):
         return None
     candidates = [edit for edit in one_edit_away(word) if edit in uses]

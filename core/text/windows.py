@@ -52,8 +52,8 @@ class Windows:
 def split_into_windows(scanned: Scan, known: Container[str], tokenizer: Any) -> Windows:
     """Returns the windows of each caption that has a word with a share.
 
-    The transformer never sees a withheld word, a name that is set aside or an unknown word. It
-    reads function words and negated words, and they get no share.
+    The transformer never sees a withheld word, a name that is set aside, an unknown word or a
+    negated one, which it would read as present. It reads function words, and they get no share.
 
     Args:
         scanned: The captions.
@@ -62,8 +62,8 @@ def split_into_windows(scanned: Scan, known: Container[str], tokenizer: Any) -> 
     """
     is_known = np.array([word in known for word in scanned.words], bool)[scanned.term]
     is_minor = np.array([word in MINOR_WORDS for word in scanned.words], bool)[scanned.term]
-    tokens = np.flatnonzero(scanned.is_read & (is_known | is_minor))
-    has_share = (scanned.counted & is_known & ~is_minor)[tokens]
+    tokens = np.flatnonzero(scanned.counted & (is_known | is_minor))
+    has_share = (is_known & ~is_minor)[tokens]
     pieces_of_words, word_starts, word_sizes = _word_pieces(scanned.words, tokenizer)
     sizes = word_sizes[scanned.term[tokens]]
 

@@ -35,11 +35,12 @@ _RELIGION = """amish anglican atheist agnostic baptist buddhist burka burqa cath
 _SEXUALITY = """asexual bisexual cisgender gay heterosexual homosexual lesbian lgbt lgbtq nonbinary
     pansexual queer trans transgender transsexual transvestite"""
 _DISABILITY = """albino amputee autism autistic cripple crippled deaf deformed disability
-    disabilities disabled disfigured dwarfism dyslexic handicapped midget paralysed paralyzed
-    paraplegic quadriplegic retard retarded schizophrenic wheelchair"""
-_SIZE_AND_LOOKS = """anorexic bald balding blond blonde brunette busty chubby curvy flabby freckled
-    haired handsome heavyset lanky muscular obese overweight petite portly pudgy redhead redheaded
-    scrawny sexy skinned stocky unattractive underweight voluptuous complexion complected"""
+    disabilities disabled disfigured dwarf dwarves dwarfism dyslexic handicapped midget paralysed
+    paralyzed paraplegic quadriplegic retard retarded schizophrenic wheelchair"""
+_SIZE_AND_LOOKS = """acne anorexic bald balding blond blonde brunette busty chubby curvy flabby
+    freckled haired handsome heavyset lanky muscular obese overweight petite portly pudgy redhead
+    redheaded scrawny sexy skinned stocky unattractive underweight voluptuous complexion
+    complected"""
 _LISTED = " ".join([_ORIGIN, _RELIGION, _SEXUALITY, _DISABILITY, _SIZE_AND_LOOKS])
 # These are withheld unless they describe a thing.
 BY_DEFAULT = with_plurals(_LISTED)
@@ -48,8 +49,8 @@ _NEVER_OF_A_THING = """aborigine brit dane dutchman englishman ethnicity foreign
     irishman kurd scot serb slav spaniard swede turk negro negroes mulatto redneck gringo immigrant
     migrant refugee atheist agnostic burka burqa hijab hijabi jew kippah niqab turban yarmulke imam
     monk mullah nun pastor priest rabbi vicar transvestite amputee autism cripple disability
-    disabilities dwarfism midget paraplegic quadriplegic retard retarded wheelchair brunette busty
-    redhead complexion complected sexy voluptuous"""
+    disabilities dwarves dwarfism acne midget paraplegic quadriplegic retard retarded wheelchair
+    brunette busty redhead complexion complected sexy voluptuous"""
 MAY_DESCRIBE_A_THING = frozenset(_LISTED.split()).difference(_NEVER_OF_A_THING.split())
 
 _COLOURS = frozenset(

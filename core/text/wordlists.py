@@ -17,8 +17,8 @@ FUNCTION_WORDS = frozenset(
 )
 NEGATORS = frozenset(
     """
-    no not without never neither nor cannot can't don't doesn't didn't isn't aren't wasn't weren't
-    won't hasn't haven't hadn't couldn't wouldn't shouldn't ain't
+    no not nobody without never neither nor cannot can't don't doesn't didn't isn't aren't wasn't
+    weren't won't hasn't haven't hadn't couldn't wouldn't shouldn't ain't
     """.split()
 )
 DETERMINERS = frozenset("a an the this that his her its their my your our".split())
@@ -30,7 +30,7 @@ GRAMMAR_WORDS = MINOR_WORDS | frozenset(
         up down out off over under around through across along behind near between toward towards
         against above below beside upon within during before after until since again once ever yet
         all both each every either other another such same own more most much many few less only
-        even still now how why whether can yes one none nothing nobody something anything
+        even still now how why whether can yes one none nothing something anything
         everything mine yours ours myself yourself ourselves let
         i'm i've i'll i'd you're you've you'll we're we've we'll they're they've they'll
         """.split()

@@ -16,7 +16,7 @@ from core.errors import Remedy, UserError
 from core.models.validation import CrossValidation
 from core.models.videos import CaptionSet, Videos
 from core.neural.encoder import Encoder
-from core.progress import Progress, silent
+from core.progress import Progress, part_of, silent
 from core.store.item_data import ItemData
 from precompute.stages.embeddings import embed
 
@@ -63,13 +63,11 @@ class Corpus:
     def videos(self, encoders: Sequence[Encoder] = ()) -> Videos:
         """Returns all its videos, with their captions' vectors from each of `encoders`."""
         texts = [caption for video in self.caption_set.captions for caption in video]
-        vectors = [
-            self.caption_set.once(
-                encoder.key,
-                partial(embed, self.cache, encoder, texts, self.scheduler, self.progress),
-            )
-            for encoder in encoders
-        ]
+        vectors = []
+        for done, encoder in enumerate(encoders):
+            progress = part_of(self.progress, done / len(encoders), (done + 1) / len(encoders))
+            encode = partial(embed, self.cache, encoder, texts, self.scheduler, progress)
+            vectors.append(self.caption_set.once(encoder.key, encode))
         return Videos.of(self.caption_set, vectors=vectors, shares=[one.share for one in encoders])
 
     def topic_mix(self) -> Floats:

@@ -25,7 +25,7 @@ from precompute.runs.outcome import Outcome
 from precompute.runs.run import Run
 
 # The rest of a step goes to its figures and intervals.
-VALIDATION_SHARE = 0.8
+ENCODING_SHARE, VALIDATION_SHARE = 0.15, 0.8
 
 
 def make_run(run: Run, context: BuildContext, record: RunRecord) -> Outcome:
@@ -85,7 +85,7 @@ def _validate(
     cv = replace(cv, scores=np.where(loaded.covered, cv.scores, np.nan))
     if "score_range" in estimator.get_params():
         estimator.set_params(score_range=cv.limits)
-    progress = part_of(context.progress, 0, VALIDATION_SHARE)
+    progress = part_of(context.progress, ENCODING_SHARE, VALIDATION_SHARE)
     if isinstance(estimator, ContextualRegressor):
         estimator.set_params(checkpoint=context.contextual_model)
         progress = _with_cost(progress, seconds_to_fit(int(cv.captions.sum())))

@@ -5,6 +5,7 @@ from typing import Any
 import streamlit as st
 
 from core.explain.explanation import Explanation
+from core.explain.vocabulary import NOT_A_SCENE
 from core.models.text_model import TextModel
 from core.render.html import render
 from core.render.report import EXAMPLES
@@ -38,7 +39,8 @@ def typed() -> list[str]:
 
 def show_scores(model: TextModel, explanation: Explanation) -> None:
     """Sets the score of each wording beside the combined one."""
-    if len(explanation.captions) > 1 and explanation.score is not None:
+    is_scored = explanation.score is not None and NOT_A_SCENE not in explanation.flags
+    if len(explanation.captions) > 1 and is_scored:
         alone = list(model.explain_all(explanation.captions))
         ui.html(render("wordings", explanation, alone), "wordings")
 
@@ -57,4 +59,4 @@ def _promise(model: TextModel, captions: int) -> str:
     levels = [round(facts.spearman or 0, 2) for facts in model.facts[captions - 1 : captions + 1]]
     if len(levels) < 2 or levels[1] <= levels[0]:
         return "The same scene, as someone else would put it"
-    return f"One more wording lifts the accuracy from {levels[0]:.2f} to {levels[1]:.2f}"
+    return f"One more wording lifts the rank correlation from {levels[0]:.2f} to {levels[1]:.2f}"

@@ -149,7 +149,9 @@ def _items(given: Items) -> list[str | Path]:
     """Returns captions as `str`, and clips and pictures as `Path`."""
     if isinstance(given, pd.DataFrame | Mapping):
         raise UserError("Give one caption, or a list or Series of them, not a table or a dict.")
-    items: list[str | Path] = [given] if isinstance(given, str | Path) else list(given)
+    items: list[str | Path] = (
+        list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    )
     for position, item in enumerate(items):
         if not isinstance(item, str | Path):
             raise UserError(

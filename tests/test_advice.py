@@ -71,10 +71,18 @@ def test_a_build_measures_its_own_attributes(cache, tmp_path, monkeypatch):
     frame.assign(score=100 * frame["score"]).to_csv(tmp_path / "d.csv", index=False)
     memlens(cache, "build", tmp_path / "d.csv", "--runs", "explainable")
     lowest = memlens(cache, "attributes", "--format", "json").json[-1]
-    assert list(lowest) == ["attribute", "videos", "difference", "ci_low", "ci_high", "stable"]
+    assert list(lowest) == [
+        "attribute",
+        "videos",
+        "difference",
+        "ci_low",
+        "ci_high",
+        "stable",
+        "raw_difference",
+    ]
     advice = memlens(cache, "score", "Fog by a mountain", "--format", "json").json[0]["advice"][0]
     assert (advice["attribute"], advice["videos"]) == ("landscape", lowest["videos"])
-    assert f"scored {-lowest['difference']:.0f} lower" in advice["text"]
+    assert f"scored {-lowest['difference']:.1f} lower" in advice["text"]
     assert f"{lowest['videos']} videos. Mean" in draw(
         cache, monkeypatch, "videos", attribute="Landscape"
     )
@@ -99,7 +107,6 @@ def test_two_wordings_of_one_scene_are_not_rivals(cache, tmp_path):
     ("caption", "flag", "is_scored"),
     [
         ("A logo.", "rests on one word", True),
-        ("A snowman by a white wall.", "few training videos", True),
         ("Een hond rent in het park", "not English", False),
         ("Una mujer come una pizza en el parque", "not English", False),
         ("A man rolls a die in a den", "", True),

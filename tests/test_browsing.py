@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.data.clips import local_video
+from core.explain.score_format import PERCENT
 from core.explain.term_lists import terms_asked_for
 from core.numbers import plain_number
 from core.render.vocabulary_plot import render_vocabulary
@@ -90,5 +91,5 @@ def test_the_plot_names_its_heaviest_words_however_rare():
     terms = pd.DataFrame({"weight": weights, "videos": 9, "stable": False})
     terms["term"] = [f"word{number}" for number in terms.index]
     terms.loc[[weights.argmax(), weights.argmin()], "videos"] = 4
-    plot = render_vocabulary(terms)
+    plot = render_vocabulary(terms, PERCENT)
     assert all(f">word{row}</text>" in plot for row in (weights.argmax(), weights.argmin()))

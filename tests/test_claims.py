@@ -138,7 +138,7 @@ def test_where_a_run_errs_is_shown_at_its_true_size(cache, monkeypatch):
     assert top["mean_error_low"] < 0.15 < top["mean_error_high"]
     assert top["mean_error"] == pytest.approx(0.15, abs=0.015)
     view = {"runs_view": "In words", "of": "Where it errs", "run": "mine"}
-    assert f"{top['mean_error']:+.3f}" in draw(cache, monkeypatch, "runs", **view)
+    assert f"{100 * top['mean_error']:+.1f}" in draw(cache, monkeypatch, "runs", **view)
 
 
 def test_dev_items_that_train_also_holds_are_left_out(cache):

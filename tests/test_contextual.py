@@ -47,7 +47,7 @@ def test_a_score_does_not_depend_on_its_batch(starter):
 
 
 def test_every_word_of_a_long_text_counts(starter):
-    start = " ".join(EXAMPLES[:80])
+    start = " ".join(EXAMPLES[:90])
     one, other = (starter.explain(f"{start} {end}") for end in ("A clown.", "A mountain."))
     assert len(one.words) > 700
     assert all(word.contribution for word in one.words if word.known)

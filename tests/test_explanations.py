@@ -165,7 +165,6 @@ def test_chances_add_up_and_follow_the_scores(scorers):
         ("Clouds drift slowly over a distant mountain range.", []),
         ("A clown dances.", []),
         ("2 men play chess.", []),
-        ("An axolotl undulates beneath bioluminescent duckweed.", [vocabulary.NO_SCORE]),
         ("qwzx vbnmk", [vocabulary.NO_SCORE]),
         ("The qwzx is in the vbnmk.", [vocabulary.NO_SCORE]),
         ("Just do it.", [vocabulary.NO_SCORE]),

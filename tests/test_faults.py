@@ -67,7 +67,7 @@ def test_a_change_rebuilds_only_what_depends_on_it(own_cache, tmp_path, layout, 
     changed = {slot for slot in before if before[slot] != after[slot]}
     assert changed == {"data", "register", "wording", *(s for s in before if s.endswith("/short"))}
     assert (result.code, own_cache.open("demo").unusable_runs) == (0, {})
-    assert own_cache.open("demo").run("lexicon").models == [str(word_vectors)]
+    assert own_cache.open("demo").run("semantic").models == [str(word_vectors)]
 
 
 def test_a_rebuild_keeps_imports_and_judges_them_anew(cache, table):
@@ -76,7 +76,7 @@ def test_a_rebuild_keeps_imports_and_judges_them_anew(cache, table):
     theirs = next(row for row in board(cache) if row["run"] == "theirs")
     assert theirs["n"] == 120
     assert theirs["spearman"] < 0.999
-    assert "Not out-of-fold" in theirs["note"]
+    assert theirs["note"] == "Covers 120 of 130 videos."
 
 
 def test_imports_are_never_attached_to_other_videos(cache, table):

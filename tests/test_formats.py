@@ -82,9 +82,14 @@ def test_format_3_opens_whole(tmp_path):
     assert explanation.score == pytest.approx(expected["score"])
     assert memlens(cache, "export", "--run", "blend").out == expected["submission"]
 
+    before = built.items.dataset
+    assert not built.run("theirs").out_of_fold  # That release had dealt its folds anew.
     data = api.build(pd.read_csv(cache.root / "whole.csv"), "study", runs="blend", cache=cache.root)
     assert data.videos["split"].value_counts().to_dict() == {"train": 45, "dev": 8, "test": 7}
     built = cache.open("study")
     assert built.run("blend").final_fit == "train+dev"
     assert len(built.items.features("video").ids) == 60
-    assert built.run("theirs").is_comparable("oof")
+    assert built.run("theirs").metrics["oof"].is_complete
+    now = built.items.dataset
+    fold_of = dict(zip(map(tuple, now.captions), now.folds, strict=True))
+    assert [fold_of[tuple(captions)] for captions in before.captions] == before.folds.tolist()

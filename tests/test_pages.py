@@ -26,7 +26,12 @@ CASES = [
     ("score", {"caption": "A Jewish clown", "word": "1"}, "can class people", "can class people"),
     ("score", {"caption": "A clown in Nike boots"}, "Describe what is seen instead", None),
     ("score", {"caption": "A clown\nA clown."}, "a repeat, so left out", None),
-    ("score", {"model": "semantic", "caption": "A clown"}, "Approximate", "'lexicon' was fitted"),
+    (
+        "score",
+        {"model": "semantic", "caption": "A clown"},
+        "Approximate",
+        "'contextual' was fitted",
+    ),
     ("score", {"model": "explainable", "caption": "A dog"}, "before any word", None),
     ("score", {"black_box": "True", "caption": "A clown"}, "'semantic' was", "Higher than"),
     ("score", {"score_view": "Compare", "pin": ["clown", "zzqq", "fog"]}, "than video 3", None),
@@ -45,7 +50,7 @@ CASES = [
     ("videos", {"plot": "Map of topics", "picked": "9e9 9e9 0 1"}, "No video matches", "Meanwhile"),
     ("videos", {"video": "180"}, "It has no human score", "Meanwhile"),
     ("videos", {"video": "1", "run": "bow-svr"}, "Explained by bow-svr", "Meanwhile"),
-    ("videos", {"video": "1", "run": "lda-svr"}, "lda-svr predicts 0.", "Meanwhile"),
+    ("videos", {"video": "1", "run": "lda-svr"}, "lda-svr predicts 73%", "Meanwhile"),
     ("runs", {}, "the paper's run 1", None),
     ("runs", {"runs_view": "Compare two", "split": "dev"}, "on 30 common", "on 1,500 common"),
     ("runs", {"runs_view": "One run", "run": "lexicon"}, "One exact weight a word", None),
@@ -109,7 +114,7 @@ def test_a_training_video_with_no_known_word(cache, tmp_path, monkeypatch):
     quick_build(cache, "d", tmp_path / "d.csv")
     text = draw(cache, monkeypatch, "videos", video="1")
     assert "is what it gives any such text" in text
-    assert "No training video shares a word" in text
+    assert "No training video is much like" in text
     assert NO_SCORE not in text
 
 

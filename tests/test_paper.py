@@ -15,6 +15,7 @@ from core.evaluation.findings import COLUMNS
 from core.evaluation.metrics import evaluate
 from core.evaluation.variance import profile_errors, split_variance
 from core.evaluation.verdicts import Estimate, Rule, Verdict
+from core.explain.score_format import PERCENT
 from core.explain.wording import errors_sentence
 from core.store.paper.claims import Check, checks
 from core.store.paper.measures import Leads, TopWord
@@ -157,7 +158,9 @@ def test_the_largest_errors_are_placed(tail, expected):
     rng = np.random.default_rng(1)
     predicted, errors = rng.normal(size=(2, 2000))
     human = predicted + errors + tail * rng.exponential(2, 2000) - 2 * tail
-    assert expected in errors_sentence("It", profile_errors(human, predicted, np.arange(2000)), 2)
+    assert expected in errors_sentence(
+        "It", profile_errors(human, predicted, np.arange(2000)), PERCENT
+    )
 
 
 def test_an_empty_cache_has_every_finding(cache, tmp_path):

@@ -55,7 +55,7 @@ def test_imports_and_features_follow_their_items_when_ids_change(cache, tmp_path
     built = cache.open("ads")
     theirs, human = built.run("theirs"), built.items.dataset.scores("score")
     np.testing.assert_array_equal(theirs.predictions, [*[np.nan] * 5, *human[5:]])
-    assert not theirs.out_of_fold
+    assert theirs.out_of_fold
     vectors = built.items.features("visual").for_videos(built.items.dataset.ids)
     assert np.isnan(vectors[:5]).all()
     np.testing.assert_allclose(vectors[5:, 0], human[5:], atol=0.07)
@@ -165,8 +165,8 @@ def test_items_of_both_data_sets_are_left_out_of_training(cache, tmp_path):
     shuffled = synthetic.table(150).assign(score=np.random.default_rng(0).random(150))
     copies = {"own": shuffled[:100], "copy": shuffled[:100][::-1], "more": shuffled}
     for name, frame in copies.items():
-        frame.assign(id=name + frame["id"]).to_csv(tmp_path / "t.csv", index=False)
-        quick_build(cache, name, tmp_path / "t.csv")
+        frame.assign(id=name + frame["id"]).to_csv(tmp_path / f"{name}.csv", index=False)
+        quick_build(cache, name, tmp_path / f"{name}.csv")
     command = ["build", "--name", "own", "--runs", "explainable", "--train-on"]
     assert "Left out of training 100 items" in memlens(cache, *command, "copy").err
     memlens(cache, *command, "more")

@@ -98,7 +98,7 @@ def test_vectors_return_with_their_items(cache, build, tmp_path, columns):
     vectors = ["--features", f"v={synthetic.write_features(tmp_path / 'v.npz', ITEMS)}"]
     build(ITEMS[columns], *vectors, "--runs", "v-ridge")
     before = cache.open("ads").run("v-ridge").predictions
-    assert "35 of its 70 items" in build(ITEMS[columns][::2], *vectors).err
+    assert "35 of its 70 items" in build(ITEMS[columns][::2]).err
     assert build(ITEMS[columns][::2], "--replace").code == build(ITEMS[columns]).code == 0
     np.testing.assert_array_equal(cache.open("ads").run("v-ridge").predictions, before)
 

@@ -133,7 +133,7 @@ def test_scripts_stand_side_by_side(cache, tmp_path):
     page = out.read_text()
     assert page.count("its brand, is recalled") == page.count("no film has a score or wins") == 1
     assert "<b>one" not in page
-    sums = re.findall(r"Average video (\S+), these words (\S+), score (\S+)\.", page)
+    sums = re.findall(r"Average video (\S+)%, these words (\S+) points, score (\S+)%\.", page)
     assert len(sums) == len(rows)
     for average, words, score in sums:
         assert float(average) + float(words.replace("−", "-")) == pytest.approx(float(score))

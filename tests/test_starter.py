@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 
 import pytest
 
@@ -30,7 +31,7 @@ def test_it_is_small_whole_and_holds_no_video(starter):
 def test_it_names_no_path_of_the_machine_that_made_it():
     records = list(STARTER_FOLDER.rglob("*.json"))
     assert records
-    assert [file for file in records if '"/' in file.read_text("utf-8")] == []
+    assert [file for file in records if re.search(r'"/\w', file.read_text("utf-8"))] == []
 
 
 @pytest.mark.parametrize("name", ["contextual", "lexicon", "explainable"])

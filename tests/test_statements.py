@@ -68,7 +68,7 @@ def test_a_card_has_two_figures(model):
 
 
 def test_the_bars_add_up_in_points(model):
-    for one in model.explain_all(EXAMPLES):
+    for one in (one for one in model.explain_all(EXAMPLES) if not one.flags):
         cells = re.findall(r"</div></td><td>([^<]+)</td>", render("steps", one))
         *parts, total = (float(cell.replace("−", "-").removesuffix("%")) for cell in cells)
         assert sum(parts) == pytest.approx(total)

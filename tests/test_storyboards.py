@@ -123,7 +123,7 @@ def test_two_edits_are_two_films(cache, looks, tmp_path):
         ]
         clips.write(tmp_path / name, frames)
     films = api.load("starter", cache=cache.root).storyboard(sorted(tmp_path.glob("*.mp4")))
-    only = f"Only in “long”: shot 2 ({films.table()['score'][1]:.3f})."
+    only = f"Only in “long”: shot 2 ({films.table()['score'][1]:.0%})."
     assert films.finding.startswith(
         f"“long” and “short” share 2 shots (1 with 2, 3 with 1). {only}"
     )
@@ -211,7 +211,7 @@ def test_a_build_from_pictures(cache, folder, looks, monkeypatch):
     assert len(built.items.dataset.captions[-1]) == 2
     assert from_jpeg(built.items.thumbnail(0)).size == clips.SIZE
     assert "machine-written" in draw(cache, monkeypatch, "videos", video="001.png")
-    assert "Human 0." in draw(cache, monkeypatch, "videos")
+    assert "Human 50%" in draw(cache, monkeypatch, "videos")
 
     # Corrected captions make a rebuild of the same items, and nothing is looked at again.
     table = pd.read_csv(scores)

@@ -73,8 +73,15 @@ def test_variant_equals_the_clean_file(tmp_path, name):
     assert dataset.folds.tolist() == read(tmp_path, CLEAN).folds.tolist()
 
 
-@given(st.lists(st.text("aé°ñßÉ’“€–×½кот猫か😀🎉كן;,\"'", min_size=1), min_size=1, max_size=5))
+@given(
+    st.lists(
+        st.text("aé°ñßÉ’“€–×½кот猫か😀🎉كן;,\"'", min_size=1).filter("–".__ne__),
+        min_size=1,
+        max_size=5,
+    )
+)
 def test_any_utf8_captions_come_back(tmp_path_factory, captions):
+    """A lone dash is left out, since it marks an empty cell."""
     path = tmp_path_factory.getbasetemp() / "any.csv"
     pd.DataFrame({"id": range(len(captions)), "caption": captions}).to_csv(path, index=False)
     assert read_caption_file(path).captions == [[caption] for caption in captions]

@@ -11,6 +11,7 @@ from sklearn.linear_model import Ridge
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
 import memlens as api
+from core.explain.score_format import PERCENT
 from core.explain.term_lists import one_form_each
 from core.render.forest import Estimate, forest_svg
 from core.render.vocabulary_plot import render_vocabulary
@@ -187,7 +188,7 @@ def test_figures_are_well_formed_svg(data):
     drawn = ElementTree.fromstring(forest_svg([Estimate(label, 0.1, -0.1, 0.2)], "axis"))
     assert label in drawn.itertext()
     terms = data.model("explainable").words()
-    assert "clown" in ElementTree.fromstring(render_vocabulary(terms)).itertext()
+    assert "clown" in ElementTree.fromstring(render_vocabulary(terms, PERCENT)).itertext()
 
 
 def test_all_of_the_api_has_docstrings():

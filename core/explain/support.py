@@ -25,7 +25,9 @@ class Support:
 
     @classmethod
     def of(cls, terms: pd.DataFrame) -> "Support":
-        """Reads a word model's table of terms."""
+        """Reads a word model's table of terms. A bare estimator's has no evidence."""
+        if "lead" not in terms:
+            return cls()
         measured = terms[terms["lead"].notna()]
         is_solid = measured["stable"] & (measured["videos"].fillna(0) >= MIN_VIDEOS_FOR_HEADLINE)
         leads = dict(zip(measured["term"].tolist(), measured["lead"].tolist(), strict=True))

@@ -1,7 +1,8 @@
 """Gives each word its status in a model, and flags text that is unlike the training captions."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections import ChainMap
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import get_args
 
@@ -11,11 +12,10 @@ from core.arrays import Ints, Mask
 from core.explain.explanation import Status, Word
 from core.limits import MIN_VIDEOS
 from core.text import scene_classifier
-from core.text.english import WordClass, words_of
 from core.text.names import has_name_capitals
 from core.text.scan import Scan
 from core.text.spelling import correction
-from core.text.wordlists import FOREIGN_GRAMMAR, GRAMMAR_WORDS, MINOR_WORDS
+from core.text.wordlists import FOREIGN_GRAMMAR, FUNCTION_WORDS, GRAMMAR_WORDS, MINOR_WORDS
 
 NO_CAPTION = "There is no caption, so there is no score."
 NO_SCORE = "The model knows no word here that says what is shown, so it gives no score."
@@ -27,7 +27,7 @@ NOT_A_SCENE = (
 TOO_LONG = "This is much longer than the training captions, so treat the score as a guess."
 ONE_WORD = "This score rests on one word. Say more of what is seen."
 NOT_ENGLISH = (
-    "This is mostly not English, which is all that this model knows, so it gives no score."
+    "This is mostly not English, or in words too rare for this model, so it gives no score."
 )
 STATUSES: tuple[Status, ...] = get_args(Status)
 OBSERVED, INFERRED, IGNORED, UNKNOWN, NEGATED, WITHHELD, NAME, REST = range(len(STATUSES))
@@ -35,6 +35,8 @@ OBSERVED, INFERRED, IGNORED, UNKNOWN, NEGATED, WITHHELD, NAME, REST = range(len(
 MAX_DOUBTED = 0.05
 # Training captions with a limit below this are single words or names themselves.
 SENTENCE_WORDS = 6
+# A model may have no count for these, and they are commoner than any word that it counts.
+_OF_FUNCTION_WORDS = dict.fromkeys(FUNCTION_WORDS, 10**9)
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,7 @@ class Bounds:
 class Vocabulary:
     """The terms that a model knows, and how unusual its training captions get."""
 
-    videos: Mapping[str, int]
+    videos: dict[str, int]
     """For each term with a weight, the training videos that use it."""
     bounds: Bounds = field(default_factory=Bounds)
 
@@ -96,7 +98,10 @@ class Vocabulary:
         not_a_scene = np.zeros(videos, bool)
         if self.bounds.are_scenes:
             margins = scene_classifier.margins(scanned, len(video_of))
-            not_a_scene = (np.bincount(video_of, margins) < 0) & (known > 0) & ~mostly_unknown
+            # "A logo" is too little to judge, and gets the flag for one word.
+            is_bare = (known == 1) & (np.bincount(video, minlength=videos) <= 2)
+            is_doubted = np.bincount(video_of, margins) < 0
+            not_a_scene = is_doubted & (known > 0) & ~mostly_unknown & ~is_bare
         too_long = np.zeros(videos, bool)
         lengths = np.bincount(scanned.caption[scanned.is_read], minlength=len(video_of))
         too_long[video_of[lengths > self.bounds.most_words]] = True
@@ -125,17 +130,16 @@ class Vocabulary:
 
         in_doubt = strange & (is_mostly(strange) & ~has_grammar)[video]
         terms = np.unique(scanned.term[in_doubt]).tolist()
-        english = [term for term in terms if self._may_be_english(scanned.words[term])]
-        return is_mostly(strange & ~(in_doubt & np.isin(scanned.term, english)))
+        slips = [term for term in terms if self._correction(scanned.words[term])]
+        return is_mostly(strange & ~(in_doubt & np.isin(scanned.term, slips)) if slips else strange)
 
-    def _may_be_english(self, word: str) -> bool:
-        """Returns whether an unknown word is a rare English one, or a typo of a known one."""
-        return word in words_of(WordClass.RARE) or bool(correction(word, self.videos))
+    def _correction(self, word: str) -> str | None:
+        return correction(word, ChainMap(self.videos, _OF_FUNCTION_WORDS))
 
     def spellings(self, words: Sequence[Word]) -> dict[str, str]:
         """Maps each unknown word that may be a slip, as typed, to the known word that was meant."""
         offers = {
-            word.text: correction(word.term, self.videos)
+            word.text: self._correction(word.term)
             for place, word in enumerate(words)
             if word.status == "unknown" and not (place and has_name_capitals(word.text))
         }

@@ -50,7 +50,9 @@ class WordModel(TextModel):
         `totals` has each video's sum of raw parts. Past the target's range, all of a video's
         contributions shrink by one factor.
         """
-        offsets, scales = np.array([(one.offset, one.scale) for one in self.calibrations])[levels].T
+        offsets, scales = np.array([(one.offset, one.scale) for one in self.calibrations], float)[
+            levels
+        ].T
         baselines = offsets + scales * intercept
         low, high = self.calibrations[0].limits
         scores, baselines = np.clip([baselines + scales * totals, baselines], low, high)

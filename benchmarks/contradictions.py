@@ -68,8 +68,8 @@ def _contradicted(model: TextModel, explanation: Explanation) -> Iterator[str]:
             here[" ".join(split_words(html.unescape(match["word"])))].add(match["sign"] in _UP)
     advised: dict[str, set[bool]] = defaultdict(set)
     for advice in explanation.advice:
-        for word in set(split_words(" ".join(advice.words))) - GRAMMAR_WORDS:
-            advised[word] |= _signs(_OF_VIDEOS, advice.text)
+        for term in set(split_words(" ".join(advice.words))) - GRAMMAR_WORDS:
+            advised[term] |= _signs(_OF_VIDEOS, advice.text)
     for position, word in enumerate(explanation.words):
         card = model.card(explanation, position)
         own = here[word.term] | _signs(_HERE, card.here)

@@ -106,7 +106,7 @@ def typing(inputs: Inputs) -> Iterator[Figure]:
                 box.press_sequentially(ending[:-1], delay=KEY_GAP)
                 tab.wait_for_timeout(KEY_GAP)
                 text = f"A woman{ending}"
-                tab.evaluate(_WATCH, [text, f"{model.explain(text).score:.3f}"])
+                tab.evaluate(_WATCH, [text, f"{model.explain(text).score:.0%}"])
                 tab.keyboard.press(ending[-1])
                 times.append(tab.evaluate("window.shown"))
     yield Figure("From the last key to the new score, median", float(np.median(times)), "ms")

@@ -12,10 +12,9 @@ from core.arrays import Floats
 from core.data.dataset import Dataset
 from core.data.folds import with_folds
 from core.models.words.term_weighting import AVERAGE
-from core.models.words.weights import lemma_uses
 from core.store.cache import Cache
 from core.store.run_records import StoredRun
-from core.text.counts import count_terms
+from core.text.counts import count_terms, lemma_uses
 from core.text.english import lemmas_of
 from core.text.withheld_lists import MAY_BE_WITHHELD
 

@@ -19,7 +19,6 @@ from core.evaluation.leads import measure_leads
 from core.evaluation.metrics import correlate
 from core.explain.score_format import PERCENT
 from core.explain.wording import errors_sentence
-from core.models.words.weights import lemma_uses
 from core.neural.pinning import find_checkpoint
 from core.progress import silent
 from core.render.paper import figures, is_difference
@@ -28,7 +27,7 @@ from core.store.cache import Cache
 from core.store.loading import load_model
 from core.store.paper.review import review
 from core.store.requests import BuildOptions
-from core.text.counts import count_terms
+from core.text.counts import count_terms, lemma_uses
 from core.text.english import lemmas_of
 from precompute.stages.perplexity import measure_surprise
 

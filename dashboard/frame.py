@@ -94,7 +94,7 @@ def _model_line(context: Context, run: StoredRun) -> str:
     label = model_label(run.name)
     data = f"{built.title} (the starter)" if built.name == STARTER else built.title
     target = f", {target_label(context.target)}" if len(built.targets) > 1 else ""
-    return f"Scored by {label}, fitted on {data}{target}"
+    return f"By {label}, fitted on {data}{target}"
 
 
 def _offer_starter() -> None:

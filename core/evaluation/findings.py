@@ -76,10 +76,11 @@ class Finding:
 
     @property
     def remark(self) -> str:
-        """A few words to stand beside the figure. Of several tests, they name the one shown."""
+        """A few words to stand beside the figure. Of several tests, they name the rival."""
         if self.measurement is None or self.ours is None:
             return ""
-        return self.ours.label if self.measurement.tests[1:] else self.measurement.remark
+        rival = self.ours.label.rpartition(" − ")[2]
+        return f"against {rival}" if self.measurement.tests[1:] else self.measurement.remark
 
     @property
     def stand_ins(self) -> list[str]:
@@ -123,6 +124,7 @@ class Review:
         for one in self.findings:
             if one.claim.is_papers:
                 by_check[one.claim, one.dataset.removesuffix(WITH_DEV)].add(one.verdict)
+        is_split = any(len(found) > 1 for found in by_check.values())
         verdicts = [
             (dataset, found.pop() if len(found) == 1 else Verdict.CANNOT_TELL)
             for (_, dataset), found in by_check.items()
@@ -130,10 +132,11 @@ class Review:
         counts = Counter(verdict for _, verdict in verdicts)
         undecided = Counter(name for name, verdict in verdicts if verdict is Verdict.CANNOT_TELL)
         where = "".join(f" ({count} on {name})" for name, count in undecided.most_common(1))
+        split = " Opposite verdicts count as undecided." * is_split
         return (
             f"Of {len(verdicts)} checks, the paper's claim holds in {counts[Verdict.HOLDS]} "
-            f"and does not hold in {counts[Verdict.DOES_NOT_HOLD] or 'none'}. "
-            f"The evidence cannot tell in {undecided.total() or 'none'}{where}."
+            f"and fails in {counts[Verdict.DOES_NOT_HOLD] or 'none'}. "
+            f"The evidence cannot tell in {undecided.total() or 'none'}{where}.{split}"
         )
 
     def table(self) -> pd.DataFrame:

@@ -6,10 +6,9 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Mask
-from core.models.words.weights import lemma_uses
 from core.store.item_data import ItemData
 from core.store.run_records import StoredRun
-from core.text.counts import count_terms
+from core.text.counts import count_terms, lemma_uses
 from core.text.english import lemma_of
 from core.text.scan import Syntax
 from core.text.search import Query

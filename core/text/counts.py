@@ -118,3 +118,13 @@ def counts_of_scan(scanned: Scan, rows: CaptionRows) -> TermCounts:
     shape = len(rows.video), len(scanned.terms)
     matrix = sparse.csr_array((np.ones(len(captions)), (captions, terms)), shape)
     return TermCounts(scanned.terms, matrix, rows)
+
+
+def lemma_uses(counts: TermCounts, lemmas: "pd.Index[str]") -> Sparse:
+    """Returns a matrix (videos, lemmas), with 1 where a video uses any form of the lemma."""
+    lemma = lemmas.get_indexer(counts.lemmas)
+    forms = np.flatnonzero(lemma >= 0)
+    to_lemma = sparse.csr_array(
+        (np.ones(len(forms)), (forms, lemma[forms])), (len(lemma), len(lemmas))
+    )
+    return (counts.by_video @ to_lemma > 0).astype(float)

@@ -77,7 +77,7 @@ def test_every_change_of_scale_works_on_every_page(scaled, page):
 def test_a_range_stays_with_its_scale(scaled, page):
     visit(page, scaled.url("videos", dataset="shares"))
     page.get_by_role("slider").nth(1).press("PageDown")
-    expect(page.get_by_text("Human score: 0.000 to 0.")).to_be_visible()
+    expect(page.get_by_text("Human score: 0% to ")).to_be_visible()
     choose(page, "Data set", "views")
     expect(page.get_by_text("80 videos. Mean")).to_be_visible()
 

@@ -169,7 +169,7 @@ def test_dev_only_predictions_get_their_own_verdict(page, server, tmp_path):
     expect(page.get_by_text("ondev has predictions for 0 training videos")).to_be_visible()
     press(page, "train, out-of-fold")
     expect(page.get_by_text("ondev has no predictions on train")).to_be_visible()
-    assert memlens(server.cache, "remove", "demo", "--run", "ondev").code == 0
+    assert memlens(server.cache, "remove", "demo", "--run", "ondev", "--force").code == 0
 
 
 @pytest.mark.parametrize("text", ["A $5 bill, 1 2 3 of a kind", "ילד רץ עם dog גדול cat"])
@@ -194,9 +194,9 @@ def test_the_score_follows_the_keys_and_an_edit_is_measured_from_its_start(page,
     box = page.get_by_role("textbox", name="Describe what is seen")
     box.press("End")
     box.press_sequentially(" soup", delay=150)
-    expect(page.locator(".ml-score")).to_have_text(f"{after:.3f}")
+    expect(page.locator(".ml-score")).to_have_text(f"{model.explain('A man eats soup').score:.0%}")
     moved = page.get_by_text("Your edit moved the score")
-    expect(moved).to_contain_text(f"{abs(after - before):.3f}: added “soup”")
+    expect(moved).to_contain_text(f"{100 * abs(after - before):.1f} points: added “soup”")
     expect(box).to_be_focused()
     follow(page, server.url(dataset="starter", caption="A man eats rice"))
     expect(moved).to_have_count(0)

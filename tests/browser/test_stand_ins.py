@@ -19,11 +19,11 @@ def test_the_black_box_scores_and_gives_a_second_opinion(page, server):
     score = api.load("demo", "semantic", cache=server.cache.root).explain(text).score
     visit(page, server.url(dataset="demo", caption=text))
     page.get_by_text("Does the black box agree?").click()
-    expect(page.locator(".ml-card .ml-score")).to_have_text(f"{score:.3f}")
+    expect(page.locator(".ml-card .ml-score")).to_have_text(f"{score:.0%}")
     press(page, "Change")
     choose(page, "Model", "the black box")
-    expect(page.locator(".ml-score")).to_have_text(f"{score:.3f}")
-    expect(page.get_by_text("A black box has no weight for a word")).to_be_visible()
+    expect(page.locator(".ml-score")).to_have_text(f"{score:.0%}")
+    expect(page.get_by_text("A black box has no evidence for a word")).to_be_visible()
 
 
 def test_a_refused_model_gets_a_message(page, cache, tmp_path, monkeypatch):

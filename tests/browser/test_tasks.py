@@ -28,11 +28,11 @@ def test_a_stakeholder_demo(page, server, tmp_path):
     visit(page, server.url(dataset="starter"))
     expect(page.get_by_text("A memorability score is the share of people")).to_be_visible()
     expect(page.get_by_text("not on slogans")).to_be_visible()
-    expect(page.locator(".ml-score")).to_have_text(re.compile(r"0\.\d{3}"))
+    expect(page.locator(".ml-score")).to_have_text(re.compile(r"^\d\d%$"))
 
     enter(page, "Describe what is seen", "A woman feeds a dog.")
     expect(page.locator(".ml-score")).to_have_text(
-        f"{model.explain('A woman feeds a dog.').score:.3f}"
+        f"{model.explain('A woman feeds a dog.').score:.0%}"
     )
     press(page, "Pin to compare")
     press(page, "woman")
@@ -106,7 +106,7 @@ def test_why_is_the_model_wrong_here(page, server):
     expect(
         page.get_by_text(f"fold {built.items.dataset.folds[row]}, which never saw this video")
     ).to_be_visible()
-    expect(page.locator(".ml-score")).to_have_text(f"{built.run('lexicon').predictions[row]:.3f}")
+    expect(page.locator(".ml-score")).to_have_text(f"{built.run('lexicon').predictions[row]:.0%}")
     expect(page.get_by_role("button", name="Play from the web")).to_be_visible()
     press(page, "Back to all videos")
     expect(page.locator(".ml-chip")).to_have_text(["Split: train", "Selected on the plot"])
@@ -127,7 +127,8 @@ def test_which_words_matter(page, server):
     expect(page.get_by_text("Described with “clown”")).to_be_visible()
     follow(page, server.url("words", dataset="demo", words_view="Test a hypothesis"))
     enter(page, "Videos described with any of", "clown")
-    verdict = api.dataset("demo", cache=server.cache.root).contrast("clown").verdict
+    difference = api.dataset("demo", cache=server.cache.root).contrast("clown").difference
+    verdict = f"score higher than the rest: {100 * difference:+.1f} points"
     expect(page.get_by_text(verdict)).to_be_visible()
     assert download(page, "Download SVG").startswith("<svg")
     navigate(page, "Topics")
@@ -177,4 +178,4 @@ def test_sessions_get_their_own_results(page, server):
     for tab, name, caption in zip(tabs, names, captions, strict=True):
         score = api.load(name, cache=server.cache.root).explain(caption).score
         expect(tab.locator(".ml-caption")).to_have_text(caption)
-        expect(tab.locator(".ml-score")).to_have_text(f"{score:.3f}")
+        expect(tab.locator(".ml-score")).to_have_text(f"{score:.0%}")

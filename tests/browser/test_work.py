@@ -77,7 +77,7 @@ def test_a_board_is_kept(page, cache, tmp_path, no_machine_captions):
             "Shot 2 scores lowest",
             "Spring &amp; more",
             "&lt;b&gt;",
-            f"{score:.3f}",
+            f"{score:.0%}",
             "image/jpeg",
         ]
         assert all(part in report for part in parts)

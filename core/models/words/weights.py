@@ -4,9 +4,8 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
-from core.arrays import Floats, Sparse
+from core.arrays import Floats
 from core.evaluation.leads import measure_leads
 from core.evaluation.resampling import jackknife_margins
 from core.explain.term_lists import OF_THINGS
@@ -14,7 +13,7 @@ from core.limits import MIN_VIDEOS
 from core.models.calibration import FULL
 from core.models.validation import CrossValidationResult, FoldModel
 from core.models.words.linear_model import WordArithmetic
-from core.text.counts import TermCounts
+from core.text.counts import lemma_uses
 from core.text.english import lemmas_of
 
 
@@ -82,16 +81,6 @@ def with_evidence(table: pd.DataFrame, validated: CrossValidationResult) -> pd.D
     if syntax.counts_names:
         table[OF_THINGS] = True
     return table.sort_values(["weight", "term"], ascending=[False, True])
-
-
-def lemma_uses(counts: TermCounts, lemmas: "pd.Index[str]") -> Sparse:
-    """Returns a matrix (videos, lemmas), with 1 where a video uses any form of the lemma."""
-    lemma = lemmas.get_indexer(counts.lemmas)
-    forms = np.flatnonzero(lemma >= 0)
-    to_lemma = sparse.csr_array(
-        (np.ones(len(forms)), (forms, lemma[forms])), (len(lemma), len(lemmas))
-    )
-    return (counts.by_video @ to_lemma > 0).astype(float)
 
 
 def _on_scale_of(full: Floats, by_fold: Floats, videos: Floats) -> Floats:

@@ -2,6 +2,7 @@
 
 import html
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -67,6 +68,12 @@ def test_a_card_has_two_figures(model):
     assert len(re.findall(r"[\d.]+ points", f"{card.here} {card.elsewhere}")) == 2
 
 
+def test_the_largest_word_has_a_bar_however_slight(model):
+    one = model.explain("A dog runs.")
+    slight = replace(one, model=replace(one.model, step=10))
+    assert re.search("<th>(dog|runs)</th>", render("steps", slight))
+
+
 def test_the_bars_add_up_in_points(model):
     for one in (one for one in model.explain_all(EXAMPLES) if not one.flags):
         cells = re.findall(r"</div></td><td>([^<]+)</td>", render("steps", one))
@@ -104,6 +111,7 @@ def test_a_slogan_has_no_headline_on_the_page_and_a_flag_in_a_file(cache, monkey
     assert "in 100 viewers" not in page
     assert "Why trust it?" not in page
     assert "average video" not in page
+    assert "In this caption it counts" not in page
     result = memlens(cache, "score", "Banking that puts you first", "--format", "csv")
     assert NOT_A_SCENE in result.out
 

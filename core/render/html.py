@@ -83,9 +83,8 @@ def waterfall(explanation: Explanation) -> Waterfall:
     assert explanation.score is not None
     totals = word_totals(explanation)
     largest = sorted(totals, key=lambda pair: -abs(pair[1]))[:MAX_STEPS]
-    values = [
-        pair for pair in totals if pair in largest and not is_slight(pair[1], explanation.model)
-    ]
+    notable = [pair for pair in largest if not is_slight(pair[1], explanation.model)]
+    values = [pair for pair in totals if pair in (notable or largest[:1])]
     rest = sum(word.contribution for word in explanation.words) - sum(v for _, v in values)
     if not math.isclose(rest, 0, abs_tol=1e-9 * explanation.model.step):
         values.append(("other words", rest))

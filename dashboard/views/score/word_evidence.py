@@ -1,9 +1,11 @@
 """The clicked word on the Score page, and its evidence."""
 
 from core.explain.explanation import Explanation
+from core.explain.figures import headline_words, rounded
+from core.explain.vocabulary import NOT_A_SCENE
 from core.models.text_model import TextModel
 from core.render.html import render
-from core.text.people import people_group
+from core.text.people import is_about_people, people_group
 from core.text.wordlists import MINOR_WORDS
 from dashboard import ui
 
@@ -14,11 +16,16 @@ MIN_SHARE = 1 / 3
 def chosen_position(explanation: Explanation, clicked: str) -> int | None:
     """Returns the clicked word.
 
-    Otherwise the one that matters most, with a preference for stable ones.
+    Otherwise the headline's word, or the one that matters most, with a preference for those that
+    are well supported and not about people. Text that is no scene opens no card unasked.
     """
     words = explanation.words
     if clicked.isdecimal() and int(clicked) < len(words):
         return int(clicked)
+    if NOT_A_SCENE in explanation.flags:
+        return None
+    if named := "".join(headline_words(rounded(explanation, explanation.model.format.digits))):
+        return [word.text for word in words].index(named)
     sizes = {
         position: abs(word.contribution)
         for position, word in enumerate(words)
@@ -26,7 +33,8 @@ def chosen_position(explanation: Explanation, clicked: str) -> int | None:
     }
     least = MIN_SHARE * max(sizes.values(), default=0)
     strong = sorted((at for at in sizes if sizes[at] >= least), key=lambda at: -sizes[at])
-    borne_out = [at for at in strong if words[at].term in explanation.well_supported]
+    supported = {term for term in explanation.well_supported if not is_about_people(term)}
+    borne_out = [at for at in strong if words[at].term in supported]
     return next(iter(borne_out or strong), None)
 
 

@@ -9,3 +9,5 @@ if "OMP_WAIT_POLICY" not in os.environ:
     # A brief spin still bridges the gaps between the small steps of writing a caption.
     os.environ.setdefault("GOMP_SPINCOUNT", "10000")
 os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
+# ONNX Runtime otherwise starts an uploader of usage events as it loads, and stores a device id.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"

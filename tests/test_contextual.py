@@ -1,5 +1,6 @@
 """`contextual`: the starter's network, and a tiny one that is fitted here."""
 
+import os
 import subprocess
 import sys
 
@@ -82,6 +83,14 @@ def test_scoring_imports_no_torch():
     modules = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert "onnxruntime" in modules
     assert {"torch", "transformers", "onnx", "huggingface_hub"}.isdisjoint(modules)
+
+
+def test_scoring_leaves_no_telemetry_behind(tmp_path):
+    folders = dict.fromkeys(["HOME", "TMPDIR", "XDG_CACHE_HOME"], str(tmp_path))
+    environment = os.environ | folders | {"ORT_DISABLE_TELEMETRY": "0"}
+    script = "import memlens; memlens.load('starter').explain('A dog')"
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env=environment, check=True)
+    assert list(tmp_path.iterdir()) == []
 
 
 @pytest.fixture(scope="module")

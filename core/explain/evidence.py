@@ -56,10 +56,7 @@ class Evidence:
         """Says in everyday words how the term's videos fared."""
         things = f"{item_noun(model)}s"
         if self.videos is None:
-            return (
-                f"That is estimated from similar words, since fewer than {MIN_VIDEOS} training "
-                f"{things} use it."
-            )
+            return f"That {_is_estimated(model)}"
         if math.isnan(self.lead):
             return f"All {self.videos:,} training {things} use it, so it tells none of them apart."
         doubt = ", which could be chance" if self.verdict is Verdict.CHANCE else ""
@@ -71,7 +68,7 @@ class Evidence:
     def sentence(self, model: ModelFacts) -> str:
         """Says how the term's videos fared, and what to make of its weight."""
         if self.videos is None:
-            return self.videos_sentence(model).replace("That", "Its weight", 1)
+            return f"Its weight {_is_estimated(model)}"
         lead = self.videos_sentence(model).removesuffix(".")
         if math.isnan(self.lead) or self.verdict is Verdict.CHANCE:
             return f"{lead}."
@@ -85,6 +82,12 @@ class Evidence:
         return (
             f"{lead}. Its own weight is unsure: the words that come with it may account for that."
         )
+
+
+def _is_estimated(model: ModelFacts) -> str:
+    things = f"{item_noun(model)}s"
+    why = f"fewer than {MIN_VIDEOS} training {things} use it"
+    return f"is estimated from similar words, since {why}."
 
 
 def evidence_for(table: pd.DataFrame, terms: list[str]) -> list[Evidence]:

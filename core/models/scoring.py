@@ -3,6 +3,7 @@
 from functools import partial
 
 import numpy as np
+import pandas as pd
 
 from core.data.dataset import Dataset
 from core.evaluation.metrics import Metrics, evaluate
@@ -32,21 +33,22 @@ def describe_scoring(
     cv = validated.cv
     scored = np.isfinite(dataset.scores(target)) & dataset.has_caption
 
-    def measure(level: int, draws: int) -> dict[str, Metrics]:
-        predictions = validated.predictions(scored, level)
+    predictions = [validated.predictions(scored, level) for level in (*cv.levels[:-1], MAX_LEVELS)]
+
+    def measure(of_level: pd.DataFrame, draws: int) -> dict[str, Metrics]:
         return evaluate(
-            dataset, target, predictions, on_scale=True, cross_validated=True, draws=draws
+            dataset, target, of_level, on_scale=True, cross_validated=True, draws=draws
         ).metrics
 
-    from_fewer = list(map_in_threads(partial(measure, draws=LEVEL_REPLICATES), cv.levels[:-1]))
+    from_fewer = list(map_in_threads(partial(measure, draws=LEVEL_REPLICATES), predictions[:-1]))
     sample = np.random.default_rng(0).permutation(cv.videos_outside())[:SAMPLE_VIDEOS]
     captions = tuple(caption for video in sample for caption in dataset.captions[video])
     scanned = validated.X.caption_set.once(captions, partial(scan, captions))
-    by_captions = [*from_fewer, metrics or measure(MAX_LEVELS, REPLICATES)]
-    trust = []
-    for level, by_split in zip([*cv.levels[:-1], MAX_LEVELS], by_captions, strict=True):
-        predicted = validated.predictions(scored, level)["score"].to_numpy()
-        trust.append(measure_trust(dataset, target, predicted, by_split["oof"]))
+    by_captions = [*from_fewer, metrics or measure(predictions[-1], REPLICATES)]
+    trust = [
+        measure_trust(dataset, target, of_level["score"].to_numpy(), by_split["oof"])
+        for of_level, by_split in zip(predictions, by_captions, strict=True)
+    ]
     return Scoring(
         calibrations={part: tuned.calibrations for part, tuned in validated.parts.items()},
         by_captions=by_captions,

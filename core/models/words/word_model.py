@@ -50,9 +50,8 @@ class WordModel(TextModel):
         `totals` has each video's sum of raw parts. Past the target's range, all of a video's
         contributions shrink by one factor.
         """
-        offsets, scales = np.array([(one.offset, one.scale) for one in self.calibrations], float)[
-            levels
-        ].T
+        by_level = np.array([(one.offset, one.scale) for one in self.calibrations], float)
+        offsets, scales = by_level[levels].T
         baselines = offsets + scales * intercept
         low, high = self.calibrations[0].limits
         scores, baselines = np.clip([baselines + scales * totals, baselines], low, high)

@@ -9,7 +9,7 @@ import streamlit as st
 from core.errors import UserError
 from core.render.html import stylesheet
 from core.store.housekeeping import sweep
-from dashboard import access, confirmation, lost_input, state, store, ui
+from dashboard import access, confirmation, dataset_choice, lost_input, state, store, ui
 from dashboard.views import paper, surprise, topics
 from dashboard.views.data import page as data
 from dashboard.views.runs import page as runs
@@ -45,8 +45,6 @@ def rerun() -> None:
         st.Page(lambda: None, title=name.capitalize(), url_path=name, default=name == "score")
         for name in PAGES
     ]
-    # Drawn inside its st.Page, a page's widgets would take their choices out of every link that
-    # leaves it. Those of the main script keep them.
     draw(st.navigation(pages, position="top").url_path or "score")
 
 
@@ -58,9 +56,11 @@ def _sweep(cache: Path) -> None:
 
 def draw(page: str) -> None:
     """Draws one page, and shows a user's error in its place."""
-    state.begin(page)
+    state.begin(page, dataset_choice.from_menu)
+    ui.begin()
     confirmation.begin()
     st.html(f"<style>{stylesheet()}{LAYOUT}</style>")
+    notices = st.empty()
     # Each page has a slot of its own, so the last page is gone before this one's widgets appear.
     slots = {name: st.container() if name == page else st.empty() for name in PAGES}
     with slots[page]:
@@ -68,5 +68,9 @@ def draw(page: str) -> None:
             PAGES[page]()
         except UserError as error:
             ui.problem(error)
-    ui.show_address(page)
+    with notices:
+        ui.warn(*state.notices())
+    state.finish()
+    dataset_choice.share(page)
+    ui.outlast_reloads()
     confirmation.show()

@@ -1,6 +1,6 @@
 // The browser's side of dashboard/ui.py. `data` holds markup, an address, or a file.
 
-// Streamlit treats a step in the history as the whole state, so a link needs nothing else.
+// A step in the history sets all of a page's choices, so a link needs nothing else.
 function go(address) {
   const keepsPlace = address.startsWith("?");
   const url = new URL(keepsPlace ? location.href : address, location.href);
@@ -45,31 +45,48 @@ function restorePlace(root) {
   scrollAfter([0, 150, 400], () => main().scrollTo(0, place.top));
 }
 
-function reveal(key) {
-  scrollAfter([100], () => {
+// Scrolls to a container that is out of view, as a word's card is on a phone. Else nothing moves.
+function reveal(key, delays = [100]) {
+  scrollAfter(delays, () => {
     const target = document.querySelector(`.st-key-${key}`);
     const top = target?.getBoundingClientRect().top;
-    if (top < 60 || top > innerHeight - 60) target.scrollIntoView({ block: top < 60 ? "start" : "end" });
+    if (top < 60 || top > innerHeight - 120) target.scrollIntoView({ block: top < 60 ? "start" : "center" });
   });
 }
 
-// On a phone, a word's card lies below the bars. Elsewhere it is in view, and nothing moves.
-function revealCard() {
-  const card = () => document.querySelector(".st-key-evidence");
-  if (card()?.getBoundingClientRect().top > innerHeight - 120) {
-    scrollAfter([0, 500], () => card()?.scrollIntoView({ block: "center" }));
-  }
+// Returns the name that a text box of dashboard/controls.py has in the address.
+function choiceOf(box) {
+  if (!box.matches("[data-testid=stTextInput] input")) return undefined;
+  return box.closest("[class*=st-key-choice-]")?.className.match(/st-key-choice-[a-z]+-(\w+)/)[1];
+}
+
+function isInAddress(box) {
+  return choiceOf(box) && (new URLSearchParams(location.search).get(choiceOf(box)) ?? "") === box.value;
 }
 
 // A box sends its text when it loses the focus, so it must lose that before the page is left.
 if (!window.memlensListens) {
   window.memlensListens = true;
   const finishTyping = () => document.activeElement?.matches("textarea, input:not([role=combobox])") && document.activeElement.blur();
+  // The server writes the address a moment later, and a link may be clicked before that.
+  addEventListener("change", ({ target }) => {
+    if (!choiceOf(target) || isInAddress(target)) return;
+    const url = new URL(location.href);
+    url.searchParams.set(choiceOf(target), target.value);
+    history.replaceState({}, "", url);
+  });
   // A reload may come too soon for that, so the browser asks first if the text has changed.
   addEventListener("beforeunload", (event) => {
-    document.activeElement?.addEventListener("change", () => event.preventDefault(), { once: true });
+    const box = document.activeElement;
+    if (!box || isInAddress(box)) return;
+    box.addEventListener("change", () => event.preventDefault(), { once: true });
     finishTyping();
   });
+  // Each of a page's views is a step in the history. The server then writes that step's address.
+  addEventListener("click", ({ target }) => {
+    if (!target.closest?.("[class*=st-key-choice-][class*=_view-] [aria-checked=false]")) return;
+    History.prototype.pushState.call(history, {}, "", location.href);
+  }, true);
   addEventListener("popstate", finishTyping, true);
   for (const type of ["popstate", "wheel", "touchmove"]) addEventListener(type, cancelScrolls, true);
   // A shot's box wraps, and Enter still sends it. Shift+Enter starts another line.
@@ -82,16 +99,11 @@ if (!window.memlensListens) {
   }, true);
 }
 
-// Streamlit adds a step for each choice that it restores. Only pages and links should be steps.
+// Streamlit adds a step each time that it writes the address. Only pages and links should be steps.
 history.pushState = (state, title, url) => {
   const samePage = new URL(url, location.href).pathname === location.pathname;
   History.prototype[samePage ? "replaceState" : "pushState"].call(history, state, title, url);
 };
-
-function showAddress({ page, query }) {
-  const url = new URL(`./${page}?${query}`, location.href);
-  if (url.pathname === location.pathname) history.replaceState({}, "", url);
-}
 
 // The file is in the page already, so no later rerun on the server can take it away.
 function save({ name, text }) {
@@ -127,21 +139,21 @@ function play({ shot, page, player, start }) {
 }
 
 // Each tab has its own sessionStorage, which outlasts a reload and is in no link.
-function remember(known, setStateValue) {
-  const all = { ...JSON.parse(sessionStorage.memlens ?? "{}"), ...known };
-  sessionStorage.memlens = JSON.stringify(all);
-  if (Object.keys(all).length > Object.keys(known).length) setStateValue("recalled", all);
+function remember({ remember, session }, setStateValue) {
+  const earlier = JSON.parse(sessionStorage.memlensTab ?? "{}");
+  sessionStorage.memlensTab = JSON.stringify({ remember, session });
+  if (earlier.remember && earlier.session !== session) setStateValue("recalled", earlier.remember);
 }
 
 export default function ({ data, parentElement, setStateValue }) {
-  if (data.remember) return remember(data.remember, setStateValue);
+  if (data.remember) return remember(data, setStateValue);
   const root = parentElement.querySelector(".ml-root");
   if (data.once) {
     window.memlensDone ??= new Set();
     if (window.memlensDone.has(data.once)) return;
     window.memlensDone.add(data.once);
     if (data.reveal) return reveal(data.reveal);
-    return data.file ? save(data.file) : data.go ? go(data.go) : showAddress(data);
+    return data.file ? save(data.file) : go(data.go);
   }
   if (root.shown !== data.html) root.innerHTML = root.shown = data.html;
   restorePlace(root);
@@ -163,7 +175,7 @@ export default function ({ data, parentElement, setStateValue }) {
     if (!target || event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
     go(target.dataset.go || target.getAttribute("href"));
-    if (target.matches(".ml-word")) revealCard();
+    if (target.matches(".ml-word")) reveal("evidence", [0, 500]);
   };
   root.onkeydown = (event) => {
     if (event.target.role === "button" && [" ", "Enter"].includes(event.key)) {

@@ -37,7 +37,7 @@ def ask(text: str, yes: str, on_yes: Action, on_no: Action | None = None) -> Non
 
 def begin() -> None:
     """Drops a question that the user has left by Back or a link."""
-    if state.came_by_link() or state.came_by_menu():
+    if state.is_arrival():
         st.session_state.pop(_OPEN, None)
 
 

@@ -1,70 +1,84 @@
-"""The choice of data set, which lasts from page to page.
+"""The two choices that last from page to page: the data set to browse, and the model that scores.
 
-A public data set is fetched to be browsed. Its model is much weaker on typed text than the
-starter's, so the pages that score text take it only where the user chooses it, or a link names it.
+Both are `dataset` in an address, and the page says which one is meant. A public data set's model
+is much weaker on typed text than the starter's, so it never scores text by default.
 """
 
 from typing import Any
 
-import streamlit as st
-
 from core.data.public import PUBLIC
-from dashboard import state, store, ui
+from dashboard import controls, state, store
 
+BROWSED, SCORER = "browsed", "scorer"
+SHARED_CHOICES = {BROWSED: ("dataset", "target"), SCORER: ("dataset", "target", "model")}
+SCORING_PAGES = ("score", "storyboard")
 # These name things of one data set or scale, and mean something else in the next.
-TARGET_CHOICES = ("picked", "page")
+TARGET_CHOICES = ("picked", "page", "human", "error", "stable", "covered_by", "largest_errors")
 DATASET_CHOICES = (
     *TARGET_CHOICES,
     "video",
+    "explained_by",
     "topic",
     "topic_filter",
     "action",
     "split_filter",
     "uses",
+    "counted_by",
     "with_words",
     "without_words",
     "compared",
     "held_fixed",
     "adjust",
     "slices",
+    "columns",
+    "column:*",
 )
 
 
-def choose_dataset(place: Any, scores_text: bool = False) -> str:
+def _purpose(page: str) -> str:
+    return SCORER if page in SCORING_PAGES else BROWSED
+
+
+def choose_dataset(place: Any) -> str:
     """Draws the choice of data set, and returns its name."""
     names = store.cache().names()
-    asked = st.query_params.get("dataset")
-    is_unchosen = st.session_state.get("dataset") not in names and asked not in names
-    if is_unchosen:
-        state.put("dataset", names[0])
-    may_switch = is_unchosen or state.came_by_menu()
-    if scores_text and may_switch:
-        _set_public_aside(names)
-    elif not scores_text:
-        _take_public_back(names, may_switch)
+    scores_text = _purpose(state.page()) == SCORER
+    default = next(name for name in names if not (scores_text and name in PUBLIC))
     with place:
-        # With no default, the address always names the data set, and a newer build moves no one.
-        name = state.optional("Data set", "dataset", names, resets=DATASET_CHOICES)
-        name = state.drew("dataset", name or names[0])
-    if asked and asked not in names:
-        ui.warn(f"There is no data set '{asked}' here. Showing {name}.")
-    if scores_text:
-        st.session_state["scored_with"] = name
-    st.session_state["context"] = {"dataset": name}
+        name = controls.select(
+            "Data set", "dataset", names, default, resets=DATASET_CHOICES, is_scope=True
+        )
+    # The address always names the data set, so that a newer build moves no one.
+    state.show("dataset", [name])
+    state.keep_in_links(dataset=name)
     return name
 
 
-def _set_public_aside(names: list[str]) -> None:
-    """Returns to the data set that last scored text, or else to the newest that is not public."""
-    current = st.session_state.get("dataset")
-    last = st.session_state.get("scored_with")
-    if current in PUBLIC and current != last:
-        instead = last if last in names else next(name for name in names if name not in PUBLIC)
-        st.session_state["set_aside"] = current, instead
-        state.put("dataset", instead)
+def share(page: str) -> None:
+    """Hands this page's data set or model on to the pages of its kind that the menu opens."""
+    choices, purpose = state.remembered()[page], _purpose(page)
+    if "dataset" in choices and not _has_own_model(choices):
+        state.remembered()[purpose] = {
+            key: choices[key] for key in SHARED_CHOICES[purpose] if key in choices
+        }
 
 
-def _take_public_back(names: list[str], may_switch: bool) -> None:
-    public, instead = st.session_state.pop("set_aside", (None, None))
-    if may_switch and public in names and st.session_state.get("dataset") == instead:
-        state.put("dataset", public)
+def from_menu(page: str) -> state.Choices:
+    """Returns the choices that the menu opens a page with: its last ones, on the shared data."""
+    last, purpose = state.remembered().get(page, {}), _purpose(page)
+    shared = state.remembered().get(purpose)
+    if shared is None or _has_own_model(last):
+        return dict(last)
+    outdated: tuple[str, ...] = SHARED_CHOICES[purpose]
+    if last.get("dataset") != shared["dataset"]:
+        outdated += DATASET_CHOICES
+    elif last.get("target") != shared.get("target"):
+        outdated += TARGET_CHOICES
+    for key in state.matching(last, outdated):
+        del last[key]
+    return last | shared
+
+
+def _has_own_model(choices: state.Choices) -> bool:
+    """Returns whether the choices open a saved board, which keeps its own model."""
+    return choices.get("board", ["new"]) != ["new"]

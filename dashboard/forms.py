@@ -189,11 +189,11 @@ class LinkedForm(Form):
 
     def answers(self) -> dict[str, Any]:
         with suppress(ValueError, TypeError, AttributeError):  # Anyone can edit an address.
-            return Choices.parse(json.loads(st.session_state.get(self.KEY) or "{}")).mentioned
+            return Choices.parse(json.loads("".join(state.peek(self.KEY)) or "{}")).mentioned
         return {}
 
     def save_answers(self, answers: dict[str, Any]) -> None:
-        state.keep(self.KEY, json.dumps(answers))
+        state.put(self.KEY, json.dumps(answers))
 
 
 def _in(section: Section) -> list[Option]:

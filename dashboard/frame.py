@@ -7,9 +7,9 @@ import streamlit as st
 from core.data.dataset import TARGET_LABELS
 from core.explain.wording import model_label
 from core.store.cache import STARTER
-from core.store.run_records import StoredRun
-from dashboard import job_controls, state, store, ui
-from dashboard.dataset_choice import TARGET_CHOICES, choose_dataset
+from core.store.run_records import RunKind, StoredRun
+from dashboard import controls, job_controls, state, store, ui
+from dashboard.dataset_choice import SCORING_PAGES, TARGET_CHOICES, choose_dataset
 from dashboard.store import Context
 
 
@@ -35,15 +35,21 @@ def mention_news(context: Context) -> None:
     job_controls.mention_elsewhere()
 
 
-def choose_data(dataset_place: Any, target_place: Any, scores_text: bool = False) -> Context:
+def choose_data(dataset_place: Any, target_place: Any) -> Context:
     """Draws the choices of data set and target."""
-    built = store.open_dataset(choose_dataset(dataset_place, scores_text))
+    built = store.open_dataset(choose_dataset(dataset_place))
     with target_place:
-        target = state.select(
-            "Target", "target", built.targets, built.choose_target(), target_label, TARGET_CHOICES
+        target = controls.select(
+            "Target",
+            "target",
+            built.targets,
+            built.choose_target(),
+            target_label,
+            TARGET_CHOICES,
+            is_scope=True,
         )
     if target != built.choose_target():
-        st.session_state["context"]["target"] = target_label(target)
+        state.keep_in_links(target=target_label(target))
     return Context(built, target)
 
 
@@ -61,7 +67,7 @@ def choose_model(row: Any) -> tuple[Context, StoredRun]:
         line = st.container(width="content")
         fold = st.popover("Change", type="tertiary")
     with st.container():
-        context = choose_data(fold, fold, scores_text=True)
+        context = choose_data(fold, fold)
         mention_news(context)
         runs = context.built.models(context.target)
         if not runs:
@@ -83,9 +89,12 @@ def choose_model(row: Any) -> tuple[Context, StoredRun]:
 def choose_run(runs: list[StoredRun]) -> StoredRun:
     """Draws the choice of model. Links then keep it."""
     by_name = {run.name: run for run in runs}
-    name = state.select("Model", "model", list(by_name), None, model_label)
+    name = controls.select("Model", "model", list(by_name), None, model_label)
     if name != runs[0].name:
-        st.session_state["context"]["model"] = model_label(name)
+        has_words = by_name[name].kind is RunKind.WORDS
+        state.keep_in_links(
+            *SCORING_PAGES, *(["words"] if has_words else []), model=model_label(name)
+        )
     return by_name[name]
 
 
@@ -98,7 +107,12 @@ def _model_line(context: Context, run: StoredRun) -> str:
 
 
 def _offer_starter() -> None:
-    ui.links(ui.Link("Use the starter", state.change(dataset=STARTER, target="", model="")))
+    st.button("Use the starter", on_click=_use_starter)
+
+
+def _use_starter() -> None:
+    state.put("dataset", STARTER)
+    state.reset("target", "model")
 
 
 def target_label(target: str) -> str:

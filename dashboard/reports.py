@@ -6,7 +6,7 @@ import streamlit as st
 
 from core.render.report import DEFAULT_TITLE, render_report
 from core.storyboard.board import Board
-from dashboard import state, ui
+from dashboard import controls, ui
 
 MAX_TITLE = 200
 
@@ -22,4 +22,4 @@ def button(boards: Callable[[], list[Board]], holds: str, title: str | None = No
 
 def title_box() -> str:
     """Draws the box for a report's title."""
-    return state.text("Report title", "title", placeholder=DEFAULT_TITLE, max_chars=MAX_TITLE)
+    return controls.text("Report title", "title", placeholder=DEFAULT_TITLE, max_chars=MAX_TITLE)

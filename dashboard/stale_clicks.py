@@ -9,7 +9,7 @@ from collections.abc import Hashable
 
 import streamlit as st
 
-from dashboard import state
+from dashboard import controls
 
 
 def is_first_time(*action: Hashable) -> bool:
@@ -27,8 +27,8 @@ def draw_token(key: str) -> None:
     """
     if key not in st.session_state:
         renew_token(key)
-    with state.hidden_area(key):
-        st.text_input(key, key=key)
+    with controls.hidden_area(key):
+        st.text_input(key, key=key, persist_state="session")
 
 
 def renew_token(key: str) -> None:

@@ -1,31 +1,230 @@
-"""Widgets whose values Streamlit binds to the URL's query, so that a link restores a view.
+"""The choices that say what a page shows. They are its address, so a link restores the view.
 
-Every choice of what to look at goes through this module. Uploads, half-filled forms and open
-questions are not in the address.
+A link, Back or a reload sets them from the address, and a control changes them one at a time. The
+page reads them as it draws, and `finish` writes those that it read into the address again.
+
+A tab also remembers each page's last choices, for the top menu to return to. Uploads, half-filled
+forms and open questions are not choices.
 """
 
-import math
-from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
-from urllib.parse import urlencode
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from urllib.parse import parse_qs, urlencode
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from core.digests import digest
-
-Value = TypeVar("Value")
+Choices = dict[str, list[str]]
 WORDINGS = ("caption", "wording_2", "wording_3", "wording_4", "wording_5")
-HIDDEN = "hidden"
 
 
-def link(page: str, /, **choices: object) -> str:
+@dataclass
+class _Rerun:
+    """What one pass over the page has found out so far.
+
+    Attributes:
+        is_arrival: Whether a link, Back, a reload or the menu started it.
+        shown: Each choice that the page has read, as it goes into the address. A default is empty.
+        notices: What the page must say about choices that no longer exist.
+        context: By page, or "" for all pages, the choices that a link to it keeps.
+    """
+
+    is_arrival: bool = False
+    shown: Choices = field(default_factory=dict)
+    notices: list[str] = field(default_factory=list)
+    context: dict[str, dict[str, str]] = field(default_factory=dict)
+
+
+@dataclass
+class _Tab:
+    """The state of one browser tab.
+
+    Attributes:
+        page: The open page.
+        choices: Its choices.
+        remembered: The last choices of each page, with those that its last view did not show.
+        addressed: The choices that the address names, and that must not be replaced in silence.
+        gone: Those of them that name something which does not exist.
+        changed: The choices that a control has changed since the page was last drawn whole.
+    """
+
+    page: str = ""
+    choices: Choices = field(default_factory=dict)
+    remembered: dict[str, Choices] = field(default_factory=dict)
+    addressed: set[str] = field(default_factory=set)
+    gone: set[str] = field(default_factory=set)
+    changed: set[str] = field(default_factory=set)
+    rerun: _Rerun = field(default_factory=_Rerun)
+
+
+def _tab() -> _Tab:
+    tab: _Tab = st.session_state.setdefault("tab", _Tab())
+    return tab
+
+
+def begin(page: str, from_menu: Callable[[str], Choices]) -> None:
+    """Settles the page's choices, before it draws. `from_menu` gives those for a menu's click."""
+    tab, request = _tab(), get_script_run_ctx()
+    assert request
+    is_by_address = request.is_history_navigation or not tab.page
+    tab.rerun = _Rerun(is_arrival=is_by_address or page != tab.page)
+    if is_by_address:
+        tab.choices = parse_qs(request.query_string, keep_blank_values=True)
+        tab.addressed = set(tab.choices)
+    elif page != tab.page:
+        tab.choices, tab.addressed = from_menu(page), set()
+    if tab.rerun.is_arrival:
+        tab.page, tab.gone, tab.changed = page, set(), set()
+
+
+def finish() -> None:
+    """Writes the choices that the page has read into the address, and remembers all of them."""
+    tab = _tab()
+    address = {key: values for key, values in tab.rerun.shown.items() if values}
+    known = tab.remembered.get(tab.page, {}) | tab.choices
+    not_shown = {key: values for key, values in known.items() if key not in tab.rerun.shown}
+    tab.choices = tab.remembered[tab.page] = not_shown | address
+    tab.addressed, tab.changed = set(address), set()
+    st.query_params.from_dict(address)
+
+
+def page() -> str:
+    """Returns the name of the open page."""
+    return _tab().page
+
+
+def is_arrival() -> bool:
+    """Returns whether the user has just come to this view, and not changed a control in it."""
+    return _tab().rerun.is_arrival
+
+
+def peek(key: str) -> list[str]:
+    """Returns a choice's values, without putting it in the address. Callbacks read choices so."""
+    return list(_tab().choices.get(key, []))
+
+
+def show(key: str, values: Sequence[str]) -> None:
+    """Gives a choice these values in the address. With none, the address leaves it out."""
+    if key not in _tab().gone:
+        _tab().rerun.shown[key] = list(values)
+
+
+def shown(key: str) -> str:
+    """Returns the value that the address will hold, of a choice that the page has read."""
+    return next(iter(_tab().rerun.shown.get(key, [])), "")
+
+
+def get(key: str) -> str:
+    """Returns a choice that links and clicks make, such as the open video."""
+    return next(iter(get_all(key)), "")
+
+
+def get_all(key: str) -> list[str]:
+    """Returns a list that links and clicks make, such as the pinned captions."""
+    values = list(dict.fromkeys(filter(None, peek(key))))
+    show(key, values)
+    return values
+
+
+def report_gone(key: str, notice: str) -> None:
+    """Has the page say that a choice names something which does not exist.
+
+    The address keeps the choice until a control changes, so a reload says the same. A choice that
+    was only carried over, as from another data set, is dropped with no notice.
+    """
+    tab = _tab()
+    if key in tab.addressed:
+        tab.gone.add(key)
+        tab.rerun.shown[key] = peek(key)
+        tab.rerun.notices.append(notice)
+
+
+def notices() -> list[str]:
+    """Returns what `report_gone` was told in this rerun."""
+    return _tab().rerun.notices
+
+
+def put(key: str, value: str | Sequence[str], of_page: str = "") -> None:
+    """Sets a choice of the open page, or of the page that it names."""
+    tab, values = _tab(), [value] if isinstance(value, str) else list(value)
+    if of_page and of_page != tab.page:  # A box sent its text just as its page was left.
+        tab.remembered.setdefault(of_page, {})[key] = values
+        return
+    reset(*tab.gone)
+    tab.gone = set()
+    tab.choices[key] = values
+    tab.changed.add(key)
+
+
+def assume(**choices: str) -> None:
+    """Sets choices as if the address had named them."""
+    tab = _tab()
+    tab.choices |= {key: [value] for key, value in choices.items()}
+    tab.addressed |= set(choices)
+
+
+def reset(*patterns: str) -> None:
+    """Returns choices to their defaults. A `*` in a pattern stands for any text."""
+    choices = _tab().choices
+    for key in matching(choices, patterns):
+        del choices[key]
+
+
+def matching(keys: Iterable[str], patterns: Sequence[str]) -> list[str]:
+    """Returns the keys that fit any of the patterns of `reset`."""
+    return [key for key in keys if any(key == one or fnmatchcase(key, one) for one in patterns)]
+
+
+def carry_over() -> None:
+    """Lets the other choices fall back to their defaults in silence, after a change of scope."""
+    _tab().addressed = set()
+
+
+def was_changed(*keys: str) -> bool:
+    """Returns whether `put` has set any of these choices since the page was last drawn."""
+    return not _tab().changed.isdisjoint(keys)
+
+
+def remembered() -> dict[str, Choices]:
+    """Returns what the tab remembers, by page. Other names hold choices that pages share."""
+    return _tab().remembered
+
+
+def recall(key: str, *companions: str) -> None:
+    """Takes a choice and its companions from the page's last visit, if the address has none.
+
+    This is for the user's own work, such as pins or a board, which links from other pages omit.
+    """
+    tab = _tab()
+    last = tab.remembered.get(tab.page, {})
+    if key not in tab.choices and key in last:
+        tab.choices |= {name: last[name] for name in (key, *companions) if name in last}
+
+
+def take_remembered(earlier: dict[str, Choices]) -> None:
+    """Adds what the tab remembered before a reload. Newer choices stay as they are."""
+    tab = _tab()
+    for name, choices in earlier.items():
+        if name == tab.page:
+            newer = {*tab.rerun.shown, *tab.choices}
+            tab.choices |= {key: values for key, values in choices.items() if key not in newer}
+        else:
+            tab.remembered.setdefault(name, choices)
+
+
+def keep_in_links(*pages: str, **choices: str) -> None:
+    """Has `link` add these choices to links that lead to these pages, or with none to any page."""
+    for name in pages or [""]:
+        _tab().rerun.context.setdefault(name, {}).update(choices)
+
+
+def link(to_page: str, /, **choices: object) -> str:
     """Returns an address with only these choices, on the present data set unless one is named."""
     if "dataset" not in choices:
-        choices = st.session_state["context"] | choices
-    if page == "score":
-        choices.setdefault("pin", st.session_state.get("pin") or [])
-    return f"./{'' if page == 'score' else page}?{urlencode(choices, doseq=True)}"
+        context = _tab().rerun.context
+        choices = context.get("", {}) | context.get(to_page, {}) | choices
+    return f"./{'' if to_page == 'score' else to_page}?{urlencode(choices, doseq=True)}"
 
 
 def change(**choices: object) -> str:
@@ -40,235 +239,3 @@ def wordings(captions: Sequence[str]) -> dict[str, str]:
     last = len(WORDINGS) - 1
     texts = [*captions[:last], "\n".join(captions[last:])]
     return dict.fromkeys(WORDINGS, "") | dict(zip(WORDINGS, texts, strict=False))
-
-
-def begin(page: str) -> None:
-    """Forgets what the last rerun drew."""
-    rerun = get_script_run_ctx()
-    last_page = st.session_state.get("last_page", page)
-    by_link = not rerun or rerun.is_history_navigation
-    st.session_state.update(last_page=page, came_by_menu=page != last_page and not by_link)
-    is_first = "drawn" not in st.session_state
-    st.session_state.update(came_by_link=by_link or is_first)
-    st.session_state.update(context={}, blocks=0, drawn={})
-    st.session_state.setdefault("defaults", {})
-    st.session_state.setdefault("of_tab", {})
-
-
-def came_by_menu() -> bool:
-    """Returns whether the top menu led to this page, and not a link, Back or a reload."""
-    return bool(st.session_state["came_by_menu"])
-
-
-def came_by_link() -> bool:
-    """Returns whether the address sets this rerun's choices: after a link, Back or a reload."""
-    return bool(st.session_state["came_by_link"])
-
-
-def address() -> str:
-    """Returns the query for the choices that this rerun drew, less those at their default."""
-    defaults, drawn = st.session_state["defaults"], st.session_state["drawn"]
-    chosen = {key: show(value) for key, (value, show) in drawn.items() if value != defaults[key]}
-    return urlencode(chosen, doseq=True)
-
-
-def remember(**choices: str) -> None:
-    """Has this tab remember the keys of its work in the cache.
-
-    Such a key opens the work for anyone, so only the view that shows it has it in its address.
-    """
-    st.session_state["of_tab"].update(choices)
-
-
-def recall(key: str, *companions: str) -> None:
-    """Returns to what this tab remembers, if the address has no `key`. Call it before drawing."""
-    remembered = st.session_state["of_tab"]
-    if not (st.session_state.get(key) or st.query_params.get(key)) and remembered.get(key):
-        st.session_state.update({name: remembered.get(name, "") for name in (key, *companions)})
-
-
-def keep(key: str, value: str) -> None:
-    """Sets a choice and remembers it, from a callback."""
-    put(key, value)
-    remember(**{key: value})
-
-
-def drew(key: str, value: Value, show: Callable[[Any], object] = str) -> Value:
-    """Notes a choice for `address`."""
-    st.session_state["drawn"][key] = value, show
-    return value
-
-
-def put(key: str, value: object) -> None:
-    """Sets a choice, from a callback."""
-    st.session_state[key] = value
-
-
-def reset(*keys: str) -> None:
-    """Returns choices to their defaults, from a callback."""
-    defaults = st.session_state["defaults"]
-    st.session_state.update({key: defaults[key] for key in keys if key in defaults})
-
-
-def scoped(key: str, *scope: object) -> str:
-    """Returns the key of a choice whose range or default depends on `scope`, such as the data set.
-
-    Each scope has a choice of its own, so none is carried to where it would mean something else.
-    """
-    return f"{key}_{digest(*scope)[:6]}"
-
-
-def hidden_area(name: str) -> Any:
-    """Returns a container for choices that stay in the address without being shown."""
-    return st.container(key=f"{HIDDEN}-{name}")
-
-
-def _bound(key: str, default: object, resets: Sequence[str] = ()) -> dict[str, Any]:
-    st.session_state["defaults"][key] = default
-    callback = {"on_change": reset, "args": tuple(resets)} if resets else {}
-    return {"key": key, "bind": "query-params", "persist_state": "session", **callback}
-
-
-def _accept_plain_value(key: str, options: Sequence[Value], show: Callable[[Value], str]) -> None:
-    """Selects the option whose plain value the address holds.
-
-    Streamlit's addresses hold an option's label. A link may give its plain value instead.
-    """
-    asked = st.query_params.get(key)
-    if asked is not None and asked not in map(show, options):
-        for option in options:
-            if str(option) == asked:
-                put(key, option)
-
-
-def select(
-    label: str,
-    key: str,
-    options: Sequence[Value],
-    default: Value | None = None,
-    show: Callable[[Value], str] = str,
-    resets: Sequence[str] = (),
-) -> Value:
-    """Draws a choice of one option, and returns it. Changing it resets the choices in `resets`."""
-    index = 0 if default is None else options.index(default)
-    _accept_plain_value(key, options, show)
-    chosen: Value = st.selectbox(label, options, index, show, **_bound(key, options[index], resets))
-    return drew(key, chosen, show)
-
-
-def optional(
-    label: str,
-    key: str,
-    options: Sequence[Value],
-    show: Callable[[Value], str] = str,
-    resets: Sequence[str] = (),
-    placeholder: str = "any",
-) -> Value | None:
-    """Draws a choice that can be cleared, and returns it."""
-    _accept_plain_value(key, options, show)
-    chosen: Value | None = st.selectbox(
-        label, options, None, show, placeholder=placeholder, **_bound(key, None, resets)
-    )
-    return drew(key, chosen, show)
-
-
-def switch(
-    label: str,
-    key: str,
-    options: Sequence[str],
-    show: Callable[[str], str] = str,
-    resets: Sequence[str] = (),
-) -> str:
-    """Draws a row of buttons, and returns the choice.
-
-    Its options are read as Markdown, so they must not be users' text.
-    """
-    _accept_plain_value(key, options, show)
-    chosen = st.segmented_control(
-        label,
-        options,
-        default=options[0],
-        format_func=show,
-        required=True,
-        label_visibility="collapsed",
-        **_bound(key, options[0], resets),
-    )
-    return drew(key, chosen or options[0], show)
-
-
-def text(
-    label: str,
-    key: str,
-    default: str = "",
-    resets: Sequence[str] = (),
-    lines: bool = False,
-    **options: Any,
-) -> str:
-    """Draws a text box, of several `lines` if asked, and returns its text."""
-    widget = st.text_area if lines else st.text_input
-    return drew(key, str(widget(label, default, **options, **_bound(key, default, resets))))
-
-
-def hidden(key: str) -> str:
-    """Returns the value of a choice that links and clicks make, such as the open video."""
-    with hidden_area(key):
-        return text(key, key)
-
-
-def hidden_list(key: str) -> list[str]:
-    """Returns the values of a list that links and clicks make, such as the pinned captions."""
-    with hidden_area(key):
-        chosen = st.multiselect(key, list[str](), accept_new_options=True, **_bound(key, []))
-    return drew(key, list(chosen), list)
-
-
-def several(label: str, key: str, options: Sequence[str], default: Sequence[str] = ()) -> list[str]:
-    """Draws a choice of any number of options, and returns them."""
-    chosen = st.multiselect(
-        label, options, default, placeholder="none", **_bound(key, list(default))
-    )
-    return drew(key, list(chosen), lambda values: values or "")
-
-
-def as_label(text: str) -> str:
-    """Returns users' text as a widget's label, which is Markdown. Nothing inside a code span is."""
-    return f"`{' '.join(text.replace('`', ' ').split()) or '?'}`"
-
-
-def toggle(label: str, key: str, default: bool = False, **options: Any) -> bool:
-    """Draws a switch, and returns whether it is on."""
-    chosen = st.toggle(label, default, **options, **_bound(key, default))
-    return drew(key, chosen, lambda on: str(on).lower())
-
-
-def span(
-    label: str,
-    key: str,
-    least: float,
-    most: float,
-    resets: Sequence[str] = (),
-    whole: bool = False,
-    percent: bool = False,
-) -> tuple[float, float] | None:
-    """Draws a slider, and returns its range, or None while that covers all.
-
-    Its key must be `scoped` by its ends. It steps through round numbers, and through `whole` ones
-    if asked, so its labels are exact.
-    """
-    digits = -math.floor(math.log10((most - least) / 50))
-    if whole:
-        digits = min(digits, 0)
-    step = 10.0**-digits
-    ends = (
-        round(math.floor(least / step) * step, digits),
-        round(math.ceil(most / step) * step, digits),
-    )
-    form = "percent" if percent else f"%.{max(digits, 0)}f"
-    chosen = st.slider(label, *ends, ends, step, form, **_bound(key, ends, resets))
-    low, high = (round(end, digits) for end in chosen)
-    return None if drew(key, (low, high), list) == ends else (low, high)
-
-
-def pages(count: int) -> int:
-    """Returns the open page of a long list, from 1."""
-    return drew("page", st.pagination(count, max_visible_pages=5, **_bound("page", 1)))

@@ -1,11 +1,13 @@
 """Draws text, tables, links and downloads as escaped HTML, never as Streamlit's Markdown."""
 
 import uuid
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import msgspec
 import pandas as pd
 import streamlit as st
 
@@ -19,7 +21,7 @@ from core.store.item_data import ItemData
 from core.store.run_records import RunKind, StoredRun
 from core.tables.spreadsheet import to_csv
 from core.text.related import related_words
-from dashboard import clip_server, state, store
+from dashboard import clip_server, controls, state, store
 from dashboard.store import Context, ItemContext
 
 _SCRIPT = (files("dashboard") / "browser.js").read_text("utf-8")
@@ -47,6 +49,11 @@ def _to_browser(key: str, data: dict[str, object], **listeners: Any) -> Any:
     return block(key=digest(key), data=data, **listeners)
 
 
+def begin() -> None:
+    """Starts the numbering of a rerun's blocks of markup."""
+    st.session_state["blocks"] = 0
+
+
 def html(markup: str, name: str | None = None) -> None:
     """Draws markup, which must come from the templates. With a `name` it stays mounted."""
     st.session_state["blocks"] += 1
@@ -55,30 +62,29 @@ def html(markup: str, name: str | None = None) -> None:
 
 def go(url: str, once: str) -> None:
     """Follows a link for the user, one time for each `once`."""
-    with state.hidden_area(once):
+    with controls.hidden_area(once):
         _to_browser(f"go-{once}", {"once": once, "go": url})
 
 
 def reveal(key: str, once: str) -> None:
     """Scrolls the container with this key into view, one time for each `once`."""
-    with state.hidden_area(f"reveal {key}"):
+    with controls.hidden_area(f"reveal {key}"):
         _to_browser(f"reveal-{key}", {"once": once, "reveal": key})
 
 
-def show_address(page: str) -> None:
-    """Completes the address with the choices that Streamlit left out, as code made them."""
-    path = "" if page == "score" else page
-    data: dict[str, object] = {"once": uuid.uuid4().hex, "page": path, "query": state.address()}
-    with state.hidden_area("address"):
-        _to_browser("address", data)
-        # A reload starts a new session. The browser then hands back what the tab remembered.
-        remembered = st.session_state["of_tab"]
-        _to_browser("of-tab", {"remember": remembered}, on_recalled_change=_take_recalled)
+@st.fragment
+def outlast_reloads() -> None:
+    """Has the browser keep what the tab remembers, and hand it back to the session of a reload."""
+    session = st.session_state.setdefault("session", uuid.uuid4().hex)
+    data: dict[str, object] = {"remember": state.remembered(), "session": session}
+    with controls.hidden_area("remembered"):
+        _to_browser("remembered", data, on_recalled_change=_take_recalled)
 
 
 def _take_recalled() -> None:
-    for key, value in (st.session_state[digest("of-tab")].get("recalled") or {}).items():
-        st.session_state["of_tab"].setdefault(key, str(value))
+    with suppress(msgspec.ValidationError):
+        earlier = st.session_state[digest("remembered")].get("recalled")
+        state.take_remembered(msgspec.convert(earlier, dict[str, state.Choices]))
 
 
 def links(*targets: Link) -> None:
@@ -105,6 +111,17 @@ def warn(*texts: str) -> None:
 def problem(error: UserError, lead: str = "") -> None:
     """Shows an error as a warning, after the words `lead`."""
     warn(lead + error_text(error))
+
+
+@contextmanager
+def problems_in_view() -> Iterator[None]:
+    """Shows a user's error at the end of a long form, and scrolls to it."""
+    try:
+        yield
+    except UserError as error:
+        with st.container(key="question"):
+            problem(error)
+        reveal("question", once=digest(str(error)))
 
 
 def error_text(error: UserError) -> str:
@@ -181,7 +198,7 @@ def download(label: str, name: str, make: Callable[[], str | pd.DataFrame]) -> N
     # Excel needs the byte-order mark.
     text = made if isinstance(made, str) else "\ufeff" + to_csv(made)
     once = uuid.uuid4().hex
-    with state.hidden_area(once):
+    with controls.hidden_area(once):
         _to_browser(f"file-{once}", {"once": once, "file": {"name": name, "text": text}})
 
 

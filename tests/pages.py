@@ -9,6 +9,14 @@ from streamlit.testing.v1 import AppTest
 
 def draw(cache, monkeypatch, page, /, **choices):
     """The text of the page."""
+    return text_of(markup_of(cache, monkeypatch, page, **choices))
+
+
+def text_of(markup):
+    return html.unescape(re.sub(r"<[^>]*>", "", markup))
+
+
+def markup_of(cache, monkeypatch, page, /, **choices):
     monkeypatch.setenv("MEMLENS_CACHE", str(cache.root))
     app = AppTest.from_string(
         f"from dashboard.app import draw\ndraw({page!r})", default_timeout=300
@@ -16,8 +24,12 @@ def draw(cache, monkeypatch, page, /, **choices):
     app.query_params.update(choices)
     app.run()
     assert [error.value for error in app.exception] == []
-    markup = [element.proto.body for element in app.get("html")]
-    markup = [body for body in markup if not body.startswith("<style>")]
-    markup += [json.loads(block.proto.json).get("html", "") for block in app.get("bidi_component")]
-    markup += [element.value for element in app.markdown]
-    return html.unescape(re.sub(r"<[^>]*>", "", " ".join(markup)))
+    markup = []
+    for element in app.main:
+        if element.type == "html" and not element.proto.body.startswith("<style>"):
+            markup.append(element.proto.body)
+        elif element.type == "bidi_component":
+            markup.append(json.loads(element.proto.json).get("html", ""))
+        elif element.type == "markdown":
+            markup.append(element.value)
+    return " ".join(markup)

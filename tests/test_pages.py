@@ -103,8 +103,30 @@ def test_a_damaged_data_set_gets_a_message(own_cache, monkeypatch, page):
     assert "is damaged" in draw(own_cache, monkeypatch, page, dataset="demo")
 
 
-def test_a_missing_data_set_is_named(demo_cache, monkeypatch):
-    assert "no data set 'gone' here" in draw(demo_cache, monkeypatch, "runs", dataset="gone")
+@pytest.mark.parametrize(
+    ("page", "key", "noun"),
+    [
+        ("runs", "dataset", "data set"),
+        ("topics", "target", "target"),
+        ("topics", "topic", "topic"),
+        ("score", "model", "model"),
+        ("videos", "run", "run"),
+        ("videos", "attribute", "attribute"),
+        ("videos", "columns", "column"),
+        ("paper", "finding", "claim"),
+    ],
+)
+def test_a_link_to_what_is_gone_says_so(demo_cache, monkeypatch, page, key, noun):
+    assert f"no {noun} 'gone' here" in draw(demo_cache, monkeypatch, page, **{key: "gone"})
+
+
+def test_a_filter_on_a_column_outlasts_a_rebuild(cache, tmp_path, monkeypatch):
+    for videos in (60, 90):
+        frame = synthetic.table(videos).assign(brand=["a", "b", "c"] * (videos // 3))
+        frame.to_csv(tmp_path / "d.csv", index=False)
+        quick_build(cache, "d", tmp_path / "d.csv")
+        text = draw(cache, monkeypatch, "videos", columns="brand", **{"column:brand": "b"})
+        assert f"{videos // 3} videos. Mean" in text
 
 
 def test_a_training_video_with_no_known_word(cache, tmp_path, monkeypatch):
@@ -140,6 +162,8 @@ def test_surprise_without_torch_keeps_its_result(cache, monkeypatch):
         ("bear", "A calf is born", False),
         ("no people", "No cars, and some people", False),
         ("no people", "A street with no people", True),
+        ("people", "A street with no people", False),
+        ("people", "No cars, and some people", True),
         ("fire truck", "They light a fire. Trucks wait.", False),
     ],
 )
@@ -149,9 +173,8 @@ def test_search_matches_whole_words_in_any_inflection(query, caption, matches):
 
 def test_a_block_may_have_any_name():
     script = """
-import streamlit as st
 from dashboard import ui
-st.session_state["blocks"] = 0
+ui.begin()
 for name in ("./clips/a__b", "./clips/a--b"):
     ui.html("<p>A clip</p>", name)
 """

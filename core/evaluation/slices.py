@@ -4,6 +4,7 @@
 """
 
 from dataclasses import dataclass
+from itertools import filterfalse, islice
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,9 @@ from core.arrays import Ints, Sparse
 from core.data.covariates import MAX_CATEGORIES, caption_lengths, categories, own_columns
 from core.data.dataset import Dataset
 from core.numbers import plain_number
+from core.text.english import lemma_of
 from core.text.index import VideoIndex
+from core.text.search import Query
 from core.text.withheld import classes_people
 from core.text.wordlists import FUNCTION_WORDS
 
@@ -40,7 +43,7 @@ def make_slices(
     """Groups the videos by topic, action, common word, length and each of the user's columns."""
     groups: list[tuple[str, str, str, Ints]] = [
         ("topic", name, name, np.flatnonzero(topics == number))
-        for number, name in enumerate(topic_names, 1)
+        for number, name in enumerate(topic_names)
     ]
     for action, rows in dataset.videos.groupby("action").indices.items():
         if action:
@@ -49,8 +52,12 @@ def make_slices(
         index.terms[column] for column in np.argsort(-np.diff(index.values.indptr), kind="stable")
     )
     single = (term for term in by_use if " " not in term and term not in FUNCTION_WORDS)
-    words = [word for word in single if not classes_people(word)]
-    groups += [("word", word, word, index.videos_with(word)) for word in words[:WORD_SLICES]]
+    commonest_form = dict[str, str]()
+    for word in islice(filterfalse(classes_people, single), 2 * WORD_SLICES):
+        commonest_form.setdefault(lemma_of(word), word)
+    for word in list(commonest_form.values())[:WORD_SLICES]:
+        users = Query(word).videos(index, dataset.captions)
+        groups.append(("word", word, word, np.flatnonzero(users)))
     groups += _of_column("length", caption_lengths(dataset), " words a caption")
     for name, values in own_columns(dataset).items():
         groups += _of_column(f"{COLUMN}{name}", values)

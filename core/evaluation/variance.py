@@ -72,6 +72,11 @@ class ErrorProfile:
         return 2 * self.overrated >= self.largest
 
 
+def largest_errors(errors: Floats) -> Ints:
+    """Returns the positions of the largest twentieth of the errors, whatever their sign."""
+    return np.argsort(-np.abs(errors), kind="stable")[: round(LARGEST * len(errors))]
+
+
 def profile_errors(human: Floats, predicted: Floats, units: Ints) -> ErrorProfile | None:
     """Describes the largest twentieth of the errors. All arguments are (videos,).
 
@@ -82,7 +87,7 @@ def profile_errors(human: Floats, predicted: Floats, units: Ints) -> ErrorProfil
     if len(human) < MIN_PROFILED_VIDEOS:
         return None
     errors = predicted - human
-    largest = np.argsort(-np.abs(errors), kind="stable")[: round(LARGEST * len(human))]
+    largest = largest_errors(errors)
     is_over = errors[largest] > 0
     commoner = largest[is_over if 2 * is_over.sum() >= len(largest) else ~is_over]
     by_unit = np.bincount(units[largest], errors[largest])[np.unique(units[largest])]

@@ -13,11 +13,15 @@ from numpy.typing import NDArray
 from core.arrays import Floats, Ints, Mask
 from core.data.clips import is_media_name
 from core.data.covariates import categories, covariates
+from core.evaluation.comparison import common_videos
 from core.evaluation.contrast import complete_rows
+from core.evaluation.variance import largest_errors
 from core.explain.attributes import attributes, attributes_in
+from core.store.built import BuiltDataset
 from core.store.item_data import ItemData
 from core.store.run_records import StoredRun
 from core.store.snapshot import Snapshot
+from core.store.surrogates import surrogate_syntax
 from core.store.term_videos import syntax_of, videos_with_term
 from core.text.search import Query
 from core.text.tokens import split_list
@@ -25,6 +29,7 @@ from core.text.withheld import classes_people
 
 Span = tuple[float, float]
 NAMING_WORDS = 3
+ERROR_SIDES = {"overrated": (1,), "underrated": (-1,), "all": (1, -1)}
 _NAME_WORD = re.compile(r"[^\W\d_]+|\d+")
 
 
@@ -51,6 +56,12 @@ class Filters:
     """The split and the adjusted columns of that hypothesis. They leave the videos that it used."""
     uses: str = ""
     """One term of a word model, in any of its forms."""
+    counted_by: str = ""
+    """The key of that word model if it is a surrogate, which may read captions in its own way."""
+    covered_by: tuple[str, ...] = ()
+    """Runs that must all have a prediction for the video."""
+    largest_errors: str = ""
+    """A key of `ERROR_SIDES`: which of the run's largest out-of-fold errors to keep."""
     attribute: str | None = None
     split: str | None = None
     topic: int | None = None
@@ -81,9 +92,14 @@ def video_table(items: ItemData, run: StoredRun) -> pd.DataFrame:
 
 
 def matching(
-    items: ItemData, run: StoredRun, videos: pd.DataFrame, columns: pd.DataFrame, filters: Filters
+    built: BuiltDataset,
+    run: StoredRun,
+    videos: pd.DataFrame,
+    columns: pd.DataFrame,
+    filters: Filters,
 ) -> Mask:
     """Returns which rows of `video_table` pass every filter. `columns` are the user's."""
+    items = built.require_items()
     tests = [np.ones(len(videos), bool)]
     described = partial(_described_with, items)
     if search := filters.search.strip():
@@ -99,7 +115,11 @@ def matching(
     if filters.attribute:
         tests.append(items.attributes_present[:, list(attributes()).index(filters.attribute)])
     if filters.uses:
-        tests.append(videos_with_term(items, filters.uses, syntax_of(run)).has_term)
+        syntax = surrogate_syntax(built, filters.counted_by) or syntax_of(run)
+        tests.append(videos_with_term(items, filters.uses, syntax).has_term)
+    tests += [np.isfinite(built.run(name, run.target).predictions) for name in filters.covered_by]
+    if filters.largest_errors:
+        tests.append(_among_largest_errors(items, run, ERROR_SIDES[filters.largest_errors]))
     choices = {"split": filters.split, "topic": filters.topic, "action": filters.action}
     tests += [videos[c].eq(value).to_numpy() for c, value in choices.items() if value is not None]
     spans = [("human", filters.human), ("error", filters.error)]
@@ -113,6 +133,13 @@ def matching(
         else:
             tests.append(columns[name].between(*wanted).to_numpy())
     return np.asarray(np.all(tests, axis=0))
+
+
+def _among_largest_errors(items: ItemData, run: StoredRun, signs: tuple[int, ...]) -> Mask:
+    rows = np.flatnonzero(common_videos(items.dataset, [run], "oof"))
+    errors = run.predictions - items.dataset.scores(run.target)
+    is_largest = np.isin(np.arange(len(errors)), rows[largest_errors(errors[rows])])
+    return is_largest & np.isin(np.where(errors > 0, 1, -1), signs)
 
 
 def _described_with(items: ItemData, query: str) -> Mask:

@@ -21,6 +21,7 @@ from core.store.entries import Entry
 from core.store.loading import load_word_model
 from core.store.manifest import SURROGATES
 from core.store.run_records import METHOD, RunKind, StoredRun
+from core.text.scan import Syntax
 
 Of = Literal["predictions", "errors"]
 
@@ -125,6 +126,15 @@ def surrogate_entry(built: BuiltDataset, subject: Subject) -> Entry:
     """Returns where the subject's word model is stored, or will be."""
     key = surrogate_key([run.entry.key for run in subject.runs], subject.of)
     return Entry(built.folder / SURROGATES / key)
+
+
+def surrogate_syntax(built: BuiltDataset, key: str) -> Syntax | None:
+    """Returns how the surrogate with this key reads captions, or None if there is none."""
+    entry = Entry(built.folder / SURROGATES / key)
+    if not (key.isalnum() and entry.is_whole()):
+        return None
+    with reading(entry.folder):
+        return msgspec.convert(entry.facts, SurrogateRecord).arithmetic.form.syntax
 
 
 def is_ready(built: BuiltDataset, subject: Subject) -> bool:

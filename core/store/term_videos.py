@@ -11,7 +11,7 @@ from core.store.run_records import StoredRun
 from core.text.counts import count_terms, lemma_uses
 from core.text.english import lemma_of
 from core.text.scan import Syntax
-from core.text.search import Query
+from core.text.search import videos_using
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ def videos_with_term(items: ItemData, term: str, syntax: Syntax) -> TermVideos:
     """Returns a term's videos. A use that `syntax` negates or withholds does not count."""
     captions = items.dataset.captions
     # The index narrows the videos down, so that only a few captions are read.
-    may_have = [Query(word).videos(items.index, captions) for word in term.split()]
+    may_have = [videos_using(items.index, word) for word in term.split()]
     rows = np.flatnonzero(np.all(may_have, axis=0)) if may_have else np.empty(0, int)
     has_term, forms = np.zeros(len(captions), bool), {}
     if len(rows):

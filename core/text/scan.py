@@ -194,6 +194,12 @@ def caption_terms(caption: str) -> list[str]:
     return scan([caption]).terms
 
 
+def negated_pieces(caption: str) -> Mask:
+    """Marks which of a caption's `words_and_marks` a negation covers."""
+    pieces = split_into_pieces([caption])
+    return _negated(pieces, np.ones(len(pieces.word), bool))
+
+
 def _number_words(words: Iterable[str]) -> tuple[list[str], Ints]:
     """Returns the distinct words, after the two marks, and each given word's place among them."""
     numbers: dict[str, int] = defaultdict(count(_FIRST_WORD).__next__, {_STOP: 0, _PAUSE: 1})

@@ -1,14 +1,16 @@
 """`Query`, the one search of captions: a comma means any, and words together are a phrase."""
 
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Iterable, Sequence
+from functools import cache, lru_cache
 
 import numpy as np
 
 from core.arrays import Mask
 from core.text.english import english_words
 from core.text.index import VideoIndex
+from core.text.scan import negated_pieces
 from core.text.tokens import normalise, split_list, split_words, words_and_marks
+from core.text.wordlists import NEGATORS
 
 # "playing guitar" also finds "playing a guitar".
 _SKIPPED = frozenset("a an the some his her its their".split())
@@ -18,7 +20,8 @@ _QUOTES = '"“”'
 class Query:
     """Matches a caption that holds any of its words or phrases.
 
-    Any inflection counts, unless the word or phrase is in double quotes.
+    Any inflection counts, unless the word or phrase is in double quotes. As in the word models, a
+    negated word does not count: "no dogs" is found by "no dogs", and not by "dogs".
     """
 
     def __init__(self, text: str) -> None:
@@ -27,20 +30,19 @@ class Query:
     def videos(self, index: VideoIndex, captions: Sequence[Sequence[str]]) -> Mask:
         """Marks the videos with a caption that matches."""
         found = np.zeros(len(captions), bool)
-        rows = np.arange(len(captions))
+        has_negation = _using(index, NEGATORS)
         for phrase in self._phrases:
-            users = (np.concatenate(list(map(index.videos_with, forms))) for forms in phrase)
-            has_words = np.all([np.isin(rows, some) for some in users], axis=0)
-            if len(phrase) > 1:
-                for row in np.flatnonzero(has_words & ~found).tolist():
-                    has_words[row] = any(_holds(_words(one), phrase) for one in captions[row])
-            found |= has_words
+            matches = np.all([_using(index, forms) for forms in phrase], axis=0)
+            # The index settles a single word, unless it may be negated.
+            unsure = matches & ~found & (has_negation | (len(phrase) > 1))
+            for row in np.flatnonzero(unsure).tolist():
+                matches[row] = any(_holds(caption, phrase) for caption in captions[row])
+            found |= matches
         return found
 
     def count_in(self, caption: str) -> int:
         """Returns how many of its words and phrases the caption holds."""
-        words = _words(caption)
-        return sum(_holds(words, phrase) for phrase in self._phrases)
+        return sum(_holds(caption, phrase) for phrase in self._phrases)
 
     def best_of(self, captions: Sequence[str]) -> str:
         """Returns the caption that holds most of them, else the first."""
@@ -55,12 +57,35 @@ def _phrase(part: str) -> list[frozenset[str]]:
     return [frozenset([word]) if is_exact else _forms_of(word) for word in words]
 
 
-def _words(caption: str) -> list[str]:
-    # Punctuation stays among the words, so that no phrase crosses it.
-    return list(map(normalise, words_and_marks(caption)))
+def videos_using(index: VideoIndex, word: str) -> Mask:
+    """Marks the videos whose captions hold any form of a word, even a negated one."""
+    return _using(index, _forms_of(word))
 
 
-def _holds(words: list[str], phrase: list[frozenset[str]]) -> bool:
+def _using(index: VideoIndex, spellings: Iterable[str]) -> Mask:
+    found = np.zeros(index.values.shape[0], bool)
+    for spelling in spellings:
+        found[index.videos_with(spelling)] = True
+    return found
+
+
+@lru_cache(maxsize=2**14)
+def _words(caption: str) -> tuple[list[str], list[str]]:
+    """Returns a caption's words, and the same with "" in the place of each negated one.
+
+    Punctuation stays among them, so that no phrase crosses it.
+    """
+    words = list(map(normalise, words_and_marks(caption)))
+    if NEGATORS.isdisjoint(words):
+        return words, words
+    pairs = zip(words, negated_pieces(caption).tolist(), strict=True)
+    return words, ["" if is_negated else word for word, is_negated in pairs]
+
+
+def _holds(caption: str, phrase: list[frozenset[str]]) -> bool:
+    every_word, affirmed = _words(caption)
+    asks_for_negation = any(forms & NEGATORS for forms in phrase)
+    words = every_word if asks_for_negation else affirmed
     if phrase[0].isdisjoint(words):
         return False
     kept = [word for word in words if word not in _SKIPPED or any(word in one for one in phrase)]

@@ -22,8 +22,10 @@ def show() -> None:
     with row:
         ui.download("Download as one page", "memlens-paper.html", lambda: paper_page(found))
         ui.download("Download CSV", "memlens-findings.csv", found.table)
-    claim = {claim.key: claim for claim in CLAIMS}.get(state.hidden("finding"))
+    claim = {claim.key: claim for claim in CLAIMS}.get(asked := state.get("finding"))
     if claim is None:
+        if asked:
+            state.report_gone("finding", f"There is no claim '{asked}' here. Showing all of them.")
         _overview(found)
         return
     ui.links(ui.Link("Back to all findings", state.change(finding="")))

@@ -13,7 +13,7 @@ from core.store.built import BuiltDataset
 from core.store.cache import STARTER
 from core.store.run_records import RunKind, StoredRun
 from core.text.perplexity import Surprise, WordSurprise
-from dashboard import charts, frame, state, store, ui
+from dashboard import charts, controls, frame, state, store, ui
 from dashboard.store import Context, ItemContext
 
 LISTED = 5
@@ -70,7 +70,7 @@ def _by_word(starter: BuiltDataset, model: str | None) -> None:
     """Draws a caption with each word coloured by its surprise."""
     examples = _examples(starter)
     texts = list(examples)
-    typed = state.text("Describe what is seen in a video", "caption", texts[0])
+    typed = controls.text("Describe what is seen in a video", "caption", texts[0])
     model = model or examples[texts[0]].model
     following = texts[(texts.index(typed) + 1) % len(texts) if typed in examples else 0]
     result = examples.get(typed) or st.session_state.get("surprises", {}).get((model, typed))

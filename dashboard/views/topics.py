@@ -11,7 +11,7 @@ import streamlit as st
 from core.evaluation.verdicts import Estimate
 from core.explain.score_format import ScoreFormat
 from core.render.forest import ForestRow, forest_html, scale_around_zero
-from dashboard import frame, state, store, ui
+from dashboard import controls, frame, state, store, ui
 from dashboard.store import Context
 
 EXAMPLES = 6
@@ -35,12 +35,14 @@ def show() -> None:
     with right, st.container(key="open_topic"):
         default = int(effects["topic"].iloc[0]) + 1 if len(effects) else None
         numbers = range(1, len(names) + 1)
-        number = state.select("Topic", "topic", numbers, default, lambda n: names[n - 1])
+        number = controls.select("Topic", "topic", numbers, default, lambda n: names[n - 1])
         _topic(context, number - 1, effects)
         ui.section("The topics of a caption")
-        if typed := state.text("Describe what is seen in a video", "caption", store.examples()[0]):
+        if typed := controls.text(
+            "Describe what is seen in a video", "caption", store.examples()[0]
+        ):
             ui.topic_mix(built, built.topic_model.mix_of([typed])[0])
-    if state.came_by_link() and "topic" in st.query_params:
+    if state.is_arrival() and state.shown("topic"):
         ui.reveal("open_topic", once=uuid.uuid4().hex)
 
 

@@ -70,8 +70,10 @@ def test_every_change_of_scale_works_on_every_page(scaled, page):
                 expect(page.get_by_text(f"{now[2]} videos. Mean")).to_be_visible()
                 expect(page.get_by_text("Clear all filters")).to_have_count(0)
     switch_to(page, SCALES[0], PERCENT)
-    navigate(page, "Videos")
-    expect(page.get_by_text("70 videos. Mean")).to_be_visible()
+    navigate(page, "Videos")  # The model that scores text is another choice than the data shown.
+    expect(page.get_by_text("60 videos. Mean")).to_be_visible()
+    navigate(page, "Score")
+    expect(page.get_by_text("fitted on study, Recall %")).to_be_visible()
 
 
 def test_a_range_stays_with_its_scale(scaled, page):

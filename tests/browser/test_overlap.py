@@ -39,7 +39,8 @@ def test_a_change_outlasts_the_next_click(page, server, tmp_path, is_draft):
     for act, expected in [(correct, [CAT]), (drop, [DOG, CAT]), (add, [DOG, CAT])]:
         if is_draft:
             follow(page, server.url("storyboard", shots=DOG))
-            draft = page.locator(".st-key-draft input").input_value()
+            box = page.locator("[class*=st-key-shot_text]").first.get_attribute("class")
+            draft = re.search(r"shot_text-(\w+)", box)[1]
             folder = BoardFolder(server.cache.root, draft)
         else:
             folder = BoardFolder(server.cache.root, new_key())

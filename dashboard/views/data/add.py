@@ -5,11 +5,9 @@ from pathlib import Path
 import streamlit as st
 
 from core.data.public import PUBLIC
-from core.digests import digest
-from core.errors import UserError
 from core.store.requests import FetchRequest
 from core.tables.reader import SUFFIXES
-from dashboard import access, forms, job_controls, state, store, ui
+from dashboard import access, controls, forms, job_controls, store, ui
 from dashboard.uploads import save_upload
 from dashboard.views.data import build_form
 
@@ -20,15 +18,10 @@ def show() -> None:
     """Draws the three ways to add a data set."""
     ui.heading("Add a data set, or build one again")
     sources = [UPLOAD, FETCH] if access.is_shared() else [UPLOAD, LOCAL, FETCH]
-    source = state.switch("Source", "source", sources)
+    source = controls.switch("Source", "source", sources)
     ui.note(access.SHARED if access.is_shared() else "")
-    try:
-        with forms.asking():
-            {UPLOAD: _upload, LOCAL: _local, FETCH: _public}[source]()
-    except UserError as error:
-        with st.container(key="question"):
-            ui.problem(error)
-        ui.reveal("question", once=digest(str(error)))
+    with ui.problems_in_view(), forms.asking():
+        {UPLOAD: _upload, LOCAL: _local, FETCH: _public}[source]()
     job_controls.show("build", *([] if source == FETCH else PUBLIC))
 
 
@@ -46,7 +39,7 @@ def _local() -> None:
     label = (
         "Path of a table, or a folder of clips, pictures, MediaEval, Memento10k or VideoMem data"
     )
-    typed = state.text(label, "path").strip(" \"'")
+    typed = controls.text(label, "path").strip(" \"'")
     scores = st.file_uploader(
         "Table of scores, if the folder or table does not hold them", list(SUFFIXES)
     )

@@ -18,7 +18,7 @@ from core.store.plans import DataPlan, plan_data, remembered_choices, stored_tab
 from core.store.requests import BuildRequest
 from core.tables.reader import SUFFIXES
 from core.tables.table import Table
-from dashboard import access, job_controls, state, store, ui
+from dashboard import access, controls, job_controls, state, store, ui
 from dashboard.forms import Form
 from dashboard.uploads import save_upload
 from dashboard.views.data.roles import choose_for_media, choose_for_table
@@ -59,7 +59,7 @@ def _usual_name(path: Path) -> str:
         for built in store.readable_datasets()
         if built.manifest.recipe and built.manifest.recipe.sources.data == path
     ]
-    opened = st.session_state["context"]["dataset"]
+    opened = state.shown("dataset")
     return opened if opened in built_from_it else next(iter(built_from_it), suggest_name(path))
 
 
@@ -102,7 +102,7 @@ def _ask(
 
 
 def _stays(name: str, part: str, table: Path | Table) -> bool:
-    label = f"Keep its {part} table, {state.as_label(table.name)}, unless I upload another"
+    label = f"Keep its {part} table, {controls.as_label(table.name)}, unless I upload another"
     return st.checkbox(label, True, key=f"keep {part} of {name}")
 
 

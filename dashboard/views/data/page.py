@@ -118,7 +118,7 @@ def _removal(name: str, runs: list[str]) -> None:
 
 def _ask_to_remove(name: str, key: str) -> None:
     chosen = st.session_state[key]
-    state.put(key, None)
+    st.session_state[key] = None
     if chosen is None:
         return
     what = (
@@ -142,3 +142,4 @@ def _remove(name: str, chosen: str, what: str) -> None:
     st.session_state["removal"] = f"Removed {what}.", time.monotonic()
     if chosen == WHOLE:
         state.put("dataset", store.cache().names()[0])
+        state.carry_over()

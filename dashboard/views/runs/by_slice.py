@@ -7,7 +7,7 @@ from core.evaluation.metrics import Metrics
 from core.evaluation.slices import COLUMN, Slices, make_slices
 from core.store.item_data import ItemData
 from core.store.run_records import StoredRun
-from dashboard import state, store, ui
+from dashboard import controls, store, ui
 
 TOO_SMALL = f"No such slice has {MIN_SLICE} videos."
 
@@ -55,7 +55,9 @@ def show_leads(items: ItemData, leads: pd.DataFrame, first: str) -> None:
 def _choose(items: ItemData) -> str | None:
     kinds = [kind for kind in slices(items).labels["kind"].unique() if kind != "word"]
     kinds.sort(key=lambda kind: not kind.startswith(COLUMN))
-    return state.optional("Slice by", "slices", kinds, placeholder="nothing")
+    return controls.optional(
+        "Slice by", "slices", kinds, noun="kind of slice", placeholder="nothing"
+    )
 
 
 @store.cached

@@ -1,6 +1,6 @@
 """Two runs, paired on their common videos; and how all runs agree."""
 
-from collections.abc import Callable
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -10,11 +10,13 @@ from core.store.built import BuiltDataset
 from core.store.item_data import ItemData
 from core.store.overviews import compare_runs
 from core.store.run_records import StoredRun
-from dashboard import charts, state, store, ui
+from dashboard import charts, controls, state, store, ui
 from dashboard.store import Context
 from dashboard.views.runs import by_slice, in_words
 
 LISTED = 8
+# The filter of Videos that opens each kind of slice.
+FILTERS = {"word": "with_words", "topic": "topic_filter", "action": "action"}
 
 
 def all_names(context: Context, ranked: list[StoredRun]) -> list[str]:
@@ -49,14 +51,17 @@ def show(context: Context, ranked: list[StoredRun], split: str) -> None:
 
     left, right = st.columns(2)
     with left:
-        first = built.run(state.select("This run", "first", names, show=label), context.target)
+        first = built.run(
+            controls.select("This run", "first", names, show=label, noun="run", is_scope=True),
+            context.target,
+        )
     with right:
         others = [name for name in names if name != first.name]
         default = next(
             (run.name for run in built.models(context.target) if run.name in others), None
         )
         second = built.run(
-            state.select("Against", "second", others, default, label), context.target
+            controls.select("Against", "second", others, default, label, noun="run"), context.target
         )
     if not (covers(first, split) and covers(second, split)):
         return
@@ -79,6 +84,7 @@ def show(context: Context, ranked: list[StoredRun], split: str) -> None:
             _wins(
                 run.name,
                 clear.assign(**{name: sign * clear[name] for name in ("lead", "low", "high")}),
+                in_words.videos_of([first, second], split),
             )
     ui.note(
         "A lead is how many percentile points closer to the human ranking the run puts those "
@@ -97,20 +103,23 @@ def show(context: Context, ranked: list[StoredRun], split: str) -> None:
     ui.table(["Video", "Caption", "#Human percentile", f"#{first.name}", f"#{second.name}"], rows)
 
 
-def _wins(name: str, slices: pd.DataFrame) -> None:
-    """Lists the slices in which a run clearly leads the other."""
+def _wins(name: str, slices: pd.DataFrame, judged: dict[str, object]) -> None:
+    """Lists the slices in which a run clearly leads the other. `judged` is from `videos_of`."""
     wins = slices[slices["lead"] > 0].nlargest(LISTED, "lead")
     if wins.empty:
         ui.note(f"{name} clearly wins in no slice.")
         return
-    targets: dict[str, Callable[[str], str]] = {
-        "word": ui.word_url,
-        "topic": lambda key: state.link("topics", topic=key),
-        "action": lambda key: state.link("videos", action=key),
-    }
+
+    def link(row: dict[Any, Any]) -> ui.Link | str:
+        if row["kind"] not in FILTERS:
+            return str(row["name"])
+        return ui.Link(
+            row["name"], state.link("videos", **judged, **{FILTERS[row["kind"]]: row["key"]})
+        )
+
     rows = [
         (
-            ui.Link(row["name"], targets[row["kind"]](row["key"])) if row["key"] else row["name"],
+            link(row),
             row["kind"],
             row["videos"],
             ui.figure(row["lead"], 1),

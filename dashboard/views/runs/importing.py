@@ -27,7 +27,7 @@ def show(context: Context) -> None:
     ui.download("Download the folds", "folds.csv", lambda: folds_csv(with_items.items.dataset))
     if upload is None:
         return
-    with forms.asking():
+    with ui.problems_in_view(), forms.asking():
         _import(with_items, save_upload(upload))
 
 

@@ -21,7 +21,7 @@ from core.store.requests import WordsRequest
 from core.store.run_records import StoredRun
 from core.store.surrogates import Of, Subject, is_ready, load_in_words, surrogate_entry
 from core.text.people import PEOPLE_WORDS
-from dashboard import job_controls, state, store, ui
+from dashboard import controls, job_controls, state, store, ui
 from dashboard.store import Context
 
 LISTED = 12
@@ -35,9 +35,9 @@ def show(context: Context, names: list[str]) -> None:
     with left:
         runs = [built.run(name, context.target) for name in names]
         default = next((run.name for run in runs if is_ready(built, Subject(run))), None)
-        run = built.run(state.select("Run", "run", names, default), context.target)
+        run = built.run(controls.select("Run", "run", names, default), context.target)
     with right:
-        of = ASPECTS[state.switch("Aspect", "of", list(ASPECTS))]
+        of = ASPECTS[controls.switch("Aspect", "of", list(ASPECTS))]
     if of == "errors" and built.items:
         _largest_errors(built.items, run, context.format)
     _in_words(built, Subject(run, of))
@@ -51,8 +51,9 @@ def _largest_errors(items: ItemData, run: StoredRun, shown: ScoreFormat) -> None
     profile = profile_errors(human, run.predictions[rows], dataset.units[rows])
     if profile and run.on_scale:
         ui.say(errors_sentence(run.name, profile, shown))
-        order = "Most overrated" if profile.mostly_overrates else "Most underrated"
-        ui.go_button("See those videos", "videos", run=run.name, order=order, split_filter="train")
+        side = "overrated" if profile.mostly_overrates else "underrated"
+        side = side if profile.is_lopsided else "all"
+        ui.go_button("See those videos", "videos", run=run.name, largest_errors=side)
 
 
 def show_disagreement(built: BuiltDataset, first: StoredRun, second: StoredRun) -> None:
@@ -80,7 +81,9 @@ def _in_words(built: BuiltDataset, subject: Subject) -> None:
     shown = built.record.score_format(subject.run.target) if is_on_scale else model.facts[0].format
     sides = zip(subject.headings, (higher, lower), (lower, higher), strict=True)
     for column, (heading, rows, beside) in zip(st.columns(2, gap="large"), sides, strict=True):
-        bars = render("weights", rows, shown, None, _videos_url(subject), beside, subject.figures)
+        bars = render(
+            "weights", rows, shown, None, _videos_url(built, subject), beside, subject.figures
+        )
         with column:
             ui.html(render("minor_heading", heading) + bars)
     ui.note(
@@ -108,8 +111,18 @@ def _leading(subject: Subject, terms: pd.DataFrame, sign: int) -> list[Evidence]
     return evidence_for(shown, list(dict.fromkeys(names))[:LISTED])
 
 
-def _videos_url(subject: Subject) -> Callable[[str], str]:
-    return lambda term: state.link("videos", uses=term, compared="train", run=subject.run.name)
+def _videos_url(built: BuiltDataset, subject: Subject) -> Callable[[str], str]:
+    choices = videos_of(subject.runs, "oof")
+    if not subject.is_word_model:
+        choices["counted_by"] = surrogate_entry(built, subject).key
+    return lambda term: state.link("videos", uses=term, **choices)
+
+
+def videos_of(runs: list[StoredRun], split: str) -> dict[str, object]:
+    """Returns the choices of Videos that leave the videos on which these runs are all judged."""
+    partial = [run.name for run in runs if not run.metrics[split].is_complete]
+    compared = "train" if split == "oof" else split
+    return {"run": runs[0].name, "compared": compared, "covered_by": partial}
 
 
 def _offer(built: BuiltDataset, subject: Subject) -> None:

@@ -28,7 +28,7 @@ def show(context: Context, board: pd.DataFrame, ranked: list[StoredRun], split: 
     ui.html(forest_html([_row(run, split) for run in leading], scale, rules))
     if ablations:
         label = f"Ablations and runs across data sets ({len(ablations)})"
-        with st.expander(label, expanded=bool(state.hidden("ablations"))):
+        with st.expander(label, expanded=bool(state.get("ablations"))):
             ui.html(forest_html([_row(run, split) for run in ablations], scale, rules))
     expected = PAPER_RUNS if context.built.record.layout.is_published else {}
     lacking = [name for name in expected if name not in {run.name for run in ranked}]
@@ -46,6 +46,8 @@ def show(context: Context, board: pd.DataFrame, ranked: list[StoredRun], split: 
         ui.download("Download CSV", "memlens-runs.csv", lambda: board)
         ui.download("Download LaTeX", "memlens-runs.tex", lambda: to_latex(board))
         ui.download("Download SVG", "memlens-runs.svg", lambda: _svg(ranked, split))
+        if context.built.models(context.target):
+            ui.go_button("Score a caption with this data set", "score")
 
 
 def _estimate(run: StoredRun, split: str) -> Estimate | None:

@@ -4,7 +4,7 @@ import streamlit as st
 
 from core.evaluation.metrics import Metrics
 from core.store.overviews import generalisation
-from dashboard import state, store, ui
+from dashboard import controls, store, ui
 from dashboard.store import Context
 
 
@@ -12,7 +12,7 @@ def show(context: Context, split: str) -> None:
     """Draws each run's figure for each pair of training and test data."""
     alike = [b for b in store.readable_datasets() if bool(b.items) == bool(context.built.items)]
     if matrices := generalisation(alike, context.target, split):
-        rows = matrices[state.select("Run", "base", list(matrices))]
+        rows = matrices[controls.select("Run", "base", list(matrices))]
         columns = sorted({tested for row in rows.values() for tested in row})
         ui.table(
             ["Trained on", *(f"#Tested on {name}" for name in columns)],

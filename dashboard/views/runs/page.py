@@ -9,7 +9,7 @@ from core.numbers import plain_number
 from core.store.item_data import ItemData
 from core.store.overviews import submission_of
 from core.store.run_records import StoredRun
-from dashboard import charts, frame, state, store, ui
+from dashboard import charts, controls, frame, store, ui
 from dashboard.store import Context
 from dashboard.views.runs import by_slice, compare, importing, in_words, leaderboard, matrix
 
@@ -30,8 +30,8 @@ def show() -> None:
     runs = context.built.runs_for(context.target)
     splits = [split for split in ui.SPLIT_LABELS if any(split in run.metrics for run in runs)]
     with st.container(horizontal=True, horizontal_alignment="distribute"):
-        view = state.switch("View", "runs_view", VIEWS)
-        split = state.switch("Split", "split", splits or ["oof"], ui.SPLIT_LABELS.__getitem__)
+        view = controls.switch("View", "runs_view", VIEWS)
+        split = controls.switch("Split", "split", splits or ["oof"], ui.SPLIT_LABELS.__getitem__)
     ui.warn(*context.built.unusable_runs.values())
     ui.note(context.built.record.dev_note if split == "dev" or "dev" not in splits else "")
     board = context.built.leaderboard()
@@ -43,7 +43,6 @@ def show() -> None:
         ui.warn("This target has no run yet.")
         ui.go_button("Build one", "data")
     elif view == "Compare two":
-        state.hidden("run")  # The run that One run and In words will open on.
         compare.show(context, ranked, split)
     elif view == "One run":
         _one_run(context, ranked, split)
@@ -77,7 +76,7 @@ def _one_run(context: Context, ranked: list[StoredRun], split: str) -> None:
     left, right = st.columns(2, gap="large")
     with left:
         run = built.run(
-            state.select("Run", "run", compare.all_names(context, ranked)), context.target
+            controls.select("Run", "run", compare.all_names(context, ranked)), context.target
         )
         if not compare.covers(run, split):
             if built.items:

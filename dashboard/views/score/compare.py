@@ -21,15 +21,22 @@ def split_captions(typed: str) -> list[str]:
     return [line for line in typed.split("\n") if line.strip()]
 
 
+def pinned() -> list[str]:
+    """Returns the pinned videos, each as its captions with one a line."""
+    state.recall("pin")
+    return state.get_all("pin")
+
+
 def pin(typed: str) -> None:
     """Pins a video's captions, which are one a line."""
-    pins = st.session_state["pin"]
+    pins = state.peek("pin")
     if typed.strip() and typed.casefold() not in map(str.casefold, pins):
         state.put("pin", [*pins, typed])
 
 
-def show(model: TextModel, pins: list[str]) -> None:
+def show(model: TextModel) -> None:
     """Draws the pinned captions, their order and their chances."""
+    pins = pinned()
     st.text_input(
         "Add a caption to compare",
         key="new_pin",
@@ -68,11 +75,11 @@ def show(model: TextModel, pins: list[str]) -> None:
     reports.button(lambda: [board], "It holds the pinned captions.", reports.title_box())
 
 
-def _card(model: TextModel, pinned: str) -> Explanation | None:
+def _card(model: TextModel, video: str) -> Explanation | None:
     try:
-        explanation = model.explain(split_captions(pinned))
+        explanation = model.explain(split_captions(video))
     except UserError as error:
-        ui.warn(f"“{pinned[:60]}…” {error}")
+        ui.warn(f"“{video[:60]}…” {error}")
         return None
     headline = render("headline", explanation, [main_caveat(explanation)], False)
     ui.html(render("caption", explanation, compact=True) + headline)
@@ -85,12 +92,12 @@ def _pin_typed() -> None:
     st.session_state["new_pin"] = ""
 
 
-def _unpin(pinned: str) -> None:
-    state.put("pin", [other for other in st.session_state["pin"] if other != pinned])
+def _unpin(video: str) -> None:
+    state.put("pin", [other for other in state.peek("pin") if other != video])
 
 
 def _join(first: str, second: str) -> None:
-    pins = st.session_state["pin"]
+    pins = state.peek("pin")
     state.put(
         "pin", [f"{first}\n{second}" if one == first else one for one in pins if one != second]
     )

@@ -11,7 +11,7 @@ from core.digests import digest
 from core.files import replacing
 from core.store.housekeeping import UPLOAD_DAYS, UPLOADS, remove_expired_uploads
 from core.tables.reader import SUFFIXES
-from dashboard import state, store, ui, uploads
+from dashboard import controls, state, store, ui, uploads
 from dashboard.forms import LinkedForm
 
 
@@ -19,12 +19,11 @@ def choose(row: Any) -> Path | None:
     """Draws the uploader, or in `row` the kept file's button, and returns that file."""
     remove_expired_uploads(store.cache().root)
     state.recall("file", LinkedForm.KEY)
-    key = state.hidden("file")
-    reading = state.hidden(LinkedForm.KEY)
-    state.remember(file=key, **{LinkedForm.KEY: reading})
+    key = state.get("file")
     found = sorted((_root() / key / "table").glob("[!.]*")) if re.fullmatch(r"\w{12}", key) else []
     if found:
-        row.button(f"Remove {state.as_label(found[0].name)}", on_click=_remove, args=(key,))
+        state.get(LinkedForm.KEY)  # The form reads it, and the address must hold it.
+        row.button(f"Remove {controls.as_label(found[0].name)}", on_click=_remove, args=(key,))
         return found[0]
     ui.warn("The file of this link was removed. Drop it in again." if key else "")
     st.file_uploader(
@@ -58,5 +57,5 @@ def _remove(key: str) -> None:
 
 
 def _open(key: str) -> None:
-    state.keep("file", key)
-    state.keep(LinkedForm.KEY, "")
+    state.put("file", key)
+    state.reset(LinkedForm.KEY)

@@ -15,7 +15,7 @@ from core.render.report import rival_videos
 from core.store.cache import STARTER
 from core.store.run_records import RunKind
 from core.store.similar import with_similar
-from dashboard import frame, reports, state, store, ui
+from dashboard import controls, frame, reports, state, store, ui
 from dashboard.store import Context
 from dashboard.views.score import compare, last_edit, scored_file, word_evidence, wordings
 
@@ -30,19 +30,17 @@ def show() -> None:
     """Draws the page."""
     row = frame.heading_row("How memorable is this video?")
     with row:
-        view = state.switch("View", "score_view", VIEWS)
+        view = controls.switch("View", "score_view", VIEWS)
     context, run = frame.choose_model(row)
-    lead = st.container() if view == "Explain" else state.hidden_area("caption")
     model = store.model(context.built, run)
-    pins = state.hidden_list("pin")
-    places = _lay_out(lead)
-    captions = wordings.draw_boxes(model, places.box, places.wordings)
     if view == "Compare":
-        compare.show(model, pins)
+        compare.show(model)
     elif view == "Score a file":
         scored_file.show(context, run)
     else:
-        _explain(context, model, captions, pins, places)
+        places = _lay_out(st.container())
+        captions = wordings.draw_boxes(model, places.box, places.wordings)
+        _explain(context, model, captions, compare.pinned(), places)
 
 
 class _Places(NamedTuple):
@@ -67,7 +65,7 @@ def _explain(
     context: Context, model: TextModel, captions: list[str], pins: list[str], places: _Places
 ) -> None:
     """Draws the explanation of the typed captions, with its evidence and advice."""
-    clicked = state.hidden("word")
+    clicked = state.get("word")
     if not captions:
         with places.words:
             ui.say("Type a caption, or try an example.")
@@ -135,6 +133,8 @@ def _actions(pins: list[str]) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button("Another example", on_click=_next_example)
         st.button(f"Pin to compare ({len(pins)})", "pin_button", on_click=_pin)
+        quoted = ", ".join(f"“{' / '.join(compare.split_captions(pin))}”" for pin in pins)
+        ui.note(f"Pinned: {quoted}" if pins else "")
 
 
 def _pin() -> None:
@@ -143,7 +143,7 @@ def _pin() -> None:
 
 def _next_example() -> None:
     examples = store.examples()
-    current = st.session_state["caption"]
+    current = controls.typed("caption")
     following = examples.index(current) + 1 if current in examples else 0
     for key, text in state.wordings([examples[following % len(examples)]]).items():
         state.put(key, text)
@@ -159,7 +159,7 @@ def _second_opinion(context: Context, model: TextModel, captions: list[str]) -> 
     others = [run for run in context.built.models(context.target) if run.kind is RunKind.KERNEL]
     if not (model.exact and others and has_extra("neural")):
         return
-    if state.toggle("Does the black box agree?", "black_box"):
+    if controls.toggle("Does the black box agree?", "black_box"):
         try:
             with st.spinner("Loading the text encoders"):
                 other = store.model(context.built, others[0]).explain(captions)

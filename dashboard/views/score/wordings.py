@@ -9,7 +9,7 @@ from core.explain.vocabulary import NOT_A_SCENE
 from core.models.text_model import TextModel
 from core.render.html import render
 from core.render.report import EXAMPLES
-from dashboard import state, ui
+from dashboard import controls, state, ui
 from dashboard.views.score import last_edit
 from dashboard.views.score.compare import MAX_TYPED, split_captions
 
@@ -32,9 +32,7 @@ def draw_boxes(model: TextModel, first_place: Any, further_place: Any) -> list[s
 
 def typed() -> list[str]:
     """Returns what the boxes hold at this moment. A link may put several lines in one."""
-    return [
-        line for key in state.WORDINGS for line in split_captions(st.session_state.get(key, ""))
-    ]
+    return [line for key in state.WORDINGS for line in split_captions(controls.typed(key))]
 
 
 def show_scores(model: TextModel, explanation: Explanation) -> None:
@@ -46,7 +44,7 @@ def show_scores(model: TextModel, explanation: Explanation) -> None:
 
 
 def _box(label: str, key: str, default: str, **options: Any) -> None:
-    state.text(label, key, default, on_change=_on_typing, live=PAUSE, **options)
+    controls.text(label, key, default, on_change=_on_typing, live=PAUSE, **options)
 
 
 def _on_typing() -> None:

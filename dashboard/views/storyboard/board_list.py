@@ -47,10 +47,10 @@ def _copy(folder: BoardFolder) -> None:
     try:
         open_board(folder.copy().id)
     except UserError as error:
-        state.put("board_news", str(error))
+        st.session_state["board_news"] = str(error)
 
 
 def _remove(folder: BoardFolder) -> None:
     folder.remove()
-    if st.session_state["board"] == folder.id:
+    if state.peek("board") == [folder.id]:
         open_board(NEW)

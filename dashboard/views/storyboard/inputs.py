@@ -13,7 +13,7 @@ from core.store.boards import BoardFolder
 from core.store.saved_board import SavedBoard, SavedShot
 from core.storyboard.reading import PICTURES, TYPED, film_name
 from core.storyboard.scripts.files import REFUSED, SCRIPT_SUFFIXES, read_script, script_in_text
-from dashboard import access, stale_clicks, state, ui, uploads
+from dashboard import access, controls, stale_clicks, ui, uploads
 from dashboard.reports import MAX_TITLE
 from dashboard.views.score.compare import split_captions
 from dashboard.views.storyboard import background, board_list, script_check
@@ -82,7 +82,7 @@ def _add_typed(opened: Opened) -> None:
             )
         script = script_in_text(typed, "the pasted text", TYPED)
     except UserError as error:
-        state.put("board_news", error.cause)
+        st.session_state["board_news"] = error.cause
         return
     # The next click sends the text again if the browser has not yet emptied the box.
     if script.examples() and stale_clicks.is_first_time(st.session_state["addition"], typed):
@@ -93,9 +93,9 @@ def _add_typed(opened: Opened) -> None:
             else:
                 script_check.add_script(board, script)
     elif typed.strip() and not script.examples():
-        state.put("board_news", "That holds nothing to score. Say what is seen.")
+        st.session_state["board_news"] = "That holds nothing to score. Say what is seen."
         return
-    state.put("new_shots", "")
+    st.session_state["new_shots"] = ""
     stale_clicks.renew_token("addition")
 
 
@@ -105,8 +105,8 @@ def _take(opened: Opened) -> None:
     if not dropped:
         return
     if len(opened.board.files) + len(dropped) > MAX_FILES:
-        state.put(
-            "board_news", f"A board holds up to {MAX_FILES} files. For more, use `memlens score`."
+        st.session_state["board_news"] = (
+            f"A board holds up to {MAX_FILES} files. For more, use `memlens score`."
         )
         return
     with opened.changing(replaces_example=True) as board:
@@ -148,12 +148,12 @@ def _files(opened: Opened) -> None:
     place = "this server" if access.is_shared() else f"this machine, in {folder.path.parent}"
     with st.container(horizontal=True, vertical_alignment="center"):
         for removal in board.removals[-1:]:
-            label = f"Undo: bring back {state.as_label(removal.what)}"
+            label = f"Undo: bring back {controls.as_label(removal.what)}"
             st.button(
                 label, f"undo {removal.key}", None, opened.change, (SavedBoard.undo, removal.key)
             )
         for file in board.files:
-            label = f"Remove {state.as_label(file.label)}"
+            label = f"Remove {controls.as_label(file.label)}"
             st.button(
                 label, f"drop {file.key}", None, opened.change, (_remove, file.key), type="tertiary"
             )

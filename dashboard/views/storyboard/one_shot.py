@@ -6,7 +6,7 @@ from core.digests import digest
 from core.render.html import render
 from core.store.saved_board import SavedBoard, SavedShot
 from core.storyboard.board import Board, ScoredShot
-from dashboard import state, ui
+from dashboard import controls, ui
 from dashboard.views.score.compare import split_captions
 from dashboard.views.storyboard import background
 from dashboard.views.storyboard.opened import Opened
@@ -103,7 +103,7 @@ def _choose_lines(opened: Opened, saved: SavedShot) -> None:
         key = f"line {saved.key} {place} {digest(seen, line)}"
         is_seen = place < len(seen)
         arguments = opened, saved.key, line, not is_seen
-        fold.checkbox(state.as_label(line), is_seen, key, on_change=_move_line, args=arguments)
+        fold.checkbox(controls.as_label(line), is_seen, key, on_change=_move_line, args=arguments)
 
 
 def _move_line(opened: Opened, key: str, line: str, to_seen: bool) -> None:
@@ -125,7 +125,7 @@ def _edit(opened: Opened, shot_key: str, box: str, before: str) -> None:
         if shot := board.shot(shot_key):
             shot.text = st.session_state[box].strip()
     # If the caption stays as it was, so does the key, and the box must show that caption.
-    state.put(box, before)
+    st.session_state[box] = before
 
 
 def _delete(board: SavedBoard, key: str) -> None:

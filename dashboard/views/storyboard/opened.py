@@ -16,7 +16,8 @@ from core.store.saved_board import VECTOR_TYPE, SavedBoard, SavedShot, new_key
 from core.storyboard.reading import TYPED
 from core.storyboard.scripts.script import Lines
 from core.storyboard.shot import Picture, Shot
-from dashboard import access, stale_clicks, state, store, ui
+from dashboard import access, state, store, ui
+from dashboard.dataset_choice import SCORER, SHARED_CHOICES
 from dashboard.views.score.compare import split_captions
 
 NEW = "new"
@@ -86,26 +87,24 @@ def _picture(vector: bytes, faults: tuple[str, ...]) -> Picture:
 
 
 def open_board(board_id: str) -> None:
-    """Makes this the tab's open board. Call it from a callback."""
-    state.keep("board", board_id)
-    state.reset("shots", "title")
+    """Makes this the tab's open board. A saved one is shown with its own model."""
+    state.put("board", board_id)
+    state.reset("shots", "title", "page", *([] if board_id == NEW else SHARED_CHOICES[SCORER]))
 
 
 def choose() -> Opened:
-    """Opens the board in the address, else a draft of its `shots`, else the last one changed."""
-    cache = store.cache().root
-    draft = _unsaved_draft()
-    state.recall("board")
-    typed = state.hidden("shots")
-    title = state.hidden("title")
-    asked = st.session_state.get("board") or st.query_params.get("board")
-    if not (asked or typed) and (boards := visible_boards()):
-        state.put("board", boards[0].id)
-    board_id = state.hidden("board")
-    state.remember(board=board_id)
+    """Opens the board in the address, else a draft of its `shots`, else the last one opened.
+
+    If the tab has opened none, that is the last one changed.
+    """
+    if not any(state.peek("shots") + state.peek("board")):
+        last = state.remembered().get("storyboard", {}).get("board", [])
+        for board_id in [*last, *(folder.id for folder in visible_boards())][:1]:
+            open_board(board_id)
+    typed, board_id = state.get("shots"), state.get("board")
     if board_id not in ("", NEW) and not typed:
         try:
-            folder = BoardFolder(cache, board_id)
+            folder = BoardFolder(store.cache().root, board_id)
             opened = Opened(folder, folder.read())
             st.session_state.setdefault("boards_seen", set()).add(board_id)
             return opened
@@ -114,21 +113,15 @@ def choose() -> Opened:
     is_example = not typed and board_id != NEW
     lines = split_captions(EXAMPLE if is_example else typed)
     shots = [SavedShot(f"line{number}", line, film=TYPED) for number, line in enumerate(lines)]
-    return Opened(draft, SavedBoard(title, shots), True, is_example)
+    return Opened(_unsaved_draft(), SavedBoard(state.get("title"), shots), True, is_example)
 
 
 def _unsaved_draft() -> BoardFolder:
-    """Returns the folder of a board that is not saved yet.
-
-    A click just after a draft was saved still sends the draft's address. It means that board.
-    """
+    """Returns the folder in which this tab's draft will be saved."""
     draft = BoardFolder(store.cache().root, st.session_state.setdefault("draft", new_key()))
     if draft.exists:
-        if st.session_state.get("board") in ("", NEW):
-            open_board(draft.id)
         draft = replace(draft, id=new_key())
-        state.put("draft", draft.id)
-    stale_clicks.draw_token("draft")
+        st.session_state["draft"] = draft.id
     return draft
 
 

@@ -9,7 +9,7 @@ from core.render.html import render
 from core.store.cache import STARTER
 from core.storyboard.board import Board, model_notes
 from core.storyboard.reading import boards_of
-from dashboard import frame, reports, state, store, ui
+from dashboard import controls, frame, reports, store, ui
 from dashboard.views.score.page import STARTER_NOTE
 from dashboard.views.storyboard import films, inputs, model_choice, one_shot
 from dashboard.views.storyboard.opened import Opened, choose
@@ -73,7 +73,7 @@ def _shots(boards: list[Board], opened: Opened) -> None:
         for board, film in zip(boards, opened.board.films.values(), strict=True)
         for scored, saved in zip(board.shots, film, strict=True)
     ]
-    start = PAGE * (state.pages(math.ceil(len(shots) / PAGE)) - 1 if len(shots) > PAGE else 0)
+    start = PAGE * (controls.pages(math.ceil(len(shots) / PAGE)) - 1 if len(shots) > PAGE else 0)
     for place, (board, scored, saved) in enumerate(shots[start : start + PAGE]):
         if len(boards) > 1 and (scored.number == 1 or not place):
             ui.heading(board.name)

@@ -11,7 +11,7 @@ from core.errors import counted
 from core.store.saved_board import SavedBoard, SavedShot, ScriptToCheck
 from core.storyboard.scripts.labels import NO_LABEL
 from core.storyboard.scripts.script import Lines, Script
-from dashboard import state, ui
+from dashboard import controls, ui
 from dashboard.views.score.compare import split_captions
 from dashboard.views.storyboard.opened import Opened
 
@@ -72,12 +72,12 @@ def _switches(opened: Opened, waiting: ScriptToCheck, script: Script) -> None:
             key = f"label {waiting.key} {digest(label)}"
             is_seen = settled.get(label)
             st.segmented_control(
-                "Lines with no label" if label == NO_LABEL else state.as_label(label),
+                "Lines with no label" if label == NO_LABEL else controls.as_label(label),
                 [SEEN, UNSEEN],
                 default=None if is_seen is None else SEEN if is_seen else UNSEEN,
                 required=True,
                 key=key,
-                help=state.as_label(example[:200]),
+                help=controls.as_label(example[:200]),
                 on_change=_answer,
                 args=(opened, waiting.key, label, key),
             )

@@ -8,38 +8,16 @@ import streamlit as st
 
 from core.arrays import Floats
 from core.explain.attributes import attributes
-from core.store.browsing import Box, Filters, topic_centres
+from core.render.html import render
+from core.store.browsing import ERROR_SIDES, Box, Filters, topic_centres
 from core.store.item_data import ItemData
 from core.store.run_records import StoredRun
-from dashboard import charts, state, store, ui
+from dashboard import charts, controls, state, store, ui
 from dashboard.store import ItemContext
+from dashboard.views.videos import own_columns
 
-KEYS = (
-    "search",
-    "uses",
-    "attribute",
-    "with_words",
-    "without_words",
-    "split_filter",
-    "topic_filter",
-    "action",
-    "compared",
-    "held_fixed",
-    "picked",
-    "page",
-)
 SCATTER, MAP = "Predicted against human", "Map of topics"
 LANDMARKS = 12
-
-
-def keys(context: ItemContext) -> list[str]:
-    """Returns the keys of all filters but those on the user's columns."""
-    return [*KEYS, _range_key("human", context), _range_key("error", context)]
-
-
-def _range_key(name: str, context: ItemContext) -> str:
-    ends = context.items.record.ranges[context.target]
-    return state.scoped(name, context.items.name, context.target, ends)
 
 
 def choose(
@@ -49,38 +27,41 @@ def choose(
     names = store.topic_names(context.items)
     low, high = context.items.record.ranges[context.target]
     with plot_place:
-        on_map = state.switch("Plot", "plot", [SCATTER, MAP], resets=["picked", "page"]) == MAP
-    split = state.optional(
+        on_map = controls.switch("Plot", "plot", [SCATTER, MAP], resets=["picked", "page"]) == MAP
+    split = controls.optional(
         "Split", "split_filter", videos["split"].unique().tolist(), resets=["page"]
     )
     numbers = range(1, len(names) + 1)
-    topic = state.optional("Topic", "topic_filter", numbers, lambda n: names[n - 1], ["page"])
-    attribute = state.optional("Shows", "attribute", list(attributes()), _label, ["page"])
+    topic = controls.optional("Topic", "topic_filter", numbers, lambda n: names[n - 1], ["page"])
+    attribute = controls.optional(
+        "Shows", "attribute", list(attributes()), _label, ["page"], "attribute"
+    )
     actions = sorted(filter(None, videos["action"].unique()))
-    action = state.optional("Action", "action", actions, resets=["page"]) if actions else None
+    action = controls.optional("Action", "action", actions, resets=["page"]) if actions else None
     percent = context.format.is_percent
-    key = _range_key("human", context)
-    human = state.span("Human score", key, low, high, ["page"], percent=percent)
+    human = controls.span("Human score", "human", low, high, ["page"], percent=percent)
     error = None
     if run.on_scale:
-        key = _range_key("error", context)
-        error = state.span(
-            "Error (predicted − human)", key, low - high, high - low, ["page"], percent=percent
+        error = controls.span(
+            "Error (predicted − human)", "error", low - high, high - low, ["page"], percent=percent
         )
     return Filters(
         search=search,
-        with_words=state.hidden("with_words"),
-        without_words=state.hidden("without_words"),
-        compared=state.hidden("compared"),
-        held_fixed=tuple(state.hidden_list("held_fixed")),
-        uses=state.hidden("uses"),
+        with_words=state.get("with_words"),
+        without_words=state.get("without_words"),
+        compared=state.get("compared"),
+        held_fixed=tuple(state.get_all("held_fixed")),
+        uses=state.get("uses"),
+        counted_by=state.get("counted_by"),
+        covered_by=tuple(state.get_all("covered_by")),
+        largest_errors=side if (side := state.get("largest_errors")) in ERROR_SIDES else "",
         attribute=attribute,
         split=split,
         topic=None if topic is None else topic - 1,
         action=action,
         human=human,
         error=error,
-        box=_parse_box(state.hidden("picked"), on_map),
+        box=_parse_box(state.get("picked"), on_map),
     )
 
 
@@ -88,34 +69,46 @@ def _label(attribute: str) -> str:
     return attributes()[attribute].label
 
 
-def describe(context: ItemContext, filters: Filters) -> list[str]:
-    """Returns a label for each filter that is on."""
+def chips(context: ItemContext, run: StoredRun, filters: Filters) -> str:
+    """Returns the markup of the filters that are on, each with a link that takes it off."""
+    labels = _labels(context, run, filters)
+    if not labels:
+        return ""
+    removable = [(label, state.change(**{key: ""}, page="")) for key, label in labels.items()]
+    return render("chips", removable, state.change(**dict.fromkeys(labels, ""), page=""))
+
+
+def _labels(context: ItemContext, run: StoredRun, filters: Filters) -> dict[str, str]:
+    """Returns a label for each filter that is on, by its name in the address."""
     topics, shown = store.topic_names(context.items), context.format
-    labels = [
-        filters.search.strip() and f"Search: {filters.search}",
-        filters.uses and f"Described with “{filters.uses}”",
-        filters.with_words and f"Described with any of: {filters.with_words}",
-        filters.without_words and f"With none of: {filters.without_words}",
-        filters.compared and f"Scored videos of {filters.compared}",
-        filters.held_fixed and f"With a value for: {', '.join(filters.held_fixed)}",
-        filters.attribute and _label(filters.attribute),
-        filters.split and f"Split: {filters.split}",
-        filters.topic is not None and f"Topic: {topics[filters.topic]}",
-        filters.action and f"Action: {filters.action}",
-        filters.human and f"Human score: {shown.score_range(*filters.human)}",
-        filters.error and f"{shown.with_unit('Error')}: {shown.difference_range(*filters.error)}",
-        filters.box and "Selected on the plot",
-    ]
-    labels += [
-        f"{name}: {wanted if isinstance(wanted, str) else '{:.12g} to {:.12g}'.format(*wanted)}"
-        for name, wanted in filters.by_column.items()
-    ]
-    return [label for label in labels if isinstance(label, str) and label]
+    side = "" if filters.largest_errors == "all" else f", {filters.largest_errors}"
+    labels = {
+        "search": filters.search and f"Search: {filters.search}",
+        "uses": filters.uses and f"Described with “{filters.uses}”",
+        "with_words": filters.with_words and f"Described with any of: {filters.with_words}",
+        "without_words": filters.without_words and f"With none of: {filters.without_words}",
+        "compared": filters.compared and f"Scored videos of {filters.compared}",
+        "held_fixed": filters.held_fixed and f"With a value for: {', '.join(filters.held_fixed)}",
+        "covered_by": filters.covered_by and f"Predicted by {' and '.join(filters.covered_by)}",
+        "largest_errors": filters.largest_errors and f"The largest errors of {run.name}{side}",
+        "attribute": filters.attribute and _label(filters.attribute),
+        "split_filter": filters.split and f"Split: {filters.split}",
+        "topic_filter": filters.topic is not None and f"Topic: {topics[filters.topic]}",
+        "action": filters.action and f"Action: {filters.action}",
+        "human": filters.human and f"Human score: {shown.score_range(*filters.human)}",
+        "error": filters.error
+        and f"{shown.with_unit('Error')}: {shown.difference_range(*filters.error)}",
+        "picked": filters.box and "Selected on the plot",
+    }
+    for name, wanted in filters.by_column.items():
+        value = wanted if isinstance(wanted, str) else "{:.12g} to {:.12g}".format(*wanted)
+        labels[own_columns.filter_key(name)] = f"{name}: {value}"
+    return {key: label for key, label in labels.items() if isinstance(label, str) and label}
 
 
 def plot(context: ItemContext, run: StoredRun, videos: pd.DataFrame, box: Box | None) -> None:
     """Draws the scatter plot or the map, on which a drag selects videos."""
-    on_map = st.session_state["plot"] == MAP
+    on_map = state.shown("plot") == MAP
     videos = videos if on_map else videos.dropna(subset=["human", "predicted"])
     if videos.empty:
         return
@@ -134,7 +127,7 @@ def plot(context: ItemContext, run: StoredRun, videos: pd.DataFrame, box: Box | 
     if box:
         charts.outline(figure, box.x, box.y)
     # The address holds the selection. A new key for each one makes the chart forget its own.
-    key = f"video_chart {st.session_state['picked']}"
+    key = f"video_chart {state.shown('picked')}"
     charts.draw(figure, key, on_select=partial(_pick, key), selection_mode="box")
     sample = f" It shows a sample of {len(shown):,}." if len(shown) < len(videos) else ""
     ui.note(f"Drag over the plot to list those videos.{sample}")

@@ -21,6 +21,9 @@ def show(context: ItemContext, run: StoredRun, video_id: str) -> None:
     if row is None:
         ui.warn(f"{items.name} has no video '{video_id}'.")
         return
+    # The list keeps its own run, since its filters and its order depend on that.
+    by_name = {other.name: other for other in context.word_models}
+    run = by_name.get(state.get("explained_by"), run)
     video = dataset.videos.iloc[row]
     ui.heading(f"Video {video_id}")
     ui.say(_facts(context, row))
@@ -70,7 +73,7 @@ def _captions(context: ItemContext, run: StoredRun, row: int, fold: int) -> None
         ui.note(f"{run.name} predicts {predicted}. It has no word weights.", tone="verdict")
         ui.links(
             *(
-                ui.Link(f"Explain with {other.name}", state.change(run=other.name))
+                ui.Link(f"Explain with {other.name}", state.change(explained_by=other.name))
                 for other in context.word_models[:1]
             )
         )

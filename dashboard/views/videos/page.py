@@ -20,7 +20,7 @@ from core.store.requests import FetchRequest
 from core.store.run_records import StoredRun
 from core.text.search import Query
 from core.text.tokens import split_list
-from dashboard import frame, job_controls, state, store, ui
+from dashboard import controls, frame, job_controls, state, store, ui
 from dashboard.store import Context, ItemContext
 from dashboard.views.videos import filtering, one_video, own_columns
 
@@ -53,23 +53,27 @@ def _with_videos(context: ItemContext) -> None:
         ui.warn("This target has no run yet.")
         ui.go_button("Build one", "data")
         return
-    # The list's controls are always drawn, so that an open video keeps them in the address.
-    opened = state.hidden("video")
-    with state.hidden_area("list") if opened else st.container():
-        run = _list(context, list(dict.fromkeys(names)), visible=not opened)
+    # The list's controls are drawn even under an open video, so that Back to all videos has them.
+    opened = state.get("video")
+    with controls.hidden_area("list") if opened else st.container():
+        run, chips = _list(context, list(dict.fromkeys(names)), visible=not opened)
     if opened:
-        ui.links(ui.Link("Back to all videos", state.change(video="")))
+        back = ui.Link("Back to all videos", state.change(video="", explained_by=""))
+        ui.html(render("buttons", [back]) + chips)
         one_video.show(context, run, opened)
 
 
-def _list(context: ItemContext, names: list[str], visible: bool) -> StoredRun:
-    """Draws the search, the filters and the matching videos. Returns the chosen run."""
+def _list(context: ItemContext, names: list[str], visible: bool) -> tuple[StoredRun, str]:
+    """Draws the search, the filters and the matching videos.
+
+    Returns the chosen run, and the markup of the filters that are on.
+    """
     items = context.items
     main, side = st.columns([5, 2], gap="medium")
     with main:
         first, second, third = st.columns([2, 1, 1])
         with first:
-            search = state.text(
+            search = controls.text(
                 "Search captions, ids or file names",
                 "search",
                 resets=["page"],
@@ -77,10 +81,10 @@ def _list(context: ItemContext, names: list[str], visible: bool) -> StoredRun:
             )
         with second:
             run = context.built.run(
-                state.select("Run", "run", names, resets=["page", "picked"]), context.target
+                controls.select("Run", "run", names, resets=["page", "picked"]), context.target
             )
         with third:
-            order = state.select("Sort by", "order", list(ORDERS), resets=["page"])
+            order = controls.select("Sort by", "order", list(ORDERS), resets=["page"])
             column, ascending = ORDERS[order]
         if column in ("size", "error") and not run.on_scale:
             ui.note(
@@ -92,22 +96,17 @@ def _list(context: ItemContext, names: list[str], visible: bool) -> StoredRun:
     with side:
         plot_place = st.container()
         filters = filtering.choose(context, run, videos, search, plot_place)
-        columns = own_columns.choose(items)
+        columns, by_column = own_columns.choose(items)
         cells = own_columns.values(items)
-    filters = replace(filters, by_column=columns.filters)
-    found = videos[_matching(items, run, filters)]
+    filters = replace(filters, by_column=by_column)
+    found = videos[_matching(context.built, run, filters)]
     with main:
-        if labels := filtering.describe(context, filters):
-            ui.html(
-                render(
-                    "chips",
-                    labels,
-                    state.change(**dict.fromkeys([*filtering.keys(context), *columns.keys], "")),
-                )
-            )
+        chips = filtering.chips(context, run, filters)
+        if chips and visible:
+            ui.html(chips)
         with st.container(horizontal=True, vertical_alignment="center"):
             ui.say(f"{_summary(context, found, videos)} {_by_name(items, found, search)}")
-            page = state.pages(max(math.ceil(len(found) / PAGE), 1))
+            page = controls.pages(max(math.ceil(len(found) / PAGE), 1))
         if visible and len(found):
             ordered = found.loc[found[column].sort_values(ascending=ascending, kind="stable").index]
             _rows(
@@ -115,7 +114,7 @@ def _list(context: ItemContext, names: list[str], visible: bool) -> StoredRun:
                 run,
                 ordered.iloc[(page - 1) * PAGE : page * PAGE],
                 filters,
-                cells[columns.names],
+                cells[columns],
             )
             ui.download(
                 "Download rows",
@@ -127,10 +126,10 @@ def _list(context: ItemContext, names: list[str], visible: bool) -> StoredRun:
             filtering.plot(
                 context,
                 run,
-                videos[_matching(items, run, replace(filters, box=None))],
+                videos[_matching(context.built, run, replace(filters, box=None))],
                 filters.box,
             )
-    return run
+    return run, chips
 
 
 @store.cached
@@ -140,8 +139,9 @@ def _videos(items: ItemData, run: StoredRun) -> pd.DataFrame:
 
 
 @store.cached
-def _matching(items: ItemData, run: StoredRun, filters: Filters) -> Mask:
-    return matching(items, run, _videos(items, run), own_columns.values(items), filters)
+def _matching(built: BuiltDataset, run: StoredRun, filters: Filters) -> Mask:
+    items = built.require_items()
+    return matching(built, run, _videos(items, run), own_columns.values(items), filters)
 
 
 def _export(
@@ -189,7 +189,7 @@ def _rows(
     captions = matched_captions(context.items, videos.index, filters)
     shown = videos.assign(caption=captions, name=dataset.videos["file"]).to_dict("records")
     pictures = list(map(context.items.thumbnail, videos.index))
-    if any(pictures) and state.switch("Layout", "layout", ["Gallery", "Table"]) == "Gallery":
+    if any(pictures) and controls.switch("Layout", "layout", ["Gallery", "Table"]) == "Gallery":
         cards = [
             {
                 "url": state.change(video=one["id"]),
@@ -210,11 +210,11 @@ def _rows(
             (
                 ui.Link(one["id"], state.change(video=one["id"])),
                 one["caption"],
-                *map(own_columns.cell, cells.loc[row]),
-                one["split"],
                 of_human.score(one["human"]),
                 of_run.score(one["predicted"]),
                 of_human.difference(one["error"]),
+                one["split"],
+                *map(own_columns.cell, cells.loc[row]),
             )
             for row, one in zip(videos.index, shown, strict=True)
         ]
@@ -222,11 +222,11 @@ def _rows(
             [
                 "Video",
                 "Caption",
-                *(f" {name}" for name in cells.columns),
-                "Split",
                 "#Human",
                 "#Predicted",
                 of_human.with_unit("#Error"),
+                "Split",
+                *(f" {name}" for name in cells.columns),
             ],
             rows,
         )
@@ -248,7 +248,7 @@ def _without_videos(context: Context) -> None:
         job_controls.start("Fetching TRECVid", "trecvid", FetchRequest("trecvid"))
     job_controls.show("trecvid", then="videos")
     ui.section("Meanwhile: model-written captions, with predictions and no human scores")
-    search = state.text("Search captions", "search")
+    search = controls.text("Search captions", "search")
     query = Query(search)
     scored = _scored_examples(context.built, context.built.model(None, context.target))
     rows = [

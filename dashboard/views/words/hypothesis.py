@@ -10,7 +10,7 @@ from core.store.browsing import evenly_spread
 from core.store.item_data import ItemData
 from core.text.people import PEOPLE_WORDS
 from core.text.tokens import split_list, split_words
-from dashboard import charts, state, store, ui
+from dashboard import charts, controls, store, ui
 from dashboard.store import Context
 
 MAX_TYPED = 1000
@@ -31,9 +31,11 @@ def show(context: Context) -> None:
             items, "Against those with any of", "against", "empty: all other videos"
         )
     with third:
-        adjust = state.several("Holding fixed", "adjust", column_names(items.dataset))
+        adjust = controls.several(
+            "Holding fixed", "adjust", column_names(items.dataset), noun="column"
+        )
         splits = [split for split in ("train", "dev") if items.record.splits[split]]
-        split = state.switch("Split", "sample", splits) if len(splits) > 1 else "train"
+        split = controls.switch("Split", "sample", splits) if len(splits) > 1 else "train"
     if not words:
         ui.say(ui.HOW_TO_ASK)
         return
@@ -54,7 +56,7 @@ def show(context: Context) -> None:
 
 
 def _word_set(items: ItemData, label: str, key: str, example: str) -> tuple[str, ...]:
-    words = split_list(state.text(label, key, placeholder=example, max_chars=MAX_TYPED))
+    words = split_list(controls.text(label, key, placeholder=example, max_chars=MAX_TYPED))
     ui.offer_related(items, key, words)
     return words
 

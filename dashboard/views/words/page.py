@@ -24,7 +24,7 @@ from core.text.people import PEOPLE_WORDS
 from core.text.tokens import split_words
 from core.text.withheld import classes_people
 from core.text.wordlists import FUNCTION_WORDS
-from dashboard import frame, state, store, ui
+from dashboard import controls, frame, state, store, ui
 from dashboard.store import Context
 from dashboard.views.words import attributes, hypothesis, term
 
@@ -36,7 +36,7 @@ VIEWS = ["All words", "Test a hypothesis"]
 def show() -> None:
     """Draws the page."""
     context = frame.start("What goes with being remembered?")
-    if state.switch("View", "words_view", VIEWS) == "Test a hypothesis":
+    if controls.switch("View", "words_view", VIEWS) == "Test a hypothesis":
         hypothesis.show(context)
         return
     if not context.word_models:
@@ -50,7 +50,7 @@ def show() -> None:
     model = store.model(context.built, run)
     assert isinstance(model, WordModel)
     with search:
-        query = state.text(
+        query = controls.text(
             "Find a word or phrase", "term", placeholder="dog, playing guitar, zeppelin"
         )
     ui.note(run.update_note)
@@ -105,7 +105,7 @@ def _overview(model: WordModel, run: StoredRun) -> None:
         ui.note("Every weight is estimated from similar words. Look one up above.")
     else:
         ui.html(_picture(run, model.facts[0].format), "vocabulary")
-        listed = _strongest(model, run, terms, stable)
+        listed = _strongest(model, terms, stable)
     with st.container(horizontal=True):
         ui.download("Download all weights", "memlens-words.csv", lambda: _all_weights(model))
         if not terms.empty:
@@ -128,12 +128,9 @@ def _all_weights(model: WordModel) -> pd.DataFrame:
     return model.for_export(all_terms(model.terms).sort_values("inferred", kind="stable"))
 
 
-def _strongest(
-    model: WordModel, run: StoredRun, terms: pd.DataFrame, stable: pd.DataFrame
-) -> list[Evidence]:
+def _strongest(model: WordModel, terms: pd.DataFrame, stable: pd.DataFrame) -> list[Evidence]:
     """Draws the terms that raise and lower the score most, and returns their evidence."""
-    key = state.scoped("stable", run.entry.key)
-    only_stable = state.toggle("Stable terms only", key, default=len(stable) >= LISTED)
+    only_stable = controls.toggle("Stable terms only", "stable", default=len(stable) >= LISTED)
     pool = stable if only_stable else terms
     more, less = (
         evidence_for(model.terms, leading_terms(pool, sign, LISTED)["term"].tolist())

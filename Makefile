@@ -53,6 +53,7 @@ picture-model: install-all
 
 noise: install-all
 	$(BIN)/python -m benchmarks.noise "$(CACHE)"
+	$(BIN)/python -m benchmarks.panels
 
 advice: install-all
 	$(BIN)/python -m benchmarks.advice "$(CACHE)"

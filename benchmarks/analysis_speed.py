@@ -23,8 +23,14 @@ def analysis(inputs: Inputs) -> Iterator[Figure]:
     def contrast() -> None:
         data.contrast("man,woman,person,people", "mountain,lake,forest,sky", "length")
 
-    yield Figure("The first contrast, which loads the data and statsmodels", seconds(contrast), "s")
+    yield Figure("The first contrast, which loads the data", seconds(contrast), "s")
     yield Figure("Each further one", median(seconds(contrast) for _ in range(5)), "s", at_most=0.5)
+
+    def with_attributes() -> None:
+        memlens.dataset("memento10k", cache=cache).contrast("baby,toddler", adjust="attributes")
+
+    each = median(seconds(with_attributes) for _ in range(5))
+    yield Figure("One with all attributes, on data that is opened anew", each, "s", at_most=1)
     first, again = (seconds(lambda: data.model("authors-i3d")) for _ in range(2))
     yield Figure("`authors-i3d` in words", first, "s", at_most=30)
     yield Figure("the same again", again, "s")

@@ -19,6 +19,8 @@ from precompute.fetch import fetch
 
 RUNS = ("lexicon", "explainable")
 ROWS, COPIES = 200, 4
+# Constants were chosen on the seeds from 0, so those are not reported.
+FIRST_SEED = 1000
 # A fifth of the items hold a planted word, so 200 would be too few for any method to find it.
 PLANTED_ITEMS = 500
 WORDS = [
@@ -95,7 +97,7 @@ DESIGNS: dict[str, Design] = {
 def _builds(
     design: Design, effect: float, seeds: int
 ) -> Iterator[dict[str, tuple[float, float, float, set[str]]]]:
-    for seed in range(seeds):
+    for seed in range(FIRST_SEED, FIRST_SEED + seeds):
         with tempfile.TemporaryDirectory() as folder:
             cache, table = Cache(Path(folder) / "cache"), Path(folder) / "table.csv"
             design(np.random.default_rng(seed), effect).to_csv(table, index=False)

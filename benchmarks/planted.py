@@ -18,16 +18,42 @@ from core.text.counts import count_terms, lemma_uses
 from core.text.english import lemmas_of
 from core.text.withheld_lists import MAY_BE_WITHHELD
 
-HEADER = ["Captions", "Run", "Planted words that are stable", "False among stable lemmas"]
+HEADER = ["Design", "Videos", "Run", "Planted words that are stable", "False among stable lemmas"]
 KINDS: dict[str, dict[str, object]] = {
     "`explainable`": {"runs": "explainable"},
     "`lexicon`": {"runs": "lexicon"},
 }
-SIZES, SEEDS, WORDS = (500, 2000), 10, 5
-# A planted word is in at least this many captions.
-MIN_USES = 10
-# In standard deviations of the noise. A true lead below NO_LEAD counts as none.
-EFFECT, NO_LEAD = 1.5, 0.1
+# `POOLED_DEGREES` was chosen on the seeds 0 to 9, so those are not reported.
+SEEDS = range(1000, 1010)
+# In standard deviations of the noise. A true difference below this counts as none.
+NO_LEAD = 0.1
+
+
+class Design(NamedTuple):
+    """How a trial is made.
+
+    Attributes:
+        label: Its name in the table.
+        videos: How many are drawn, or None for all.
+        captions: How many of each video's captions are kept, or None for all.
+        words: How many words get an effect.
+        min_videos: A planted word describes at least this many videos.
+        effects: The least and the greatest effect, in standard deviations of the noise.
+    """
+
+    label: str
+    videos: int | None
+    captions: int | None
+    words: int
+    min_videos: int
+    effects: tuple[float, float]
+
+
+DESIGNS = [
+    Design("5 words, 1.5 SD", 500, 1, 5, 10, (1.5, 1.5)),
+    Design("5 words, 1.5 SD", 2000, 1, 5, 10, (1.5, 1.5)),
+    Design("40 words, 0.4 to 1.2 SD", None, None, 40, 25, (0.4, 1.2)),
+]
 
 
 class Trial(NamedTuple):
@@ -37,17 +63,20 @@ class Trial(NamedTuple):
     """The scores without their noise."""
 
 
-def plant(source: Dataset, size: int, seed: int) -> Trial:
-    """Takes one caption each of `size` videos, and scores it by noise plus planted effects."""
+def plant(source: Dataset, design: Design, seed: int) -> Trial:
+    """Takes real captions, and scores their videos by noise plus planted effects."""
+    size = design.videos or len(source.ids)
     rng = np.random.default_rng(seed)
     videos = source.videos.iloc[np.sort(rng.choice(len(source.ids), size, replace=False))]
-    captions = [video[:1] for video in videos["captions"]]
+    captions = [video[: design.captions] for video in videos["captions"]]
     counts = count_terms(captions, AVERAGE.syntax)
     words = np.array(counts.terms)[~counts.is_phrase & ~counts.is_function_word].tolist()
     lemmas = pd.Index(sorted(set(lemmas_of(words)) - MAY_BE_WITHHELD))
     uses = lemma_uses(counts, lemmas)
-    chosen = rng.choice(np.flatnonzero(uses.sum(axis=0) >= MIN_USES), WORDS, replace=False)
-    effects = EFFECT * rng.choice([-1, 1], WORDS)
+    chosen = rng.choice(
+        np.flatnonzero(uses.sum(axis=0) >= design.min_videos), design.words, replace=False
+    )
+    effects = rng.choice([-1, 1], design.words) * rng.uniform(*design.effects, design.words)
     signal = uses[:, chosen] @ effects
     scores = signal + rng.normal(size=size)
     videos = videos.assign(captions=captions, score=scores, split="train").reset_index(drop=True)
@@ -70,10 +99,10 @@ def count_stable(run: StoredRun, trial: Trial) -> tuple[int, int, int]:
 
 
 def rows(cache: Cache) -> Iterator[list[str]]:
-    """Yields the planted words found on TRECVid's captions, for each size and kind of run."""
+    """Yields the planted words found on TRECVid's captions, for each design and kind of run."""
     source = cache.open("trecvid").require_items().dataset
-    for size in SIZES:
-        trials = [plant(source, size, seed) for seed in range(SEEDS)]
+    for design in DESIGNS:
+        trials = [plant(source, design, seed) for seed in SEEDS]
         for kind, options in KINDS.items():
             counts = []
             for trial in trials:
@@ -81,6 +110,7 @@ def rows(cache: Cache) -> Iterator[list[str]]:
                     build_dataset(scratch, "planted", trial.dataset, **options)
                     counts.append(count_stable(scratch.open("planted").runs[0], trial))
             found, stable, false = np.sum(counts, axis=0)
-            row = [f"{size:,}", kind, f"{found} of {WORDS * SEEDS}", f"{false} of {stable}"]
+            row = [design.label, f"{len(trials[0].signal):,}", kind]
+            row += [f"{found} of {design.words * len(SEEDS)}", f"{false} of {stable}"]
             print(*row, sep="\t", flush=True)
             yield row

@@ -42,6 +42,8 @@ class OutputFormat:
 
 
 CSV = OutputFormat("CSV", (".csv", ".txt"))
+SVG = OutputFormat("an SVG picture", (".svg",))
+LATEX = OutputFormat("a LaTeX table", (".tex",))
 WEB_PAGE = OutputFormat("a web page", (".html", ".htm"))
 
 

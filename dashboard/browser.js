@@ -69,12 +69,13 @@ if (!window.memlensListens) {
   window.memlensListens = true;
   const finishTyping = () => document.activeElement?.matches("textarea, input:not([role=combobox])") && document.activeElement.blur();
   // The server writes the address a moment later, and a link may be clicked before that.
-  addEventListener("change", ({ target }) => {
-    if (!choiceOf(target) || isInAddress(target)) return;
+  addEventListener("pointerdown", ({ target }) => {
+    const box = document.activeElement;
+    if (!box || box === target || !choiceOf(box) || isInAddress(box)) return;
     const url = new URL(location.href);
-    url.searchParams.set(choiceOf(target), target.value);
+    url.searchParams.set(choiceOf(box), box.value);
     history.replaceState({}, "", url);
-  });
+  }, true);
   // A reload may come too soon for that, so the browser asks first if the text has changed.
   addEventListener("beforeunload", (event) => {
     const box = document.activeElement;

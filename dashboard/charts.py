@@ -11,6 +11,7 @@ import streamlit as st
 
 from core.arrays import Floats
 from core.explain.score_format import ScoreFormat
+from core.render.figures import histogram
 from core.render.html import ACCENT, LOWERS, NEUTRAL, RAISES
 
 DIVERGING = [[0, LOWERS], [0.5, "#b9bcc2"], [1, RAISES]]
@@ -144,17 +145,17 @@ def video_map(
 
 def histograms(groups: Mapping[str, Floats], shown: ScoreFormat) -> go.Figure:
     """Returns a plot of each group's human scores, over the same bins."""
-    edges = np.histogram_bin_edges(np.concatenate(list(groups.values())), 16)
+    edges, shares = histogram(groups)
     traces = [
         {
             "type": "bar",
             "name": name,
             "x": (edges[1:] + edges[:-1]) / 2,
-            "y": np.histogram(values, edges)[0] / max(len(values), 1),
+            "y": values,
             "marker": {"color": colour, "pattern": {"shape": shape}},
         }
         for name, values, colour, shape in zip(
-            escaped(groups), groups.values(), (ACCENT, NEUTRAL), ("", "/"), strict=True
+            escaped(groups), shares, (ACCENT, NEUTRAL), ("", "/"), strict=True
         )
     ]
     figure = _figure(traces, "Human score", "Share of videos", 280, yaxis={"tickformat": ".0%"})
@@ -181,9 +182,7 @@ def heatmap(table: pd.DataFrame) -> go.Figure:
     )
 
 
-def means_with_margins(
-    x: Sequence[float], y: Sequence[float], margins: Sequence[float], titles: tuple[str, str]
-) -> go.Figure:
+def means_with_margins(x: Floats, y: Floats, margins: Floats, titles: tuple[str, str]) -> go.Figure:
     """Returns a plot of points with error bars."""
     trace = {
         "type": "scatter",

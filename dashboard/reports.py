@@ -11,13 +11,20 @@ from dashboard import controls, ui
 MAX_TITLE = 200
 
 
-def button(boards: Callable[[], list[Board]], holds: str, title: str | None = None) -> None:
-    """Draws the button that downloads a board's report, and beside it what that `holds`."""
+def button(
+    boards: Callable[[], list[Board]],
+    holds: str,
+    title: str | None = None,
+    chart: Callable[[], str] | None = None,
+) -> None:
+    """Draws the report's download button and a summary of its contents, and that of any chart."""
     with st.container(horizontal=True, vertical_alignment="center"):
         ui.download(
             "Download report", "memlens-report.html", lambda: render_report(boards(), title)
         )
         ui.note(holds)
+        if chart:
+            ui.download_svg("scores", chart)
 
 
 def title_box() -> str:

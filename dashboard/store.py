@@ -13,6 +13,7 @@ from core.errors import UserError
 from core.explain.score_format import ScoreFormat
 from core.models.text_model import TextModel
 from core.models.words.word_model import WordModel
+from core.render.figures import Heading, source_line
 from core.store.browsing import topic_table
 from core.store.built import BuiltDataset
 from core.store.cache import STARTER, Cache
@@ -40,6 +41,10 @@ class Context:
     def format_of(self, run: StoredRun) -> ScoreFormat:
         """Returns how to write a run's predictions, which may be on a scale of their own."""
         return self.format if run.on_scale else ScoreFormat()
+
+    def heading(self, title: str, split: str = "", *runs: str) -> Heading:
+        """Returns a figure's heading, which names this data set and target."""
+        return Heading(title, source_line(self.built.title, self.target, split, *runs))
 
     @property
     def word_models(self) -> list[StoredRun]:

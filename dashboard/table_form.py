@@ -2,11 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import streamlit as st
 
+from core.data.dataset import score_range
+from core.data.targets import read_scores, target_columns
 from core.errors import UserError
 from core.options import Option, Section
 from core.tables.choices import NONE, Choices, is_none, listed
@@ -74,6 +78,22 @@ def choose_further(
         with suppress(UserError):
             chosen = listed(form.values[option.name]) or first()
             form.values[option.name] = (*(name for name in chosen if name != NONE), *further)
+
+
+def choose_study(form: Form, columns: Sequence[str], scored: Table) -> None:
+    """Draws the options for viewers, trials and the scale. `scored` holds the scores.
+
+    If only one end of the scale is given, the other is taken from the scores.
+    """
+    form.section(Section.STUDY, lambda option: columns if option.names_columns else [])
+    low, high = form.values.pop("score_range")
+    if (low is None) != (high is None):
+        scored = replace(scored, choices=Choices.parse(form.values))
+        found = [read_scores(scored, column) for column in target_columns(scored, []).values()]
+        lowest, highest = score_range(np.concatenate(found))
+        low = min(lowest, 0) if low is None else low
+        high = highest if high is None else high
+    form.values["score_range"] = None if low is None else (low, high)
 
 
 def preview(path: Path, choices: Choices) -> Table:

@@ -12,6 +12,7 @@ import pandas as pd
 import streamlit as st
 
 from core.arrays import Floats, Ints
+from core.data.clips import local_video
 from core.digests import digest
 from core.errors import Remedy, UserError
 from core.explain.explanation import SimilarVideo
@@ -39,6 +40,11 @@ HOW_TO_ASK = (
 class Link(NamedTuple):
     text: str
     url: str
+
+
+class Preview(NamedTuple):
+    clip: str
+    jpeg: bytes
 
 
 def _to_browser(key: str, data: dict[str, object], **listeners: Any) -> Any:
@@ -202,17 +208,35 @@ def download(label: str, name: str, make: Callable[[], str | pd.DataFrame]) -> N
         _to_browser(f"file-{once}", {"once": once, "file": {"name": name, "text": text}})
 
 
+def download_svg(name: str, make: Callable[[], str], label: str = "Download SVG") -> None:
+    """Draws the button that downloads a chart. `name` goes into the file's name."""
+    download(label, f"memlens-{name}.svg", make)
+
+
+def preview(items: ItemData, row: int) -> Preview:
+    """Returns a table's cell that plays a video's local clip, or else shows any thumbnail."""
+    video_id, file = items.dataset.videos.iloc[row][["id", "file"]]
+    path = local_video(items.dataset.media_folder, video_id, file)
+    plays = path and not _why_unplayable(path)
+    return Preview(clip_server.url_of(path) if path and plays else "", items.thumbnail(row))
+
+
 def can_play(path: Path) -> bool:
     """Returns whether a browser can play the clip. If not, a note says why."""
+    obstacle = _why_unplayable(path)
+    note(obstacle)
+    return not obstacle
+
+
+def _why_unplayable(path: Path) -> str:
     from core.media.frames import clip_facts
 
     try:
         if clip_facts(path).plays_in_browser:
-            return True
-        note(f"Browsers do not play the format of {path.name}. MP4 with H.264 would play.")
+            return ""
     except UserError as error:
-        note(str(error))
-    return False
+        return str(error)
+    return f"Browsers do not play the format of {path.name}. MP4 with H.264 would play."
 
 
 def player(path: Path) -> None:

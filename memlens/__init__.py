@@ -7,10 +7,11 @@ if TYPE_CHECKING:
     from core.errors import UserError
     from memlens.api import Model, findings, leaderboard, load
     from memlens.estimator import WordRegressor
-    from memlens.notebook import Comparison, Contrast, Explanation, Storyboard
+    from memlens.notebook import Check, Comparison, Contrast, Explanation, Storyboard
     from memlens.workbench import Dataset, build, dataset
 
 __all__ = [
+    "Check",
     "Comparison",
     "Contrast",
     "Dataset",
@@ -28,7 +29,9 @@ __all__ = [
 _MODULES = {
     "WordRegressor": "memlens.estimator",
     **dict.fromkeys(("Dataset", "build", "dataset"), "memlens.workbench"),
-    **dict.fromkeys(("Comparison", "Contrast", "Explanation", "Storyboard"), "memlens.notebook"),
+    **dict.fromkeys(
+        ("Check", "Comparison", "Contrast", "Explanation", "Storyboard"), "memlens.notebook"
+    ),
 }
 
 

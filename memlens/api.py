@@ -4,11 +4,13 @@ import os
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from core.data.caption_file import captions_of_table
 from core.data.clips import is_media_name
+from core.data.sources import read_measurements
 from core.errors import UserError
 from core.explain.evidence import strongest_terms
 from core.explain.explanation import Fidelity, Word
@@ -17,19 +19,21 @@ from core.explain.wording import accuracy_sentence
 from core.models.score_table import beside_input, score_table
 from core.models.text_model import TextModel
 from core.models.words.word_model import WordModel
-from core.render.forest import weights_svg
+from core.options import Option
+from core.render.figures import Heading, source_line, weights_svg
 from core.render.html import render
 from core.store.built import BuiltDataset
 from core.store.cache import Cache
 from core.store.loading import load_model
 from core.store.paper.review import review
 from core.store.similar import with_similar
+from core.storyboard.check import check_model
 from core.storyboard.keyframe_cache import KeyframeCache
 from core.storyboard.reading import boards_of, read_films, read_script_films
 from core.storyboard.scripts.script import ScriptChoices
 from core.tables.choices import Choices
 from core.tables.reader import read_table
-from memlens.notebook import Explanation, Storyboard
+from memlens.notebook import Check, Explanation, Storyboard
 
 Items = str | Path | Iterable[str | Path]
 Labels = str | Sequence[str]
@@ -56,7 +60,10 @@ class Model:
                 as_means(model.terms) if mean_name else model.terms, SHOWN_TERMS
             )
             axis = mean_name.replace("_", " ").capitalize() or "Weight"
-            svg = weights_svg(terms, axis) if terms else ""
+            origin = model.origin
+            source = source_line(origin.dataset, origin.target, "train", origin.run)
+            heading = Heading("The strongest terms", source)
+            svg = weights_svg(terms, heading, axis, model.facts[0].format) if terms else ""
         return render("figures.result", accuracy_sentence(model.facts[-1]), [], svg)
 
     @property
@@ -110,6 +117,21 @@ class Model:
         table = score_table(self._model, texts)
         return table.set_axis(captions.index) if isinstance(captions, pd.Series) else table
 
+    def check(
+        self, data: pd.DataFrame | str | Path, media: str | Path | None = None, **options: Any
+    ) -> Check:
+        """Sets the model's scores beside measured ones, as `memlens check` does. It fits nothing.
+
+        `data` has captions with scores, or trials. With the folder `media`, its rows name clips or
+        pictures instead. Each further keyword is a reading option, such as `viewers_column`.
+        """
+        choices = _reading_choices(options, Choices.for_measurements())
+        table = data if isinstance(data, pd.DataFrame) else Path(data).expanduser()
+        panel = read_measurements(table, choices, Path(media).expanduser() if media else None)
+        keyframes = KeyframeCache(self._cache.root)
+        found = check_model(self._model, panel, keyframes, self._built.training_captions)
+        return Check(**vars(found))
+
     def contributions(self, captions: str | Sequence[str]) -> pd.DataFrame:
         """Returns one row for each word of one video's captions."""
         return pd.DataFrame(
@@ -143,6 +165,16 @@ def leaderboard(dataset: str | None = None, cache: str | Path | None = None) -> 
 def findings(cache: str | Path | None = None) -> pd.DataFrame:
     """Returns which of the paper's findings hold: one row for each claim and data set."""
     return review(Cache.locate(cache)).table()
+
+
+def _reading_choices(options: Mapping[str, Any], allowed: Iterable[Option]) -> Choices:
+    """Parses keywords as reading options, and refuses others as Python does."""
+    names = [one.name for one in allowed]
+    if unknown := [name for name in options if name not in names]:
+        raise TypeError(
+            f"Unexpected keyword argument '{unknown[0]}'. Choose from: {', '.join(names)}."
+        )
+    return Choices.parse(options)
 
 
 def _items(given: Items) -> list[str | Path]:

@@ -25,6 +25,7 @@ COMMANDS = {
     "coefficients": "analysing",
     "score": "scoring",
     "report": "scoring",
+    "check": "checking",
     "perplexity": "scoring",
     "import-run": "building",
     "export": "results",

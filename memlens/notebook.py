@@ -1,18 +1,20 @@
 """The API's result types, which draw themselves as HTML in a notebook."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import pandas as pd
 
 from core.errors import UserError, counted
 from core.evaluation import comparison, contrast
-from core.evaluation.verdicts import Estimate
 from core.explain import explanation
+from core.explain.score_format import ScoreFormat
 from core.outputs import WEB_PAGE
-from core.render.forest import contrast_svg, forest_svg
+from core.render.figures import check_svg, comparison_svg, contrast_svg
 from core.render.html import render
 from core.render.report import render_report
+from core.storyboard import check
 from core.storyboard.board import Board, ScoredShot
 from core.storyboard.finding import overall_finding
 from core.storyboard.reading import boards_of
@@ -26,23 +28,52 @@ class Explanation(explanation.Explanation):
         return render("standalone", self)
 
 
+@dataclass(frozen=True, kw_only=True)
 class Comparison(comparison.Comparison):
-    """Two runs, paired: `difference`, `ci_low`, `ci_high`, `n`, and a `verdict` in words."""
+    """Two runs, paired: `difference`, `ci_low`, `ci_high`, `n`, and a `verdict` in words.
+
+    Attributes:
+        additions: For each run, its `partial` correlation with the other one held fixed.
+        videos: If they were asked for, the videos on which each run most beats the other.
+        source: The data that they were compared on.
+    """
+
+    additions: list[comparison.Addition] = field(compare=False)
+    videos: pd.DataFrame | None = field(compare=False, repr=False)
+    source: str = field(compare=False, repr=False)
 
     def _repr_html_(self) -> str:
-        row = Estimate(f"{self.first} − {self.second}", self.difference, self.ci_low, self.ci_high)
-        svg = forest_svg([row], "Difference in Spearman correlation, with 95% interval")
-        return render("figures.result", self.verdict, [], svg)
+        sentences = [one.sentence for one in self.additions]
+        return render("figures.result", self.verdict, sentences, comparison_svg(self, self.source))
 
 
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Contrast(contrast.Contrast):
     """Two sets of videos: the fields of `memlens contrast`, a `verdict`, and their `videos`."""
+
+    source: str
+    format: ScoreFormat
 
     def __repr__(self) -> str:
         return f"<memlens.Contrast {self.verdict}>"
 
     def _repr_html_(self) -> str:
-        return render("figures.result", self.verdict, self.notes, contrast_svg(self))
+        svg = contrast_svg(self, self.source, self.format)
+        return render("figures.result", self.verdict_in(self.format), self.notes, svg)
+
+
+class Check(check.Check):
+    """A model's scores beside measured ones: the fields of `memlens check`, and the `items`."""
+
+    def __repr__(self) -> str:
+        return f"<memlens.Check {self.verdict}>"
+
+    def _repr_html_(self) -> str:
+        return render("figures.result", self.verdict, self.notes, self.svg())
+
+    def svg(self) -> str:
+        """Returns the picture of measured against predicted scores, as an SVG file's text."""
+        return check_svg(self)
 
 
 class Storyboard:

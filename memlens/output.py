@@ -11,7 +11,7 @@ from core.tables.spreadsheet import to_csv
 from memlens.options import Format
 from memlens.terminal import printable
 
-DIGITS = {"percentile": 0, "mse": 4, "weight": 4, "contribution": 4}
+DIGITS = {"percentile": 0, "gain": 0, "mse": 4, "weight": 4, "contribution": 4}
 WIDEST = 80
 
 
@@ -43,7 +43,7 @@ def _aligned(name: str, values: "pd.Series[Any]") -> list[str]:
     digits = DIGITS.get(name, 3)
     # A coefficient for each view or each second may be tiny, and must not read as zero.
     is_tiny = values.dtype == float and 0 < values[values != 0].abs().min() < 10**-digits
-    form = "g" if is_tiny and name in ("estimate", "ci_low", "ci_high") else "f"
+    form = "g" if is_tiny and name in ("estimate", "difference", "ci_low", "ci_high") else "f"
     cells = [name, *(_cell(value, f".{digits}{form}") for value in values.tolist())]
     width = min(max(map(len, cells)), WIDEST)
     justify = str.rjust if pd.api.types.is_numeric_dtype(values) else str.ljust

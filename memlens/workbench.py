@@ -10,10 +10,12 @@ import pandas as pd
 
 from core.data.predictions import ImportOptions
 from core.errors import UserError
-from core.evaluation.contrast import contrast
+from core.evaluation.comparison import additions
 from core.models.outside_runs import predict_on_folds, predictions_of_series
+from core.render.figures import source_line
 from core.store.built import BuiltDataset
 from core.store.cache import Cache, suggest_name
+from core.store.contrasts import contrast_of
 from core.store.item_data import ItemData
 from core.store.manifest import RunName
 from core.store.overviews import (
@@ -22,6 +24,7 @@ from core.store.overviews import (
     compare_runs,
     predictions_table,
     videos_table,
+    winning_videos_table,
 )
 from core.store.requests import BuildRequest
 from core.store.surrogates import Of, find_subject
@@ -119,29 +122,36 @@ class Dataset:
         board = self.leaderboard()
         return board[board["run"] == name]
 
-    def compare(self, first: str, second: str, split: str = "oof") -> Comparison:
-        """Compares two runs by the Spearman of `first` less that of `second`, on common videos."""
-        return Comparison(**asdict(compare_runs(self._built, first, second, self.target, split)))
+    def compare(self, first: str, second: str, split: str = "oof", videos: int = 0) -> Comparison:
+        """Compares two runs by the Spearman of `first` less that of `second`, on common videos.
+
+        With `videos`, the result lists so many videos on which each run most beats the other.
+        """
+        built = self._built
+        found = compare_runs(built, first, second, self.target, split)
+        one, other = built.run(first, self.target), built.run(second, self.target)
+        added = []
+        if built.items and found.comparable:
+            added = additions(built.items.dataset, one, other, split)
+        listed = winning_videos_table(built, one, other, split, videos) if videos > 0 else None
+        source = source_line(built.title, self.target, split)
+        return Comparison(**asdict(found), additions=added, videos=listed, source=source)
 
     def contrast(
         self, words: Names, against: Names = (), adjust: Names = (), split: str = "train"
     ) -> Contrast:
         """Compares the mean scores of the videos with any of `words` and with any of `against`.
 
-        With no `against` it is set against the rest. `adjust` names columns to hold fixed: your
-        own, or `length`. Videos in both sets are left out.
+        With no `against` it is set against the rest. Videos in both sets are left out. `adjust`
+        names what to hold fixed: your columns, `length`, an attribute's name, `attributes`,
+        `topic`, `action`, `words:W+W` or `run:NAME`.
         """
-        items = self._items
-        found = contrast(
-            items.dataset,
-            items.index,
-            self.target,
-            words=_names(words),
-            against=_names(against),
-            adjust=_names(adjust),
-            split=split,
+        built = self._built
+        found = contrast_of(
+            built, self.target, _names(words), _names(against), _names(adjust), split
         )
-        return Contrast(**vars(found))
+        source = source_line(built.title, self.target, split)
+        return Contrast(**vars(found), source=source, format=built.record.score_format(self.target))
 
     def attributes(self, split: Literal["train", "dev"] = "train") -> pd.DataFrame:
         """Returns how the human scores differ for videos with a crowd, a landscape and so on."""

@@ -23,7 +23,7 @@ def markup_of(cache, monkeypatch, page, /, **choices):
     )
     app.query_params.update(choices)
     app.run()
-    assert [error.value for error in app.exception] == []
+    assert not app.exception, [(error.value, error.stack_trace) for error in app.exception]
     markup = []
     for element in app.main:
         if element.type == "html" and not element.proto.body.startswith("<style>"):

@@ -2,6 +2,7 @@
 
 import inspect
 import json
+from dataclasses import fields
 from xml.etree import ElementTree
 
 import numpy as np
@@ -11,9 +12,10 @@ from sklearn.linear_model import Ridge
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
 import memlens as api
+from core.evaluation.comparison import Comparison
 from core.explain.score_format import PERCENT
 from core.explain.term_lists import one_form_each
-from core.render.forest import Estimate, forest_svg
+from core.render.figures import Estimate, Heading, forest_svg
 from core.render.vocabulary_plot import render_vocabulary
 from core.store.cache import Cache
 from tests import synthetic
@@ -110,7 +112,7 @@ def test_add_run_equals_cross_val_predict_and_compare_the_page(data, stored, mon
 
     result = data.compare("ridge", "explainable")
     assert memlens(stored, "compare", "ridge", "explainable", "--format", "json").json == [
-        vars(result)
+        {field.name: getattr(result, field.name) for field in fields(Comparison)}
     ]
     choices = {"first": "ridge", "second": "explainable", "slices": "column: channel"}
     page = draw(stored, monkeypatch, "runs", runs_view="Compare two", **choices)
@@ -185,7 +187,9 @@ def test_named_features_and_runs_stand_side_by_side(data, frame, stored, tmp_pat
 
 def test_figures_are_well_formed_svg(data):
     label = '<b> & "more"'
-    drawn = ElementTree.fromstring(forest_svg([Estimate(label, 0.1, -0.1, 0.2)], "axis"))
+    drawn = ElementTree.fromstring(
+        forest_svg([Estimate(label, 0.1, -0.1, 0.2)], Heading("A", "B"), "axis")
+    )
     assert label in drawn.itertext()
     terms = data.model("explainable").words()
     assert "clown" in ElementTree.fromstring(render_vocabulary(terms, PERCENT)).itertext()

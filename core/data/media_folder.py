@@ -35,7 +35,7 @@ def media_files(folder: Path) -> Iterator[Path]:
 
 
 def read_media_folder(
-    folder: Path, main: Table, choices: Choices, further: Sequence[Table] = ()
+    folder: Path, main: Table, choices: Choices, further: Sequence[Table] = (), to_fit: bool = True
 ) -> Dataset:
     """Pairs the tables' rows with files. The slow work of captioning comes later."""
     files = sorted(path.as_posix() for path in media_files(folder))
@@ -50,7 +50,7 @@ def read_media_folder(
         file_of |= zip(table.texts(columns.require_column(table, id_column)), found, strict=True)
         filled = table.cells.reindex(columns=texts, fill_value="").replace("", _AWAITED)
         tables.append(replace(table, cells=table.cells.assign(**dict(filled)), choices=inner))
-    dataset = read_items(tables[0], None, tables[1:])
+    dataset = read_items(tables[0], None, tables[1:], to_fit)
 
     videos = dataset.videos
     videos["captions"] = [[c for c in captions if c != _AWAITED] for captions in videos["captions"]]

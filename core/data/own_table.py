@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import compress, permutations
 
+import numpy as np
 import pandas as pd
 
 from core.data.collecting import collect_captions, collect_scores
@@ -29,8 +30,17 @@ SPLITS = {"train": "train", "training": "train", "": "train", "test": "test"} | 
 )
 
 
-def read_items(table: Table, scores: Table | None, further: Sequence[Table] = ()) -> Dataset:
-    """Makes a data set with no units or folds yet. `further` are its dev and test tables."""
+def read_items(
+    table: Table, scores: Table | None, further: Sequence[Table] = (), to_fit: bool = True
+) -> Dataset:
+    """Makes a data set with no units or folds yet.
+
+    Args:
+        table: The captions, and perhaps the scores.
+        scores: The scores, if they are in a table of their own.
+        further: Its dev and test tables.
+        to_fit: Whether models will be fitted on it, so that it needs enough training items.
+    """
     main = _read_side(table, scores, captions=True)
     captioned = [main]
     for other in further:
@@ -64,14 +74,14 @@ def read_items(table: Table, scores: Table | None, further: Sequence[Table] = ()
         videos[name] = videos["id"].map(by_id).astype(float)
     for role, values in details.items():
         videos[role] = [values.get(item, "") for item in captions]
-    unfit = _unfit_targets(videos, targets, scored.table.name)
+    unfit = _unfit_targets(videos, targets, scored.table.name) if to_fit else {}
     notes += [f"Left out the target '{target}'. {why}" for target, why in unfit.items()]
     targets = [target for target in targets if target not in unfit]
     videos = videos.drop(columns=[*unfit, *(f"annotations_{t}" for t in unfit)], errors="ignore")
     videos["split"] = _splits(videos, targets, table.name, notes)
     return Dataset(
         videos,
-        {target: _range(videos, target, scored) for target in targets},
+        {target: _range(videos, target, scored, to_fit) for target in targets},
         notes=notes,
         others=_other_columns(sources, videos["id"]),
         choices=table.choices,
@@ -210,9 +220,15 @@ def _splits(
     return splits.mask(unscored, "test")
 
 
-def _range(videos: pd.DataFrame, target: str, scored: ItemTable) -> tuple[float, float]:
-    training = videos[target][videos["split"] == "train"].to_numpy()
-    check_trainable(training, f"{scored.table.name}, target '{target}',")
+def _range(
+    videos: pd.DataFrame, target: str, scored: ItemTable, to_fit: bool
+) -> tuple[float, float]:
+    training = videos[target].to_numpy()
+    if to_fit:
+        training = training[videos["split"] == "train"]
+        check_trainable(training, f"{scored.table.name}, target '{target}',")
+    elif np.isnan(training).all():
+        raise UserError(f"{scored.table.name} has no score for the target '{target}'.")
     if not scored.table.choices.score_range:
         check_one_scale(videos[target].to_numpy(), f"The target '{target}' of {scored.table.name}")
     low, high = scored.table.choices.score_range or score_range(training)

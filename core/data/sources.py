@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from core.arrays import Ints
 from core.data.clips import holds_media
 from core.data.dataset import Dataset, Ids
 from core.data.folds import with_folds
@@ -13,6 +14,7 @@ from core.data.media_folder import media_files, read_media_folder
 from core.data.mediaeval import MEMENTO_FILES, find_files, read_mediaeval, read_memento_release
 from core.data.own_table import read_items
 from core.data.source_options import Sources
+from core.data.units import find_units
 from core.errors import Remedy, UserError, name_some
 from core.files import is_users_file
 from core.tables.cells import is_code, mostly
@@ -61,6 +63,26 @@ def read_dataset(
     main, *others = keep_rows([*tables, scored] if scored else tables)
     scored = others.pop() if scored else None
     return replace(_read_own(main, scored, others), tables=further)
+
+
+def read_measurements(
+    source: Path | pd.DataFrame, choices: Choices = Choices(), media: Path | None = None
+) -> Dataset:
+    """Reads any number of scored items, to check a model against. They get units, and no folds.
+
+    With `media`, the rows name clips or pictures in that folder, and need no captions.
+    """
+    (table,) = keep_rows([_read(source, choices)])
+    if media and not media.is_dir():
+        raise UserError(f"There is no folder {media}. Check the path.")
+    if media:
+        dataset = read_media_folder(media, table, choices, to_fit=False)
+        groups = dataset.videos["group"].str.casefold()
+        units: Ints = pd.factorize(groups.mask(groups == "", dataset.videos["file"]))[0]
+    else:
+        dataset = read_items(table, None, to_fit=False)
+        units = find_units(dataset.captions, dataset.videos["group"].tolist())
+    return replace(dataset, videos=dataset.videos.assign(unit=units))
 
 
 def _read_own(table: Table, scored: Table | None, splits: list[Table]) -> Dataset:

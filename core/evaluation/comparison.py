@@ -14,10 +14,13 @@ from core.arrays import Floats, Mask
 from core.data.dataset import Dataset
 from core.errors import UserError
 from core.evaluation.correlation import MIN_PAIRS, margin, ranks
+from core.evaluation.least_squares import Partialled
 from core.evaluation.metrics import Metrics, correlate
 from core.evaluation.multiple_testing import subset_means
+from core.evaluation.resampling import degrees_of_freedom
 from core.evaluation.slices import Slices
 
+GAIN = "A gain is how many percentile points nearer the human rank the winner puts the video."
 MIN_SLICE = 30
 MAX_SLICES, SLICE_DRAWS = 15, 300
 
@@ -124,9 +127,8 @@ def difference_of(first: Evaluated, second: Evaluated, paired: bool) -> Comparis
 def _afresh(
     dataset: Dataset, first: Evaluated, second: Evaluated, split: str, rows: Mask
 ) -> Comparison | None:
-    within = first.metrics[split].within_folds or second.metrics[split].within_folds
     human = dataset.scores(first.target)[rows]
-    folds = dataset.folds[rows] if within else None
+    folds = dataset.folds[rows] if _is_within_folds(first, second, split) else None
     one, other = (
         correlate(human, run.predictions[rows], dataset.units[rows], folds)
         for run in (first, second)
@@ -148,24 +150,15 @@ def _paired(
     return Comparison(first.name, second.name, one.n, difference, *ends, comparable)
 
 
-def percentiles(values: Floats) -> Floats:
-    """Returns each value's rank, from 0 to 100."""
-    return 50 + 100 * ranks(values)
-
-
 def compare_slices(
     dataset: Dataset, slices: Slices, first: Evaluated, second: Evaluated, split: str
 ) -> pd.DataFrame:
     """Measures how many percentile points nearer the human rank `first` is, in each slice."""
-    rows = common_videos(dataset, [first, second], split)
-    within = first.metrics[split].within_folds or second.metrics[split].within_folds
-    folds = dataset.folds[rows] if within else None
-    human = ranks(dataset.scores(first.target)[rows], folds)
-    one, other = (np.abs(ranks(run.predictions[rows], folds) - human) for run in (first, second))
+    rows, ranked = _ranks_of_pair(dataset, first, second, split)
     members = slices.members[rows].tocsc()
     large = np.flatnonzero(members.sum(axis=0) >= MIN_SLICE)
     subsets = (members[:, [column]].toarray()[:, 0] > 0 for column in large)
-    leads = subset_means(100 * (other - one), subsets, dataset.units[rows])
+    leads = subset_means(_gains(*ranked), subsets, dataset.units[rows])
     labels = slices.labels.iloc[large].reset_index(drop=True)
     return labels.join(leads.rename(columns={"estimate": "lead"}))
 
@@ -187,23 +180,95 @@ def accuracy_by_slice(
     return found
 
 
-def disagreements(
-    dataset: Dataset, first: Evaluated, second: Evaluated, split: str
+def winning_videos(
+    dataset: Dataset, first: Evaluated, second: Evaluated, split: str, most: int
 ) -> pd.DataFrame:
-    """Returns common videos, by how far apart the two runs rank them.
+    """Returns up to `most` videos on which each run most beats the other, by the video's row.
 
-    The index is the video's row.
+    Its columns are the `winner`, the `human` score, the predictions of `first` and `second`, the
+    percentiles of those three, and the `gain`, which `GAIN` explains.
     """
-    rows = common_videos(dataset, [first, second], split)
+    rows, ranked = _ranks_of_pair(dataset, first, second, split)
+    values = dataset.scores(first.target), first.predictions, second.predictions
+    names = "human", "first", "second"
     table = pd.DataFrame(
-        {
-            "human": percentiles(dataset.scores(first.target)[rows]),
-            "first": percentiles(first.predictions[rows]),
-            "second": percentiles(second.predictions[rows]),
-        },
+        {name: column[rows] for name, column in zip(names, values, strict=True)}
+        | {f"{name}_percentile": 50 + 100 * one for name, one in zip(names, ranked, strict=True)},
         np.flatnonzero(rows),
     )
-    return table.iloc[np.argsort(-(table["first"] - table["second"]).abs().to_numpy())]
+    gains = _gains(*ranked)
+    sides = [
+        table.assign(winner=run.name, gain=sign * gains)[sign * gains > 0].nlargest(most, "gain")
+        for run, sign in ((first, 1), (second, -1))
+    ]
+    return pd.concat(sides)[["winner", *table.columns, "gain"]]
+
+
+@dataclass(frozen=True)
+class Addition:
+    """The partial Spearman correlation of `run` with the human scores, given `other`.
+
+    The figures are None if the two rank the videos alike.
+    """
+
+    run: str
+    other: str
+    partial: float | None = None
+    ci_low: float | None = None
+    ci_high: float | None = None
+
+    @property
+    def sentence(self) -> str:
+        opening = f"With {self.other} held fixed, {self.run}"
+        if self.partial is None or self.ci_low is None or self.ci_high is None:
+            return f"{opening} adds nothing, since it ranks the videos in the same way."
+        how = "still adds something" if self.ci_low > 0 else "adds nothing that is clear"
+        how = "goes against the human scores" if self.ci_high < 0 else how
+        return (
+            f"{opening} {how}: its partial correlation is {self.partial:+.3f} (95% interval "
+            f"{self.ci_low:+.3f} to {self.ci_high:+.3f})."
+        )
+
+
+def additions(dataset: Dataset, first: Evaluated, second: Evaluated, split: str) -> list[Addition]:
+    """Measures what each of two runs knows of the human scores that the other does not."""
+    rows, (human, of_first, of_second) = _ranks_of_pair(dataset, first, second, split)
+    units, is_cross_validated = dataset.units[rows], _is_within_folds(first, second, split)
+    found = []
+    for run, other, own, others in (
+        (first, second, of_first, of_second),
+        (second, first, of_second, of_first),
+    ):
+        fit = Partialled(others[:, None])
+        of_human, of_run = fit.residuals(human), fit.residuals(own)
+        if min(of_human.std(), of_run.std()) < 1e-9:
+            found.append(Addition(run.name, other.name))
+            continue
+        # Between standardised residuals, the slope is the correlation.
+        value, error = fit.slope(of_human / of_human.std(), of_run / of_run.std(), units)
+        half = margin(error, degrees_of_freedom(units), is_cross_validated)
+        ends = max(value - half, -1), min(value + half, 1)
+        found.append(Addition(run.name, other.name, value, *ends))
+    return found
+
+
+def _is_within_folds(first: Evaluated, second: Evaluated, split: str) -> bool:
+    return first.metrics[split].within_folds or second.metrics[split].within_folds
+
+
+def _ranks_of_pair(
+    dataset: Dataset, first: Evaluated, second: Evaluated, split: str
+) -> tuple[Mask, list[Floats]]:
+    """Returns the common videos, and their ranks by human score, by `first` and by `second`."""
+    rows = common_videos(dataset, [first, second], split)
+    folds = dataset.folds[rows] if _is_within_folds(first, second, split) else None
+    values = dataset.scores(first.target), first.predictions, second.predictions
+    return rows, [ranks(column[rows], folds) for column in values]
+
+
+def _gains(human: Floats, first: Floats, second: Floats) -> Floats:
+    """Returns how many percentile points nearer the `human` rank `first` is than `second`."""
+    return np.asarray(100 * (np.abs(second - human) - np.abs(first - human)))
 
 
 def rank_differences(dataset: Dataset, first: Evaluated, second: Evaluated) -> Floats:

@@ -1,6 +1,6 @@
-"""Formats results for use elsewhere: MediaEval submissions, folds as CSV, and LaTeX tables."""
+"""Formats results for use elsewhere: MediaEval submissions, and folds as CSV."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,18 +11,6 @@ from core.errors import UserError, name_some
 from core.evaluation.correlation import MIN_PAIRS
 from core.numbers import plain_number
 from core.tables.spreadsheet import to_csv
-
-LATEX_COLUMNS = {
-    "run": "Run",
-    "target": "Target",
-    "split": "Split",
-    "n": "n",
-    "spearman": "Spearman",
-    "interval": "95% interval",
-    "pearson": "Pearson",
-    "mse": "MSE",
-    "note": "Note",
-}
 
 
 class Submission(NamedTuple):
@@ -97,23 +85,3 @@ def folds_csv(dataset: Dataset) -> str:
     """Returns each training video's id and fold, as CSV."""
     train = dataset.videos[dataset.in_split("train")]
     return to_csv(train[["id", "fold"]].rename(columns={"id": "video_id"}))
-
-
-def to_latex(leaderboard: pd.DataFrame) -> str:
-    """Returns a booktabs table. Each run's caveats go with it."""
-
-    def figure(value: Any, digits: int = 3) -> str:
-        return "--" if pd.isna(value) else f"${value:.{digits}f}$"
-
-    ends = zip(leaderboard["ci_low"], leaderboard["ci_high"], strict=True)
-    table = leaderboard.assign(interval=[f"[{figure(low)}, {figure(high)}]" for low, high in ends])
-    return (
-        table[list(LATEX_COLUMNS)]
-        .rename(columns=LATEX_COLUMNS)
-        .style.hide(axis="index")
-        .format(escape="latex", subset=["Run", "Target", "Split", "Note"])
-        .format(figure, subset=["Spearman", "Pearson"])
-        .format(lambda value: figure(value, 4), subset=["MSE"])
-        .format_index(escape="latex", axis="columns")
-        .to_latex(column_format="lllrrrrrp{4cm}", hrules=True)
-    )

@@ -11,7 +11,7 @@ from core.arrays import Floats, Ints
 from core.data.covariates import as_numbers
 from core.errors import name_some
 from core.evaluation.correlation import margin
-from core.evaluation.resampling import degrees_of_freedom
+from core.evaluation.resampling import degrees_of_freedom, number_units
 from core.limits import MIN_VIDEOS
 
 # Columns cannot be told apart where a mix of them has under this share of one column's spread.
@@ -43,6 +43,46 @@ def fit_least_squares(scores: Floats, design: Floats, units: Ints) -> tuple[Any,
 
     model = OLS(scores, design)
     return model.fit(), model.fit(cov_type="cluster", cov_kwds={"groups": units})
+
+
+class Partialled:
+    """Regression on one predictor with other columns held fixed, by Frisch-Waugh-Lovell.
+
+    Its coefficient and errors are those of one OLS fit of all columns and an intercept.
+    """
+
+    def __init__(self, held_fixed: Floats) -> None:
+        """`held_fixed` has shape (items, columns). Its columns may be redundant."""
+        self._scales = np.maximum(held_fixed.std(axis=0), 1e-12)
+        standardised = (held_fixed - held_fixed.mean(axis=0)) / self._scales
+        variances, axes = np.linalg.eigh(standardised.T @ standardised)
+        is_kept = variances > 1e-10 * len(held_fixed)
+        self._to_basis = axes[:, is_kept] / np.sqrt(variances[is_kept])
+        self._basis = standardised @ self._to_basis
+        self.residual_degrees = len(held_fixed) - int(is_kept.sum()) - 2
+
+    def residuals(self, values: Floats) -> Floats:
+        """Returns what the fixed columns leave unexplained of `values`, of shape (items,)."""
+        centred = values - values.mean()
+        return np.asarray(centred - self._basis @ (self._basis.T @ centred))
+
+    def coefficients(self, values: Floats) -> Floats:
+        """Returns each fixed column's coefficient in the regression of `values` on them."""
+        return np.asarray(self._to_basis @ (self._basis.T @ values) / self._scales)
+
+    def slope(self, outcome: Floats, predictor: Floats, units: Ints) -> tuple[float, float]:
+        """Returns the predictor's coefficient, and the larger of its two standard errors.
+
+        Those are the classical error, and the one clustered by `units` (CR1).
+        """
+        y, x = self.residuals(outcome), self.residuals(predictor)
+        slope = float(x @ y / (x @ x))
+        errors = y - slope * x
+        classical = errors @ errors / self.residual_degrees / (x @ x)
+        by_unit = np.bincount(number_units(units), x * errors)
+        correction = len(by_unit) / max(len(by_unit) - 1, 1) * (len(y) - 1) / self.residual_degrees
+        clustered = correction * (by_unit @ by_unit) / (x @ x) ** 2
+        return slope, float(np.sqrt(max(classical, clustered)))
 
 
 def coefficients(

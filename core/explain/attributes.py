@@ -18,7 +18,7 @@ from scipy import sparse
 from core.arrays import Floats, Ints, Mask
 from core.explain.explanation import Word
 from core.text.counts import CaptionRows
-from core.text.english import english_rows, vectors_at
+from core.text.english import english_rows, lemma_of, vectors_at
 from core.text.scan import Scan, Syntax, scan
 from core.text.tokens import Token, split_list, tokenize
 from core.text.wordlists import FUNCTION_WORDS
@@ -113,6 +113,25 @@ def quote_mentions(
 def attributes_in(text: str) -> dict[str, list[str]]:
     """Returns the attributes of one text, each with the words that name it."""
     return quote_mentions(find_mentions(scan([text], SYNTAX)), text, tokenize(text))
+
+
+def attributes_defined_by(queries: Iterable[str]) -> set[str]:
+    """Returns the attributes that list any of these words or phrases, in any inflection."""
+    asked = set[str]()
+    for query in queries:
+        scanned = scan([query])
+        by_spelling = {mention.attribute for mention in listed_mentions(scanned)}
+        lemma = " ".join(map(lemma_of, scanned.words))
+        asked |= by_spelling | _attributes_by_lemma().get(lemma, set())
+    return asked
+
+
+@cache
+def _attributes_by_lemma() -> dict[str, set[str]]:
+    listed = defaultdict(set)
+    for term, names in _attributes_by_term().items():
+        listed[" ".join(map(lemma_of, term.split()))].update(names)
+    return dict(listed)
 
 
 def vectors_of_words(scanned: Scan) -> Floats:

@@ -103,3 +103,13 @@ def leading_terms(terms: pd.DataFrame, sign: int, most: int) -> pd.DataFrame:
     importance = of_sign["weight"].abs() * of_sign["videos"].astype(float) ** 0.5
     leading = of_sign.loc[importance.nlargest(FORMS_A_WORD * most).index]
     return leading[~pd.Index(lemmas_of(leading["term"].tolist())).duplicated()].head(most)
+
+
+def stable_at_the_ends(terms: pd.DataFrame) -> pd.DataFrame:
+    """Sorts terms by weight, highest first, with the unstable ones between the two stable signs."""
+    side = np.sign(terms["weight"]) * terms["stable"]
+    return (
+        terms.assign(side=side)
+        .sort_values(["side", "weight"], ascending=False)
+        .drop(columns="side")
+    )

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from core.evaluation.findings import SHIPPED, Claim, Finding, Review
 from core.evaluation.verdicts import Estimate, Rule
+from core.render.figures import Heading, forest_svg
 from core.render.forest import ForestRow, forest_html
 from core.render.html import environment, render, signed
 from core.render.scale import Scale
@@ -57,6 +58,19 @@ def evidence(finding: Finding) -> str:
         markup += render("minor_heading", "Each run's Spearman correlation")
         markup += forest_html(rows, _scale(runs), {0: "0"}, "ml-intervals")
     return markup
+
+
+def evidence_svg(finding: Finding) -> str:
+    """Returns the tests behind a finding, as a file."""
+    assert finding.measurement
+    measurement = finding.measurement
+    runs = ", ".join(run.label for run in measurement.runs)
+    source = f"Data: {finding.dataset}, {measurement.videos:,} videos." + (
+        f" Runs: {runs}." if runs else ""
+    )
+    note = " ".join([f"Verdict: {finding.verdict}.", *measurement.stand_ins])
+    heading = Heading(finding.claim.text, source)
+    return forest_svg(measurement.tests, heading, finding.claim.measure, note=note)
 
 
 def _forest_row(estimate: Estimate, is_difference: bool) -> ForestRow:

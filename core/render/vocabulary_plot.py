@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from core.explain.score_format import ScoreFormat
+from core.render.figures import Heading, framed
 from core.render.html import render
 from core.render.scale import Scale
 
@@ -34,7 +35,7 @@ def render_vocabulary(
 ) -> str:
     """Draws `terms`, which has `term`, `weight`, `videos` and `stable`.
 
-    With no `link`, the result is an SVG file.
+    With no `link`, the result needs no style sheet.
     """
     # Of the rare and unstable terms, which are most, a sample shows the shape.
     is_heavy = terms["weight"].abs().rank(ascending=False, method="first") <= HEAVIEST
@@ -87,6 +88,11 @@ def render_vocabulary(
         shown.with_unit("Weight"),
         not link,
     )
+
+
+def vocabulary_svg(terms: pd.DataFrame, shown: ScoreFormat, heading: Heading) -> str:
+    """Draws the same as a file with a heading."""
+    return framed(heading, render_vocabulary(terms, shown), WIDTH, HEIGHT)
 
 
 def _free_place(term: str, x: int, y: int, taken: list[tuple[int, int, int]]) -> int | None:

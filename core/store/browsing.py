@@ -12,12 +12,13 @@ from numpy.typing import NDArray
 
 from core.arrays import Floats, Ints, Mask
 from core.data.clips import is_media_name
-from core.data.covariates import categories, covariates
+from core.data.covariates import categories
 from core.evaluation.comparison import common_videos
 from core.evaluation.contrast import complete_rows
 from core.evaluation.variance import largest_errors
 from core.explain.attributes import attributes, attributes_in
 from core.store.built import BuiltDataset
+from core.store.contrasts import held_fixed
 from core.store.item_data import ItemData
 from core.store.run_records import StoredRun
 from core.store.snapshot import Snapshot
@@ -111,7 +112,8 @@ def matching(
     if filters.compared:
         tests.append(items.dataset.scored_in(filters.compared, run.target))
     if filters.held_fixed:
-        tests.append(complete_rows(covariates(items.dataset, filters.held_fixed)))
+        fixed = held_fixed(built, run.target, filters.held_fixed, split=filters.compared)
+        tests.append(complete_rows(fixed.columns))
     if filters.attribute:
         tests.append(items.attributes_present[:, list(attributes()).index(filters.attribute)])
     if filters.uses:

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain, compress
 from typing import Any
 
 import msgspec
@@ -80,6 +81,14 @@ class BuiltDataset(Snapshot):
     def scene_check(self) -> SceneCheck | None:
         facts = self.entry("scenes").facts if "scenes" in self.manifest.slots else {}
         return SceneCheck(**facts) if facts else None
+
+    @cached_property
+    def training_captions(self) -> frozenset[str]:
+        """The captions of its training videos. The starter has none."""
+        if self.items is None:
+            return frozenset()
+        dataset = self.items.dataset
+        return frozenset(chain.from_iterable(compress(dataset.captions, dataset.in_split("train"))))
 
     @property
     def run_names(self) -> list[str]:

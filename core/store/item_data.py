@@ -13,8 +13,9 @@ from core.data.clips import local_thumbnail
 from core.data.dataset import Dataset
 from core.data.features import Features
 from core.data.register import Register
+from core.digests import digest_files
 from core.evaluation.attribute_effects import raw_differences
-from core.explain.attributes import attributes, find_attributes
+from core.explain.attributes import FILE, attributes, find_attributes
 from core.store import format1
 from core.store.manifest import table_slot
 from core.store.snapshot import Snapshot
@@ -97,7 +98,12 @@ class ItemData(Snapshot):
 
     @cached_property
     def attributes_present(self) -> Mask:
-        """(videos, attributes)"""
+        """Of shape (videos, attributes). If the build did not store it, the captions are read."""
+        if "video_attributes" in self.manifest.slots:
+            entry = self.entry("video_attributes")
+            is_current = entry.inputs["captions"] == self.manifest.inputs["captions"]
+            if is_current and entry.facts["list"] == digest_files(FILE):
+                return entry.arrays("videos")["present"]
         return find_attributes(self.dataset.captions)
 
     def raw_differences(self, target: str, split: str) -> dict[str, float]:

@@ -5,9 +5,10 @@ from collections.abc import Iterable
 
 import pandas as pd
 
+from core.data.clips import local_video
 from core.data.covariates import own_columns
 from core.errors import Remedy, UserError
-from core.evaluation.comparison import Comparison, compare, compare_stored
+from core.evaluation.comparison import Comparison, compare, compare_stored, winning_videos
 from core.evaluation.export import Submission, submission
 from core.evaluation.metrics import Metrics
 from core.models.score_table import apart_from
@@ -62,6 +63,29 @@ def compare_runs(
             )
     stored = compare_stored(runs[0], runs[1], split)
     return stored or compare(built.require_items().dataset, runs[0], runs[1], split)
+
+
+def winning_videos_table(
+    built: BuiltDataset, first: StoredRun, second: StoredRun, split: str, most: int
+) -> pd.DataFrame:
+    """Returns `winning_videos` with each video's `id`, its captions and any `clip`.
+
+    `caption` is its first caption, and `clip` is the path of its file, or else its URL.
+    """
+    dataset = built.require_items().dataset
+    table = winning_videos(dataset, first, second, split, most)
+    videos = dataset.videos.loc[table.index]
+    table.insert(1, "id", videos["id"])
+    clips = [
+        str(local_video(dataset.media_folder, video_id, file) or url.strip() or file)
+        for video_id, file, url in videos[["id", "file", "url"]].itertuples(index=False)
+    ]
+    captions = [dataset.captions[row] for row in table.index]
+    return table.assign(
+        caption=[video[0] for video in captions],
+        captions=list(map("\n".join, captions)),
+        clip=clips,
+    )
 
 
 def videos_table(items: ItemData) -> pd.DataFrame:

@@ -169,6 +169,12 @@ class Choices(Options):
         """Returns the options that every command takes which reads a table."""
         return [one for one in cls.declared().values() if one.section is Section.READING]
 
+    @classmethod
+    def for_measurements(cls) -> list[Option]:
+        """Returns the options for a table of scored items that a model is checked against."""
+        left_out = ("split_column", "scores_sheet")
+        return [one for name, one in cls.declared().items() if name not in left_out]
+
     @property
     def column_names(self) -> list[str]:
         """The columns that were chosen by name. They help to find the header."""

@@ -4,12 +4,14 @@ import streamlit as st
 
 from core.evaluation.findings import SHIPPED, Finding, Review
 from core.explain.wording import OUR_FIGURES, THE_PAPER, VERDICT_RULE
+from core.render.figures import Heading, variance_svg
 from core.render.html import render
-from core.render.paper import evidence, findings_table, paper_page, source_sentence
+from core.render.latex import findings_latex
+from core.render.paper import evidence, evidence_svg, findings_table, paper_page, source_sentence
 from core.store.cache import STARTER
 from core.store.paper.claims import CLAIMS, Check, checks
 from core.store.paper.needs import Copies, Study, missing
-from core.store.paper.review import find_copies, review
+from core.store.paper.review import EXPLAINERS, find_copies, review
 from core.store.requests import FindingRequest
 from dashboard import frame, job_controls, state, store, ui
 
@@ -22,6 +24,7 @@ def show() -> None:
     with row:
         ui.download("Download as one page", "memlens-paper.html", lambda: paper_page(found))
         ui.download("Download CSV", "memlens-findings.csv", found.table)
+        ui.download("Download LaTeX", "memlens-findings.tex", lambda: findings_latex(found))
     claim = {claim.key: claim for claim in CLAIMS}.get(asked := state.get("finding"))
     if claim is None:
         if asked:
@@ -53,6 +56,12 @@ def _overview(found: Review) -> None:
         f"{_source(found.explained.source)} The black box is the run semantic, and the video "
         "model is the authors' I3D. Beside each share is its 95% interval."
     )
+    source = (
+        f"Data: Memento10k, out-of-fold on {found.explained.videos:,} training videos. Runs: "
+        f"{', '.join(need.base for need in EXPLAINERS.values())}, each on top of those before it."
+    )
+    heading = Heading("How much of memorability can words explain?", source)
+    ui.download_svg("variance", lambda: variance_svg(found.explained, heading))
 
 
 def _source(source: str) -> str:
@@ -71,7 +80,9 @@ def _evidence(check: Check, finding: Finding, copies: Copies) -> None:
             *measurement.notes,
             *measurement.stand_ins,
         )
-        _link_to_runs(check, finding, copies)
+        with st.container(horizontal=True):
+            ui.download_svg(check.key.replace(" ", "-"), lambda: evidence_svg(finding))
+            _link_to_runs(check, finding, copies)
     if finding.source in (SHIPPED, ""):
         _offer_build(check, copies)
     job_controls.show(check.key, then=None)

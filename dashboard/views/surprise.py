@@ -2,12 +2,14 @@
 
 from typing import Any
 
+import numpy as np
 import streamlit as st
 
 from core.errors import UserError, has_extra, how_to_add
 from core.evaluation.surprise_link import SurpriseLink, link_in_words
 from core.limits import check_caption_length
 from core.neural.pinning import find_checkpoint
+from core.render.figures import Axis, scatter_svg
 from core.render.html import render
 from core.store.built import BuiltDataset
 from core.store.cache import STARTER
@@ -127,7 +129,7 @@ def _against_memorability(context: Context, run: StoredRun) -> None:
     )
     left, right = st.columns(2, gap="large")
     with left:
-        _bands(context, summary)
+        _bands(context, run, summary)
     if with_items := context.with_items():
         _videos(with_items, run, right)
     else:
@@ -135,14 +137,17 @@ def _against_memorability(context: Context, run: StoredRun) -> None:
             _example_ends(context.built)
 
 
-def _bands(context: Context, summary: SurpriseLink) -> None:
-    figure = charts.means_with_margins(
-        [band.surprise for band in summary.bands],
-        [band.human for band in summary.bands],
-        [band.margin for band in summary.bands],
-        ("Surprise in nats, by fifths of the videos", "Mean human score"),
-    )
+def _bands(context: Context, run: StoredRun, summary: SurpriseLink) -> None:
+    surprise, human, margins = np.array([(b.surprise, b.human, b.margin) for b in summary.bands]).T
+    titles = "Surprise in nats, by fifths of the videos", "Mean human score"
+    figure = charts.means_with_margins(surprise, human, margins, titles)
     charts.draw(charts.in_percent(figure, y=context.format), "surprise_bands")
+    heading = context.heading(
+        "Surprise against memorability", "train", f"{run.name} ({run.models[0]})"
+    )
+    axes = Axis(titles[0], surprise), Axis(titles[1], human, context.format)
+    intervals, note = (human - margins, human + margins), "Lines are 95% intervals."
+    ui.download_svg("surprise", lambda: scatter_svg(heading, *axes, note, intervals=intervals))
 
 
 def _example_ends(starter: BuiltDataset) -> None:

@@ -10,6 +10,7 @@ import streamlit as st
 
 from core.evaluation.verdicts import Estimate
 from core.explain.score_format import ScoreFormat
+from core.render.figures import forest_svg
 from core.render.forest import ForestRow, forest_html, scale_around_zero
 from dashboard import controls, frame, state, store, ui
 from dashboard.store import Context
@@ -31,7 +32,7 @@ def show() -> None:
     )
     left, right = st.columns(2, gap="large")
     with left:
-        _effects_plot(effects, names, context.format)
+        _effects_plot(context, effects, names)
     with right, st.container(key="open_topic"):
         default = int(effects["topic"].iloc[0]) + 1 if len(effects) else None
         numbers = range(1, len(names) + 1)
@@ -46,22 +47,25 @@ def show() -> None:
         ui.reveal("open_topic", once=uuid.uuid4().hex)
 
 
-def _effects_plot(effects: pd.DataFrame, names: list[str], shown: ScoreFormat) -> None:
+def _effects_plot(context: Context, effects: pd.DataFrame, names: list[str]) -> None:
     if effects.empty:
         return
-    rows = []
+    rows, shown = [], context.format
     for row in effects.to_dict("records"):
         name = names[row["topic"]]
         estimate = Estimate(name, row["effect"], row["low"], row["high"], row["clear"])
         figure = shown.difference(estimate.value)
         rows.append(ForestRow(name, estimate, figure, url=state.change(topic=name)))
-    scale = scale_around_zero([row.estimate for row in rows if row.estimate])
+    estimates = [row.estimate for row in rows if row.estimate]
     ui.note(
         shown.with_unit("Each topic's mean human score, less that of all other videos")
         + ". A video counts for its main "
         "topic. Lines are 95% intervals, and a hollow dot could be chance."
     )
-    ui.html(forest_html(rows, scale, {0: "0"}, "ml-topics"), "topics")
+    ui.html(forest_html(rows, scale_around_zero(estimates), {0: "0"}, "ml-topics"), "topics")
+    heading = context.heading("Which themes are remembered?", "train")
+    axis, note = "Mean human score, less that of all other videos", "A hollow dot could be chance."
+    ui.download_svg("topics", lambda: forest_svg(estimates, heading, axis, shown, note))
 
 
 def _topic(context: Context, topic: int, effects: pd.DataFrame) -> None:

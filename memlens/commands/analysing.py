@@ -6,16 +6,23 @@ from typing import Annotated, Literal
 import pandas as pd
 from typer import Argument, Option
 
-from core.evaluation.contrast import contrast as find_contrast
+from core.evaluation.comparison import GAIN, additions
 from core.explain.term_lists import (
     all_terms,
     headline_terms,
     mean_columns,
     search_terms,
+    stable_at_the_ends,
 )
 from core.explain.wording import fidelity_sentence
 from core.store.cache import Cache
-from core.store.overviews import attributes_table, coefficients_of, compare_runs
+from core.store.contrasts import contrast_of
+from core.store.overviews import (
+    attributes_table,
+    coefficients_of,
+    compare_runs,
+    winning_videos_table,
+)
 from core.store.surrogates import Of, find_subject
 from core.text.related import related_words
 from core.text.tokens import split_list
@@ -62,14 +69,19 @@ def words(
     elif not everything:
         terms = headline_terms(terms)
     if not (top or bottom) and form is Format.TABLE:
-        top = 20
+        top, bottom = (10, 10) if against else (20, None)
+    if against:
+        terms = stable_at_the_ends(terms)
     if top or bottom:
         terms = pd.concat([terms.head(top or 0), terms.tail(bottom or 0)]).drop_duplicates("term")
     table = model.for_export(terms)
     shown = ["term", *mean_columns(subject.mean_name), "videos", "stable"]
     if fidelity := model.origin.fidelity:
-        say(fidelity_sentence(fidelity), f"{subject.figures}. Above zero: {subject.headings[0]}.")
+        say(fidelity_sentence(fidelity))
         say(*(f"{one.name}: {one.note('oof')}" for one in subject.runs if one.note("oof")))
+        if subject.mean_name and not fidelity.is_clear and form is Format.TABLE:
+            return
+        say(f"{subject.figures}. Above zero: {subject.headings[0]}.")
         table = table if form is Format.TABLE else table.assign(fidelity=fidelity.value)
     else:
         chosen = subject.run
@@ -103,6 +115,9 @@ def compare(
     dataset: DatasetOption = None,
     target: TargetOption = None,
     split: Literal["oof", "dev"] = "oof",
+    videos: Annotated[
+        int | None, Option(help="List the K videos on which each run most beats the other.", min=1)
+    ] = None,
     cache: CacheOption = None,
     form: FormatOption = Format.TABLE,
 ) -> None:
@@ -112,13 +127,27 @@ def compare(
     runs = [built.run(name, target) for name in (first, second)]
     say(result.verdict, *(f"{run.name}: {run.note(split)}" for run in runs if run.note(split)))
     say(built.record.dev_note if split == "dev" else "")
-    print_table(pd.DataFrame([asdict(result)]), form)
+    if result.comparable and built.items:
+        say(*(one.sentence for one in additions(built.items.dataset, runs[0], runs[1], split)))
+    if videos:
+        table = winning_videos_table(built, runs[0], runs[1], split, videos)
+        shown = ["winner", "id", "human", "first", "second", "gain", "caption"]
+        say(f"first and second are the predictions of {first} and {second}.", GAIN)
+        print_table(table, form, [*shown, *(["clip"] if table["clip"].any() else [])])
+    else:
+        print_table(pd.DataFrame([asdict(result)]), form)
 
 
 def contrast(
     words: Annotated[str, Option(help="W,…: videos described with any of these.")],
     against: Annotated[str | None, Option(help="W,…: the other set. Default: the rest.")] = None,
-    adjust: Annotated[str | None, Option(help="COL,…: your columns, or length.")] = None,
+    adjust: Annotated[
+        str | None,
+        Option(
+            help="What to hold fixed, with commas: your columns, length, an attribute's name, "
+            "attributes, topic, action, words:W+W or run:NAME."
+        ),
+    ] = None,
     dataset: DatasetOption = None,
     target: TargetOption = None,
     split: Literal["train", "dev"] = "train",
@@ -128,20 +157,18 @@ def contrast(
     """Test whether videos with some words are remembered better than others."""
     built = Cache.locate(cache).open(dataset)
     items = built.require_items()
-    result = find_contrast(
-        items.dataset,
-        items.index,
-        built.choose_target(target),
-        words=split_list(words),
-        against=split_list(against),
-        adjust=split_list(adjust),
-        split=split,
-    )
+    sides = split_list(words), split_list(against)
+    result = contrast_of(built, built.choose_target(target), *sides, split_list(adjust), split)
     say(result.verdict, *result.notes, built.record.dev_note if split == "dev" else "")
     for side in (result.words, result.against):
         if related := related_words(side, items.index):
             say(f"Related to {side[0]}: {', '.join(related)}.")
-    print_table(pd.DataFrame([result.to_dict()]), form)
+    if form is Format.TABLE:
+        rows = [estimate[:4] for estimate in result.estimates]
+        table = pd.DataFrame(rows, columns=["estimate", "difference", "ci_low", "ci_high"])
+        print_table(table.assign(n=result.n, n_against=result.n_against), form)
+    else:
+        print_table(pd.DataFrame([result.to_dict()]), form)
 
 
 def coefficients(

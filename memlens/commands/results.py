@@ -11,7 +11,8 @@ from core.errors import UserError
 from core.evaluation.export import folds_csv
 from core.evaluation.findings import COLUMNS as FINDING_COLUMNS
 from core.explain.wording import OUR_FIGURES, VERDICT_RULE, WITHIN_FOLDS
-from core.outputs import CSV, WEB_PAGE
+from core.outputs import CSV, LATEX, WEB_PAGE
+from core.render.latex import findings_latex
 from core.render.paper import paper_page
 from core.store.built import BuiltDataset
 from core.store.cache import Cache
@@ -85,14 +86,18 @@ def runs(
 
 
 def findings(
-    out: Annotated[Path | None, Option(help="Also write them as one HTML page.")] = None,
+    out: Annotated[
+        Path | None, Option(help="Also write them as an HTML page, or a .tex table.")
+    ] = None,
     replace: ReplaceOption = False,
     cache: CacheOption = None,
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Say which of the paper's findings hold."""
     found = review(Cache.locate(cache))
-    if out:
+    if out and out.suffix.lower() in LATEX.suffixes:
+        LATEX.write(out, findings_latex(found), replace)
+    elif out:
         WEB_PAGE.write(out, paper_page(found), replace)
     say(found.tally, OUR_FIGURES, VERDICT_RULE, *found.stand_ins)
     table = found.table().round(3) if form is Format.TABLE else found.table()

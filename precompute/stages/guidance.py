@@ -31,11 +31,16 @@ def store_guidance(writer: Writer, dataset: Dataset, caption_set: CaptionSet) ->
     present = cache(lambda: attributes_of_scan(caption_set.scan(SYNTAX), caption_set.rows))
     of_videos = {part: now[part] for part in ("captions", "folds", "units")}
     writer.ensure("scenes", of_videos, GUIDANCE_METHOD, partial(_scene_check, dataset))
+    method = [GUIDANCE_METHOD, digest_files(FILE)]
+
+    def of_each_video() -> Content:
+        return Content({"list": digest_files(FILE)}, arrays={"videos": {"present": present()}})
+
+    writer.ensure("video_attributes", {"captions": now["captions"]}, method, of_each_video)
     for target in dataset.ranges:
         inputs = of_videos | {"scores": now[f"scores/{target}"]}
-        method = digest_files(FILE)
         make = partial(_attributes, dataset, target, present)
-        writer.ensure(f"attributes/{target}", inputs, [GUIDANCE_METHOD, method], make)
+        writer.ensure(f"attributes/{target}", inputs, method, make)
     built = writer.view()
     runs = [run for run in built.runs if run.kind is RunKind.WORDS]
     keys = {run.entry.slot: run.entry.key for run in runs}

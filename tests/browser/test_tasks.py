@@ -74,10 +74,12 @@ def test_is_my_run_better(page, server, tmp_path):
     settle(page)
     press(page, "Import and compare")
     expect(page.get_by_text(re.compile("mine is better: .* on 120 common videos"))).to_be_visible()
-    expect(page.get_by_text("Where they disagree most")).to_be_visible()
+    expect(page.get_by_text("Where mine is right and")).to_be_visible()
     press(page, "Leaderboard")
     assert download(page, "Download CSV").splitlines()[1].startswith("mine,short,oof,120,")
-    assert r"mine & short & oof & 120 & $1.000$" in download(page, "Download LaTeX")
+    assert "mine & short-term & train (out-of-fold) & 120 & $1.000$" in download(
+        page, "Download LaTeX"
+    )
     page.get_by_role("link", name="mine").click()
     assert len(download(page, "Download the submission file").splitlines()) == 30
     press(page, "Folds and agreement")

@@ -5,19 +5,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import streamlit as st
 
-from core.data.dataset import score_range
 from core.data.media_folder import caption_columns, file_column
-from core.data.targets import read_scores, target_columns
+from core.data.targets import target_columns
 from core.options import Section
 from core.tables import columns
 from core.tables.choices import Choices, listed
 from core.tables.table import Table
 from dashboard import table_form, ui
 from dashboard.forms import Form
-from dashboard.table_form import choose_column, choose_further
+from dashboard.table_form import choose_column, choose_further, choose_study
 
 NO_SCORES = (
     "{} has no column of numbers, and a data set needs human scores. Add them, or choose a column "
@@ -123,13 +121,5 @@ def _study(
         left, right = st.columns(2)
         choose_further(form, left, "Further captions", TEXT, table, find_texts)
         choose_further(form, right, "Further targets", SCORE, scored, find_scores)
-        form.section(Section.STUDY, lambda option: names if option.names_columns else [])
-    low, high = form.values.pop("score_range")
-    if (low is None) != (high is None):
-        scored = replace(scored, choices=Choices.parse(form.values))
-        found = [read_scores(scored, column) for column in target_columns(scored, []).values()]
-        lowest, highest = score_range(np.concatenate(found))
-        low = min(lowest, 0) if low is None else low
-        high = highest if high is None else high
-    form.values["score_range"] = None if low is None else (low, high)
+        choose_study(form, names, scored)
     return fold

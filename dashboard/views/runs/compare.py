@@ -6,15 +6,17 @@ import pandas as pd
 import streamlit as st
 
 from core.evaluation import comparison
+from core.explain.wording import ordinal
+from core.render.figures import correlations_svg
 from core.store.built import BuiltDataset
 from core.store.item_data import ItemData
-from core.store.overviews import compare_runs
+from core.store.overviews import compare_runs, winning_videos_table
 from core.store.run_records import StoredRun
 from dashboard import charts, controls, state, store, ui
-from dashboard.store import Context
+from dashboard.store import Context, ItemContext
 from dashboard.views.runs import by_slice, in_words
 
-LISTED = 8
+LISTED, CAPTIONS = 8, 2
 # The filter of Videos that opens each kind of slice.
 FILTERS = {"word": "with_words", "topic": "topic_filter", "action": "action"}
 
@@ -68,12 +70,59 @@ def show(context: Context, ranked: list[StoredRun], split: str) -> None:
     result = _comparison(built, first, second, split)
     ui.note(result.verdict, tone="verdict")
     ui.warn(*(f"{run.name}: {run.note(split)}" for run in (first, second) if run.note(split)))
+    with_items = context.with_items()
+    if with_items and result.comparable:
+        ui.say(*(one.sentence for one in _additions(with_items.items, first, second, split)))
+        _winning_videos(with_items, first, second, split)
     in_words.show_disagreement(built, first, second)
-    items = built.items
-    if not (items and result.comparable):
-        return
-    slices, disputed = _compare(items, first, second, split)
-    ui.section("Where one run wins")
+    if with_items and result.comparable:
+        _slices(with_items.items, first, second, split)
+
+
+def _winning_videos(context: ItemContext, first: StoredRun, second: StoredRun, split: str) -> None:
+    """Lists the videos that each run gets right and the other wrong."""
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        with st.container(width=200):
+            most = controls.select("Videos for each run", "videos", (5, 10, 25, 50), noun="number")
+        table = winning_videos_table(context.built, first, second, split, most)
+        ui.download("Download these videos", "memlens-compare.csv", lambda: table)
+    for run, other in ((first, second), (second, first)):
+        wins = table[table["winner"] == run.name]
+        ui.heading(f"Where {run.name} is right and {other.name} is wrong")
+        if wins.empty:
+            ui.note(f"{run.name} is nearer the human rank on no video.")
+            continue
+        previews = [ui.preview(context.items, row) for row in wins.index]
+        has_previews = any(map(any, previews))
+        formats = {
+            "human": context.format,
+            "first": context.format_of(first),
+            "second": context.format_of(second),
+        }
+        rows = [
+            (
+                ui.video_link(one["id"]),
+                *([preview] if has_previews else []),
+                " / ".join(one["captions"].split("\n")[:CAPTIONS]),
+                *(
+                    f"{shown.score(one[name])} ({ordinal(one[f'{name}_percentile'])})"
+                    for name, shown in formats.items()
+                ),
+            )
+            for one, preview in zip(wins.to_dict("records"), previews, strict=True)
+        ]
+        figures = ["#Human", f"#{first.name}", f"#{second.name}"]
+        ui.table(["Video", *([""] if has_previews else []), "Captions", *figures], rows)
+    ui.note(
+        "In brackets is each figure's percentile. These are the videos on which the winner's "
+        "percentile is nearest the human one, compared with the other run's."
+    )
+
+
+def _slices(items: ItemData, first: StoredRun, second: StoredRun, split: str) -> None:
+    """Draws the slices in which each run does better."""
+    slices = _compare(items, first, second, split)
+    ui.section("The slices where one run wins")
     clear = slices[slices["clear"]]
     ui.say(
         f"Of {len(slices):,} slices with {comparison.MIN_SLICE} or more videos, {len(clear):,} "
@@ -91,16 +140,6 @@ def show(context: Context, ranked: list[StoredRun], split: str) -> None:
         "videos."
     )
     by_slice.show_leads(items, slices, first.name)
-    ui.section("Where they disagree most")
-    rows = [
-        (
-            ui.video_link(items.dataset.ids[row]),
-            items.dataset.captions[row][0],
-            *(ui.figure(v, 0) for v in values),
-        )
-        for row, *values in disputed.itertuples(name=None)
-    ]
-    ui.table(["Video", "Caption", "#Human percentile", f"#{first.name}", f"#{second.name}"], rows)
 
 
 def _wins(name: str, slices: pd.DataFrame, judged: dict[str, object]) -> None:
@@ -138,13 +177,15 @@ def _comparison(
 
 
 @store.cached
-def _compare(
+def _compare(items: ItemData, first: StoredRun, second: StoredRun, split: str) -> pd.DataFrame:
+    return comparison.compare_slices(items.dataset, by_slice.slices(items), first, second, split)
+
+
+@store.cached
+def _additions(
     items: ItemData, first: StoredRun, second: StoredRun, split: str
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    return (
-        comparison.compare_slices(items.dataset, by_slice.slices(items), first, second, split),
-        comparison.disagreements(items.dataset, first, second, split).head(10),
-    )
+) -> list[comparison.Addition]:
+    return comparison.additions(items.dataset, first, second, split)
 
 
 def show_agreement(context: Context, ranked: list[StoredRun], split: str) -> None:
@@ -158,12 +199,16 @@ def show_agreement(context: Context, ranked: list[StoredRun], split: str) -> Non
     if len(complete) < 2:
         ui.note("This needs two runs that cover every video.")
         return
-    charts.draw(charts.heatmap(_agreement(items, complete, split)), "agreement")
+    table = _agreement(items, complete, split)
+    charts.draw(charts.heatmap(table), "agreement")
     videos = complete[0].metrics[split].n
     ui.note(
         f"Spearman on {videos:,} videos, for the runs that cover them all. Good runs that agree "
         "little blend well."
     )
+    heading = context.heading("How the runs' predictions correlate", split)
+    note = f"Spearman correlations on {videos:,} videos."
+    ui.download_svg("agreement", lambda: correlations_svg(table, heading, note))
 
 
 @store.cached

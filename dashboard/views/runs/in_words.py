@@ -13,7 +13,7 @@ from core.explain.score_format import ScoreFormat
 from core.explain.term_lists import all_terms, as_means, headline_terms, leading_terms
 from core.explain.wording import PEOPLE_CAVEAT, accuracy_sentence, errors_sentence
 from core.models.words.word_model import WordModel
-from core.render.forest import weights_svg
+from core.render.figures import Heading, source_line, weights_svg
 from core.render.html import render
 from core.store.built import BuiltDataset
 from core.store.item_data import ItemData
@@ -94,9 +94,12 @@ def _in_words(built: BuiltDataset, subject: Subject) -> None:
     )
     with st.container(horizontal=True):
         ui.download("Download all terms", "memlens-run-words.csv", lambda: model.for_export(terms))
-        ui.download(
-            "Download SVG", "memlens-run-words.svg", lambda: weights_svg(listed, subject.figures)
+        names = (run.name for run in subject.runs)
+        title = Heading(
+            f"The words behind {subject.description}",
+            source_line(built.title, subject.run.target, "oof", *names),
         )
+        ui.download_svg("run-words", lambda: weights_svg(listed, title, subject.figures, shown))
 
 
 def _leading(subject: Subject, terms: pd.DataFrame, sign: int) -> list[Evidence]:

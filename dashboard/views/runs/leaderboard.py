@@ -3,10 +3,11 @@
 import pandas as pd
 import streamlit as st
 
-from core.evaluation.export import to_latex
 from core.evaluation.verdicts import Estimate
 from core.explain.wording import PAPER_RUNS, WITHIN_FOLDS
-from core.render.forest import ForestRow, forest_html, forest_svg
+from core.render.figures import forest_svg
+from core.render.forest import ForestRow, forest_html
+from core.render.latex import leaderboard_latex
 from core.render.scale import Scale
 from core.store.run_records import StoredRun
 from dashboard import state, ui
@@ -44,8 +45,8 @@ def show(context: Context, board: pd.DataFrame, ranked: list[StoredRun], split: 
     )
     with st.container(horizontal=True):
         ui.download("Download CSV", "memlens-runs.csv", lambda: board)
-        ui.download("Download LaTeX", "memlens-runs.tex", lambda: to_latex(board))
-        ui.download("Download SVG", "memlens-runs.svg", lambda: _svg(ranked, split))
+        ui.download("Download LaTeX", "memlens-runs.tex", lambda: leaderboard_latex(board))
+        ui.download_svg("runs", lambda: _svg(context, ranked, split, rules))
         if context.built.models(context.target):
             ui.go_button("Score a caption with this data set", "score")
 
@@ -59,10 +60,11 @@ def _estimate(run: StoredRun, split: str) -> Estimate | None:
     return Estimate(label, metrics.spearman, metrics.ci_low, metrics.ci_high, is_solid)
 
 
-def _svg(ranked: list[StoredRun], split: str) -> str:
+def _svg(context: Context, ranked: list[StoredRun], split: str, rules: dict[float, str]) -> str:
     rows = list(filter(None, (_estimate(run, split) for run in ranked)))
-    where = "within folds" if split == "oof" else split
-    return forest_svg(rows, f"Spearman ({where}), with 95% interval. Hollow: not comparable.")
+    note = "" if all(row.solid for row in rows) else "A hollow dot is not comparable with the rest."
+    heading = context.heading("How well each run ranks the videos", split)
+    return forest_svg(rows, heading, "Spearman correlation", note=note, rules=rules)
 
 
 def _row(run: StoredRun, split: str) -> ForestRow:

@@ -4,12 +4,13 @@ import numpy as np
 import streamlit as st
 
 from core.data.dataset import FOLDS
+from core.evaluation.comparison import common_videos
 from core.evaluation.correlation import interval_decimals
 from core.numbers import plain_number
 from core.store.item_data import ItemData
 from core.store.overviews import submission_of
 from core.store.run_records import StoredRun
-from dashboard import charts, controls, frame, store, ui
+from dashboard import charts, controls, frame, predicted_plot, store, ui
 from dashboard.store import Context
 from dashboard.views.runs import by_slice, compare, importing, in_words, leaderboard, matrix
 
@@ -110,22 +111,19 @@ def _one_run(context: Context, ranked: list[StoredRun], split: str) -> None:
         if built.items:
             _submission_of(built.items, run)
     with right:
-        if built.items is None:
+        with_items = context.with_items()
+        if with_items is None:
             ui.needs_videos()
             return
-        dataset = built.items.dataset
-        human = dataset.scores(context.target)
         rows = charts.sample_rows(
-            np.flatnonzero(dataset.judged_in(split) & np.isfinite(human + run.predictions))
+            np.flatnonzero(common_videos(with_items.items.dataset, [run], split))
         )
-        labels = [dataset.captions[row][0][:70] for row in rows]
-        titles = ("Predicted", "Human score")
-        figure = charts.scatter(run.predictions[rows], human[rows], labels, titles, run.on_scale)
-        charts.draw(
-            charts.in_percent(figure, context.format_of(run), context.format), "run_scatter"
-        )
-        ui.go_button("Explore its errors", "videos", run=run.name)
-        by_slice.show_accuracy(built.items, run, split)
+        charts.draw(predicted_plot.figure(with_items, run, rows), "run_scatter")
+        with st.container(horizontal=True):
+            note = figures.undefined or f"Spearman is {ui.figure(figures.spearman)}."
+            predicted_plot.offer_download(with_items, run, rows, split, note)
+            ui.go_button("Explore its errors", "videos", **in_words.videos_of([run], split))
+        by_slice.show_accuracy(with_items.items, run, split)
 
 
 def _coefficients(run: StoredRun) -> None:

@@ -1,11 +1,14 @@
 """The pinned captions, side by side."""
 
+from functools import partial
+
 import streamlit as st
 
 from core.errors import UserError
 from core.explain.explanation import Explanation
 from core.explain.wording import accuracy_sentence, main_caveat
 from core.models.text_model import TextModel
+from core.render.figures import boards_svg
 from core.render.html import render
 from core.storyboard.board import Board, facts_in_use
 from core.storyboard.caveats import same_scene_pairs
@@ -72,7 +75,11 @@ def show(model: TextModel) -> None:
             "Chances are calibrated on pairs of held-out videos.",
             accuracy_sentence(*facts_in_use([board])),
         )
-    reports.button(lambda: [board], "It holds the pinned captions.", reports.title_box())
+    title = reports.title_box()
+    chart = (
+        partial(boards_svg, [board], title or "Predicted memorability") if board.ranked else None
+    )
+    reports.button(lambda: [board], "It holds the pinned captions.", title, chart)
 
 
 def _card(model: TextModel, video: str) -> Explanation | None:

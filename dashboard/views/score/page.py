@@ -1,6 +1,7 @@
 """Score: how memorable is this, and why?"""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import streamlit as st
@@ -10,6 +11,7 @@ from core.explain import wording
 from core.explain.explanation import Explanation
 from core.explain.vocabulary import NOT_A_SCENE
 from core.models.text_model import TextModel
+from core.render.figures import explanation_svg
 from core.render.html import render, split_around
 from core.render.report import rival_videos
 from core.store.cache import STARTER
@@ -98,7 +100,11 @@ def _explain(
     with places.below:
         _actions(pins)
         title = reports.title_box()
-        reports.button(lambda: [rival_videos(model, [captions])], "It holds this caption.", title)
+        has_bars = explanation.score is not None and NOT_A_SCENE not in explanation.flags
+        chart = partial(explanation_svg, explanation) if has_bars else None
+        reports.button(
+            lambda: [rival_videos(model, [captions])], "It holds this caption.", title, chart
+        )
         ui.note(
             *(flag for flag in flags if flag not in caveat),
             wording.meaning_sentence(context.target),

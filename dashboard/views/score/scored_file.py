@@ -15,9 +15,10 @@ from core.store.built import BuiltDataset
 from core.store.run_records import StoredRun
 from core.tables.choices import Choices
 from core.tables.columns import text_columns
+from core.tables.table import Table
 from dashboard import forms, reports, store, table_form, ui
 from dashboard.store import Context
-from dashboard.views.score import kept_file
+from dashboard.views.score import checked_file, kept_file
 
 SHOWN = 100
 
@@ -40,8 +41,13 @@ def _rank(context: Context, run: StoredRun, path: Path, row: Any) -> None:
     table = table_form.read(path, choices)
     if len(table.columns) > 1:
         option = Choices.option("text_column")
-        if not table_form.choose_column(form, row, option, table, lambda: text_columns(table)):
+        has_text = table_form.choose_column(form, row, option, table, lambda: text_columns(table))
+        is_check = checked_file.is_asked_for(form, row, table)
+        media = checked_file.choose_media(table) if is_check else None
+        if not (has_text or media):
             table_form.preview(path, choices)
+            return
+        if is_check and not _check(context, run, path, media, form, table):
             return
     with st.spinner("Scoring"):
         given, scores = _scored(context.built, run, path, Choices.parse(form.values))
@@ -75,6 +81,18 @@ def _rank(context: Context, run: StoredRun, path: Path, row: Any) -> None:
     headers = ["#80% interval", "Raised by", "Lowered by", "Warning"]
     ui.table(["#Row", "#Score", "Caption", *(f" {name}" for name in names), *headers], cells)
     ui.note(*given.notes, accuracy_sentence(model.facts[0]))
+
+
+def _check(
+    context: Context, run: StoredRun, path: Path, media: Path | None, form: forms.Form, table: Table
+) -> bool:
+    """Draws the check against the file's own scores. Returns whether its rows can be ranked too."""
+    with ui.problems_in_view(), forms.asking():
+        checked_file.show(context, run, path, media, form, table)
+    if media or form.values.get("participant_column"):
+        return False
+    ui.section("The predictions")
+    return True
 
 
 def _as_in_sheet(given: CaptionFile, scores: pd.DataFrame) -> pd.DataFrame:

@@ -1,10 +1,12 @@
 """Storyboard: which shots score lowest, and why?"""
 
 import math
+from functools import partial
 
 import streamlit as st
 
 from core.explain import wording
+from core.render.figures import boards_svg
 from core.render.html import render
 from core.store.cache import STARTER
 from core.storyboard.board import Board, model_notes
@@ -56,7 +58,9 @@ def _overview(boards: list[Board], opened: Opened) -> None:
         if is_ready:
             pictures = ", picture" if files else ""
             holds = f"It holds each shot with its caption{pictures}, score and advice."
-            reports.button(lambda: boards, holds, opened.board.title)
+            chart = partial(boards_svg, boards, opened.board.title or "Each shot's predicted score")
+            is_ranked = any(board.ranked for board in boards)
+            reports.button(lambda: boards, holds, opened.board.title, chart if is_ranked else None)
     with right:
         players = st.container(key="players")
         for file in files:

@@ -1,5 +1,6 @@
 """The filters of the Videos page, and the plot on which a drag is one of them."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -12,7 +13,7 @@ from core.render.html import render
 from core.store.browsing import ERROR_SIDES, Box, Filters, topic_centres
 from core.store.item_data import ItemData
 from core.store.run_records import StoredRun
-from dashboard import charts, controls, state, store, ui
+from dashboard import charts, controls, predicted_plot, state, store, ui
 from dashboard.store import ItemContext
 from dashboard.views.videos import own_columns
 
@@ -106,31 +107,32 @@ def _labels(context: ItemContext, run: StoredRun, filters: Filters) -> dict[str,
     return {key: label for key, label in labels.items() if isinstance(label, str) and label}
 
 
-def plot(context: ItemContext, run: StoredRun, videos: pd.DataFrame, box: Box | None) -> None:
+def plot(context: ItemContext, run: StoredRun, videos: pd.DataFrame, filters: Filters) -> None:
     """Draws the scatter plot or the map, on which a drag selects videos."""
     on_map = state.shown("plot") == MAP
     videos = videos if on_map else videos.dropna(subset=["human", "predicted"])
     if videos.empty:
         return
-    shown = videos.loc[charts.sample_rows(videos.index.to_numpy())]
-    labels = shown["caption"].str.slice(0, 70).tolist()
-    human = shown["human"].to_numpy()
+    rows = charts.sample_rows(videos.index.to_numpy())
     if on_map:
-        figure = charts.video_map(
-            shown[["x", "y"]].to_numpy(), human, labels, _landmarks(context.items), context.format
-        )
+        shown = videos.loc[rows]
+        places, human = shown[["x", "y"]].to_numpy(), shown["human"].to_numpy()
+        labels = shown["caption"].str.slice(0, 70).tolist()
+        figure = charts.video_map(places, human, labels, _landmarks(context.items), context.format)
     else:
-        titles = (f"Predicted by {run.name}", "Human score")
-        figure = charts.scatter(shown["predicted"].to_numpy(), human, labels, titles, run.on_scale)
-        charts.in_percent(figure, context.format_of(run), context.format)
+        figure = predicted_plot.figure(context, run, rows)
     figure.update_layout(height=320)
-    if box:
+    if box := filters.box:
         charts.outline(figure, box.x, box.y)
     # The address holds the selection. A new key for each one makes the chart forget its own.
     key = f"video_chart {state.shown('picked')}"
     charts.draw(figure, key, on_select=partial(_pick, key), selection_mode="box")
-    sample = f" It shows a sample of {len(shown):,}." if len(shown) < len(videos) else ""
+    sample = f" It shows a sample of {len(rows):,}." if len(rows) < len(videos) else ""
     ui.note(f"Drag over the plot to list those videos.{sample}")
+    if not on_map:
+        labels = list(_labels(context, run, replace(filters, box=None)).values())
+        note = f"Filters: {'; '.join(labels)}." if labels else ""
+        predicted_plot.offer_download(context, run, rows, note=note)
 
 
 def _pick(key: str) -> None:

@@ -127,7 +127,7 @@ def _list(context: ItemContext, names: list[str], visible: bool) -> tuple[Stored
                 context,
                 run,
                 videos[_matching(context.built, run, replace(filters, box=None))],
-                filters.box,
+                filters,
             )
     return run, chips
 

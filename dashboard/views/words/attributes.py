@@ -5,7 +5,7 @@ import streamlit as st
 
 from core.evaluation.verdicts import Estimate
 from core.explain.attributes import attributes
-from core.render.forest import forest_svg
+from core.render.figures import forest_svg
 from core.render.html import render
 from core.render.scale import Scale
 from core.store.built import BuiltDataset
@@ -43,7 +43,7 @@ def show(context: Context) -> None:
         ui.download(
             "Download the attributes as SVG",
             "memlens-attributes.svg",
-            lambda: _svg(table, shown.factor, unit),
+            lambda: _svg(context, table),
         )
         ui.note(
             f"{unit} between training videos with and without each, the others held fixed. The "
@@ -52,17 +52,22 @@ def show(context: Context) -> None:
         )
 
 
-def _svg(table: pd.DataFrame, factor: float, unit: str) -> str:
-    figures = factor * table[["difference", "ci_low", "ci_high"]]
+def _svg(context: Context, table: pd.DataFrame) -> str:
     rows = [
-        Estimate(f"{label} ({videos:,})", value, low, high, stable)
-        for label, videos, (value, low, high), stable in zip(
-            table["label"], table["videos"], figures.to_numpy(), table["stable"], strict=True
+        Estimate(
+            f"{row['label']} ({row['videos']:,})",
+            row["difference"],
+            row["ci_low"],
+            row["ci_high"],
+            row["stable"],
         )
+        for row in table.to_dict("records")
     ]
-    return forest_svg(
-        rows, f"{unit}, the others held fixed, with 95% interval. Hollow: could be chance."
+    heading = context.heading(
+        "What goes with being remembered, with the others held fixed", "train"
     )
+    note = "A hollow dot could be chance. In brackets is the number of videos."
+    return forest_svg(rows, heading, "Difference in human score", context.format, note)
 
 
 @store.cached

@@ -1,12 +1,15 @@
 """Two sets of words, and whether their videos differ in human score."""
 
+from collections.abc import Mapping
+
 import streamlit as st
 
-from core.data.covariates import column_names
-from core.evaluation.contrast import Contrast, contrast
+from core.evaluation.contrast import Contrast
 from core.explain.wording import PEOPLE_CAVEAT
-from core.render.forest import contrast_svg
+from core.render.figures import contrast_svg, histograms_svg
 from core.store.browsing import evenly_spread
+from core.store.built import BuiltDataset
+from core.store.contrasts import WORDS, adjustable, contrast_of
 from core.store.item_data import ItemData
 from core.text.people import PEOPLE_WORDS
 from core.text.tokens import split_list, split_words
@@ -31,28 +34,35 @@ def show(context: Context) -> None:
             items, "Against those with any of", "against", "empty: all other videos"
         )
     with third:
+        labels = adjustable(context.built, context.target)
         adjust = controls.several(
-            "Holding fixed", "adjust", column_names(items.dataset), noun="column"
+            "Holding fixed", "adjust", list(labels), noun="column", show=labels.__getitem__
         )
+        hint = "outdoors, street"
+        typed = controls.text(
+            "And the use of any of", "adjust_words", placeholder=hint, max_chars=MAX_TYPED
+        )
+        adjust += [WORDS + "+".join(split_list(typed))] if split_list(typed) else []
         splits = [split for split in ("train", "dev") if items.record.splits[split]]
         split = controls.switch("Split", "sample", splits) if len(splits) > 1 else "train"
     if not words:
         ui.say(ui.HOW_TO_ASK)
         return
-    result = _contrast(items, context.target, words, against, tuple(adjust), split)
-    shown = context.format
-    interval = shown.difference_range(result.ci_low, result.ci_high)
-    ui.note(result.verdict_with(shown.amount(result.difference), interval), tone="verdict")
+    result = _contrast(context.built, context.target, words, against, tuple(adjust), split)
+    ui.note(result.verdict_in(context.format), tone="verdict")
     left, right = st.columns(2, gap="large")
     with left:
-        _figures(context, result)
+        _figures(context, result, split)
     with right:
         inside, outside = result.scores_by_set()
         scores = {f"with {result.labels[0]}": inside, f"against {result.labels[1]}": outside}
-        charts.draw(charts.histograms(scores, shown), "distributions")
+        charts.draw(charts.histograms(scores, context.format), "distributions")
+        heading = context.heading("Human scores of the two sets of videos", split)
+        ui.download_svg("distributions", lambda: histograms_svg(scores, heading, context.format))
+    judged = {"compared": split, "held_fixed": adjust if result.n_missing else []}
     for column, side in zip(st.columns(2, gap="large"), ("words", "against"), strict=True):
         with column:
-            _videos(context, result, side, split)
+            _videos(context, result, side, judged)
 
 
 def _word_set(items: ItemData, label: str, key: str, example: str) -> tuple[str, ...]:
@@ -61,32 +71,31 @@ def _word_set(items: ItemData, label: str, key: str, example: str) -> tuple[str,
     return words
 
 
-def _figures(context: Context, result: Contrast) -> None:
+def _figures(context: Context, result: Contrast, split: str) -> None:
     """Draws a contrast's raw and adjusted differences, with their downloads."""
     shown = context.format
-    estimates = [("Raw", result.raw_difference, result.raw_ci_low, result.raw_ci_high)]
-    if result.adjust:
-        estimates.append(("Adjusted", result.difference, result.ci_low, result.ci_high))
     ui.table(
         ["", shown.with_unit("#Difference in human score"), "#95% interval"],
         [
-            (name, shown.difference(value), shown.difference_range(low, high))
-            for name, value, low, high in estimates
+            (one.label, shown.difference(one.value), shown.difference_range(one.low, one.high))
+            for one in result.estimates
         ],
     )
     names_people = not PEOPLE_WORDS.isdisjoint(split_words(" ".join(result.words + result.against)))
     ui.note(
         " ".join(result.notes),
+        "The attributes are the things that a film-maker controls, which All words lists.",
         "Intervals count each group, and captions that are alike, once. They are for one question "
         "chosen beforehand: of twenty tries, one may look clear by chance.",
         PEOPLE_CAVEAT if names_people else "A difference between videos does not show a cause.",
     )
     with st.container(horizontal=True):
         ui.download("Download the videos", "memlens-contrast.csv", lambda: result.videos)
-        ui.download("Download SVG", "memlens-contrast.svg", lambda: contrast_svg(result))
+        source = context.heading("", split).source
+        ui.download_svg("contrast", lambda: contrast_svg(result, source, shown))
 
 
-def _videos(context: Context, result: Contrast, side: str, split: str) -> None:
+def _videos(context: Context, result: Contrast, side: str, judged: Mapping[str, object]) -> None:
     """Lists videos of one side, evenly spread from the highest score to the lowest."""
     videos = result.videos[result.videos["set"] == side].sort_values("score", ascending=False)
     is_first = side == "words"
@@ -103,16 +112,16 @@ def _videos(context: Context, result: Contrast, side: str, split: str) -> None:
         rows,
     )
     sides = {"with_words": ", ".join(words), "without_words": ", ".join(others)}
-    ui.go_button("Browse these videos", "videos", compared=split, held_fixed=result.adjust, **sides)
+    ui.go_button("Browse these videos", "videos", **judged, **sides)
 
 
 @store.cached
 def _contrast(
-    items: ItemData,
+    built: BuiltDataset,
     target: str,
     words: tuple[str, ...],
     against: tuple[str, ...],
     adjust: tuple[str, ...],
     split: str,
 ) -> Contrast:
-    return contrast(items.dataset, items.index, target, words, against, adjust, split)
+    return contrast_of(built, target, words, against, adjust, split)

@@ -1,5 +1,7 @@
 """Words: which go with being remembered, and which of those are solid?"""
 
+from functools import partial
+
 import pandas as pd
 import streamlit as st
 
@@ -16,9 +18,9 @@ from core.explain.term_lists import (
 )
 from core.explain.wording import PEOPLE_CAVEAT, WITHHELD
 from core.models.words.word_model import WordModel
-from core.render.forest import weights_svg
+from core.render.figures import weights_svg
 from core.render.html import render
-from core.render.vocabulary_plot import render_vocabulary
+from core.render.vocabulary_plot import render_vocabulary, vocabulary_svg
 from core.store.run_records import StoredRun
 from core.text.people import PEOPLE_WORDS
 from core.text.tokens import split_words
@@ -58,7 +60,7 @@ def show() -> None:
     if not query.strip():
         with lead:
             attributes.show(context)
-        _overview(model, run)
+        _overview(context, model, run)
         return
     ui.links(ui.Link("Back to all words", state.change(term="")))
     _look_up(context, model, run, query)
@@ -92,7 +94,7 @@ def _look_up(context: Context, model: WordModel, run: StoredRun, query: str) -> 
         ui.note(PEOPLE_CAVEAT)
 
 
-def _overview(model: WordModel, run: StoredRun) -> None:
+def _overview(context: Context, model: WordModel, run: StoredRun) -> None:
     """Draws the model's strongest terms, and its whole vocabulary."""
     terms = _observed(run)
     stable = terms[terms["stable"]]
@@ -109,18 +111,14 @@ def _overview(model: WordModel, run: StoredRun) -> None:
     with st.container(horizontal=True):
         ui.download("Download all weights", "memlens-words.csv", lambda: _all_weights(model))
         if not terms.empty:
-            ui.download(
-                "Download the plot as SVG",
-                "memlens-vocabulary.svg",
-                lambda: render_vocabulary(terms, model.facts[0].format),
-            )
-            ui.download(
-                "Download the lists as SVG",
-                "memlens-words.svg",
-                lambda: weights_svg(
-                    listed, "Weight" if model.facts[-1].has_skill else NO_SKILL_AXIS
-                ),
-            )
+            shown = model.facts[0].format
+            axis = "Weight" if model.facts[-1].has_skill else NO_SKILL_AXIS
+            of_all = context.heading("Each term's weight, by how common it is", "train", run.name)
+            of_lists = of_all._replace(title="The terms that are both strong and common")
+            plot = partial(vocabulary_svg, terms, shown, of_all)
+            ui.download_svg("vocabulary", plot, "Download the plot as SVG")
+            lists = partial(weights_svg, listed, of_lists, axis, shown)
+            ui.download_svg("words", lists, "Download the lists as SVG")
 
 
 def _all_weights(model: WordModel) -> pd.DataFrame:

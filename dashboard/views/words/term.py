@@ -18,6 +18,7 @@ from core.explain.evidence import (
 from core.explain.term_lists import common_phrases
 from core.explain.wording import PEOPLE_CAVEAT, WITHHELD, model_label
 from core.models.words.word_model import WordModel
+from core.render.figures import histograms_svg
 from core.render.html import render
 from core.store.browsing import Filters, evenly_spread, matched_captions
 from core.store.item_data import ItemData
@@ -107,6 +108,8 @@ def _with_and_without(context: Context, run: StoredRun, evidence: Evidence) -> N
             ui.note(f"These forms are pooled, and a video may have several: {', '.join(forms)}.")
         groups = {"with": human[train & found.has_term], "without": human[train & ~found.has_term]}
         charts.draw(charts.histograms(groups, shown), "with_without")
+        heading = context.heading(f"Human scores with and without “{evidence.term}”", "train")
+        ui.download_svg("term", lambda: histograms_svg(groups, heading, shown))
 
 
 @store.cached

@@ -1,0 +1,87 @@
+"""The leaderboard and the paper's findings as LaTeX tables, which need the package booktabs."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import pandas as pd
+
+from core.data.dataset import TARGET_LABELS
+from core.evaluation.findings import Review
+
+SPLITS = {"oof": "train (out-of-fold)", "dev": "dev"}
+_ESCAPES = str.maketrans(
+    {character: f"\\{character}" for character in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}"}
+    | {"−": "$-$", "“": "``", "”": "''", "’": "'", "–": "--", "…": r"\ldots{}", "\n": " "}
+)
+
+
+def leaderboard_latex(board: pd.DataFrame) -> str:
+    """Returns a leaderboard's table. Each run's caveats go with it."""
+    targets = [
+        TARGET_LABELS.get(name, name).removesuffix(" memorability") for name in board["target"]
+    ]
+    return _tabular(
+        ("Run", "l", _texts(board["run"])),
+        ("Target", "l", _texts(targets)),
+        ("Split", "l", _texts(board["split"].map(SPLITS))),
+        ("Videos", "r", [f"{count:,}" for count in board["n"]]),
+        ("Spearman", "r", _figures(board["spearman"])),
+        ("95% interval", "r", _intervals(board)),
+        ("Pearson", "r", _figures(board["pearson"])),
+        ("MSE", "r", _figures(board["mse"], 4)),
+        ("Note", "p{4cm}", _texts(board["note"])),
+    )
+
+
+def findings_latex(review: Review) -> str:
+    """Returns the table of the paper's claims, with what stood in for the paper's inputs below."""
+    table = review.table()
+    letters = {text: chr(ord("a") + place) for place, text in enumerate(review.stand_ins)}
+    marks = [",".join(letters[text] for text in one.stand_ins) for one in review.findings]
+    datasets = [
+        f"{name}$^{{{mark}}}$" if mark else name
+        for name, mark in zip(_texts(table["dataset"]), marks, strict=True)
+    ]
+    claims = table["finding"].mask(table["finding"].duplicated(), "")
+    tabular = _tabular(
+        ("Claim", "p{4.2cm}", _texts(claims)),
+        ("Data", "p{2.4cm}", datasets),
+        ("Measure", "p{3.4cm}", _texts(table["measure"])),
+        ("Paper", "r", _figures(table["paper"])),
+        ("Ours", "r", _figures(table["ours"])),
+        ("95% interval", "r", _intervals(table)),
+        ("Verdict", "l", _texts(table["verdict"])),
+    )
+    notes = [f"$^{{{letter}}}${text.translate(_ESCAPES)}" for text, letter in letters.items()]
+    return tabular + ("\n{\\footnotesize\n" + "\n".join(notes) + "\\par}\n" if notes else "")
+
+
+def _texts(cells: Iterable[Any]) -> list[str]:
+    return ["" if pd.isna(cell) else str(cell).translate(_ESCAPES) for cell in cells]
+
+
+def _figures(values: Iterable[Any], digits: int = 3) -> list[str]:
+    return ["" if pd.isna(value) else f"${value:z.{digits}f}$" for value in values]
+
+
+def _intervals(table: pd.DataFrame) -> list[str]:
+    ends = zip(_figures(table["ci_low"]), _figures(table["ci_high"]), strict=True)
+    return [f"{low} to {high}" if low else "" for low, high in ends]
+
+
+def _tabular(*columns: tuple[str, str, list[str]]) -> str:
+    """Lays out columns, each a heading, an alignment and its cells. An empty one is left out."""
+    headings, alignments, cells = zip(*(one for one in columns if any(one[2])), strict=True)
+    header, *rows = (
+        " & ".join(row) + r" \\" for row in [_texts(headings), *zip(*cells, strict=True)]
+    )
+    lines = [
+        rf"\begin{{tabular}}{{{''.join(alignments)}}}",
+        r"\toprule",
+        header,
+        r"\midrule",
+        *rows,
+    ]
+    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])

@@ -46,16 +46,19 @@ def findings_latex(review: Review) -> str:
     ]
     claims = table["finding"].mask(table["finding"].duplicated(), "")
     tabular = _tabular(
-        ("Claim", "p{4.2cm}", _texts(claims)),
-        ("Data", "p{2.4cm}", datasets),
-        ("Measure", "p{3.4cm}", _texts(table["measure"])),
+        ("Claim", r"p{0.21\linewidth}", _texts(claims)),
+        ("Data", r"p{0.15\linewidth}", datasets),
+        ("Measure", r"p{0.16\linewidth}", _texts(table["measure"])),
         ("Paper", "r", _figures(table["paper"])),
         ("Ours", "r", _figures(table["ours"])),
         ("95% interval", "r", _intervals(table)),
         ("Verdict", "l", _texts(table["verdict"])),
     )
     notes = [f"$^{{{letter}}}${text.translate(_ESCAPES)}" for text, letter in letters.items()]
-    return tabular + ("\n{\\footnotesize\n" + "\n".join(notes) + "\\par}\n" if notes else "")
+    # In small type, the table fits on one page.
+    return "\n".join(
+        [r"{\scriptsize\setlength{\tabcolsep}{2pt}\noindent", tabular, *notes, "\\par}\n"]
+    )
 
 
 def _texts(cells: Iterable[Any]) -> list[str]:

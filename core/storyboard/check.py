@@ -85,7 +85,8 @@ class Check:
                 "measurements. Add viewers, or test items that differ more."
             )
         if falls_short:
-            return f"The predictions did not hold here. {figures} {beside}"
+            doubt = " With few viewers, noise alone can do this." if self.chance is None else ""
+            return f"The predictions did not hold here. {figures} {beside}{doubt}"
         if not self.model.has_skill:
             return f"No agreement is shown, and the model has shown no skill before. {figures}"
         needed = items_needed(self._expected)

@@ -7,7 +7,7 @@ import streamlit as st
 
 from core.evaluation import comparison
 from core.explain.wording import ordinal
-from core.render.figures import correlations_svg
+from core.render.figures import comparison_svg, correlations_svg, source_line
 from core.store.built import BuiltDataset
 from core.store.item_data import ItemData
 from core.store.overviews import compare_runs, winning_videos_table
@@ -70,6 +70,9 @@ def show(context: Context, ranked: list[StoredRun], split: str) -> None:
     result = _comparison(built, first, second, split)
     ui.note(result.verdict, tone="verdict")
     ui.warn(*(f"{run.name}: {run.note(split)}" for run in (first, second) if run.note(split)))
+    if result.comparable:
+        source = source_line(built.title, context.target, split)
+        ui.download_svg("comparison", lambda: comparison_svg(result, source))
     with_items = context.with_items()
     if with_items and result.comparable:
         ui.say(*(one.sentence for one in _additions(with_items.items, first, second, split)))

@@ -7,10 +7,10 @@ BIN := .venv/bin
 MEMENTO ?= $(error Set MEMENTO to your Memento10k folder)
 PREDICTIONS ?= $(error Set PREDICTIONS to the folder of the authors' Memento10k predictions)
 PHOTOGRAPHS ?= $(error Set PHOTOGRAPHS to the folder that holds memcat, lnsim, things and scenes)
-CLIPS ?= $(error Set CLIPS to a folder of clips that each hold one take)
+CLIPS ?= $(error Set CLIPS to a folder of short clips)
 CACHE ?= cache
 
-.PHONY: run test test-quick lint install install-all english senses scene-classifier picture-model results starter pictures noise advice parts benchmarks environment
+.PHONY: run test test-quick lint install install-all english senses scene-classifier picture-model results starter pictures cuts noise advice parts benchmarks environment
 
 run: install
 	$(BIN)/memlens serve
@@ -70,6 +70,11 @@ starter: results
 
 pictures: install-all
 	$(BIN)/python -m benchmarks.picture_results "$(PHOTOGRAPHS)" "$(CLIPS)" "$(CACHE)"
+
+cuts: install-all
+	$(BIN)/pip install --quiet -c requirements.txt -e ".[benchmark]"
+	$(BIN)/python -m benchmarks.cuts "$(CLIPS)"
+	$(BIN)/python -m benchmarks.edits "$(CLIPS)" "$(CACHE)"
 
 benchmarks: install-all
 	$(BIN)/pip install --quiet -c requirements.txt -e ".[benchmark]"

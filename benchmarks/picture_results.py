@@ -16,7 +16,6 @@ from PIL import Image, ImageEnhance, ImageFilter
 from sklearn.metrics import roc_auc_score
 
 import memlens
-from benchmarks import cuts
 from benchmarks.measuring import write_table
 from benchmarks.result_cells import cell
 from core.arrays import Floats
@@ -46,7 +45,7 @@ DEGRADATIONS: dict[str, Callable[[Image.Image], Image.Image]] = {
 
 
 def main(photographs: Path, clips: Path, cache: Path) -> None:
-    """Rewrites the tables on pictures, cuts and faults in docs/models.md."""
+    """Rewrites the tables on pictures and faults in docs/models.md."""
     starter = memlens.load(STARTER, cache=cache)
     takes = [clips / file for file in sorted(media_files(clips))]
     unseen = [
@@ -61,9 +60,6 @@ def main(photographs: Path, clips: Path, cache: Path) -> None:
             *_steadiness(starter, takes, unseen[::CROPPED_ONE_IN], Path(scratch)),
         ]
         write_table("models.md", "pictures", header, rows)
-        write_table(
-            "models.md", "cuts", ["Edit", "Found", "False cuts"], cuts.rows(takes, Path(scratch))
-        )
     frames = [picture for take in takes for triple in _nearby_frames(take) for picture in triple]
     pictures = {"Frames": frames, "Photographs": list(map(read_picture, unseen[::DEGRADED_ONE_IN]))}
     header = ["Pictures", "Degraded by", "Called dark", "Called blurred"]

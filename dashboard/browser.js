@@ -100,10 +100,13 @@ if (!window.memlensListens) {
   }, true);
 }
 
-// Streamlit adds a step each time that it writes the address. Only pages and links should be steps.
+// Streamlit adds a step each time that it writes the address. Only pages, data sets and links
+// should be steps.
 history.pushState = (state, title, url) => {
-  const samePage = new URL(url, location.href).pathname === location.pathname;
-  History.prototype[samePage ? "replaceState" : "pushState"].call(history, state, title, url);
+  const [from, to] = [location.href, url].map((address) => new URL(address, location.href));
+  const [before, after] = [from, to].map((one) => one.searchParams.get("dataset"));
+  const isStep = from.pathname !== to.pathname || (before && after && before !== after && !to.searchParams.has("board"));
+  History.prototype[isStep ? "pushState" : "replaceState"].call(history, state, title, url);
 };
 
 // The file is in the page already, so no later rerun on the server can take it away.
@@ -153,7 +156,7 @@ export default function ({ data, parentElement, setStateValue }) {
     window.memlensDone ??= new Set();
     if (window.memlensDone.has(data.once)) return;
     window.memlensDone.add(data.once);
-    if (data.reveal) return reveal(data.reveal);
+    if (data.reveal) return reveal(data.reveal, [100, 500, 1000]);
     return data.file ? save(data.file) : go(data.go);
   }
   if (root.shown !== data.html) root.innerHTML = root.shown = data.html;

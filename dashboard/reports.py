@@ -4,24 +4,20 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from core.render.report import DEFAULT_TITLE, render_report
-from core.storyboard.board import Board
+from core.render.report import DEFAULT_TITLE
 from dashboard import controls, ui
 
 MAX_TITLE = 200
 
 
 def button(
-    boards: Callable[[], list[Board]],
+    report: Callable[[], str],
     holds: str,
-    title: str | None = None,
     chart: Callable[[], str] | None = None,
 ) -> None:
     """Draws the report's download button and a summary of its contents, and that of any chart."""
     with st.container(horizontal=True, vertical_alignment="center"):
-        ui.download(
-            "Download report", "memlens-report.html", lambda: render_report(boards(), title)
-        )
+        ui.download("Download report", "memlens-report.html", report)
         ui.note(holds)
         if chart:
             ui.download_svg("scores", chart)

@@ -81,10 +81,11 @@ class Model:
 
         Each clip is a film, and is cut into shots. Without the `neural` extra they get no score.
         """
-        films, notes = read_films(_items(shots), KeyframeCache(self._cache.root, caption_model))
+        keyframes = KeyframeCache(self._cache.root, caption_model)
+        films, notes = read_films(_items(shots), keyframes)
         for note in notes:
             warnings.warn(note, stacklevel=2)
-        return Storyboard(boards_of(self._model, films))
+        return Storyboard(boards_of(self._model, films), keyframes)
 
     def scripts(
         self, path: str | Path, seen: Labels = (), unseen: Labels = ()
@@ -95,7 +96,10 @@ class Model:
         """
         choices = ScriptChoices.parse({"seen": seen, "unseen": unseen})
         films = read_script_films([Path(path).expanduser()], choices)
-        return {board.name: Storyboard([board]) for board in boards_of(self._model, films)}
+        keyframes = KeyframeCache(self._cache.root)
+        return {
+            board.name: Storyboard([board], keyframes) for board in boards_of(self._model, films)
+        }
 
     def score(
         self, captions: Items | pd.DataFrame, text_column: str | Sequence[str] | None = None

@@ -16,8 +16,9 @@ from core.render.html import render
 from core.render.report import render_report
 from core.storyboard import check
 from core.storyboard.board import Board, ScoredShot
-from core.storyboard.finding import overall_finding
-from core.storyboard.reading import boards_of
+from core.storyboard.edits import NOTHING_SHARED, compare_films, overall_finding
+from core.storyboard.keyframe_cache import KeyframeCache
+from core.storyboard.recutting import merged, split_at
 from core.storyboard.shot import Shot
 
 
@@ -83,8 +84,8 @@ class Storyboard:
     `board`, the shot of that number in that film.
     """
 
-    def __init__(self, boards: list[Board]) -> None:
-        self._boards = boards
+    def __init__(self, boards: list[Board], keyframes: KeyframeCache) -> None:
+        self._boards, self._keyframes = boards, keyframes
 
     def __repr__(self) -> str:
         return f"<memlens.Storyboard of {counted(len(self.explanations), 'shot')}. {self.finding}>"
@@ -114,35 +115,82 @@ class Storyboard:
         self, shot: int, caption: str | Sequence[str], board: str | None = None
     ) -> "Storyboard":
         """Returns a copy in which one shot has your description: a caption, or several."""
-        return self._changed(shot, board, lambda one: one.shot.described_as(caption))
+        return self._changed(shot, board, lambda one: [one.shot.described_as(caption)])
 
     def strike(self, shot: int, *words: str, board: str | None = None) -> "Storyboard":
         """Returns a copy in which these words are no longer seen in one shot. Its score stays."""
 
-        def struck(one: ScoredShot) -> Shot:
+        def struck(one: ScoredShot) -> list[Shot]:
             if absent := [word for word in words if word not in one.words_seen]:
                 raise UserError(
                     f"'{absent[0]}' is not among the words seen in the picture of shot {shot}."
                 )
-            return one.shot.without(words)
+            return [one.shot.without(words)]
 
         return self._changed(shot, board, struck)
 
-    def _changed(
-        self, shot: int, board: str | None, change: Callable[[ScoredShot], Shot]
-    ) -> "Storyboard":
-        rows = [one for film in self._boards if board in (None, film.name) for one in film.shots]
+    def split(self, shot: int, seconds: float, board: str | None = None) -> "Storyboard":
+        """Returns a copy in which a clip's shot is cut in two, at this time in the clip."""
+        return self._changed(shot, board, lambda one: split_at(one.shot, seconds, self._keyframes))
+
+    def merge(self, shot: int, board: str | None = None) -> "Storyboard":
+        """Returns a copy in which a shot and the next one of its film are one."""
+        film, chosen = self._find(shot, board)
+        if chosen is film.shots[-1]:
+            raise UserError(f"Shot {shot} is the last of its film, so there is none to merge with.")
+        shots = [one.shot for one in film.shots]
+        pair = slice(chosen.number - 1, chosen.number + 1)
+        shots[pair] = [merged(shots[pair][0], shots[pair][1], self._keyframes)]
+        return self._with(film, shots)
+
+    def changes(self, first: str, second: str) -> pd.DataFrame:
+        """Returns a row for each change between two films: `change`, `first`, `second`, `text`.
+
+        `first` and `second` list the numbers of its shots in each film.
+        """
+        edits = compare_films(self._boards, [first, second])
+        if not edits:
+            raise UserError(NOTHING_SHARED)
+        rows = [
+            (
+                str(one.kind),
+                *([shot.number for shot in side] for side in (one.before, one.after)),
+                edits.sentence(one),
+            )
+            for one in edits.changes
+        ]
+        return pd.DataFrame(rows, columns=["change", "first", "second", "text"])
+
+    def report(
+        self,
+        out: str | Path,
+        title: str | None = None,
+        replace: bool = False,
+        note: str = "",
+        compare: Sequence[str] = (),
+    ) -> None:
+        """Writes one offline HTML page, as `memlens report` does. `replace` lets it overwrite."""
+        WEB_PAGE.write(Path(out), render_report(self._boards, title, note, compare), replace)
+
+    def _find(self, shot: int, board: str | None) -> tuple[Board, ScoredShot]:
+        films = [film for film in self._boards if board in (None, film.name)]
+        rows = [(film, one) for film in films for one in film.shots]
         if not rows:
             names = ", ".join(film.name for film in self._boards)
             raise UserError(f"There is no board '{board}'. Choose from: {names}.")
         if not 1 <= shot <= len(rows):
             raise UserError(f"There is no shot {shot}. They are numbered 1 to {len(rows)}.")
-        films = {
-            film.name: [change(one) if one is rows[shot - 1] else one.shot for one in film.shots]
-            for film in self._boards
-        }
-        return Storyboard(boards_of(self._boards[0].model, films))
+        return rows[shot - 1]
 
-    def report(self, out: str | Path, title: str | None = None, replace: bool = False) -> None:
-        """Writes one offline HTML page, as `memlens report` does. `replace` lets it overwrite."""
-        WEB_PAGE.write(Path(out), render_report(self._boards, title), replace)
+    def _changed(
+        self, shot: int, board: str | None, change: Callable[[ScoredShot], list[Shot]]
+    ) -> "Storyboard":
+        film, chosen = self._find(shot, board)
+        shots = [one.shot for one in film.shots]
+        shots[chosen.number - 1 : chosen.number] = change(chosen)
+        return self._with(film, shots)
+
+    def _with(self, film: Board, shots: list[Shot]) -> "Storyboard":
+        changed = Board.of_shots(film.model, shots, film.name)
+        boards = [changed if one is film else one for one in self._boards]
+        return Storyboard(boards, self._keyframes)

@@ -30,6 +30,8 @@ def markup_of(cache, monkeypatch, page, /, **choices):
             markup.append(element.proto.body)
         elif element.type == "bidi_component":
             markup.append(json.loads(element.proto.json).get("html", ""))
+        elif element.type == "button":
+            markup.append(html.escape(element.label))
         elif element.type == "markdown":
             markup.append(element.value)
     return " ".join(markup)

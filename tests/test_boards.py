@@ -1,14 +1,18 @@
 """A saved board: its films, what can be undone, and the older format."""
 
 import shutil
+import time
 from copy import deepcopy
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from core.errors import UserError
 from core.store.boards import BoardFolder, list_boards
 from core.store.saved_board import MAX_REMOVALS, SavedBoard, SavedShot, new_key
-from dashboard.views.storyboard import background
+from dashboard.views.storyboard import background, script_check
+from tests.clips import write_joined
 from tests.conftest import ROOT
 from tests.pages import draw
 
@@ -50,7 +54,31 @@ def test_removals_are_undone_in_turn_and_only_once(films, removed):
 def test_a_name_that_is_taken_merges_no_films():
     board = board_of("a", "b")
     board.rename_film("b", "a")
-    assert list(board.films) == ["a", "a (2)"]
+    assert list(map(board.name_of, board.films)) == ["a", "a (2)"]
+
+
+def test_an_undo_after_a_rename_or_a_join_puts_the_shot_back_in_its_film():
+    for change, after in (
+        (lambda board: board.rename_film("b", "c"), [["shot 0"], ["shot 1", "shot 2"]]),
+        (lambda board: board.join_film("b"), [["shot 0", "shot 1", "shot 2"]]),
+    ):
+        board = board_of("a", "b", "b")
+        board.remove("shot 2", board.shots[2:])
+        change(board)
+        board.undo(board.removals[0].key)
+        assert texts(board) == after
+    assert board.name == "a"
+
+
+def test_an_undo_after_a_second_drop_does_not_double_the_film(cache):
+    folder = BoardFolder(cache.root, new_key())
+    with folder.changing(SavedBoard()) as board:
+        for _ in range(2):
+            board.remove("the film", list(board.shots))
+            keys = [removal.key for removal in board.removals]
+            board.add_cut(folder.add_file(board, "a.mp4", b"x", board.new_film("a")), SavedShot())
+        board.undo(keys[0])
+    assert (len(board.shots), board.name) == (1, "a")
 
 
 def test_a_deleted_photo_can_be_dropped_again_and_goes_once_it_cannot_be_undone(cache):
@@ -82,3 +110,44 @@ def test_a_board_of_format_1_opens_whole_and_is_scored_anew(cache, monkeypatch, 
     assert page.count("the rest of the picture") == 2
     for part in ("frog", "dog", "machine-written"):
         assert part in page
+
+
+def test_a_board_of_format_2_opens_whole(cache, monkeypatch, looks):
+    shutil.copytree(ROOT / "tests/fixtures/board-format-2", cache.root, dirs_exist_ok=True)
+    (folder,) = list_boards(cache.root)
+    assert "Check how asked.txt is split" in draw(cache, monkeypatch, "storyboard", board=folder.id)
+    with folder.changing() as board:
+        board.undo(board.removals[0].key)
+        for waiting in list(board.to_check):
+            script_check._accept(board, waiting.key)
+    board = folder.read()
+    assert list(map(board.name_of, board.films)) == ["Long edit", "Pond", "asked", "edited"]
+    assert texts(board)[1:] == [
+        ["A frog waits.", "A heron lands.", "The frog dives."],
+        ["A dog runs."],
+        ["A girl waves.\nShe sits."],
+    ]
+    assert board.shots[-2].unscored == ["Kitchen: a cat sleeps", "VO: Soon."]
+    assert all(folder.footage(shot).frames for shot in board.films["Long edit"])
+
+
+def test_a_split_and_a_merge_read_the_pictures_again(cache, tmp_path, looks):
+    write_joined(tmp_path / "a.mp4", 3)
+    folder = BoardFolder(cache.root, new_key())
+
+    def after(change):
+        with folder.changing(SavedBoard()) as board:
+            change(board)
+        background.keep_going(folder)
+        while any(shot.vector is None for shot in folder.read().shots) or not all(
+            file.is_cut for file in folder.read().files
+        ):
+            time.sleep(0.05)
+        return [(s.start, s.end, len(folder.footage(s).frames)) for s in folder.read().shots]
+
+    clip = (tmp_path / "a.mp4").read_bytes()
+    whole = after(lambda board: folder.add_file(board, "a.mp4", clip, "a"))
+    assert after(lambda board: board.split_shot(board.shots[0].key, 1)) == [(0, 1, 1), (1, 3, 2)]
+    assert after(lambda board: board.merge_shots(board.shots[0].key)) == whole == [(0, 3, 3)]
+    with pytest.raises(UserError, match="Choose a time inside"):
+        after(lambda board: board.split_shot(board.shots[0].key, 3))

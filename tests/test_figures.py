@@ -50,8 +50,9 @@ def test_each_chart_downloads_with_a_title(demo_cache, monkeypatch, page, choice
 
 def test_latex_has_readable_names_and_no_empty_column(demo_cache, tmp_path):
     board = api.leaderboard("demo", cache=demo_cache.root).head(2)
-    table = leaderboard_latex(board.assign(run=["a<b_1", "c>d"], note="", mse=None))
-    assert r"a\textless{}b\_1 & short-term & train (out-of-fold)" in table
+    table = leaderboard_latex(board.assign(run=["a<b_1", "c>d"], note="", mse=None), "demo")
+    assert r"a\textless{}b\_1 & $0." in table
+    assert "Data: demo.\nTarget: short-term.\nSplit: train (out-of-fold)." in table
     assert r"c\textgreater{}d" in table
     assert "Note" not in table
     assert "MSE" not in table

@@ -2,9 +2,13 @@
 
 import re
 from contextlib import suppress
+from itertools import count, cycle, islice
 from pathlib import Path
+from random import Random
+from xml.sax.saxutils import escape
 
 import docx
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -13,7 +17,7 @@ import memlens as api
 from core.errors import UserError
 from core.storyboard.scripts.files import read_script, script_in_text
 from core.text.tokens import split_words
-from tests.conftest import memlens
+from tests.conftest import ROOT, memlens
 
 FOLDER = Path(__file__).with_name("scripts")
 SEEN = {
@@ -28,6 +32,7 @@ SEEN = {
         "foam arcs over the hedge",
     ],
     "numbered.txt": [
+        "trail mix 20 seconds",
         "a hiker on a ridge at dawn",
         "her hand tears open a pouch a squirrel watches from a rock",
         "the squirrel runs off with the pouch",
@@ -51,6 +56,7 @@ SEEN = {
     "explainer.txt": [
         "a cartoon piggy bank wobbles on a shelf",
         "coins rain into the piggy bank",
+        "every time you spend we round up",
         "a family waves from a camper van",
     ],
     "social.txt": [
@@ -123,9 +129,9 @@ def test_scripts_stand_side_by_side(cache, tmp_path):
         ("<b>one", 1),
         ("<b>one", 2),
         ("two", 1),
-        ("Pop :15", 1),
+        ("agency", 1),
     ]
-    assert (rows[0]["text"], rows[0]["unscored"]) == ("A chef waves.", ["DRONE", "VO: Hello"])
+    assert (rows[0]["text"], rows[0]["unscored"][-2:]) == ("A chef waves.", ["DRONE", "VO: Hello"])
     assert rows[0]["score"] == api.load("starter").explain("A chef waves.").score
     assert rows[0]["advice"][0]["attribute"] == "distance"
     out = tmp_path / "r.html"
@@ -139,28 +145,25 @@ def test_scripts_stand_side_by_side(cache, tmp_path):
         assert float(average) + float(words.replace("−", "-")) == pytest.approx(float(score))
 
 
-@pytest.mark.parametrize(
-    ("text", "label", "if_seen"),
-    [
-        ("A dog runs.\nKitchen: a cat sleeps", "kitchen", ["A dog runs.", "a cat sleeps"]),
-        ("1. A dog runs.\nI love my dog.", "none", ["A dog runs. I love my dog."]),
-        ("Shot 1\nVisual: Fog.\nShot 2\nOn screen: A dog.", "on screen", ["Fog.", "A dog."]),
-        (
-            "A frog leaps.\n\nINT. SHED - DAY\nRain.",
-            "opening",
-            ["A frog leaps.", "Shed, day. Rain."],
-        ),
-        ("Left\tRight\nA dog runs off.\tIt is so quick.", "left", ["A dog runs off."]),
-    ],
-)
-def test_doubt_is_a_question_whose_answer_works(cache, tmp_path, text, label, if_seen):
-    (path := tmp_path / "s.txt").write_text(text)
+def test_a_table_with_no_known_column_is_a_question_whose_answer_works(cache, tmp_path):
+    (path := tmp_path / "s.txt").write_text("Left\tRight\nA dog runs off.\tIt is so quick.")
     asked = memlens(cache, "score", "--script", path)
-    assert (asked.code, f"'{label}'" in asked.err) == (2, True)
-    answers = ["--seen", label.upper(), *(["--unseen", "right"] if label == "left" else [])]
+    assert (asked.code, "'left'" in asked.err) == (2, True)
+    answers = ["--seen", "LEFT", "--unseen", "right"]
     rows = memlens(cache, "score", "--script", path, *answers, "--format", "json").json
-    assert [row["text"] for row in rows] == if_seen
+    assert [row["text"] for row in rows] == ["A dog runs off."]
     assert "There is no label 'zz'" in memlens(cache, "score", "--script", path, "--seen", "zz").err
+
+
+@pytest.mark.parametrize(
+    "line", ["I love my dog.", "Kitchen: a cat sleeps", "She waits by a window. Music swells."]
+)
+def test_a_doubtful_line_is_scored_and_flagged(cache, tmp_path, line):
+    (path := tmp_path / "s.txt").write_text(f"1. A dog runs across a field.\n{line}\n2. Fog lifts.")
+    first, second = memlens(cache, "score", "--script", path, "--format", "json").json
+    assert first["text"].endswith(line)
+    assert f"“{line}” is scored, but may not describe what is seen." in first["flags"]
+    assert not any("is scored, but" in flag for flag in second["flags"])
 
 
 @pytest.mark.parametrize(
@@ -171,8 +174,7 @@ def test_doubt_is_a_question_whose_answer_works(cache, tmp_path, text, label, if
         "a) A dog runs.\nGrandpa – “Sit down.”\nb) Fog lifts.\n> And so do prices.",
         "- [ ] A dog runs.\n- [x] Fog lifts.",
         "(VIDEO) A dog runs.\n(AUDIO) Go.\n(VIDEO) Fog lifts.",
-        "Escena 1\nA dog runs.\nVO: Skip the line\nwith our app.\nEscena 2\nFog lifts.",
-        "+--+--+\n| Video | Audio |\n+--+--+\n| A dog | Go |\n| runs. | |\n+-+\n| Fog lifts. | |",
+        "Scene 1\nA dog runs.\nVO: Skip the line\nwith our app.\nScene 2\nFog lifts.",
         ",Frame 1,Frame 2\nVisual,A dog runs.,Fog lifts.\nAudio,Go.,Oh.",
     ],
 )
@@ -182,10 +184,101 @@ def test_house_styles_give_the_same_two_shots(tmp_path, text):
     assert [one.seen for one in shots] == [["A dog runs."], ["Fog lifts."]]
 
 
-def test_headings_start_films():
-    text = "Spring\n\nIdea 1: Dog\nA dog runs.\nIt stops.\n\n## Version B\n1. Fog.\n2. Rain."
-    films = script_in_text(text, "it", "film").settled({})
-    assert {name: len(shots) for name, shots in films.items()} == {"Idea 1: Dog": 2, "Version B": 2}
+def test_no_line_starts_a_film_or_deletes_another():
+    lines = ["A man packs.", "Route 66: an empty road.", "Version B", "Idea 1 - A dog runs."]
+    script = script_in_text("\n".join(lines), "it", "film")
+    assert script.is_plain_list
+    assert {name: [s.seen for s in film] for name, film in script.split({}).items()} == {
+        "film": [[line] for line in lines]
+    }
+
+
+SAMPLES = {
+    "accent-cue.fountain": ["Cafe, day. A waiter wipes a table."],
+    "stray-space.fountain": [
+        "Kitchen, day. A shark bursts through the window. Glass flies. A dog runs."
+    ],
+    "nested-table.docx": ["A cat jumps.", "A shark bites."],
+    "numbered-list.docx": 2,
+    "tracked-changes.docx": 5,
+    "forced-heading.fountain": 3,
+    "end-frame-options.txt": 4,
+    "indented-speakers.txt": 2,
+}
+
+
+@pytest.mark.parametrize(("name", "expected"), SAMPLES.items())
+def test_the_shared_samples(name, expected):
+    if not (path := ROOT.parent / "shared/inputs/scripts" / name).exists():
+        pytest.skip("the shared samples are not here")
+    (shots,) = read_script(path).settled({}).values()
+    texts = [one.shot().text for one in shots]
+    assert expected in (texts, len(texts))
+    assert not re.search("(?i)hidden|struck|lost", " ".join(texts))
+
+
+# Each {} becomes a word that stands nowhere else.
+FORMS = [
+    *("A {} runs.", "{} {}", "1. The {} sits.", "Scene 2: {}", "0:05 {}", "INT. {} - LATER", ""),
+    *(
+        "VO: {} {}",
+        "Visual: {}",
+        "{}: {}",
+        "VISUAL",
+        "AUDIO:",
+        "MUM (V.O. {})",
+        "({})",
+        "[{} music]",
+    ),
+    *("CU on {}", "CUT TO: {}", "A {} says, “{}!”", "# {}", "Version B {}", "Idea 1: {}", "**{}**"),
+    *("Title: {}", "[[{}]]", "/* {} */", "= {}", "> {} <", "~{}", "@{}", ".{} #1{}#", "Contact:"),
+    *("{} | SFX: {}", "Video\tAudio", "{}\t{}", "| Visual | {} |\n|---|---|\n| {} | {} |"),
+]
+FINAL_DRAFT_TYPES = ["Action", "Scene Heading", "Dialogue", "Note", "Shot", "General"]
+
+
+def write_script(path, lines):
+    """Writes the lines in the format of the path's suffix."""
+    if path.suffix == ".docx":
+        document = docx.Document()
+        for number, line in enumerate(lines):
+            paragraph = document.add_paragraph(style=[None, None, "List Number"][number % 3])
+            paragraph.add_run(line).font.strike = number % 4 == 3
+        document.save(path)
+    elif path.suffix == ".fdx":
+        body = "".join(
+            f'<Paragraph Type="{kind}"><Text>{escape(line)}</Text></Paragraph>'
+            for line, kind in zip(lines, cycle(FINAL_DRAFT_TYPES))
+        )
+        path.write_text(f"<FinalDraft><Content>{body}</Content></FinalDraft>", "utf-8")
+    elif path.suffix == ".csv":
+        cells = [" ".join(line.split()) for line in lines] + [""] * (-len(lines) % 3)
+        rows = [cells[at : at + 3] for at in range(0, len(cells), 3)]
+        pd.DataFrame(rows, columns=["Idea", "Video", "Audio"]).to_csv(path, index=False)
+    else:
+        path.write_text("\n".join(lines), "utf-8")
+
+
+@pytest.mark.parametrize("suffix", [".txt", ".fountain", ".fdx", ".docx", ".csv"])
+def test_each_word_of_a_script_is_seen_or_unscored(tmp_path, suffix):
+    read, scripts = 0, 40 if suffix == ".docx" else 150
+    for seed in range(scripts):
+        random, words = Random(seed), (f"zq{number}x" for number in count())
+        forms = random.choices(FORMS, k=random.randint(2, 12))
+        lines = [form.format(*islice(words, 3)) for form in forms]
+        write_script(path := tmp_path / f"a{suffix}", lines)
+        with suppress(UserError):  # A refusal loses nothing.
+            shots = [shot for film in read_script(path).split({}).values() for shot in film]
+            kept = " ".join(text for shot in shots for text in [*shot.seen, *shot.unscored])
+            assert set(split_words(" ".join(lines))) <= set(split_words(kept)), lines
+            read += 1
+    assert read > 0.8 * scripts
+
+
+def test_a_script_past_the_limits_is_refused(cache, tmp_path):
+    for lines, limit in ((2001, "2,000"), (90_000, "1 MB")):
+        (path := tmp_path / "long.txt").write_text("A dog runs.\n" * lines)
+        assert f"the limit is {limit}" in memlens(cache, "score", "--script", path).err
 
 
 def test_a_table_reads_the_same_in_whatever_holds_it(tmp_path):
@@ -208,7 +301,7 @@ def test_a_table_reads_the_same_in_whatever_holds_it(tmp_path):
         (tmp_path / name).write_text("\n".join(lines))
     for path in tmp_path.iterdir():
         (shots,) = read_script(path).settled({}).values()
-        assert [(one.seen, one.unscored) for one in shots] == [
+        assert [(one.seen, one.unscored[-1:]) for one in shots] == [
             (["A dog runs."], ["Script: Go, boy."]),
             (["Fog."], ["Script: Oh."]),
         ]

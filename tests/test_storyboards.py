@@ -123,14 +123,13 @@ def test_two_edits_are_two_films(cache, looks, tmp_path):
         ]
         clips.write(tmp_path / name, frames)
     films = api.load("starter", cache=cache.root).storyboard(sorted(tmp_path.glob("*.mp4")))
-    only = f"Only in “long”: shot 2 ({films.table()['score'][1]:.0%})."
-    assert films.finding.startswith(
-        f"“long” and “short” share 2 shots (1 with 2, 3 with 1). {only}"
-    )
+    # Either of the two shots that change places may be the one that moved.
+    assert films.changes("long", "short")["change"].tolist() == ["dropped", "moved"]
+    assert f"drops shot 2 of “long” ({films.table()['score'][1]:.0%})." in films.finding
     assert films.edit(4, "Fog.").table().equals(films.edit(1, "Fog.", board="short").table())
     films.report(tmp_path / "r.html")
     page = (tmp_path / "r.html").read_text("utf-8")
-    assert page.index("<h1") < page.index("share 2 shots") < page.index('ml-reel"')
+    assert page.index("<h1") < page.index("makes 2 changes") < page.index('ml-reel"')
 
 
 def test_a_data_set_of_pictures_scores_new_ones_by_its_own_ridge(cache, folder, looks):

@@ -46,7 +46,7 @@ class _Decimals:
     digits: int
 
     def amount(self, value: float) -> str:
-        return f"{value:+.{self.digits}f}"
+        return f"{value:+z.{self.digits}f}"
 
     def difference_range(self, low: float, high: float) -> str:
         return f"{self.amount(low)} to {self.amount(high)}"
@@ -161,18 +161,20 @@ class Contrast:
         how = {1: "score higher than", -1: "score lower than", 0: "do not clearly differ from"}
         fixed = f", with {_listed(self.adjust)} held fixed" if self.adjust else ""
         sentences = [f"Videos with {first} {how[_sign(asked)]} {second}{fixed}: {figures(asked)}."]
-        held = self._with_attributes
-        if held is None:
-            return sentences[0]
-        free = self.estimates[0] if self.adjusts_for_attributes else asked
-        if self.adjusts_for_attributes:
-            sentences.append(f"The raw difference is {figures(free)}.")
-        else:
+        raw, held, changes = self.estimates[0], self._with_attributes, []
+        if self.adjust:
+            sentences.append(f"The raw difference is {figures(raw)}.")
+            if _disagree(raw, asked):
+                causes = self.confounders if self.adjusts_for_attributes else []
+                changes.append(_change_sentence(raw, asked, _listed(self.adjust), causes))
+        if held and not self.adjusts_for_attributes:
             also = " too" if self.adjust else ""
-            sentences.append(f"With {ATTRIBUTES} held fixed{also}, it is {figures(held)}.")
-        if _disagree(free, held):
-            sentences.insert(0, _change_sentence(free, held, self.confounders))
-        return " ".join(sentences)
+            doubt = ", which is not clear" if _sign(asked) and not _sign(held) else ""
+            sentences.append(f"With {ATTRIBUTES} held fixed{also}, it is {figures(held)}{doubt}.")
+            if _disagree(asked, held):
+                what = f"{ATTRIBUTES} of the scene"
+                changes.append(_change_sentence(asked, held, what, self.confounders, also))
+        return " ".join([*changes, *sentences])
 
     @property
     def notes(self) -> list[str]:
@@ -340,13 +342,13 @@ def _disagree(one: Estimate, other: Estimate) -> bool:
     return _sign(one) != _sign(other) and abs(one.value - other.value) > MIN_CHANGE * larger
 
 
-def _change_sentence(free: Estimate, held: Estimate, confounders: list[str]) -> str:
-    if not _sign(free):
-        what = "A difference shows only"
-    else:
-        what = "The difference reverses" if _sign(held) else "The difference is no longer clear"
+def _change_sentence(
+    free: Estimate, held: Estimate, what: str, confounders: list[str], also: str = ""
+) -> str:
+    how = "reverses" if _sign(held) else "is no longer clear"
+    how = how if _sign(free) else "becomes clear"
     cause = f" Most of the change is due to {_listed(confounders)}." if confounders else ""
-    return f"{what} once {ATTRIBUTES} of the scene are held fixed.{cause}"
+    return f"The {'adjusted ' * bool(also)}difference {how} with {what} held fixed{also}.{cause}"
 
 
 def _listed(names: Sequence[str]) -> str:

@@ -62,6 +62,10 @@ class ScoreFormat:
         """Returns the size of a difference, such as "1.2 points"."""
         return self._written(abs(value), self.digits, suffix=" points")
 
+    def whole_size(self, value: float) -> str:
+        """Returns the size of a difference with the decimals of a score, such as "4 points"."""
+        return self._written(abs(value), self.score_digits, suffix=" points")
+
     def score_range(self, low: float | None, high: float | None) -> str:
         """Returns an interval of scores, such as "71% to 93%"."""
         return "–" if _is_missing(low) else f"{self.score(low)} to {self.score(high)}"

@@ -1,8 +1,9 @@
 """Cuts a clip into shots with keyframes, in one pass that holds a few seconds at a time."""
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,7 @@ from PIL import Image
 from core.arrays import Floats
 from core.data.clips import is_picture
 from core.media.footage import Footage
-from core.media.frames import clip_facts, read_frames
+from core.media.frames import Frame, clip_facts, read_frames
 from core.media.pictures import is_blank, read_picture, to_jpeg, to_thumbnail
 from core.media.transitions import HALF_LENGTHS, SHORTEST_SHOT, Transitions
 
@@ -21,7 +22,7 @@ LONGEST_PART = 1.5 * PART_SECONDS
 # A transition is judged with this many seconds on each side of it in view.
 CONTEXT = 2 * max(HALF_LENGTHS)
 HELD_SECONDS = LONGEST_PART + CONTEXT + PART_SECONDS
-PICTURE_SPACING = 0.3
+PICTURE_SPACING, MAX_PICTURES = 0.3, 30
 # A shot gets a frame for each second, up to this many.
 MAX_FRAMES = 3
 # A frame with less of its shot's usual contrast is in a fade, a dissolve or a flash.
@@ -46,21 +47,34 @@ def cut(path: Path) -> Iterator[Footage]:
         yield _footage(path, [read_picture(path)])
         return
     held = list[_Glimpse]()
-    start = 0.0
-    pictured = -math.inf
-    for frame in read_frames(path):
-        is_due = frame.end - pictured >= PICTURE_SPACING - 1e-6
-        pictured = frame.end if is_due else pictured
-        picture = frame.picture() if is_due else None
-        held.append(_Glimpse(frame.start, frame.end, frame.tiny(), picture))
+    start, continues = 0.0, False
+    for frame in _glimpses(read_frames(path), PICTURE_SPACING):
+        held.append(frame)
         if frame.start - start > HELD_SECONDS:
-            for end in _ends(held, start, frame.start - CONTEXT):
-                yield _part(path, held, start, end)
-                start = end
+            for end, is_cut in _ends(held, start, frame.start - CONTEXT):
+                yield replace(_part(path, held, start, end), continues_take=continues)
+                start, continues = end, not is_cut
             held = [glimpse for glimpse in held if glimpse.end > start - CONTEXT]
-    for end in [*_ends(held, start, held[-1].end), held[-1].end]:
-        yield _part(path, held, start, end)
-        start = end
+    for end, is_cut in [*_ends(held, start, held[-1].end), (held[-1].end, True)]:
+        yield replace(_part(path, held, start, end), continues_take=continues)
+        start, continues = end, not is_cut
+
+
+def footage_between(path: Path, start: float, end: float) -> Footage:
+    """Returns the shot that lies between two times of a clip, whatever cuts it holds."""
+    spacing = max(PICTURE_SPACING, (end - start) / MAX_PICTURES)
+    until_end = takewhile(lambda frame: frame.start < end, read_frames(path))
+    frames = (frame for frame in until_end if frame.end > start + 1e-6)
+    return _part(path, [one for one in _glimpses(frames, spacing) if one.picture], start, end)
+
+
+def _glimpses(frames: Iterable[Frame], spacing: float) -> Iterator[_Glimpse]:
+    """Yields what is held of each frame, with a picture every `spacing` seconds."""
+    pictured = -math.inf
+    for frame in frames:
+        is_due = frame.end - pictured >= spacing - 1e-6
+        pictured = frame.end if is_due else pictured
+        yield _Glimpse(frame.start, frame.end, frame.tiny(), frame.picture() if is_due else None)
 
 
 def shortfall_note(path: Path, last: Footage) -> str:
@@ -70,8 +84,8 @@ def shortfall_note(path: Path, last: Footage) -> str:
     return f"{path.name} is damaged: only {last.end:.1f} of its {stated:.1f} seconds could be read."
 
 
-def _ends(held: Sequence[_Glimpse], start: float, until: float) -> Iterator[float]:
-    """Yields where the parts end that are whole between these two times."""
+def _ends(held: Sequence[_Glimpse], start: float, until: float) -> Iterator[tuple[float, bool]]:
+    """Yields the end of each part that is whole between these times, and whether it is a cut."""
     tiny = np.stack([one.tiny for one in held])
     times = np.array([one.start for one in held])
     least = SHORTEST_SHOT - 1e-6
@@ -80,10 +94,10 @@ def _ends(held: Sequence[_Glimpse], start: float, until: float) -> Iterator[floa
     for end in [*found, until]:
         while end - start > LONGEST_PART + 1e-6:
             start += PART_SECONDS
-            yield start
+            yield start, False
         if end != until and end - start >= least:
             start = end
-            yield start
+            yield start, True
 
 
 def _part(path: Path, held: Sequence[_Glimpse], start: float, end: float) -> Footage:

@@ -3,6 +3,11 @@
 from dataclasses import dataclass
 from pathlib import PurePath
 
+from core.errors import UserError
+
+# In seconds. No shot that the user cuts is shorter.
+MIN_SECONDS = 0.1
+
 
 @dataclass(frozen=True)
 class Footage:
@@ -17,8 +22,25 @@ class Footage:
     """Both are JPEG. A typed shot has neither."""
     frames: tuple[bytes, ...] = ()
     """The pictures that stand for it, spread over its length. A blank shot has none."""
+    continues_take: bool = False
+    """Whether it is a further part of a long take, and no cut starts it."""
 
     @property
     def file_name(self) -> str:
         """Without its folder, which a client has no need to see."""
         return PurePath(self.file).name
+
+    def check_split(self, seconds: float) -> None:
+        """Refuses a time that does not lie inside it."""
+        if self.start is None or self.end is None:
+            raise UserError("Only a shot of a clip can be split at a time.")
+        if not self.start + MIN_SECONDS - 1e-6 <= seconds <= self.end - MIN_SECONDS + 1e-6:
+            raise UserError(
+                f"This shot runs from {self.start:.1f} to {self.end:.1f} seconds. Choose a time "
+                "inside it."
+            )
+
+    def runs_into(self, following: "Footage") -> bool:
+        """Returns whether `following` starts where this ends in a clip, or both have no file."""
+        is_adjacent = self.end is not None and self.end == following.start
+        return self.file == following.file and (is_adjacent or not self.file)

@@ -106,9 +106,9 @@ class _Forest:
         return framed(heading, body, left + 420 + right, 22 * len(labels) + 66, note)
 
 
-def _shortened(label: str) -> str:
+def _shortened(label: str, most: int = MAX_LABEL) -> str:
     label = " ".join(label.split())
-    return label if len(label) <= MAX_LABEL else f"{label[: MAX_LABEL - 1]}…"
+    return label if len(label) <= most else f"{label[: most - 1]}…"
 
 
 def _width_of(texts: Sequence[str]) -> int:
@@ -126,7 +126,17 @@ def contrast_svg(result: Contrast, source: str, shown: ScoreFormat) -> str:
     """Draws a contrast's raw and adjusted differences."""
     heading = Heading("Videos with {}, against {}".format(*result.labels), source)
     note = f"It compares {result.n:,} videos with {result.n_against:,}."
-    return forest_svg(result.estimates, heading, "Difference in mean human score", shown, note)
+    if any(len(words) > 3 for words in (result.words, result.against)):
+        sets = (", ".join(words) for words in (result.words, result.against) if words)
+        note += f" The words are: {'; against '.join(sets)}."
+    rows = result.estimates
+    if len(rows[-1].label) > MAX_LABEL:
+        labels = "Raw", "Adjusted", "Adjusted, and the attributes held fixed"
+        rows = [
+            Estimate(label, r.value, r.low, r.high) for label, r in zip(labels, rows, strict=False)
+        ]
+        note += f" Adjusted means with these held fixed: {', '.join(result.adjust)}."
+    return forest_svg(rows, heading, "Difference in mean human score", shown, note)
 
 
 def comparison_svg(result: Comparison, source: str) -> str:
@@ -234,7 +244,7 @@ def scatter_svg(
     body = render(
         "figures.scatter",
         points,
-        [label[:12] for label in labels],
+        [_shortened(label, 12) for label in labels],
         [f"{x_of(end)} {y_of(end)}" for end in ends] if is_one_scale else [],
         [(x_at(place), label) for place, label in x_scale.score_ticks(across.shown)],
         [(y_at(place), label) for place, label in y_scale.score_ticks(up.shown)],
@@ -269,7 +279,8 @@ def check_svg(result: Check) -> str:
         note += " Lines are the measurements' 95% intervals."
     return scatter_svg(
         Heading(
-            "Measured against predicted scores", f"Your measurements. {model_line(result.model)}"
+            "Measured against predicted scores",
+            f"Your measurements of {result.target}. {model_line(result.model)}",
         ),
         Axis("Predicted", items["predicted"].to_numpy(), result.model.format),
         Axis("Measured", items["measured"].to_numpy(), result.measured_format),

@@ -28,7 +28,7 @@ from core.render.filmstrip import clock, filmstrip, jpeg_url
 from core.render.scale import Scale
 from core.storyboard.board import model_notes
 from core.storyboard.caveats import caveats
-from core.storyboard.differences import differences
+from core.storyboard.edits import compare_films
 from core.storyboard.finding import finding
 from core.storyboard.picture_model import picture_model
 
@@ -164,7 +164,7 @@ def environment() -> Environment:
         caveats,
         clock,
         direction,
-        differences,
+        compare_films,
         model_notes,
         picture_model,
         filmstrip,

@@ -17,22 +17,33 @@ _ESCAPES = str.maketrans(
 )
 
 
-def leaderboard_latex(board: pd.DataFrame) -> str:
-    """Returns a leaderboard's table. Each run's caveats go with it."""
-    targets = [
-        TARGET_LABELS.get(name, name).removesuffix(" memorability") for name in board["target"]
+def leaderboard_latex(board: pd.DataFrame, dataset: str) -> str:
+    """Returns a leaderboard's table. What all its rows share stands below it, with any caveats."""
+    labels = (TARGET_LABELS.get(name, name) for name in board["target"])
+    described = {
+        "Target": _texts(label.removesuffix(" memorability") for label in labels),
+        "Split": _texts(board["split"].map(SPLITS)),
+        "Videos": [f"{count:,}" for count in board["n"]],
+    }
+    shared = {name: cells[0] for name, cells in described.items() if len(set(cells)) == 1}
+    caveats = _texts(board["note"])
+    letters = {
+        text: chr(ord("a") + n) for n, text in enumerate(dict.fromkeys(filter(None, caveats)))
+    }
+    runs = [
+        f"{run}$^{{{letters[caveat]}}}$" if caveat else run
+        for run, caveat in zip(_texts(board["run"]), caveats, strict=True)
     ]
-    return _tabular(
-        ("Run", "l", _texts(board["run"])),
-        ("Target", "l", _texts(targets)),
-        ("Split", "l", _texts(board["split"].map(SPLITS))),
-        ("Videos", "r", [f"{count:,}" for count in board["n"]]),
+    tabular = _tabular(
+        ("Run", "l", runs),
+        *((name, "l", cells) for name, cells in described.items() if name not in shared),
         ("Spearman", "r", _figures(board["spearman"])),
         ("95% interval", "r", _intervals(board)),
         ("Pearson", "r", _figures(board["pearson"])),
         ("MSE", "r", _figures(board["mse"], 4)),
-        ("Note", "p{4cm}", _texts(board["note"])),
     )
+    facts = [f"{name}: {text}." for name, text in ({"Data": _texts([dataset])[0]} | shared).items()]
+    return _with_notes(tabular, [*facts, *(f"$^{{{a}}}${text}" for text, a in letters.items())])
 
 
 def findings_latex(review: Review) -> str:
@@ -46,16 +57,20 @@ def findings_latex(review: Review) -> str:
     ]
     claims = table["finding"].mask(table["finding"].duplicated(), "")
     tabular = _tabular(
-        ("Claim", r"p{0.21\linewidth}", _texts(claims)),
-        ("Data", r"p{0.15\linewidth}", datasets),
-        ("Measure", r"p{0.16\linewidth}", _texts(table["measure"])),
+        ("Claim", r"p{0.20\linewidth}", _texts(claims)),
+        ("Data", r"p{0.165\linewidth}", datasets),
+        ("Measure", r"p{0.165\linewidth}", _texts(table["measure"])),
         ("Paper", "r", _figures(table["paper"])),
         ("Ours", "r", _figures(table["ours"])),
         ("95% interval", "r", _intervals(table)),
-        ("Verdict", "l", _texts(table["verdict"])),
+        ("Verdict", r"p{0.07\linewidth}", _texts(table["verdict"])),
     )
     notes = [f"$^{{{letter}}}${text.translate(_ESCAPES)}" for text, letter in letters.items()]
-    # In small type, the table fits on one page.
+    return _with_notes(tabular, notes)
+
+
+def _with_notes(tabular: str, notes: list[str]) -> str:
+    """Sets a table above its notes, in type that is small enough for one page."""
     return "\n".join(
         [r"{\scriptsize\setlength{\tabcolsep}{2pt}\noindent", tabular, *notes, "\\par}\n"]
     )

@@ -9,6 +9,7 @@ from core.models.text_model import TextModel
 from core.models.words.word_model import WordModel
 from core.render.html import environment
 from core.storyboard.board import Board, ScoredShot, facts_in_use
+from core.storyboard.edits import compare_films
 from core.storyboard.shot import Shot
 
 EXAMPLES = (
@@ -52,12 +53,24 @@ def rows_of_file(model: TextModel, file: CaptionFile) -> Board:
     return Board(model, shots, "row", left_out)
 
 
-def render_report(boards: Sequence[Board], title: str | None = None) -> str:
-    """Renders the report. The data set's captions appear only as explanations' similar videos."""
+def render_report(
+    boards: Sequence[Board], title: str | None = None, note: str = "", compare: Sequence[str] = ()
+) -> str:
+    """Renders the report, with the user's own `note`. `compare` names the two films to compare.
+
+    The data set's captions appear only as explanations' similar videos.
+    """
     model, text_facts = boards[0].model, facts_in_use(boards)
     terms = []
     if isinstance(model, WordModel) and text_facts:
         terms = strongest_terms(model.terms, TOP_TERMS)
     template = environment().get_template("report.html")
     title = (title or "").strip() or DEFAULT_TITLE
-    return template.render(boards=boards, title=title, terms=terms, text_facts=text_facts)
+    return template.render(
+        boards=boards,
+        title=title,
+        note=note.strip(),
+        edits=compare_films(boards, compare),
+        terms=terms,
+        text_facts=text_facts,
+    )

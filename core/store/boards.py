@@ -17,7 +17,7 @@ from core.files import reading, replacing, unfinished_beside, unused_name, when_
 from core.media.footage import Footage
 from core.store.saved_board import SavedBoard, SavedFile, SavedShot, new_key
 
-FORMAT = 2
+FORMAT = 3
 RECORD = "board.json"
 _ID = re.compile(r"[0-9a-f]{12}")
 
@@ -53,7 +53,8 @@ class BoardFolder:
             content = msgspec.json.decode(when_free((self.path / RECORD).read_bytes), type=dict)
             if content["format"] > FORMAT:
                 raise UserError(f"The board '{self.id}' is from a newer memlens. Upgrade it.")
-            content = _from_format_1(content) if content["format"] == 1 else content
+            for migrate in (_from_format_1, _from_format_2)[content["format"] - 1 :]:
+                content = migrate(content)
             return msgspec.convert(content, SavedBoard, str_keys=True)
 
     @contextmanager
@@ -77,6 +78,7 @@ class BoardFolder:
         file = SavedFile(key, name, unused_name(name, [file.label for file in board.files]), film)
         with replacing(self.upload(file)) as draft:
             draft.write_bytes(content)
+        board.forget_removals_of(key)
         board.files.append(file)
         return file
 
@@ -86,7 +88,7 @@ class BoardFolder:
 
     def save_pictures(self, shot: SavedShot, footage: Footage) -> None:
         """Keeps a shot's pictures, while its board is being changed."""
-        shot.frames = len(footage.frames)
+        shot.frames, shot.awaits_frames = len(footage.frames), False
         jpegs = footage.keyframe, footage.thumbnail, *footage.frames
         for path, jpeg in zip(self._pictures(shot), jpegs, strict=True):
             with replacing(path) as draft:
@@ -95,7 +97,9 @@ class BoardFolder:
     def footage(self, shot: SavedShot, label: str = "") -> Footage:
         """Returns a shot's times and pictures, under its file's `label`."""
         keyframe, thumbnail, *frames = (path.read_bytes() for path in self._pictures(shot))
-        return Footage(label, shot.start, shot.end, keyframe, thumbnail, tuple(frames))
+        return Footage(
+            label, shot.start, shot.end, keyframe, thumbnail, tuple(frames), shot.continues_take
+        )
 
     def _pictures(self, shot: SavedShot) -> list[Path]:
         kinds = ["keyframe", "thumbnail", *range(shot.frames)]
@@ -108,9 +112,9 @@ class BoardFolder:
             self.read()
             draft = unfinished_beside(other.path)
             shutil.copytree(self.path, draft)
-        draft.rename(other.path)
+        when_free(lambda: draft.rename(other.path))
         with other.changing() as board:
-            board.title = f"Copy of {board.title or 'an untitled board'}"
+            board.title = f"Copy of {board.name or 'an untitled board'}"
         return other
 
     def remove(self) -> None:
@@ -135,6 +139,17 @@ def _from_format_1(content: dict[str, Any]) -> dict[str, Any]:
         shot["captioned_by"] = shot["captioned_by"] if shot["machine_text"] else ""
     for file in content["files"]:
         file["film"] = first
+    return content
+
+
+def _from_format_2(content: dict[str, Any]) -> dict[str, Any]:
+    """Migrates a board from format 2, whose check table had a pilcrow between a cell's lines.
+
+    That format knew films by name. Those names serve as their ids.
+    """
+    for script in content.get("to_check", []):
+        for row in script["rows"] or []:
+            row |= {name: re.sub(r"\s*¶\s*", "\n", row[name]) for name in ("Seen", "Unscored")}
     return content
 
 

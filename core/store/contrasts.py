@@ -66,6 +66,8 @@ def held_fixed(
             label, values = ATTRIBUTES, present.drop(columns=list(defined))
         elif name in attributes():
             label, values = _quoted(name), present[[name]]
+            if name in attributes_defined_by(words):
+                notes.append(f"These words define {label}, so holding it fixed hides their effect.")
         else:
             label, values = _other_column(built, target, name, split, notes)
         names.append(label)

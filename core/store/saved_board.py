@@ -4,7 +4,9 @@ import uuid
 from dataclasses import dataclass, field
 from typing import Any
 
+from core.errors import name_some
 from core.files import unused_name
+from core.media.footage import Footage
 
 # How many removals can be undone.
 MAX_REMOVALS = 10
@@ -18,39 +20,73 @@ def new_key() -> str:
 
 @dataclass
 class SavedShot:
-    """A shot as a board stores it: its film, its text, and any footage and picture vector."""
+    """A shot as a board stores it.
+
+    Attributes:
+        key: Its id.
+        text: What a person says is seen.
+        unscored: A script's other text for it.
+        film: The id of its film. A board may hold several, side by side.
+        file: The key of the file that it is from, if any.
+        start: With `end`, where it lies in that file, in seconds.
+        frames: How many pictures are kept for a model to look at.
+        vector: Of its frames, as `VECTOR_TYPE`. None until a model has looked, and empty if blank.
+        faults: Whether its picture is dark or blurred.
+        machine_text: The caption that the model `captioned_by` wrote.
+        struck: The words seen that a person says are wrong.
+        doubted: The lines of `text` that may not describe the picture.
+        continues_take: Whether it is a further part of a long take.
+        awaits_frames: Whether its pictures are still to be read, after a split or a merge.
+    """
 
     key: str = field(default_factory=new_key)
     text: str = ""
-    """What a person says is seen."""
     unscored: list[str] = field(default_factory=list)
-    """A script's other lines for it."""
     film: str = ""
-    """The name of its film. A board may hold several, side by side."""
     file: str = ""
-    """The key of the file that it is from, if any."""
     start: float | None = None
     end: float | None = None
     frames: int = 0
-    """How many pictures are kept for a model to look at."""
     vector: bytes | None = None
-    """Of its frames, as `VECTOR_TYPE`. None until a model has looked, and empty if blank."""
     faults: list[str] = field(default_factory=list)
     machine_text: str = ""
     captioned_by: str = ""
-    """The model that wrote `machine_text`."""
     struck: list[str] = field(default_factory=list)
-    """The words seen that a person says are wrong."""
+    doubted: list[str] = field(default_factory=list)
+    continues_take: bool = False
+    awaits_frames: bool = False
+
+    @property
+    def place(self) -> Footage:
+        """Where it lies, with no pictures."""
+        return Footage(self.file, self.start, self.end)
+
+    def recut(self, start: float | None, end: float | None) -> "SavedShot":
+        """Returns a new shot between these times, with this one's text and none of its pictures."""
+        kept = SavedShot(new_key(), self.text, self.unscored, self.film, self.file, start, end)
+        kept.doubted, kept.continues_take = self.doubted, self.continues_take
+        kept.awaits_frames = bool(self.file)
+        return kept
 
 
 @dataclass
 class SavedFile:
+    """An upload.
+
+    Attributes:
+        key: A digest of its name and content.
+        name: Its file name.
+        label: That name, with a number if the board has another file of that name.
+        film: The id of the film that its first shot joins.
+        shots_cut: How many shots have been found in it so far.
+        is_cut: Whether those are all.
+        problem: Why it could not be read, or not whole.
+    """
+
     key: str
     name: str
     label: str
-    """Its name, with a number if the board has another file of that name."""
     film: str = ""
-    """The film that its first shot joins."""
     shots_cut: int = 0
     is_cut: bool = False
     problem: str = ""
@@ -92,6 +128,10 @@ class SavedBoard:
     removals: list[Removal] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
     """Why something could not be added. They stay until the user dismisses them."""
+    film_names: dict[str, str] = field(default_factory=dict)
+    """By id. A film that is not listed is called by its id. A removed one stays, for an undo."""
+    note: str = ""
+    """The user's own words for the report."""
 
     def shot(self, key: str) -> SavedShot | None:
         """Returns the shot with this key, or None if another tab has deleted it."""
@@ -99,40 +139,79 @@ class SavedBoard:
 
     @property
     def films(self) -> dict[str, list[SavedShot]]:
-        """Each film's shots, by its name."""
+        """Each film's shots, by its id."""
         films: dict[str, list[SavedShot]] = {}
         for shot in self.shots:
             films.setdefault(shot.film, []).append(shot)
         return films
 
-    def free_name(self, name: str) -> str:
-        """Returns a name that no film has, or will have once its file is cut."""
-        return unused_name(name, {*self.films, *(f.film for f in self.files if not f.is_cut)})
+    @property
+    def name(self) -> str:
+        """What a list of boards calls it: its title, or else the names of its films."""
+        return self.title or name_some([self.name_of(film) for film in self.films], 3)
+
+    def name_of(self, film: str) -> str:
+        """Returns the name of the film with this id."""
+        return self.film_names.get(film, film)
+
+    def new_film(self, name: str) -> str:
+        """Returns the id of a new film. A name that is taken gets a number."""
+        film = new_key()
+        self.rename_film(film, name)
+        return film
 
     def rename_film(self, film: str, name: str) -> None:
-        """Renames a film. A name that is taken gets a number."""
-        if name and name != film:
-            self._move_to_film(self.films.get(film, []), self.free_name(name))
+        """Renames a film. A name that another has, or will have once cut, gets a number."""
+        others = {*self.films, *(file.film for file in self.files if not file.is_cut)} - {film}
+        name = name and unused_name(name, set(map(self.name_of, others)))
+        if name and name != self.name_of(film):
+            self.film_names[film] = name
 
     def split_film(self, key: str) -> None:
         """Starts a new film at this shot."""
         if shot := self.shot(key):
             film = self.films[shot.film]
             if place := film.index(shot):
-                self._move_to_film(film[place:], self.free_name(shot.film))
+                self._move_to_film(film[place:], self.new_film(self.name_of(shot.film)))
 
     def join_film(self, film: str) -> None:
-        """Puts a film's shots at the end of the one before it."""
-        films = self.films
-        names = list(self.films)
-        if film in names[1:]:
-            self._move_to_film(films[film], names[names.index(film) - 1])
+        """Puts a film's shots at the end of the one before it. So does a later undo."""
+        films = list(self.films)
+        if film in films[1:]:
+            removed = [shot for one in self.removals for shot in one.shots.values()]
+            shots = [shot for shot in [*self.shots, *removed] if shot.film == film]
+            self._move_to_film(shots, films[films.index(film) - 1])
 
     def _move_to_film(self, shots: list[SavedShot], film: str) -> None:
-        # Two films' shots may lie mixed, and the new name must not change the order on screen.
+        # Two films' shots may lie mixed, and the move must not change the order on screen.
         self.shots = [shot for others in self.films.values() for shot in others]
         for shot in shots:
             shot.film = film
+
+    def split_shot(self, key: str, seconds: float) -> None:
+        """Cuts a clip's shot in two at this time. The first part keeps its text."""
+        if shot := self.shot(key):
+            shot.place.check_split(seconds)
+            rest = SavedShot(film=shot.film, file=shot.file).recut(seconds, shot.end)
+            place = self.shots.index(shot)
+            self.shots[place : place + 1] = [shot.recut(shot.start, seconds), rest]
+
+    def mergeable_with(self, shot: SavedShot) -> SavedShot | None:
+        """Returns the next shot of its film, if the two follow each other in one clip or script."""
+        film = self.films[shot.film]
+        following = film[film.index(shot) + 1 :][:1]
+        return next((one for one in following if shot.place.runs_into(one.place)), None)
+
+    def merge_shots(self, key: str) -> None:
+        """Makes one shot of this one and the next, with the text of both."""
+        shot = self.shot(key)
+        if shot and (following := self.mergeable_with(shot)):
+            both = shot.recut(shot.start, following.end)
+            both.text = "\n".join(filter(None, [shot.text, following.text]))
+            both.unscored = shot.unscored + following.unscored
+            both.doubted = shot.doubted + following.doubted
+            self.shots[self.shots.index(shot)] = both
+            self.shots.remove(following)
 
     def move(self, key: str, step: int) -> None:
         """Swaps a shot with the one before it in its film, with -1, or the one after it."""
@@ -169,10 +248,20 @@ class SavedBoard:
         """Puts back what a removal took, unless that was done already."""
         for removal in [one for one in self.removals if one.key == key]:
             self.removals.remove(removal)
+            returning = {shot.film for shot in removal.shots.values()} - self.films.keys()
             present = {file.key for file in self.files}
             self.files += [file for file in removal.files if file.key not in present]
             for place, shot in sorted(removal.shots.items()):
                 self.shots.insert(place, shot)
+            for film in returning:  # Another film may have taken its name meanwhile.
+                self.rename_film(film, self.name_of(film))
+
+    def forget_removals_of(self, file: str) -> None:
+        """Leaves a file out of what an undo brings back, since it has been dropped in again."""
+        for removal in self.removals:
+            removal.shots = {at: shot for at, shot in removal.shots.items() if shot.file != file}
+            removal.files = [one for one in removal.files if one.key != file]
+        self.removals = [one for one in self.removals if one.shots or one.files]
 
     @property
     def file_keys(self) -> set[str]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
 
+import numpy as np
 import pandas as pd
 
 from core.explain.explanation import Chances, Explanation, ModelFacts
@@ -19,7 +20,8 @@ from core.storyboard.shot import Shot
 
 # Below this chance of winning, two scores are too close to name a winner.
 CLEAR_CHANCE = 0.65
-
+# In standard deviations of human scores. Trimming or compressing a shot seldom moves it further.
+PICTURE_JITTER = 0.4
 
 NO_PICTURE = "It has no picture, so it is ranked once every shot of its film has a description."
 
@@ -77,7 +79,7 @@ class Board:
         scored = list[ScoredShot]()
         descriptions = model.explain_all([shot.captions for shot in shots])
         for shot, explanation in zip(shots, descriptions, strict=True):
-            described = _with_camera_advice(model, explanation, shot)
+            described = _with_doubts(_with_camera_advice(model, explanation, shot), shot)
             seen = picture_model(model).explain(shot.picture, shot.struck) if shot.picture else None
             if by_pictures or (seen and not shot.text):
                 ranking = seen or picture_model(model).unscored(*[NO_PICTURE] * bool(shot.text))
@@ -129,12 +131,12 @@ class Board:
             skilled = [scored for scored in skilled if NOT_A_SCENE not in scored.explanation.flags]
         return sorted(skilled, key=lambda scored: -scored.score)
 
-    @property
+    @cached_property
     def lowest(self) -> list[ScoredShot]:
         """Several if they tie, and none if the ends cannot be told apart."""
         return self._level_with(self.ranked[-1]) if self._has_clear_ends else []
 
-    @property
+    @cached_property
     def highest(self) -> list[ScoredShot]:
         return self._level_with(self.ranked[0]) if self._has_clear_ends else []
 
@@ -187,16 +189,37 @@ class Board:
         scores = explained_table(self.explanations)
         return pd.concat([shots.drop(columns=chances), scores, shots[chances]], axis=1)
 
+    @property
+    def jitter(self) -> float:
+        """How far apart two picture scores of the same footage can lie."""
+        return PICTURE_JITTER * float(np.std(self.model.origin.human_quantiles))
+
+    def are_apart(self, ones: Sequence[ScoredShot], others: Sequence[ScoredShot]) -> bool:
+        """Returns whether two groups of shots differ by enough to say so, in either direction."""
+        scored = [[s for s in some if s.explanation.score is not None] for some in (ones, others)]
+        lowest, highest = (
+            [end(some, key=lambda s: s.score) for some in scored] for end in (min, max)
+        )
+        return self._beats(highest[0], lowest[1]) or self._beats(highest[1], lowest[0])
+
+    def _beats(self, one: ScoredShot, other: ScoredShot) -> bool:
+        has_pictures = one.explanation.from_pixels or other.explanation.from_pixels
+        if has_pictures and one.score - other.score <= self.jitter:
+            return False
+        return self.model.chances([one.explanation, other.explanation])[0].strongest >= CLEAR_CHANCE
+
     @cached_property
     def _has_clear_ends(self) -> bool:
-        if len(self.ranked) < 2:
-            return False
-        top, _ = self.model.chances([self.ranked[0].explanation, self.ranked[-1].explanation])
-        return top.strongest >= CLEAR_CHANCE
+        return len(self.ranked) > 1 and self._beats(self.ranked[0], self.ranked[-1])
 
     def _level_with(self, end: ScoredShot) -> list[ScoredShot]:
-        """Returns the shots that show the same figure as `end`."""
-        return [scored for scored in self.ranked if self.figure(scored) == self.figure(end)]
+        """Returns the shots that show the same figure as `end`, or lie within the jitter."""
+        spread = self.ranked[0].score - self.ranked[-1].score
+        room = min(self.jitter, spread / 2) if self.is_ranked_by_pictures else 0
+        figure = self.figure(end)
+        return [
+            s for s in self.ranked if abs(s.score - end.score) < room or self.figure(s) == figure
+        ]
 
     def figure(self, scored: ScoredShot) -> str:
         """Returns its score as it is shown."""
@@ -213,6 +236,18 @@ def _with_camera_advice(model: TextModel, described: Explanation, shot: Shot) ->
         return described
     of_words = {one.attribute: one.words for one in described.advice}
     return replace(described, advice=model.advise(framing | of_words))
+
+
+def _with_doubts(described: Explanation, shot: Shot) -> Explanation:
+    """Flags each line of a shot's script that may not describe the picture."""
+    if not shot.doubted or NOT_A_SCENE in described.flags:
+        return described
+    return replace(described, flags=[*map(doubt_sentence, shot.doubted), *described.flags])
+
+
+def doubt_sentence(line: str) -> str:
+    """Returns the flag for a line that is scored, though it may be speech, sound or a title."""
+    return f"“{line}” is scored, but may not describe what is seen."
 
 
 def facts_in_use(boards: Sequence[Board]) -> list[ModelFacts]:

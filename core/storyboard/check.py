@@ -40,6 +40,7 @@ class Check:
         items: A row for each measured item: `id`, `text`, `file`, `predicted` with its 80% interval
             from `predicted_low` to `predicted_high`, `measured` with its 95% interval from
             `measured_low` to `measured_high`, `viewers` and `flags`.
+        target: The name of what was measured.
         model: The model that scored them, with its accuracy on its own data.
         measured_format: How to write the measurements.
         is_on_scale: Whether the measurements are on the scale of the predictions.
@@ -54,6 +55,7 @@ class Check:
     pairs_right: float | None
     coverage: float | None
     items: pd.DataFrame
+    target: str
     model: ModelFacts
     measured_format: ScoreFormat
     is_on_scale: bool
@@ -159,7 +161,7 @@ def check_model(
         usual = int(np.median(list(map(len, captions))))
         facts = model.facts[min(max(usual, 1), len(model.facts)) - 1]
         notes += _caption_notes(captions, scores["flags"], trained_on)
-    measured, limits = _measurements(panel, videos, target)
+    measured, limits = _measurements(panel, videos, target, facts.limits)
     items = pd.DataFrame(
         {"id": videos["id"].to_numpy(), "text": list(map("\n".join, captions))}
         | {"file": videos["file"].to_numpy(), "predicted": scores["score"]}
@@ -172,9 +174,7 @@ def check_model(
             "The scores in this table are the model's own predictions, not measurements."
         )
     if lacking := items["id"][~is_scored].tolist():
-        notes.append(
-            f"The model gives no score to {counted(len(lacking), 'item')}: {name_some(lacking)}."
-        )
+        notes.append(f"The model gives no score to the items with these ids: {name_some(lacking)}.")
 
     rates, viewers = both["measured"].to_numpy(), both["viewers"].to_numpy()
     found = measure_agreement(
@@ -188,6 +188,8 @@ def check_model(
             "Measurements get an interval only as hit rates, with a viewers column or trials."
         )
     is_on_scale = _is_on_scale(limits, facts.limits)
+    if not is_on_scale:
+        notes.append("The measurements are on another scale, so only their order is compared.")
     coverage = None
     if is_on_scale and both["predicted_low"].notna().any():
         coverage = float(
@@ -202,6 +204,7 @@ def check_model(
         pairs_right=found.pairs_right if found else None,
         coverage=coverage,
         items=items,
+        target=target,
         model=facts,
         measured_format=ScoreFormat.of(limits, items["measured"].tolist())
         if has_range
@@ -213,10 +216,12 @@ def check_model(
 
 
 def _measurements(
-    panel: Dataset, videos: pd.DataFrame, target: str
+    panel: Dataset, videos: pd.DataFrame, target: str, predicted: tuple[float, float]
 ) -> tuple[pd.DataFrame, tuple[float, float]]:
     """Returns each measurement with its interval, and their scale. Hit rates run from 0 to 1."""
     values, limits = videos[target].to_numpy(float), panel.ranges[target]
+    if tuple(predicted) == SHARES and tuple(limits) == (0, 100):
+        values, limits = values / 100, SHARES
     viewers = np.full(len(values), np.nan)
     low = high = viewers
     if f"annotations_{target}" in videos:

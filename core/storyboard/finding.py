@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from core.explain.wording import percent
 from core.storyboard.board import Board, ScoredShot
-from core.storyboard.differences import differences
 
 MAX_NAMED = 4
 
@@ -25,18 +24,18 @@ def finding(board: Board) -> str:
         scores = f"all score {low}" if low == high else f"score from {low} to only {high}"
         return f"These {noun}s cannot be told apart. They {scores}."
     verb = "scores" if len(board.lowest) == 1 else "score"
+    low, high = figures_of(board, board.lowest), figures_of(board, board.highest)
     return (
         f"{name_shots(noun.capitalize(), board.lowest)} {verb} lowest ({low}), and "
         f"{name_shots(noun, board.highest)} highest ({high}). {_certainty(board)}"
     ).rstrip()
 
 
-def overall_finding(boards: Sequence[Board]) -> list[str]:
-    """Returns one film's finding. Of several, what differs between them, and then each one's."""
-    if len(boards) == 1:
-        return [finding(boards[0])]
-    differing = [" ".join(one.sentences) for one in differences(boards)]
-    return [*differing, *(f"{board.name}: {finding(board)}" for board in boards)]
+def figures_of(board: Board, shots: Sequence[ScoredShot]) -> str:
+    """Returns the score of these shots, or its range. Empty if none of them is ranked."""
+    numbers = {shot.number for shot in shots}
+    ranked = [board.figure(one) for one in reversed(board.ranked) if one.number in numbers]
+    return " to ".join(dict.fromkeys(ranked[:1] + ranked[-1:]))
 
 
 def _until_described(board: Board) -> str:

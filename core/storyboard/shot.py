@@ -40,6 +40,8 @@ class Shot:
     """None until a model has looked at its footage."""
     struck: frozenset[str] = frozenset()
     """The words seen that a person says are wrong."""
+    doubted: tuple[str, ...] = ()
+    """The scored lines of its script that may be speech, sound or a title."""
 
     @property
     def text(self) -> str:
@@ -54,7 +56,7 @@ class Shot:
     def described_as(self, captions: str | Sequence[str]) -> "Shot":
         """Returns a copy with a person's caption, or several, in the place of its own."""
         given = (captions,) if isinstance(captions, str) else tuple(captions)
-        return replace(self, captions=given, captioned_by="")
+        return replace(self, captions=given, captioned_by="", doubted=())
 
     def without(self, words: Collection[str]) -> "Shot":
         """Returns a copy with some of the words seen struck out."""

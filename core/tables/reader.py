@@ -118,6 +118,7 @@ def _below_header(table: Table, rows: Rows, start: int, width: int) -> Table:
     # Qualtrics repeats its header as questions, and then as import ids.
     end = max([start, *(n for n in below[:2] if rows[n][0].startswith('{"ImportId"'))])
     table = table.without([n for n in rows if n <= end and n != start], "around its header")
+    table = replace(table, title=tuple(" ".join(rows[n]).strip() for n in rows if n < start))
     cells = table.cells.loc[end + 1 :]
     worded = [n for n in below if n > end and not any(map(is_code, rows[n]))]
     doubtful = {n for n in worded if count_labels(rows, n) and not table.choices.header}

@@ -27,6 +27,8 @@ class Table:
     has_header: bool = True
     typed: frozenset[str] = frozenset()
     """The columns that the file holds as numbers, so that their decimal mark is known."""
+    title: tuple[str, ...] = ()
+    """The text of the rows above the header."""
 
     @property
     def columns(self) -> list[str]:

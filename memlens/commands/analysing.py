@@ -70,7 +70,10 @@ def words(
         terms = headline_terms(terms)
     if not (top or bottom) and form is Format.TABLE:
         top, bottom = (10, 10) if against else (20, None)
-    if against:
+    if subject.mean_name and form is Format.TABLE and not search:
+        # A word's forms have the same videos, so each would give the same row.
+        terms = terms.drop_duplicates(["videos", "lead", "lead_low"])
+    if subject.mean_name:
         terms = stable_at_the_ends(terms)
     if top or bottom:
         terms = pd.concat([terms.head(top or 0), terms.tail(bottom or 0)]).drop_duplicates("term")

@@ -32,7 +32,7 @@ from core.store.cache import Cache
 from core.store.loading import load_model
 from core.store.similar import with_similar
 from core.storyboard.board import Board, model_notes
-from core.storyboard.finding import overall_finding
+from core.storyboard.edits import overall_finding
 from core.storyboard.keyframe_cache import KeyframeCache
 from core.storyboard.reading import boards_of, read_films, read_script_films
 from core.storyboard.scripts.script import ScriptChoices
@@ -61,6 +61,10 @@ Scripts = Annotated[
     list[Path] | None,
     Option("--script", help="A script: text, Word, Fountain, Final Draft or a table. Repeatable."),
 ]
+Compared = Annotated[
+    list[str] | None,
+    Option("--compare", metavar="FILM", help="Give it twice, to choose the two films to compare."),
+]
 INPUT_OPTIONS = (
     Choices.option("text_column"),
     *Choices.for_any_table(),
@@ -78,6 +82,7 @@ def score(
     texts: Texts = None,
     file: FileOption = None,
     scripts: Scripts = None,
+    compare: Compared = None,
     together: Annotated[
         bool, Option("--together", help="Read all captions as one video's.")
     ] = False,
@@ -95,7 +100,7 @@ def score(
                 "Clips and scripts are scored by shot. Leave out --file and --together."
             )
         _, model = _open(cache, dataset, run, target)
-        _print_boards(_boards(model, texts, scripts, options, cache), form)
+        _print_boards(_boards(model, texts, scripts, options, cache), form, compare or [])
         return
     given = _read_input(texts, file, Choices.parse(options))
     if not given.captions:
@@ -132,6 +137,8 @@ def report(
     title: Annotated[str | None, Option(help="The report's heading.")] = None,
     file: FileOption = None,
     scripts: Scripts = None,
+    note: Annotated[str, Option(help="Your own words, to stand under the heading.")] = "",
+    compare: Compared = None,
     include_captions: Annotated[
         bool,
         Option("--include-captions", help="Show similar training videos. Check the data's terms."),
@@ -162,7 +169,8 @@ def report(
         board.shots[:] = [
             replace(s, explanation=with_similar(s.explanation, built)) for s in board.shots
         ]
-    WEB_PAGE.write(out, render_report(boards, *_typed([title or ""])), overwrite)
+    title, note = _typed([title or "", note])
+    WEB_PAGE.write(out, render_report(boards, title, note, compare or []), overwrite)
     say(f"Wrote {out}.")
 
 
@@ -242,7 +250,8 @@ def _boards(
     return boards_of(model, films)
 
 
-def _print_boards(boards: list[Board], form: Format) -> None:
+def _print_boards(boards: list[Board], form: Format, compare: list[str]) -> None:
+    findings = overall_finding(boards, compare)
     if form is Format.JSON:
         print_json(b.fields(one) | one.explanation.to_dict() for b in boards for one in b.shots)
     else:
@@ -251,7 +260,7 @@ def _print_boards(boards: list[Board], form: Format) -> None:
         filled = [column for column in optional if table[column].notna().any()]
         files = ["file"] if (table["file"].ne("") & table["start"].isna()).any() else []
         print_table(table, form, ["board", "shot", *files, *filled, "text", "flags"])
-    say(*overall_finding(boards), scope_sentence(boards[0].facts), *model_notes(boards))
+    say(*findings, scope_sentence(boards[0].facts), *model_notes(boards))
 
 
 def _typed(texts: list[str] | None) -> list[str]:

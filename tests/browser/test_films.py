@@ -23,7 +23,7 @@ from tests.browser.conftest import (
     visit,
 )
 
-SCRIPT = "Title: Plan\n1. A dog runs.\nVO: Go!\n2. Kitchen: a baby eats."
+SCRIPT = "1. A dog runs.\nVO: Go!\n2. Buy it now!\n3. It eats."
 
 
 def paste(page, text):
@@ -56,28 +56,33 @@ def test_two_clips_and_a_script_are_compared_and_reopen(
             caption_box(page, shot).fill(text)
             page.keyboard.press("Enter")
         paste(page, SCRIPT)
-        expect(page.get_by_role("button", name="Score 2 shots")).to_be_disabled()
+        expect(page.get_by_text("“Buy it now!” is scored, but")).to_be_visible()
+        page.get_by_role("textbox", name="Seen in shot 2").fill("A baby sits.")
+        page.keyboard.press("Control+Enter")
+        settle(page)
         page.reload()
-        page.get_by_role("radio", name="Seen", exact=True).last.click()
+        page.get_by_role("button", name="Join to above").last.click()
         settle(page)
         press(page, "Score 2 shots")
         enter(page, "Name of the film", "<b>Short")
         press(page, "Remove film")
         expect(page.get_by_role("textbox", name="Name of the")).to_have_count(2)
-        assert names(page) == ["2", "Plan"]
+        assert names(page) == ["2", "Typed shots"]
         press(page, "Undo")
 
     with serving(SERVE, own_cache, tmp_path) as server:
         visit(page, server.url("storyboard"))
-        assert names(page) == ["<b>Short", "2", "Plan"]
-        assert captions(page)[3:] == ["A dog runs.", "a baby eats."]
+        assert names(page) == ["<b>Short", "2", "Typed shots"]
+        assert captions(page)[3:] == ["A dog runs.", "A baby sits.\nIt eats."]
         assert "dataset=starter" in page.url
         expect(page.get_by_text("notes.pdf cannot be read")).to_be_visible()
-        differs = "“<b>Short” and “2” share 1 shot (1 with 2)."
+        differs = "“2” makes 1 change to “<b>Short”."
         expect(page.get_by_text(differs)).to_be_visible()
         assert differs.replace("<b>", "&lt;b&gt;") in download(page, "Download report")
         page.get_by_role("button", name="Start a film here").last.click()
-        expect(page.get_by_role("textbox", name="Name of the").last).to_have_value("Plan (2)")
+        expect(page.get_by_role("textbox", name="Name of the").last).to_have_value(
+            "Typed shots (2)"
+        )
         assert len(list_boards(own_cache.root)) == 1
 
 
@@ -91,7 +96,7 @@ def test_a_click_that_ends_a_rename_is_not_lost(page, server, button):
     page.get_by_role("button", name=button).last.hover()
     page.mouse.down()  # The box loses the focus, and the film is renamed under the pressed button.
     settle(page)
-    assert list(folder.read().films) == ["a", "renamed"]
+    assert folder.read().name == "a, renamed"
     page.mouse.up()
     settle(page)
     assert list(folder.read().films) == ["a"]

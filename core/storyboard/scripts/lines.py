@@ -4,115 +4,95 @@ import re
 
 from core.storyboard.scripts import labels
 from core.storyboard.scripts.camera import leading_camera_term, leading_transition
-from core.storyboard.scripts.labels import BRACKETS, DIRECTION, FRAMED, NO_LABEL, SOUND, label_key
-from core.storyboard.scripts.script import Part
+from core.storyboard.scripts.labels import FRAMED, NO_LABEL, ON_SCREEN_TEXT, SOUND, label_key
+from core.storyboard.scripts.script import Part, direction
 from core.text.tokens import split_words
 
-# Fewer describe nothing in brackets, as in (beat), or beside a quotation, as in "she says".
+# Beside a quotation, fewer words only say who speaks.
 MIN_WORDS = 3
-_NAME = r"[^\W\d_][\w.'’/&-]*(?: [\w.'’/&#-]+){0,3}?"
-_LABELLED = re.compile(rf"({_NAME})\s*(?:[(\[][^)\]]*[)\]])?\s*:(?!\d)\s*(.*)")
-# "NORA. Hello", "VO - Hello" and "(VO) Hello", but not "DR. OKAFOR waits".
-_SET_APART = re.compile(
-    rf"((?!MRS\b)[A-Z]{{3,}})\.\s+(\S.*[a-z].*)|((?i:{SOUND}|{labels.LETTERING}))\s+[–—-]\s+(.*)"
-    rf"|[(\[]((?i:{SOUND}|videos?|visuals?))[)\]]\s*(.*)"
+_LISTED = rf"(?i:{SOUND}|{ON_SCREEN_TEXT}|visuals?|video)"
+_NAME = r"[^\W\d_][\w.'’/&-]*(?: [\w.'’/&#-]+){0,3}?(?:\s*[(\[][^)\]]*[)\]])?"
+# "Nora (softly): Hello", "NORA. Hello", "VO - Hello" and "(VO) Hello"
+_LABELLED = re.compile(
+    rf"({_NAME})\s*:(?!\d)\s*|((?!MRS)[A-Z]{{3,}})\.\s+(?=.*[a-z])|({_LISTED})\s+[–—-]\s+"
+    rf"|[(\[]({_LISTED})[)\]]:?\s*"
 )
-_ASIDE = re.compile(rf"\s*[(\[](?:{SOUND}|supers?)[: ][^)\]]+[)\]]", re.IGNORECASE)
-_LATER_LABEL = re.compile(
-    rf"\s+\|\s+|(?:(?<=[.!?\"”\])])\s+|\s+/\s+)(?=(?:[A-Z][A-Z. ]+|(?i:{SOUND}|{labels.LETTERING}"
-    rf"|visuals?|video))(?: \([^)]*\))?:|\((?i:{SOUND})\))"
+# A further label may follow the end of a sentence, a bar or a slash.
+_BEFORE_LABEL = re.compile(
+    rf"\s+\|\s+|(?:(?<=[.!?\"”\])])\s+|\s+/\s+)"
+    rf"(?=(?:[A-Z][A-Z. ]+|{_LISTED})(?: \([^)]*\))?:|\({_LISTED}\))"
 )
+# Struck text, and brackets that hold a word for sound.
+_ASIDE = re.compile(
+    rf"(~~.*?~~|[(\[](?!{_LISTED}[)\]]\s*\w)(?=[^)\]]*\b(?i:{SOUND}|supers?|laughter|applause)\b)"
+    rf"[^)\]]*[)\]](?!\s*:))"
+)
+_QUOTATION = re.compile(r"([\"“][^\"“”]*[,.!?…][\"”]|^[\"“].*[\"”]$|^[>♪~].*)")
 _BULLET = re.compile(r"^(?:[+–—-]\s+|\[[ x]\]\s+|[^\w\s!-~“‘♪¿¡…–—]+\s*)+")
-_BRACKETED = re.compile(r"\[([^\[\]]*)\]|\(([^()]*)\)")
-_CUE = r"(MUSIC|SFX|SOUND|END OF) \w|THE END\b"
-_SOUND_CUE = re.compile(rf"\b({SOUND}|laughter|applause|silence)\b", re.IGNORECASE)
-_QUOTATION = re.compile(r"[\"“][^\"“”]*[,.!?…][\"”]")
-_PLACE = re.compile(
-    r"(?i:int\.?/ext|ext\.?/int|int|ext|est|i/e)\.\s*|(INT|EXT) "
-    r"|(?=[A-Z][A-Z' ]+ [–—-] (?:DAY|NIGHT|MORNING|EVENING|DAWN|DUSK|LATER|CONTINUOUS)$)"
+_SCENE_HEADING = re.compile(
+    r"(?:(?i:int\.?/ext|ext\.?/int|int|ext|est|i/e)\.\s*|(?:INT|EXT) "
+    r"|(?=[A-Z][A-Z' ]+ [–—-] (?:DAY|NIGHT|MORNING|EVENING|DAWN|DUSK|LATER|CONTINUOUS)$))"
+    r"(.*?)(?:(?<=[A-Z]{3})[.:]\s+|\s+\d+[A-Z]?$|$)"
 )
-# After these, a heading's place or time of day has ended.
-_PLACE_END = re.compile(r"(?<=[A-Z]{3})[.:]\s+|$")
 _NOT_A_TIME = re.compile(r"(?i)(moments )?later|continuous|same( time)?|cont'?d")
 
 
 def without_markup(line: str) -> str:
-    """Returns the line less its emphasis, its bullet or emoji, and the space around it."""
-    plain = re.sub(r"(?<!\w)[*_]+|[*_]+(?!\w)|\*\*", "", line.strip()).strip()
-    return _BULLET.sub("", plain)
+    """Returns the line less its emphasis, its bullet or emoji, and extra spaces."""
+    plain = re.sub(r"(?<!\w)[*_]+|[*_]+(?!\w)", "", line)
+    return _BULLET.sub("", " ".join(plain.split()))
 
 
-def split_place(line: str) -> tuple[Part | None, str]:
-    """Returns the scene heading that starts the line, if one does, and the rest of the line."""
-    prefix = _PLACE.match(line)
-    if not prefix:
-        return None, line
-    place, *rest = _PLACE_END.split(line[prefix.end() :], maxsplit=1)
-    return scene_heading(place, prefix[0] + place), "".join(rest)
+def is_scene_heading(line: str) -> bool:
+    """Returns whether the line starts like "INT. KITCHEN - NIGHT"."""
+    return _SCENE_HEADING.match(line) is not None
 
 
-def scene_heading(place: str, typed: str) -> Part:
-    """Returns a heading such as "KITCHEN - NIGHT", which is scored as "Kitchen, night"."""
-    pieces = re.split(r"\s+[–—-]+\s+", place.strip(" ."))
+def scene_heading(typed: str, label: str = labels.SCENE_HEADING) -> Part:
+    """Returns a heading such as "INT. KITCHEN - NIGHT", which is scored as "Kitchen, night"."""
+    found = _SCENE_HEADING.fullmatch(typed)
+    pieces = re.split(r"\s+[–—-]+\s+", (found[1] if found else typed).strip(" ."))
     kept = [piece for piece in pieces if not _NOT_A_TIME.fullmatch(piece)]
-    return Part(labels.SCENE_HEADING, ", ".join(kept).capitalize(), typed)
+    typed = typed.strip()
+    return Part(label, ", ".join(kept).capitalize(), typed, lead=typed, is_heading=True)
 
 
 def parts_of(line: str, under: str = NO_LABEL) -> list[Part]:
-    """Splits a line that stands `under` a label, such as that of its column, into parts.
-
-    A label that has no text after it gives a part with no text.
-    """
-    asides = [Part(DIRECTION, "", aside.strip()) for aside in _ASIDE.findall(line)]
-    pieces = _LATER_LABEL.split(" ".join(_ASIDE.sub("", line).split()))
-    return [part for piece in pieces if piece for part in _parts_of_piece(piece, under)] + asides
+    """Splits a line that stands `under` a label, such as that of its column, into parts."""
+    pieces = _BEFORE_LABEL.split(" ".join(_ASIDE.sub("", line).split()))
+    parts = [part for piece in pieces for part in _parts_of_piece(piece, under)]
+    return parts + [direction(aside.strip("~ ")) for aside in _ASIDE.findall(line)]
 
 
 def _parts_of_piece(text: str, under: str) -> list[Part]:
-    """Splits a piece of a line into labelled parts: what is seen, quotations and directions."""
-    if not split_words(text) or text.startswith("♪") or _is_cue(text):
-        return [Part(DIRECTION, "", text)] if text else []
-    if text.startswith(">"):
-        return [Part(labels.QUOTES, text.lstrip("> "), text)]
-    if bracketed := _BRACKETED.fullmatch(text):
-        return _in_brackets((bracketed[1] or bracketed[2] or "").strip(), text, under)
-    key, labelled = _split_label(text)
-    lead = "" if labels.is_unseen(key) else leading_transition(text) or leading_camera_term(text)
-    if lead and not labels.is_visual(key):
-        framed = _parts_of_piece(text[len(lead) :].strip(), FRAMED if under == NO_LABEL else under)
-        return [Part(DIRECTION, "", lead.strip(" ,:.–—-")), *framed]
-    if labels.is_visual(key):
-        return _parts_of_piece(labelled, key if under == NO_LABEL else under) or [Part(key, "", "")]
-    is_speech = text[: len(key)].isupper() and labels.is_speaker(key, [labelled])
-    if key and (under == NO_LABEL or labels.is_unseen(key) or is_speech):
-        return [Part(key, labelled, text)]
-    place, rest = split_place(text)
-    if place:
-        return [Part(under, place.text, place.typed), *_parts_of_piece(rest, under)]
+    """Takes any heading, label or camera term off the start of the text, and then reads on."""
+    if not split_words(text):
+        return []
+    if heading := _SCENE_HEADING.match(text):
+        place = scene_heading(heading[0], labels.SCENE_HEADING if under == NO_LABEL else under)
+        return [place, *_parts_of_piece(text[heading.end() :], under)]
+    label = _LABELLED.match(text)
+    name, rest = (label[label.lastindex or 0], text[label.end() :]) if label else ("", text)
+    key = label_key(re.sub(r"[(\[].*", "", name))
+    camera = leading_transition(text) or leading_camera_term(text)
+    if labels.is_unseen(key):
+        return [Part(key, rest, text)]
+    if camera and not labels.is_visual(key):
+        framed = _parts_of_piece(
+            text[len(camera) :].strip(), FRAMED if under == NO_LABEL else under
+        )
+        return [direction(camera.strip(" ,:.–—-")), *framed]
+    if label and (labels.is_visual(key) or labels.is_place(key)):
+        key = key if under == NO_LABEL else under
+        return [Part(key, "", label[0].strip(), label[0].strip()), *_parts_of_piece(rest, key)]
+    if label and labels.is_speaker(name, rest):
+        return [Part(key, rest, text)]
+    if inner := re.fullmatch(r"\[([^\[\]]*)\]|\(([^()]*)\)", text):
+        return _parts_of_piece(inner[inner.lastindex or 0].strip(), under)
+    if text.isupper() and re.match(rf"(?i)({SOUND}|the end|continued)\b", text):
+        return [direction(text)]
     quotes = [Part(labels.QUOTES, quote, quote) for quote in _QUOTATION.findall(text)]
     shown = " ".join(_QUOTATION.sub(" ", text).split())
-    if quotes and len(split_words(shown)) < MIN_WORDS:  # All that is left is who speaks.
+    if quotes and len(split_words(shown)) < MIN_WORDS:
         return [Part(labels.QUOTES, text, text)]
-    return [Part(under, shown, shown)] * bool(split_words(shown)) + quotes
-
-
-def _split_label(text: str) -> tuple[str, str]:
-    """Returns the key of the label that starts the text, or "", and what follows it."""
-    found = _LABELLED.fullmatch(text) or _SET_APART.fullmatch(text)
-    if not found:
-        return "", text
-    name, rest = (group for group in found.groups() if group is not None)
-    return ("", text) if _PLACE.match(text) else (label_key(name), rest)
-
-
-def _in_brackets(inner: str, typed: str, under: str) -> list[Part]:
-    if _LABELLED.fullmatch(inner):
-        return _parts_of_piece(inner, under)
-    if _SOUND_CUE.search(inner) or len(inner.split()) < MIN_WORDS:
-        return [Part(DIRECTION, "", typed)]
-    return _parts_of_piece(inner, BRACKETS if under == NO_LABEL else under)
-
-
-def _is_cue(text: str) -> bool:
-    """Returns whether the text is a cue in capitals, such as MUSIC UP AND UNDER, or THE END."""
-    return text.isupper() and ":" not in text and bool(re.match(_CUE, text))
+    return [Part(under, shown, shown), *quotes]

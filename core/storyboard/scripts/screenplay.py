@@ -1,74 +1,88 @@
-"""Reads a screenplay, in Fountain or Final Draft. Scene headings and action are seen."""
+"""Reads a screenplay, in Fountain or Final Draft. Scene headings, action and shots are seen."""
 
 import re
+from collections.abc import Iterable, Iterator
+from itertools import takewhile
 from typing import Any
+from xml.etree import ElementTree
 
-from screenplay_tools.fdx.parser import Parser as FinalDraftParser
-from screenplay_tools.fountain.parser import Parser as FountainParser
-from screenplay_tools.screenplay import ElementType
+from screenplain import types
+from screenplain.parsers import fountain
 
 from core.errors import UserError
-from core.files import unused_name
-from core.storyboard.scripts.camera import leading_transition
-from core.storyboard.scripts.labels import DIRECTION, SCENE_HEADING
-from core.storyboard.scripts.lines import parts_of, scene_heading, split_place, without_markup
-from core.storyboard.scripts.marks import starts_film
-from core.storyboard.scripts.script import Part, Script, Segment
+from core.storyboard.scripts.labels import SCENE_HEADING, label_key
+from core.storyboard.scripts.lines import parts_of, scene_heading, without_markup
+from core.storyboard.scripts.script import Part, Script, Segment, direction
 
 ACTION, DIALOGUE = "action", "dialogue"
+SEEN_TYPES = (SCENE_HEADING, ACTION, "shot")
+# A paragraph's type, and its text.
+Paragraph = tuple[str, str]
+# Text that is commented out, notes and synopses. The parser would drop them.
+_COMMENT = re.compile(r"/\*[\s\S]*?\*/|\[\[[\s\S]*?\]\]|^=(?!=).*\n?", re.MULTILINE)
 
 
 def read_fountain(text: str, source: str, name: str) -> Script:
-    """Reads a Fountain screenplay. Messages call it `source`, and an untitled film `name`."""
-    parser = FountainParser()
-    parser.add_text(text)
-    return _script(parser.script, source, name)
+    """Reads a Fountain screenplay. Messages call it `source`, and a film with no title `name`."""
+    text = "\n".join(text.splitlines())
+    lines = _COMMENT.sub("", text).split("\n")
+    screenplay = fountain.parse_lines(lines)
+    title_page = takewhile(bool, lines) if screenplay.title_page else ()
+    above = [("", line) for line in [*title_page, *_COMMENT.findall(text)]]
+    body = [paragraph for element in screenplay for paragraph in _paragraphs(element)]
+    title = without_markup(" ".join(screenplay.title_page.get("Title", [])))
+    return _script([*above, *body], source, title or name)
+
+
+def _paragraphs(element: Any) -> Iterator[Paragraph]:
+    """Yields what one of screenplain's elements holds."""
+    match element:
+        case types.Slug():
+            yield SCENE_HEADING, str(element.line)
+            yield "", str(element.scene_number or "")
+        case types.Action():
+            yield "" if element.centered else ACTION, "\n".join(map(str, element.lines))
+        case types.Dialog():
+            yield "", str(element.character)
+            yield DIALOGUE, " ".join(str(line) for _, line in element.blocks)
+        case types.DualDialog():
+            yield from _paragraphs(element.left)
+            yield from _paragraphs(element.right)
+        case types.Transition():
+            yield "", str(element.line)
+        case types.Section():
+            yield "", str(element.text)
 
 
 def read_final_draft(xml: str, source: str, name: str) -> Script:
-    """Reads a Final Draft screenplay. Messages call it `source`, and an untitled film `name`."""
-    # The parser takes only a paragraph's first run of text, and a change of style starts another.
-    joined = re.sub(r"</Text>\s*<Text\b[^>]*(?<!/)>", "", xml)
+    """Reads a Final Draft screenplay. Messages call it `source`, and its film `name`."""
     try:
-        return _script(FinalDraftParser().parse(joined), source, name)
-    except ValueError as error:
+        root = ElementTree.fromstring(xml)
+    except ElementTree.ParseError as error:
         raise UserError(f"{source} is not a valid Final Draft file. Save it again.") from error
 
+    def text_of(paragraph: ElementTree.Element) -> str:
+        return "".join(run.text or "" for run in paragraph.findall("Text"))
 
-def _script(screenplay: Any, source: str, name: str) -> Script:
-    """Turns a parsed screenplay into a script, in which action and scene headings are seen."""
-    titles = [entry.text for entry in screenplay.titleEntries if entry.key.lower() == "title"]
-    name = " ".join(without_markup(" ".join(titles)).split()) or name
-    films = {name: [Segment()]}
-    has_scenes = any(map(_is_scene_heading, screenplay.elements))
-    for element in screenplay.elements:
-        if element.type is ElementType.SECTION and starts_film(element.text):
-            name = unused_name(element.text, films)
-            films[name] = [Segment()]
-        elif _is_scene_heading(element):
-            heading = without_markup(element.text)
-            place, rest = split_place(heading)
-            place = place if place and not rest else scene_heading(heading, heading)
-            films[name].append(Segment([place], is_numbered=True))
-        elif element.type is ElementType.ACTION and not element.centered:
-            for paragraph in re.split(r"\n\s*\n", element.text):
-                films[name] += [] if has_scenes else [Segment()]
-                for line in paragraph.splitlines():
-                    films[name][-1].parts += parts_of(without_markup(line), ACTION)
+    paragraphs = [("", text_of(one)) for one in root.findall("TitlePage/Content//Paragraph")]
+    for outer in root.findall("Content/Paragraph"):
+        paragraphs.append((label_key(outer.get("Type", "general")), text_of(outer)))
+        # Notes and dual dialogue lie inside a paragraph.
+        paragraphs += [("", text_of(inner)) for inner in outer.findall(".//Paragraph")]
+    return _script(paragraphs, source, name)
+
+
+def _script(paragraphs: Iterable[Paragraph], source: str, name: str) -> Script:
+    """Makes a shot of each scene. Before the first scene, each paragraph of action is one."""
+    segments = [Segment()]
+    for kind, text in paragraphs:
+        line = " ".join(text.split())
+        if kind == SCENE_HEADING and line:
+            segments.append(Segment([scene_heading(line)], is_numbered=True))
+        elif kind in SEEN_TYPES:
+            segments += [] if segments[-1].is_numbered else [Segment()]
+            for one in text.splitlines():
+                segments[-1].parts += parts_of(without_markup(one), kind)
         else:
-            films[name][-1].parts.append(_unseen(element))
-    labels = {part.label for film in films.values() for one in film for part in one.parts}
-    return Script(source, films, {label: label in (ACTION, SCENE_HEADING) for label in labels})
-
-
-def _is_scene_heading(element: Any) -> bool:
-    """Returns whether the element is a scene heading. The parser also takes "FADE IN:" for one."""
-    return element.type is ElementType.HEADING and not leading_transition(element.text)
-
-
-def _unseen(element: Any) -> Part:
-    if element.type is ElementType.DIALOGUE:
-        speech = " ".join(element.text.split())
-        return Part(DIALOGUE, speech, speech)
-    typed = element.name if element.type is ElementType.CHARACTER else element.text
-    return Part(DIRECTION, "", typed.strip())
+            segments[-1].parts.append(Part(kind, line, line) if kind else direction(line))
+    return Script.of({name: segments}, source)

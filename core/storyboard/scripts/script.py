@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 
 from core.errors import Remedy, UserError
 from core.options import Names, option
-from core.storyboard.scripts.labels import DIRECTION, NO_LABEL, USUAL_COLUMNS, label_key
+from core.storyboard.scripts.doubts import doubted_lines
+from core.storyboard.scripts.labels import DIRECTION, NO_LABEL, USUAL_COLUMNS, is_seen, label_key
 from core.storyboard.shot import Shot
 from core.tables.choices import Choices, listed
 
@@ -32,48 +33,80 @@ class ScriptChoices(Choices):
 
 @dataclass(frozen=True)
 class Part:
-    """A line of a script, or a piece of one."""
+    """A line of a script, or a piece of one.
+
+    Attributes:
+        label: As `label_key` gives it.
+        text: What is scored if the label is seen.
+        typed: What is kept as unscored text if it is not.
+        lead: What is kept as unscored text if it is, such as "Visual:".
+        is_heading: Whether it is a scene heading.
+    """
 
     label: str
-    """As `label_key` gives it."""
     text: str
-    """What is scored if the label is seen."""
     typed: str
-    """What is shown if it is not."""
+    lead: str = ""
+    is_heading: bool = False
+
+
+def direction(typed: str) -> Part:
+    """Returns a part that is never scored, such as a shot's number or a camera term."""
+    return Part(DIRECTION, "", typed)
 
 
 @dataclass
 class Segment:
-    """What may be a shot."""
+    """What may be a shot. Unless it `is_numbered`, one with nothing seen joins its neighbour."""
 
     parts: list[Part] = field(default_factory=list)
     is_numbered: bool = False
-    """If not, and nothing in it is seen, it joins its neighbour."""
 
 
 @dataclass
 class Lines:
-    """One shot of a script."""
+    """One shot of a script.
+
+    Attributes:
+        seen: The lines that are scored.
+        unscored: All its other text.
+        doubted: Seen lines that may not describe the picture.
+    """
 
     seen: list[str] = field(default_factory=list)
     unscored: list[str] = field(default_factory=list)
+    doubted: list[str] = field(default_factory=list)
 
     def shot(self) -> Shot:
         """Returns it as a shot, in which all that is seen is one description."""
         earlier = [line if line[-1] in ".!?…,;" else f"{line}." for line in self.seen[:-1]]
         text = " ".join([*earlier, *self.seen[-1:]])
-        return Shot((text,) if text else (), unscored=tuple(self.unscored))
+        doubted = tuple(line for line in self.doubted if line in self.seen)
+        return Shot((text,) if text else (), unscored=tuple(self.unscored), doubted=doubted)
 
 
 @dataclass
 class Script:
-    """A script's films as labelled parts, with whether each label is seen by default."""
+    """A script's films as labelled parts.
+
+    Attributes:
+        source: The file's name, for messages.
+        films: Each film's segments, by its name.
+        defaults: Whether each label is seen. None for a table's column that must be asked about.
+        is_plain_list: Whether each line is simply one shot, with nothing to check.
+    """
 
     source: str
-    """The file's name, for messages."""
     films: dict[str, list[Segment]]
     defaults: dict[str, bool | None]
-    """Whether each label is seen. None where the rules leave doubt."""
+    is_plain_list: bool = False
+
+    @classmethod
+    def of(cls, films: dict[str, list[Segment]], source: str) -> "Script":
+        """Returns a script in which the lists of labels decide what is seen."""
+        script = cls(source, films, {})
+        script.defaults = {part.label: is_seen(part.label) for part in script._parts()}
+        return script
 
     def examples(self) -> dict[str, str]:
         """Returns the first text under each label that the user may switch."""
@@ -86,18 +119,12 @@ class Script:
         settled = self.defaults | dict(answers)
         return [label for label in self.examples() if settled.get(label) is None]
 
-    @property
-    def is_plain_list(self) -> bool:
-        """Whether it is one shot a line, with nothing to decide or to check."""
-        segments = [segment for film in self.films.values() for segment in film]
-        is_unlabelled = all(part.label == NO_LABEL for part in self._parts())
-        is_flat = len(self.films) == 1 and not any(one.is_numbered for one in segments)
-        return is_unlabelled and is_flat and not self.doubts({})
-
     def split(self, answers: Mapping[str, bool]) -> dict[str, list[Lines]]:
         """Returns each film's shots. A label in doubt counts as unseen."""
-        seen = {label for label, is_seen in (self.defaults | dict(answers)).items() if is_seen}
-        films = {name: _shots(segments, seen) for name, segments in self.films.items()}
+        seen = {label for label, answer in (self.defaults | dict(answers)).items() if answer}
+        lines = [part.text for part in self._parts() if part.label in seen and not part.is_heading]
+        doubted = doubted_lines(lines)
+        films = {name: _shots(segments, seen, doubted) for name, segments in self.films.items()}
         return {name: shots for name, shots in films.items() if shots}
 
     def settled(self, answers: Mapping[str, bool]) -> dict[str, list[Lines]]:
@@ -125,15 +152,21 @@ class Script:
         return (part for film in self.films.values() for one in film for part in one.parts)
 
 
-def _shots(segments: Iterable[Segment], seen: set[str]) -> list[Lines]:
+def _shots(segments: Iterable[Segment], seen: set[str], doubted: set[str]) -> list[Lines]:
     shots = list[Lines]()
     leading = list[str]()
     for segment in segments:
         shown = [part.text for part in segment.parts if part.label in seen and part.text]
-        aside = [part.typed for part in segment.parts if part.label not in seen and part.typed]
+        kept = (_unscored(part, part.label in seen) for part in segment.parts)
+        unscored = [text for text in kept if text]
         if shown or segment.is_numbered:
-            shots.append(Lines(shown, leading + aside))
+            shots.append(Lines(shown, leading + unscored, [t for t in shown if t in doubted]))
             leading = []
         else:
-            (shots[-1].unscored if shots else leading).extend(aside)
-    return shots
+            (shots[-1].unscored if shots else leading).extend(unscored)
+    return shots or [Lines([], leading)] * bool(leading)
+
+
+def _unscored(part: Part, is_scored: bool) -> str:
+    """Returns what is kept of a part beside any text that is scored."""
+    return part.lead or part.typed.removesuffix(part.text).strip() if is_scored else part.typed

@@ -7,9 +7,9 @@ from dataclasses import replace
 import pandas as pd
 
 from core.storyboard.scripts import labels
-from core.storyboard.scripts.labels import DIRECTION, label_key
+from core.storyboard.scripts.labels import label_key
 from core.storyboard.scripts.lines import parts_of, without_markup
-from core.storyboard.scripts.script import Part, Script, Segment
+from core.storyboard.scripts.script import Part, Script, Segment, direction
 from core.tables import columns
 from core.tables.cells import is_code, mean_words, mostly
 from core.tables.table import Table
@@ -26,13 +26,17 @@ def read_script_table(table: Table, name: str) -> Script:
     worded = [c for c in table.columns if c != film_column and not _is_numbering(table, c)]
     defaults = _defaults(table, worded)
     films: dict[str, list[Segment]] = {}
+    above = [direction(line) for line in (*table.title, " | ".join(table.columns))]
     for row in table.cells.to_dict("records"):
         name = (row[film_column] if film_column else "") or name
-        parts = [
-            part
-            for column in worded
-            for part in _cell_parts(row[column], column, defaults[label_key(column)] is not False)
-        ]
+        if name not in films and film_column:
+            above.append(direction(name))
+        parts, above = above, []
+        for column in table.columns:
+            if column in worded:
+                parts += _cell_parts(row[column], column, defaults[label_key(column)] is not False)
+            elif column != film_column:
+                parts.append(direction(row[column]))
         films.setdefault(name, []).append(Segment(parts))
     inner = {part.label: False for film in films.values() for row in film for part in row.parts}
     return Script(table.name, films, inner | defaults)
@@ -45,7 +49,7 @@ def _upright(table: Table) -> Table:
     if not (others and any(map(labels.is_visual, keys)) and any(map(labels.is_unseen, keys))):
         return table
     rows = {first: others} | {name: cells for name, *cells in table.cells.to_numpy().tolist()}
-    return replace(table, cells=pd.DataFrame(rows))
+    return replace(table, cells=pd.DataFrame(rows)) if len(rows) > len(table.cells) else table
 
 
 def _names_films(table: Table, column: str) -> bool:
@@ -79,7 +83,7 @@ def _defaults(table: Table, worded: list[str]) -> dict[str, bool | None]:
     keys = list(map(label_key, worded))
     left = [key for key in keys if not labels.is_unseen(key) or key.startswith("caption")]
     is_clear = len(left) == 1 and (
-        labels.may_be_visual(left[0]) or len(keys) == 1 or "caption" in left[0]
+        labels.is_place(left[0]) or len(keys) == 1 or "caption" in left[0]
     )
     return {key: (is_clear or None) if key in left else False for key in keys}
 
@@ -90,8 +94,8 @@ def _cell_parts(cell: str, column: str, may_be_seen: bool) -> Iterator[Part]:
         if may_be_seen:
             yield from parts_of(line, key)
         elif _CAMERA.fullmatch(key):
-            yield Part(DIRECTION, "", line)
+            yield direction(line)
         else:
-            # SUPER is the camera term that gives a shot the attribute of lettering.
-            name = "SUPER" if labels.is_lettering(key) else column
+            # SUPER is the camera term that gives a shot the attribute of on-screen text.
+            name = "SUPER" if re.match(rf"({labels.ON_SCREEN_TEXT})\b", key) else column
             yield Part(key, line, line if re.match(r"[A-Z. ]+:", line) else f"{name}: {line}")

@@ -1,104 +1,160 @@
-"""Reads a script that is neither a screenplay nor a table. docs/data.md states its rules."""
+"""Reads a script that is neither a screenplay nor a table.
 
-from collections.abc import Sequence
-from dataclasses import replace
+1. A scene heading, a number or a time starts a shot. With none of those, each line does, or each
+   paragraph if its lines wrap.
+2. A label of sound, on-screen text or notes, or a speaker, makes its line unscored. On a line by
+   itself, it does so for the lines below it.
+3. In a shot with a visual label, lines with no label are unscored.
+4. Everything else is seen.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from core.storyboard.scripts import labels
-from core.storyboard.scripts.defaults import Defaults, defaults_of
-from core.storyboard.scripts.labels import (
-    FIXED,
-    NO_LABEL,
-    SCENE_HEADING,
-    TITLE,
+from core.storyboard.scripts.labels import DIRECTION, HEADING, NO_LABEL, label_key
+from core.storyboard.scripts.lines import is_scene_heading, parts_of, without_markup
+from core.storyboard.scripts.script import Part, Script, Segment, direction
+
+# A shorter line was not wrapped by an editor.
+MIN_WRAPPED = 35
+MAX_NAME_WORDS = 4
+_CLOCK = r"\d{0,2}(?::\d\d){1,3}(?:\.\d+)?"
+_SECONDS = r"\d{1,3}\s?(?:s|secs?|seconds?)"
+_TIME = (
+    rf"[(\[]?(?:(?:{_CLOCK}|\d{{1,3}}s?)\s?(?:[–—-]|to)\s?(?:{_CLOCK}|{_SECONDS})|{_CLOCK})"
+    r"(?!\w|\s?[ap]\.?m)[)\]]?"
 )
-from core.storyboard.scripts.script import Part, Segment
-from core.storyboard.scripts.text_lines import Line, label_lines, unwrapped
+_NUMBER = r"\s*#?(?:[\d.]*\d[a-z]?|one|two|three|four|five|six|seven|eight|nine|ten)\b"
+_MARK = re.compile(
+    rf"(?i)\[?(?:(?P<shot>(?:shot|frame|panel|slide|clip):?{_NUMBER})|(?P<scene>scene{_NUMBER})"
+    rf"|(?P<time>{_TIME}|[a-z][a-z ]{{0,24}}(?=\(){_TIME}(?=\s*:))"
+    r"|(?P<number>#\d+\b|\d+\.\d+(?=[.:)]?\s)|\(?[a-z](?=\)\s)"
+    r"|\(?\d+[a-z]?(?=[.):](?:\s|$)|\s[–—-]\s|\s(?:INT|EXT|CONTINUED)\b|$)))"
+    rf"[\s.):|–—-]*(?:(?:{_TIME}|\({_SECONDS}\))[\s.):|–—-]*)?\]?"
+)
 
 
-def read_text_film(lines: Sequence[str]) -> tuple[list[Segment], Defaults]:
-    """Returns one film's segments, and whether each of their labels is seen."""
-    joined, is_wrapped = unwrapped(lines)
-    read = label_lines(joined)
-    defaults = defaults_of([part for line in read for part in line.parts])
-    if any(line.mark for line in read):
-        segments = _by_marks(read, defaults)
-    else:
-        segments = _by_lines(read, by_paragraph=is_wrapped)
-    return segments, defaults | _doubts_in_unseen_shots(segments, defaults)
+@dataclass(frozen=True)
+class _Line:
+    """A line that is not empty.
 
-
-def _by_marks(lines: list[Line], defaults: Defaults) -> list[Segment]:
-    """Splits the lines into segments at their numbers, times and headings.
-
-    A mark starts a shot. With nothing to see since a mark of another kind, they share one.
+    Attributes:
+        mark: The kind of number, time or heading that starts it, if any.
+        parts: Its labelled parts.
+        starts_paragraph: Whether an empty line stands above it.
     """
-    segments = [Segment()]
-    kinds = set[str]()
-    place = list[Part]()
-    for line in lines:
-        if line.mark:
-            is_empty = not _describing(segments[-1], defaults) and line.mark not in kinds
-            if not (kinds and is_empty):
-                segments.append(Segment())
-                kinds = set()
-            if line.mark == "place" or any(part.label == SCENE_HEADING for part in line.parts):
-                # A heading on a line of its own also holds for the numbered shots under it.
-                is_alone = line.mark == "place" and not kinds
-                place = line.parts[:1] if is_alone else []
-                segments[-1].parts = [p for p in segments[-1].parts if p.label != SCENE_HEADING]
-            elif not kinds:
-                segments[-1].parts += place
-            kinds.add(line.mark)
-            has_text = any(part.text for part in line.parts)  # A number alone may be a page's.
-            is_listed = line.mark in ("number", "decimal", "letter") and has_text
-            segments[-1].is_numbered |= is_listed or line.mark in ("scene", "shot")
-        segments[-1].parts += line.parts
-    return [segments[0], *(_with_title_as_text(one, defaults) for one in segments[1:])]
+
+    mark: str
+    parts: list[Part]
+    starts_paragraph: bool
 
 
-def _describing(segment: Segment, defaults: Defaults) -> list[Part]:
-    """Returns the parts that may say what is seen, beside a heading."""
-    parts = [part for part in segment.parts if part.text and part.label != SCENE_HEADING]
-    return [part for part in parts if defaults[part.label] is not False]
+def read_text_script(typed: Sequence[str], source: str, name: str) -> Script:
+    """Reads one film from lines of text. Messages call it `source`."""
+    plain = [without_markup(line) for line in typed]
+    joined = _unwrapped(plain)
+    lines = list(_labelled(joined))
+    marks = [line.mark for line in lines if line.mark]
+    has_marks = bool(marks) and marks != [HEADING]
+    by_paragraph = len(joined) < len(plain) and any(one.starts_paragraph for one in lines[1:])
+    segments = [_by_visual_label(one) for one in _segments(lines, has_marks, by_paragraph)]
+    script = Script.of({name: segments}, source)
+    unlabelled = [[Part(NO_LABEL, line, line)] for line in plain if line]
+    return replace(script, is_plain_list=[one.parts for one in segments] == unlabelled)
 
 
-def _with_title_as_text(segment: Segment, defaults: Defaults) -> Segment:
-    """Returns the segment, with its title as its description if it needs one.
-
-    A shot that has only a title is described by it, unless the script labels what is seen.
-    """
-    if _describing(segment, defaults) or defaults[NO_LABEL] is False:
-        return segment
-
-    def relabelled(part: Part) -> Part:
-        is_beside_mark = part.label == TITLE and part.text == part.typed
-        return replace(part, label=NO_LABEL) if is_beside_mark else part
-
-    return replace(segment, parts=list(map(relabelled, segment.parts)))
+def _unwrapped(lines: Sequence[str]) -> list[str]:
+    """Joins each sentence that runs over the end of a line."""
+    joined: list[str] = []
+    for previous, line in pairwise(["", *lines]):
+        may_wrap = len(previous) >= MIN_WRAPPED or ": " in previous
+        is_open = may_wrap and not previous.endswith(tuple('.!?…"”)]'))
+        if is_open and re.match(r"[a-z][^:]*$", line) and not joined[-1][0].islower():
+            joined[-1] += f" {line}"
+        else:
+            joined.append(line)
+    return joined
 
 
-def _by_lines(lines: list[Line], by_paragraph: bool) -> list[Segment]:
-    """Splits unmarked lines into segments: one a line, or one a paragraph if they were wrapped."""
+def _labelled(lines: Sequence[str]) -> Iterator[_Line]:
+    """Yields the lines. A label with no text, or a visual one, also holds for those below it."""
+    filled = [(line, not previous) for previous, line in pairwise(["", *lines]) if line]
+    has_paragraphs = any(starts for _, starts in filled[1:])
+    under, awaits_text = NO_LABEL, False
+    for (line, starts_paragraph), (following, _) in pairwise([*filled, ("", True)]):
+        mark, parts = _marked(line, following)
+        own = [one for one in parts if one.label not in (NO_LABEL, DIRECTION, labels.QUOTES)]
+        if mark or own or (starts_paragraph and not awaits_text):
+            under = NO_LABEL
+        if under != NO_LABEL:
+            parts = parts_of(line, under) if labels.is_seen(under) else [Part(under, line, line)]
+        yield _Line(mark, parts, starts_paragraph)
+        if own and (not own[-1].text or (labels.is_visual(own[-1].label) and line[-1] != "]")):
+            under, awaits_text = own[-1].label, not own[-1].text
+        elif not line.startswith("("):
+            # With no empty lines to end it, a speech is one line long.
+            under = under if has_paragraphs or labels.is_seen(under) else NO_LABEL
+            awaits_text = False
+
+
+def _marked(line: str, following: str) -> tuple[str, list[Part]]:
+    """Returns the kind of mark that starts the line, and the line's parts."""
+    text = re.sub(r"^#{1,6}\s+", "", line)
+    if _is_label_alone(text, following):
+        return "", [Part(label_key(re.sub(r"\(.*", "", text)), "", text, lead=text)]
+    if mark := _MARK.match(text):
+        return mark.lastgroup or "", [direction(mark[0].strip()), *parts_of(text[mark.end() :])]
+    if is_scene_heading(text):
+        return "place", parts_of(text)
+    return (HEADING, [Part(HEADING, text, text)]) if text != line else ("", parts_of(text))
+
+
+def _is_label_alone(text: str, following: str) -> bool:
+    """Returns whether the line is only a listed label, or a speaker's name in capitals."""
+    name = re.sub(r"\s*\(.*\)$|^Mc", "", text)
+    listed = f"(?i)({labels.VISUAL}|{labels.SOUND}|{labels.ON_SCREEN_TEXT}):?"
+    if re.fullmatch(listed, name):
+        return True
+    if not (name.isupper() and name[-1].isalnum() and len(name.split()) <= MAX_NAME_WORDS):
+        return False
+    if _MARK.match(text) or parts_of(name) != [Part(NO_LABEL, name, name)]:
+        return False
+    is_sentence = following and not (following.isupper() or following[0].islower())
+    return bool(is_sentence) and not _MARK.match(following) and labels.is_speaker(text, following)
+
+
+def _segments(lines: list[_Line], has_marks: bool, by_paragraph: bool) -> list[Segment]:
+    """Splits the lines into shots. Marks of different kinds in a row start one shot together."""
     segments: list[Segment] = []
-    by_paragraph &= any(line.starts_paragraph for line in lines[1:])
-    for line in lines:
-        if line.starts_paragraph or not by_paragraph:
+    kinds = set[str]()
+    for above, line in pairwise([_Line("", [], True), *lines]):
+        if has_marks and line.mark:
+            is_full = bool(kinds) and above.mark != "scene" and _describes(segments[-1])
+            is_new = not kinds or line.mark in kinds or is_full
+            kinds = {line.mark} if is_new else kinds | {line.mark}
+        else:
+            is_new = not kinds and (line.starts_paragraph or not by_paragraph)
+        if is_new:
             segments.append(Segment())
         segments[-1].parts += line.parts
+        segments[-1].is_numbered |= line.mark in ("shot", "scene")
     return segments
 
 
-def _doubts_in_unseen_shots(segments: list[Segment], defaults: Defaults) -> Defaults:
-    """Returns the labels to ask about in shots that have nothing to see.
+def _describes(segment: Segment) -> bool:
+    """Returns whether something is seen in it, other than a scene heading."""
+    return any(labels.is_seen(p.label) and p.text and not p.is_heading for p in segment.parts)
 
-    Where a numbered shot lacks the script's visual label, another may stand for it.
-    """
-    if not any(map(labels.is_visual, defaults)):
-        return {}
-    lacking = [one for one in segments if one.is_numbered and not _describing(one, defaults)]
-    parts = [part for segment in lacking for part in segment.parts if part.label not in FIXED]
-    return {
-        part.label: None
-        for part in parts
-        if not (labels.is_unseen(part.label) or labels.is_spoken(part.text))
-    }
+
+def _by_visual_label(segment: Segment) -> Segment:
+    """Makes a shot's lines with no label unscored, if it has a visual label."""
+    if not any(labels.is_visual(part.label) and part.text for part in segment.parts):
+        return segment
+    parts = [
+        replace(part, label=labels.BESIDE_VISUAL) if part.label == NO_LABEL else part
+        for part in segment.parts
+    ]
+    return replace(segment, parts=parts)

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import groupby, pairwise, zip_longest
 
 from core.storyboard.scripts.labels import is_visual, label_key
@@ -11,30 +11,36 @@ from core.tables.markdown import markdown_tables
 
 Rows = list[list[str]]
 MAX_NAME_WORDS = 4
-_BORDER = re.compile(r"\s*\+[-=+]+\s*")
 
 
-def find_tables(lines: Sequence[str]) -> list[Rows]:
-    """Returns the tables that hold the script's shots, each with its header first."""
-    if drawn := [list(rows.values()) for rows in markdown_tables(lines)]:
+def find_tables(lines: Sequence[str]) -> list[Rows | str]:
+    """Returns the tables of shots, each with its header first, and the other lines, in order.
+
+    The list is empty if no table holds the shots.
+    """
+    if drawn := markdown_tables(lines):
         # Beside a table of shots, another may list the client and the date.
-        if of_shots := [rows for rows in drawn if _is_header(rows[0])]:
-            return of_shots
+        of_shots = [rows for rows in drawn if _is_header(rows[min(rows)])]
         is_most = 2 * sum(map(len, drawn)) >= sum(bool(line.strip()) for line in lines)
-        return [max(drawn, key=len)] if is_most else []
+        tables = of_shots or [max(drawn, key=len)] * is_most
+        blocks: dict[int, Rows | str] = dict(enumerate(lines, 1))
+        # With no empty line between them, one table runs on over the next.
+        for rows in (one for one in tables if min(one) in blocks):
+            for number in range(min(rows) + 1, max(rows) + 1):
+                blocks.pop(number, None)
+            blocks[min(rows)] = list(rows.values())
+        return list(blocks.values()) if tables else []
     for start, line in enumerate(lines):
-        if start and _BORDER.fullmatch(lines[start - 1]) and _is_header(line.split("|")):
-            return [_boxed(lines[start:])]
         for separator in "\t|":
             if _is_header(line.split(separator)):
-                return [_delimited(lines[start:], separator)]
+                return [*lines[:start], _delimited(lines[start:], separator)]
         if _is_header(re.split(r" {2,}", line.strip())):
-            return [_aligned(lines[start:])]
-    rows = _delimited(lines, "\t")
-    if not rows or 2 * sum(map(_has_two_texts, rows)) < len(rows):
+            return [*lines[:start], _aligned(lines[start:])]
+    cells = _delimited(lines, "\t") if any("\t" in line for line in lines) else []
+    if not cells or 2 * sum(map(_has_two_texts, cells)) < len(cells):
         return []
-    has_header = all(len(cell.split()) <= 2 for cell in rows[0])
-    return [rows if has_header else [[""] * max(map(len, rows)), *rows]]
+    has_header = all(len(cell.split()) <= 2 for cell in cells[0])
+    return [cells if has_header else [[""] * max(map(len, cells)), *cells]]
 
 
 def _is_header(cells: list[str]) -> bool:
@@ -52,26 +58,13 @@ def _delimited(lines: Sequence[str], separator: str) -> Rows:
     return [row for row in rows if any(cell.strip() for cell in row)]
 
 
-def _boxed(lines: Sequence[str]) -> Rows:
-    """Reads the rows of a table with drawn borders.
-
-    In a table with drawn borders, a row is all that lies between two of them.
-    """
-    blocks = [block for is_row, block in _runs(lines, lambda line: "|" in line) if is_row]
-    return [_joined([line.strip().strip("|").split("|") for line in block]) for block in blocks]
-
-
-def _runs(lines: Sequence[str], test: Callable[[str], bool]) -> list[tuple[bool, list[str]]]:
-    return [(passes, list(run)) for passes, run in groupby(lines, test)]
-
-
 def _joined(lines: Rows) -> list[str]:
     """Returns one row from several lines of cells."""
     return [" ".join(" ".join(pieces).split()) for pieces in zip_longest(*lines, fillvalue="")]
 
 
 def _aligned(lines: Sequence[str]) -> Rows:
-    """Cuts each line under the header's names. Where empty lines part the rows, cells may wrap."""
+    """Cuts each line under the header's names. Between empty lines, cells may wrap."""
     names = list(re.finditer(r"\S+(?: \S+)*", lines[0]))
     # A cell may start a little before its name.
     edges = [0, *((left.end() + right.start() + 1) // 2 for left, right in pairwise(names))]
@@ -84,7 +77,7 @@ def _aligned(lines: Sequence[str]) -> Rows:
         return row
 
     body = [line for line in lines[1:] if not re.fullmatch(r"[\s=_-]*[=_-][\s=_-]*", line)]
-    blocks = [block for is_row, block in _runs(body, lambda line: bool(line.strip())) if is_row]
+    blocks = [list(run) for is_row, run in groupby(body, lambda line: bool(line.strip())) if is_row]
     blocks = blocks if len(blocks) > 1 else [[line] for block in blocks for line in block]
     rows = [_joined(list(map(cells, block))) for block in blocks]
     return [[name[0] for name in names], *rows]

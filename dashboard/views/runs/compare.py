@@ -65,6 +65,8 @@ def show(context: Context, ranked: list[StoredRun], split: str) -> None:
         second = built.run(
             controls.select("Against", "second", others, default, label, noun="run"), context.target
         )
+    for key, run in (("first", first), ("second", second)):
+        state.show(key, [label(run.name)])  # The best run, which is the default, may change.
     if not (covers(first, split) and covers(second, split)):
         return
     result = _comparison(built, first, second, split)

@@ -45,7 +45,11 @@ def show(context: Context, board: pd.DataFrame, ranked: list[StoredRun], split: 
     )
     with st.container(horizontal=True):
         ui.download("Download CSV", "memlens-runs.csv", lambda: board)
-        ui.download("Download LaTeX", "memlens-runs.tex", lambda: leaderboard_latex(board))
+        ui.download(
+            "Download LaTeX",
+            "memlens-runs.tex",
+            lambda: leaderboard_latex(board, context.built.title),
+        )
         ui.download_svg("runs", lambda: _svg(context, ranked, split, rules))
         if context.built.models(context.target):
             ui.go_button("Score a caption with this data set", "score")

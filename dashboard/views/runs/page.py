@@ -10,7 +10,7 @@ from core.numbers import plain_number
 from core.store.item_data import ItemData
 from core.store.overviews import submission_of
 from core.store.run_records import StoredRun
-from dashboard import charts, controls, frame, predicted_plot, store, ui
+from dashboard import charts, controls, frame, predicted_plot, state, store, ui
 from dashboard.store import Context
 from dashboard.views.runs import by_slice, compare, importing, in_words, leaderboard, matrix
 
@@ -79,6 +79,7 @@ def _one_run(context: Context, ranked: list[StoredRun], split: str) -> None:
         run = built.run(
             controls.select("Run", "run", compare.all_names(context, ranked)), context.target
         )
+        state.show("run", [run.name])  # The best run, which is the default, may change.
         if not compare.covers(run, split):
             if built.items:
                 _submission_of(built.items, run)

@@ -10,6 +10,7 @@ from core.explain.wording import accuracy_sentence, main_caveat
 from core.models.text_model import TextModel
 from core.render.figures import boards_svg
 from core.render.html import render
+from core.render.report import render_report
 from core.storyboard.board import Board, facts_in_use
 from core.storyboard.caveats import same_scene_pairs
 from dashboard import reports, state, ui
@@ -27,7 +28,8 @@ def split_captions(typed: str) -> list[str]:
 def pinned() -> list[str]:
     """Returns the pinned videos, each as its captions with one a line."""
     state.recall("pin")
-    return state.get_all("pin")
+    pins = {pin.casefold(): pin for pin in reversed(state.get_all("pin"))}
+    return [pin for pin in state.get_all("pin") if pins[pin.casefold()] == pin]
 
 
 def pin(typed: str) -> None:
@@ -79,7 +81,7 @@ def show(model: TextModel) -> None:
     chart = (
         partial(boards_svg, [board], title or "Predicted memorability") if board.ranked else None
     )
-    reports.button(lambda: [board], "It holds the pinned captions.", title, chart)
+    reports.button(lambda: render_report([board], title), "It holds the pinned captions.", chart)
 
 
 def _card(model: TextModel, video: str) -> Explanation | None:
@@ -100,7 +102,7 @@ def _pin_typed() -> None:
 
 
 def _unpin(video: str) -> None:
-    state.put("pin", [other for other in state.peek("pin") if other != video])
+    state.put("pin", [other for other in state.peek("pin") if other.casefold() != video.casefold()])
 
 
 def _join(first: str, second: str) -> None:

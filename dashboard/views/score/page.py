@@ -13,7 +13,7 @@ from core.explain.vocabulary import NOT_A_SCENE
 from core.models.text_model import TextModel
 from core.render.figures import explanation_svg
 from core.render.html import render, split_around
-from core.render.report import rival_videos
+from core.render.report import render_report, rival_videos
 from core.store.cache import STARTER
 from core.store.run_records import RunKind
 from core.store.similar import with_similar
@@ -103,7 +103,9 @@ def _explain(
         has_bars = explanation.score is not None and NOT_A_SCENE not in explanation.flags
         chart = partial(explanation_svg, explanation) if has_bars else None
         reports.button(
-            lambda: [rival_videos(model, [captions])], "It holds this caption.", title, chart
+            lambda: render_report([rival_videos(model, [captions])], title),
+            "It holds this caption.",
+            chart,
         )
         ui.note(
             *(flag for flag in flags if flag not in caveat),

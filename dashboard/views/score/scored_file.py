@@ -10,7 +10,7 @@ from core.data.caption_file import CaptionFile, read_caption_file
 from core.errors import counted
 from core.explain.wording import accuracy_sentence
 from core.models.score_table import beside_input, score_table
-from core.render.report import MAX_VIDEOS, rows_of_file
+from core.render.report import MAX_VIDEOS, render_report, rows_of_file
 from core.store.built import BuiltDataset
 from core.store.run_records import StoredRun
 from core.tables.choices import Choices
@@ -47,6 +47,8 @@ def _rank(context: Context, run: StoredRun, path: Path, row: Any) -> None:
         if not (has_text or media):
             table_form.preview(path, choices)
             return
+        hint = "To check against measurements, choose their column: scores, or trials' responses."
+        ui.note("" if is_check else hint)
         if is_check and not _check(context, run, path, media, form, table):
             return
     with st.spinner("Scoring"):
@@ -58,7 +60,7 @@ def _rank(context: Context, run: StoredRun, path: Path, row: Any) -> None:
     names = given.label_columns
     rows = "every row" if len(scores) <= MAX_VIDEOS else f"the top and bottom {MAX_VIDEOS // 2}"
     holds = f"It holds {rows}, with {', '.join([*names, 'caption'])} and score."
-    reports.button(lambda: [rows_of_file(model, given)], holds, title)
+    reports.button(lambda: render_report([rows_of_file(model, given)], title), holds)
     ui.say(
         f"{counted(len(scores), 'row')} of {path.name}, highest score first."
         + (f" The top {SHOWN} are shown." if len(scores) > SHOWN else "")

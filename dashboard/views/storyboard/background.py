@@ -8,7 +8,7 @@ from itertools import islice
 from core.errors import UserError, has_extra
 from core.media.footage import Footage
 from core.store.boards import BoardFolder
-from core.store.saved_board import VECTOR_TYPE, SavedBoard, SavedShot
+from core.store.saved_board import VECTOR_TYPE, SavedBoard, SavedFile, SavedShot
 from core.storyboard.keyframe_cache import SHOTS_AT_ONCE, KeyframeCache
 
 # Why a model stopped looking at a board, until the user tries again.
@@ -55,15 +55,21 @@ def awaited(folder: BoardFolder, board: SavedBoard) -> list[SavedShot]:
     """Returns the shots that a model is yet to look at."""
     if folder in looking_problems or not has_extra("neural"):
         return []
-    return [shot for shot in board.shots if shot.file and shot.vector is None]
+    return [
+        shot for shot in board.shots if shot.file and shot.vector is None and not shot.awaits_frames
+    ]
 
 
 def _cut(folder: BoardFolder) -> bool:
     """Cuts the next part of the first uncut file into shots. Returns whether there was one."""
     from core.media.cutting import cut, shortfall_note
 
+    board = folder.read()
+    if shot := next((shot for shot in board.shots if shot.awaits_frames), None):
+        _read_frames(folder, shot, next(one for one in board.files if one.key == shot.file))
+        return True
     reached, decoder = _decoders.pop(folder, (None, iter(())))
-    file = next((file for file in folder.read().files if not file.is_cut), None)
+    file = next((file for file in board.files if not file.is_cut), None)
     if not file:
         return False
     if reached != (file.key, file.shots_cut):
@@ -79,7 +85,9 @@ def _cut(folder: BoardFolder) -> bool:
             return True
         file = board.files[board.files.index(file)]
         if footage:
-            shot = SavedShot(start=footage.start, end=footage.end)
+            shot = SavedShot(
+                start=footage.start, end=footage.end, continues_take=footage.continues_take
+            )
             board.add_cut(file, shot)
             folder.save_pictures(shot, footage)
             _decoders[folder] = (file.key, file.shots_cut), decoder
@@ -89,6 +97,17 @@ def _cut(folder: BoardFolder) -> bool:
             file.is_cut, file.problem = True, problem or shortfall or ""
     _LOOKER.keep_going(folder)
     return True
+
+
+def _read_frames(folder: BoardFolder, waiting: SavedShot, file: SavedFile) -> None:
+    """Saves the pictures of a shot that the user has split off or merged."""
+    from core.media.cutting import footage_between
+
+    footage = footage_between(folder.upload(file), waiting.start or 0, waiting.end or 0)
+    with folder.changing() as board:
+        if shot := board.shot(waiting.key):
+            folder.save_pictures(shot, footage)
+    _LOOKER.keep_going(folder)
 
 
 def _look(folder: BoardFolder) -> bool:

@@ -7,6 +7,7 @@ import streamlit as st
 
 from core.errors import UserError, counted
 from core.store.boards import BoardFolder
+from core.storyboard.reading import TYPED
 from dashboard import access, confirmation, state, ui
 from dashboard.views.storyboard.opened import NEW, open_board, visible_boards
 
@@ -27,8 +28,9 @@ def _row(folder: BoardFolder) -> None:
     """Draws one saved board, with its buttons."""
     try:
         board = folder.read()
-        opening = next((shot.text[:40] for shot in board.shots if shot.text), "Untitled")
-        name = board.title or next((file.label for file in board.files), opening)
+        name = board.name or "Untitled"
+        if name == TYPED:
+            name = board.shots[0].text[:40] or name
         changed = datetime.fromtimestamp(folder.changed).astimezone()
         facts = f"{counted(len(board.shots), 'shot')}, {changed:%Y-%m-%d %H:%M}"
     except UserError as error:

@@ -110,7 +110,7 @@ def _take(opened: Opened) -> None:
         )
         return
     with opened.changing(replaces_example=True) as board:
-        films = {PICTURES: board.free_name(PICTURES)}  # Pictures that come together are one film.
+        films = {PICTURES: board.new_film(PICTURES)}  # Pictures that come together are one film.
         for upload in dropped:
             try:
                 _add_file(opened.folder, board, upload, films)
@@ -130,9 +130,7 @@ def _add_file(
         script_check.add_script(board, script)
         return
     film = film_name(Path(name))
-    if not folder.add_file(
-        board, name, upload.getvalue(), films.get(film) or board.free_name(film)
-    ):
+    if not folder.add_file(board, name, upload.getvalue(), films.get(film) or board.new_film(film)):
         raise UserError(f"The board already has {name}.")
 
 
@@ -186,9 +184,10 @@ def is_busy(opened: Opened) -> bool:
 
 
 def _progress(folder: BoardFolder, board: SavedBoard) -> tuple[int, int, int]:
-    """Counts the shots from files, those of them that wait, and the files that are uncut."""
+    """Counts the shots from files, those of them that wait, and the cuts still to make."""
     shots = sum(bool(shot.file) for shot in board.shots)
-    return shots, len(background.awaited(folder, board)), sum(not f.is_cut for f in board.files)
+    uncut = sum(not f.is_cut for f in board.files) + sum(s.awaits_frames for s in board.shots)
+    return shots, len(background.awaited(folder, board)), uncut
 
 
 @st.fragment(run_every=POLL_SECONDS)

@@ -44,14 +44,16 @@ def show(board: Board, scored: ScoredShot, saved: SavedShot, opened: Opened) -> 
         )
         if scored.words_seen:
             _offer_striking(opened, saved, scored.words_seen)
-        ui.note(*saved.unscored, tone="unscored")
+        ui.note(" · ".join(saved.unscored), tone="unscored")
         with st.container(horizontal=True, vertical_alignment="center"):
+            can_merge = opened.board.mergeable_with(saved) is not None
             is_first = number == 1
             is_last = number == len(board.shots)
             actions: list[tuple[str, tuple[object, ...], bool]] = [
                 ("Move up", (SavedBoard.move, saved.key, -1), is_first),
                 ("Move down", (SavedBoard.move, saved.key, 1), is_last),
                 ("Start a film here", (SavedBoard.split_film, saved.key), is_first),
+                ("Merge with the next", (SavedBoard.merge_shots, saved.key), not can_merge),
                 ("Delete", (_delete, saved.key), False),
             ]
             for label, change, is_off in actions:
@@ -59,12 +61,30 @@ def show(board: Board, scored: ScoredShot, saved: SavedShot, opened: Opened) -> 
                 st.button(
                     label, name, None, opened.change, change, type="tertiary", disabled=is_off
                 )
+            if saved.start is not None and saved.end is not None:
+                _offer_split(opened, saved.key, saved.start, saved.end)
             if saved.unscored or "\n" in saved.text:
                 _choose_lines(opened, saved)
     if shot.text or shot.picture:
         with reading:
             url = ui.caption_link(shot.text).url
             ui.html(render("storyboard.figures", scored, url), f"{saved.key}-figures")
+
+
+def _offer_split(opened: Opened, shot: str, start: float, end: float) -> None:
+    """Draws the control that cuts a clip's shot in two."""
+    popover = st.popover("Split", type="tertiary", key=f"split {shot}", on_change="rerun")
+    if not popover.open:
+        return
+    key = f"split time {shot}"
+
+    def split() -> None:
+        opened.change(SavedBoard.split_shot, shot, st.session_state[key])
+
+    with popover, st.form(f"split form {shot}", border=False):
+        label = f"Seconds into the clip, from {start:.1f} to {end:.1f}"
+        st.number_input(label, value=round((start + end) / 2, 1), step=0.1, key=key)
+        st.form_submit_button("Split here", on_click=split)
 
 
 def _offer_striking(opened: Opened, saved: SavedShot, seen: list[str]) -> None:

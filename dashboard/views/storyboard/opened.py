@@ -61,19 +61,22 @@ class Opened:
 
     def change(self, how: Callable[..., object], *arguments: object) -> None:
         """Calls a method of the board as it is on disk. It serves as a callback."""
-        with self.changing() as board:
-            how(board, *arguments)
+        try:
+            with self.changing() as board:
+                how(board, *arguments)
+        except UserError as error:
+            st.session_state["board_news"] = error.cause
 
     def shot(self, saved: SavedShot) -> Shot:
         """Returns a saved shot as a `Shot`, with its footage and the caption that counts."""
         shot = Shot(tuple(split_captions(saved.machine_text)), saved.captioned_by)
         if saved.text or saved.unscored:
-            shot = Lines(split_captions(saved.text), saved.unscored).shot()
+            shot = Lines(split_captions(saved.text), saved.unscored, saved.doubted).shot()
         if saved.vector is not None:
             picture = _picture(saved.vector, tuple(saved.faults))
             shot = replace(shot, picture=picture).without(saved.struck)
         for file in [file for file in self.board.files if file.key == saved.file]:
-            with suppress(FileNotFoundError):  # Another tab is removing the file.
+            with suppress(FileNotFoundError):  # Its pictures are yet to be read, or just removed.
                 return replace(shot, footage=self.folder.footage(saved, file.label))
         return shot
 
@@ -89,7 +92,14 @@ def _picture(vector: bytes, faults: tuple[str, ...]) -> Picture:
 def open_board(board_id: str) -> None:
     """Makes this the tab's open board. A saved one is shown with its own model."""
     state.put("board", board_id)
-    state.reset("shots", "title", "page", *([] if board_id == NEW else SHARED_CHOICES[SCORER]))
+    state.reset(
+        "shots",
+        "title",
+        "page",
+        "first_film",
+        "second_film",
+        *([] if board_id == NEW else SHARED_CHOICES[SCORER]),
+    )
 
 
 def choose() -> Opened:
@@ -113,7 +123,8 @@ def choose() -> Opened:
     is_example = not typed and board_id != NEW
     lines = split_captions(EXAMPLE if is_example else typed)
     shots = [SavedShot(f"line{number}", line, film=TYPED) for number, line in enumerate(lines)]
-    return Opened(_unsaved_draft(), SavedBoard(state.get("title"), shots), True, is_example)
+    draft = SavedBoard(state.get("title"), shots)
+    return Opened(_unsaved_draft(), draft, True, is_example)
 
 
 def _unsaved_draft() -> BoardFolder:

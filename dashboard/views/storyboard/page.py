@@ -5,9 +5,11 @@ from functools import partial
 
 import streamlit as st
 
+from core.digests import digest
 from core.explain import wording
 from core.render.figures import boards_svg
 from core.render.html import render
+from core.render.report import render_report
 from core.store.cache import STARTER
 from core.storyboard.board import Board, model_notes
 from core.storyboard.reading import boards_of
@@ -16,7 +18,7 @@ from dashboard.views.score.page import STARTER_NOTE
 from dashboard.views.storyboard import films, inputs, model_choice, one_shot
 from dashboard.views.storyboard.opened import Opened, choose
 
-PAGE = 20
+PAGE, MAX_NOTE = 20, 5000
 
 
 def show() -> None:
@@ -32,7 +34,8 @@ def show() -> None:
     model = store.model(context.built, run)
     with st.container():
         inputs.show(opened)
-    by_film = {name: list(map(opened.shot, saved)) for name, saved in opened.board.films.items()}
+    name_of, saved = opened.board.name_of, opened.board.films
+    by_film = {name_of(film): list(map(opened.shot, shots)) for film, shots in saved.items()}
     if boards := boards_of(model, by_film):
         _overview(boards, opened)
         _shots(boards, opened)
@@ -49,7 +52,7 @@ def _overview(boards: list[Board], opened: Opened) -> None:
     in_order = (shot for film in opened.board.films.values() for shot in film)
     pages = {shot.key: place // PAGE + 1 for place, shot in enumerate(in_order)}
     with st.container():
-        films.show(boards, opened, pages, is_ready)
+        compared = films.show(boards, opened, pages, is_ready)
     clips = {shot.file for shot in opened.board.shots if shot.end is not None}
     left, right = st.columns([3, 2], gap="large")
     with left:
@@ -60,13 +63,28 @@ def _overview(boards: list[Board], opened: Opened) -> None:
             holds = f"It holds each shot with its caption{pictures}, score and advice."
             chart = partial(boards_svg, boards, opened.board.title or "Each shot's predicted score")
             is_ranked = any(board.ranked for board in boards)
-            reports.button(lambda: boards, holds, opened.board.title, chart if is_ranked else None)
+            _note_box(opened)
+            title, note = opened.board.title, opened.board.note
+            report = partial(render_report, boards, title, note, compared)
+            reports.button(report, holds, chart if is_ranked else None)
     with right:
         players = st.container(key="players")
         for file in files:
             if file.key in clips and ui.can_play(path := opened.folder.upload(file)):
                 with players, st.container(key=f"player-{file.key}"):
                     ui.player(path)
+
+
+def _note_box(opened: Opened) -> None:
+    """Draws the box for the user's own words in the report."""
+    key = f"note {opened.folder.id} {digest(opened.board.note)}"
+
+    def save() -> None:
+        with opened.changing() as board:
+            board.note = st.session_state[key].strip()
+
+    label = "Your note, for the top of the report"
+    st.text_area(label, opened.board.note, "content", MAX_NOTE, key, on_change=save)
 
 
 def _shots(boards: list[Board], opened: Opened) -> None:

@@ -1,14 +1,16 @@
 """A script's split into shots, for the user to check and edit before it is scored."""
 
+import math
+import re
 from collections.abc import Mapping
 
 import msgspec
-import pandas as pd
 import streamlit as st
 
 from core.digests import digest
 from core.errors import counted
 from core.store.saved_board import SavedBoard, SavedShot, ScriptToCheck
+from core.storyboard.board import doubt_sentence
 from core.storyboard.scripts.labels import NO_LABEL
 from core.storyboard.scripts.script import Lines, Script
 from dashboard import controls, ui
@@ -16,10 +18,9 @@ from dashboard.views.score.compare import split_captions
 from dashboard.views.storyboard.opened import Opened
 
 Rows = list[dict[str, str]]
-COLUMNS = ["Film", "Seen", "Unscored"]
 SEEN, UNSEEN = "Seen", "Unseen"
-# Parts the unscored lines in a cell of the table, which shows one line.
-BETWEEN = " ¶ "
+UNSCORED, FILM = "Unscored", "Film"
+PAGE, WIDTHS = 15, (1, 6, 4, 1.4)
 
 
 def add_script(board: SavedBoard, script: Script) -> None:
@@ -28,7 +29,7 @@ def add_script(board: SavedBoard, script: Script) -> None:
     A plain list goes straight onto the board. Anything else waits to be checked.
     """
     if script.is_plain_list:
-        _add_rows(board, _rows_of(script.split({})))
+        _add_rows(board, _rows_of(script.split({})), _doubted(script, {}))
     else:
         board.to_check.append(ScriptToCheck(msgspec.to_builtins(script)))
 
@@ -42,7 +43,10 @@ def show(opened: Opened) -> None:
     doubts = script.doubts(waiting.answers)
     with st.container(border=True):
         ui.heading(f"Check how {script.source} is split")
-        ui.say("Only what is seen is scored. Switch a label, or edit any cell of the table.")
+        ui.say(
+            "Only what is seen is scored. Switch a label, or edit any cell. An empty line in "
+            "a cell of seen text starts a further shot."
+        )
         _switches(opened, waiting, script)
         if doubts:
             ui.warn(f"It is not clear whether these describe the picture: {', '.join(doubts)}.")
@@ -88,46 +92,81 @@ def _answer(opened: Opened, script_key: str, label: str, switch: str) -> None:
     with opened.changing() as board:
         for waiting in (one for one in board.to_check if one.key == script_key):
             waiting.answers[label], waiting.rows = st.session_state[switch] == SEEN, None
-    st.session_state["switches"] = st.session_state.get("switches", 0) + 1
 
 
 def _table(opened: Opened, waiting: ScriptToCheck, script: Script) -> Rows:
-    """Draws the editor of a script's split, and returns its rows.
-
-    The editor's edits refer to its first rows, so those stay fixed while it is drawn.
-    """
-    rows = _current_rows(waiting, script)
-    key = f"split {waiting.key} {digest(waiting.answers)} {st.session_state.get('switches', 0)}"
-    if key not in st.session_state:
-        st.session_state["split_rows"] = rows
-    first = st.session_state["split_rows"]
-    table = pd.DataFrame(first, columns=COLUMNS, dtype=str)
-    table.insert(1, "Shot", table.groupby("Film").cumcount() + 1)
-    wide = st.column_config.TextColumn(width="large")
-    st.data_editor(
-        table,
-        key=key,
-        hide_index=True,
-        num_rows="dynamic",
-        disabled=["Shot"],
-        column_config={"Seen": wide, "Unscored": wide},
-        on_change=_edit,
-        args=(opened, waiting.key, first, key),
-    )
+    """Draws one page of the script's shots, with a box for each cell, and returns all rows."""
+    rows, doubted = _current_rows(waiting, script), _doubted(script, waiting.answers)
+    marked = [[line for line in _lines(row[SEEN]) if line in doubted] for row in rows]
+    if count := sum(map(len, marked)):
+        ui.warn(f"Marked below: {counted(count, 'line')} that may not describe what is seen.")
+    pages = math.ceil(len(rows) / PAGE)
+    page = st.pagination(pages, key=f"check page {waiting.key} {pages}") if pages > 1 else 1
+    has_films = len({row[FILM] for row in rows}) > 1
+    for column, name in zip(st.columns(WIDTHS), ("Shot", SEEN, UNSCORED), strict=False):
+        column.markdown(f"**{name}**")
+    for place in range((page - 1) * PAGE, min(page * PAGE, len(rows))):
+        row = rows[place]
+        number = sum(one[FILM] == row[FILM] for one in rows[: place + 1])
+        label, seen, unscored, buttons = st.columns(WIDTHS)
+        with label:
+            ui.say(f"{row[FILM]}, {number}" if has_films else str(number))
+        for column, name in ((seen, SEEN), (unscored, UNSCORED)):
+            # With its text in its key, the box follows other edits and other tabs.
+            key = f"cell {waiting.key} {place} {name} {digest(row[name])}"
+            column.text_area(
+                f"{name} in shot {number}",
+                row[name],
+                "content",
+                key=key,
+                on_change=_edit,
+                args=(opened, waiting.key, place, name, key, row[name]),
+                label_visibility="collapsed",
+            )
+        with seen:
+            ui.warn(*map(doubt_sentence, marked[place]))
+        key = f"join {waiting.key} {place} {len(rows)}"
+        arguments = _join, waiting.key, place, len(rows)
+        is_first = number == 1
+        buttons.button(
+            "Join to above", key, None, opened.change, arguments, type="tertiary", disabled=is_first
+        )
     return rows
 
 
-def _edit(opened: Opened, script_key: str, first: Rows, editor: str) -> None:
-    edits = st.session_state[editor]
-    kept = [
-        row | edits["edited_rows"].get(place, {})
-        for place, row in enumerate(first)
-        if place not in edits["deleted_rows"]
-    ]
-    rows = [{name: row.get(name) or "" for name in COLUMNS} for row in kept + edits["added_rows"]]
+def _editable_rows(board: SavedBoard, script_key: str) -> Rows:
+    """Returns the stored rows of a waiting script. Empty if it no longer waits."""
+    for waiting in (one for one in board.to_check if one.key == script_key):
+        waiting.rows = _current_rows(waiting, msgspec.convert(waiting.script, Script))
+        return waiting.rows
+    return []
+
+
+def _edit(opened: Opened, script_key: str, place: int, name: str, box: str, before: str) -> None:
+    typed = st.session_state[box].strip()
+    first, *further = re.split(r"\n\s*\n", typed) if name == SEEN else [typed]
     with opened.changing() as board:
-        for waiting in (one for one in board.to_check if one.key == script_key):
-            waiting.rows = [row for row in rows if row["Seen"] or row["Unscored"]]
+        rows = _editable_rows(board, script_key)
+        for row in rows[place : place + 1]:
+            row[name] = first
+            rows[place + 1 : place + 1] = [row | {SEEN: text, UNSCORED: ""} for text in further]
+    st.session_state[box] = before  # If this text comes back, so does its key.
+
+
+def _join(board: SavedBoard, script_key: str, place: int, count: int) -> None:
+    """Joins a row to the one above it, unless an earlier click has changed the rows."""
+    rows = _editable_rows(board, script_key)
+    if len(rows) == count:
+        row, above = rows.pop(place), rows[place - 1]
+        above |= {name: f"{above[name]}\n{row[name]}".strip() for name in (SEEN, UNSCORED)}
+
+
+def _doubted(script: Script, answers: Mapping[str, bool]) -> set[str]:
+    return {line for film in script.split(answers).values() for s in film for line in s.doubted}
+
+
+def _lines(cell: str) -> list[str]:
+    return [line.strip() for line in split_captions(cell)]
 
 
 def _current_rows(waiting: ScriptToCheck, script: Script) -> Rows:
@@ -136,7 +175,7 @@ def _current_rows(waiting: ScriptToCheck, script: Script) -> Rows:
 
 def _rows_of(films: Mapping[str, list[Lines]]) -> Rows:
     return [
-        {"Film": film, "Seen": BETWEEN.join(lines.seen), "Unscored": BETWEEN.join(lines.unscored)}
+        {FILM: film, SEEN: "\n".join(lines.seen), UNSCORED: "\n".join(lines.unscored)}
         for film, shots in films.items()
         for lines in shots
     ]
@@ -151,20 +190,18 @@ def _take(board: SavedBoard, script_key: str) -> ScriptToCheck | None:
 
 def _accept(board: SavedBoard, script_key: str) -> None:
     if waiting := _take(board, script_key):
-        _add_rows(board, _current_rows(waiting, msgspec.convert(waiting.script, Script)))
+        script = msgspec.convert(waiting.script, Script)
+        _add_rows(board, _current_rows(waiting, script), _doubted(script, waiting.answers))
 
 
-def _add_rows(board: SavedBoard, rows: Rows) -> None:
-    """Adds a shot for each row. A row with no film is of the film above it."""
-    names = dict[str, str]()
-    film = "Script"
-    for row in rows:
-        film = row["Film"].strip() or film
-        names.setdefault(film, board.free_name(film))
-        seen, unscored = (
-            split_captions(row[c].replace(BETWEEN.strip(), "\n")) for c in COLUMNS[1:]
-        )
-        text = "\n".join(line.strip() for line in seen)
-        board.shots.append(
-            SavedShot(text=text, unscored=[u.strip() for u in unscored], film=names[film])
-        )
+def _add_rows(board: SavedBoard, rows: Rows, doubted: set[str]) -> None:
+    """Adds a shot for each row that is not empty. One with no film is of the film above it."""
+    films = dict[str, str]()
+    name = "Script"
+    for row in (row for row in rows if row[SEEN] or row[UNSCORED]):
+        name = row[FILM].strip() or name
+        films[name] = films.get(name) or board.new_film(name)
+        seen = _lines(row[SEEN])
+        shot = SavedShot(text="\n".join(seen), unscored=_lines(row[UNSCORED]), film=films[name])
+        shot.doubted = [line for line in seen if line in doubted]
+        board.shots.append(shot)

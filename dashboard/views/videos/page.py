@@ -162,8 +162,15 @@ def _summary(context: ItemContext, found: pd.DataFrame, videos: pd.DataFrame) ->
     count = counted(len(found), "video")
     if found["human"].isna().all():
         return f"{count}, with no human scores."
-    mean, overall = (context.format.addend(part["human"].mean()) for part in (found, videos))
-    against = f", against {overall} for all" if len(found) < len(videos) else ""
+    # Splits may differ in their mean, so a list is set against those that it is from.
+    splits = found.dropna(subset="human")["split"].unique()
+    others = videos[videos["split"].isin(splits)]
+    mean, overall = (context.format.addend(part["human"].mean()) for part in (found, others))
+    which = (
+        f" of {' and '.join(splits)}" if others["human"].count() < videos["human"].count() else ""
+    )
+    is_part = found["human"].count() < others["human"].count()
+    against = f", against {overall} for all{which}" if is_part else ""
     scored = found["human"].count()
     whose = f" of the {scored:,} that have one:" if scored < len(found) else ""
     return f"{count}. Mean human score{whose} {mean}{against}."

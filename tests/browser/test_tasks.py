@@ -77,9 +77,7 @@ def test_is_my_run_better(page, server, tmp_path):
     expect(page.get_by_text("Where mine is right and")).to_be_visible()
     press(page, "Leaderboard")
     assert download(page, "Download CSV").splitlines()[1].startswith("mine,short,oof,120,")
-    assert "mine & short-term & train (out-of-fold) & 120 & $1.000$" in download(
-        page, "Download LaTeX"
-    )
+    assert "mine$^{a}$ & $1.000$" in download(page, "Download LaTeX")
     page.get_by_role("link", name="mine").click()
     assert len(download(page, "Download the submission file").splitlines()) == 30
     press(page, "Folds and agreement")

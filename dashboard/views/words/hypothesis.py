@@ -58,7 +58,11 @@ def show(context: Context) -> None:
         scores = {f"with {result.labels[0]}": inside, f"against {result.labels[1]}": outside}
         charts.draw(charts.histograms(scores, context.format), "distributions")
         heading = context.heading("Human scores of the two sets of videos", split)
-        ui.download_svg("distributions", lambda: histograms_svg(scores, heading, context.format))
+        ui.download_svg(
+            "distributions",
+            lambda: histograms_svg(scores, heading, context.format),
+            "Download the histogram as SVG",
+        )
     judged = {"compared": split, "held_fixed": adjust if result.n_missing else []}
     for column, side in zip(st.columns(2, gap="large"), ("words", "against"), strict=True):
         with column:

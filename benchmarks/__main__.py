@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from benchmarks.inputs import Inputs
+from benchmarks.inputs import BenchmarkInputs
 from benchmarks.measuring import write_table
 from core.store.cache import Cache
 
@@ -31,7 +31,7 @@ def main(
     memento: Path, cache: Path, only: Annotated[list[str] | None, typer.Option()] = None
 ) -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        inputs = Inputs(memento, Cache.locate(cache), Path(scratch))
+        inputs = BenchmarkInputs(memento, Cache.locate(cache), Path(scratch))
         for name in only or MODULES:
             measure = getattr(import_module(f"benchmarks.{MODULES[name]}"), name)
             rows = [figure.cells() for figure in measure(inputs)]

@@ -17,7 +17,7 @@ from core.evaluation.correlation import spearman
 from core.models.calibration import MAX_LEVELS
 from core.models.validation import cross_validate
 from core.models.words import lexicon
-from core.models.words.regressor import WordRegressor
+from core.models.words.regressor import LexiconRegressor
 from core.models.words.term_weighting import Damping, TermWeighting
 from core.store.cache import Cache
 from core.text.scan import Syntax
@@ -55,7 +55,7 @@ def cost_on(corpus: Corpus) -> Callable[[Changes], Floats]:
 
     Validation is nested, as in a build.
     """
-    estimator = WordRegressor()
+    estimator = LexiconRegressor()
     cv = corpus.cross_validation(corpus.own.targets[0])
 
     def measure(changes: Changes) -> Floats:

@@ -10,9 +10,9 @@ from benchmarks import contextual, scenes
 from benchmarks.measuring import seconds, write_table
 from core.evaluation.attribute_effects import attribute_effects
 from core.explain.attributes import attributes, find_attributes
+from core.queries.loading import load_explainer
 from core.store.built import BuiltDataset
 from core.store.cache import STARTER, Cache
-from core.store.loading import load_model
 
 SHUFFLES = 200
 
@@ -62,7 +62,7 @@ def _checks(built: BuiltDataset, starter: BuiltDataset) -> Iterator[list[str]]:
     yield ["Time to find the attributes in raw captions, and test them", f"{took:.1f} s"]
 
     videos = [dataset.captions[row] for row in np.flatnonzero(dataset.in_split("dev"))]
-    model = load_model(starter, starter.model())
+    model = load_explainer(starter, starter.model())
     explained = list(model.explain_all([video[0] for video in videos]))
     yield ["Dev captions with advice", _share([bool(one.advice) for one in explained])]
     others = find_attributes([video[1:] for video in videos])

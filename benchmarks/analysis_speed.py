@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from statistics import median
 
 import memlens
-from benchmarks.inputs import Inputs
+from benchmarks.inputs import BenchmarkInputs
 from benchmarks.measuring import Figure, seconds
 from core.store.manifest import SURROGATES
 
 
-def analysis(inputs: Inputs) -> Iterator[Figure]:
+def analysis(inputs: BenchmarkInputs) -> Iterator[Figure]:
     """Times contrasts, and putting a run in words, on Memento10k."""
     cache = inputs.scratch / "analysis"
     shutil.copytree(

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from benchmarks.inputs import Inputs, simulated
+from benchmarks.inputs import BenchmarkInputs, simulated
 from benchmarks.measuring import Figure, memlens, python
 
 _KERNEL = """
@@ -23,7 +23,7 @@ read_dataset(pathlib.Path(sys.argv[1]), None, study)
 """
 
 
-def build(inputs: Inputs) -> Iterator[Figure]:
+def build(inputs: BenchmarkInputs) -> Iterator[Figure]:
     first, again = (memlens(inputs.scratch / "cache", "build", inputs.memento) for _ in range(2))
     yield Figure("Default Memento10k build", first.seconds, "s", at_most=15)
     yield Figure("its peak memory", first.gigabytes, "GB", at_most=1.5)
@@ -35,7 +35,7 @@ def build(inputs: Inputs) -> Iterator[Figure]:
     yield Figure("Default build of the 2,500 sentences", cost.seconds, "s", at_most=20)
 
 
-def scale(inputs: Inputs) -> Iterator[Figure]:
+def scale(inputs: BenchmarkInputs) -> Iterator[Figure]:
     small, large = map(inputs.build_simulated, (10_000, 100_000))
     yield Figure("Default build, 10,000 videos", small.seconds, "s")
     yield Figure("Default build, 100,000 videos", large.seconds, "s")
@@ -48,7 +48,7 @@ def scale(inputs: Inputs) -> Iterator[Figure]:
         )
 
 
-def trials(inputs: Inputs) -> Iterator[Figure]:
+def trials(inputs: BenchmarkInputs) -> Iterator[Figure]:
     rng, count = np.random.default_rng(0), 2_000_000
     items = simulated(5_000).drop_duplicates("id")
     rows = items.iloc[rng.integers(len(items), size=count)]

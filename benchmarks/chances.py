@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from core.arrays import Floats
+from core.queries.loading import load_explainer
 from core.store.built import BuiltDataset
-from core.store.loading import load_model
 
 HEADER = ["Claim", "Stated chance", "Times stated", "Mean stated", "Happened"]
 BOARDS = 20_000
@@ -16,13 +16,15 @@ FEWEST = 200
 
 
 def rows(built: BuiltDataset) -> Iterator[list[str]]:
-    model, dataset = load_model(built, built.model()), built.require_items().dataset
+    model, dataset = load_explainer(built, built.model()), built.require_items().dataset
     dev = np.flatnonzero(dataset.in_split("dev"))
-    scores = model.predict([dataset.captions[row][0] for row in dev])
+    scores = model.model.predict([dataset.captions[row][0] for row in dev])
     human, rng = dataset.scores("short")[dev], np.random.default_rng(0)
     for claim, (size, sign) in CLAIMS.items():
         boards = np.array([rng.choice(len(dev), size, replace=False) for _ in range(BOARDS)])
-        stated = np.array([model.calibrations[0].chances_of_end(s, sign) for s in scores[boards]])
+        stated = np.array(
+            [model.model.calibrations[0].chances_of_end(s, sign) for s in scores[boards]]
+        )
         outcomes = sign * human[boards]
         at_end = outcomes == outcomes.max(axis=1, keepdims=True)
         happened = at_end / at_end.sum(axis=1, keepdims=True)  # Videos that tie share the place.

@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from core.explain.explanation import Explanation
-from core.models.words.word_model import WordModel
+from core.explain.explanation import VideoExplanation
+from core.explain.word_explainer import WordExplainer
+from core.queries.loading import load_word_explainer
 from core.store.built import BuiltDataset
-from core.store.loading import load_word_model
 from core.text.wordlists import MINOR_WORDS
 
 RUNS = ("contextual", "lexicon")
@@ -22,13 +22,13 @@ def rows(starter: BuiltDataset, dev_captions: list[str]) -> Iterator[list[str]]:
     """Yields one row for each measure, with a cell for each run."""
     columns = []
     for run in RUNS:
-        model = load_word_model(starter, starter.run(run))
+        model = load_word_explainer(starter, starter.run(run))
         columns.append(senses(model) | on_dev(model, dev_captions))
     for name in columns[0]:
         yield [name, *(column[name] for column in columns)]
 
 
-def senses(model: WordModel) -> dict[str, str]:
+def senses(model: WordExplainer) -> dict[str, str]:
     """Counts the pairs of captions in which a word's two senses are told apart."""
     pairs = pd.read_csv(PAIRS, sep="\t")
     found = []
@@ -47,7 +47,7 @@ def senses(model: WordModel) -> dict[str, str]:
     return {name: f"{passed.sum():.0f} of {len(pairs)}" for name, passed in counts.items()}
 
 
-def on_dev(model: WordModel, captions: list[str]) -> dict[str, str]:
+def on_dev(model: WordExplainer, captions: list[str]) -> dict[str, str]:
     """Sets each word's contribution beside what the score loses when the word is deleted."""
     explained = [one for one in model.explain_all(captions) if one.score is not None]
     uses = [
@@ -56,7 +56,7 @@ def on_dev(model: WordModel, captions: list[str]) -> dict[str, str]:
         for at, word in enumerate(one.words)
         if word.contribution and word.term not in MINOR_WORDS
     ]
-    without = model.predict([_without_word(one, at) for one, at in uses])
+    without = model.model.predict([_without_word(one, at) for one, at in uses])
     losses = np.array([one.score for one, _ in uses], float) - without
     contributions = [one.words[at].contribution for one, at in uses]
     noted = np.mean([one.words[at].term in one.used_differently for one, at in uses])
@@ -68,6 +68,6 @@ def on_dev(model: WordModel, captions: list[str]) -> dict[str, str]:
     }
 
 
-def _without_word(explanation: Explanation, position: int) -> str:
+def _without_word(explanation: VideoExplanation, position: int) -> str:
     word = explanation.words[position]
     return explanation.text[: word.start] + explanation.text[word.end :]

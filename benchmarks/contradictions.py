@@ -13,13 +13,13 @@ from pathlib import Path
 import numpy as np
 import typer
 
-from core.explain.explanation import Explanation
+from core.explain.explainer import Explainer
+from core.explain.explanation import VideoExplanation
 from core.explain.word_card import OPPOSITE_SIGNS
 from core.explain.wording import REPEATED
-from core.models.text_model import TextModel
+from core.queries.loading import load_explainer
 from core.render.html import render
 from core.store.cache import STARTER, Cache
-from core.store.loading import load_model
 from core.text.tokens import split_words
 from core.text.wordlists import GRAMMAR_WORDS
 
@@ -42,20 +42,20 @@ def main(cache: Path) -> None:
     captions = dev + HOSTILE.read_text("utf-8").splitlines()
     found = []
     for run in starter.models("short"):
-        of_run = list(contradictions(load_model(starter, run), captions))
+        of_run = list(contradictions(load_explainer(starter, run), captions))
         print(f"{run.name}: {len(of_run)} in {len(captions):,} captions", *of_run, sep="\n")
         found += of_run
     raise typer.Exit(bool(found))
 
 
-def contradictions(model: TextModel, captions: list[str]) -> Iterator[tuple[str, str]]:
+def contradictions(model: Explainer, captions: list[str]) -> Iterator[tuple[str, str]]:
     """Yields each caption and word whose signs disagree with no reason given."""
     for one in model.explain_all(captions):
         if one.score is not None:
             yield from ((one.text, word) for word in _contradicted(model, one))
 
 
-def _contradicted(model: TextModel, explanation: Explanation) -> Iterator[str]:
+def _contradicted(model: Explainer, explanation: VideoExplanation) -> Iterator[str]:
     patterns = [
         (_IN_BARS, render("steps", explanation)),
         (_IN_HEADLINE, render("headline", explanation, [])),

@@ -14,7 +14,7 @@ CAPTIONS, WORDS = 5, 13
 
 
 @dataclass(frozen=True)
-class Inputs:
+class BenchmarkInputs:
     memento: Path
     cache: Cache
     """Filled by `make results`."""

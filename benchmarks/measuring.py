@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from core.data.dataset import Dataset
+from core.data.dataset import VideoDataset
+from core.planning.requests import BuildRequest
 from core.store.cache import Cache
-from core.store.requests import BuildRequest
 from precompute.build import build
 
 DOCS = Path(__file__).parent.parent / "docs"
@@ -86,7 +86,9 @@ def write_table(page: str, name: str, header: Sequence[str], rows: Iterable[Sequ
     (DOCS / page).write_text(before + start + table + rest[rest.index("<!-- end -->") :], "utf-8")
 
 
-def build_dataset(cache: Cache, name: str, data: pd.DataFrame | Dataset, **options: Any) -> None:
+def build_dataset(
+    cache: Cache, name: str, data: pd.DataFrame | VideoDataset, **options: Any
+) -> None:
     """Builds from a table or a data set in memory, in the place of any of that name."""
     request = BuildRequest.parse(name, options | {"replace": True})
     build(cache, request, in_memory={"data": data})

@@ -10,7 +10,7 @@ from PIL import Image, ImageOps
 from sklearn.datasets import load_sample_images
 
 import memlens
-from benchmarks.inputs import Inputs
+from benchmarks.inputs import BenchmarkInputs
 from benchmarks.measuring import Figure, python, seconds
 from benchmarks.neural_speed import matrix_rate
 from core.media.cutting import cut
@@ -30,7 +30,7 @@ _CUT = (
 )
 
 
-def media(inputs: Inputs) -> Iterator[Figure]:
+def media(inputs: BenchmarkInputs) -> Iterator[Figure]:
     """Times cutting, scoring and captioning a simulated 1080p clip."""
     clip, longer = inputs.scratch / "clip.mp4", inputs.scratch / "longer.mp4"
     _write_clip(clip)
@@ -55,7 +55,7 @@ def media(inputs: Inputs) -> Iterator[Figure]:
 
 
 def _board_seconds(
-    inputs: Inputs, clip: Path, warming: Image.Image, captioner: str | None
+    inputs: BenchmarkInputs, clip: Path, warming: Image.Image, captioner: str | None
 ) -> float:
     model = memlens.load(STARTER, cache=inputs.scratch / "boards")
     ImageOps.flip(warming).save(picture := inputs.scratch / "warming.png")

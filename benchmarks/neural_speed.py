@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 import torch
 
-from benchmarks.inputs import Inputs
+from benchmarks.inputs import BenchmarkInputs
 from benchmarks.measuring import Figure, python, seconds
 from core.evaluation.correlation import spearman
 from core.models.linear import BlockScaled
@@ -31,7 +31,7 @@ model.answer(longest + [Query([100] * 3, 1, 2)] * 510)
 """
 
 
-def perplexity(inputs: Inputs) -> Iterator[Figure]:
+def perplexity(inputs: BenchmarkInputs) -> Iterator[Figure]:
     """Measures the perplexity run's speed and memory, in float32, which every processor has."""
     model, captions = _masked_model("float32"), _captions(inputs)
     took = _best_time(model, captions)
@@ -48,7 +48,7 @@ def _masked_model(precision: Precision) -> MaskedModel:
     return model
 
 
-def _captions(inputs: Inputs) -> list[str]:
+def _captions(inputs: BenchmarkInputs) -> list[str]:
     dataset = inputs.cache.open("memento10k").require_items().dataset
     return [caption for video in dataset.captions for caption in video][:BATCH_CAPTIONS]
 
@@ -100,7 +100,7 @@ def _operations(model: MaskedModel, lengths: list[int]) -> float:
     return sum(2.0 * (n - 2) * (n * a_token + layers * 2 * n**2 * width + head) for n in lengths)
 
 
-def network(inputs: Inputs) -> Iterator[Figure]:
+def network(inputs: BenchmarkInputs) -> Iterator[Figure]:
     """Compares the network's time and dev accuracy with those of the authors' recipe."""
     built = inputs.cache.open("memento10k")
     corpus, dataset = (

@@ -11,9 +11,9 @@ import typer
 from benchmarks import coverage, planted
 from benchmarks.measuring import build_dataset, write_table
 from core.data.sources import read_dataset
+from core.planning.requests import FetchRequest
 from core.progress import silent
 from core.store.cache import Cache
-from core.store.requests import FetchRequest
 from core.store.run_records import StoredRun
 from precompute.fetch import fetch
 

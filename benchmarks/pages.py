@@ -14,7 +14,7 @@ import numpy as np
 from playwright.sync_api import Page, Playwright, sync_playwright
 from streamlit.testing.v1 import AppTest
 
-from benchmarks.inputs import Inputs
+from benchmarks.inputs import BenchmarkInputs
 from benchmarks.measuring import Figure
 from core.store.cache import STARTER
 from dashboard.views.runs.page import VIEWS as RUN_VIEWS
@@ -63,7 +63,7 @@ streamlit.session_state["took"] = time.perf_counter() - start
 """
 
 
-def pages(inputs: Inputs) -> Iterator[Figure]:
+def pages(inputs: BenchmarkInputs) -> Iterator[Figure]:
     """Times each page's slowest view on two data sets, and the cold start."""
     inputs.build_simulated(100_000)
     for cache, name, label, limit in (
@@ -91,7 +91,7 @@ def _p95(page: str, choices: dict[str, str]) -> float:
     return float(np.percentile(times[1:], 95))
 
 
-def typing(inputs: Inputs) -> Iterator[Figure]:
+def typing(inputs: BenchmarkInputs) -> Iterator[Figure]:
     """Types endings at a typist's pace, and times the last key to the new score on screen."""
     model, times = load(STARTER), []
     with sync_playwright() as playwright:

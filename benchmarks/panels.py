@@ -17,7 +17,7 @@ LOG_ODDS, SPREAD, SKILL = 1.5, 0.62, 0.64
 SEEDS = range(1000, 3000)
 
 
-class Outcome(NamedTuple):
+class PanelRates(NamedTuple):
     """The share of panels whose interval covers the true correlation, and lies above zero."""
 
     covered: float
@@ -32,13 +32,13 @@ def panel(items: int, viewers: int, skill: float, seed: int) -> tuple[Floats, Fl
     return measured, skill * true + np.sqrt(1 - skill**2) * error
 
 
-def simulate(items: int, viewers: int, skill: float, seeds: range = SEEDS) -> Outcome:
+def simulate(items: int, viewers: int, skill: float, seeds: range = SEEDS) -> PanelRates:
     """Checks one panel for each seed. The truth is the correlation on very many such items."""
     truth = spearman(*panel(200_000, viewers, skill, 0))
     checks = (measure_agreement(*panel(items, viewers, skill, s), np.arange(items)) for s in seeds)
     ends = np.array([(one.ci_low, one.ci_high) if one else (-1, 1) for one in checks])
     is_covered = (ends[:, 0] <= truth) & (truth <= ends[:, 1])
-    return Outcome(float(is_covered.mean()), float((ends[:, 0] > 0).mean()))
+    return PanelRates(float(is_covered.mean()), float((ends[:, 0] > 0).mean()))
 
 
 def _power() -> Iterator[list[str]]:

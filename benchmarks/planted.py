@@ -9,7 +9,7 @@ import pandas as pd
 
 from benchmarks.measuring import build_dataset, scratch_cache
 from core.arrays import Floats
-from core.data.dataset import Dataset
+from core.data.dataset import VideoDataset
 from core.data.folds import with_folds
 from core.models.words.term_weighting import AVERAGE
 from core.store.cache import Cache
@@ -57,13 +57,13 @@ DESIGNS = [
 
 
 class Trial(NamedTuple):
-    dataset: Dataset
+    dataset: VideoDataset
     planted: dict[str, float]
     signal: Floats
     """The scores without their noise."""
 
 
-def plant(source: Dataset, design: Design, seed: int) -> Trial:
+def plant(source: VideoDataset, design: Design, seed: int) -> Trial:
     """Takes real captions, and scores their videos by noise plus planted effects."""
     size = design.videos or len(source.ids)
     rng = np.random.default_rng(seed)

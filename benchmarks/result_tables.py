@@ -11,25 +11,25 @@ import typer
 from benchmarks import chances, run_words
 from benchmarks.measuring import build_dataset, scratch_cache, write_table
 from benchmarks.result_cells import cell
-from benchmarks.results_builds import build_all
 from core.arrays import Floats
-from core.data.dataset import Dataset
+from core.data.dataset import VideoDataset
 from core.evaluation.findings import Review
 from core.evaluation.leads import measure_leads
 from core.evaluation.metrics import correlate
 from core.explain.score_format import PERCENT
 from core.explain.wording import errors_sentence
 from core.neural.pinning import find_checkpoint
+from core.paper.review import review
+from core.planning.requests import BuildOptions
 from core.progress import silent
+from core.queries.loading import load_explainer
 from core.render.paper import figures, is_difference
 from core.store.built import BuiltDataset
 from core.store.cache import Cache
-from core.store.loading import load_model
-from core.store.paper.review import review
-from core.store.requests import BuildOptions
 from core.text.counts import count_terms, lemma_uses
 from core.text.english import lemmas_of
 from precompute.stages.perplexity import measure_surprise
+from tools.starter_recipe import build_all
 
 PAGE = "results.md"
 LEADING = {
@@ -139,7 +139,7 @@ def _calibration(built: Datasets) -> Iterator[list[str]]:
         *((name, run) for name in built for run in ("contextual", "lexicon")),
     ]
     for name, run in runs:
-        levels = load_model(built[name], built[name].run(run)).scoring.by_captions
+        levels = load_explainer(built[name], built[name].run(run)).scoring.by_captions
         for captions in sorted({1, len(levels)}):
             for split, one in levels[captions - 1].items():
                 spearman = cell(one) if captions < len(levels) else "as above"
@@ -169,7 +169,7 @@ def _perplexity_agreement(built: BuiltDataset) -> str:
     return f"Spearman {cell(figures)} between the two, on {figures.n} videos"
 
 
-def _stable_lemmas(terms: pd.DataFrame, dataset: Dataset) -> str:
+def _stable_lemmas(terms: pd.DataFrame, dataset: VideoDataset) -> str:
     """Counts the stable single words, and those of their leads that keep their sign on dev."""
     words = terms[terms["lead"].notna() & ~terms["term"].str.contains(" ")]
     lemmas = words.groupby(np.array(lemmas_of(words["term"].tolist())))[["stable", "lead"]].first()
@@ -191,7 +191,7 @@ def _checks(built: Datasets) -> Iterator[list[str]]:
     ]
     trecvid, starter = built["trecvid"].require_items().dataset, built["memento10k"]
     train = np.flatnonzero(trecvid.in_split("train"))
-    predicted = load_model(starter, starter.model()).predict(
+    predicted = load_explainer(starter, starter.model()).model.predict(
         [trecvid.captions[row][0] for row in train]
     )
     transfer, _ = correlate(trecvid.scores("short")[train], predicted, trecvid.units[train], None)

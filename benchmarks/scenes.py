@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from core.explain.vocabulary import NOT_A_SCENE
+from core.queries.loading import load_explainer
 from core.store.cache import STARTER, Cache
-from core.store.loading import load_model
 from tools.make_starter import EXAMPLES
 
 HEADER = ["Text", "Number", "Flagged"]
@@ -27,7 +27,7 @@ def rows(cache: Cache) -> Iterator[list[str]]:
         "Slogans and lines of speech": NOT_SCENES.read_text("utf-8").splitlines(),
     }
     starter = cache.open(STARTER)
-    model = load_model(starter, starter.model())
+    model = load_explainer(starter, starter.model())
     for name, captions in texts.items():
         flagged = np.concatenate([batch.flags[NOT_A_SCENE] for batch in model.batches(captions)])
         yield [name, f"{len(captions):,}", f"{flagged.mean():.1%}"]

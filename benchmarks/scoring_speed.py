@@ -10,11 +10,11 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
 
-from benchmarks.inputs import CAPTIONS, Inputs, simulated
+from benchmarks.inputs import CAPTIONS, BenchmarkInputs, simulated
 from benchmarks.measuring import Figure, memlens, seconds
 from core.neural.encoder import CONTEXTUAL_ENCODER, full_name
+from core.queries.loading import load_explainer
 from core.store.cache import STARTER
-from core.store.loading import load_model
 from memlens import load
 
 
@@ -31,7 +31,7 @@ def _beside_sentence_transformers(texts: list[str]) -> Iterator[Figure]:
     yield Figure("the ratio", rates[0] / rates[1], "times", at_least=2)
 
 
-def scoring(inputs: Inputs) -> Iterator[Figure]:
+def scoring(inputs: BenchmarkInputs) -> Iterator[Figure]:
     """Times scoring through the command line and the API, beside scikit-learn and SHAP."""
     for name in (STARTER, "memento10k"):
         command = ["score", "A woman feeds a dog.", "--dataset", name]
@@ -68,11 +68,11 @@ def scoring(inputs: Inputs) -> Iterator[Figure]:
     yield from _beside_sentence_transformers(texts[:3000])
 
     starter = inputs.cache.open(STARTER)
-    scorer = load_model(starter, starter.model())
+    scorer = load_explainer(starter, starter.model())
     captions = starter.entry("data").table("examples")["caption"].head(40).tolist()
 
     def predict(texts: list[str]) -> np.ndarray:
-        return scorer.predict(list(map(str, texts)))
+        return scorer.model.predict(list(map(str, texts)))
 
     explainer = shap.Explainer(predict, shap.maskers.Text(r"\W+"), silent=True)
     explainer(captions[:2])  # Its first call compiles code.

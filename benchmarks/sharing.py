@@ -7,13 +7,13 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack
 
-from benchmarks.inputs import Inputs
+from benchmarks.inputs import BenchmarkInputs
 from benchmarks.measuring import Figure, memlens
 
 BUSY = [sys.executable, "-c", "while True: pass"]
 
 
-def sharing(inputs: Inputs) -> Iterator[Figure]:
+def sharing(inputs: BenchmarkInputs) -> Iterator[Figure]:
     """Measures how much busy processes slow a neural build.
 
     With one thread a core, a job's fair share of the machine is cores / (cores + others).
@@ -25,7 +25,7 @@ def sharing(inputs: Inputs) -> Iterator[Figure]:
         yield Figure(f"beside {others} busy", slowing, "times as long", at_most=fair)
 
 
-def _first_fusion(inputs: Inputs, others: int) -> float:
+def _first_fusion(inputs: BenchmarkInputs, others: int) -> float:
     cache = inputs.scratch / f"sharing-{others}"
     shutil.copytree(inputs.cache.folder("trecvid"), cache / "datasets" / "trecvid")
     memlens(cache, "remove", "trecvid", "--run", "fusion-tv")

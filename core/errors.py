@@ -34,7 +34,7 @@ class Remedy:
         return f"{self.action} with {typed or f'{flag} {self.example}'.rstrip()}."
 
 
-class UserError(Exception):
+class UserError(ValueError):
     """Something the user can put right. As text, it names the options as the command line does."""
 
     def __init__(self, cause: str, *remedies: Remedy) -> None:

@@ -12,7 +12,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any, TypeVar
 
-from core.errors import DamagedCacheError
+from core.errors import DamagedCacheError, UserError
 
 VIDEO_SUFFIXES = tuple(
     ".mp4 .webm .mov .m4v .mkv .avi .ogv .mpg .mpeg .mts .ts .wmv .flv .3gp".split()
@@ -88,6 +88,8 @@ def reading(path: Path, remedy: str = "Run `memlens build` again to repair it.")
     """Turns a failure to read a file of the cache into a `DamagedCacheError`."""
     try:
         yield
+    except UserError:
+        raise
     except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
         raise DamagedCacheError(f"The cache file {path} is damaged or missing. {remedy}") from error
 

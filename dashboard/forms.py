@@ -39,7 +39,7 @@ def asking() -> Iterator[None]:
 
 
 @dataclass
-class Form:
+class OptionForm:
     """A control shows the user's answer, else the `stored` value, else a default."""
 
     name: str
@@ -182,7 +182,7 @@ class Form:
         self.save_answers(self.answers() | {question: st.session_state[key]})
 
 
-class LinkedForm(Form):
+class LinkedForm(OptionForm):
     """A form of reading options whose answers are in the address, so each tab has its own."""
 
     KEY = "reading"

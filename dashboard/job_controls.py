@@ -8,9 +8,9 @@ import streamlit as st
 from msgspec.structs import replace
 
 from core.errors import UserError
-from core.store.jobs import Job, JobFile, list_jobs
-from core.store.losses import Loss, describe_losses
-from core.store.requests import BuildRequest, FetchRequest, Request
+from core.jobs import Job, JobFile, list_jobs
+from core.planning.losses import Loss, describe_losses
+from core.planning.requests import BuildRequest, FetchRequest, Request
 from dashboard import access, confirmation, jobs, state, store, ui
 
 REFRESH_SECONDS = 1

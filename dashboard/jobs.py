@@ -6,8 +6,8 @@ import threading
 from contextlib import suppress
 
 from core.errors import DamagedCacheError
-from core.store.jobs import Job, JobFile
-from core.store.requests import Request
+from core.jobs import Job, JobFile
+from core.planning.requests import Request
 from dashboard import store
 
 

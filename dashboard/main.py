@@ -3,13 +3,6 @@
 import streamlit as st
 
 from dashboard.clip_server import ROUTES
-
-
-def page() -> None:
-    """Runs the dashboard once. The server starts sooner for importing the pages only now."""
-    from dashboard.app import rerun
-
-    rerun()
-
+from dashboard.entry import page
 
 app = st.App(page, routes=ROUTES)

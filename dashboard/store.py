@@ -10,18 +10,19 @@ import streamlit as st
 
 from core.digests import digest
 from core.errors import UserError
+from core.explain.explainer import Explainer
 from core.explain.score_format import ScoreFormat
-from core.models.text_model import TextModel
-from core.models.words.word_model import WordModel
+from core.explain.word_explainer import WordExplainer
+from core.queries.browsing import topic_table
+from core.queries.loading import load_explainer, load_picture_model, load_word_explainer
 from core.render.figures import Heading, source_line
-from core.store.browsing import topic_table
 from core.store.built import BuiltDataset
 from core.store.cache import STARTER, Cache
 from core.store.item_data import ItemData
-from core.store.loading import load_model, load_word_model
 from core.store.manifest import MANIFEST
 from core.store.run_records import RunKind, StoredRun
 from core.store.snapshot import Snapshot
+from core.storyboard.picture_model import PictureModel
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -115,15 +116,21 @@ def readable_datasets() -> list[BuiltDataset]:
 
 
 @cached
-def model(built: BuiltDataset, run: StoredRun) -> TextModel:
+def model(built: BuiltDataset, run: StoredRun) -> Explainer:
     """Returns a run's model."""
-    return load_model(built, run)
+    return load_explainer(built, run)
 
 
 @cached
-def fold_model(built: BuiltDataset, run: StoredRun, fold: int) -> WordModel:
+def picture_model(built: BuiltDataset, run: StoredRun) -> PictureModel:
+    """Returns the model of pictures that goes with a run."""
+    return load_picture_model(built, model(built, run))
+
+
+@cached
+def fold_model(built: BuiltDataset, run: StoredRun, fold: int) -> WordExplainer:
     """Returns a word run's model that never saw `fold`."""
-    return load_word_model(built, run, fold)
+    return load_word_explainer(built, run, fold)
 
 
 @cached

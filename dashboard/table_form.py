@@ -20,12 +20,12 @@ from core.tables.row_filter import keep_rows
 from core.tables.sheets import WORKBOOKS, visible_sheets
 from core.tables.table import Table
 from dashboard import store
-from dashboard.forms import Form
+from dashboard.forms import OptionForm
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 5, 100
 
 
-def choose_reading(form: Form, path: Path) -> Choices:
+def choose_reading(form: OptionForm, path: Path) -> Choices:
     """Draws the options of any table, and returns how the file becomes cells and numbers."""
     with form.fold(Section.READING):
         form.section(Section.READING, lambda option: sheets(path) if option.names_sheet else [])
@@ -33,7 +33,7 @@ def choose_reading(form: Form, path: Path) -> Choices:
 
 
 def choose_column(
-    form: Form,
+    form: OptionForm,
     place: Any,
     option: Option,
     table: Table,
@@ -66,7 +66,12 @@ def choose_column(
 
 
 def choose_further(
-    form: Form, place: Any, label: str, option: Option, table: Table, first: Callable[[], list[str]]
+    form: OptionForm,
+    place: Any,
+    label: str,
+    option: Option,
+    table: Table,
+    first: Callable[[], list[str]],
 ) -> None:
     """Draws the further columns of an option that `choose_column` has drawn.
 
@@ -80,7 +85,7 @@ def choose_further(
             form.values[option.name] = (*(name for name in chosen if name != NONE), *further)
 
 
-def choose_study(form: Form, columns: Sequence[str], scored: Table) -> None:
+def choose_study(form: OptionForm, columns: Sequence[str], scored: Table) -> None:
     """Draws the options for viewers, trials and the scale. `scored` holds the scores.
 
     If only one end of the scale is given, the other is taken from the scores.

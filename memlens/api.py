@@ -3,6 +3,7 @@
 import os
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -12,23 +13,25 @@ from core.data.caption_file import captions_of_table
 from core.data.clips import is_media_name
 from core.data.sources import read_measurements
 from core.errors import UserError
+from core.evaluation.fidelity import Fidelity
 from core.explain.evidence import strongest_terms
-from core.explain.explanation import Fidelity, Word
+from core.explain.explainer import Explainer
+from core.explain.explanation import Word
+from core.explain.score_table import beside_input, score_table
 from core.explain.term_lists import all_terms, as_means
+from core.explain.word_explainer import WordExplainer
 from core.explain.wording import accuracy_sentence
-from core.models.score_table import beside_input, score_table
-from core.models.text_model import TextModel
-from core.models.words.word_model import WordModel
 from core.options import Option
+from core.paper.review import review
+from core.queries.loading import load_explainer, load_picture_model
+from core.queries.similar import with_similar
 from core.render.figures import Heading, source_line, weights_svg
 from core.render.html import render
 from core.store.built import BuiltDataset
 from core.store.cache import Cache
-from core.store.loading import load_model
-from core.store.paper.review import review
-from core.store.similar import with_similar
 from core.storyboard.check import check_model
 from core.storyboard.keyframe_cache import KeyframeCache
+from core.storyboard.picture_model import PictureModel
 from core.storyboard.reading import boards_of, read_films, read_script_films
 from core.storyboard.scripts.script import ScriptChoices
 from core.tables.choices import Choices
@@ -38,13 +41,18 @@ from memlens.notebook import Check, Explanation, Storyboard
 Items = str | Path | Iterable[str | Path]
 Labels = str | Sequence[str]
 SHOWN_TERMS = 10
+_TABLE_OPTIONS = (Choices.option("text_column"), *Choices.for_any_table())
 
 
 class Model:
     """A model that scores text. Get one from `load`, or from `Dataset.model`."""
 
-    def __init__(self, built: BuiltDataset, model: TextModel, cache: Cache) -> None:
+    def __init__(self, built: BuiltDataset, model: Explainer, cache: Cache) -> None:
         self._built, self._model, self._cache = built, model, cache
+
+    @cached_property
+    def _pictures(self) -> PictureModel:
+        return load_picture_model(self._built, self._model)
 
     def __repr__(self) -> str:
         origin = self._model.origin
@@ -55,7 +63,7 @@ class Model:
     def _repr_html_(self) -> str:
         model = self._model
         svg, mean_name = "", model.origin.mean_name
-        if isinstance(model, WordModel):
+        if isinstance(model, WordExplainer):
             terms = strongest_terms(
                 as_means(model.terms) if mean_name else model.terms, SHOWN_TERMS
             )
@@ -85,35 +93,44 @@ class Model:
         films, notes = read_films(_items(shots), keyframes)
         for note in notes:
             warnings.warn(note, stacklevel=2)
-        return Storyboard(boards_of(self._model, films), keyframes)
+        return Storyboard(boards_of(self._model, self._pictures, films), keyframes)
 
     def scripts(
-        self, path: str | Path, seen: Labels = (), unseen: Labels = ()
+        self, path: str | Path, seen: Labels = (), unseen: Labels = (), **options: Any
     ) -> dict[str, Storyboard]:
         """Reads each film of a script, by name, from text, Word, Fountain, Final Draft or a table.
 
-        `seen` and `unseen` name the labels that describe the picture, and those that do not.
+        `seen` and `unseen` name the labels that describe the picture, and those that do not. Each
+        further keyword is a reading option, such as `sheet`, `encoding` or `keep_rows`.
         """
-        choices = ScriptChoices.parse({"seen": seen, "unseen": unseen})
+        given = _reading_choices(options, _TABLE_OPTIONS)
+        choices = ScriptChoices.parse(given.mentioned | {"seen": seen, "unseen": unseen})
         films = read_script_films([Path(path).expanduser()], choices)
         keyframes = KeyframeCache(self._cache.root)
         return {
-            board.name: Storyboard([board], keyframes) for board in boards_of(self._model, films)
+            board.name: Storyboard([board], keyframes)
+            for board in boards_of(self._model, self._pictures, films)
         }
 
     def score(
-        self, captions: Items | pd.DataFrame, text_column: str | Sequence[str] | None = None
+        self,
+        captions: Items | pd.DataFrame,
+        text_column: str | Sequence[str] | None = None,
+        **options: Any,
     ) -> pd.DataFrame:
         """Returns one row a caption, in order. A Series or DataFrame keeps its index.
 
-        A DataFrame is read as `score --file` reads a table, and its columns come first.
+        A DataFrame is read as `score --file` reads a table, and its columns come first. Each
+        further keyword is a reading option, such as `keep_rows`.
         Clips and pictures give one row a shot, as `storyboard(...).table()` does.
         """
+        choices = _reading_choices(options | {"text_column": text_column}, _TABLE_OPTIONS)
         if isinstance(captions, pd.DataFrame):
-            chosen = Choices.parse({"text_column": text_column}).text_column
-            videos = captions_of_table(read_table(captions), chosen).captions
-            table = score_table(self._model, videos)
-            return beside_input(captions, table)
+            read = captions_of_table(read_table(captions, choices), choices.text_column)
+            kept = captions.iloc[read.cells.index - 1]  # The reader numbers rows from 1.
+            return beside_input(kept, score_table(self._model, read.captions))
+        if options:
+            raise UserError(f"'{next(iter(options))}' is for reading a table. Give a DataFrame.")
         items = _items(captions)
         texts = [item for item in items if isinstance(item, str)]
         if len(texts) < len(items):
@@ -133,7 +150,9 @@ class Model:
         table = data if isinstance(data, pd.DataFrame) else Path(data).expanduser()
         panel = read_measurements(table, choices, Path(media).expanduser() if media else None)
         keyframes = KeyframeCache(self._cache.root)
-        found = check_model(self._model, panel, keyframes, self._built.training_captions)
+        found = check_model(
+            self._model, self._pictures, panel, keyframes, self._built.training_captions
+        )
         return Check(**vars(found))
 
     def contributions(self, captions: str | Sequence[str]) -> pd.DataFrame:
@@ -144,7 +163,7 @@ class Model:
 
     def words(self) -> pd.DataFrame:
         """Returns every term with a weight, highest first."""
-        if not isinstance(self._model, WordModel):
+        if not isinstance(self._model, WordExplainer):
             raise UserError("A black box has no word weights. `Dataset.model` gives it some.")
         return self._model.for_export(all_terms(self._model.terms)).reset_index(drop=True)
 
@@ -158,7 +177,7 @@ def load(
     """Loads a model: by default the best exact one of the newest data set, else of the starter."""
     store = Cache.locate(cache)
     built = store.open(dataset)
-    return Model(built, load_model(built, built.model(run, target)), store)
+    return Model(built, load_explainer(built, built.model(run, target)), store)
 
 
 def leaderboard(dataset: str | None = None, cache: str | Path | None = None) -> pd.DataFrame:

@@ -3,10 +3,12 @@
 import io
 import sys
 from importlib import import_module
+from typing import Annotated
 
 import typer
 
 from core.errors import UserError, from_os_error
+from memlens import __version__
 from memlens.garbage import collect_rarely
 from memlens.terminal import say
 
@@ -34,6 +36,21 @@ COMMANDS = {
 }
 
 
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"memlens {__version__}")
+        raise typer.Exit
+
+
+def _options(
+    _version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Predict how memorable a video is from its captions."""
+
+
 def _app() -> typer.Typer:
     """Imports only the command that was asked for, since imports are most of a start."""
     app = typer.Typer(
@@ -42,7 +59,9 @@ def _app() -> typer.Typer:
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
     )
-    app.callback(help="Predict how memorable a video is from its captions.")(lambda: None)
+    app.callback()(_options)
+    if sys.argv[1:2] == ["--version"]:
+        return app
     for name in [name for name in sys.argv[1:2] if name in COMMANDS] or COMMANDS:
         module = import_module(f"memlens.commands.{COMMANDS[name]}")
         app.command(name)(getattr(module, name.replace("-", "_")))

@@ -5,11 +5,9 @@ from pathlib import Path
 from typing import Any, assert_never
 
 from core.errors import UserError, from_os_error
-from core.progress import Progress
-from core.store.cache import Cache
-from core.store.jobs import JobFile
-from core.store.losses import LossError
-from core.store.requests import (
+from core.jobs import JobFile
+from core.planning.losses import LossError
+from core.planning.requests import (
     BuildRequest,
     FetchRequest,
     FindingRequest,
@@ -19,7 +17,9 @@ from core.store.requests import (
     Request,
     WordsRequest,
 )
-from core.store.surrogates import find_subject
+from core.progress import Progress
+from core.queries.surrogates import find_subject
+from core.store.cache import Cache
 from memlens.garbage import collect_rarely
 
 
@@ -66,7 +66,7 @@ def _carry_out(cache: Cache, request: Request, progress: Progress) -> dict[str, 
             subject = find_subject(built, request.run, request.target, request.of, request.against)
             explain_run(built, subject, progress)
         case FindingRequest():
-            from core.store.paper.claims import checks
+            from core.paper.claims import checks
             from precompute.paper import build_missing
 
             by_key = {check.key: check for check in checks()}

@@ -22,7 +22,7 @@ from core.storyboard.recutting import merged, split_at
 from core.storyboard.shot import Shot
 
 
-class Explanation(explanation.Explanation):
+class Explanation(explanation.VideoExplanation):
     """One video's captions, words and figures, with the fields of `score --format json`."""
 
     def _repr_html_(self) -> str:
@@ -30,7 +30,7 @@ class Explanation(explanation.Explanation):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Comparison(comparison.Comparison):
+class Comparison(comparison.PairedComparison):
     """Two runs, paired: `difference`, `ci_low`, `ci_high`, `n`, and a `verdict` in words.
 
     Attributes:
@@ -49,7 +49,7 @@ class Comparison(comparison.Comparison):
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Contrast(contrast.Contrast):
+class Contrast(contrast.WordContrast):
     """Two sets of videos: the fields of `memlens contrast`, a `verdict`, and their `videos`."""
 
     source: str
@@ -63,7 +63,7 @@ class Contrast(contrast.Contrast):
         return render("figures.result", self.verdict_in(self.format), self.notes, svg)
 
 
-class Check(check.Check):
+class Check(check.PanelCheck):
     """A model's scores beside measured ones: the fields of `memlens check`, and the `items`."""
 
     def __repr__(self) -> str:
@@ -191,6 +191,7 @@ class Storyboard:
         return self._with(film, shots)
 
     def _with(self, film: Board, shots: list[Shot]) -> "Storyboard":
-        changed = Board.of_shots(film.model, shots, film.name)
+        assert film.pictures
+        changed = Board.of_shots(film.model, film.pictures, shots, film.name)
         boards = [changed if one is film else one for one in self._boards]
         return Storyboard(boards, self._keyframes)

@@ -12,13 +12,9 @@ from core.data.predictions import ImportOptions
 from core.errors import UserError
 from core.evaluation.comparison import additions
 from core.models.outside_runs import predict_on_folds, predictions_of_series
-from core.render.figures import source_line
-from core.store.built import BuiltDataset
-from core.store.cache import Cache, suggest_name
-from core.store.contrasts import contrast_of
-from core.store.item_data import ItemData
-from core.store.manifest import RunName
-from core.store.overviews import (
+from core.planning.requests import BuildRequest
+from core.queries.contrasts import contrast_of
+from core.queries.overviews import (
     attributes_table,
     coefficients_of,
     compare_runs,
@@ -26,8 +22,12 @@ from core.store.overviews import (
     videos_table,
     winning_videos_table,
 )
-from core.store.requests import BuildRequest
-from core.store.surrogates import Of, find_subject
+from core.queries.surrogates import Of, find_subject
+from core.render.figures import source_line
+from core.store.built import BuiltDataset
+from core.store.cache import Cache, suggest_name
+from core.store.item_data import ItemData
+from core.store.manifest import RunName
 from core.text.related import related_words
 from core.text.tokens import split_list
 from memlens.api import Model

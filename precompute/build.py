@@ -11,16 +11,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.data.dataset import Dataset
+from core.data.dataset import VideoDataset
 from core.data.features import Features
 from core.errors import UnfittableError, UserError
 from core.models.words.lexicon import describe_withheld
+from core.planning.losses import Loss, LossError, LossKind
+from core.planning.plans import DataPlan, DataPlanner, InMemory, plan_data
+from core.planning.requests import BuildRequest
 from core.progress import Progress, part_of, silent
 from core.store.cache import Cache
 from core.store.housekeeping import sweep
-from core.store.losses import Loss, LossError, LossKind
-from core.store.plans import DataPlan, DataPlanner, InMemory, plan_data
-from core.store.requests import BuildRequest
 from core.store.writer import Writer, writing
 from core.storyboard.keyframe_cache import PICTURE_MODEL, KeyframeCache
 from precompute.choosing import PlannedRun, RunChooser
@@ -162,7 +162,7 @@ def _data_notes(writer: Writer, request: BuildRequest, plan: DataPlan) -> list[s
     ]
 
 
-def _straddling_note(dataset: Dataset) -> str:
+def _straddling_note(dataset: VideoDataset) -> str:
     """Returns a warning if many items read like one in another fold.
 
     Published folds, and those of cache format 1, may part items that read alike.

@@ -15,19 +15,19 @@ from core.models.covariate_ridge import CovariateRidge, WordsAndCovariates
 from core.models.kernel_ridge import KernelRegressor
 from core.models.linear import SquaredSVR
 from core.models.network import NetworkRegressor
-from core.models.words.regressor import WordRegressor
+from core.models.words.regressor import LexiconRegressor
 from core.models.words.term_regressor import TermRegressor
 from core.models.words.term_weighting import BAG_OF_WORDS, TF_IDF
 from core.neural.encoder import ENCODERS, SEMANTIC_ENCODERS
+from core.queries.loading import PICTURE_RUN
 from core.store.cache import check_name
-from core.store.loading import PICTURE_RUN
 from precompute.runs.inputs import (
     Captions,
     CaptionsAndTransformer,
     Columns,
     OtherRuns,
     Pictures,
-    Surprise,
+    SurpriseInputs,
     Vectors,
 )
 from precompute.runs.run import Run
@@ -53,7 +53,7 @@ CONTEXTUAL = Run(
     work=500,
 )
 DEFAULTS = [
-    Run("lexicon", "One exact weight a word", Captions(), WordRegressor(), preference=1),
+    Run("lexicon", "One exact weight a word", Captions(), LexiconRegressor(), preference=1),
     Run(
         "explainable",
         "TF-IDF and LinearSVR",
@@ -93,7 +93,7 @@ OTHERS = [
     ),
     _fusion("fusion-tva", "Text, video and audio", Vectors(PAPER_FEATURES, True)),
     _fusion("fusion-tv", "Text and video", _TEXT_AND_VIDEO),
-    Run("perplexity", "Masked-language-model surprise", Surprise()),
+    Run("perplexity", "Masked-language-model surprise", SurpriseInputs()),
     _fusion(
         "fusion-combined",
         "Text and video of two data sets",

@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
 
 from core.data.covariates import whole_names
-from core.data.dataset import Dataset
+from core.data.dataset import VideoDataset
 from core.errors import Remedy, UserError, has_extra
+from core.planning.losses import Loss, LossKind
+from core.planning.requests import BuildOptions, BuildRequest
 from core.store.cache import check_name
-from core.store.losses import Loss, LossKind
 from core.store.manifest import run_slot
 from core.store.recipe import FitOn, RunOptions, RunRecipe
-from core.store.requests import BuildOptions, BuildRequest
 from core.tables.choices import listed
 from precompute import catalogue
 from precompute.runs.run import Run
@@ -45,7 +45,7 @@ class RunChooser:
     """Works out the runs of a build, and what each would replace."""
 
     request: BuildRequest
-    dataset: Dataset
+    dataset: VideoDataset
     recipes: dict[str, RunRecipe]
     """Those of the stored runs, by slot."""
     imports: set[str]

@@ -13,9 +13,9 @@ from core.data.public import find_public
 from core.data.source_options import Sources
 from core.errors import UserError
 from core.options import NamedFiles
+from core.planning.requests import BuildOptions, BuildRequest, FetchRequest, ImportRequest
 from core.progress import Progress
 from core.store.cache import Cache
-from core.store.requests import BuildOptions, BuildRequest, FetchRequest, ImportRequest
 from core.tables.choices import Choices
 from precompute.build import BuildReport, build
 from precompute.imports import import_run

@@ -17,14 +17,14 @@ from core.digests import digest, digest_files
 from core.errors import DamagedCacheError, Remedy, UserError, name_some
 from core.files import reading, replacing
 from core.options import FORCE
+from core.planning.losses import Loss, LossKind
+from core.planning.plans import has_changed
+from core.planning.requests import ImportRequest, RemoveRequest
 from core.store.built import BuiltDataset
 from core.store.cache import Cache, check_name
 from core.store.entries import Content
 from core.store.item_data import ItemData
-from core.store.losses import Loss, LossKind
 from core.store.manifest import IMPORTS, RunName, own_files, run_slot
-from core.store.plans import has_changed
-from core.store.requests import ImportRequest, RemoveRequest
 from core.store.run_records import METHOD, RunKind, RunRecord
 from core.store.writer import Writer, remove_dataset, writing
 from precompute.catalogue import catalogue

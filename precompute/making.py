@@ -6,10 +6,10 @@ import pandas as pd
 
 from core.errors import UnfittableError, counted
 from core.limits import MIN_SCORED_VIDEOS
+from core.planning.requests import BuildOptions
 from core.progress import Progress, part_of
 from core.store.entries import Content
 from core.store.recipe import FitOn, RunOptions
-from core.store.requests import BuildOptions
 from core.store.run_records import METHOD, RunKind, RunRecord
 from core.store.writer import Writer
 from precompute.choosing import PlannedRun

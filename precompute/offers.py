@@ -4,9 +4,9 @@ from core.errors import has_extra
 from core.explain.wording import PAPER_RUNS
 from core.models.contextual.regressor import seconds_to_fit
 from core.neural.encoder import ENCODERS
+from core.planning.requests import Offer
 from core.progress import roughly
 from core.store.item_data import ItemData
-from core.store.requests import Offer
 from core.store.run_records import RunKind
 from precompute.catalogue import CONTEXTUAL, catalogue
 from precompute.runs.run import Run

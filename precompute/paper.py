@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 
 from core.errors import UserError
+from core.paper.needs import Need, Study, missing
+from core.paper.review import find_copies
+from core.planning.requests import FetchRequest
 from core.progress import Progress, part_of
 from core.store.cache import Cache
-from core.store.paper.needs import Need, Study, missing
-from core.store.paper.review import find_copies
-from core.store.requests import FetchRequest
 from precompute.build import build
 from precompute.fetch import fetch
 

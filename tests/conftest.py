@@ -16,8 +16,8 @@ from hypothesis import settings
 from threadpoolctl import threadpool_limits
 
 from core.neural.checkpoint import Checkpoint
+from core.planning.requests import BuildRequest
 from core.store.cache import Cache
-from core.store.requests import BuildRequest
 from memlens.cli import main
 from memlens.garbage import collect_rarely
 from precompute.build import build

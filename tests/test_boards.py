@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from core.boards.folder import BoardFolder, list_boards
+from core.boards.saved_board import MAX_REMOVALS, SavedBoard, SavedShot, new_key
 from core.errors import UserError
-from core.store.boards import BoardFolder, list_boards
-from core.store.saved_board import MAX_REMOVALS, SavedBoard, SavedShot, new_key
 from dashboard.views.storyboard import background, script_check
 from tests.clips import write_joined
 from tests.conftest import ROOT

@@ -11,8 +11,8 @@ import pandas as pd
 import pytest
 
 import memlens as api
+from core.planning.requests import BuildRequest
 from core.store.cache import Cache
-from core.store.requests import BuildRequest
 from core.store.run_records import RunKind
 from tests import synthetic
 from tests.conftest import memlens

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 import memlens as api
 from core.models.contextual.network import Network
+from core.queries.loading import load_word_explainer
 from core.store.cache import STARTER, Cache
-from core.store.loading import load_word_model
 from core.text.english import lemmas_of
 from core.text.scan import scan
 from tests import synthetic, tiny_models
@@ -28,7 +28,7 @@ CAPTIONS = st.lists(WORDS, min_size=1, max_size=90).map(" ".join)
 @pytest.fixture(scope="module")
 def starter():
     built = Cache.locate().open(STARTER)
-    return load_word_model(built, built.run("contextual"))
+    return load_word_explainer(built, built.run("contextual"))
 
 
 @settings(max_examples=40)
@@ -131,7 +131,7 @@ def test_planted_words_are_found_and_it_becomes_the_default(built):
 @pytest.mark.slow
 def test_each_video_is_explained_by_the_model_that_never_saw_it(built):
     run, dataset = built.run("contextual"), built.items.dataset
-    models = {k: load_word_model(built, run, k if k >= 0 else None) for k in range(-1, 6)}
+    models = {k: load_word_explainer(built, run, k if k >= 0 else None) for k in range(-1, 6)}
     clown = []
     for fold, video, stored in zip(dataset.folds, dataset.captions, run.predictions, strict=True):
         assert models[fold].predict([video])[0] == pytest.approx(stored, abs=1e-9)

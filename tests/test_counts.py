@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import memlens as api
-from core.store.term_videos import syntax_of, videos_with_term
+from core.queries.term_videos import syntax_of, videos_with_term
 from tests import synthetic
 from tests.pages import draw
 

@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 import memlens as api
-from core.store.loading import load_model
+from core.queries.loading import load_explainer, load_picture_model
 from core.storyboard.edits import compare_films
 from core.storyboard.reading import boards_of
 from core.storyboard.shot import Shot
@@ -30,12 +30,12 @@ def edited(random, film, spare):
 
 
 def test_each_change_to_a_script_is_reported_as_it_was_made(cache):
-    model = load_model(built := cache.open("starter"), built.model("lexicon", None))
+    model = load_explainer(built := cache.open("starter"), built.model("lexicon", None))
     for seed in range(60):
         spare, *film = (random := Random(seed)).sample(LINES, 6)
         second, made = edited(random, film, spare)
         films = {name: [Shot((line,)) for line in f] for name, f in (("a", film), ("b", second))}
-        (change,) = compare_films(boards_of(model, films)).changes
+        (change,) = compare_films(boards_of(model, load_picture_model(built, model), films)).changes
         numbers = ([one.number for one in side] for side in (change.before, change.after))
         assert (change.kind, *numbers) == made
 

@@ -12,10 +12,10 @@ from sklearn.svm import LinearSVR
 
 from core.explain import vocabulary
 from core.explain.figures import rounded, strongest_words
+from core.explain.score_table import score_table
 from core.models.linear import SVR_EPSILON
-from core.models.score_table import score_table
+from core.queries.loading import load_explainer, load_word_explainer
 from core.store.cache import STARTER, Cache
-from core.store.loading import load_model, load_word_model
 from core.text.english import english_words
 from core.text.scan import scan
 from core.text.wordlists import FUNCTION_WORDS, GRAMMAR_WORDS
@@ -30,14 +30,14 @@ CAPTIONS = st.lists(st.lists(PIECES, max_size=25).map(" ".join), min_size=1, max
 
 @pytest.fixture(scope="module")
 def scorers(demo, starter):
-    built = {name: load_model(demo, demo.run(name)) for name in [*ADDITIVE, "semantic"]}
+    built = {name: load_explainer(demo, demo.run(name)) for name in [*ADDITIVE, "semantic"]}
     return built | {STARTER: starter}
 
 
 @pytest.fixture(scope="module")
 def starter():
     built = Cache.locate().open(STARTER)
-    return load_model(built, built.model())
+    return load_explainer(built, built.model())
 
 
 @pytest.mark.parametrize("name", [*ADDITIVE, STARTER])
@@ -107,7 +107,7 @@ def test_the_stored_model_predicts_what_scikit_learn_does(demo):
             tol=1e-3,
         ),
     ).fit([dataset.captions[row] for row in train], (human - human.mean()) / human.std())
-    scorer = load_word_model(demo, run)
+    scorer = load_word_explainer(demo, run)
     scorer.calibrations = [replace(level, offset=0, scale=1) for level in scorer.calibrations]
     expected = pipeline.predict(dataset.captions) * human.std() + human.mean()
     np.testing.assert_allclose(scorer.predict(dataset.captions), expected, atol=1e-9)
@@ -117,7 +117,7 @@ def test_the_stored_model_predicts_what_scikit_learn_does(demo):
 def test_each_video_is_explained_to_its_stored_prediction(demo, name):
     run = demo.run(name)
     by_fold = {
-        fold: load_word_model(demo, run, fold if fold >= 0 else None) for fold in range(-1, 6)
+        fold: load_word_explainer(demo, run, fold if fold >= 0 else None) for fold in range(-1, 6)
     }
     dataset = demo.items.dataset
     for fold, video, stored in zip(dataset.folds, dataset.captions, run.predictions, strict=True):
@@ -239,7 +239,7 @@ def test_inflections_agree(starter):
     ("name", "target"), [("explainable", "short"), ("bow-ridge", "short"), ("lexicon", "long")]
 )
 def test_no_phrase_crosses_the_end_of_a_sentence(demo, name, target):
-    model = load_model(demo, demo.run(name, target))
+    model = load_explainer(demo, demo.run(name, target))
     phrase = next(term for term in model.columns if " " in term)
     first, second = phrase.split()
     assert [found.term for found in model.explain(f"{first} a {second}").phrases] == [phrase]

@@ -7,15 +7,15 @@ from pathlib import Path
 
 import pytest
 
-from core.store.jobs import JobFile, list_jobs
-from core.store.requests import BuildRequest
+from core.jobs import JobFile, list_jobs
+from core.planning.requests import BuildRequest
 from tests import synthetic
 
 pytestmark = pytest.mark.slow
 
 WAITING = """
 import pathlib, sys, time
-from core.store.jobs import JobFile
+from core.jobs import JobFile
 with (file := JobFile(pathlib.Path(sys.argv[1]))).running():
     file.report("halfway", 0.5)
     time.sleep(300)

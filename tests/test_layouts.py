@@ -9,7 +9,7 @@ import pytest
 from sklearn.model_selection import KFold
 
 from core.data.clips import local_video
-from core.data.dataset import Dataset, assemble_videos
+from core.data.dataset import VideoDataset, assemble_videos
 from core.data.features import read_features
 from core.data.folds import folds_in_order
 from core.data.sources import read_dataset
@@ -99,7 +99,7 @@ FEATURE_FILES = {
 
 
 def with_ids(ids):
-    return Dataset(assemble_videos({"id": ids}), {})
+    return VideoDataset(assemble_videos({"id": ids}), {})
 
 
 @pytest.mark.parametrize("name", FEATURE_FILES)

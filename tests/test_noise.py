@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from benchmarks.noise import DESIGNS, RUNS
 from core.data.units import find_units
 from core.evaluation.multiple_testing import subset_means
-from core.models.text_model import NO_SKILL_FLAG
-from core.store.loading import load_model
+from core.explain.batches import NO_SKILL_FLAG
+from core.queries.loading import load_explainer
 from tests import synthetic
 from tests.conftest import memlens, quick_build
 
@@ -24,7 +24,9 @@ def test_noise_gives_nothing_and_says_so(tmp_path, cache, design):
         assert run.metrics["oof"].ci_low < 0 < run.metrics["oof"].ci_high
         assert not run.terms["stable"].any()
     assert not built.entry("effects/score").table("effects")["clear"].any()
-    assert NO_SKILL_FLAG in load_model(built, built.model()).explain("A clown in a tunnel").flags
+    assert (
+        NO_SKILL_FLAG in load_explainer(built, built.model()).explain("A clown in a tunnel").flags
+    )
     assert "Higher than" not in memlens(cache, "score", "A clown in a tunnel").out
 
 

@@ -15,8 +15,8 @@ from hypothesis import strategies as st
 
 import memlens as api
 from core.models.words.pairs import Tokens
+from core.queries.loading import load_explainer, load_word_explainer
 from core.store.cache import Cache
-from core.store.loading import load_model, load_word_model
 from tests.conftest import ROOT, memlens
 
 pytestmark = pytest.mark.slow
@@ -34,7 +34,7 @@ CAPTIONS = st.lists(
 @pytest.fixture(scope="module")
 def stored():
     built = Cache(FIXTURE).open("pairs")
-    return load_word_model(built, built.model())
+    return load_word_explainer(built, built.model())
 
 
 @given(CAPTIONS)
@@ -84,7 +84,7 @@ def test_a_distilled_lexicon_is_kept_until_the_user_agrees_to_lose_it(tmp_path):
     assert cache.open("pairs").run("lexicon").entry.key == key
     api.build(name="pairs", runs="lexicon", replace=True, cache=cache.root)
     built = cache.open("pairs")
-    assert load_word_model(built, built.run("lexicon")).pairs is None
+    assert load_word_explainer(built, built.run("lexicon")).pairs is None
 
 
 def test_text_models_for_lexicon_point_to_contextual(own_cache, word_vectors):
@@ -93,7 +93,7 @@ def test_text_models_for_lexicon_point_to_contextual(own_cache, word_vectors):
 
 
 def test_semantic_scores_a_lone_caption_with_the_kernel_of_captions(demo):
-    model = load_model(demo, demo.run("semantic"))
+    model = load_explainer(demo, demo.run("semantic"))
     caption = "A clown jumps in the fog"
     before = model.explain(caption).score, model.explain([caption, "A dog waits"]).score
     model.caption_kernel = model.kernel

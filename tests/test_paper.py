@@ -10,17 +10,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import memlens as api
-from core.data.dataset import FOLDS, Dataset, assemble_videos
+from core.data.dataset import FOLDS, VideoDataset, assemble_videos
 from core.evaluation.findings import COLUMNS
 from core.evaluation.metrics import evaluate
 from core.evaluation.variance import profile_errors, split_variance
 from core.evaluation.verdicts import Estimate, Rule, Verdict
 from core.explain.score_format import PERCENT
 from core.explain.wording import errors_sentence
-from core.store.paper.claims import Check, checks
-from core.store.paper.measures import Leads, TopWord
-from core.store.paper.needs import Study, with_members
-from core.store.paper.review import measure, review
+from core.paper.claims import PanelCheck, checks
+from core.paper.measures import Leads, TopWord
+from core.paper.needs import Study, with_members
+from core.paper.review import measure, review
 from core.store.run_records import RunKind, RunRecord
 from precompute.paper import build_missing
 from tests.conftest import ROOT, memlens, quick_build
@@ -59,7 +59,7 @@ def simulated_copies(check, truth, seed):
         scores = {target: rng.normal(size=size) for target in ("short", "long")}
         rows = {"id": np.arange(size), "split": "train", "unit": np.arange(size)}
         videos = assemble_videos(rows | scores | {"fold": np.arange(size) % FOLDS})
-        dataset, runs = Dataset(videos, dict.fromkeys(scores, (-9, 9))), []
+        dataset, runs = VideoDataset(videos, dict.fromkeys(scores, (-9, 9))), []
         for need in [one for one in with_members(check.needs) if one.study is study]:
             r = true_correlation(check, need, truth)
             predicted = r * scores[need.target] + np.sqrt(1 - r**2) * rng.normal(size=size)
@@ -103,7 +103,7 @@ def test_each_verdict_follows_the_truth_of_simulated_runs(truth):
     verdicts = {}
     for check in checks():
         for number, method in enumerate(check.measures):
-            alone = Check(check.claim, check.dataset, (method,), check.paper)
+            alone = PanelCheck(check.claim, check.dataset, (method,), check.paper)
             finding = measure(alone, simulated_copies(alone, truth, seed=3))
             verdicts[check.key, number] = finding.verdict
             assert any("c3d" in text for text in finding.stand_ins) == any(

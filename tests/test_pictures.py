@@ -12,13 +12,13 @@ from sklearn.datasets import load_sample_images
 import memlens as api
 from core.explain.guidance import Guidance
 from core.media.quality import Fault, find_faults
-from core.storyboard.picture_model import picture_model
+from core.storyboard.picture_model import starter_picture_model
 from core.storyboard.shot import Picture
 from core.storyboard.words_seen import dictionary
 from tests.looking import vector_of
 from tools.make_pictures import listed_words
 
-MODEL = picture_model(api.load("starter")._model)
+MODEL = starter_picture_model(api.load("starter")._model)
 WORDS = dictionary().words
 
 
@@ -64,7 +64,7 @@ def test_advice_comes_from_the_pixels_and_the_words_that_are_shown():
 def test_a_fault_is_stated_where_the_data_set_has_no_figure_for_it():
     text_model = api.load("starter")._model
     text_model.origin = replace(text_model.origin, guidance=Guidance())
-    one = picture_model(text_model).explain(Picture(vector_of("dog"), (Fault.DARKNESS,)))
+    one = starter_picture_model(text_model).explain(Picture(vector_of("dog"), (Fault.DARKNESS,)))
     assert (one.flags, one.advice) == (["This is dark."], [])
 
 

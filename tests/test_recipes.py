@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import memlens as api
-from core.store.requests import BuildRequest
+from core.planning.requests import BuildRequest
 from tests import synthetic
 from tests.conftest import memlens
 

@@ -15,9 +15,9 @@ from core.explain.advice import Effect, advise
 from core.explain.figures import headline_words, word_totals
 from core.explain.score_format import ScoreFormat
 from core.explain.vocabulary import NOT_A_SCENE
+from core.queries.loading import load_explainer
 from core.render.html import render
 from core.store.cache import Cache
-from core.store.loading import load_model
 from core.text.people import is_about_people
 from tests.conftest import ROOT, memlens
 from tests.pages import draw
@@ -29,7 +29,7 @@ SLOGANS = NOT_SCENES.read_text("utf-8").splitlines()
 @pytest.fixture(scope="module")
 def model(tmp_path_factory):
     starter = Cache(tmp_path_factory.mktemp("empty")).open("starter")
-    return load_model(starter, starter.model())
+    return load_explainer(starter, starter.model())
 
 
 def test_no_word_of_an_example_has_opposite_signs_without_a_reason(model):
@@ -139,7 +139,7 @@ def test_the_report_of_one_caption_has_its_bars_and_evidence(cache, tmp_path):
 
 
 def test_a_black_box_names_no_word_in_its_headline(demo):
-    one = load_model(demo, demo.model("semantic")).explain("A clown jumps in the fog.")
+    one = load_explainer(demo, demo.model("semantic")).explain("A clown jumps in the fog.")
     assert one.words[1].contribution > one.model.step / 2
     assert headline_words(one) == ("", "")
 

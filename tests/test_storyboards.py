@@ -8,13 +8,13 @@ import pandas as pd
 import pytest
 
 import memlens as api
+from core.boards.folder import BoardFolder
+from core.boards.saved_board import SavedBoard, SavedShot, new_key
 from core.data.sources import read_dataset
 from core.errors import UserError
 from core.media.cutting import cut
 from core.media.pictures import from_jpeg
 from core.neural import picture_models
-from core.store.boards import BoardFolder
-from core.store.saved_board import SavedBoard, SavedShot, new_key
 from core.storyboard.keyframe_cache import KeyframeCache
 from core.tables.choices import Choices
 from dashboard.views.storyboard import background

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from core.evaluation.slices import make_slices
 from core.explain.evidence import Evidence
 from core.explain.term_lists import common_phrases
+from core.queries.browsing import topic_table
 from core.render.html import weight_axis
-from core.store.browsing import topic_table
 from tests.conftest import quick_build
 
 SIZES = st.lists(st.floats(0.001, 1), min_size=1, max_size=5)

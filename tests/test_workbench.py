@@ -12,7 +12,7 @@ from sklearn.linear_model import Ridge
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
 import memlens as api
-from core.evaluation.comparison import Comparison
+from core.evaluation.comparison import PairedComparison
 from core.explain.score_format import PERCENT
 from core.explain.term_lists import one_form_each
 from core.render.figures import Estimate, Heading, forest_svg
@@ -112,7 +112,7 @@ def test_add_run_equals_cross_val_predict_and_compare_the_page(data, stored, mon
 
     result = data.compare("ridge", "explainable")
     assert memlens(stored, "compare", "ridge", "explainable", "--format", "json").json == [
-        {field.name: getattr(result, field.name) for field in fields(Comparison)}
+        {field.name: getattr(result, field.name) for field in fields(PairedComparison)}
     ]
     choices = {"first": "ridge", "second": "explainable", "slices": "column: channel"}
     page = draw(stored, monkeypatch, "runs", runs_view="Compare two", **choices)

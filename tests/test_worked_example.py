@@ -8,7 +8,7 @@ import pytest
 from scipy.special import softmax
 
 from core.models.contextual.network import load_tokenizer
-from core.store.loading import load_model
+from core.queries.loading import load_explainer
 from tests.conftest import ROOT
 
 PAGE = (ROOT / "docs/concepts.md").read_text("utf-8").partition("## Glossary")[0].replace("−", "-")
@@ -29,18 +29,18 @@ def shares_and_values(network, terms):
 
 def test_every_number_of_the_worked_example(cache):
     starter = cache.open("starter")
-    model = load_model(starter, starter.model())
+    model = load_explainer(starter, starter.model())
     explanation = model.explain(CAPTION)
     words = [word for word in explanation.words if word.contribution]
     share, value, contribution = np.array([row[1:] for row in ROWS], float).T
     slope, average, added, score, low, high = map(float, re.findall(r"\*\*([\d.]+\d)\*\*", PAGE))
 
     assert [row[0] for row in ROWS] == [word.term for word in words]
-    shares, values = shares_and_values(model.network, [word.term for word in words])
+    shares, values = shares_and_values(model.model.network, [word.term for word in words])
     assert share == pytest.approx(shares, abs=4 * CLOSE)
     assert value == pytest.approx(values, abs=4 * CLOSE)
     assert contribution == pytest.approx([word.contribution for word in words], abs=CLOSE)
-    assert slope == pytest.approx(model.calibrations[0].scale, abs=5e-4)
+    assert slope == pytest.approx(model.model.calibrations[0].scale, abs=5e-4)
     assert average == pytest.approx(explanation.baseline, abs=5e-5)
     found = explanation.score, explanation.low, explanation.high
     assert (score, low, high) == pytest.approx(found, abs=CLOSE)

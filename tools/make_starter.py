@@ -14,29 +14,24 @@ import typer
 
 from core.data.dataset import FOLDS
 from core.errors import UserError
-from core.files import unfinished_beside
+from core.files import unfinished_beside, when_free
 from core.limits import MIN_VIDEOS
 from core.models.calibration import FULL
 from core.models.contextual.network import GRAPH_FILE, TOKENIZER_FILE
 from core.neural.pinning import find_checkpoint
+from core.paper import review
+from core.paper.needs import Study
+from core.queries.surrogates import Subject, surrogate_entry, surrogate_key
 from core.store.built import BuiltDataset
 from core.store.cache import STARTER_FOLDER, Cache
 from core.store.entries import Content, write_entry
 from core.store.manifest import ENTRIES, SURROGATES, Manifest, run_slot, write_manifest
-from core.store.paper import review
-from core.store.paper.needs import Study
 from core.store.run_records import RunKind, RunRecord, StoredRun
-from core.store.surrogates import Subject, surrogate_entry, surrogate_key
 from precompute.runs.outcome import Outcome
 from precompute.stages.surrogates import explain_run
+from tools.starter_recipe import IN_WORDS, MODELS
 
 EXAMPLES = Path(__file__).with_name("examples.txt")
-MODELS = [
-    ("contextual", "short"),
-    ("lexicon", "short"),
-    ("explainable", "short"),
-    ("explainable", "short_norm"),
-]
 # With the English words and the words seen, 40 MB.
 MAX_BYTES = 33_000_000
 
@@ -87,7 +82,7 @@ def make_starter(cache: Path, dataset: str = "memento10k") -> None:
         shutil.rmtree(draft)
         raise UserError(f"The starter would take {size:,} bytes; the limit is {MAX_BYTES:,}.")
     shutil.rmtree(STARTER_FOLDER, ignore_errors=True)
-    draft.rename(STARTER_FOLDER)
+    when_free(lambda: draft.rename(STARTER_FOLDER))
 
 
 def _key(slot: str) -> str:
@@ -96,7 +91,7 @@ def _key(slot: str) -> str:
 
 def subjects(built: BuiltDataset) -> list[Subject]:
     """Lists what the starter puts in words: the authors' video model, and the best text model."""
-    video, text = (built.run(name, "short") for name in ("authors-i3d", "semantic"))
+    video, text = (built.run(name, "short") for name in IN_WORDS)
     return [Subject(video), Subject(video, "errors"), Subject(video, against=text), Subject(text)]
 
 

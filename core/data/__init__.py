@@ -1,1 +1,1 @@
-"""Reads users' tables and folders into a `Dataset`, the input of every build."""
+"""Reads users' tables and folders into a `VideoDataset`, the input of every build."""

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Floats
-from core.data.dataset import Dataset
+from core.data.dataset import VideoDataset
 from core.data.outliers import check_no_outliers, find_outliers
 from core.errors import UserError, name_some
 from core.tables import columns
@@ -22,7 +22,7 @@ MAX_CATEGORIES = 100
 MAX_LABELS = 12
 
 
-def length_name(dataset: Dataset) -> str:
+def length_name(dataset: VideoDataset) -> str:
     """Names the column of caption lengths: `length`, unless the user has one so named."""
     name = "length"
     while name in map(str.casefold, dataset.others.columns):
@@ -30,19 +30,19 @@ def length_name(dataset: Dataset) -> str:
     return name
 
 
-def column_names(dataset: Dataset) -> list[str]:
+def column_names(dataset: VideoDataset) -> list[str]:
     """Returns the columns that can be covariates, with the caption's length first."""
     return [length_name(dataset), *dataset.others.columns]
 
 
-def caption_lengths(dataset: Dataset) -> "pd.Series[float]":
+def caption_lengths(dataset: VideoDataset) -> "pd.Series[float]":
     """Returns each video's mean number of words in a caption."""
     return pd.Series(
         [sum(text.count(" ") + 1 for text in video) / len(video) for video in dataset.captions]
     )
 
 
-def own_columns(dataset: Dataset) -> pd.DataFrame:
+def own_columns(dataset: VideoDataset) -> pd.DataFrame:
     """Returns the user's columns to show and export: numbers where every cell is one, else text."""
     table = _as_table(dataset)
     typed = dataset.others.reindex(dataset.videos.index)
@@ -54,7 +54,7 @@ def own_columns(dataset: Dataset) -> pd.DataFrame:
     return typed
 
 
-def covariates(dataset: Dataset, names: Sequence[str]) -> pd.DataFrame:
+def covariates(dataset: VideoDataset, names: Sequence[str]) -> pd.DataFrame:
     """Returns the named columns as numbers or categories, with NaN where a cell is empty."""
     table = _as_table(dataset)
     length = length_name(dataset)
@@ -74,7 +74,7 @@ def covariates(dataset: Dataset, names: Sequence[str]) -> pd.DataFrame:
     return pd.DataFrame(found, dataset.videos.index)
 
 
-def whole_names(dataset: Dataset, parts: Sequence[str]) -> tuple[str, ...]:
+def whole_names(dataset: VideoDataset, parts: Sequence[str]) -> tuple[str, ...]:
     """Names as the table spells them, from a list that was split at commas. A name may hold one."""
     known = column_names(dataset)
     spelling = {name_key(name): name for name in known}
@@ -159,6 +159,6 @@ def as_numbers(values: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([values[[]], *parts], axis=1)
 
 
-def _as_table(dataset: Dataset) -> Table:
+def _as_table(dataset: VideoDataset) -> Table:
     numbered = dataset.others.set_axis(range(1, len(dataset.others) + 1))
     return Table("The data set", numbered, dataset.choices)

@@ -1,4 +1,4 @@
-"""`Dataset`: the videos of one data set, with their captions, human scores, splits and folds."""
+"""`VideoDataset`: a data set's videos, with their captions, human scores, splits and folds."""
 
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -57,7 +57,7 @@ class Ids(StrEnum):
 
 
 @dataclass(frozen=True)
-class Dataset:
+class VideoDataset:
     """A data set in memory: a table with a row for each video, and the range of each target."""
 
     videos: pd.DataFrame

@@ -15,7 +15,7 @@ import pandas as pd
 
 from core.arrays import Floats
 from core.data.clips import bare_id
-from core.data.dataset import Dataset, Ids, moved_rows_error
+from core.data.dataset import Ids, VideoDataset, moved_rows_error
 from core.errors import UserError, name_some
 from core.files import is_users_file
 from core.limits import MAX_FEATURE_FILE_MB, check_file
@@ -76,7 +76,7 @@ def merge_features(stored: Features, new: Features, in_use: list[str]) -> Featur
     return replace(new, label=label, ids=ids, vectors=vectors)
 
 
-def read_features(paths: Path | Sequence[Path], dataset: Dataset) -> Features:
+def read_features(paths: Path | Sequence[Path], dataset: VideoDataset) -> Features:
     """Returns one set of features from one file, or from several, such as one for each split."""
     parts = [_read_file(path, dataset) for path in ([paths] if isinstance(paths, Path) else paths)]
     label = ", ".join(dict.fromkeys(part.label for part in parts))
@@ -92,7 +92,7 @@ def read_features(paths: Path | Sequence[Path], dataset: Dataset) -> Features:
     return Features(label, ids.tolist(), vectors, parts[0].id_column)
 
 
-def _read_file(path: Path, dataset: Dataset) -> Features:
+def _read_file(path: Path, dataset: VideoDataset) -> Features:
     """Keeps the vectors of the data set's videos, which the file may name by id or by file name."""
     if not path.is_dir():
         check_file(path, MAX_FEATURE_FILE_MB)
@@ -100,6 +100,8 @@ def _read_file(path: Path, dataset: Dataset) -> Features:
     read = _read_folder if path.is_dir() else readers.get(path.suffix.lower(), _read_rows)
     try:
         found = read(path)
+    except UserError:
+        raise
     except (ValueError, TypeError, KeyError, EOFError, struct.error, zipfile.BadZipFile) as error:
         raise UserError(
             f"{path.name} cannot be read as features ({error}). See docs/data.md for the formats."

@@ -6,7 +6,7 @@ import numpy as np
 
 from core.arrays import Ints
 from core.data import shared_scores
-from core.data.dataset import FOLDS, NO_FOLD, SHARES_SCORE, Dataset
+from core.data.dataset import FOLDS, NO_FOLD, SHARES_SCORE, VideoDataset
 from core.data.units import content_word_uses, joined_sets, units_by_split, units_shared_with_train
 from core.errors import Remedy, UserError, counted
 from core.tables.choices import Choices
@@ -14,7 +14,7 @@ from core.tables.choices import Choices
 SEED = 42
 
 
-def with_folds(dataset: Dataset, place: str) -> Dataset:
+def with_folds(dataset: VideoDataset, place: str) -> VideoDataset:
     """Returns the data set with its units and folds. `place` names it in messages."""
     found = []
     if not dataset.layout.is_published:
@@ -33,7 +33,7 @@ def with_folds(dataset: Dataset, place: str) -> Dataset:
     return joined
 
 
-def _with_units(dataset: Dataset, found: list[shared_scores.SharedScores]) -> Dataset:
+def _with_units(dataset: VideoDataset, found: list[shared_scores.SharedScores]) -> VideoDataset:
     videos, notes = dataset.videos, dataset.notes
     if found:
         videos = videos.assign(**{SHARES_SCORE: joined_sets([one.sets for one in found])})

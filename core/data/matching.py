@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from core.data.dataset import Dataset
+from core.data.dataset import VideoDataset
 from core.text.tokens import split_words
 from core.text.wordlists import FUNCTION_WORDS
 
@@ -36,7 +36,7 @@ class Item:
     """A hash of its split, its group and its other cells."""
 
 
-def items_of(dataset: Dataset) -> list[Item]:
+def items_of(dataset: VideoDataset) -> list[Item]:
     """Returns one for each row of the data set."""
     videos = dataset.videos
     contents = videos["content"].tolist() if dataset.is_media else [""] * len(videos)

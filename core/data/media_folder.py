@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from core.data.clips import THUMBNAILS, bare_id, is_media_name
-from core.data.dataset import Dataset
+from core.data.dataset import VideoDataset
 from core.data.own_table import read_items
 from core.digests import digest
 from core.errors import UserError, counted, name_some
@@ -36,7 +36,7 @@ def media_files(folder: Path) -> Iterator[Path]:
 
 def read_media_folder(
     folder: Path, main: Table, choices: Choices, further: Sequence[Table] = (), to_fit: bool = True
-) -> Dataset:
+) -> VideoDataset:
     """Pairs the tables' rows with files. The slow work of captioning comes later."""
     files = sorted(path.as_posix() for path in media_files(folder))
     naming = file_column(main, choices.id_column)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from core.data.collecting import collect_captions, collect_scores, first_items
-from core.data.dataset import Dataset, Layout, assemble_videos, check_trainable, score_range
+from core.data.dataset import Layout, VideoDataset, assemble_videos, check_trainable, score_range
 from core.data.folds import folds_in_order
 from core.data.units import units_by_split
 from core.errors import UserError, counted, name_some
@@ -46,7 +46,7 @@ def find_files(folder: Path, pattern: str) -> list[Path]:
     )
 
 
-def read_mediaeval(folder: Path) -> Dataset:
+def read_mediaeval(folder: Path) -> VideoDataset:
     """Reads a folder in the MediaEval 2021 layout, with the authors' folds."""
     notes: list[str] = []
     parts = []
@@ -72,7 +72,7 @@ def read_mediaeval(folder: Path) -> Dataset:
     return _finish(folder, videos, Layout.MEDIAEVAL, source, notes)
 
 
-def read_memento_release(folder: Path) -> Dataset:
+def read_memento_release(folder: Path) -> VideoDataset:
     """Reads the JSON files that Memento10k's owners publish."""
     notes: list[str] = []
     parts = []
@@ -156,7 +156,7 @@ def _read_split(
 
 def _finish(
     folder: Path, videos: pd.DataFrame, layout: Layout, source: str, notes: list[str]
-) -> Dataset:
+) -> VideoDataset:
     """Checks the videos of all splits, and makes the data set with its ranges and units."""
     if repeated := videos["id"][videos["id"].duplicated()].tolist():
         raise UserError(
@@ -176,4 +176,6 @@ def _finish(
             f"{NUMBER_COLUMNS['short']}, or memento_train_data.json."
         )
     videos["unit"] = units_by_split(videos)
-    return Dataset(videos, ranges, layout, layout.folds_note, source, notes, str(folder.resolve()))
+    return VideoDataset(
+        videos, ranges, layout, layout.folds_note, source, notes, str(folder.resolve())
+    )

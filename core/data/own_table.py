@@ -1,4 +1,4 @@
-"""Joins a user's tables of captions, scores, dev and test items into one `Dataset`."""
+"""Joins a user's tables of captions, scores, dev and test items into one `VideoDataset`."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,8 +10,8 @@ import pandas as pd
 from core.data.collecting import collect_captions, collect_scores
 from core.data.dataset import (
     NO_CAPTIONS,
-    Dataset,
     Ids,
+    VideoDataset,
     assemble_videos,
     check_trainable,
     score_range,
@@ -32,7 +32,7 @@ SPLITS = {"train": "train", "training": "train", "": "train", "test": "test"} | 
 
 def read_items(
     table: Table, scores: Table | None, further: Sequence[Table] = (), to_fit: bool = True
-) -> Dataset:
+) -> VideoDataset:
     """Makes a data set with no units or folds yet.
 
     Args:
@@ -79,7 +79,7 @@ def read_items(
     targets = [target for target in targets if target not in unfit]
     videos = videos.drop(columns=[*unfit, *(f"annotations_{t}" for t in unfit)], errors="ignore")
     videos["split"] = _splits(videos, targets, table.name, notes)
-    return Dataset(
+    return VideoDataset(
         videos,
         {target: _range(videos, target, scored, to_fit) for target in targets},
         notes=notes,

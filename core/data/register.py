@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from core.data.dataset import FOLDS, NO_FOLD, Dataset, Ids, Layout
+from core.data.dataset import FOLDS, NO_FOLD, Ids, Layout, VideoDataset
 from core.data.folds import continued_folds
 from core.data.matching import Item, items_of, link_items
 from core.data.units import units_by_split
@@ -35,11 +35,11 @@ class Register:
     """By key, the fold of each item that has been in train."""
 
     @classmethod
-    def of(cls, dataset: Dataset, keys: list[str]) -> Self:
+    def of(cls, dataset: VideoDataset, keys: list[str]) -> Self:
         """Returns a register of the data set's present items alone."""
         return cls(dict(zip(keys, items_of(dataset), strict=True)), keys).with_folds_of(dataset)
 
-    def with_folds_of(self, dataset: Dataset) -> Self:
+    def with_folds_of(self, dataset: VideoDataset) -> Self:
         """Returns a copy that records the folds of the present items."""
         folds = zip(self.present, dataset.folds.tolist(), strict=True)
         return replace(self, folds=self.folds | {key: k for key, k in folds if k != NO_FOLD})
@@ -70,7 +70,7 @@ class Register:
         table = pd.DataFrame(rows, columns=["key", "id", "marks", "scores", "details", "row"])
         return table.assign(fold=[self.folds.get(key, NO_FOLD) for key in self.items])
 
-    def admit(self, dataset: Dataset) -> tuple[Dataset, "Register"]:
+    def admit(self, dataset: VideoDataset) -> tuple[VideoDataset, "Register"]:
         """Returns the register after a build from `dataset`, and the data set to be stored."""
         known = list(dict.fromkeys([*self.present, *self.items]))
         earlier = [self.items[key] for key in known]
@@ -87,7 +87,7 @@ class Register:
         dataset = self._with_earlier_folds(dataset, present)
         return dataset, Register(items, present, self.folds).with_folds_of(dataset)
 
-    def _with_earlier_folds(self, dataset: Dataset, keys: list[str]) -> Dataset:
+    def _with_earlier_folds(self, dataset: VideoDataset, keys: list[str]) -> VideoDataset:
         """Puts each known item back in its fold, and deals only the new ones."""
         train = np.flatnonzero(dataset.in_split("train"))
         earlier = np.array([self.folds.get(keys[row], NO_FOLD) for row in train])
@@ -101,8 +101,8 @@ class Register:
         return replace(dataset, videos=dataset.videos.assign(fold=folds))
 
     def _with_earlier_ids(
-        self, dataset: Dataset, keys: list[str | None]
-    ) -> tuple[Dataset, list[str | None]]:
+        self, dataset: VideoDataset, keys: list[str | None]
+    ) -> tuple[VideoDataset, list[str | None]]:
         """Gives a table with no ids its items' earlier ids and order. New ones come last."""
         numbers = [int(item.id) for item in self.items.values() if item.id.isdecimal()]
         unused = map(str, count(1 + max(numbers, default=0)))

@@ -18,7 +18,7 @@ import scipy
 from scipy import sparse
 
 from core.arrays import Floats, Ints, Sparse
-from core.data.dataset import Dataset
+from core.data.dataset import VideoDataset
 from core.tables.cells import MISSING
 
 NO_SET = -1
@@ -49,7 +49,7 @@ class SharedScores(NamedTuple):
     """It completes "Rows that ... share a score"."""
 
 
-def by_column_or_place(dataset: Dataset, target: str) -> list[SharedScores]:
+def by_column_or_place(dataset: VideoDataset, target: str) -> list[SharedScores]:
     """Looks for the first two signs."""
     scores = dataset.scores(target)
     columns = pd.concat([dataset.videos[["file", "url", "action"]], dataset.others], axis=1)
@@ -107,7 +107,7 @@ def _by_column(name: str, cells: "pd.Series[str]", scores: Floats) -> SharedScor
     is_pair = np.diff(sets[rows]) == 0
     if len(np.unique(sets[rows])) < MIN_SETS or not is_pair.any():
         return None
-    agreement = _Agreement.of(np.diff(scores[rows])[is_pair] == 0, scores)
+    agreement = _ScoreAgreement.of(np.diff(scores[rows])[is_pair] == 0, scores)
     if not agreement.is_significant or agreement.kappa < KAPPA_IN_COLUMN:
         return None
     # A column such as the number of hits only restates the score.
@@ -123,7 +123,7 @@ def _by_place(scores: Floats) -> SharedScores | None:
     changes = steps[steps != 0]
     if len(changes) < MIN_SETS or max(np.mean(changes > 0), np.mean(changes < 0)) >= SORTED_SHARE:
         return None
-    agreement = _Agreement.of(steps == 0, scores)
+    agreement = _ScoreAgreement.of(steps == 0, scores)
     is_far = agreement.kappa >= KAPPA_OF_NEIGHBOURS or agreement.times_chance >= TIMES_CHANCE
     if not (agreement.is_significant and is_far):
         return None
@@ -140,7 +140,7 @@ def _by_period(scores: Floats) -> SharedScores | None:
         period, rest = divmod(len(values), captions)
         if rest or period < MIN_SETS or not np.ptp(values[:period]):
             continue
-        agreement = _Agreement.of(values[period:] == values[:-period], scores)
+        agreement = _ScoreAgreement.of(values[period:] == values[:-period], scores)
         if agreement.is_significant and agreement.kappa == 1:
             sets = np.full(len(scores), NO_SET)
             sets[rows] = np.arange(len(rows)) % period
@@ -148,7 +148,7 @@ def _by_period(scores: Floats) -> SharedScores | None:
     return None
 
 
-class _Agreement(NamedTuple):
+class _ScoreAgreement(NamedTuple):
     """How often some pairs of rows have one score, beside how often any two rows do."""
 
     kappa: float
@@ -156,7 +156,7 @@ class _Agreement(NamedTuple):
     is_significant: bool
 
     @classmethod
-    def of(cls, agrees: Sequence[bool] | np.ndarray, scores: Floats) -> "_Agreement":
+    def of(cls, agrees: Sequence[bool] | np.ndarray, scores: Floats) -> "_ScoreAgreement":
         counts = np.unique(scores[np.isfinite(scores)], return_counts=True)[1]
         chance = float(counts @ counts / counts.sum() ** 2)
         share = float(np.mean(agrees))

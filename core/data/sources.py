@@ -1,4 +1,4 @@
-"""The entry to `core.data`: chooses the reader for a user's path, and returns a `Dataset`."""
+"""The entry to `core.data`: chooses the reader for a user's path, and returns a `VideoDataset`."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -8,7 +8,7 @@ import pandas as pd
 
 from core.arrays import Ints
 from core.data.clips import holds_media
-from core.data.dataset import Dataset, Ids
+from core.data.dataset import Ids, VideoDataset
 from core.data.folds import with_folds
 from core.data.media_folder import media_files, read_media_folder
 from core.data.mediaeval import MEMENTO_FILES, find_files, read_mediaeval, read_memento_release
@@ -33,7 +33,7 @@ def read_dataset(
     scores: Source | None = None,
     choices: Choices = Choices(),
     splits: Mapping[str, Source] | None = None,
-) -> Dataset:
+) -> VideoDataset:
     """Reads a DataFrame, a table, a published layout, or a folder of clips or pictures.
 
     `splits` are further tables, as `dev` and `test`.
@@ -67,7 +67,7 @@ def read_dataset(
 
 def read_measurements(
     source: Path | pd.DataFrame, choices: Choices = Choices(), media: Path | None = None
-) -> Dataset:
+) -> VideoDataset:
     """Reads any number of scored items, to check a model against. They get units, and no folds.
 
     With `media`, the rows name clips or pictures in that folder, and need no captions.
@@ -85,7 +85,7 @@ def read_measurements(
     return replace(dataset, videos=dataset.videos.assign(unit=units))
 
 
-def _read_own(table: Table, scored: Table | None, splits: list[Table]) -> Dataset:
+def _read_own(table: Table, scored: Table | None, splits: list[Table]) -> VideoDataset:
     dataset = with_folds(read_items(table, scored, splits), table.name)
     if not table.path:
         return dataset

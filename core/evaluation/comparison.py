@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Floats, Mask
-from core.data.dataset import Dataset
+from core.data.dataset import VideoDataset
 from core.errors import UserError
 from core.evaluation.correlation import MIN_PAIRS, margin, ranks
 from core.evaluation.least_squares import Partialled
@@ -43,7 +43,7 @@ class Evaluated(Protocol):
 
 
 @dataclass(frozen=True)
-class Comparison:
+class PairedComparison:
     """The Spearman correlation of `first` less that of `second`, with its paired 95% interval."""
 
     first: str
@@ -71,13 +71,13 @@ class Comparison:
         return f"{self.first if self.ci_low > 0 else self.second} is better: {figures}."
 
 
-def common_videos(dataset: Dataset, runs: Sequence[Evaluated], split: str) -> Mask:
+def common_videos(dataset: VideoDataset, runs: Sequence[Evaluated], split: str) -> Mask:
     """Marks the split's scored videos that every one of the runs predicts."""
     values = [dataset.scores(runs[0].target), *(run.predictions for run in runs)]
     return np.asarray(dataset.judged_in(split) & np.isfinite(values).all(axis=0))
 
 
-def compare_stored(first: Evaluated, second: Evaluated, split: str) -> Comparison | None:
+def compare_stored(first: Evaluated, second: Evaluated, split: str) -> PairedComparison | None:
     """Compares two runs by their stored bootstrap replicates. None unless those are paired."""
     one, other = first.metrics[split], second.metrics[split]
     alike = (one.within_folds, one.freedom) == (other.within_folds, other.freedom)
@@ -88,7 +88,9 @@ def compare_stored(first: Evaluated, second: Evaluated, split: str) -> Compariso
     )
 
 
-def compare(dataset: Dataset, first: Evaluated, second: Evaluated, split: str) -> Comparison:
+def compare(
+    dataset: VideoDataset, first: Evaluated, second: Evaluated, split: str
+) -> PairedComparison:
     """Compares two runs by a paired cluster bootstrap, on the videos that both cover."""
     rows = common_videos(dataset, [first, second], split)
     result = None
@@ -103,7 +105,7 @@ def compare(dataset: Dataset, first: Evaluated, second: Evaluated, split: str) -
     return result
 
 
-def difference_of(first: Evaluated, second: Evaluated, paired: bool) -> Comparison:
+def difference_of(first: Evaluated, second: Evaluated, paired: bool) -> PairedComparison:
     """Compares out-of-fold correlations that have different targets or data sets.
 
     They are `paired` if both are on the same videos. Otherwise their errors are independent.
@@ -119,14 +121,14 @@ def difference_of(first: Evaluated, second: Evaluated, paired: bool) -> Comparis
     difference = one.spearman - other.spearman
     half = margin(error, degrees, cross_validated=True)
     videos = one.n if paired else one.n + other.n
-    return Comparison(
+    return PairedComparison(
         first.name, second.name, videos, difference, difference - half, difference + half
     )
 
 
 def _afresh(
-    dataset: Dataset, first: Evaluated, second: Evaluated, split: str, rows: Mask
-) -> Comparison | None:
+    dataset: VideoDataset, first: Evaluated, second: Evaluated, split: str, rows: Mask
+) -> PairedComparison | None:
     human = dataset.scores(first.target)[rows]
     folds = dataset.folds[rows] if _is_within_folds(first, second, split) else None
     one, other = (
@@ -138,7 +140,7 @@ def _afresh(
 
 def _paired(
     first: Evaluated, second: Evaluated, split: str, *measured: tuple[Metrics, Floats]
-) -> Comparison | None:
+) -> PairedComparison | None:
     (one, one_replicates), (other, other_replicates) = measured
     if one.spearman is None or other.spearman is None or one.freedom is None:
         return None
@@ -147,11 +149,11 @@ def _paired(
     half = margin(error, one.freedom, one.within_folds)
     ends = difference - half, difference + half
     comparable = split != "oof" or (first.out_of_fold and second.out_of_fold)
-    return Comparison(first.name, second.name, one.n, difference, *ends, comparable)
+    return PairedComparison(first.name, second.name, one.n, difference, *ends, comparable)
 
 
 def compare_slices(
-    dataset: Dataset, slices: Slices, first: Evaluated, second: Evaluated, split: str
+    dataset: VideoDataset, slices: Slices, first: Evaluated, second: Evaluated, split: str
 ) -> pd.DataFrame:
     """Measures how many percentile points nearer the human rank `first` is, in each slice."""
     rows, ranked = _ranks_of_pair(dataset, first, second, split)
@@ -164,7 +166,7 @@ def compare_slices(
 
 
 def accuracy_by_slice(
-    dataset: Dataset, slices: Slices, kind: str, run: Evaluated, split: str
+    dataset: VideoDataset, slices: Slices, kind: str, run: Evaluated, split: str
 ) -> list[tuple[str, Metrics]]:
     """Returns the run's correlation inside each of the largest slices of one kind."""
     covered = common_videos(dataset, [run], split)
@@ -181,7 +183,7 @@ def accuracy_by_slice(
 
 
 def winning_videos(
-    dataset: Dataset, first: Evaluated, second: Evaluated, split: str, most: int
+    dataset: VideoDataset, first: Evaluated, second: Evaluated, split: str, most: int
 ) -> pd.DataFrame:
     """Returns up to `most` videos on which each run most beats the other, by the video's row.
 
@@ -230,7 +232,9 @@ class Addition:
         )
 
 
-def additions(dataset: Dataset, first: Evaluated, second: Evaluated, split: str) -> list[Addition]:
+def additions(
+    dataset: VideoDataset, first: Evaluated, second: Evaluated, split: str
+) -> list[Addition]:
     """Measures what each of two runs knows of the human scores that the other does not."""
     rows, (human, of_first, of_second) = _ranks_of_pair(dataset, first, second, split)
     units, is_cross_validated = dataset.units[rows], _is_within_folds(first, second, split)
@@ -257,7 +261,7 @@ def _is_within_folds(first: Evaluated, second: Evaluated, split: str) -> bool:
 
 
 def _ranks_of_pair(
-    dataset: Dataset, first: Evaluated, second: Evaluated, split: str
+    dataset: VideoDataset, first: Evaluated, second: Evaluated, split: str
 ) -> tuple[Mask, list[Floats]]:
     """Returns the common videos, and their ranks by human score, by `first` and by `second`."""
     rows = common_videos(dataset, [first, second], split)
@@ -271,7 +275,7 @@ def _gains(human: Floats, first: Floats, second: Floats) -> Floats:
     return np.asarray(100 * (np.abs(second - human) - np.abs(first - human)))
 
 
-def rank_differences(dataset: Dataset, first: Evaluated, second: Evaluated) -> Floats:
+def rank_differences(dataset: VideoDataset, first: Evaluated, second: Evaluated) -> Floats:
     """Returns the percentile from `first` less that from `second`, for common training videos."""
     rows = common_videos(dataset, [first, second], "oof")
     one, other = (ranks(run.predictions[rows], dataset.folds[rows]) for run in (first, second))
@@ -280,7 +284,7 @@ def rank_differences(dataset: Dataset, first: Evaluated, second: Evaluated) -> F
     return differences
 
 
-def errors_of(dataset: Dataset, run: Evaluated, on_scale: bool) -> Floats:
+def errors_of(dataset: VideoDataset, run: Evaluated, on_scale: bool) -> Floats:
     """Returns each prediction less its human score. A run not `on_scale` is rescaled linearly."""
     human = dataset.scores(run.target)
     predicted = run.predictions
@@ -290,7 +294,7 @@ def errors_of(dataset: Dataset, run: Evaluated, on_scale: bool) -> Floats:
     return np.asarray(predicted - human)
 
 
-def agreement(dataset: Dataset, runs: Sequence[Evaluated], split: str) -> pd.DataFrame:
+def agreement(dataset: VideoDataset, runs: Sequence[Evaluated], split: str) -> pd.DataFrame:
     """Returns the Spearman correlation of each run's predictions with each other's."""
     rows = common_videos(dataset, runs, split)
     within = any(run.metrics[split].within_folds for run in runs)

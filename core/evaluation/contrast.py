@@ -13,7 +13,7 @@ import pandas as pd
 
 from core.arrays import Floats, Ints, Mask
 from core.data.covariates import as_numbers
-from core.data.dataset import Dataset
+from core.data.dataset import VideoDataset
 from core.errors import UserError, counted, name_some
 from core.evaluation.correlation import interval_decimals, margin
 from core.evaluation.least_squares import Partialled
@@ -72,7 +72,7 @@ class HeldFixed:
 
 
 @dataclass(frozen=True)
-class Contrast:
+class WordContrast:
     """The mean human score of one set of videos less that of another, with its 95% interval.
 
     Attributes:
@@ -201,14 +201,14 @@ class Contrast:
 
 
 def contrast(
-    dataset: Dataset,
+    dataset: VideoDataset,
     index: VideoIndex,
     target: str,
     words: Sequence[str],
     against: Sequence[str] = (),
     fixed: HeldFixed | None = None,
     split: str = "train",
-) -> Contrast:
+) -> WordContrast:
     """Compares the videos that have any of `words`, in any inflection, with another set."""
     if not words:
         raise UserError("Give at least one word to test.")
@@ -256,7 +256,7 @@ def contrast(
         "unit": units,
     }
     renamed = all_columns.rename(columns=lambda name: f"input_{name}" if name in videos else name)
-    return Contrast(
+    return WordContrast(
         words=list(words),
         against=list(against),
         adjust=fixed.names,

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Floats
-from core.data.dataset import Dataset
+from core.data.dataset import VideoDataset
 from core.errors import UserError, name_some
 from core.evaluation.correlation import MIN_PAIRS
 from core.numbers import plain_number
@@ -19,7 +19,7 @@ class Submission(NamedTuple):
 
 
 def submission(
-    dataset: Dataset,
+    dataset: VideoDataset,
     target: str,
     predictions: pd.DataFrame,
     split: str,
@@ -66,7 +66,9 @@ def _middle_width(errors: Floats) -> float:
     return float(np.ptp(np.quantile(errors, [0.1, 0.9])))
 
 
-def _held_out_width(dataset: Dataset, target: str, predicted: Floats, out_of_fold: bool) -> float:
+def _held_out_width(
+    dataset: VideoDataset, target: str, predicted: Floats, out_of_fold: bool
+) -> float:
     """Returns the width that holds 80% of held-out errors, after a linear calibration.
 
     With nothing held out, no skill is shown, and the errors are those of guessing the mean.
@@ -81,7 +83,7 @@ def _held_out_width(dataset: Dataset, target: str, predicted: Floats, out_of_fol
     return _middle_width(errors)
 
 
-def folds_csv(dataset: Dataset) -> str:
+def folds_csv(dataset: VideoDataset) -> str:
     """Returns each training video's id and fold, as CSV."""
     train = dataset.videos[dataset.in_split("train")]
     return to_csv(train[["id", "fold"]].rename(columns={"id": "video_id"}))

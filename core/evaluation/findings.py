@@ -1,6 +1,6 @@
 """The paper's claims with our evidence for each, as the page, the command and the docs show them.
 
-`core.store.paper` works them out from a cache.
+`core.paper` works them out from a cache.
 """
 
 from collections import Counter, defaultdict

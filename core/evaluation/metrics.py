@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Floats, Ints
-from core.data.dataset import FOLDS, Dataset
+from core.data.dataset import FOLDS, VideoDataset
 from core.evaluation.correlation import (
     MIN_PAIRS,
     centred,
@@ -64,7 +64,7 @@ class Evaluation:
 
 
 def evaluate(
-    dataset: Dataset,
+    dataset: VideoDataset,
     target: str,
     predictions: pd.DataFrame,
     *,
@@ -135,7 +135,7 @@ def correlate(
     return replace(metrics, spearman=estimate, ci_low=low, ci_high=high, pearson=linear), replicates
 
 
-def noise_ceiling(dataset: Dataset, target: str, split: str) -> float | None:
+def noise_ceiling(dataset: VideoDataset, target: str, split: str) -> float | None:
     """Estimates the correlation that the true scores would reach with these noisy human ones."""
     if f"annotations_{target}" not in dataset.videos:
         return math.sqrt(dataset.reliability.get(target, 0)) or None
@@ -148,7 +148,7 @@ def noise_ceiling(dataset: Dataset, target: str, split: str) -> float | None:
     return float(np.sqrt(reliability)) if 0 < reliability <= 1 else None
 
 
-def sampling_variances(dataset: Dataset, target: str) -> Floats:
+def sampling_variances(dataset: VideoDataset, target: str) -> Floats:
     """Returns the binomial variance of each hit rate, on the target's scale.
 
     NaN with under two viewers.

@@ -13,7 +13,7 @@ from scipy import sparse
 
 from core.arrays import Ints, Sparse
 from core.data.covariates import MAX_CATEGORIES, caption_lengths, categories, own_columns
-from core.data.dataset import Dataset
+from core.data.dataset import VideoDataset
 from core.numbers import plain_number
 from core.text.english import lemma_of
 from core.text.index import VideoIndex
@@ -38,7 +38,7 @@ class Slices:
 
 
 def make_slices(
-    dataset: Dataset, index: VideoIndex, topics: Ints, topic_names: list[str]
+    dataset: VideoDataset, index: VideoIndex, topics: Ints, topic_names: list[str]
 ) -> Slices:
     """Groups the videos by topic, action, common word, length and each of the user's columns."""
     groups: list[tuple[str, str, str, Ints]] = [

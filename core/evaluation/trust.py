@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.arrays import Floats, Mask
-from core.data.dataset import Dataset
+from core.data.dataset import VideoDataset
 from core.evaluation.metrics import Metrics, sampling_variances
 
 MAX_BINS, MIN_BIN_SIZE = 10, 10
@@ -43,7 +43,7 @@ class Trust:
     panel: float | None = None
 
 
-def measure_trust(dataset: Dataset, target: str, predicted: Floats, oof: Metrics) -> Trust:
+def measure_trust(dataset: VideoDataset, target: str, predicted: Floats, oof: Metrics) -> Trust:
     """Summarises the out-of-fold predictions. `predicted` has one a video, and NaN for none."""
     rows = dataset.scored_in("oof", target) & np.isfinite(predicted)
     bins = calibration_bins(dataset.scores(target)[rows], predicted[rows])
@@ -65,7 +65,7 @@ def calibration_bins(human: Floats, predicted: Floats) -> list[Bin]:
     ]
 
 
-def _panel(dataset: Dataset, target: str, rows: Mask, pearson: float | None) -> float | None:
+def _panel(dataset: VideoDataset, target: str, rows: Mask, pearson: float | None) -> float | None:
     """Returns the number of viewers whose hit rate follows the true scores as well as the model."""
     if f"annotations_{target}" not in dataset.videos or not pearson or pearson < 0:
         return None

@@ -18,7 +18,7 @@ from core.text.people import is_about_people, people_group
 RELATED = 10
 
 
-class Verdict(StrEnum):
+class TermVerdict(StrEnum):
     """How far a term's weight can be trusted. Each value is the wording that lists use."""
 
     STABLE = "stable"
@@ -45,12 +45,12 @@ class Evidence:
     mean_with: float = math.nan
 
     @property
-    def verdict(self) -> Verdict:
+    def verdict(self) -> TermVerdict:
         if self.videos is None:
-            return Verdict.ESTIMATED
+            return TermVerdict.ESTIMATED
         if self.stable:
-            return Verdict.STABLE
-        return Verdict.FROM_COMPANY if self.lead_is_clear else Verdict.CHANCE
+            return TermVerdict.STABLE
+        return TermVerdict.FROM_COMPANY if self.lead_is_clear else TermVerdict.CHANCE
 
     def videos_sentence(self, model: ModelFacts) -> str:
         """Says in everyday words how the term's videos fared."""
@@ -59,7 +59,7 @@ class Evidence:
             return f"That {_is_estimated(model)}"
         if math.isnan(self.lead):
             return f"All {self.videos:,} training {things} use it, so it tells none of them apart."
-        doubt = ", which could be chance" if self.verdict is Verdict.CHANCE else ""
+        doubt = ", which could be chance" if self.verdict is TermVerdict.CHANCE else ""
         return (
             f"{things.capitalize()} described with it {difference_phrase(self.lead, model)} than "
             f"the rest ({self.videos:,} {things}){doubt}."
@@ -70,9 +70,9 @@ class Evidence:
         if self.videos is None:
             return f"Its weight {_is_estimated(model)}"
         lead = self.videos_sentence(model).removesuffix(".")
-        if math.isnan(self.lead) or self.verdict is Verdict.CHANCE:
+        if math.isnan(self.lead) or self.verdict is TermVerdict.CHANCE:
             return f"{lead}."
-        if self.verdict is Verdict.STABLE and self.weight * self.lead > 0:
+        if self.verdict is TermVerdict.STABLE and self.weight * self.lead > 0:
             return f"{lead}. The pattern is stable."
         if self.weight * self.lead < 0:
             return (

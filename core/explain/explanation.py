@@ -1,8 +1,9 @@
-"""`Explanation` and its parts: the records in which a model returns a score and its reasons."""
+"""`VideoExplanation` and its parts: the records that hold a score and its reasons."""
 
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
+from core.evaluation.fidelity import Fidelity
 from core.explain.score_format import ScoreFormat
 
 Status = Literal[
@@ -60,22 +61,6 @@ class SimilarVideo(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Fidelity:
-    """How well words mimic something: Pearson's correlation on held-out videos."""
-
-    of: str
-    """What they mimic, such as "the errors of mine"."""
-    value: float
-    ci_low: float
-    ci_high: float
-    n: int
-
-    @property
-    def is_clear(self) -> bool:
-        return self.ci_low > 0
-
-
-@dataclass(frozen=True)
 class ModelFacts:
     """What a score was fitted on, and the model's out-of-fold accuracy on such input."""
 
@@ -108,7 +93,7 @@ class ModelFacts:
 
 
 @dataclass(frozen=True)
-class Explanation:
+class VideoExplanation:
     """One video's captions, words and figures."""
 
     captions: list[str]

@@ -7,7 +7,7 @@ from operator import itemgetter
 
 import numpy as np
 
-from core.explain.explanation import Explanation, ModelFacts
+from core.explain.explanation import ModelFacts, VideoExplanation
 from core.text.people import is_about_people
 from core.text.wordlists import MINOR_WORDS
 
@@ -22,7 +22,7 @@ def is_slight(contribution: float, model: ModelFacts) -> bool:
     return abs(contribution) < SLIGHT * model.step
 
 
-def rounded(explanation: Explanation, digits: int) -> Explanation:
+def rounded(explanation: VideoExplanation, digits: int) -> VideoExplanation:
     """Rounds the explanation to `digits` decimals, so that the contributions still add up."""
     if explanation.score is None:
         return explanation
@@ -44,7 +44,9 @@ def rounded(explanation: Explanation, digits: int) -> Explanation:
     return replace(explanation, score=score, baseline=baseline, words=words)
 
 
-def word_totals(explanation: Explanation, without: Collection[str] = ()) -> list[tuple[str, float]]:
+def word_totals(
+    explanation: VideoExplanation, without: Collection[str] = ()
+) -> list[tuple[str, float]]:
     """Returns each content word as first typed, with all that it contributes, highest first."""
     totals: dict[str, tuple[str, float]] = {}
     for word in explanation.words:
@@ -54,7 +56,7 @@ def word_totals(explanation: Explanation, without: Collection[str] = ()) -> list
     return sorted(totals.values(), key=itemgetter(1), reverse=True)
 
 
-def repeats_with_both_signs(explanation: Explanation) -> bool:
+def repeats_with_both_signs(explanation: VideoExplanation) -> bool:
     """Returns whether some word raises the score in one place, and lowers it in another."""
     notable = [
         one for one in explanation.words if not is_slight(one.contribution, explanation.model)
@@ -63,7 +65,7 @@ def repeats_with_both_signs(explanation: Explanation) -> bool:
     return any(one.contribution * totals.get(one.text.casefold(), 0) < 0 for one in notable)
 
 
-def strongest_words(explanation: Explanation) -> tuple[list[str], list[str]]:
+def strongest_words(explanation: VideoExplanation) -> tuple[list[str], list[str]]:
     """Returns the words that raise the score most, and those that lower it most."""
     totals = word_totals(explanation, without=explanation.never_named)
     return (
@@ -72,7 +74,7 @@ def strongest_words(explanation: Explanation) -> tuple[list[str], list[str]]:
     )
 
 
-def headline_words(explanation: Explanation) -> tuple[str, str]:
+def headline_words(explanation: VideoExplanation) -> tuple[str, str]:
     """Returns the word that raises the score most, and the one that lowers it most.
 
     Only the largest word is named, so at least one is "". It must be well supported, not slight,
@@ -94,7 +96,7 @@ class Edit:
     after: str
 
 
-def edits_between(before: Explanation, after: Explanation) -> list[Edit]:
+def edits_between(before: VideoExplanation, after: VideoExplanation) -> list[Edit]:
     """Returns the words that changed. Empty if the second caption is a new one, and not an edit."""
     old, new = ([word.term for word in one.words] for one in (before, after))
     matcher = SequenceMatcher(None, old, new, autojunk=False)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from core.limits import MIN_VIDEOS
+from core.models.words.word_model import OF_THINGS
 from core.text.english import lemmas_of
 from core.text.tokens import split_list, split_words
 from core.text.withheld import classes_people
@@ -15,7 +16,6 @@ COLUMNS = ["term", "weight", "videos", "low", "high", "stable", "inferred"]
 COLUMNS += ["lead", "lead_low", "lead_high"]
 FORMS_A_WORD = 4
 # A column of the terms of a model that was fitted on the user's own data with words withheld.
-OF_THINGS = "of_things"
 
 
 def with_leads(table: pd.DataFrame) -> pd.DataFrame:

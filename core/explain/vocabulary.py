@@ -1,6 +1,5 @@
 """Gives each word its status in a model, and flags text that is unlike the training captions."""
 
-import math
 from collections import ChainMap
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -11,6 +10,7 @@ import numpy as np
 from core.arrays import Ints, Mask
 from core.explain.explanation import Status, Word
 from core.limits import MIN_VIDEOS
+from core.models.bounds import SENTENCE_WORDS, Bounds
 from core.text import scene_classifier
 from core.text.names import has_name_capitals
 from core.text.scan import Scan
@@ -31,33 +31,8 @@ NOT_ENGLISH = (
 )
 STATUSES: tuple[Status, ...] = get_args(Status)
 OBSERVED, INFERRED, IGNORED, UNKNOWN, NEGATED, WITHHELD, NAME, REST = range(len(STATUSES))
-# A model is one of scenes if the classifier doubts at most this share of its training captions.
-MAX_DOUBTED = 0.05
-# Training captions with a limit below this are single words or names themselves.
-SENTENCE_WORDS = 6
 # A model may have no count for these, and they are commoner than any word that it counts.
 _OF_FUNCTION_WORDS = dict.fromkeys(FUNCTION_WORDS, 10**9)
-
-
-@dataclass(frozen=True)
-class Bounds:
-    """What the training captions are like.
-
-    Attributes:
-        most_words: A caption with more words is far longer than they are.
-        are_scenes: Whether they describe what is seen, unlike slogans or prose.
-    """
-
-    most_words: float = math.inf
-    are_scenes: bool = False
-
-    @classmethod
-    def of(cls, scanned: Scan, captions: int) -> "Bounds":
-        """Measures so many scanned training captions."""
-        lengths = np.bincount(scanned.caption, minlength=captions)
-        most_words = 1.5 * float(np.quantile(lengths, 0.99))
-        doubted = np.mean(scene_classifier.margins(scanned, captions) < 0)
-        return cls(most_words, bool(doubted <= MAX_DOUBTED and most_words >= SENTENCE_WORDS))
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from core.explain import wording
-from core.explain.evidence import Evidence, Verdict
-from core.explain.explanation import Explanation
+from core.explain.evidence import Evidence, TermVerdict
+from core.explain.explanation import VideoExplanation
 from core.explain.figures import rounded
 
 WHY_NOTHING = {
@@ -41,7 +41,7 @@ class WordCard:
     elsewhere: str = ""
 
 
-def word_card(explanation: Explanation, position: int, evidence: Evidence | None) -> WordCard:
+def word_card(explanation: VideoExplanation, position: int, evidence: Evidence | None) -> WordCard:
     """Returns the card of the word at `position`. A black box has no `evidence`."""
     word, model = explanation.words[position], explanation.model
     if explanation.exact and not word.known:
@@ -58,7 +58,7 @@ def word_card(explanation: Explanation, position: int, evidence: Evidence | None
     if word.term in explanation.used_differently:
         return WordCard(word.text, word.term, here, USED_DIFFERENTLY)
     elsewhere = evidence.videos_sentence(model)
-    if total * evidence.lead < 0 and evidence.verdict is not Verdict.ESTIMATED:
+    if total * evidence.lead < 0 and evidence.verdict is not TermVerdict.ESTIMATED:
         why = CREDITS_OTHERS if evidence.weight * evidence.lead < 0 else READS_CONTEXT
         elsewhere += f" {OPPOSITE_SIGNS} {why}"
     elif evidence.stable and total:

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from core.data.dataset import TARGET_LABELS
 from core.data.mediaeval import MEMENTO_SOURCE
 from core.errors import counted
+from core.evaluation.fidelity import Fidelity
 from core.evaluation.findings import Explained
 from core.evaluation.variance import ErrorProfile
 from core.evaluation.verdicts import NEGLIGIBLE, WEAK_BELOW
-from core.explain.explanation import Explanation, Fidelity, ModelFacts
+from core.explain.explanation import ModelFacts, VideoExplanation
 from core.explain.figures import Edit
 from core.explain.score_format import ScoreFormat
 
@@ -101,7 +102,7 @@ def score_sentence(score: float, model: ModelFacts) -> str:
     return f"About {ours} in 100 viewers would recognise it; the average is {average}."
 
 
-def standing_sentence(explanation: Explanation) -> str:
+def standing_sentence(explanation: VideoExplanation) -> str:
     """Says where a score stands, without a second percentage beside it."""
     model = explanation.model
     if model.fidelity or not model.format.is_percent or explanation.score is None:
@@ -121,7 +122,7 @@ def trust_sentence(pairs_right: float, panel: float | None, model: ModelFacts) -
     )
 
 
-def together_sentence(together: Explanation, alone: Sequence[Explanation]) -> str:
+def together_sentence(together: VideoExplanation, alone: Sequence[VideoExplanation]) -> str:
     """Says why a combined score lies outside those of its wordings. Empty if it does not."""
     digits = together.model.format.score_digits
     scores = [round(one.score, digits) for one in alone if one.score is not None]
@@ -169,7 +170,7 @@ def wording_sentence(gap: float, model: ModelFacts) -> str:
     )
 
 
-def main_caveat(explanation: Explanation) -> str:
+def main_caveat(explanation: VideoExplanation) -> str:
     """Returns the one thing to say beside a score.
 
     Slips come first, since they cause most other doubts.
@@ -181,7 +182,7 @@ def main_caveat(explanation: Explanation) -> str:
     return spelling or next(iter(warnings), "")
 
 
-def spelling_sentence(explanation: Explanation) -> str:
+def spelling_sentence(explanation: VideoExplanation) -> str:
     """Offers known words for the unknown ones that may be slips."""
     offers = [f"“{known}” for “{typed}”" for typed, known in explanation.spellings.items()]
     return f"Did you mean {', '.join(offers[:6])}?" if offers else ""
@@ -250,7 +251,7 @@ def item_noun(model: ModelFacts) -> str:
     return "video" if model.target in TARGET_LABELS else "item"
 
 
-def rank_sentence(explanation: Explanation) -> str:
+def rank_sentence(explanation: VideoExplanation) -> str:
     """Says where the score ranks among the human scores of the training videos."""
     assert explanation.percentile is not None
     model = explanation.model

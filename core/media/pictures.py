@@ -1,6 +1,7 @@
 """Still pictures: reading them upright, and keeping them as JPEG."""
 
 import io
+import re
 import warnings
 from contextlib import suppress
 from pathlib import Path
@@ -21,6 +22,8 @@ BLANK_DEVIATION = 2
 # A drawing on a clear ground is put on black if it is lighter than this, and otherwise on white.
 LIGHT = 200
 WHITES = (1, 2**8 - 1, 2**12 - 1, 2**16 - 1)
+# The codes of PQ and HLG in ITU-T H.273.
+HDR_TRANSFERS = (16, 18)
 
 pillow_heif.register_heif_opener()
 
@@ -31,6 +34,7 @@ def read_picture(path: Path) -> Image.Image:
     try:
         with warnings.catch_warnings(action="ignore"), Image.open(path, formats=FORMATS) as opened:
             check_pixels(path.name, *opened.size)
+            _refuse_hdr(path, opened)
             opened.draft(None, (2 * KEYFRAME_SIDE, 2 * KEYFRAME_SIDE))
             picture = _upright(opened)
     except Image.DecompressionBombError as error:
@@ -48,6 +52,16 @@ def read_picture(path: Path) -> Image.Image:
     is_light = ImageStat.Stat(picture.convert("L"), picture.getchannel("A")).mean[0] > LIGHT
     ground = Image.new("RGBA", picture.size, "black" if is_light else "white")
     return Image.alpha_composite(ground, picture).convert("RGB")
+
+
+def _refuse_hdr(path: Path, opened: Image.Image) -> None:
+    """Refuses a still whose levels are PQ or HLG. They would be read as a dull, dark picture."""
+    transfer = opened.info.get("nclx_profile", {}).get("transfer_characteristics")
+    if opened.format == "AVIF":  # Pillow does not give the box that describes its colours.
+        box = re.search(rb"colrnclx..(..)", path.read_bytes(), re.DOTALL)
+        transfer = box and int.from_bytes(box[1])
+    if transfer in HDR_TRANSFERS:
+        raise UnreadableMediaError(f"{path.name} is an HDR picture. Export it as JPEG or PNG.")
 
 
 def _upright(opened: Image.Image) -> Image.Image:

@@ -11,7 +11,7 @@ from core.data.covariates import as_numbers
 from core.models.paths import PathRegressor, Setting, penalties
 from core.models.videos import Videos
 from core.models.words.lexicon import Lexicon
-from core.models.words.regressor import WordRegressor
+from core.models.words.regressor import LexiconRegressor
 from core.models.words.term_weighting import TermPath
 
 # Beside words, the columns get this light penalty, and only that of the words is tuned.
@@ -55,7 +55,7 @@ class CovariateRidge(PathRegressor):
 class WordsAndCovariates(CovariateRidge):
     """One ridge on the columns and on the words of `lexicon`. `penalty` is that of the words."""
 
-    settings = WordRegressor.settings
+    settings = LexiconRegressor.settings
 
     def fit_path(self, X: Videos, y: Floats, settings: Sequence[Setting]) -> CovariatePath:
         """Fits the words' values and the columns' weights jointly, for each setting.

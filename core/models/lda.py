@@ -44,12 +44,48 @@ class TopicModel:
 
     def _infer(self, counts: Sparse) -> Floats:
         """Runs variational inference from an even start, where gensim's own starts at random."""
-        gamma = np.ones((counts.shape[0], self.emissions.shape[1]), np.float32)
-        for _ in range(ITERATIONS):
-            exp_log_theta = np.exp(digamma(gamma))
-            shares = normalised_counts(counts, exp_log_theta, self.emissions, 1e-30)
-            gamma = self.prior + exp_log_theta * (shares @ self.emissions)
+        start = np.ones((counts.shape[0], self.emissions.shape[1]), np.float32)
+        gamma = e_step(counts, start, self.emissions, self.prior, ITERATIONS)
         return np.asarray(gamma / gamma.sum(axis=1, keepdims=True))
+
+
+def e_step(
+    counts: Sparse,
+    start: Floats,
+    exp_log_beta: Floats,
+    prior: Floats | float,
+    iterations: int,
+    tolerance: float = 0,
+    epsilon: float = 1e-30,
+) -> Floats:
+    """Runs LDA's variational E-step, and returns gamma, of shape (texts, topics).
+
+    Args:
+        counts: Word counts, of shape (texts, words).
+        start: The first value of gamma.
+        exp_log_beta: exp E[log beta], of shape (words, topics).
+        prior: The Dirichlet prior of a text's topic proportions.
+        iterations: The most updates of a text.
+        tolerance: A text is no longer updated once its gamma changes by less than this, on average.
+        epsilon: As in `normalised_counts`.
+    """
+    gamma, unsettled = start.copy(), np.arange(len(start))
+    for _ in range(iterations):
+        earlier = gamma[unsettled]
+        exp_log_theta = exp_expected_log(earlier)
+        shares = normalised_counts(counts, exp_log_theta, exp_log_beta, epsilon)
+        gamma[unsettled] = updated = prior + exp_log_theta * (shares @ exp_log_beta)
+        is_moving = np.abs(updated - earlier).mean(axis=1) >= tolerance
+        if not is_moving.any():
+            break
+        if not is_moving.all():
+            counts, unsettled = counts[is_moving], unsettled[is_moving]
+    return gamma
+
+
+def exp_expected_log(gamma: Floats) -> Floats:
+    """Returns exp E[log theta], where each row of `gamma` gives a Dirichlet distribution."""
+    return np.asarray(np.exp(digamma(gamma) - digamma(gamma.sum(axis=1, keepdims=True))))
 
 
 def normalised_counts(

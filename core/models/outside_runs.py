@@ -7,7 +7,7 @@ import pandas as pd
 from sklearn.utils import indexable
 
 from core.arrays import Floats, Ints
-from core.data.dataset import Dataset
+from core.data.dataset import VideoDataset
 from core.errors import UserError, name_some
 from core.models.validation import CrossValidation, cross_validate
 from core.tables.cells import as_cell
@@ -17,7 +17,9 @@ from core.tables.values import match_ids
 _BY_POSITION = "in the order of `data.videos`"
 
 
-def predict_on_folds(dataset: Dataset, target: str, estimator: Any, X: Any) -> dict[str, float]:
+def predict_on_folds(
+    dataset: VideoDataset, target: str, estimator: Any, X: Any
+) -> dict[str, float]:
     """Predicts by id: out-of-fold on train, and with a model of all of train elsewhere."""
     if not (hasattr(estimator, "fit") and hasattr(estimator, "predict")):
         raise UserError("Give a scikit-learn regressor, or a Series of predictions by id.")
@@ -33,7 +35,7 @@ def predict_on_folds(dataset: Dataset, target: str, estimator: Any, X: Any) -> d
     return _by_id(dataset, rows, predicted)
 
 
-def predictions_of_series(dataset: Dataset, series: "pd.Series[Any]") -> dict[str, float]:
+def predictions_of_series(dataset: VideoDataset, series: "pd.Series[Any]") -> dict[str, float]:
     """Returns a Series as predictions by id. A missing value leaves that video uncovered."""
     if not pd.api.types.is_numeric_dtype(series):
         raise UserError("The Series does not hold numbers. Give one predicted score a video.")
@@ -42,7 +44,7 @@ def predictions_of_series(dataset: Dataset, series: "pd.Series[Any]") -> dict[st
     return _by_id(dataset, rows[known], series[known].to_numpy(float))
 
 
-def _by_id(dataset: Dataset, rows: Ints, values: Floats) -> dict[str, float]:
+def _by_id(dataset: VideoDataset, rows: Ints, values: Floats) -> dict[str, float]:
     if not len(values) or not np.isfinite(values).all():
         raise UserError("Some predictions are infinite or missing. Nothing was added.")
     return {dataset.ids[row]: float(value) for row, value in sorted(zip(rows, values, strict=True))}
@@ -52,7 +54,7 @@ def _is_id(name: object) -> bool:
     return name_key(str(name)) in ROLE_NAMES["id"]
 
 
-def _rows_of(dataset: Dataset, given: Any) -> Ints:
+def _rows_of(dataset: VideoDataset, given: Any) -> Ints:
     """Finds the video of each row of `given`, by the ids in its index or else by position."""
     every = np.arange(len(dataset.ids))
     train = np.flatnonzero(dataset.in_split("train"))
@@ -74,7 +76,7 @@ def _rows_of(dataset: Dataset, given: Any) -> Ints:
     )
 
 
-def _rows_by_id(dataset: Dataset, index: "pd.Index[Any]") -> Ints:
+def _rows_by_id(dataset: VideoDataset, index: "pd.Index[Any]") -> Ints:
     """Returns the data set's row for each id of `index`. Refuses unknown or ambiguous ones."""
     ids = pd.Index(match_ids(map(as_cell, index), set(dataset.ids)))
     rows = pd.Index(dataset.ids).get_indexer(ids)

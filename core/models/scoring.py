@@ -5,11 +5,11 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from core.data.dataset import Dataset
+from core.data.dataset import VideoDataset
 from core.evaluation.metrics import Metrics, evaluate
 from core.evaluation.resampling import REPLICATES
 from core.evaluation.trust import measure_trust
-from core.explain.vocabulary import Bounds
+from core.models.bounds import Bounds
 from core.models.calibration import MAX_LEVELS
 from core.models.text_model import Scoring
 from core.models.threads import map_in_threads
@@ -21,7 +21,7 @@ SAMPLE_VIDEOS = 1000
 
 
 def describe_scoring(
-    dataset: Dataset,
+    dataset: VideoDataset,
     target: str,
     validated: CrossValidationResult,
     metrics: dict[str, Metrics] | None = None,

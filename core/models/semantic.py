@@ -6,7 +6,7 @@ import numpy as np
 
 from core.arrays import Floats, Ints
 from core.models.kernel import KernelModel
-from core.models.text_model import Attribution, Origin, Scoring, TextModel
+from core.models.text_model import Attribution, Scoring, TextModel
 from core.neural.encoder import Encoder
 from core.text.scan import Scan
 from core.text.tokens import tokenize
@@ -27,10 +27,9 @@ class SemanticModel(TextModel):
         encoders: Sequence[Encoder],
         videos: dict[str, int],
         scoring: Scoring,
-        origin: Origin,
     ) -> None:
         """`caption_kernel`, if it is given, scores a lone caption."""
-        super().__init__(origin, scoring, videos)
+        super().__init__(scoring, videos)
         self.kernel, self.caption_kernel = kernel, caption_kernel or kernel
         self.encoders = encoders
 

@@ -14,7 +14,7 @@ import pandas as pd
 from sklearn.utils import _safe_indexing
 
 from core.arrays import Floats, Ints, Mask
-from core.data.dataset import Dataset
+from core.data.dataset import VideoDataset
 from core.errors import UnfittableError
 from core.evaluation.correlation import pearson, ranks
 from core.limits import MIN_SCORED_VIDEOS
@@ -44,7 +44,7 @@ class CrossValidation:
     units: Ints
 
     @classmethod
-    def of(cls, dataset: Dataset, target: str) -> "CrossValidation":
+    def of(cls, dataset: VideoDataset, target: str) -> "CrossValidation":
         """Returns the cross-validation of one target on a data set's train split."""
         scores = np.where(dataset.in_split("train"), dataset.scores(target), np.nan)
         captions = np.array(list(map(len, dataset.captions)))

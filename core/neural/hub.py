@@ -93,6 +93,8 @@ def _asking_hub(name: str) -> Iterator[None]:
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     try:
         yield
+    except UserError:
+        raise
     except GatedRepoError as error:
         raise UserError(
             f"The model '{name}' is gated. Accept its terms on its page of the hub, sign in with "

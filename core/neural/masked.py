@@ -24,7 +24,7 @@ BATCH_TOKENS = 768
 _ASKED: ContextVar[torch.Tensor] = ContextVar("asked")
 
 
-class Query(NamedTuple):
+class MaskedInput(NamedTuple):
     """Asks for the token at `position`, with the tokens from there to `stop` masked."""
 
     ids: list[int]
@@ -58,7 +58,9 @@ class MaskedModel:
         """Returns the paper's measure: one value a token, with only that token masked."""
         with DEVICE_LOCK:
             pieces = [self._pieces(text) for text in texts]
-            values = self.answer([Query(ids, at, at + 1) for ids, spans in pieces for at in spans])
+            values = self.answer(
+                [MaskedInput(ids, at, at + 1) for ids, spans in pieces for at in spans]
+            )
         return np.split(values, np.cumsum([len(spans) for _, spans in pieces], dtype=int))[:-1]
 
     def can_read(self, text: str) -> bool:
@@ -80,7 +82,7 @@ class MaskedModel:
                 for word in words
             ]
             values = self.answer(
-                [Query(ids, at, pieces[-1] + 1) for pieces in positions for at in pieces]
+                [MaskedInput(ids, at, pieces[-1] + 1) for pieces in positions for at in pieces]
             )
         by_word = np.split(values, np.cumsum([len(pieces) for pieces in positions], dtype=int))[:-1]
         return Surprise(
@@ -100,7 +102,7 @@ class MaskedModel:
                 len(ids) * (len(ids) - 2) for ids in self.tokenizer(list(texts))["input_ids"]
             )
             tokens = batches_at_once() * BATCH_TOKENS
-            probe = [Query([self.tokenizer.mask_token_id] * 16, 1, 2)] * (tokens // 16)
+            probe = [MaskedInput([self.tokenizer.mask_token_id] * 16, 1, 2)] * (tokens // 16)
             self.answer(probe[:1])  # The first pass also reads the weights from disk.
             start = time.perf_counter()
             self.answer(probe)
@@ -118,7 +120,7 @@ class MaskedModel:
         spans = {at: span for at, span in enumerate(encoded["offset_mapping"]) if not special[at]}
         return encoded["input_ids"], spans
 
-    def answer(self, queries: list[Query]) -> Floats:
+    def answer(self, queries: list[MaskedInput]) -> Floats:
         """Returns the log probability of each query's token."""
         batches = _batches([len(query.ids) for query in queries])
         padded = [self._pad([queries[row] for row in rows]) for rows in batches]
@@ -129,7 +131,7 @@ class MaskedModel:
             values[rows] = found
         return values
 
-    def _pad(self, queries: list[Query]) -> _Padded:
+    def _pad(self, queries: list[MaskedInput]) -> _Padded:
         """Pads the queries into one batch of tensors, with each one's tokens masked."""
         tokens = self.tokenizer.pad(
             {"input_ids": [query.ids for query in queries]},

@@ -14,12 +14,12 @@ import pandas as pd
 
 from core.arrays import Floats
 from core.data.dataset import TARGET_LABELS
-from core.evaluation.comparison import Comparison
-from core.evaluation.contrast import Contrast
+from core.evaluation.comparison import PairedComparison
+from core.evaluation.contrast import WordContrast
 from core.evaluation.findings import Explained
 from core.evaluation.verdicts import Estimate
 from core.explain.evidence import Evidence
-from core.explain.explanation import Explanation, ModelFacts
+from core.explain.explanation import ModelFacts, VideoExplanation
 from core.explain.figures import rounded
 from core.explain.score_format import PERCENT, ScoreFormat
 from core.explain.wording import baseline_label
@@ -27,7 +27,7 @@ from core.render.forest import scale_around_zero
 from core.render.html import render, waterfall
 from core.render.scale import Scale
 from core.storyboard.board import Board
-from core.storyboard.check import Check
+from core.storyboard.check import PanelCheck
 
 SPLITS = {"oof": "out-of-fold on train", "train": "training videos", "dev": "dev videos"}
 CORRELATION = ScoreFormat(3)
@@ -122,7 +122,7 @@ def weights_svg(terms: Sequence[Evidence], heading: Heading, axis: str, shown: S
     return forest_svg(rows, heading, axis, shown, "A hollow dot could be chance.")
 
 
-def contrast_svg(result: Contrast, source: str, shown: ScoreFormat) -> str:
+def contrast_svg(result: WordContrast, source: str, shown: ScoreFormat) -> str:
     """Draws a contrast's raw and adjusted differences."""
     heading = Heading("Videos with {}, against {}".format(*result.labels), source)
     note = f"It compares {result.n:,} videos with {result.n_against:,}."
@@ -139,7 +139,7 @@ def contrast_svg(result: Contrast, source: str, shown: ScoreFormat) -> str:
     return forest_svg(rows, heading, "Difference in mean human score", shown, note)
 
 
-def comparison_svg(result: Comparison, source: str) -> str:
+def comparison_svg(result: PairedComparison, source: str) -> str:
     """Draws the difference between two runs' correlations."""
     row = Estimate(
         f"{result.first} − {result.second}", result.difference, result.ci_low, result.ci_high
@@ -168,7 +168,7 @@ def boards_svg(boards: Sequence[Board], title: str) -> str:
     return layout.svg(Heading(title, " ".join(models)), note)
 
 
-def explanation_svg(exact: Explanation) -> str:
+def explanation_svg(exact: VideoExplanation) -> str:
     """Draws the steps from the baseline to a caption's score."""
     shown = exact.model.format
     explanation = rounded(exact, shown.digits)
@@ -267,7 +267,7 @@ def _padded(values: Floats) -> Scale:
     return Scale(least - room, most + room)
 
 
-def check_svg(result: Check) -> str:
+def check_svg(result: PanelCheck) -> str:
     """Draws each item's measurement, with its interval, against its prediction."""
     items = result.items.dropna(subset="predicted")
     intervals = items["measured_low"].to_numpy(), items["measured_high"].to_numpy()

@@ -12,7 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from core.explain import wording
 from core.explain.evidence import Evidence
-from core.explain.explanation import Explanation
+from core.explain.explanation import VideoExplanation
 from core.explain.figures import (
     headline_words,
     is_slight,
@@ -30,7 +30,6 @@ from core.storyboard.board import model_notes
 from core.storyboard.caveats import caveats
 from core.storyboard.edits import compare_films
 from core.storyboard.finding import finding
-from core.storyboard.picture_model import picture_model
 
 # Orange and blue stay apart under every common kind of colour blindness.
 RAISES, LOWERS, NEUTRAL, ACCENT = "#e08214", "#2b8cde", "#8a8f98", "#8a63d2"
@@ -75,7 +74,7 @@ def split_around(text: str, spans: Sequence[SpanT]) -> list[tuple[str, SpanT | N
     return [*pieces, (text[ends[-1] :], None)]
 
 
-def waterfall(explanation: Explanation) -> Waterfall:
+def waterfall(explanation: VideoExplanation) -> Waterfall:
     """Returns the steps from the baseline to the score.
 
     Round `explanation` first, so that they add up.
@@ -166,7 +165,6 @@ def environment() -> Environment:
         direction,
         compare_films,
         model_notes,
-        picture_model,
         filmstrip,
         is_slight,
         jpeg_url,

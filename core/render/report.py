@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from core.data.caption_file import CaptionFile
 from core.explain.evidence import strongest_terms
-from core.models.score_table import score_table
-from core.models.text_model import TextModel
-from core.models.words.word_model import WordModel
+from core.explain.explainer import Explainer
+from core.explain.score_table import score_table
+from core.explain.word_explainer import WordExplainer
 from core.render.html import environment
 from core.storyboard.board import Board, ScoredShot, facts_in_use
 from core.storyboard.edits import compare_films
@@ -21,13 +21,13 @@ MAX_VIDEOS = 200
 TOP_TERMS = 10
 
 
-def rival_videos(model: TextModel, videos: Sequence[Sequence[str]]) -> Board:
+def rival_videos(model: Explainer, videos: Sequence[Sequence[str]]) -> Board:
     """Returns a board of the videos, numbered by place. With none, two examples stand in."""
     explanations = model.explain_all(videos or [[example] for example in EXAMPLES])
     return Board.of_videos(model, dict(enumerate(explanations, 1)))
 
 
-def rows_of_file(model: TextModel, file: CaptionFile) -> Board:
+def rows_of_file(model: Explainer, file: CaptionFile) -> Board:
     """Returns each row with a caption, under its number and labels.
 
     A long file gives its two ends.
@@ -62,7 +62,7 @@ def render_report(
     """
     model, text_facts = boards[0].model, facts_in_use(boards)
     terms = []
-    if isinstance(model, WordModel) and text_facts:
+    if isinstance(model, WordExplainer) and text_facts:
         terms = strongest_terms(model.terms, TOP_TERMS)
     template = environment().get_template("report.html")
     title = (title or "").strip() or DEFAULT_TITLE

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from core.digests import digest, digest_files
 from core.errors import DamagedCacheError
-from core.files import flush_to_disk, read_json, reading, unfinished_beside, write_json
+from core.files import flush_to_disk, read_json, reading, unfinished_beside, when_free, write_json
 from core.store.manifest import FORMAT, RECORD
 
 
@@ -114,7 +114,7 @@ def write_entry(folder: Path, slot: str, inputs: Mapping[str, str], content: Con
         }
         write_json(draft / RECORD, record)
         shutil.rmtree(folder, ignore_errors=True)  # Only a damaged entry is ever in the way.
-        draft.rename(folder)
+        when_free(lambda: draft.rename(folder))
     finally:
         shutil.rmtree(draft, ignore_errors=True)
     return Entry(folder)

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from core.data.dataset import Dataset, Layout
+from core.data.dataset import Layout, VideoDataset
 from core.data.source_options import Sources
 from core.neural.encoder import ENCODERS
 from core.store.manifest import run_slot
@@ -71,7 +71,7 @@ def _text_models(run: RunRecord) -> tuple[str, ...]:
     return tuple(run.models[: len(run.models) - _FEATURE_SETS[run.base]])
 
 
-def media_sources(dataset: Dataset, visual_label: str) -> Sources:
+def media_sources(dataset: VideoDataset, visual_label: str) -> Sources:
     """Returns the models that read a folder of clips or pictures, from the marks that they left."""
     captioners = set(dataset.videos["captioned_by"]) - {"", ENCODERS["siglip"].name}
     sources = Sources(caption_model=min(captioners, default=None))

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from core.arrays import Mask
 from core.data.clips import local_thumbnail
-from core.data.dataset import Dataset
+from core.data.dataset import VideoDataset
 from core.data.features import Features
 from core.data.register import Register
 from core.digests import digest_files
@@ -35,11 +35,11 @@ class ItemData(Snapshot):
     """Captions, human scores, the search index, topic mixes, features and thumbnails."""
 
     @cached_property
-    def dataset(self) -> Dataset:
+    def dataset(self) -> VideoDataset:
         """The stored videos, with their captions, scores and folds."""
         entry = self.entry("data")
         record = self.record
-        return Dataset(
+        return VideoDataset(
             videos=format1.videos(entry) if entry.format == 1 else entry.table("videos"),
             ranges=record.ranges,
             layout=record.layout,

@@ -8,13 +8,13 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from core.explain.explanation import Chances, Explanation, ModelFacts
+from core.explain.explainer import Explainer
+from core.explain.explanation import Chances, ModelFacts, VideoExplanation
+from core.explain.score_table import explained_table
 from core.explain.vocabulary import NOT_A_SCENE
 from core.explain.wording import MACHINE_CAPTIONS, accuracy_sentence, pictures_sentence
-from core.models.score_table import explained_table
-from core.models.text_model import TextModel
 from core.storyboard.keyframe_cache import PICTURE_MODEL
-from core.storyboard.picture_model import picture_model
+from core.storyboard.picture_model import PictureModel
 from core.storyboard.scripts.camera import camera_attributes
 from core.storyboard.shot import Shot
 
@@ -32,13 +32,13 @@ class ScoredShot:
 
     number: int
     shot: Shot
-    explanation: Explanation
+    explanation: VideoExplanation
     """The one that ranks it."""
-    beside: Explanation | None = None
+    beside: VideoExplanation | None = None
     """The other, if it has both a picture and a description."""
 
     @property
-    def explanations(self) -> list[Explanation]:
+    def explanations(self) -> list[VideoExplanation]:
         """Its picture's first."""
         both = filter(None, [self.explanation, self.beside])
         return sorted(both, key=lambda explanation: not explanation.from_pixels)
@@ -59,7 +59,7 @@ class ScoredShot:
 class Board:
     """The scored shots of one film, or rival videos, with their ranking and chances."""
 
-    model: TextModel
+    model: Explainer
     shots: list[ScoredShot]
     noun: Literal["shot", "video", "row"] = "shot"
     """Shots follow each other in a film. Videos, and the rows of a file, are rivals."""
@@ -67,9 +67,13 @@ class Board:
     """How many scored rivals lie between its upper and its lower half, and are not shown."""
     name: str = ""
     """Of the film, which may stand beside others."""
+    pictures: PictureModel | None = None
+    """The model for a film's pictures."""
 
     @classmethod
-    def of_shots(cls, model: TextModel, shots: Sequence[Shot], name: str = "") -> "Board":
+    def of_shots(
+        cls, model: Explainer, pictures: PictureModel, shots: Sequence[Shot], name: str = ""
+    ) -> "Board":
         """Explains the shots of one film, numbered from 1.
 
         Descriptions and pictures are scored by different models, so a film is ranked by one kind:
@@ -80,17 +84,17 @@ class Board:
         descriptions = model.explain_all([shot.captions for shot in shots])
         for shot, explanation in zip(shots, descriptions, strict=True):
             described = _with_doubts(_with_camera_advice(model, explanation, shot), shot)
-            seen = picture_model(model).explain(shot.picture, shot.struck) if shot.picture else None
+            seen = pictures.explain(shot.picture, shot.struck) if shot.picture else None
             if by_pictures or (seen and not shot.text):
-                ranking = seen or picture_model(model).unscored(*[NO_PICTURE] * bool(shot.text))
+                ranking = seen or pictures.unscored(*[NO_PICTURE] * bool(shot.text))
                 beside = described if shot.text else None
             else:
                 ranking, beside = described, seen
             scored.append(ScoredShot(len(scored) + 1, shot, ranking, beside))
-        return cls(model, scored, name=name)
+        return cls(model, scored, name=name, pictures=pictures)
 
     @classmethod
-    def of_videos(cls, model: TextModel, explained: dict[int, Explanation]) -> "Board":
+    def of_videos(cls, model: Explainer, explained: dict[int, VideoExplanation]) -> "Board":
         """Returns a board of rival videos, each under the number that the user knows it by."""
         shots = [
             ScoredShot(number, Shot(tuple(one.captions)), one) for number, one in explained.items()
@@ -102,7 +106,7 @@ class Board:
         return self.model.facts[0]
 
     @property
-    def explanations(self) -> list[Explanation]:
+    def explanations(self) -> list[VideoExplanation]:
         return [scored.explanation for scored in self.shots]
 
     @property
@@ -226,7 +230,9 @@ class Board:
         return self.facts.format.score(scored.score)
 
 
-def _with_camera_advice(model: TextModel, described: Explanation, shot: Shot) -> Explanation:
+def _with_camera_advice(
+    model: Explainer, described: VideoExplanation, shot: Shot
+) -> VideoExplanation:
     """Adds advice from the shot's camera terms to its explanation.
 
     A script's camera terms, such as DRONE, are not scored but may earn advice.
@@ -238,7 +244,7 @@ def _with_camera_advice(model: TextModel, described: Explanation, shot: Shot) ->
     return replace(described, advice=model.advise(framing | of_words))
 
 
-def _with_doubts(described: Explanation, shot: Shot) -> Explanation:
+def _with_doubts(described: VideoExplanation, shot: Shot) -> VideoExplanation:
     """Flags each line of a shot's script that may not describe the picture."""
     if not shot.doubted or NOT_A_SCENE in described.flags:
         return described
@@ -268,10 +274,8 @@ def model_notes(boards: Sequence[Board]) -> list[str]:
     facts = facts_in_use(boards)
     has_pictures = any(board.has_pictures for board in boards)
     notes = [accuracy_sentence(*(facts or [model.facts[0]]))] if facts or not has_pictures else []
-    if has_pictures:
-        is_own = model.origin.pictures is not None
-        why = model.origin.why_no_pictures
-        notes.append(pictures_sentence(picture_model(model).facts, is_own, why))
+    if has_pictures and (pictures := boards[0].pictures):
+        notes.append(pictures_sentence(pictures.facts, pictures.is_own, pictures.why_not_own))
     if writers := sorted({name for board in boards for name in board.captioners}):
         notes.append(f"Captions are machine-written, by {', '.join(writers)}. {MACHINE_CAPTIONS}")
     return notes

@@ -9,18 +9,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from core.data.dataset import Dataset
+from core.data.dataset import VideoDataset
 from core.errors import UnreadableMediaError, UserError, counted, name_some, require_extra
 from core.evaluation.agreement import chance_share, items_needed, measure_agreement, wilson_interval
 from core.evaluation.correlation import MIN_PAIRS
+from core.explain.explainer import Explainer
 from core.explain.explanation import ModelFacts
 from core.explain.score_format import SHARES, ScoreFormat
+from core.explain.score_table import score_table
 from core.explain.vocabulary import NOT_A_SCENE
-from core.models.score_table import score_table
-from core.models.text_model import TextModel
 from core.progress import Progress, silent
 from core.storyboard.keyframe_cache import KeyframeCache
-from core.storyboard.picture_model import picture_model
+from core.storyboard.picture_model import PictureModel
 from core.storyboard.shot import Picture
 
 FIGURES = ("n", "spearman", "ci_low", "ci_high", "pairs_right", "coverage")
@@ -29,7 +29,7 @@ MOSTLY_CHANCE = 0.5
 
 
 @dataclass(frozen=True)
-class Check:
+class PanelCheck:
     """How a model's scores agree with measured ones. A figure that does not apply is None.
 
     Attributes:
@@ -130,16 +130,18 @@ class Check:
 
 
 def check_model(
-    model: TextModel,
-    panel: Dataset,
+    model: Explainer,
+    pictures: PictureModel,
+    panel: VideoDataset,
     keyframes: KeyframeCache,
     trained_on: Collection[str] = (),
     progress: Progress = silent,
-) -> Check:
+) -> PanelCheck:
     """Scores the measured items of `panel`, and compares the two.
 
     Args:
-        model: The model to check. For files that lack captions, its picture model is used.
+        model: The model to check.
+        pictures: Takes its place for files that lack captions.
         panel: The user's measurements. Its first target counts.
         keyframes: Looks at clips and pictures.
         trained_on: The captions that the model was fitted on.
@@ -155,7 +157,7 @@ def check_model(
         )
     if panel.is_media and not all(captions):
         files = [Path(panel.media_folder) / file for file in videos["file"]]
-        scores, facts = _score_files(model, files, keyframes, progress), picture_model(model).facts
+        scores, facts = _score_files(pictures, files, keyframes, progress), pictures.facts
     else:
         scores = score_table(model, captions)
         usual = int(np.median(list(map(len, captions))))
@@ -196,7 +198,7 @@ def check_model(
             both["measured"].between(both["predicted_low"], both["predicted_high"]).mean()
         )
     has_range = limits[1] > limits[0]
-    return Check(
+    return PanelCheck(
         n=len(both),
         spearman=found.spearman if found else None,
         ci_low=found.ci_low if found else None,
@@ -216,7 +218,7 @@ def check_model(
 
 
 def _measurements(
-    panel: Dataset, videos: pd.DataFrame, target: str, predicted: tuple[float, float]
+    panel: VideoDataset, videos: pd.DataFrame, target: str, predicted: tuple[float, float]
 ) -> tuple[pd.DataFrame, tuple[float, float]]:
     """Returns each measurement with its interval, and their scale. Hit rates run from 0 to 1."""
     values, limits = videos[target].to_numpy(float), panel.ranges[target]
@@ -255,7 +257,7 @@ def _caption_notes(
 
 
 def _score_files(
-    model: TextModel, files: list[Path], keyframes: KeyframeCache, progress: Progress
+    pictures: PictureModel, files: list[Path], keyframes: KeyframeCache, progress: Progress
 ) -> pd.DataFrame:
     """Scores each clip or picture from the mean vector of a few of its shots, as a build does."""
     require_extra("neural", "Reading pictures")
@@ -265,8 +267,8 @@ def _score_files(
         try:
             shots = keyframes.sample_shots(file)
             vector = keyframes.vectors(shots).mean(axis=0) if shots else None
-            seen = picture_model(model).explain(Picture(vector))
+            seen = pictures.explain(Picture(vector))
         except UnreadableMediaError as error:
-            seen = picture_model(model).unscored(error.cause)
+            seen = pictures.unscored(error.cause)
         rows.append({"score": seen.score, "flags": " ".join(seen.flags)})
     return pd.DataFrame(rows).astype({"score": float}).assign(low=np.nan, high=np.nan)

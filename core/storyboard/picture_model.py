@@ -5,7 +5,7 @@ The words' parts and "the rest of the picture" add up to the score exactly.
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -13,10 +13,11 @@ import numpy as np
 from core.arrays import Floats
 from core.explain.advice import MAX_ADVICE
 from core.explain.attributes import attributes, attributes_in
-from core.explain.explanation import Explanation, ModelFacts, Word
+from core.explain.batches import NO_SKILL_FLAG
+from core.explain.explainer import Explainer
+from core.explain.explanation import ModelFacts, VideoExplanation, Word
 from core.media.quality import Fault
 from core.models.picture_ridge import PictureFit, PictureRidge
-from core.models.text_model import NO_SKILL_FLAG, TextModel
 from core.storyboard.shot import Picture
 from core.storyboard.words_seen import Dictionary, dictionary
 
@@ -35,19 +36,28 @@ VALUE_PENALTY = 0.3
 
 @dataclass(frozen=True)
 class PictureModel:
-    """Scores and explains a picture from its vector."""
+    """Scores and explains a picture from its vector.
+
+    Attributes:
+        ridge: The linear model.
+        facts: What it was fitted on, and its accuracy.
+        explainer: That of captions, which lends its baseline and its advice.
+        is_own: Whether it was fitted on the chosen data set.
+        why_not_own: Why a data set of the user's has no model of its own.
+    """
 
     ridge: PictureRidge
     facts: ModelFacts
-    text_model: TextModel
-    """It lends its baseline and its advice."""
+    explainer: Explainer
+    is_own: bool = True
+    why_not_own: str = ""
 
-    def explain(self, picture: Picture, struck: Collection[str] = ()) -> Explanation:
+    def explain(self, picture: Picture, struck: Collection[str] = ()) -> VideoExplanation:
         """Explains a picture's score by the words seen in it, and the rest.
 
         The part of a word that is `struck` goes to the rest, so the score stays.
         """
-        baseline, seen = self.text_model.average, picture.words
+        baseline, seen = self.explainer.average, picture.words
         if picture.vector is None:
             return self.unscored(NOTHING_SEEN)
         raw = self.ridge.intercept + self.ridge.weights @ picture.vector
@@ -69,15 +79,15 @@ class PictureModel:
         )
         return self._with_advice(scored, shown, picture.faults)
 
-    def unscored(self, *flags: str) -> Explanation:
+    def unscored(self, *flags: str) -> VideoExplanation:
         """Returns the explanation of a shot that has no picture score."""
-        return Explanation(
+        return VideoExplanation(
             captions=[""],
             score=None,
             low=None,
             high=None,
             percentile=None,
-            baseline=self.text_model.average,
+            baseline=self.explainer.average,
             words=[],
             phrases=[],
             exact=True,
@@ -88,40 +98,42 @@ class PictureModel:
         )
 
     def _with_advice(
-        self, scored: Explanation, shown: list[str], faults: Collection[Fault]
-    ) -> Explanation:
+        self, scored: VideoExplanation, shown: list[str], faults: Collection[Fault]
+    ) -> VideoExplanation:
         """Adds advice for the words shown and the faults.
 
         A fault is always stated: as advice where the data set has a figure, else as a flag.
         """
-        advice = self.text_model.advise(dict.fromkeys(faults, ()))
+        advice = self.explainer.advise(dict.fromkeys(faults, ()))
         advised = {one.attribute for one in advice}
         flags = [f"{attributes()[fault].has}." for fault in faults if fault not in advised]
         of_words = attributes_in(". ".join(shown))
-        advice += self.text_model.advise(
+        advice += self.explainer.advise(
             {name: words for name, words in of_words.items() if name not in tuple(Fault)}
         )
         return replace(scored, advice=advice[:MAX_ADVICE], flags=[*flags, *scored.flags])
 
 
-@lru_cache(maxsize=8)
-def picture_model(model: TextModel) -> PictureModel:
-    """Returns the data set's own `visual-ridge` if it has one, else the starter's, on its scale."""
-    fit = model.origin.pictures
-    if fit is None:
-        fit = starter_fit()
-        deviation = float(np.std(model.origin.human_quantiles))
-        fit = replace(fit, ridge=fit.ridge.rescaled(model.average, deviation))
+def own_picture_model(explainer: Explainer, fit: PictureFit) -> PictureModel:
+    """Returns the picture model of a data set that was built from pictures."""
     facts = replace(
-        model.facts[0],
+        explainer.facts[0],
         **{name: value for name, value in vars(fit).items() if name != "ridge"},
         captions=0,
         baseline_is_average=True,
         fidelity=None,
     )
-    return PictureModel(fit.ridge, facts, model)
+    return PictureModel(fit.ridge, facts, explainer)
 
 
+def starter_picture_model(explainer: Explainer, why: str = "") -> PictureModel:
+    """Returns the picture model that ships, on the scale of the explainer's data."""
+    fit, deviation = starter_fit(), float(np.std(explainer.origin.human_quantiles))
+    fit = replace(fit, ridge=fit.ridge.rescaled(explainer.average, deviation))
+    return replace(own_picture_model(explainer, fit), is_own=False, why_not_own=why)
+
+
+@cache
 def starter_fit() -> PictureFit:
     """Returns the model that ships. Its scores are in standard deviations of human scores."""
     with np.load(FILE) as stored:

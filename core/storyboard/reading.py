@@ -7,11 +7,12 @@ from pathlib import Path
 
 from core.data.clips import is_picture
 from core.errors import UserError, has_extra, how_to_add, name_some
+from core.explain.explainer import Explainer
 from core.files import unused_name
-from core.models.text_model import TextModel
 from core.progress import Progress, silent
 from core.storyboard.board import Board
 from core.storyboard.keyframe_cache import SHOTS_AT_ONCE, KeyframeCache
+from core.storyboard.picture_model import PictureModel
 from core.storyboard.scripts.files import read_script
 from core.storyboard.scripts.script import ScriptChoices
 from core.storyboard.shot import Shot
@@ -91,6 +92,6 @@ def read_script_films(paths: Sequence[Path], choices: ScriptChoices = ScriptChoi
     return films
 
 
-def boards_of(model: TextModel, films: Films) -> list[Board]:
+def boards_of(model: Explainer, pictures: PictureModel, films: Films) -> list[Board]:
     """Explains each film."""
-    return [Board.of_shots(model, shots, name) for name, shots in films.items()]
+    return [Board.of_shots(model, pictures, shots, name) for name, shots in films.items()]

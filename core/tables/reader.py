@@ -52,6 +52,8 @@ def read_all_rows(
     check_file(source, max_mb)
     try:
         grid, notes = _grid(source, choices, part, max_mb)
+    except UserError:
+        raise
     except (ValueError, TypeError, RecursionError, pa.ArrowException) as error:
         cause = f"{source.name} is not a valid {source.suffix} table ({error}). Save it again."
         raise UserError(cause) from error

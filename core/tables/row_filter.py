@@ -16,7 +16,7 @@ from core.tables.table import Table
 _CHOOSE = Remedy("Name the rows to keep", Choices.option("keep_rows"), "COLUMN=VALUE")
 
 
-class Rule(NamedTuple):
+class RowRule(NamedTuple):
     """One answer to `--keep-rows`."""
 
     column: str
@@ -24,12 +24,12 @@ class Rule(NamedTuple):
     is_equal: bool
 
 
-def parse_rule(rule: str) -> Rule:
+def parse_rule(rule: str) -> RowRule:
     """Reads `COLUMN=VALUE` or `COLUMN!=VALUE`."""
     name, sign, value = (part.strip() for part in rule.partition("="))
     if not (name and sign):
         raise UserError(f"'{rule}' does not name a column and a value.", _CHOOSE)
-    return Rule(name.removesuffix("!").strip(), value, not name.endswith("!"))
+    return RowRule(name.removesuffix("!").strip(), value, not name.endswith("!"))
 
 
 def keep_rows(tables: Sequence[Table]) -> list[Table]:

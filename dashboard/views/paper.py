@@ -4,15 +4,15 @@ import streamlit as st
 
 from core.evaluation.findings import SHIPPED, Finding, Review
 from core.explain.wording import OUR_FIGURES, THE_PAPER, VERDICT_RULE
+from core.paper.claims import CLAIMS, ClaimCheck, checks
+from core.paper.needs import Copies, Study, missing
+from core.paper.review import EXPLAINERS, find_copies, review
+from core.planning.requests import FindingRequest
 from core.render.figures import Heading, variance_svg
 from core.render.html import render
 from core.render.latex import findings_latex
 from core.render.paper import evidence, evidence_svg, findings_table, paper_page, source_sentence
 from core.store.cache import STARTER
-from core.store.paper.claims import CLAIMS, Check, checks
-from core.store.paper.needs import Copies, Study, missing
-from core.store.paper.review import EXPLAINERS, find_copies, review
-from core.store.requests import FindingRequest
 from dashboard import frame, job_controls, state, store, ui
 
 
@@ -70,7 +70,7 @@ def _source(source: str) -> str:
     return f"Worked out from your runs of {source}."
 
 
-def _evidence(check: Check, finding: Finding, copies: Copies) -> None:
+def _evidence(check: ClaimCheck, finding: Finding, copies: Copies) -> None:
     ui.html(render("paper.title", finding))
     if measurement := finding.measurement:
         ui.html(evidence(finding))
@@ -88,7 +88,7 @@ def _evidence(check: Check, finding: Finding, copies: Copies) -> None:
     job_controls.show(check.key, then=None)
 
 
-def _link_to_runs(check: Check, finding: Finding, copies: Copies) -> None:
+def _link_to_runs(check: ClaimCheck, finding: Finding, copies: Copies) -> None:
     """Draws a link to the runs behind a finding.
 
     The starter has the runs of Memento10k, and only the findings of TRECVid.
@@ -100,7 +100,7 @@ def _link_to_runs(check: Check, finding: Finding, copies: Copies) -> None:
             ui.go_button(f"All runs of {study}", "runs", dataset=STARTER)
 
 
-def _offer_build(check: Check, copies: Copies) -> None:
+def _offer_build(check: ClaimCheck, copies: Copies) -> None:
     """Offers to build the runs that a finding lacks, or says what the user must bring first."""
     lacking = missing(check.needs, copies)
     if obstacle := next(filter(None, (need.obstacle(copies) for need in lacking)), ""):

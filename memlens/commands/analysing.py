@@ -15,15 +15,15 @@ from core.explain.term_lists import (
     stable_at_the_ends,
 )
 from core.explain.wording import fidelity_sentence
-from core.store.cache import Cache
-from core.store.contrasts import contrast_of
-from core.store.overviews import (
+from core.queries.contrasts import contrast_of
+from core.queries.overviews import (
     attributes_table,
     coefficients_of,
     compare_runs,
     winning_videos_table,
 )
-from core.store.surrogates import Of, find_subject
+from core.queries.surrogates import Of, find_subject
+from core.store.cache import Cache
 from core.text.related import related_words
 from core.text.tokens import split_list
 from memlens.options import (

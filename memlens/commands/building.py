@@ -13,8 +13,8 @@ from core.data.source_options import Sources
 from core.errors import UserError
 from core.neural.encoder import ENCODERS
 from core.options import FORCE, NAME, Kind
+from core.planning.requests import BuildRequest, FetchRequest, ImportRequest, RemoveRequest
 from core.store.cache import Cache, suggest_name
-from core.store.requests import BuildRequest, FetchRequest, ImportRequest, RemoveRequest
 from core.tables.choices import Choices
 from memlens.commands.results import print_leaderboard
 from memlens.options import (

@@ -7,9 +7,9 @@ from typer import Argument, Option
 
 from core.data.sources import read_measurements
 from core.outputs import SVG
+from core.queries.loading import load_explainer, load_picture_model
 from core.render.figures import check_svg, model_line
 from core.store.cache import Cache
-from core.store.loading import load_model
 from core.storyboard.check import check_model
 from core.storyboard.keyframe_cache import KeyframeCache
 from core.tables.choices import Choices
@@ -47,11 +47,12 @@ def check(
         SVG.check(out, overwrite)
     store = Cache.locate(cache)
     built = store.open(dataset)
-    model = load_model(built, built.model(run, target))
+    model = load_explainer(built, built.model(run, target))
     panel = read_measurements(file, Choices.parse(options), media)
     with progress_bar() as progress:
         keyframes = KeyframeCache(store.root)
-        result = check_model(model, panel, keyframes, built.training_captions, progress)
+        pictures = load_picture_model(built, model)
+        result = check_model(model, pictures, panel, keyframes, built.training_captions, progress)
     say(model_line(result.model), *result.notes)
     if form is Format.JSON:
         print_json([result.to_dict()])

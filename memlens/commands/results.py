@@ -12,12 +12,12 @@ from core.evaluation.export import folds_csv
 from core.evaluation.findings import COLUMNS as FINDING_COLUMNS
 from core.explain.wording import OUR_FIGURES, VERDICT_RULE, WITHIN_FOLDS
 from core.outputs import CSV, LATEX, WEB_PAGE
+from core.paper.review import review
+from core.queries.overviews import submission_of, videos_with_predictions
 from core.render.latex import findings_latex
 from core.render.paper import paper_page
 from core.store.built import BuiltDataset
 from core.store.cache import Cache
-from core.store.overviews import submission_of, videos_with_predictions
-from core.store.paper.review import review
 from core.tables.spreadsheet import to_csv
 from memlens.options import (
     CacheOption,

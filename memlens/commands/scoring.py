@@ -13,8 +13,10 @@ from core.data.caption_file import CaptionFile, read_caption_file
 from core.data.clips import is_media_name
 from core.data.source_options import Sources
 from core.errors import UserError
-from core.explain.explanation import Explanation
+from core.explain.explainer import Explainer
+from core.explain.explanation import VideoExplanation
 from core.explain.figures import rounded
+from core.explain.score_table import beside_input, score_table
 from core.explain.wording import (
     accuracy_sentence,
     baseline_label,
@@ -23,14 +25,12 @@ from core.explain.wording import (
     spelling_sentence,
 )
 from core.limits import check_caption_length
-from core.models.score_table import beside_input, score_table
-from core.models.text_model import TextModel
 from core.neural.pinning import find_checkpoint
 from core.outputs import WEB_PAGE
+from core.queries.loading import load_explainer, load_picture_model
+from core.queries.similar import with_similar
 from core.store.built import BuiltDataset
 from core.store.cache import Cache
-from core.store.loading import load_model
-from core.store.similar import with_similar
 from core.storyboard.board import Board, model_notes
 from core.storyboard.edits import overall_finding
 from core.storyboard.keyframe_cache import KeyframeCache
@@ -99,8 +99,8 @@ def score(
             raise UserError(
                 "Clips and scripts are scored by shot. Leave out --file and --together."
             )
-        _, model = _open(cache, dataset, run, target)
-        _print_boards(_boards(model, texts, scripts, options, cache), form, compare or [])
+        built, model = _open(cache, dataset, run, target)
+        _print_boards(_boards(built, model, texts, scripts, options, cache), form, compare or [])
         return
     given = _read_input(texts, file, Choices.parse(options))
     if not given.captions:
@@ -164,7 +164,7 @@ def report(
     elif file:
         raise UserError("A report is of shots or of a table, not both. Leave out --file.")
     else:
-        boards = _boards(model, texts, scripts, options, cache)
+        boards = _boards(built, model, texts, scripts, options, cache)
     for board in boards if include_captions else []:
         board.shots[:] = [
             replace(s, explanation=with_similar(s.explanation, built)) for s in board.shots
@@ -209,11 +209,11 @@ def perplexity(
 
 def _open(
     cache: Path | None, dataset: str | None, run: str | None, target: str | None
-) -> tuple[BuiltDataset, TextModel]:
+) -> tuple[BuiltDataset, Explainer]:
     built = Cache.locate(cache).open(dataset)
     chosen = built.model(run, target)
     say(chosen.update_note)
-    return built, load_model(built, chosen)
+    return built, load_explainer(built, chosen)
 
 
 def _names_media(texts: list[str] | None) -> bool:
@@ -231,7 +231,8 @@ def _names_media(texts: list[str] | None) -> bool:
 
 
 def _boards(
-    model: TextModel,
+    built: BuiltDataset,
+    model: Explainer,
     texts: list[str] | None,
     scripts: list[Path] | None,
     options: dict[str, Any],
@@ -240,14 +241,15 @@ def _boards(
     """Reads and scores the scripts, or the captions and clips, as a board for each film."""
     if scripts and texts:
         raise UserError("Give either scripts, or captions and clips.")
+    pictures = load_picture_model(built, model)
     if scripts:
-        return boards_of(model, read_script_films(scripts, ScriptChoices.parse(options)))
+        return boards_of(model, pictures, read_script_films(scripts, ScriptChoices.parse(options)))
     items = [Path(text) if is_media_name(text) else text for text in _typed(texts)]
     keyframes = KeyframeCache(Cache.locate(cache).root, Sources.parse(options).caption_model)
     with progress_bar() as progress:
         films, notes = read_films(items, keyframes, progress)
     say(*notes)
-    return boards_of(model, films)
+    return boards_of(model, pictures, films)
 
 
 def _print_boards(boards: list[Board], form: Format, compare: list[str]) -> None:
@@ -283,7 +285,7 @@ def _read_input(texts: list[str] | None, file: Path | None, choices: Choices) ->
     return replace(read, captions=typed + read.captions, cells=pd.concat([blank, read.cells]))
 
 
-def _print_explanation(explanation: Explanation) -> None:
+def _print_explanation(explanation: VideoExplanation) -> None:
     """Prints a score, with its words' contributions, its advice and similar videos."""
     digits = explanation.model.format.digits
     one = rounded(explanation, digits)

@@ -8,10 +8,10 @@ import pandas as pd
 from core.neural.checkpoint import Checkpoint
 from core.neural.encoder import Encoder, find_encoders
 from core.neural.pinning import find_checkpoint
+from core.planning.requests import BuildOptions
 from core.progress import Progress
 from core.store.built import BuiltDataset
 from core.store.recipe import RunOptions
-from core.store.requests import BuildOptions
 from precompute.runs.corpus import Corpus
 from precompute.stages.perplexity import measure_surprise
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Floats, Ints, Mask
-from core.data.dataset import NO_FOLD, Dataset
+from core.data.dataset import NO_FOLD, VideoDataset
 from core.data.source_options import Sources
 from core.data.units import find_units
 from core.errors import Remedy, UserError
@@ -142,7 +142,7 @@ def matching_target(items: ItemData, target: str) -> str:
     return target if target in items.targets else items.targets[0]
 
 
-def _rows_apart_from(own: Dataset, other: Dataset) -> Ints:
+def _rows_apart_from(own: VideoDataset, other: VideoDataset) -> Ints:
     """Finds the training videos of `other` that `own` lacks, by captions or by URL and score."""
     size = len(own.ids)
     units = find_units(own.captions + other.captions, [""] * (size + len(other.ids)))

@@ -18,9 +18,9 @@ from core.models.covariate_ridge import WordsAndCovariates, beyond_words
 from core.models.validation import CrossValidationResult
 from core.neural.encoder import CONTEXTUAL_ENCODER, ENCODERS, FUSION_ENCODERS, Encoder, full_name
 from core.options import Option
+from core.planning.requests import BuildOptions
 from core.store.manifest import run_slot
 from core.store.recipe import RunOptions
-from core.store.requests import BuildOptions
 from core.store.run_records import RunKind, RunRecord
 from core.storyboard import words_seen
 from core.storyboard.keyframe_cache import PICTURE_MODEL
@@ -312,7 +312,7 @@ class OtherRuns(Inputs):
         return outcome.recording(shares=dict(zip(outcome.record.models, shares, strict=True)))
 
 
-class Surprise(Inputs):
+class SurpriseInputs(Inputs):
     """How much each video's most perplexing caption surprises a masked language model."""
 
     kind = RunKind.SURPRISE

@@ -7,7 +7,7 @@ from typing import Any, Self
 import pandas as pd
 from numpy.typing import NDArray
 
-from core.data.dataset import Dataset
+from core.data.dataset import VideoDataset
 from core.evaluation.metrics import evaluate
 from core.store.entries import Content
 from core.store.run_records import RunRecord
@@ -26,7 +26,7 @@ class Outcome:
     def evaluated(
         cls,
         record: RunRecord,
-        dataset: Dataset,
+        dataset: VideoDataset,
         predictions: pd.DataFrame,
         trained_here: bool,
         on_scale: bool | None = None,

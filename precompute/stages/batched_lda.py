@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 from gensim import matutils, models
-from scipy.special import digamma
 
 from core.arrays import Floats
-from core.models.lda import normalised_counts
+from core.models.lda import e_step, exp_expected_log, normalised_counts
 
 BagOfWords = Sequence[tuple[int, float]]
 EPSILON = float(np.finfo(np.float32).eps)
@@ -28,24 +27,12 @@ class BatchedLda(models.LdaModel):  # type: ignore[misc]
         counts = matutils.corpus2csc(chunk, self.num_terms, np.float32).T
         exp_log_beta = np.ascontiguousarray(self.expElogbeta.T)
         # The same draws as gensim's own start.
-        gamma = self.random_state.gamma(100, 0.01, (len(chunk), self.num_topics)).astype(np.float32)
-        unsettled = np.arange(len(chunk))
-        for _ in range(self.iterations):
-            earlier = gamma[unsettled]
-            exp_log_theta = _exp_expected_log(earlier)
-            shares = normalised_counts(counts[unsettled], exp_log_theta, exp_log_beta, EPSILON)
-            updated = self.alpha + exp_log_theta * (shares @ exp_log_beta)
-            gamma[unsettled] = updated
-            unsettled = unsettled[np.abs(updated - earlier).mean(axis=1) >= self.gamma_threshold]
-            if not len(unsettled):
-                break
+        start = self.random_state.gamma(100, 0.01, (len(chunk), self.num_topics)).astype(np.float32)
+        gamma = e_step(
+            counts, start, exp_log_beta, self.alpha, self.iterations, self.gamma_threshold, EPSILON
+        )
         if not collect_sstats:
             return gamma, None
-        exp_log_theta = _exp_expected_log(gamma)
+        exp_log_theta = exp_expected_log(gamma)
         shares = normalised_counts(counts, exp_log_theta, exp_log_beta, EPSILON)
         return gamma, (exp_log_theta.T @ shares) * self.expElogbeta
-
-
-def _exp_expected_log(gamma: Floats) -> Floats:
-    """Returns exp E[log theta], where each row of `gamma` gives a Dirichlet distribution."""
-    return np.asarray(np.exp(digamma(gamma) - digamma(gamma.sum(axis=1, keepdims=True))))

@@ -9,11 +9,11 @@ from core.data.features import Features, is_another_set, merge_features, read_fe
 from core.data.source_options import Sources
 from core.digests import digest, digest_files
 from core.errors import DamagedCacheError, Remedy
+from core.planning.losses import Loss, LossKind
+from core.planning.plans import DataPlan
+from core.planning.requests import BuildRequest
 from core.store.entries import Content
 from core.store.item_data import FeatureRecord, ItemData
-from core.store.losses import Loss, LossKind
-from core.store.plans import DataPlan
-from core.store.requests import BuildRequest
 from core.store.writer import Writer
 
 

@@ -7,14 +7,13 @@ from functools import cache, partial
 import numpy as np
 
 from core.arrays import Mask
-from core.data.dataset import Dataset
+from core.data.dataset import VideoDataset
 from core.digests import digest_files
 from core.evaluation.attribute_effects import attribute_effects
 from core.explain.attributes import FILE, SYNTAX, attributes, attributes_of_scan
 from core.models.videos import CaptionSet
-from core.store.built import BuiltDataset
+from core.queries.loading import load_word_model
 from core.store.entries import Content
-from core.store.loading import load_word_model
 from core.store.run_records import RunKind, StoredRun
 from core.store.writer import Writer
 from core.text.scan import scan
@@ -25,7 +24,7 @@ GUIDANCE_METHOD = 2
 MIN_CAPTION_PAIRS, MAX_CAPTION_PAIRS = 30, 2000
 
 
-def store_guidance(writer: Writer, dataset: Dataset, caption_set: CaptionSet) -> None:
+def store_guidance(writer: Writer, dataset: VideoDataset, caption_set: CaptionSet) -> None:
     """Stores the attributes of each target, the same-scene check, and each model's wording gap."""
     now = writer.manifest.inputs
     present = cache(lambda: attributes_of_scan(caption_set.scan(SYNTAX), caption_set.rows))
@@ -44,10 +43,10 @@ def store_guidance(writer: Writer, dataset: Dataset, caption_set: CaptionSet) ->
     built = writer.view()
     runs = [run for run in built.runs if run.kind is RunKind.WORDS]
     keys = {run.entry.slot: run.entry.key for run in runs}
-    writer.ensure("wording", keys, GUIDANCE_METHOD, partial(wording_gaps, built, runs, dataset))
+    writer.ensure("wording", keys, GUIDANCE_METHOD, partial(wording_gaps, runs, dataset))
 
 
-def wording_gaps(built: BuiltDataset, runs: list[StoredRun], dataset: Dataset) -> Content:
+def wording_gaps(runs: list[StoredRun], dataset: VideoDataset) -> Content:
     """Measures each run's median gap between the scores of two captions of one video."""
     train = np.random.default_rng(0).permutation(np.flatnonzero(dataset.in_split("train")))
     first_two = (dataset.captions[row][:2] for row in train)
@@ -60,19 +59,19 @@ def wording_gaps(built: BuiltDataset, runs: list[StoredRun], dataset: Dataset) -
     levels = np.zeros(len(videos), int)
     gaps = {}
     for run in runs:
-        model = load_word_model(built, run)
+        model = load_word_model(run)
         scores = model.attribute(videos, scan_with(model.syntax), levels).scores
         gaps[run.entry.key] = float(np.median(np.abs(scores[::2] - scores[1::2])))
     return Content({"gaps": gaps})
 
 
-def _scene_check(dataset: Dataset) -> Content:
+def _scene_check(dataset: VideoDataset) -> Content:
     train = np.flatnonzero(dataset.in_split("train"))
     check = fit_scene_check([dataset.captions[row] for row in train], dataset.units[train])
     return Content(asdict(check) if check else {})
 
 
-def _attributes(dataset: Dataset, target: str, present: Callable[[], Mask]) -> Content:
+def _attributes(dataset: VideoDataset, target: str, present: Callable[[], Mask]) -> Content:
     """Measures the attributes' effects on train, and on dev, where they are only reported."""
     scores = dataset.scores(target)
     tables = {}

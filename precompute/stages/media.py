@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from core.data.dataset import NO_CAPTIONS, Dataset, check_trainable
+from core.data.dataset import NO_CAPTIONS, VideoDataset, check_trainable
 from core.data.features import Features
 from core.data.folds import with_folds
 from core.errors import (
@@ -26,14 +26,14 @@ CAPTION_WORDS = 12
 
 @dataclass(frozen=True)
 class CaptionedFolder:
-    dataset: Dataset
+    dataset: VideoDataset
     features: Features
     thumbnails: dict[str, bytes]
     """By each file's `content`."""
 
 
 def caption_folder(
-    dataset: Dataset, keyframes: KeyframeCache, progress: Progress
+    dataset: VideoDataset, keyframes: KeyframeCache, progress: Progress
 ) -> CaptionedFolder:
     """Captions and embeds each file. Results are kept as made, so a stopped build resumes."""
     require_extra("neural", "Building from clips or pictures")

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from core.data.dataset import Dataset
+from core.data.dataset import VideoDataset
 from core.evaluation.multiple_testing import subset_means
 from core.limits import MIN_VIDEOS
 from core.models.videos import CaptionSet
@@ -18,7 +18,7 @@ from core.text.index import VideoIndex
 TOPIC_METHOD = 1
 
 
-def describe_videos(writer: Writer, dataset: Dataset, caption_set: CaptionSet) -> None:
+def describe_videos(writer: Writer, dataset: VideoDataset, caption_set: CaptionSet) -> None:
     """Stores the search index, the topics, and each topic's effect on each target."""
     now = writer.manifest.inputs
 
@@ -42,7 +42,7 @@ def _index(index: VideoIndex) -> Content:
     return Content({"shape": list(index.values.shape)}, {"terms": terms}, {"values": parts})
 
 
-def _topic_effects(dataset: Dataset, target: str, topics: Entry) -> Content:
+def _topic_effects(dataset: VideoDataset, target: str, topics: Entry) -> Content:
     """Returns the mean score of a topic's training videos, less that of the others."""
     train = dataset.in_split("train") & np.isfinite(dataset.scores(target))
     main = topics.arrays("videos")["main"][train]

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Floats
-from core.data.dataset import Dataset
+from core.data.dataset import VideoDataset
 from core.errors import Remedy, UserError
 from core.neural.checkpoint import Checkpoint
+from core.planning.requests import BuildOptions
 from core.progress import Progress
-from core.store.requests import BuildOptions
 from core.store.texts import TextStore
 from core.text.tokens import split_words
 from precompute.stages.batches import fill_store
@@ -21,7 +21,7 @@ BATCH_CAPTIONS = 96
 
 
 def measure_surprise(
-    cache: Path, dataset: Dataset, model: Checkpoint, options: BuildOptions, progress: Progress
+    cache: Path, dataset: VideoDataset, model: Checkpoint, options: BuildOptions, progress: Progress
 ) -> pd.DataFrame:
     """Returns each video's most perplexing caption, as far as the time budget reaches."""
     rng = np.random.default_rng(SEED)

@@ -5,14 +5,14 @@ from dataclasses import asdict
 import numpy as np
 import pandas as pd
 
-from core.data.dataset import Dataset
+from core.data.dataset import VideoDataset
 from core.data.source_options import FURTHER_TABLES
 from core.digests import digest
 from core.evaluation.metrics import SPLITS, noise_ceiling
 from core.models.text_model import human_quantiles
+from core.planning.plans import DataPlan
 from core.store.entries import Content
 from core.store.manifest import table_slot
-from core.store.plans import DataPlan
 from core.store.snapshot import DatasetRecord
 from core.store.writer import Writer
 from core.tables.choices import Choices
@@ -58,7 +58,7 @@ def _keep_table(writer: Writer, part: str, table: Table) -> None:
     writer.ensure(table_slot(part), {}, [facts, state], lambda: content)
 
 
-def _store_items(writer: Writer, dataset: Dataset, keys: list[str]) -> None:
+def _store_items(writer: Writer, dataset: VideoDataset, keys: list[str]) -> None:
     """Stores the table of items, and the digests by which runs can tell that it changed."""
     videos = dataset.videos
     inputs = {

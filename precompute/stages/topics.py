@@ -12,7 +12,7 @@ from sklearn.manifold import TSNE
 from sklearn.preprocessing import normalize
 
 from core.arrays import Floats, Sparse
-from core.data.dataset import Dataset
+from core.data.dataset import VideoDataset
 from core.errors import UserError
 from core.limits import MIN_VIDEOS
 from core.models.lda import TopicModel
@@ -33,7 +33,7 @@ TOP_WORDS = 10
 
 
 @one_blas_thread()
-def fit_topics(dataset: Dataset, counts: TermCounts) -> Content:
+def fit_topics(dataset: VideoDataset, counts: TermCounts) -> Content:
     """Fits LDA on the training captions, and gives every video its mix and its place on the map."""
     rng = np.random.default_rng(0)
     videos = rng.permutation(np.flatnonzero(dataset.in_split("train")))[:MAX_VIDEOS]

@@ -4,8 +4,8 @@ import re
 
 from playwright.sync_api import expect
 
-from core.store.boards import BoardFolder
-from core.store.saved_board import SavedBoard, SavedShot, new_key
+from core.boards.folder import BoardFolder
+from core.boards.saved_board import SavedBoard, SavedShot, new_key
 from tests.browser.conftest import choose, enter, follow, navigate, press, settle, visit
 
 

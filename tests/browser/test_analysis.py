@@ -6,8 +6,8 @@ from itertools import pairwise, permutations
 import pytest
 from playwright.sync_api import expect
 
+from core.paper.claims import CLAIMS
 from core.store.cache import Cache
-from core.store.paper.claims import CLAIMS
 from tests import synthetic
 from tests.browser.conftest import (
     SERVE,

@@ -5,8 +5,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from core.store.boards import BoardFolder, list_boards
-from core.store.saved_board import SavedBoard, SavedShot, new_key
+from core.boards.folder import BoardFolder, list_boards
+from core.boards.saved_board import SavedBoard, SavedShot, new_key
 from tests import clips
 from tests.browser.conftest import (
     SERVE,

@@ -11,9 +11,9 @@ from urllib.parse import unquote_plus, urlsplit
 
 import pytest
 
-from core.store.boards import BoardFolder
+from core.boards.folder import BoardFolder
+from core.boards.saved_board import SavedBoard, SavedShot, new_key
 from core.store.cache import Cache
-from core.store.saved_board import SavedBoard, SavedShot, new_key
 from tests import synthetic
 from tests.browser.conftest import SERVE, navigate, serving, settle, visit
 from tests.conftest import quick_build

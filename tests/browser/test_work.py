@@ -7,8 +7,8 @@ import pandas as pd
 from playwright.sync_api import expect
 
 import memlens as api
-from core.store.boards import BoardFolder, list_boards
-from core.store.saved_board import VECTOR_TYPE, SavedBoard, SavedShot, new_key
+from core.boards.folder import BoardFolder, list_boards
+from core.boards.saved_board import VECTOR_TYPE, SavedBoard, SavedShot, new_key
 from tests import clips, synthetic
 from tests.browser.conftest import (
     SERVE,

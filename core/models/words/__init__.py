@@ -1,1 +1,1 @@
-"""The word models: `WordRegressor`, its distillation, and the paper's term models."""
+"""The word models: `LexiconRegressor`, its distillation, and the paper's term models."""

@@ -7,7 +7,7 @@ import pandas as pd
 
 from core.arrays import Floats, Ints
 from core.models.calibration import FULL
-from core.models.text_model import Attribution, Origin, Scoring
+from core.models.text_model import Attribution, Scoring
 from core.models.words.pairs import PairTerms, Tokens
 from core.models.words.term_weighting import Damping, Form, TermWeighting
 from core.models.words.word_model import WordModel
@@ -56,7 +56,6 @@ class LinearWordModel(WordModel):
         terms: pd.DataFrame,
         arithmetic: WordArithmetic,
         scoring: Scoring,
-        origin: Origin,
         fold: int | None = None,
         pairs: PairTerms | None = None,
     ) -> None:
@@ -65,7 +64,7 @@ class LinearWordModel(WordModel):
         weighted = terms[terms[f"weight{suffix}"].notna()]
         names = weighted["term"].tolist()
         videos = weighted[f"videos{suffix}"].fillna(0).tolist()
-        super().__init__(origin, scoring, dict(zip(names, videos, strict=True)), part)
+        super().__init__(scoring, dict(zip(names, videos, strict=True)), part)
         self.terms, self.arithmetic, self.pairs = terms, arithmetic, pairs
         self.weight_meaning = arithmetic.weight_meaning
         self.intercept = arithmetic.intercepts[part]

@@ -9,14 +9,13 @@ from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
 from core.arrays import Floats
-from core.data.dataset import Dataset, assemble_videos, check_trainable, score_range
+from core.data.dataset import VideoDataset, assemble_videos, check_trainable, score_range
 from core.data.folds import with_folds
 from core.data.outliers import find_outliers
 from core.errors import UserError, name_some
-from core.explain.explanation import Explanation
 from core.models.paths import Setting, penalties
 from core.models.scoring import describe_scoring
-from core.models.text_model import Origin, human_quantiles
+from core.models.text_model import human_quantiles
 from core.models.validation import CrossValidation, cross_validate
 from core.models.videos import CaptionSet, Videos
 from core.models.words.lexicon import Lexicon
@@ -29,7 +28,7 @@ TARGET = "score"
 TextItems = Iterable[str | Sequence[str]]
 
 
-class WordRegressor(WordEstimator):
+class LexiconRegressor(WordEstimator):
     """Predicts a score from text, as the average plus one exact contribution a word.
 
     It is the model that a build calls `lexicon`, and needs no torch, download or cache.
@@ -47,6 +46,8 @@ class WordRegressor(WordEstimator):
         The fitted terms, weights and calibration.
     penalty_ : float
         The penalty that was used.
+    human_quantiles_ : list of float
+        The training scores' percentiles.
     """
 
     settings = penalties(0.6, 1.5, 3, 7, 16, 50)
@@ -65,7 +66,7 @@ class WordRegressor(WordEstimator):
 
         Items of one group, and items that read alike, share a fold.
         """
-        dataset = self._dataset(_videos(X), np.asarray(y, float).ravel(), groups)
+        dataset = self._dataset(as_videos(X), np.asarray(y, float).ravel(), groups)
         settings = self.settings if self.penalty is None else penalties(self.penalty)
         videos = Videos.of(CaptionSet(dataset.captions))
         cv = CrossValidation.of(dataset, TARGET)
@@ -73,8 +74,8 @@ class WordRegressor(WordEstimator):
         terms, arithmetic = describe_weights(validated)
         terms = terms[terms["weight"].notna()]
         scoring = describe_scoring(dataset, TARGET, validated)
-        origin = Origin("the training data", TARGET, "lexicon", human_quantiles(cv.scores))
-        self.model_ = LinearWordModel(terms, arithmetic, scoring, origin)
+        self.human_quantiles_ = human_quantiles(cv.scores)
+        self.model_ = LinearWordModel(terms, arithmetic, scoring)
         self.penalty_ = validated.full.setting["penalty"]
         return self
 
@@ -85,12 +86,7 @@ class WordRegressor(WordEstimator):
     def predict(self, X: TextItems) -> Floats:
         """Returns shape (n,). A text with no known word gets the average."""
         check_is_fitted(self)
-        return self.model_.predict(_videos(X))
-
-    def explain(self, captions: str | Sequence[str]) -> Explanation:
-        """Explains one item, from one caption or several."""
-        check_is_fitted(self)
-        return self.model_.explain(_videos([captions])[0])
+        return self.model_.predict(as_videos(X))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -100,7 +96,7 @@ class WordRegressor(WordEstimator):
 
     def _dataset(
         self, videos: list[list[str]], scores: Floats, groups: ArrayLike | None
-    ) -> Dataset:
+    ) -> VideoDataset:
         """Checks the training data, and returns it as a data set with units and folds."""
         labels = [""] * len(videos) if groups is None else list(map(str, np.ravel(groups)))
         if not len(videos) == len(scores) == len(labels):
@@ -121,10 +117,13 @@ class WordRegressor(WordEstimator):
         table = assemble_videos(
             {"captions": videos, TARGET: scores, "split": "train", "group": labels}
         )
-        return with_folds(Dataset(table, {TARGET: self.score_range or score_range(scores)}), "X")
+        return with_folds(
+            VideoDataset(table, {TARGET: self.score_range or score_range(scores)}), "X"
+        )
 
 
-def _videos(given: TextItems) -> list[list[str]]:
+def as_videos(given: TextItems) -> list[list[str]]:
+    """Returns each item as a list of captions, and refuses what is not text."""
     if isinstance(given, str):
         raise UserError("X is one text. Give a list of them, one for each item.")
     rows = given.to_numpy() if isinstance(given, pd.DataFrame) else given

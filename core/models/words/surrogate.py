@@ -9,19 +9,19 @@ from typing import NamedTuple
 import numpy as np
 
 from core.arrays import Floats
-from core.data.dataset import Dataset
+from core.data.dataset import VideoDataset
 from core.errors import UnfittableError
 from core.evaluation.correlation import pearson_with_interval
-from core.explain.explanation import Fidelity
+from core.evaluation.fidelity import Fidelity
 from core.models.calibration import FULL
 from core.models.paths import penalties
 from core.models.scoring import describe_scoring
-from core.models.text_model import Origin, human_quantiles
+from core.models.text_model import human_quantiles
 from core.models.validation import CrossValidation, CrossValidationResult, cross_validate
 from core.models.videos import CaptionSet, Videos
 from core.models.words.lexicon import syntax_for
 from core.models.words.linear_model import LinearWordModel
-from core.models.words.regressor import WordRegressor
+from core.models.words.regressor import LexiconRegressor
 from core.models.words.term_regressor import TermRegressor, WordEstimator
 from core.models.words.term_weighting import Form
 from core.models.words.weights import describe_weights, with_evidence
@@ -36,14 +36,22 @@ MIN_LEAD = 0.01
 _VALUES = "values"
 
 
+class Surrogate(NamedTuple):
+    """A fitted word model, how closely it follows its values, and those values' percentiles."""
+
+    model: LinearWordModel
+    fidelity: Fidelity
+    quantiles: list[float]
+
+
 class _Candidate(NamedTuple):
     validated: CrossValidationResult
     fidelity: Fidelity
 
 
 def fit_surrogate(
-    dataset: Dataset, values: Floats, of: str, progress: Progress = silent
-) -> LinearWordModel:
+    dataset: VideoDataset, values: Floats, of: str, progress: Progress = silent
+) -> Surrogate:
     """Fits the most faithful of several word models to `values`, of shape (videos,).
 
     Only training videos whose value is not NaN are used. `of` names the values, for the screen.
@@ -59,7 +67,7 @@ def fit_surrogate(
     X = Videos.of(CaptionSet(dataset.captions, dataset.in_split("train"), is_own))
     cv = CrossValidation.of(dataset, _VALUES)
 
-    best = _try(WordRegressor(), X, cv, of, part_of(progress, 0, 0.6))
+    best = _try(LexiconRegressor(), X, cv, of, part_of(progress, 0, 0.6))
     syntax = syntax_for(X.caption_set)
     for form in OTHER_FORMS:
         try:
@@ -76,9 +84,9 @@ def fit_surrogate(
     terms["stable"] &= best.fidelity.is_clear
     scoring = describe_scoring(dataset, _VALUES, best.validated)
     scoring = replace(scoring, calibrations={FULL: scoring.calibrations[FULL]})
-    origin = Origin("", _VALUES, "", human_quantiles(known), fidelity=best.fidelity)
     # The columns that end in a fold's number serve only that fold's model.
-    return LinearWordModel(terms.filter(regex=r"\D$"), arithmetic, scoring, origin)
+    model = LinearWordModel(terms.filter(regex=r"\D$"), arithmetic, scoring)
+    return Surrogate(model, best.fidelity, human_quantiles(known))
 
 
 def _try(

@@ -8,11 +8,11 @@ import pandas as pd
 from core.arrays import Floats
 from core.evaluation.leads import measure_leads
 from core.evaluation.resampling import jackknife_margins
-from core.explain.term_lists import OF_THINGS
 from core.limits import MIN_VIDEOS
 from core.models.calibration import FULL
 from core.models.validation import CrossValidationResult, FoldModel
 from core.models.words.linear_model import WordArithmetic
+from core.models.words.word_model import OF_THINGS
 from core.text.counts import lemma_uses
 from core.text.english import lemmas_of
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from core.data.public import PUBLIC
-from core.store.requests import FetchRequest
+from core.planning.requests import FetchRequest
 from core.tables.reader import SUFFIXES
 from dashboard import access, controls, forms, job_controls, store, ui
 from dashboard.uploads import save_upload

@@ -8,12 +8,12 @@ from core.data.covariates import column_names
 from core.data.source_options import Sources
 from core.errors import UserError, has_extra, how_to_add
 from core.options import Option
+from core.planning.requests import BuildOptions, BuildRequest, Offer, OffersRequest
 from core.store.built import BuiltDataset
 from core.store.item_data import ItemData
 from core.store.recipe import RunOptions
-from core.store.requests import BuildOptions, BuildRequest, Offer, OffersRequest
 from dashboard import access, job_controls, jobs, store, ui
-from dashboard.forms import Form
+from dashboard.forms import OptionForm
 from dashboard.uploads import save_upload
 
 FEATURE_SUFFIXES = [".npz", ".csv", ".tsv", ".parquet"]
@@ -71,7 +71,7 @@ def _options(built: BuiltDataset, items: ItemData, chosen: list[Offer]) -> dict[
         for option in needed
         if recipe.name in names and option.name in recipe.options.mentioned
     }
-    form = Form(f"runs of {built.name}:", stored)
+    form = OptionForm(f"runs of {built.name}:", stored)
     for option in needed:
         if option != TRAIN_ON:
             form.control(st, option, _offered(built, items, option), DEFAULTS.get(option.name))

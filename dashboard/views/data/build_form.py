@@ -11,15 +11,15 @@ from core.digests import digest
 from core.errors import UserError, name_some, require_extra
 from core.numbers import plain_number
 from core.options import NAME, to_builtins
+from core.planning.losses import describe_losses
+from core.planning.plans import DataPlan, plan_data, remembered_choices, stored_table
+from core.planning.requests import BuildRequest
 from core.store.built import BuiltDataset
 from core.store.cache import suggest_name
-from core.store.losses import describe_losses
-from core.store.plans import DataPlan, plan_data, remembered_choices, stored_table
-from core.store.requests import BuildRequest
 from core.tables.reader import SUFFIXES
 from core.tables.table import Table
 from dashboard import access, controls, job_controls, state, store, ui
-from dashboard.forms import Form
+from dashboard.forms import OptionForm
 from dashboard.uploads import save_upload
 from dashboard.views.data.roles import choose_for_media, choose_for_table
 
@@ -82,7 +82,7 @@ def _ask(
     kept = {part: stored_table(stored, part) for part in FURTHER_TABLES if stored}
     dropped = [part for part, table in kept.items() if table and not _stays(name, part, table)]
     of_scores = scores or (None if "scores" in dropped else kept.get("scores"))
-    form = Form(str(path))
+    form = OptionForm(str(path))
     if stored:
         files = {part: table for part, table in kept.items() if isinstance(table, Path)}
         files |= {"data": path} | ({"scores": scores} if scores else {})

@@ -6,10 +6,10 @@ from functools import partial
 import streamlit as st
 
 from core.errors import UserError
+from core.planning.requests import RemoveRequest
 from core.store.built import BuiltDataset
 from core.store.cache import STARTER
 from core.store.item_data import ItemData
-from core.store.requests import RemoveRequest
 from dashboard import access, confirmation, frame, job_controls, jobs, state, store, ui
 from dashboard.dataset_choice import choose_dataset
 from dashboard.uploads import is_upload

@@ -14,7 +14,7 @@ from core.tables import columns
 from core.tables.choices import Choices, listed
 from core.tables.table import Table
 from dashboard import table_form, ui
-from dashboard.forms import Form
+from dashboard.forms import OptionForm
 from dashboard.table_form import choose_column, choose_further, choose_study
 
 NO_SCORES = (
@@ -26,7 +26,7 @@ TEXT, SCORE, ID, GROUP = (
 )
 
 
-def choose_for_table(form: Form, path: Path, scores: Path | Table | None) -> tuple[Any, bool]:
+def choose_for_table(form: OptionForm, path: Path, scores: Path | Table | None) -> tuple[Any, bool]:
     """Draws the choice of columns for a table of captions, and perhaps one of scores.
 
     Returns the container of the further options, and whether every column is settled.
@@ -61,7 +61,7 @@ def choose_for_table(form: Form, path: Path, scores: Path | Table | None) -> tup
     return _study(form, table, scored, find_texts, find_scores), all(settled)
 
 
-def choose_for_media(form: Form, source: Path | Table) -> tuple[Any, bool]:
+def choose_for_media(form: OptionForm, source: Path | Table) -> tuple[Any, bool]:
     """Draws the choices of `choose_for_table`, for the table that names clips or pictures."""
     if isinstance(source, Path):
         table = table_form.preview(source, table_form.choose_reading(form, source))
@@ -89,7 +89,7 @@ def _named(table: Table, role: str) -> Callable[[], Sequence[str | None]]:
 
 
 def _table_of_scores(
-    form: Form, path: Path, scores: Path | Table | None, choices: Choices
+    form: OptionForm, path: Path, scores: Path | Table | None, choices: Choices
 ) -> Table | None:
     """Draws the choice of a second table, or of another sheet of the first, and returns it.
 
@@ -108,7 +108,7 @@ def _table_of_scores(
 
 
 def _study(
-    form: Form,
+    form: OptionForm,
     table: Table,
     scored: Table,
     find_texts: Callable[[], list[str]],

@@ -7,10 +7,10 @@ import streamlit as st
 
 from core.evaluation import comparison
 from core.explain.wording import ordinal
+from core.queries.overviews import compare_runs, winning_videos_table
 from core.render.figures import comparison_svg, correlations_svg, source_line
 from core.store.built import BuiltDataset
 from core.store.item_data import ItemData
-from core.store.overviews import compare_runs, winning_videos_table
 from core.store.run_records import StoredRun
 from dashboard import charts, controls, state, store, ui
 from dashboard.store import Context, ItemContext
@@ -177,7 +177,7 @@ def _wins(name: str, slices: pd.DataFrame, judged: dict[str, object]) -> None:
 @store.cached
 def _comparison(
     built: BuiltDataset, first: StoredRun, second: StoredRun, split: str
-) -> comparison.Comparison:
+) -> comparison.PairedComparison:
     return compare_runs(built, first.name, second.name, first.target, split)
 
 

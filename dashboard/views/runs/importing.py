@@ -7,8 +7,8 @@ import streamlit as st
 
 from core.data.predictions import ImportOptions, prediction_column, prediction_ids
 from core.evaluation.export import folds_csv
+from core.planning.requests import ImportRequest
 from core.store.cache import suggest_name
-from core.store.requests import ImportRequest
 from core.tables.choices import Choices
 from core.tables.reader import SUFFIXES
 from dashboard import access, forms, jobs, state, store, table_form, ui
@@ -33,7 +33,7 @@ def show(context: Context) -> None:
 
 def _import(context: ItemContext, path: Path) -> None:
     """Draws the choices for an uploaded file of predictions, and imports it on a press."""
-    form = forms.Form(str(path))
+    form = forms.OptionForm(str(path))
     table = table_form.preview(path, table_form.choose_reading(form, path))
     human = context.items.dataset.videos.set_index("id")[context.target]
     left, right = st.columns(2)

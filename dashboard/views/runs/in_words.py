@@ -11,15 +11,15 @@ from core.evaluation.variance import profile_errors
 from core.explain.evidence import Evidence, evidence_for
 from core.explain.score_format import ScoreFormat
 from core.explain.term_lists import all_terms, as_means, headline_terms, leading_terms
+from core.explain.word_explainer import WordExplainer
 from core.explain.wording import PEOPLE_CAVEAT, accuracy_sentence, errors_sentence
-from core.models.words.word_model import WordModel
+from core.planning.requests import WordsRequest
+from core.queries.surrogates import Of, Subject, is_ready, load_in_words, surrogate_entry
 from core.render.figures import Heading, source_line, weights_svg
 from core.render.html import render
 from core.store.built import BuiltDataset
 from core.store.item_data import ItemData
-from core.store.requests import WordsRequest
 from core.store.run_records import StoredRun
-from core.store.surrogates import Of, Subject, is_ready, load_in_words, surrogate_entry
 from core.text.people import PEOPLE_WORDS
 from dashboard import controls, job_controls, state, store, ui
 from dashboard.store import Context
@@ -151,5 +151,5 @@ def _offer(built: BuiltDataset, subject: Subject) -> None:
 
 
 @store.cached
-def _model(built: BuiltDataset, run: StoredRun, of: Of, against: StoredRun | None) -> WordModel:
+def _model(built: BuiltDataset, run: StoredRun, of: Of, against: StoredRun | None) -> WordExplainer:
     return load_in_words(built, Subject(run, of, against))

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from core.evaluation.metrics import Metrics
-from core.store.overviews import generalisation
+from core.queries.overviews import generalisation
 from dashboard import controls, store, ui
 from dashboard.store import Context
 

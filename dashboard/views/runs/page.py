@@ -7,8 +7,8 @@ from core.data.dataset import FOLDS
 from core.evaluation.comparison import common_videos
 from core.evaluation.correlation import interval_decimals
 from core.numbers import plain_number
+from core.queries.overviews import submission_of
 from core.store.item_data import ItemData
-from core.store.overviews import submission_of
 from core.store.run_records import StoredRun
 from dashboard import charts, controls, frame, predicted_plot, state, store, ui
 from dashboard.store import Context

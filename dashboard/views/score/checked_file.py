@@ -12,7 +12,7 @@ from core.render.figures import check_svg
 from core.render.html import render
 from core.store.built import BuiltDataset
 from core.store.run_records import StoredRun
-from core.storyboard.check import Check, check_model
+from core.storyboard.check import PanelCheck, check_model
 from core.storyboard.keyframe_cache import KeyframeCache
 from core.tables import columns
 from core.tables.cells import mostly
@@ -24,7 +24,7 @@ from dashboard.store import Context
 SHOWN = 100
 
 
-def is_asked_for(form: forms.Form, row: Any, table: Table) -> bool:
+def is_asked_for(form: forms.OptionForm, row: Any, table: Table) -> bool:
     """Draws the choice of a column of measured scores, and returns whether there is one."""
 
     def named() -> list[str]:
@@ -48,7 +48,12 @@ def choose_media(table: Table) -> Path | None:
 
 
 def show(
-    context: Context, run: StoredRun, path: Path, media: Path | None, form: forms.Form, table: Table
+    context: Context,
+    run: StoredRun,
+    path: Path,
+    media: Path | None,
+    form: forms.OptionForm,
+    table: Table,
 ) -> None:
     """Draws whether the predictions held: the verdict, the picture and each item."""
     with form.fold(Section.STUDY):
@@ -67,7 +72,7 @@ def show(
         _items(result)
 
 
-def _items(result: Check) -> None:
+def _items(result: PanelCheck) -> None:
     items = result.items.sort_values("predicted", ascending=False, kind="stable").head(SHOWN)
     has_intervals = items["measured_low"].notna().any()
     measured = result.measured_format
@@ -92,6 +97,7 @@ def _items(result: Check) -> None:
 @store.cached
 def _check(
     built: BuiltDataset, run: StoredRun, path: Path, media: Path | None, choices: Choices
-) -> Check:
+) -> PanelCheck:
     panel, keyframes = read_measurements(path, choices, media), KeyframeCache(store.cache().root)
-    return check_model(store.model(built, run), panel, keyframes, built.training_captions)
+    models = store.model(built, run), store.picture_model(built, run)
+    return check_model(*models, panel, keyframes, built.training_captions)

@@ -5,9 +5,9 @@ from functools import partial
 import streamlit as st
 
 from core.errors import UserError
-from core.explain.explanation import Explanation
+from core.explain.explainer import Explainer
+from core.explain.explanation import VideoExplanation
 from core.explain.wording import accuracy_sentence, main_caveat
-from core.models.text_model import TextModel
 from core.render.figures import boards_svg
 from core.render.html import render
 from core.render.report import render_report
@@ -39,7 +39,7 @@ def pin(typed: str) -> None:
         state.put("pin", [*pins, typed])
 
 
-def show(model: TextModel) -> None:
+def show(model: Explainer) -> None:
     """Draws the pinned captions, their order and their chances."""
     pins = pinned()
     st.text_input(
@@ -84,7 +84,7 @@ def show(model: TextModel) -> None:
     reports.button(lambda: render_report([board], title), "It holds the pinned captions.", chart)
 
 
-def _card(model: TextModel, video: str) -> Explanation | None:
+def _card(model: Explainer, video: str) -> VideoExplanation | None:
     try:
         explanation = model.explain(split_captions(video))
     except UserError as error:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import streamlit as st
 
 from core.explain import wording
-from core.explain.explanation import Explanation
+from core.explain.explainer import Explainer
+from core.explain.explanation import VideoExplanation
 from core.explain.figures import edits_between
-from core.models.text_model import TextModel
 
 # Seconds without typing that end an edit.
 PAUSE = 1.0
@@ -40,7 +40,7 @@ def record(captions: list[str]) -> None:
         st.session_state["typing"] = typing.then("\n".join(captions), time.monotonic())
 
 
-def sentence(model: TextModel, now: Explanation) -> str:
+def sentence(model: Explainer, now: VideoExplanation) -> str:
     """Says what the edit that led to `now` moved. Empty if no edit led there."""
     typing: Typing | None = st.session_state.get("typing")
     if not typing or typing.now != now.text:

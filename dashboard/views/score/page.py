@@ -8,15 +8,15 @@ import streamlit as st
 
 from core.errors import UserError, has_extra
 from core.explain import wording
-from core.explain.explanation import Explanation
+from core.explain.explainer import Explainer
+from core.explain.explanation import VideoExplanation
 from core.explain.vocabulary import NOT_A_SCENE
-from core.models.text_model import TextModel
+from core.queries.similar import with_similar
 from core.render.figures import explanation_svg
 from core.render.html import render, split_around
 from core.render.report import render_report, rival_videos
 from core.store.cache import STARTER
 from core.store.run_records import RunKind
-from core.store.similar import with_similar
 from dashboard import controls, frame, reports, state, store, ui
 from dashboard.store import Context
 from dashboard.views.score import compare, last_edit, scored_file, word_evidence, wordings
@@ -64,7 +64,7 @@ def _lay_out(lead: Any) -> _Places:
 
 
 def _explain(
-    context: Context, model: TextModel, captions: list[str], pins: list[str], places: _Places
+    context: Context, model: Explainer, captions: list[str], pins: list[str], places: _Places
 ) -> None:
     """Draws the explanation of the typed captions, with its evidence and advice."""
     clicked = state.get("word")
@@ -122,7 +122,7 @@ def _explain(
         _statistics(context, model, explanation)
 
 
-def _offer_spellings(explanation: Explanation) -> None:
+def _offer_spellings(explanation: VideoExplanation) -> None:
     if explanation.spellings:
         pieces = split_around(explanation.text, explanation.words)
         mended = "".join(
@@ -158,12 +158,12 @@ def _next_example() -> None:
     state.reset("word")
 
 
-def _similar_videos(context: Context, explanation: Explanation) -> None:
+def _similar_videos(context: Context, explanation: VideoExplanation) -> None:
     if context.built.items is not None:
         ui.similar_videos(context, explanation.similar, lambda one: ui.video_link(one).url)
 
 
-def _second_opinion(context: Context, model: TextModel, captions: list[str]) -> None:
+def _second_opinion(context: Context, model: Explainer, captions: list[str]) -> None:
     others = [run for run in context.built.models(context.target) if run.kind is RunKind.KERNEL]
     if not (model.exact and others and has_extra("neural")):
         return
@@ -178,7 +178,7 @@ def _second_opinion(context: Context, model: TextModel, captions: list[str]) -> 
         ui.note(wording.accuracy_sentence(other.model))
 
 
-def _statistics(context: Context, model: TextModel, explanation: Explanation) -> None:
+def _statistics(context: Context, model: Explainer, explanation: VideoExplanation) -> None:
     """Draws the fold with the score's accuracy and every term's contribution."""
     shown = replace(context.format, digits=context.format.digits + 1)
     with st.expander("The statistics behind this score"):

@@ -8,8 +8,8 @@ import streamlit as st
 
 from core.data.caption_file import CaptionFile, read_caption_file
 from core.errors import counted
+from core.explain.score_table import beside_input, score_table
 from core.explain.wording import accuracy_sentence
-from core.models.score_table import beside_input, score_table
 from core.render.report import MAX_VIDEOS, render_report, rows_of_file
 from core.store.built import BuiltDataset
 from core.store.run_records import StoredRun
@@ -86,7 +86,12 @@ def _rank(context: Context, run: StoredRun, path: Path, row: Any) -> None:
 
 
 def _check(
-    context: Context, run: StoredRun, path: Path, media: Path | None, form: forms.Form, table: Table
+    context: Context,
+    run: StoredRun,
+    path: Path,
+    media: Path | None,
+    form: forms.OptionForm,
+    table: Table,
 ) -> bool:
     """Draws the check against the file's own scores. Returns whether its rows can be ranked too."""
     with ui.problems_in_view(), forms.asking():

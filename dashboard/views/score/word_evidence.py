@@ -1,9 +1,9 @@
 """The clicked word on the Score page, and its evidence."""
 
-from core.explain.explanation import Explanation
+from core.explain.explainer import Explainer
+from core.explain.explanation import VideoExplanation
 from core.explain.figures import headline_words, rounded
 from core.explain.vocabulary import NOT_A_SCENE
-from core.models.text_model import TextModel
 from core.render.html import render
 from core.text.people import is_about_people, people_group
 from core.text.wordlists import MINOR_WORDS
@@ -13,7 +13,7 @@ from dashboard import ui
 MIN_SHARE = 1 / 3
 
 
-def chosen_position(explanation: Explanation, clicked: str) -> int | None:
+def chosen_position(explanation: VideoExplanation, clicked: str) -> int | None:
     """Returns the clicked word.
 
     Otherwise the headline's word, or the one that matters most, with a preference for those that
@@ -38,12 +38,12 @@ def chosen_position(explanation: Explanation, clicked: str) -> int | None:
     return next(iter(borne_out or strong), None)
 
 
-def is_of_people(explanation: Explanation, position: int | None) -> bool:
+def is_of_people(explanation: VideoExplanation, position: int | None) -> bool:
     """Returns whether the card at `position` is that of a word for people."""
     return position is not None and bool(people_group(explanation.words[position].term))
 
 
-def show(model: TextModel, explanation: Explanation, position: int | None) -> None:
+def show(model: Explainer, explanation: VideoExplanation, position: int | None) -> None:
     """Draws what the word at `position` adds, and how its videos fared."""
     if position is None or explanation.score is None:
         ui.note("Words that the model knows show their evidence here.")

@@ -1,14 +1,17 @@
 """The boxes that describe one video: its caption, and further wordings of the same scene."""
 
+from heapq import nlargest
 from typing import Any
 
 import streamlit as st
 
-from core.explain.explanation import Explanation
+from core.explain.explainer import Explainer
+from core.explain.explanation import VideoExplanation
 from core.explain.vocabulary import NOT_A_SCENE
-from core.models.text_model import TextModel
 from core.render.html import render
 from core.render.report import EXAMPLES
+from core.text.tokens import split_words
+from core.text.wordlists import GRAMMAR_WORDS
 from dashboard import controls, state, ui
 from dashboard.views.score import last_edit
 from dashboard.views.score.compare import MAX_TYPED, split_captions
@@ -17,10 +20,10 @@ from dashboard.views.score.compare import MAX_TYPED, split_captions
 PAUSE = "100ms"
 
 
-def draw_boxes(model: TextModel, first_place: Any, further_place: Any) -> list[str]:
+def draw_boxes(model: Explainer, first_place: Any, further_place: Any) -> list[str]:
     """Draws the boxes, and returns those of their texts that are not empty."""
     with first_place:
-        opening = model.opening_caption(EXAMPLES[0])
+        opening = _opening_caption(model)
         _box("Describe what is seen in the video", state.WORDINGS[0], opening, max_chars=MAX_TYPED)
     # The style sheet shows only the first of the empty boxes.
     with further_place, st.container(key="wordings"):
@@ -35,7 +38,7 @@ def typed() -> list[str]:
     return [line for key in state.WORDINGS for line in split_captions(controls.typed(key))]
 
 
-def show_scores(model: TextModel, explanation: Explanation) -> None:
+def show_scores(model: Explainer, explanation: VideoExplanation) -> None:
     """Sets the score of each wording beside the combined one."""
     is_scored = explanation.score is not None and NOT_A_SCENE not in explanation.flags
     if len(explanation.captions) > 1 and is_scored:
@@ -52,9 +55,19 @@ def _on_typing() -> None:
     last_edit.record(typed())
 
 
-def _promise(model: TextModel, captions: int) -> str:
+def _promise(model: Explainer, captions: int) -> str:
     """Returns the hint for a further wording. It names only a gain that was measured."""
     levels = [round(facts.spearman or 0, 2) for facts in model.facts[captions - 1 : captions + 1]]
     if len(levels) < 2 or levels[1] <= levels[0]:
         return "The same scene, as someone else would put it"
     return f"One more wording lifts the rank correlation from {levels[0]:.2f} to {levels[1]:.2f}"
+
+
+def _opening_caption(model: Explainer) -> str:
+    """Returns the example, or the model's commonest words if it is of other text, as German."""
+    known = [model.vocabulary.status(word) != "unknown" for word in split_words(EXAMPLES[0])]
+    if sum(known) > 0.7 * len(known):
+        return EXAMPLES[0]
+    videos = model.vocabulary.videos
+    words = (term for term in videos if " " not in term and term not in GRAMMAR_WORDS)
+    return " ".join(nlargest(5, words, key=videos.__getitem__))

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import islice
 
+from core.boards.folder import BoardFolder
+from core.boards.saved_board import VECTOR_TYPE, SavedBoard, SavedFile, SavedShot
 from core.errors import UserError, has_extra
 from core.media.footage import Footage
-from core.store.boards import BoardFolder
-from core.store.saved_board import VECTOR_TYPE, SavedBoard, SavedFile, SavedShot
 from core.storyboard.keyframe_cache import SHOTS_AT_ONCE, KeyframeCache
 
 # Why a model stopped looking at a board, until the user tries again.

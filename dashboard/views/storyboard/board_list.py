@@ -5,8 +5,8 @@ from functools import partial
 
 import streamlit as st
 
+from core.boards.folder import BoardFolder
 from core.errors import UserError, counted
-from core.store.boards import BoardFolder
 from core.storyboard.reading import TYPED
 from dashboard import access, confirmation, state, ui
 from dashboard.views.storyboard.opened import NEW, open_board, visible_boards

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
+from core.boards.saved_board import SavedBoard
 from core.digests import digest
 from core.explain.wording import NO_WINNER
 from core.render.html import render
-from core.store.saved_board import SavedBoard
 from core.storyboard.board import Board
 from core.storyboard.edits import NOTHING_SHARED, Edits, compare_films
 from core.storyboard.finding import finding

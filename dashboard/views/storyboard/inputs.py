@@ -5,12 +5,12 @@ from pathlib import Path
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
+from core.boards.folder import BoardFolder
+from core.boards.saved_board import SavedBoard, SavedShot
 from core.data.clips import is_media_name
 from core.errors import UserError, has_extra, how_to_add
 from core.files import MEDIA_SUFFIXES
 from core.render.report import DEFAULT_TITLE
-from core.store.boards import BoardFolder
-from core.store.saved_board import SavedBoard, SavedShot
 from core.storyboard.reading import PICTURES, TYPED, film_name
 from core.storyboard.scripts.files import REFUSED, SCRIPT_SUFFIXES, read_script, script_in_text
 from dashboard import access, controls, stale_clicks, ui, uploads

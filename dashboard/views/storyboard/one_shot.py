@@ -2,9 +2,9 @@
 
 import streamlit as st
 
+from core.boards.saved_board import SavedBoard, SavedShot
 from core.digests import digest
 from core.render.html import render
-from core.store.saved_board import SavedBoard, SavedShot
 from core.storyboard.board import Board, ScoredShot
 from dashboard import controls, ui
 from dashboard.views.score.compare import split_captions

@@ -9,10 +9,10 @@ from functools import lru_cache
 import numpy as np
 import streamlit as st
 
+from core.boards.folder import BoardFolder, list_boards
+from core.boards.saved_board import VECTOR_TYPE, SavedBoard, SavedShot, new_key
 from core.errors import UserError
 from core.media.quality import Fault
-from core.store.boards import BoardFolder, list_boards
-from core.store.saved_board import VECTOR_TYPE, SavedBoard, SavedShot, new_key
 from core.storyboard.reading import TYPED
 from core.storyboard.scripts.script import Lines
 from core.storyboard.shot import Picture, Shot

@@ -36,7 +36,7 @@ def show() -> None:
         inputs.show(opened)
     name_of, saved = opened.board.name_of, opened.board.films
     by_film = {name_of(film): list(map(opened.shot, shots)) for film, shots in saved.items()}
-    if boards := boards_of(model, by_film):
+    if boards := boards_of(model, store.picture_model(context.built, run), by_film):
         _overview(boards, opened)
         _shots(boards, opened)
     elif not (opened.board.files or opened.board.to_check):

@@ -7,9 +7,9 @@ from collections.abc import Mapping
 import msgspec
 import streamlit as st
 
+from core.boards.saved_board import SavedBoard, SavedShot, ScriptToCheck
 from core.digests import digest
 from core.errors import counted
-from core.store.saved_board import SavedBoard, SavedShot, ScriptToCheck
 from core.storyboard.board import doubt_sentence
 from core.storyboard.scripts.labels import NO_LABEL
 from core.storyboard.scripts.script import Lines, Script

@@ -9,8 +9,8 @@ import streamlit as st
 
 from core.arrays import Floats
 from core.explain.attributes import attributes
+from core.queries.browsing import ERROR_SIDES, Box, Filters, topic_centres
 from core.render.html import render
-from core.store.browsing import ERROR_SIDES, Box, Filters, topic_centres
 from core.store.item_data import ItemData
 from core.store.run_records import StoredRun
 from dashboard import charts, controls, predicted_plot, state, store, ui

@@ -5,10 +5,10 @@ import streamlit as st
 
 from core.data.clips import local_video
 from core.explain.wording import model_label, ordinal
+from core.queries.similar import similar_videos
 from core.render.html import render
 from core.store.item_data import ItemData
 from core.store.run_records import RunKind, StoredRun
-from core.store.similar import similar_videos
 from dashboard import state, store, ui
 from dashboard.store import ItemContext
 from dashboard.views.videos import own_columns

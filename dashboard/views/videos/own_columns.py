@@ -7,7 +7,7 @@ import pandas as pd
 
 from core.data.covariates import MAX_CATEGORIES, categories, own_columns
 from core.numbers import plain_number
-from core.store.browsing import Span
+from core.queries.browsing import Span
 from core.store.item_data import ItemData
 from dashboard import controls, state, store, ui
 

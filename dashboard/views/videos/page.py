@@ -11,12 +11,12 @@ import streamlit as st
 from core.arrays import Mask
 from core.data.public import PUBLIC
 from core.errors import counted
-from core.models.score_table import apart_from, score_table
+from core.explain.score_table import apart_from, score_table
+from core.planning.requests import FetchRequest
+from core.queries.browsing import Filters, matched_captions, matched_names, matching, video_table
 from core.render.html import render
-from core.store.browsing import Filters, matched_captions, matched_names, matching, video_table
 from core.store.built import BuiltDataset
 from core.store.item_data import ItemData
-from core.store.requests import FetchRequest
 from core.store.run_records import StoredRun
 from core.text.search import Query
 from core.text.tokens import split_list

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 
 import streamlit as st
 
-from core.evaluation.contrast import Contrast
+from core.evaluation.contrast import WordContrast
 from core.explain.wording import PEOPLE_CAVEAT
+from core.queries.browsing import evenly_spread
+from core.queries.contrasts import WORDS, adjustable, contrast_of
 from core.render.figures import contrast_svg, histograms_svg
-from core.store.browsing import evenly_spread
 from core.store.built import BuiltDataset
-from core.store.contrasts import WORDS, adjustable, contrast_of
 from core.store.item_data import ItemData
 from core.text.people import PEOPLE_WORDS
 from core.text.tokens import split_list, split_words
@@ -75,7 +75,7 @@ def _word_set(items: ItemData, label: str, key: str, example: str) -> tuple[str,
     return words
 
 
-def _figures(context: Context, result: Contrast, split: str) -> None:
+def _figures(context: Context, result: WordContrast, split: str) -> None:
     """Draws a contrast's raw and adjusted differences, with their downloads."""
     shown = context.format
     ui.table(
@@ -99,7 +99,9 @@ def _figures(context: Context, result: Contrast, split: str) -> None:
         ui.download_svg("contrast", lambda: contrast_svg(result, source, shown))
 
 
-def _videos(context: Context, result: Contrast, side: str, judged: Mapping[str, object]) -> None:
+def _videos(
+    context: Context, result: WordContrast, side: str, judged: Mapping[str, object]
+) -> None:
     """Lists videos of one side, evenly spread from the highest score to the lowest."""
     videos = result.videos[result.videos["set"] == side].sort_values("score", ascending=False)
     is_first = side == "words"
@@ -127,5 +129,5 @@ def _contrast(
     against: tuple[str, ...],
     adjust: tuple[str, ...],
     split: str,
-) -> Contrast:
+) -> WordContrast:
     return contrast_of(built, target, words, against, adjust, split)

@@ -16,8 +16,8 @@ from core.explain.term_lists import (
     search_terms,
     terms_asked_for,
 )
+from core.explain.word_explainer import WordExplainer
 from core.explain.wording import PEOPLE_CAVEAT, WITHHELD
-from core.models.words.word_model import WordModel
 from core.render.figures import weights_svg
 from core.render.html import render
 from core.render.vocabulary_plot import render_vocabulary, vocabulary_svg
@@ -50,7 +50,7 @@ def show() -> None:
     with choice:
         run = frame.choose_run(context.word_models)
     model = store.model(context.built, run)
-    assert isinstance(model, WordModel)
+    assert isinstance(model, WordExplainer)
     with search:
         query = controls.text(
             "Find a word or phrase", "term", placeholder="dog, playing guitar, zeppelin"
@@ -66,7 +66,7 @@ def show() -> None:
     _look_up(context, model, run, query)
 
 
-def _look_up(context: Context, model: WordModel, run: StoredRun, query: str) -> None:
+def _look_up(context: Context, model: WordExplainer, run: StoredRun, query: str) -> None:
     """Draws all that is known of one term, or the weights of several."""
     asked = terms_asked_for(model.vocabulary.videos, query)
     words = split_words(query)
@@ -94,7 +94,7 @@ def _look_up(context: Context, model: WordModel, run: StoredRun, query: str) -> 
         ui.note(PEOPLE_CAVEAT)
 
 
-def _overview(context: Context, model: WordModel, run: StoredRun) -> None:
+def _overview(context: Context, model: WordExplainer, run: StoredRun) -> None:
     """Draws the model's strongest terms, and its whole vocabulary."""
     terms = _observed(run)
     stable = terms[terms["stable"]]
@@ -121,12 +121,12 @@ def _overview(context: Context, model: WordModel, run: StoredRun) -> None:
             ui.download_svg("words", lists, "Download the lists as SVG")
 
 
-def _all_weights(model: WordModel) -> pd.DataFrame:
+def _all_weights(model: WordExplainer) -> pd.DataFrame:
     """Returns every weight for download. The words that no video bears out come last."""
     return model.for_export(all_terms(model.terms).sort_values("inferred", kind="stable"))
 
 
-def _strongest(model: WordModel, terms: pd.DataFrame, stable: pd.DataFrame) -> list[Evidence]:
+def _strongest(model: WordExplainer, terms: pd.DataFrame, stable: pd.DataFrame) -> list[Evidence]:
     """Draws the terms that raise and lower the score most, and returns their evidence."""
     only_stable = controls.toggle("Stable terms only", "stable", default=len(stable) >= LISTED)
     pool = stable if only_stable else terms

@@ -16,14 +16,14 @@ from core.explain.evidence import (
     related_evidence,
 )
 from core.explain.term_lists import common_phrases
+from core.explain.word_explainer import WordExplainer
 from core.explain.wording import PEOPLE_CAVEAT, WITHHELD, model_label
-from core.models.words.word_model import WordModel
+from core.queries.browsing import Filters, evenly_spread, matched_captions
+from core.queries.term_videos import TermVideos, syntax_of, videos_with_term
 from core.render.figures import histograms_svg
 from core.render.html import render
-from core.store.browsing import Filters, evenly_spread, matched_captions
 from core.store.item_data import ItemData
 from core.store.run_records import StoredRun
-from core.store.term_videos import TermVideos, syntax_of, videos_with_term
 from core.text.scan import caption_terms
 from core.text.withheld import classes_people
 from dashboard import charts, state, store, ui
@@ -33,7 +33,7 @@ from dashboard.store import Context
 LISTED = 8
 
 
-def show(context: Context, model: WordModel, term: str) -> None:
+def show(context: Context, model: WordExplainer, term: str) -> None:
     """Draws all that is known of one term."""
     terms = model.terms
     evidence = evidence_for(model.terms, [term])[0]
@@ -58,7 +58,7 @@ def show(context: Context, model: WordModel, term: str) -> None:
     _videos(context, run, term)
 
 
-def _weight(context: Context, model: WordModel, run: StoredRun, evidence: Evidence) -> None:
+def _weight(context: Context, model: WordExplainer, run: StoredRun, evidence: Evidence) -> None:
     """Draws the verdict and the weight, beside those of its kin if it is a word for people."""
     facts = model.facts[0]
     can_class_people = classes_people(evidence.term)
@@ -79,7 +79,7 @@ def _ranked_weights(run: StoredRun) -> Floats:
     return ranked_weights(run.terms)
 
 
-def _phrases(model: WordModel, term: str) -> None:
+def _phrases(model: WordExplainer, term: str) -> None:
     if common := common_phrases(model.terms, term, LISTED):
         ui.section("Phrases, on top of their words' own weights")
         rows = evidence_for(model.terms, common)

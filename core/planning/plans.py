@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from core.data.dataset import Dataset
+from core.data.dataset import VideoDataset
 from core.data.register import Register
 from core.data.source_options import FURTHER_TABLES, Sources
 from core.data.sources import Source, is_published, read_dataset
@@ -18,19 +18,19 @@ from core.data.units import units_shared_with_train
 from core.digests import digest, digest_files
 from core.errors import DamagedCacheError, NoSuchPartError, Remedy, UserError, name_some
 from core.options import NAME
+from core.planning.changes import describe_changes
+from core.planning.losses import Loss, LossKind, Versions, data_losses
+from core.planning.requests import BuildOptions, BuildRequest
 from core.store.built import BuiltDataset
-from core.store.changes import describe_changes
 from core.store.item_data import ItemData
-from core.store.losses import Loss, LossKind, Versions, data_losses
 from core.store.manifest import table_slot
 from core.store.recipe import Recipe
-from core.store.requests import BuildOptions, BuildRequest
 from core.tables.choices import Choices
 from core.tables.reader import SUFFIXES
 from core.tables.table import Table
 
 # Tables that are not files, by the name of their option. `data` may be a whole data set.
-InMemory = Mapping[str, pd.DataFrame | Dataset]
+InMemory = Mapping[str, pd.DataFrame | VideoDataset]
 SOLE_TARGET = "score"
 
 
@@ -39,7 +39,7 @@ class DataPlan:
     """The data that a build would store."""
 
     recipe: Recipe
-    dataset: Dataset
+    dataset: VideoDataset
     register: Register
     was_read: bool
     """False if the stored items are used as they are."""
@@ -144,7 +144,11 @@ class DataPlanner:
         return self.under(Recipe(), keeps_tables=False)
 
     def settled(
-        self, recipe: Recipe, read: Dataset, was_read: bool = True, notes: list[str] | None = None
+        self,
+        recipe: Recipe,
+        read: VideoDataset,
+        was_read: bool = True,
+        notes: list[str] | None = None,
     ) -> DataPlan:
         """Links the items that were `read` to the stored ones, and lists the losses."""
         items = self._stored_items
@@ -212,9 +216,9 @@ class DataPlanner:
 
     def _tables(
         self, sources: Sources, keeps_tables: bool
-    ) -> tuple[dict[str, Source | Dataset], list[str]]:
+    ) -> tuple[dict[str, Source | VideoDataset], list[str]]:
         """Returns each table by the name of its option, and notes on those that are kept copies."""
-        tables: dict[str, Source | Dataset] = dict(self.in_memory)
+        tables: dict[str, Source | VideoDataset] = dict(self.in_memory)
         if not self.names_main_table and not (sources.data and sources.data.exists()):
             raise UserError("This build must read the table again, and needs its path.")
         if sources.data:
@@ -231,11 +235,11 @@ class DataPlanner:
         ]
         return tables, notes
 
-    def _read(self, tables: Mapping[str, Source | Dataset], choices: Choices) -> Dataset:
+    def _read(self, tables: Mapping[str, Source | VideoDataset], choices: Choices) -> VideoDataset:
         main = tables["data"]
-        if isinstance(main, Dataset):
+        if isinstance(main, VideoDataset):
             return main
-        further = {part: one for part, one in tables.items() if not isinstance(one, Dataset)}
+        further = {part: one for part, one in tables.items() if not isinstance(one, VideoDataset)}
         splits = {split: further[split] for split in further if split not in ("data", "scores")}
         return read_dataset(main, further.get("scores"), choices, splits)
 
@@ -258,7 +262,7 @@ def _with_way_out(error: UserError, recipe: Recipe, request: BuildRequest) -> Us
     )
 
 
-def _with_earlier_targets(versions: Versions, notes: list[str]) -> Dataset:
+def _with_earlier_targets(versions: Versions, notes: list[str]) -> VideoDataset:
     """Returns the new version, with a stored target's name for each target that has its scores.
 
     A sole target is called `score`, and would otherwise be renamed when a second one joins it.

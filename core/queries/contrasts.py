@@ -6,7 +6,7 @@ import pandas as pd
 
 from core.data.covariates import column_names, covariates, whole_names
 from core.errors import UserError, name_some
-from core.evaluation.contrast import ATTRIBUTES, Contrast, HeldFixed, contrast
+from core.evaluation.contrast import ATTRIBUTES, HeldFixed, WordContrast, contrast
 from core.explain.attributes import attributes, attributes_defined_by
 from core.store.built import BuiltDataset
 from core.store.run_records import RunKind
@@ -24,7 +24,7 @@ def contrast_of(
     against: Sequence[str] = (),
     adjust: Sequence[str] = (),
     split: str = "train",
-) -> Contrast:
+) -> WordContrast:
     """Compares the videos that have any of `words` with another set, with `adjust` held fixed."""
     items = built.require_items()
     fixed = held_fixed(built, target, adjust, [*words, *against], split)

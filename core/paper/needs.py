@@ -7,9 +7,9 @@ from typing import Any
 
 from core.errors import has_extra, how_to_add
 from core.neural.encoder import ENCODERS
+from core.planning.requests import BuildRequest
 from core.store.built import BuiltDataset
 from core.store.recipe import FitOn
-from core.store.requests import BuildRequest
 from core.store.run_records import StoredRun
 
 AUTHORS_PREFIX = "authors-"

@@ -6,16 +6,18 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Floats, Ints
-from core.explain.explanation import Explanation
+from core.explain.batches import Batch
+from core.explain.explainer import Explainer
+from core.explain.explanation import VideoExplanation
 from core.explain.figures import STRONGEST, strongest_words
-from core.models.text_model import Batch, CaptionLists, TextModel
+from core.models.text_model import CaptionLists
 from core.text.wordlists import MINOR_WORDS
 
 NUMBERS = ["score", "low", "high", "percentile", "baseline"]
 COLUMNS = ["text", *NUMBERS, "raises", "lowers", "flags", "dataset", "target", "run"]
 
 
-def score_table(model: TextModel, videos: CaptionLists) -> pd.DataFrame:
+def score_table(model: Explainer, videos: CaptionLists) -> pd.DataFrame:
     """Returns one row a video, with the figures that `model.explain` gives."""
     if not len(videos):
         return pd.DataFrame(columns=COLUMNS).astype(dict.fromkeys(NUMBERS, float))
@@ -25,7 +27,7 @@ def score_table(model: TextModel, videos: CaptionLists) -> pd.DataFrame:
     )
 
 
-def explained_table(explanations: Sequence[Explanation]) -> pd.DataFrame:
+def explained_table(explanations: Sequence[VideoExplanation]) -> pd.DataFrame:
     """Returns the same columns, for videos that are explained already."""
     rows = [
         vars(one)

@@ -8,10 +8,10 @@ import pandas as pd
 from core.data.clips import local_video
 from core.data.covariates import own_columns
 from core.errors import Remedy, UserError
-from core.evaluation.comparison import Comparison, compare, compare_stored, winning_videos
+from core.evaluation.comparison import PairedComparison, compare, compare_stored, winning_videos
 from core.evaluation.export import Submission, submission
 from core.evaluation.metrics import Metrics
-from core.models.score_table import apart_from
+from core.explain.score_table import apart_from
 from core.store.built import BuiltDataset
 from core.store.item_data import ItemData
 from core.store.recipe import RunOptions
@@ -53,7 +53,7 @@ def submission_of(items: ItemData, run: StoredRun, split: str = "test") -> Submi
 
 def compare_runs(
     built: BuiltDataset, first: str, second: str, target: str | None, split: str
-) -> Comparison:
+) -> PairedComparison:
     """Returns the paired comparison of two runs, by their names."""
     runs = [built.run(name, target) for name in (first, second)]
     for run in runs:

@@ -20,8 +20,8 @@ from filelock import FileLock, Timeout
 from core.errors import DamagedCacheError, Remedy, UserError
 from core.files import read_json, reading, when_free, write_json
 from core.options import from_builtins, to_builtins
-from core.store.losses import Loss
-from core.store.requests import Offer, Request
+from core.planning.losses import Loss
+from core.planning.requests import Offer, Request
 
 # A process that has not claimed its record by then never started.
 START_SECONDS = 120

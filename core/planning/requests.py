@@ -11,9 +11,9 @@ from core.data.predictions import ImportOptions
 from core.data.source_options import Sources
 from core.errors import UserError
 from core.options import Option, Options, option
-from core.store.losses import Loss
+from core.planning.losses import Loss
+from core.queries.surrogates import Of
 from core.store.recipe import RunOptions
-from core.store.surrogates import Of
 from core.tables.choices import Choices
 
 
@@ -73,6 +73,8 @@ class BuildRequest(_Request, frozen=True):
                 RunOptions.parse(given),
                 BuildOptions.parse(given),
             )
+        except UserError:
+            raise
         except (ValueError, TypeError) as error:
             raise UserError(f"An option is not understood: {error}.") from error
 

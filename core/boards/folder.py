@@ -11,11 +11,11 @@ from typing import Any
 import msgspec
 from filelock import FileLock
 
+from core.boards.saved_board import SavedBoard, SavedFile, SavedShot, new_key
 from core.digests import digest
 from core.errors import UserError
 from core.files import reading, replacing, unfinished_beside, unused_name, when_free, write_json
 from core.media.footage import Footage
-from core.store.saved_board import SavedBoard, SavedFile, SavedShot, new_key
 
 FORMAT = 3
 RECORD = "board.json"

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 from core.evaluation.findings import WITH_DEV, Claim
 from core.evaluation.verdicts import Rule
-from core.store.paper.measures import Leads, Level, Measure, TopWord
-from core.store.paper.needs import Need, Study
+from core.paper.measures import Leads, Level, Measure, TopWord
+from core.paper.needs import Need, Study
 from core.store.recipe import FitOn
 
 # On Memento10k's test set. The paper's text gives no other figure.
@@ -54,7 +54,7 @@ CLAIMS = (
 
 
 @dataclass(frozen=True)
-class Check:
+class ClaimCheck:
     """One claim on one data set."""
 
     claim: Claim
@@ -72,7 +72,7 @@ class Check:
         return self.measures[-1].needs
 
 
-def checks() -> list[Check]:
+def checks() -> list[ClaimCheck]:
     """Returns all checks, in the order of `CLAIMS`."""
     found = [*_on(Study.MEMENTO), *_on(Study.TRECVID), _easier()]
     return sorted(found, key=lambda check: CLAIMS.index(check.claim))
@@ -86,7 +86,7 @@ def _network(study: Study, base: str, *features: str) -> Need:
     return Need(study, base, features=features, is_neural=True)
 
 
-def _on(study: Study) -> Iterator[Check]:
+def _on(study: Study) -> Iterator[ClaimCheck]:
     """Yields the checks on one data set."""
     is_memento = study is Study.MEMENTO
     explainable = Need(study, "explainable")
@@ -95,12 +95,12 @@ def _on(study: Study) -> Iterator[Check]:
     i3d = Need(study, "authors-i3d")
     averaged = Need(study, "blend", name="late-fusion-i3d", members=(text, i3d))
 
-    def check(claim: Claim, own: Measure, *on_memento: Measure) -> Check:
+    def check(claim: Claim, own: Measure, *on_memento: Measure) -> ClaimCheck:
         """Returns the check of one claim on this data set.
 
         TRECVid has video features, so only Memento10k may need another measure.
         """
-        return Check(claim, study, (own, *on_memento) if is_memento else (own,))
+        return ClaimCheck(claim, study, (own, *on_memento) if is_memento else (own,))
 
     yield check(
         BEST,
@@ -108,7 +108,7 @@ def _on(study: Study) -> Iterator[Check]:
         _leads(averaged, explainable, text, i3d, stand_in=AVERAGED),
     )
     if is_memento:
-        yield Check(REACHES, study, (Level(fusion), Level(averaged, AVERAGED)), PAPER_BEST)
+        yield ClaimCheck(REACHES, study, (Level(fusion), Level(averaged, AVERAGED)), PAPER_BEST)
     late_fusion = Need(study, "blend", name="late-fusion", members=(text, video))
     yield check(EARLY, _leads(fusion, late_fusion))
     yield check(
@@ -124,23 +124,25 @@ def _on(study: Study) -> Iterator[Check]:
     yield from _top_word(explainable)
     options = (("perplexity_model", "roberta-base"), ("max_videos", PERPLEXITY_VIDEOS[study]))
     perplexity = Need(study, "perplexity", is_neural=True, options=options)
-    yield Check(PERPLEXITY, study, (Level(perplexity),), PAPER_PERPLEXITY if is_memento else None)
+    yield ClaimCheck(
+        PERPLEXITY, study, (Level(perplexity),), PAPER_PERPLEXITY if is_memento else None
+    )
     if not is_memento:
         pairs = [(run, replace(run, target="long")) for run in (explainable, fusion)]
         yield check(LONG, Leads(pairs))
     yield from _across(fusion, text)
 
 
-def _top_word(explainable: Need) -> Iterator[Check]:
+def _top_word(explainable: Need) -> Iterator[ClaimCheck]:
     on_train = replace(explainable, name="explainable-on-train", fit_on=FitOn.TRAIN)
-    yield Check(WOMAN, explainable.study, (TopWord(on_train, "woman"),))
+    yield ClaimCheck(WOMAN, explainable.study, (TopWord(on_train, "woman"),))
     # Two thirds of TRECVid's scored videos are dev, and the paper may have fitted on them too.
     if explainable.study is Study.TRECVID:
         with_dev = replace(explainable, name="explainable-with-dev", fit_on=FitOn.TRAIN_AND_DEV)
-        yield Check(WOMAN, f"{Study.TRECVID}{WITH_DEV}", (TopWord(with_dev, "woman"),))
+        yield ClaimCheck(WOMAN, f"{Study.TRECVID}{WITH_DEV}", (TopWord(with_dev, "woman"),))
 
 
-def _across(fusion: Need, text: Need) -> Iterator[Check]:
+def _across(fusion: Need, text: Need) -> Iterator[ClaimCheck]:
     """Yields the checks that train on the other data set."""
     study = fusion.study
     both = tuple(Study)
@@ -149,14 +151,14 @@ def _across(fusion: Need, text: Need) -> Iterator[Check]:
         _leads(replace(fusion, base="fusion-combined", trained_on=both), fusion),
         _leads(replace(text, trained_on=both), text, stand_in=TEXT_ALONE),
     )
-    yield Check(COMBINED, study, combined)
+    yield ClaimCheck(COMBINED, study, combined)
     transferred = (
         _leads(fusion, replace(fusion, trained_on=other)),
         _leads(text, replace(text, trained_on=other), stand_in=TEXT_ALONE),
     )
-    yield Check(TRANSFER, study, transferred)
+    yield ClaimCheck(TRANSFER, study, transferred)
 
 
-def _easier() -> Check:
+def _easier() -> ClaimCheck:
     pair = Need(Study.MEMENTO, "explainable"), Need(Study.TRECVID, "explainable")
-    return Check(EASIER, BOTH, (Leads([pair]),))
+    return ClaimCheck(EASIER, BOTH, (Leads([pair]),))

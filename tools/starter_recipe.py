@@ -1,9 +1,28 @@
-"""The builds behind docs/results.md and the starter. Finished ones are not repeated."""
+"""What the starter is made from: its teachers, its models, and the builds behind it.
+
+The same builds give docs/results.md. On an existing cache, only what has changed is built again.
+"""
 
 import subprocess
 import sys
 from pathlib import Path
 
+from core.neural.encoder import CONTEXTUAL_ENCODER, SEMANTIC_ENCODERS
+
+# The text encoders whose vectors the teachers of `contextual` are fitted on, and the BERT that is
+# distilled from those. To change the starter alone, put any values of --text-model and
+# --contextual-model here. These two are the defaults of every build.
+TEACHERS, STUDENT = SEMANTIC_ENCODERS, CONTEXTUAL_ENCODER
+# The runs and targets that ship with their weights.
+MODELS = [
+    ("contextual", "short"),
+    ("lexicon", "short"),
+    ("explainable", "short"),
+    ("explainable", "short_norm"),
+]
+# The video model and the text model that ship with a surrogate word model.
+IN_WORDS = ("authors-i3d", "semantic")
+CONTEXTUAL = f"--runs contextual --text-model {','.join(TEACHERS)} --contextual-model {STUDENT}"
 PERPLEXITY = "--runs perplexity --perplexity-model roberta-base --max-videos"
 AUTHORS = {
     "authors-i3d": "memento_short_600_i3d-25-128-avg--780.csv",
@@ -17,9 +36,9 @@ def _with_each_regressor(*features: str) -> str:
 
 
 BUILDS = [
-    "memento10k --target short --runs contextual",
-    "trecvid --target short --runs contextual",
-    "sentences --runs contextual",
+    f"memento10k --target short {CONTEXTUAL}",
+    f"trecvid --target short {CONTEXTUAL}",
+    f"sentences {CONTEXTUAL}",
     "memento10k --target short --runs semantic,fusion-text --blend semantic,authors-i3d",
     f"memento10k {PERPLEXITY} 2000",
     f"trecvid {PERPLEXITY} 588",
@@ -48,7 +67,7 @@ def build_all(cache: Path, memento: Path, predictions: Path, glove: Path | None)
 
     memlens("build", memento, "--name", "memento10k")
     for run, file in AUTHORS.items():
-        options = f"--dataset memento10k --run {run} --id-offset 100000 --out-of-fold"
+        options = f"--dataset memento10k --run {run} --id-offset 100000 --out-of-fold --replace"
         memlens("import-run", predictions / file, *options.split())
     memlens("fetch", "trecvid")
     memlens("fetch", "sentences")

@@ -12,7 +12,7 @@ from core.evaluation.findings import Measurement
 from core.evaluation.resampling import jackknife_margins
 from core.evaluation.verdicts import Estimate
 from core.limits import MIN_VIDEOS
-from core.store.paper.needs import Copies, Need, Study
+from core.paper.needs import Copies, Need, Study
 from core.store.recipe import FitOn
 from core.store.run_records import StoredRun
 from core.text.withheld import classes_people

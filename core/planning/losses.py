@@ -7,7 +7,7 @@ from enum import StrEnum
 import numpy as np
 
 from core.arrays import Ints
-from core.data.dataset import Dataset
+from core.data.dataset import VideoDataset
 from core.data.source_options import Sources
 from core.errors import Remedy, UserError, counted, name_some
 from core.options import NAME, REPLACE
@@ -60,14 +60,14 @@ def describe_losses(losses: Sequence[Loss]) -> str:
 class Versions:
     """Two versions of a data set, with the rows that their common items have in each."""
 
-    earlier: Dataset
-    now: Dataset
+    earlier: VideoDataset
+    now: VideoDataset
     earlier_rows: Ints
     rows: Ints
 
     @classmethod
     def of(
-        cls, earlier: Dataset, earlier_keys: list[str], now: Dataset, keys: list[str]
+        cls, earlier: VideoDataset, earlier_keys: list[str], now: VideoDataset, keys: list[str]
     ) -> "Versions":
         """Pairs up two versions of a data set, by each one's keys in the register."""
         _, earlier_rows, rows = np.intersect1d(earlier_keys, keys, return_indices=True)
@@ -134,7 +134,7 @@ def _replaced_scores(versions: Versions, target: str, remedy: Remedy) -> list[Lo
     return losses
 
 
-def _has_gained_participants(earlier: Dataset, now: Dataset) -> bool:
+def _has_gained_participants(earlier: VideoDataset, now: VideoDataset) -> bool:
     """Returns whether the new version is the same study, with most of its participants kept.
 
     Further trials move every item's rate, though they are only added rows.

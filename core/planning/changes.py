@@ -4,7 +4,7 @@ import numpy as np
 
 from core.arrays import Mask
 from core.errors import counted, name_some
-from core.store.losses import Versions
+from core.planning.losses import Versions
 
 
 def describe_changes(versions: Versions) -> str:

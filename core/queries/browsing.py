@@ -17,13 +17,13 @@ from core.evaluation.comparison import common_videos
 from core.evaluation.contrast import complete_rows
 from core.evaluation.variance import largest_errors
 from core.explain.attributes import attributes, attributes_in
+from core.queries.contrasts import held_fixed
+from core.queries.surrogates import surrogate_syntax
+from core.queries.term_videos import syntax_of, videos_with_term
 from core.store.built import BuiltDataset
-from core.store.contrasts import held_fixed
 from core.store.item_data import ItemData
 from core.store.run_records import StoredRun
 from core.store.snapshot import Snapshot
-from core.store.surrogates import surrogate_syntax
-from core.store.term_videos import syntax_of, videos_with_term
 from core.text.search import Query
 from core.text.tokens import split_list
 from core.text.withheld import classes_people

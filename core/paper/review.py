@@ -11,10 +11,10 @@ from core.evaluation.comparison import common_videos
 from core.evaluation.findings import SHIPPED, Explained, Finding, Measurement, Review
 from core.evaluation.metrics import sampling_variances
 from core.evaluation.variance import profile_errors, split_variance
+from core.paper.claims import ClaimCheck, checks
+from core.paper.needs import Copies, Need, Study, stand_ins_of, with_members
 from core.store.built import BuiltDataset
 from core.store.cache import STARTER, Cache
-from core.store.paper.claims import Check, checks
-from core.store.paper.needs import Copies, Need, Study, stand_ins_of, with_members
 from core.store.snapshot import DatasetRecord
 
 SLOT = "paper"
@@ -95,7 +95,7 @@ def _readable(cache: Cache) -> Iterable[BuiltDataset]:
                 yield built
 
 
-def measure(check: Check, copies: Copies) -> Finding | None:
+def measure(check: ClaimCheck, copies: Copies) -> Finding | None:
     """Returns the finding by the first measure whose runs are all in the cache."""
     for method in check.measures:
         runs = {need: need.find(copies) for need in with_members(method.needs)}
@@ -114,7 +114,7 @@ def measure(check: Check, copies: Copies) -> Finding | None:
     return None
 
 
-def _finding(check: Check, copies: Copies, shipped: Shipped) -> Finding:
+def _finding(check: ClaimCheck, copies: Copies, shipped: Shipped) -> Finding:
     if own := measure(check, copies):
         return own
     if measurement := shipped.measurements.get(check.key):

@@ -6,7 +6,7 @@ from itertools import chain
 
 import numpy as np
 
-from core.explain.explanation import Explanation, SimilarVideo
+from core.explain.explanation import SimilarVideo, VideoExplanation
 from core.store.built import BuiltDataset
 from core.text.scenes import SceneCheck
 
@@ -55,7 +55,7 @@ def _most_alike(
     return {row: candidates[row][int(likeness[row].argmax())] for row in nearest}
 
 
-def with_similar(explanation: Explanation, built: BuiltDataset) -> Explanation:
+def with_similar(explanation: VideoExplanation, built: BuiltDataset) -> VideoExplanation:
     """Adds the `similar_videos` of an explanation's captions."""
     similar = similar_videos(built, explanation.model.target, explanation.captions)
     return replace(explanation, similar=similar)

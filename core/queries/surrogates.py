@@ -10,15 +10,16 @@ from core.arrays import Floats
 from core.digests import digest
 from core.errors import UserError
 from core.evaluation.comparison import errors_of, rank_differences
-from core.explain.explanation import Fidelity
+from core.evaluation.fidelity import Fidelity
+from core.explain.origin import Origin
+from core.explain.word_explainer import WordExplainer
 from core.files import reading
 from core.limits import MIN_SCORED_VIDEOS
-from core.models.text_model import Origin, Scoring
+from core.models.text_model import Scoring
 from core.models.words.linear_model import LinearWordModel, WordArithmetic
-from core.models.words.word_model import WordModel
+from core.queries.loading import load_word_explainer
 from core.store.built import BuiltDataset
 from core.store.entries import Entry
-from core.store.loading import load_word_model
 from core.store.manifest import SURROGATES
 from core.store.run_records import METHOD, RunKind, StoredRun
 from core.text.scan import Syntax
@@ -142,10 +143,10 @@ def is_ready(built: BuiltDataset, subject: Subject) -> bool:
     return subject.is_word_model or surrogate_entry(built, subject).is_whole()
 
 
-def load_in_words(built: BuiltDataset, subject: Subject) -> WordModel:
+def load_in_words(built: BuiltDataset, subject: Subject) -> WordExplainer:
     """Returns the word model of a subject that `is_ready`. A surrogate has a fidelity."""
     if subject.is_word_model:
-        return load_word_model(built, subject.run)
+        return load_word_explainer(built, subject.run)
     entry = surrogate_entry(built, subject)
     with reading(entry.folder):
         record = msgspec.convert(entry.facts, SurrogateRecord)
@@ -159,4 +160,5 @@ def load_in_words(built: BuiltDataset, subject: Subject) -> WordModel:
         record.fidelity,
         subject.mean_name,
     )
-    return LinearWordModel(entry.table("terms"), record.arithmetic, record.scoring, origin)
+    model = LinearWordModel(entry.table("terms"), record.arithmetic, record.scoring)
+    return WordExplainer(model, origin)

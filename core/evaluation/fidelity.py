@@ -1,0 +1,19 @@
+"""`Fidelity`: how closely a surrogate word model follows the run that it explains."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Fidelity:
+    """How well words mimic something: Pearson's correlation on held-out videos."""
+
+    of: str
+    """What they mimic, such as "the errors of mine"."""
+    value: float
+    ci_low: float
+    ci_high: float
+    n: int
+
+    @property
+    def is_clear(self) -> bool:
+        return self.ci_low > 0

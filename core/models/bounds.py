@@ -1,0 +1,35 @@
+"""`Bounds`: how long a model's training captions get, and whether they describe scenes."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.text import scene_classifier
+from core.text.scan import Scan
+
+# A model is one of scenes if the classifier doubts at most this share of its training captions.
+MAX_DOUBTED = 0.05
+# Training captions with a limit below this are single words or names themselves.
+SENTENCE_WORDS = 6
+
+
+@dataclass(frozen=True)
+class Bounds:
+    """What the training captions are like.
+
+    Attributes:
+        most_words: A caption with more words is far longer than they are.
+        are_scenes: Whether they describe what is seen, unlike slogans or prose.
+    """
+
+    most_words: float = math.inf
+    are_scenes: bool = False
+
+    @classmethod
+    def of(cls, scanned: Scan, captions: int) -> "Bounds":
+        """Measures so many scanned training captions."""
+        lengths = np.bincount(scanned.caption, minlength=captions)
+        most_words = 1.5 * float(np.quantile(lengths, 0.99))
+        doubted = np.mean(scene_classifier.margins(scanned, captions) < 0)
+        return cls(most_words, bool(doubted <= MAX_DOUBTED and most_words >= SENTENCE_WORDS))

@@ -1,0 +1,1 @@
+"""What a build is asked to do, and what that would change or lose, before anything is written."""

@@ -42,9 +42,11 @@ def test_the_sum_is_exact_and_only_content_words_have_a_share(starter, captions)
 
 
 def test_a_score_does_not_depend_on_its_batch(starter):
-    alone = [starter.predict([caption])[0] for caption in EXAMPLES]
-    np.testing.assert_allclose(starter.predict(EXAMPLES), alone, rtol=0, atol=1e-9)
-    np.testing.assert_allclose(starter.predict(EXAMPLES[::-3]), alone[::-3], rtol=0, atol=1e-9)
+    alone = [starter.model.predict([caption])[0] for caption in EXAMPLES]
+    np.testing.assert_allclose(starter.model.predict(EXAMPLES), alone, rtol=0, atol=1e-9)
+    np.testing.assert_allclose(
+        starter.model.predict(EXAMPLES[::-3]), alone[::-3], rtol=0, atol=1e-9
+    )
 
 
 def test_every_word_of_a_long_text_counts(starter):
@@ -134,7 +136,7 @@ def test_each_video_is_explained_by_the_model_that_never_saw_it(built):
     models = {k: load_word_explainer(built, run, k if k >= 0 else None) for k in range(-1, 6)}
     clown = []
     for fold, video, stored in zip(dataset.folds, dataset.captions, run.predictions, strict=True):
-        assert models[fold].predict([video])[0] == pytest.approx(stored, abs=1e-9)
+        assert models[fold].model.predict([video])[0] == pytest.approx(stored, abs=1e-9)
         words = [word for one in video if fold >= 0 for word in models[fold].explain(one).words]
         clown += [word.contribution for word in words if word.term == "clown"]
     assert run.terms.set_index("term")["weight"]["clown"] == pytest.approx(np.mean(clown))

@@ -107,7 +107,7 @@ def test_the_stored_model_predicts_what_scikit_learn_does(demo):
             tol=1e-3,
         ),
     ).fit([dataset.captions[row] for row in train], (human - human.mean()) / human.std())
-    scorer = load_word_explainer(demo, run)
+    scorer = load_word_explainer(demo, run).model
     scorer.calibrations = [replace(level, offset=0, scale=1) for level in scorer.calibrations]
     expected = pipeline.predict(dataset.captions) * human.std() + human.mean()
     np.testing.assert_allclose(scorer.predict(dataset.captions), expected, atol=1e-9)
@@ -121,7 +121,7 @@ def test_each_video_is_explained_to_its_stored_prediction(demo, name):
     }
     dataset = demo.items.dataset
     for fold, video, stored in zip(dataset.folds, dataset.captions, run.predictions, strict=True):
-        assert by_fold[fold].predict([video])[0] == pytest.approx(stored, abs=1e-9)
+        assert by_fold[fold].model.predict([video])[0] == pytest.approx(stored, abs=1e-9)
         # An explanation leaves out a caption that repeats another.
         if len(set(video)) == len(video):
             assert by_fold[fold].explain(video).score == pytest.approx(stored, abs=1e-9)
@@ -240,7 +240,7 @@ def test_inflections_agree(starter):
 )
 def test_no_phrase_crosses_the_end_of_a_sentence(demo, name, target):
     model = load_explainer(demo, demo.run(name, target))
-    phrase = next(term for term in model.columns if " " in term)
+    phrase = next(term for term in model.model.columns if " " in term)
     first, second = phrase.split()
     assert [found.term for found in model.explain(f"{first} a {second}").phrases] == [phrase]
     assert model.explain(f"{first}. {second}").phrases == []

@@ -42,14 +42,14 @@ def test_each_word_gets_half_of_each_of_its_terms(stored, caption):
     word, share, ends = map(np.array, zip(*caption, strict=True))
     sentence = np.cumsum(ends) - ends
     tokens = Tokens(WORDS, word, np.zeros(len(word), int), sentence, share)
-    p, q, left, right = (factors[word] for factors in stored.pairs.factors(WORDS))
+    p, q, left, right = (factors[word] for factors in stored.model.pairs.factors(WORDS))
     terms = np.zeros((len(word), len(word)))
     for i, j in combinations(range(len(word)), 2):
         terms[i, j] = share[i] * share[j] * (p[i] @ q[j] + p[j] @ q[i])
         if j == i + 1 and sentence[i] == sentence[j]:
             terms[i, j] += (share[i] + share[j]) * left[i] @ right[j]
-    halves = stored.pairs.scale * (terms + terms.T) / 2
-    np.testing.assert_allclose(stored.pairs.halves(tokens), halves.sum(axis=1), atol=1e-12)
+    halves = stored.model.pairs.scale * (terms + terms.T) / 2
+    np.testing.assert_allclose(stored.model.pairs.halves(tokens), halves.sum(axis=1), atol=1e-12)
 
 
 def test_stored_pair_terms_keep_their_scores_and_reach_their_words(stored):
@@ -84,7 +84,7 @@ def test_a_distilled_lexicon_is_kept_until_the_user_agrees_to_lose_it(tmp_path):
     assert cache.open("pairs").run("lexicon").entry.key == key
     api.build(name="pairs", runs="lexicon", replace=True, cache=cache.root)
     built = cache.open("pairs")
-    assert load_word_explainer(built, built.run("lexicon")).pairs is None
+    assert load_word_explainer(built, built.run("lexicon")).model.pairs is None
 
 
 def test_text_models_for_lexicon_point_to_contextual(own_cache, word_vectors):
@@ -96,7 +96,7 @@ def test_semantic_scores_a_lone_caption_with_the_kernel_of_captions(demo):
     model = load_explainer(demo, demo.run("semantic"))
     caption = "A clown jumps in the fog"
     before = model.explain(caption).score, model.explain([caption, "A dog waits"]).score
-    model.caption_kernel = model.kernel
+    model.model.caption_kernel = model.model.kernel
     after = model.explain(caption).score, model.explain([caption, "A dog waits"]).score
     assert before[0] != after[0]
     assert before[1] == after[1]

@@ -17,7 +17,7 @@ from core.evaluation.variance import profile_errors, split_variance
 from core.evaluation.verdicts import Estimate, Rule, Verdict
 from core.explain.score_format import PERCENT
 from core.explain.wording import errors_sentence
-from core.paper.claims import PanelCheck, checks
+from core.paper.claims import ClaimCheck, checks
 from core.paper.measures import Leads, TopWord
 from core.paper.needs import Study, with_members
 from core.paper.review import measure, review
@@ -103,7 +103,7 @@ def test_each_verdict_follows_the_truth_of_simulated_runs(truth):
     verdicts = {}
     for check in checks():
         for number, method in enumerate(check.measures):
-            alone = PanelCheck(check.claim, check.dataset, (method,), check.paper)
+            alone = ClaimCheck(check.claim, check.dataset, (method,), check.paper)
             finding = measure(alone, simulated_copies(alone, truth, seed=3))
             verdicts[check.key, number] = finding.verdict
             assert any("c3d" in text for text in finding.stand_ins) == any(

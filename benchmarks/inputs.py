@@ -15,9 +15,14 @@ CAPTIONS, WORDS = 5, 13
 
 @dataclass(frozen=True)
 class BenchmarkInputs:
+    """The folders that a benchmark works in.
+
+    Attributes:
+        cache: The cache that `make results` fills.
+    """
+
     memento: Path
     cache: Cache
-    """Filled by `make results`."""
     scratch: Path
 
     def build_simulated(self, videos: int) -> Cost:

@@ -57,10 +57,15 @@ DESIGNS = [
 
 
 class Trial(NamedTuple):
+    """One simulated data set, with word effects that are known.
+
+    Attributes:
+        signal: The scores without their noise.
+    """
+
     dataset: VideoDataset
     planted: dict[str, float]
     signal: Floats
-    """The scores without their noise."""
 
 
 def plant(source: VideoDataset, design: Design, seed: int) -> Trial:

@@ -18,15 +18,18 @@ EXTRA_MODULES = {
 
 @dataclass(frozen=True)
 class Remedy:
-    """What to do with one option. Each front ends the sentence with its own name for the option."""
+    """What to do with one option. Each front ends the sentence with its own name for the option.
+
+    Attributes:
+        action: Such as "Choose a column".
+        example: How the option might go on, on the command line.
+        values: The very values to give, where they are known. They stand in the place of `example`.
+    """
 
     action: str
-    """Such as "Choose a column"."""
     option: Option
     example: str = ""
-    """How the option might go on, on the command line."""
     values: tuple[str, ...] = ()
-    """The very values to give, where they are known. They stand in the place of `example`."""
 
     def __str__(self) -> str:
         flag = self.option.flag

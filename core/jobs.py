@@ -34,25 +34,28 @@ State = Literal["starting", "running", "done", "failed", "cancelled"]
 
 @dataclass(frozen=True)
 class Job:
-    """A request that a process carries out for the dashboard, with its progress and outcome."""
+    """A request that a process carries out for the dashboard, with its progress and outcome.
+
+    Attributes:
+        place: The control that started it, where its progress is shown.
+        message: The present step, or why it failed.
+        losses: What it refused to take away, if that is why it failed.
+        offers: The answer to an `OffersRequest`.
+        warnings: Where the result is not what was asked for, such as a run that was skipped.
+    """
 
     id: str
     title: str
     request: Request
     place: str
-    """The control that started it, where its progress is shown."""
     started: float
     state: State = "starting"
     fraction: float = 0.0
     message: str = "starting"
-    """The present step, or why it failed."""
     remedies: list[Remedy] = field(default_factory=list)
     losses: list[Loss] = field(default_factory=list)
-    """What it refused to take away, if that is why it failed."""
     offers: list[Offer] = field(default_factory=list)
-    """The answer to an `OffersRequest`."""
     warnings: list[str] = field(default_factory=list)
-    """Where the result is not what was asked for, such as a run that was skipped."""
 
     @property
     def is_active(self) -> bool:

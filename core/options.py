@@ -57,31 +57,37 @@ class Section(StrEnum):
 
 @dataclass(frozen=True)
 class Option:
-    """What the front ends need to know of one option."""
+    """What the front ends need to know of one option.
+
+    Attributes:
+        label: The name of its control. Empty if only the command line has it.
+        flag: By default made from the field's name.
+        suggestions: Values that a form offers. For yes or no, or a range, the wording of each half.
+        example: Shown in an empty control.
+        takes_any_text: Whether a form lets the user type a value that it does not offer.
+        names_columns: Whether a form offers the table's columns.
+        names_sheet: Whether a form offers the workbook's sheets.
+        comma_separated: Whether several values are typed as `A,B`. Otherwise the option is
+            repeated.
+        per_file: Whether a stored answer lapses when the file changes, as a row number must.
+        name: The field's name, which is filled in automatically.
+        kind: The kind of value, which is filled in from the field's type.
+    """
 
     label: str
-    """The name of its control. Empty if only the command line has it."""
     help: str
     flag: str = ""
-    """By default made from the field's name."""
     section: Section | None = None
     suggestions: tuple[str, ...] = ()
-    """Values that a form offers. For yes or no, or a range, the wording of each half."""
     example: str = ""
-    """Shown in an empty control."""
     takes_any_text: bool = False
-    """Whether a form lets the user type a value that it does not offer."""
     names_columns: bool = False
     names_sheet: bool = False
-    """With these two, a form offers the table's columns, or the workbook's sheets."""
     comma_separated: bool = False
-    """Whether several values are typed as `A,B`. Otherwise the option is repeated."""
     per_file: bool = False
-    """Whether a stored answer lapses when the file changes, as a row number must."""
     minimum: float | None = None
     name: str = ""
     kind: Kind = Kind.TEXT
-    """These two are filled in from the field."""
 
 
 def option(label: str, description: str, default: object = None, **details: Any) -> Any:

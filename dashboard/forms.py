@@ -40,13 +40,16 @@ def asking() -> Iterator[None]:
 
 @dataclass
 class OptionForm:
-    """A control shows the user's answer, else the `stored` value, else a default."""
+    """A control shows the user's answer, else the `stored` value, else a default.
+
+    Attributes:
+        name: Forms of one name share their answers, for as long as the browser's session lasts.
+        values: What each control that has been drawn shows, by the name of its option.
+    """
 
     name: str
-    """Forms of one name share their answers, for as long as the browser's session lasts."""
     stored: Mapping[str, Any] = field(default_factory=dict)
     values: dict[str, Any] = field(default_factory=dict)
-    """What each control that has been drawn shows, by the name of its option."""
 
     def control(
         self,

@@ -36,11 +36,14 @@ CAPTIONING_SHARE = 0.95
 
 
 class BuildReport(NamedTuple):
-    """What a build has to tell the user."""
+    """What a build has to tell the user.
+
+    Attributes:
+        warnings: What changed in the data, and what was skipped or replaced.
+    """
 
     notes: list[str]
     warnings: list[str]
-    """What changed in the data, and what was skipped or replaced."""
 
 
 @dataclass

@@ -20,16 +20,19 @@ RENAME = Remedy("To keep both, give the new one a name", BuildOptions.option("ru
 
 @dataclass(frozen=True)
 class PlannedRun:
-    """A run of the catalogue with its recipe, as one build is to make it."""
+    """A run of the catalogue with its recipe, as one build is to make it.
+
+    Attributes:
+        is_asked_for: If not, it is a stored run, and is made again only if it is stale or damaged.
+        copies: The slot of the short-term run whose predictions it takes, as the paper's runs do.
+        loss: The run of another make-up that it replaces.
+    """
 
     recipe: RunRecipe
     run: Run
     is_asked_for: bool
-    """If not, it is a stored run, and is made again only if it is stale or damaged."""
     copies: str | None = None
-    """The slot of the short-term run whose predictions it takes, as the paper's runs do."""
     loss: Loss | None = None
-    """The run of another make-up that it replaces."""
 
     @property
     def slot(self) -> str:
@@ -42,17 +45,20 @@ class PlannedRun:
 
 @dataclass
 class RunChooser:
-    """Works out the runs of a build, and what each would replace."""
+    """Works out the runs of a build, and what each would replace.
+
+    Attributes:
+        recipes: Those of the stored runs, by slot.
+        imports: The slots of the imported runs.
+        removed: The names of the runs that the user removed.
+    """
 
     request: BuildRequest
     dataset: VideoDataset
     recipes: dict[str, RunRecipe]
-    """Those of the stored runs, by slot."""
     imports: set[str]
-    """The slots of the imported runs."""
     feature_sets: list[str]
     removed: tuple[str, ...] = ()
-    """The names of the runs that the user removed."""
 
     def __post_init__(self) -> None:
         self._known = catalogue.catalogue(self.feature_sets)

@@ -30,11 +30,16 @@ ALPHA = 1.0
 
 
 class Photographs(NamedTuple):
+    """The photographs that the picture model is fitted on.
+
+    Attributes:
+        vectors: (photographs, dimensions)
+        sets: The number of each photograph's set.
+    """
+
     vectors: Floats
-    """(photographs, dimensions)"""
     scores: Floats
     sets: Ints
-    """The number of each photograph's set."""
 
 
 def make_pictures(memcat: Path, lnsim: Path, cache: Path) -> None:

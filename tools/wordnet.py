@@ -25,17 +25,20 @@ _ENDINGS = {
 
 @dataclass(frozen=True)
 class Sense:
-    """A set of synonyms."""
+    """A set of synonyms.
+
+    Attributes:
+        field: The number of its lexicographer file, such as 5 for animals.
+        offset: Its place in its file, by which other senses point to it.
+        hypernyms: The offsets of the senses that it is a kind of.
+        is_name: Whether it is one particular thing, such as the Eiffel Tower, or a trade name.
+    """
 
     field: int
-    """The number of its lexicographer file, such as 5 for animals."""
     words: tuple[str, ...]
     offset: str = ""
-    """Its place in its file, by which other senses point to it."""
     hypernyms: tuple[str, ...] = ()
-    """The offsets of the senses that it is a kind of."""
     is_name: bool = False
-    """Whether it is one particular thing, such as the Eiffel Tower, or a trade name."""
 
 
 class WordNet:

@@ -20,12 +20,15 @@ LABELS = 3
 
 @dataclass(frozen=True)
 class CaptionFile:
-    """The captions of each row of a table to score, with the row's own cells."""
+    """The captions of each row of a table to score, with the row's own cells.
+
+    Attributes:
+        captions: For each row, the captions of its video. A row may have none.
+        cells: The input, by row number. A plain list of captions has no columns.
+    """
 
     captions: list[list[str]]
-    """For each row, the captions of its video. A row may have none."""
     cells: pd.DataFrame
-    """The input, by row number. A plain list of captions has no columns."""
     text_columns: list[str]
     notes: list[str]
 

@@ -48,43 +48,52 @@ class Layout(StrEnum):
 
 
 class Ids(StrEnum):
-    """Where the ids of a data set came from."""
+    """Where the ids of a data set came from.
+
+    Attributes:
+        EARLIER_ROW_NUMBERS: The table has no ids, and its rows have moved since they were numbered.
+    """
 
     GIVEN = "given"
     ROW_NUMBERS = "row numbers"
     EARLIER_ROW_NUMBERS = "earlier row numbers"
-    """The table has no ids, and its rows have moved since they were numbered."""
 
 
 @dataclass(frozen=True)
 class VideoDataset:
-    """A data set in memory: a table with a row for each video, and the range of each target."""
+    """A data set in memory: a table with a row for each video, and the range of each target.
+
+    Attributes:
+        videos: One row a video: id, captions, split, fold, group, unit, url, action, file, and for
+            each target a column of scores and, where known, `annotations_<target>`. Items from a
+            folder of clips or pictures also have `content`, which tells files apart, and
+            `captioned_by`.
+        ranges: The lowest and highest possible score of each target. The first is the default.
+        source: Credit and terms.
+        others: The user's other columns, as text, in the order of `videos`.
+        choices: What the user said about the table.
+        reliability: For each target that was made from trials, how well halves of the participants
+            agree.
+        participants: For a study of trials, a hash of each participant's answers.
+        tables: The further tables that it was just read from, by the name of their option.
+        awaits_captions: Its files are yet to be looked at, so it has no folds, and only the user's
+            captions.
+    """
 
     videos: pd.DataFrame
-    """One row a video: id, captions, split, fold, group, unit, url, action, file, and for each
-    target a column of scores and, where known, `annotations_<target>`. Items from a folder of
-    clips or pictures also have `content`, which tells files apart, and `captioned_by`."""
     ranges: dict[str, tuple[float, float]]
-    """The lowest and highest possible score of each target. The first is the default."""
     layout: Layout = Layout.OWN
     folds_note: str = Layout.OWN.folds_note
     source: str = ""
-    """Credit and terms."""
     notes: list[str] = field(default_factory=list)
     media_folder: str = ""
     others: pd.DataFrame = field(default_factory=pd.DataFrame)
-    """The user's other columns, as text, in the order of `videos`."""
     choices: Choices = field(default_factory=Choices)
-    """What the user said about the table."""
     reliability: dict[str, float] = field(default_factory=dict)
-    """For each target that was made from trials, how well halves of the participants agree."""
     participants: list[str] = field(default_factory=list)
-    """For a study of trials, a hash of each participant's answers."""
     tables: dict[str, Table] = field(default_factory=dict)
-    """The further tables that it was just read from, by the name of their option."""
     ids_are: Ids = Ids.GIVEN
     awaits_captions: bool = False
-    """Its files are yet to be looked at, so it has no folds, and only the user's captions."""
 
     @cached_property
     def ids(self) -> list[str]:

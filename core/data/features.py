@@ -31,14 +31,17 @@ _PICSOM_HEADER = struct.Struct("<4sf7Q")
 
 @dataclass(frozen=True)
 class Features:
-    """One set of feature vectors, with the id of the video that each belongs to."""
+    """One set of feature vectors, with the id of the video that each belongs to.
+
+    Attributes:
+        label: The model that made them, where the file says so, else the file's name.
+        id_column: Where the ids were, if the file is a table.
+    """
 
     label: str
-    """The model that made them, where the file says so, else the file's name."""
     ids: list[str]
     vectors: Floats
     id_column: str = ""
-    """Where the ids were, if the file is a table."""
 
     def only(self, ids: list[str]) -> "Features":
         """Returns those of its vectors whose id is among `ids`."""

@@ -17,14 +17,17 @@ DETAILS = ("group", "split", "url", "action", "file")
 
 @dataclass(frozen=True)
 class ItemTable:
-    """A table with each row's item id, its caption columns, and its scores if it has any."""
+    """A table with each row's item id, its caption columns, and its scores if it has any.
+
+    Attributes:
+        details: The column of each role of `DETAILS` that it has.
+    """
 
     table: Table
     id_column: str | None
     ids: list[str]
     text_columns: list[str]
     details: dict[str, str]
-    """The column of each role of `DETAILS` that it has."""
     scores: Scores | None
 
     def detail(self, role: str) -> list[str]:

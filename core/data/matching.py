@@ -26,14 +26,17 @@ SHARE_BY_CAPTION, SHARE_BY_SCORE = 0.5, 0.75
 
 @dataclass(frozen=True)
 class Item:
-    """What an item is known by."""
+    """What an item is known by.
+
+    Attributes:
+        marks: Its captions, and the digest of its clip or picture if it has one.
+        details: A hash of its split, its group and its other cells.
+    """
 
     id: str
     marks: tuple[str, ...]
-    """Its captions, and the digest of its clip or picture if it has one."""
     scores: tuple[float, ...] = ()
     details: str = ""
-    """A hash of its split, its group and its other cells."""
 
 
 def items_of(dataset: VideoDataset) -> list[Item]:

@@ -25,14 +25,17 @@ RENUMBERED = (
 
 @dataclass(frozen=True)
 class Register:
-    """Gives each item a permanent key, and recognises it in later versions of the data set."""
+    """Gives each item a permanent key, and recognises it in later versions of the data set.
+
+    Attributes:
+        items: By key, in the order in which they first came, and as they were last seen.
+        present: The key of each row of the data set.
+        folds: By key, the fold of each item that has been in train.
+    """
 
     items: dict[str, Item] = field(default_factory=dict)
-    """By key, in the order in which they first came, and as they were last seen."""
     present: list[str] = field(default_factory=list)
-    """The key of each row of the data set."""
     folds: dict[str, int] = field(default_factory=dict)
-    """By key, the fold of each item that has been in train."""
 
     @classmethod
     def of(cls, dataset: VideoDataset, keys: list[str]) -> Self:

@@ -41,12 +41,15 @@ MIN_WORD_RATIO, MIN_WORD_Z = 1.15, 5
 
 
 class SharedScores(NamedTuple):
-    """Sets of rows that share a score by construction."""
+    """Sets of rows that share a score by construction.
+
+    Attributes:
+        sets: For each row a number that its set shares, or `NO_SET`.
+        sign: It completes "Rows that ... share a score".
+    """
 
     sets: Ints
-    """For each row a number that its set shares, or `NO_SET`."""
     sign: str
-    """It completes "Rows that ... share a score"."""
 
 
 def by_column_or_place(dataset: VideoDataset, target: str) -> list[SharedScores]:

@@ -30,19 +30,22 @@ _STEP = re.compile(r"(-?\d{1,2})(?:\W+[^\W\d]{3}.*)?")
 
 @dataclass(frozen=True)
 class Scores:
-    """The values of a table's targets, with their viewers and reliability where those are known."""
+    """The values of a table's targets, with their viewers and reliability where those are known.
+
+    Attributes:
+        table: The rows that are items.
+        values: For each of those rows, by target.
+        columns: Where they were read.
+        viewers: For each target that is a hit rate, how many people it rests on.
+        participants: For trials, a hash of each participant's answers.
+    """
 
     table: Table
-    """The rows that are items."""
     values: dict[str, Floats]
-    """For each of those rows, by target."""
     columns: list[str]
-    """Where they were read."""
     viewers: dict[str, Floats] = field(default_factory=dict)
-    """For each target that is a hit rate, how many people it rests on."""
     reliability: dict[str, float] = field(default_factory=dict)
     participants: list[str] = field(default_factory=list)
-    """For trials, a hash of each participant's answers."""
 
 
 def target_columns(table: Table, taken: columns.Taken) -> dict[str, str]:

@@ -44,7 +44,12 @@ class Evaluated(Protocol):
 
 @dataclass(frozen=True)
 class PairedComparison:
-    """The Spearman correlation of `first` less that of `second`, with its paired 95% interval."""
+    """The Spearman correlation of `first` less that of `second`, with its paired 95% interval.
+
+    Attributes:
+        comparable: False if either run may have been fitted on the very videos that it is judged
+            on.
+    """
 
     first: str
     second: str
@@ -53,7 +58,6 @@ class PairedComparison:
     ci_low: float
     ci_high: float
     comparable: bool = True
-    """False if either run may have been fitted on the very videos that it is judged on."""
 
     @property
     def verdict(self) -> str:

@@ -5,10 +5,13 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Fidelity:
-    """How well words mimic something: Pearson's correlation on held-out videos."""
+    """How well words mimic something: Pearson's correlation on held-out videos.
+
+    Attributes:
+        of: What they mimic, such as "the errors of mine".
+    """
 
     of: str
-    """What they mimic, such as "the errors of mine"."""
     value: float
     ci_low: float
     ci_high: float

@@ -20,46 +20,55 @@ WITH_DEV = " with dev"
 
 @dataclass(frozen=True)
 class Claim:
-    """One claim of the paper, with the rule that decides it."""
+    """One claim of the paper, with the rule that decides it.
+
+    Attributes:
+        measure: What our figure is, in a few words.
+        is_papers: False for a question of ours that stands beside one of the paper's claims.
+    """
 
     key: str
     text: str
     rule: Rule
     measure: str
-    """What our figure is, in a few words."""
     is_papers: bool = True
-    """False for a question of ours that stands beside one of the paper's claims."""
 
 
 @dataclass(frozen=True)
 class Measurement:
-    """The evidence for one claim on one data set. It holds aggregates only, so it can ship."""
+    """The evidence for one claim on one data set. It holds aggregates only, so it can ship.
+
+    Attributes:
+        tests: The claim holds only if each of these bears it out.
+        runs: The Spearman correlation of each run behind it.
+        stand_ins: Where our features or model are not the paper's.
+        remark: A few words to stand beside the figure.
+    """
 
     tests: list[Estimate]
-    """The claim holds only if each of these bears it out."""
     videos: int
     runs: list[Estimate] = field(default_factory=list)
-    """The Spearman correlation of each run behind it."""
     stand_ins: list[str] = field(default_factory=list)
-    """Where our features or model are not the paper's."""
     notes: list[str] = field(default_factory=list)
     remark: str = ""
-    """A few words to stand beside the figure."""
 
 
 @dataclass(frozen=True)
 class Finding:
-    """One claim on one data set: the paper's figure, our measurement and the verdict."""
+    """One claim on one data set: the paper's figure, our measurement and the verdict.
+
+    Attributes:
+        paper: The paper's figure, where its text gives one.
+        source: `SHIPPED`, or the user's data sets that it was worked out from. Empty if unmeasured.
+        lacking: Why there is no measurement.
+    """
 
     claim: Claim
     dataset: str
     paper: float | None
-    """The paper's figure, where its text gives one."""
     measurement: Measurement | None
     source: str
-    """`SHIPPED`, or the user's data sets that it was worked out from. Empty if unmeasured."""
     lacking: str = ""
-    """Why there is no measurement."""
 
     @property
     def ours(self) -> Estimate | None:

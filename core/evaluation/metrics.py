@@ -25,29 +25,32 @@ SPLITS = ("oof", "dev")
 
 @dataclass(frozen=True)
 class Metrics:
-    """A run's accuracy on one split. A figure that does not apply is None."""
+    """A run's accuracy on one split. A figure that does not apply is None.
+
+    Attributes:
+        of: The split's scored videos, of which the run covers `n`.
+        undefined: Why there is no correlation.
+        pairs_right: The share of pairs with unequal human scores that it puts in the right order.
+        coverage: The share of human scores inside the 80% prediction interval.
+        slope: Of human on predicted score. A calibrated model has 1.
+        freedom: The interval's degrees of freedom. None if it came from resampling single videos.
+    """
 
     n: int
     of: int
-    """The split's scored videos, of which the run covers `n`."""
     undefined: str = ""
-    """Why there is no correlation."""
     spearman: float | None = None
     ci_low: float | None = None
     ci_high: float | None = None
     pearson: float | None = None
     pairs_right: float | None = None
-    """The share of pairs with unequal human scores that it puts in the right order."""
     mse: float | None = None
     coverage: float | None = None
-    """The share of human scores inside the 80% prediction interval."""
     slope: float | None = None
-    """Of human on predicted score. A calibrated model has 1."""
     folds: tuple[float | None, ...] = ()
     mean_fold_spearman: float | None = None
     within_folds: bool = False
     freedom: float | None = None
-    """The interval's degrees of freedom. None if it came from resampling single videos."""
 
     @property
     def is_complete(self) -> bool:
@@ -56,11 +59,15 @@ class Metrics:
 
 @dataclass(frozen=True)
 class Evaluation:
-    """A run's metrics and bootstrap replicates, by split."""
+    """A run's metrics and bootstrap replicates, by split.
+
+    Attributes:
+        replicates: For each split, the Spearman correlation on each bootstrap draw. All runs share
+            the draws.
+    """
 
     metrics: dict[str, Metrics]
     replicates: dict[str, Floats]
-    """For each split, the Spearman correlation on each bootstrap draw. All runs share the draws."""
 
 
 def evaluate(

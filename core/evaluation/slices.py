@@ -29,12 +29,15 @@ FEW_VALUES = 8
 
 @dataclass(frozen=True)
 class Slices:
-    """Named subsets of a data set's videos, which may overlap."""
+    """Named subsets of a data set's videos, which may overlap.
+
+    Attributes:
+        labels: One row a slice: its `kind`, its `name`, and the `key` that finds its videos.
+        members: (videos, slices), 1 where the video belongs.
+    """
 
     labels: pd.DataFrame
-    """One row a slice: its `kind`, its `name`, and the `key` that finds its videos."""
     members: Sparse
-    """(videos, slices), 1 where the video belongs."""
 
 
 def make_slices(

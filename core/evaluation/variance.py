@@ -55,17 +55,21 @@ def split_variance(
 
 @dataclass(frozen=True)
 class ErrorProfile:
-    """A run's largest out-of-fold errors, and those of them that lie on the commoner side."""
+    """A run's largest out-of-fold errors, and those of them that lie on the commoner side.
+
+    Attributes:
+        average: The mean human score of all videos.
+        human: The mean human score of the largest errors on the more common side.
+        predicted: Their mean predicted score.
+        is_lopsided: Whether that side is commoner by more than chance.
+    """
 
     largest: int
     overrated: int
     average: float
-    """The mean human score of all videos."""
     human: float
     predicted: float
-    """These two are means over the largest errors on the commoner side."""
     is_lopsided: bool
-    """Whether that side is commoner by more than chance."""
 
     @property
     def mostly_overrates(self) -> bool:

@@ -14,14 +14,17 @@ WEAK_BELOW = 0.3
 
 
 class Estimate(NamedTuple):
-    """A point estimate with the ends of its 95% confidence interval."""
+    """A point estimate with the ends of its 95% confidence interval.
+
+    Attributes:
+        solid: False for a doubtful estimate, which a forest plot draws hollow.
+    """
 
     label: str
     value: float
     low: float
     high: float
     solid: bool = True
-    """False for a doubtful estimate, which a forest plot draws hollow."""
 
 
 class Verdict(StrEnum):

@@ -29,12 +29,17 @@ class TermVerdict(StrEnum):
 
 @dataclass(frozen=True)
 class Evidence:
-    """A term's weight and lead, with their confidence intervals."""
+    """A term's weight and lead, with their confidence intervals.
+
+    Attributes:
+        videos: How many training videos use its lemma. None for an inferred term, which has no
+            intervals and no mean difference.
+        lead: The mean score of the videos that use the term, minus that of the others.
+    """
 
     term: str
     weight: float
     videos: int | None
-    """Of its lemma. None for an inferred term, which has none of the figures below."""
     low: float
     high: float
     stable: bool

@@ -14,13 +14,16 @@ KNOWN = ("observed", "inferred")
 
 
 class Word(NamedTuple):
-    """One token of a caption, with its offsets and its contribution to the score."""
+    """One token of a caption, with its offsets and its contribution to the score.
+
+    Attributes:
+        contribution: Includes the word's half of each phrase, or pair of words, that it is in.
+    """
 
     text: str
     start: int
     end: int
     contribution: float
-    """Includes the word's half of each phrase, or pair of words, that it is in."""
     term: str
     status: Status
 
@@ -42,7 +45,11 @@ class Chances(NamedTuple):
 
 
 class Advice(NamedTuple):
-    """One piece of advice. `difference` is between `videos` with the attribute and the others."""
+    """One piece of advice. `difference` is between `videos` with the attribute and the others.
+
+    Attributes:
+        words: The words of the text that it rests on.
+    """
 
     attribute: str
     text: str
@@ -51,7 +58,6 @@ class Advice(NamedTuple):
     ci_high: float
     videos: int
     words: list[str]
-    """The words of the text that it rests on."""
 
 
 class SimilarVideo(NamedTuple):
@@ -62,27 +68,31 @@ class SimilarVideo(NamedTuple):
 
 @dataclass(frozen=True)
 class ModelFacts:
-    """What a score was fitted on, and the model's out-of-fold accuracy on such input."""
+    """What a score was fitted on, and the model's out-of-fold accuracy on such input.
+
+    Attributes:
+        captions: 0 for a model of pictures.
+        step: A large contribution. It sets the colour scale.
+        average: The training videos' mean human score.
+        fidelity: Only for a word model of another run. Its other figures are of that run, not of
+            people.
+    """
 
     dataset: str
     target: str
     run: str
     captions: int
-    """0 for a model of pictures."""
     n: int
     spearman: float | None
     ci_low: float | None
     ci_high: float | None
     limits: tuple[float, float]
     step: float
-    """A large contribution. It sets the colour scale."""
     terms_of_use: str
     baseline_is_average: bool
     average: float
-    """The training videos' mean human score."""
     format: ScoreFormat
     fidelity: Fidelity | None = None
-    """Only for a word model of another run. Its other figures are of that run, not of people."""
 
     @property
     def has_skill(self) -> bool:
@@ -94,37 +104,44 @@ class ModelFacts:
 
 @dataclass(frozen=True)
 class VideoExplanation:
-    """One video's captions, words and figures."""
+    """One video's captions, words and figures.
+
+    Attributes:
+        score: None if the model knows no word that describes something.
+        low: The lower end of an 80% prediction interval.
+        high: Its upper end.
+        percentile: The share of training videos, from 0 to 100, whose human score is lower than
+            `score`.
+        exact: Whether the baseline and the words' contributions add up to the score.
+        spellings: For an unknown word, as typed, a known one that is one slip away.
+        left_out: The positions of the captions that repeat an earlier one, or have no score of
+            their own.
+        never_named: The terms that class people. Whatever they add, no headline names them.
+        well_supported: The terms that are stable on many videos, in the direction in which they
+            count here.
+        used_differently: The terms whose contribution here is far from their usual one.
+        from_pixels: Whether the score is a picture's. It then has no interval or percentile.
+    """
 
     captions: list[str]
     score: float | None
-    """None if the model knows no word that describes something."""
     low: float | None
     high: float | None
-    """`low` and `high` bound an 80% prediction interval."""
     percentile: float | None
-    """The share of training videos, from 0 to 100, whose human score is lower than `score`."""
     baseline: float
     words: list[Word]
     phrases: list[Phrase]
     exact: bool
-    """Whether the baseline and the words' contributions add up to the score."""
     flags: list[str]
     model: ModelFacts
     similar: list[SimilarVideo] = field(default_factory=list)
     advice: list[Advice] = field(default_factory=list)
     spellings: dict[str, str] = field(default_factory=dict)
-    """For an unknown word, as typed, a known one that is one slip away."""
     left_out: list[int] = field(default_factory=list)
-    """The positions of the captions that repeat an earlier one, or have no score of their own."""
     never_named: frozenset[str] = frozenset()
-    """The terms that class people. Whatever they add, no headline names them."""
     well_supported: frozenset[str] = frozenset()
-    """The terms that are stable on many videos, in the direction in which they count here."""
     used_differently: frozenset[str] = frozenset()
-    """The terms whose contribution here is far from their usual one."""
     from_pixels: bool = False
-    """Whether the score is a picture's. It then has no interval or percentile."""
 
     @property
     def text(self) -> str:

@@ -8,11 +8,14 @@ from core.text.scenes import SceneCheck
 
 @dataclass(frozen=True)
 class Guidance:
-    """A data set that an earlier release built has none of it, until its next build."""
+    """A data set that an earlier release built has none of it, until its next build.
+
+    Attributes:
+        wording_gap: The median gap between the scores of two people's captions of one video.
+        english_only: Text that is mostly in another language gets no score.
+    """
 
     effects: list[Effect] = field(default_factory=list)
     scenes: SceneCheck | None = None
     wording_gap: float = 0.0
-    """The median gap between the scores of two people's captions of one video."""
     english_only: bool = False
-    """Text that is mostly in another language gets no score."""

@@ -37,10 +37,13 @@ _OF_FUNCTION_WORDS = dict.fromkeys(FUNCTION_WORDS, 10**9)
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """The terms that a model knows, and how unusual its training captions get."""
+    """The terms that a model knows, and how unusual its training captions get.
+
+    Attributes:
+        videos: For each term with a weight, the training videos that use it.
+    """
 
     videos: dict[str, int]
-    """For each term with a weight, the training videos that use it."""
     bounds: Bounds = field(default_factory=Bounds)
 
     def status(self, word: str) -> Status:

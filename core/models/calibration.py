@@ -30,17 +30,21 @@ INTEGRATION_GRID = np.linspace(-15, 25, 801)
 
 @dataclass(frozen=True)
 class Calibration:
-    """The calibration for one number of captions: a score is `offset + scale * raw`, clipped."""
+    """The calibration for one number of captions: a score is `offset + scale * raw`, clipped.
+
+    Attributes:
+        spread: The expected size of an error: its intercept and slope on the score, and its floor.
+        tails: Conformal quantiles of the error, in units of its expected size.
+        decisiveness: The log odds that one video beats another, for each unit of difference in
+            score.
+    """
 
     offset: float
     scale: float
     limits: list[float]
     spread: list[float]
-    """The expected size of an error: its intercept and slope on the score, and its floor."""
     tails: list[float]
-    """Conformal quantiles of the error, in units of its expected size."""
     decisiveness: float
-    """The log odds that one video beats another, for each unit of difference in score."""
 
     def scores(self, raw: Floats) -> Floats:
         """Puts a model's raw output on the human scale."""

@@ -24,12 +24,15 @@ MEAN_KERNEL_VARIANCE = 2.2
 
 @dataclass(frozen=True)
 class KernelModel:
-    """A fitted RBF kernel ridge regression, with a column of coefficients for each penalty."""
+    """A fitted RBF kernel ridge regression, with a column of coefficients for each penalty.
+
+    Attributes:
+        coefficients: (support, models)
+    """
 
     scaler: BlockScaler
     support: Floats
     coefficients: Floats
-    """(support, models)"""
     means: Floats
 
     @classmethod

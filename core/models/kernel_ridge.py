@@ -16,11 +16,14 @@ CAPTION_PENALTY = 3.75
 
 @dataclass(frozen=True)
 class KernelPath:
-    """Kernel models with a column for each penalty."""
+    """Kernel models with a column for each penalty.
+
+    Attributes:
+        of_captions: It scores a lone caption. None if every training video has just one.
+    """
 
     of_videos: KernelModel
     of_captions: KernelModel | None
-    """It scores a lone caption. None if every training video has just one."""
 
     def predict(self, X: Videos) -> Floats:
         vectors = X.mean_vectors()

@@ -16,11 +16,14 @@ CHUNK = 1000
 
 @dataclass(frozen=True)
 class TopicModel:
-    """A fitted LDA model. `prior` is the Dirichlet prior of a text's topic proportions."""
+    """A fitted LDA model. `prior` is the Dirichlet prior of a text's topic proportions.
+
+    Attributes:
+        emissions: (words, topics): exp E[log beta], which is all that inference needs.
+    """
 
     words: list[str]
     emissions: Floats
-    """(words, topics): exp E[log beta], which is all that inference needs."""
     prior: float
 
     @cached_property

@@ -24,10 +24,13 @@ class PenaltyPath(Protocol):
 
 
 class PathRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
-    """A regressor whose settings share most of the work, so that it fits them all at once."""
+    """A regressor whose settings share most of the work, so that it fits them all at once.
+
+    Attributes:
+        settings: The values of its parameters that cross-validation tries.
+    """
 
     settings: Sequence[Setting]
-    """The values of its parameters that cross-validation tries."""
 
     def fit_path(self, X: Any, y: Floats, settings: Sequence[Setting]) -> PenaltyPath:
         """Fits every one of `settings`, and leaves the estimator itself unchanged."""

@@ -15,12 +15,16 @@ ARRAYS = "picture_ridge"
 
 @dataclass(frozen=True, eq=False)
 class PictureRidge:
-    """A picture's score is `intercept + weights @ vector`."""
+    """A picture's score is `intercept + weights @ vector`.
+
+    Attributes:
+        word_values: What one unit of each word's amount adds to the score. They explain it, and
+            never set it.
+    """
 
     weights: Floats
     intercept: float
     word_values: dict[str, float]
-    """What one unit of each word's amount adds to the score. They explain it, and never set it."""
 
     def rescaled(self, mean: float, deviation: float) -> Self:
         """Returns a copy that scores on a scale with this mean and standard deviation."""

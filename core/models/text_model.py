@@ -27,26 +27,33 @@ CaptionLists = Sequence[str | Sequence[str]]
 
 @dataclass(frozen=True)
 class Scoring:
-    """What a model needs, beside its weights, to score new text."""
+    """What a model needs, beside its weights, to score new text.
+
+    Attributes:
+        calibrations: For the full model and each fold's, one for each number of captions.
+        by_captions: The accuracy on each split, from each video's first one, two or more captions.
+        trust: One for each of `by_captions`. A run of an earlier release has none.
+    """
 
     calibrations: dict[str, list[Calibration]]
-    """For the full model and each fold's, one for each number of captions."""
     by_captions: list[dict[str, Metrics]]
-    """The accuracy on each split, from each video's first one, two or more captions."""
     step: float
     bounds: Bounds
     baseline_is_average: bool = False
     trust: list[Trust] = field(default_factory=list)
-    """One for each of `by_captions`. A run of an earlier release has none."""
 
 
 @dataclass(frozen=True)
 class Attribution:
-    """The scores of a batch, and what each token and phrase contributes to its video's."""
+    """The scores of a batch, and what each token and phrase contributes to its video's.
+
+    Attributes:
+        scores: Each video's score.
+        baselines: Each video's baseline.
+    """
 
     scores: Floats
     baselines: Floats
-    """These two have one value a video."""
     of_tokens: Floats
     of_phrases: Floats
 

@@ -32,14 +32,17 @@ STAND_IN_WORK = 0.1
 
 @dataclass(frozen=True)
 class CrossValidation:
-    """The target and folds of a cross-validation. Each array has a value for each row of `X`."""
+    """The target and folds of a cross-validation. Each array has a value for each row of `X`.
+
+    Attributes:
+        scores: NaN for videos that must not be trained on.
+        folds: A scored video with a negative fold is always trained on.
+        captions: How many captions each video has.
+    """
 
     scores: Floats
-    """NaN for videos that must not be trained on."""
     folds: Ints
-    """A scored video with a negative fold is always trained on."""
     captions: Ints
-    """How many captions each video has."""
     limits: tuple[float, float]
     units: Ints
 

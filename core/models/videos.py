@@ -60,18 +60,21 @@ class CaptionSet:
 
 @dataclass(frozen=True)
 class Videos:
-    """Some `rows` of a caption set. Indexing selects among them, as with an array."""
+    """Some `rows` of a caption set. Indexing selects among them, as with an array.
+
+    Attributes:
+        first: If given, only each video's first so many captions are read.
+        vectors: For each encoder, a row for every caption of the set.
+        shares: Each encoder's share of the variance.
+        columns: The user's columns, with a row for every video of the set.
+    """
 
     caption_set: CaptionSet
     rows: Ints
     first: int | None = None
-    """If given, only each video's first so many captions are read."""
     vectors: Sequence[Floats] = ()
-    """For each encoder, a row for every caption of the set."""
     shares: Sequence[float] = ()
-    """Each encoder's share of the variance."""
     columns: pd.DataFrame | None = None
-    """The user's columns, with a row for every video of the set."""
 
     @classmethod
     def of(cls, caption_set: CaptionSet, **more: Any) -> "Videos":

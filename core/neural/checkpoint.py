@@ -11,10 +11,15 @@ Precision = Literal["float32", "bfloat16"]
 
 @dataclass(frozen=True)
 class Checkpoint:
+    """A pretrained model at one revision and precision.
+
+    Attributes:
+        name: A name on the model hub, or a path.
+        revision: The hub's commit, or a digest of the files. Empty means whatever is there now.
+    """
+
     name: str
-    """A name on the model hub, or a path."""
     revision: str = ""
-    """The hub's commit, or a digest of the files. Empty means whatever is there now."""
     precision: Precision = "float32"
 
     @property

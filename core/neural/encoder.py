@@ -17,13 +17,19 @@ Kind = Literal["transformer", "word table"]
 
 
 class Known(NamedTuple):
+    """What is known in advance about a recommended encoder.
+
+    Attributes:
+        gigabytes: The size of its download.
+        captions_a_second: Its speed on two cores.
+        weight: Beside other encoders, its share of the variance is in proportion to this.
+    """
+
     name: str
     gigabytes: float = 0
     captions_a_second: float = 0
-    """These two are its download and its speed on two cores, to tell users what a run costs."""
     kind: Kind = "transformer"
     weight: float = 1.0
-    """Beside other encoders, its share of the variance is in proportion to this."""
 
 
 ENCODERS = {
@@ -44,15 +50,18 @@ SEMANTIC_ENCODERS = ("siglip", "xclip", "minilm", "sts")
 
 @dataclass(frozen=True)
 class Encoder:
-    """A pinned text encoder. All its fields together key the vectors that it makes."""
+    """A pinned text encoder. All its fields together key the vectors that it makes.
+
+    Attributes:
+        prompted: Whether texts get the prompt that the model declares, if it declares one.
+        lower_case: Whether texts are put in lower case before its tokenizer sees them.
+    """
 
     checkpoint: Checkpoint
     kind: Kind = "transformer"
     share: float = 1.0
     prompted: bool = True
-    """Whether texts get the prompt that the model declares, if it declares one."""
     lower_case: bool = False
-    """Whether texts are put in lower case before its tokenizer sees them."""
 
     @property
     def name(self) -> str:

@@ -55,12 +55,16 @@ CLAIMS = (
 
 @dataclass(frozen=True)
 class ClaimCheck:
-    """One claim on one data set."""
+    """One claim on one data set.
+
+    Attributes:
+        measures: The nearest to the paper's method first. The last is the one that memlens offers
+            to build.
+    """
 
     claim: Claim
     dataset: str
     measures: tuple[Measure, ...]
-    """The nearest to the paper's method first. The last is the one that memlens offers to build."""
     paper: float | None = None
 
     @property

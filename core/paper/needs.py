@@ -28,22 +28,25 @@ Copies = Mapping[Study, BuiltDataset]
 
 @dataclass(frozen=True)
 class Need:
-    """One run on one of the paper's data sets, whatever the user named either."""
+    """One run on one of the paper's data sets, whatever the user named either.
+
+    Attributes:
+        base: Its name in the catalogue, or that of an import of the authors' predictions.
+        name: What to build it as, if not as `base`.
+        members: Of a blend.
+        options: Further options of its build.
+    """
 
     study: Study
     base: str
-    """Its name in the catalogue, or that of an import of the authors' predictions."""
     target: str = "short"
     name: str = ""
-    """What to build it as, if not as `base`."""
     members: tuple["Need", ...] = ()
-    """Of a blend."""
     trained_on: tuple[Study, ...] = ()
     fit_on: FitOn | None = None
     features: tuple[str, ...] = ()
     is_neural: bool = False
     options: tuple[tuple[str, Any], ...] = ()
-    """Further options of its build."""
 
     @property
     def label(self) -> str:

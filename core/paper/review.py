@@ -31,12 +31,15 @@ EXPLAINERS = {
 
 @dataclass(frozen=True)
 class Shipped:
-    """What the starter holds for the paper: aggregates of both data sets."""
+    """What the starter holds for the paper: aggregates of both data sets.
+
+    Attributes:
+        records: They tell which of the user's data sets are copies of the paper's.
+        measurements: By the key of the check.
+    """
 
     records: dict[Study, DatasetRecord]
-    """They tell which of the user's data sets are copies of the paper's."""
     measurements: dict[str, Measurement]
-    """By the key of the check."""
     explained: Explained
 
 

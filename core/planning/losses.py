@@ -29,13 +29,16 @@ class LossKind(StrEnum):
 
 @dataclass(frozen=True)
 class Loss:
-    """One thing that a build would take away, with a way to keep it if there is one."""
+    """One thing that a build would take away, with a way to keep it if there is one.
+
+    Attributes:
+        description: It completes "This would take away".
+        remedy: A way to build and lose nothing, if there is one.
+    """
 
     kind: LossKind
     description: str
-    """It completes "This would take away"."""
     remedy: Remedy | None = None
-    """A way to build and lose nothing, if there is one."""
 
 
 class LossError(UserError):

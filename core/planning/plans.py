@@ -36,18 +36,21 @@ SOLE_TARGET = "score"
 
 @dataclass(frozen=True)
 class DataPlan:
-    """The data that a build would store."""
+    """The data that a build would store.
+
+    Attributes:
+        was_read: False if the stored items are used as they are.
+        changes: How the data differs from what was stored. Empty if it does not, or if nothing was.
+    """
 
     recipe: Recipe
     dataset: VideoDataset
     register: Register
     was_read: bool
-    """False if the stored items are used as they are."""
     holds_other_items: bool = False
     losses: list[Loss] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     changes: str = ""
-    """How the data differs from what was stored. Empty if it does not, or if nothing was."""
 
 
 def plan_data(

@@ -44,16 +44,19 @@ class _Request(msgspec.Struct, frozen=True, tag=True):
 
 
 class BuildRequest(_Request, frozen=True):
-    """The changes that one build makes to a data set's recipe, and the losses agreed to."""
+    """The changes that one build makes to a data set's recipe, and the losses agreed to.
+
+    Attributes:
+        accepted: The losses that the user was shown and agreed to. `replace` agrees to any.
+        credit: The source and terms of a public data set.
+    """
 
     sources: Sources = Sources()
     choices: Choices = Choices()
     run_options: RunOptions = RunOptions()
     options: BuildOptions = BuildOptions()
     accepted: tuple[Loss, ...] = ()
-    """The losses that the user was shown and agreed to. `replace` agrees to any."""
     credit: str = ""
-    """The source and terms of a public data set."""
 
     @classmethod
     def named_options(cls) -> list[Option]:
@@ -107,10 +110,15 @@ class ImportRequest(_Request, frozen=True):
 
 
 class RemoveRequest(_Request, frozen=True):
+    """A request to remove some runs, or a whole data set.
+
+    Attributes:
+        run: With none, the whole data set is removed.
+        force: Whether imports may be deleted.
+    """
+
     run: str | None = None
-    """With none, the whole data set is removed."""
     force: bool = False
-    """Whether imports may be deleted."""
 
 
 class WordsRequest(_Request, frozen=True):
@@ -134,12 +142,17 @@ class OffersRequest(_Request, frozen=True):
 
 @dataclass(frozen=True)
 class Offer:
+    """A run that the build form offers, with what it reads and what it costs.
+
+    Attributes:
+        options: What a build must also be told for it.
+    """
+
     run: str
     summary: str
     reads: str
     cost: str
     options: tuple[Option, ...]
-    """What a build must also be told for it."""
 
 
 Request = (

@@ -45,24 +45,33 @@ class Box:
 
 @dataclass(frozen=True)
 class Filters:
-    """An empty field lets every video through."""
+    """An empty field lets every video through.
+
+    Attributes:
+        search: A query, an id, or words or the start of a file's name.
+        with_words: A query that the captions must match, like one side of a hypothesis.
+        without_words: A query that the captions must not match.
+        compared: The split that the hypothesis was tested on. Only its videos are kept.
+        held_fixed: The columns that the hypothesis adjusted for. Only videos with a value in each
+            are kept.
+        uses: One term of a word model, in any of its forms.
+        counted_by: The key of that word model if it is a surrogate, which may read captions in its
+            own way.
+        covered_by: Runs that must all have a prediction for the video.
+        largest_errors: A key of `ERROR_SIDES`: which of the run's largest out-of-fold errors to
+            keep.
+        by_column: By the user's column: a range of numbers, or a category.
+    """
 
     search: str = ""
-    """A query, an id, or words or the start of a file's name."""
     with_words: str = ""
     without_words: str = ""
-    """These two are queries on captions alone, as the sides of a hypothesis are."""
     compared: str = ""
     held_fixed: tuple[str, ...] = ()
-    """The split and the adjusted columns of that hypothesis. They leave the videos that it used."""
     uses: str = ""
-    """One term of a word model, in any of its forms."""
     counted_by: str = ""
-    """The key of that word model if it is a surrogate, which may read captions in its own way."""
     covered_by: tuple[str, ...] = ()
-    """Runs that must all have a prediction for the video."""
     largest_errors: str = ""
-    """A key of `ERROR_SIDES`: which of the run's largest out-of-fold errors to keep."""
     attribute: str | None = None
     split: str | None = None
     topic: int | None = None
@@ -71,7 +80,6 @@ class Filters:
     error: Span | None = None
     box: Box | None = None
     by_column: dict[str, Span | str] = field(default_factory=dict)
-    """By the user's column: a range of numbers, or a category."""
 
 
 def video_table(items: ItemData, run: StoredRun) -> pd.DataFrame:

@@ -17,8 +17,13 @@ UNTIMED_SECONDS, MIN_SECONDS = 3.0, 1.0
 
 @dataclass(frozen=True)
 class Strip:
+    """One row of a filmstrip.
+
+    Attributes:
+        rows: Each shot with its width in percent. A second is as wide in every row.
+    """
+
     rows: list[list[tuple[ScoredShot, float]]]
-    """Each shot with its width in percent. A second is as wide in every row."""
     scale: Scale
     average: float | None
 

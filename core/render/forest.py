@@ -9,13 +9,17 @@ from core.render.scale import Scale
 
 
 class ForestRow(NamedTuple):
-    """One row of a forest plot on a page. With no `estimate`, its track is empty."""
+    """One row of a forest plot on a page. With no `estimate`, its track is empty.
+
+    Attributes:
+        figure: The estimate, as it is printed beside the track.
+        interval: Its interval, as it is printed.
+    """
 
     label: str
     estimate: Estimate | None
     figure: str = ""
     interval: str = ""
-    """These two are the estimate and its interval, as they are printed beside the track."""
     url: str = ""
     tag: str = ""
     tag_class: str = "ml-chip"

@@ -20,14 +20,19 @@ LETTER_WIDTH, LINE_HEIGHT = 7.2, 15
 
 
 class Mark(NamedTuple):
+    """One term's point in the vocabulary plot.
+
+    Attributes:
+        kind: `up` or `down` for a stable term, else `unstable`.
+        label_x: Where its label starts, if it has one.
+    """
+
     term: str
     url: str
     x: int
     y: int
     kind: str
-    """`up` or `down` for a stable term, else `unstable`."""
     label_x: int | None
-    """Where its label starts, if it has one."""
 
 
 def render_vocabulary(

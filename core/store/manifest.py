@@ -23,16 +23,19 @@ _OWN_NAME = re.compile(rf"[0-9a-f]{{20}}(\.parquet)?|{re.escape(UNFINISHED)}[0-9
 
 @dataclass
 class Manifest:
-    """A data set's current state: the entry of each slot, its inputs' digests and its recipe."""
+    """A data set's current state: the entry of each slot, its inputs' digests and its recipe.
+
+    Attributes:
+        slots: Entry keys by part: `data`, `topics`, `run/explainable/short` and so on.
+        inputs: Digests of the captions, folds, units and scores as they are now.
+        borrowed: Other data sets that some run was trained on.
+        recipe: None before cache format 3. `BuiltDataset.recipe` then derives one.
+    """
 
     slots: dict[str, str] = field(default_factory=dict)
-    """Entry keys by part: `data`, `topics`, `run/explainable/short` and so on."""
     inputs: dict[str, str] = field(default_factory=dict)
-    """Digests of the captions, folds, units and scores as they are now."""
     borrowed: list[str] = field(default_factory=list)
-    """Other data sets that some run was trained on."""
     recipe: Recipe | None = None
-    """None before cache format 3. `BuiltDataset.recipe` then derives one."""
 
     @property
     def runs(self) -> dict[str, "RunName"]:

@@ -53,12 +53,15 @@ class RunOptions(Options):
 
 @dataclass(frozen=True)
 class RunRecipe:
-    """How one run is built: which run of the catalogue, for which target, with which options."""
+    """How one run is built: which run of the catalogue, for which target, with which options.
+
+    Attributes:
+        base: Its name in the catalogue.
+    """
 
     name: str
     target: str
     base: str
-    """Its name in the catalogue."""
     options: RunOptions = RunOptions()
 
     @property
@@ -73,14 +76,17 @@ class RunRecipe:
 
 @dataclass(frozen=True)
 class Recipe:
-    """All the options from which a data set and its runs can be built again."""
+    """All the options from which a data set and its runs can be built again.
+
+    Attributes:
+        digests: Of each table's file as it was last read, by the name of its option, and of each
+            set of features, by its slot.
+        runs: By slot. Imports have none.
+        removed: The runs that the user removed. Only a build that names them makes them again.
+    """
 
     sources: Sources = Sources()
     choices: Choices = Choices()
     digests: dict[str, str] = field(default_factory=dict)
-    """Of each table's file as it was last read, by the name of its option, and of each set of
-    features, by its slot."""
     runs: dict[str, RunRecipe] = field(default_factory=dict)
-    """By slot. Imports have none."""
     removed: tuple[str, ...] = ()
-    """The runs that the user removed. Only a build that names them makes them again."""

@@ -31,10 +31,15 @@ def pairs_name(part: str) -> str:
 
 
 class RunKind(StrEnum):
+    """What a run stores, and so what it can do.
+
+    Attributes:
+        WORDS: It has a table of terms, and explains new text exactly.
+        KERNEL: It scores new text through its encoders.
+    """
+
     WORDS = "words"
-    """It has a table of terms, and explains new text exactly."""
     KERNEL = "kernel"
-    """It scores new text through its encoders."""
     PREDICTIONS = "predictions"
     IMPORTED = "imported"
     SURPRISE = "surprise"
@@ -42,32 +47,35 @@ class RunKind(StrEnum):
 
 @dataclass(frozen=True, kw_only=True)
 class RunRecord:
-    """The facts of one run for one target: what it is, its settings and its metrics."""
+    """The facts of one run for one target: what it is, its settings and its metrics.
+
+    Attributes:
+        base: The name of its recipe, whatever the user named it and whatever it was trained on.
+        models: The pretrained models, feature files or runs that it used.
+        trained_on: Empty if it was trained on its own data set alone.
+        preference: Among the runs that score text, the lowest is the default.
+        settings: What each fold's model, and the full one, chose.
+        shares: Of a blend's members.
+        coefficients: Of the user's columns, in a run that was built with them.
+    """
 
     name: str
     target: str
     kind: RunKind
     summary: str
     base: str
-    """The name of its recipe, whatever the user named it and whatever it was trained on."""
     method: int
     models: list[str] = field(default_factory=list)
-    """The pretrained models, feature files or runs that it used."""
     notes: list[str] = field(default_factory=list)
     trained_on: list[str] = field(default_factory=list)
-    """Empty if it was trained on its own data set alone."""
     final_fit: str = "train"
     preference: int = 9
-    """Among the runs that score text, the lowest is the default."""
     out_of_fold: bool = True
     on_scale: bool = False
     metrics: dict[str, Metrics] = field(default_factory=dict)
     settings: dict[str, dict[str, Any]] = field(default_factory=dict)
-    """What each fold's model, and the full one, chose."""
     shares: dict[str, float] = field(default_factory=dict)
-    """Of a blend's members."""
     coefficients: list[Coefficient] = field(default_factory=list)
-    """Of the user's columns, in a run that was built with them."""
     encoders: list[Encoder] = field(default_factory=list)
     masked_model: Checkpoint | None = None
     scoring: Scoring | None = None

@@ -18,7 +18,11 @@ from core.tables.choices import Choices
 
 @dataclass(frozen=True, kw_only=True)
 class DatasetRecord:
-    """What is known of a data set without its videos."""
+    """What is known of a data set without its videos.
+
+    Attributes:
+        dev_in_train: How many dev items share a unit with a training item.
+    """
 
     ranges: dict[str, tuple[float, float]]
     layout: Layout
@@ -36,7 +40,6 @@ class DatasetRecord:
     title: str = ""
     has_videos: bool = True
     dev_in_train: int = 0
-    """How many dev items share a unit with a training item."""
 
     @property
     def noise_ceilings(self) -> dict[str, float]:

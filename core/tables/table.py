@@ -14,21 +14,24 @@ MAX_TYPED_ROWS = 50
 
 @dataclass(frozen=True)
 class Table:
-    """A table's text cells by row number, with the choices that it was read with."""
+    """A table's text cells by row number, with the choices that it was read with.
+
+    Attributes:
+        part: Which of a data set's further tables it is: `scores`, `dev` or `test`.
+        notes: How the file was read, where the user should know.
+        typed: The columns that the file holds as numbers, so that their decimal mark is known.
+        title: The text of the rows above the header.
+    """
 
     name: str
     cells: pd.DataFrame
     choices: Choices = field(default_factory=Choices)
     part: str = ""
-    """Which of a data set's further tables it is: `scores`, `dev` or `test`."""
     path: Path | None = None
     notes: list[str] = field(default_factory=list)
-    """How the file was read, where the user should know."""
     has_header: bool = True
     typed: frozenset[str] = frozenset()
-    """The columns that the file holds as numbers, so that their decimal mark is known."""
     title: tuple[str, ...] = ()
-    """The text of the rows above the header."""
 
     @property
     def columns(self) -> list[str]:

@@ -16,14 +16,17 @@ FOLDER = Path(__file__).with_name("english_data")
 
 
 class WordClass(StrEnum):
-    """The word lists that `tools/make_word_classes.py` makes."""
+    """The word lists that `tools/make_word_classes.py` makes.
+
+    Attributes:
+        THING: The lemmas of nouns for foods, animals, plants and objects.
+        COMPOUND: Kinds of thing such as "golden_retriever", and breeds of dog such as "dalmatian".
+    """
 
     PERSON = "people"
     THING = "things"
-    """The lemmas of nouns for foods, animals, plants and objects."""
     ANIMAL = "animals"
     COMPOUND = "compounds"
-    """Kinds of thing such as "golden_retriever", and breeds of dog such as "dalmatian"."""
     NAME = "names"
     RARE = "rare"
 

@@ -14,11 +14,14 @@ from core.text.wordlists import FUNCTION_WORDS
 
 @dataclass(frozen=True)
 class VideoIndex:
-    """A TF-IDF matrix of videos by terms, stored by column for look-up by term."""
+    """A TF-IDF matrix of videos by terms, stored by column for look-up by term.
+
+    Attributes:
+        values: (videos, terms) by column: unit TF-IDF rows, in which function words are tiny.
+    """
 
     terms: list[str]
     values: Sparse
-    """(videos, terms) by column: unit TF-IDF rows, in which function words are tiny."""
     idf: Floats
 
     @classmethod

@@ -7,11 +7,16 @@ PAPER_MODEL = "roberta-large"
 
 @dataclass(frozen=True)
 class WordSurprise:
+    """One word's offsets in its caption, and how surprising it is.
+
+    Attributes:
+        surprise: The negated log probability of the word, in nats.
+    """
+
     text: str
     start: int
     end: int
     surprise: float
-    """The negated log probability of the word, in nats."""
 
 
 @dataclass(frozen=True)

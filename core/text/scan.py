@@ -29,19 +29,23 @@ _STOP_NUMBER, _FIRST_WORD = 0, 2
 
 @dataclass(frozen=True)
 class Syntax:
-    """What a model heeds beyond single words."""
+    """What a model heeds beyond single words.
+
+    Attributes:
+        sentences: No phrase crosses the end of a sentence.
+        negation: A negated word is not shown, so it is no term.
+        withholding: Words that class people, and proper names, are read as if they were not there.
+        known_names: The names that count all the same, since the training captions use them as
+            names.
+        counts_names: All names count, and so does a caption of one word, whatever the word. This
+            suits a model of the user's own data, whose items may be brands or the words of a list.
+    """
 
     sentences: bool = True
-    """No phrase crosses the end of a sentence."""
     negation: bool = False
-    """A negated word is not shown, so it is no term."""
     withholding: bool = False
-    """Words that class people, and proper names, are read as if they were not there."""
     known_names: tuple[str, ...] = ()
-    """The names that count all the same, since the training captions use them as names."""
     counts_names: bool = False
-    """All names count, and so does a caption of one word, whatever the word. This suits a model
-    of the user's own data, whose items may be brands or the words of a list."""
 
     @cached_property
     def known_name_set(self) -> frozenset[str]:
@@ -50,11 +54,27 @@ class Syntax:
 
 @dataclass(frozen=True)
 class Scan:
-    """Tokens are those of `tokenize`, caption after caption."""
+    """Tokens are those of `tokenize`, caption after caption.
+
+    Attributes:
+        phrase_codes: For each distinct phrase, its first word's number times `len(words)`, plus its
+            second's.
+        spellings: Each distinct word as it was typed.
+        term: Each token's index in `words`.
+        spelling: Each token's index in `spellings`.
+        caption: Each token's caption.
+        sentence: Each token's sentence.
+        negated: Whether each token is negated.
+        classes_people: Whether each token categorises people.
+        is_name: Whether each token is a name that does not count.
+        is_read: False for each token that the syntax withholds.
+        phrase: Each phrase's term.
+        first: The token of each phrase's first word.
+        second: The token of each phrase's second word.
+    """
 
     words: list[str]
     phrase_codes: Ints
-    """For each distinct phrase, its first word's number times `len(words)`, plus its second's."""
     spellings: list[str]
     term: Ints
     spelling: Ints
@@ -63,13 +83,10 @@ class Scan:
     negated: Mask
     classes_people: Mask
     is_name: Mask
-    """A name that does not count."""
     is_read: Mask
-    """False for the words that the syntax withholds. These eight have one value a token."""
     phrase: Ints
     first: Ints
     second: Ints
-    """These three have one value a phrase: its term, and the tokens of its two words."""
 
     @cached_property
     def terms(self) -> list[str]:
@@ -93,16 +110,21 @@ class Scan:
 
 @dataclass(frozen=True)
 class Pieces:
-    """The words and punctuation marks of some captions, before any `Syntax` is applied."""
+    """The words and punctuation marks of some captions, before any `Syntax` is applied.
+
+    Attributes:
+        spellings: Each distinct piece as it was typed.
+        words: Each distinct piece once it is normalised. The two kinds of mark come first.
+        spelling: Each piece's index in `spellings`.
+        word: Each piece's index in `words`.
+        caption: Each piece's caption.
+    """
 
     spellings: list[str]
-    """Each distinct piece as it was typed."""
     words: list[str]
-    """Each distinct piece once it is normalised. The two kinds of mark come first."""
     spelling: Ints
     word: Ints
     caption: Ints
-    """These three have one value a piece: its place in `spellings` and `words`, and its caption."""
 
     def marking(self, words: frozenset[str]) -> Mask:
         """Marks the pieces that are among `words`."""

@@ -28,10 +28,13 @@ ZIPF_CEILING = 8
 
 @dataclass(frozen=True)
 class SceneCheck:
-    """Tells whether two captions describe one scene, by a threshold on their cosine."""
+    """Tells whether two captions describe one scene, by a threshold on their cosine.
+
+    Attributes:
+        words: How many training videos use each common word. They say what is usual in a caption.
+    """
 
     words: dict[str, int]
-    """How many training videos use each common word. They say what is usual in a caption."""
     threshold: float = 1.0
 
     def reads_alike(self, first: str, second: str) -> bool:

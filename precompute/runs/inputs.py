@@ -37,16 +37,19 @@ BLEND_NOTE = (
 
 @dataclass(frozen=True)
 class Needs:
-    """What a run depends on, beyond captions, folds and scores."""
+    """What a run depends on, beyond captions, folds and scores.
+
+    Attributes:
+        slots: Other entries of the cache.
+        models: How the leaderboard names what it used, beside the encoders.
+        state: Anything else that shapes its result.
+    """
 
     encoders: list[Encoder] = field(default_factory=list)
     slots: list[str] = field(default_factory=list)
-    """Other entries of the cache."""
     models: list[str] = field(default_factory=list)
-    """How the leaderboard names what it used, beside the encoders."""
     notes: list[str] = field(default_factory=list)
     state: object = None
-    """Anything else that shapes its result."""
 
 
 class Loaded(NamedTuple):
@@ -58,12 +61,15 @@ class Loaded(NamedTuple):
 
 
 class Inputs:
-    """The base of every kind of input."""
+    """The base of every kind of input.
+
+    Attributes:
+        asks_for: The options that a form must offer beside a run that reads them.
+    """
 
     kind: ClassVar[RunKind] = RunKind.PREDICTIONS
     crosses_datasets: ClassVar[bool] = True
     asks_for: ClassVar[tuple[Option, ...]] = ()
-    """The options that a form must offer beside a run that reads them."""
     features: tuple[str, ...] = ()
 
     @property
@@ -136,12 +142,15 @@ class CaptionsAndTransformer(Captions):
 
 @dataclass(frozen=True)
 class Vectors(Inputs):
-    """One vector a video, joined from its captions' vectors, its topics and feature files."""
+    """One vector a video, joined from its captions' vectors, its topics and feature files.
+
+    Attributes:
+        encoder: A fixed text model. Otherwise the run's text models give the vectors.
+    """
 
     features: tuple[str, ...] = ()
     text: bool = False
     encoder: str | None = None
-    """A fixed text model. Otherwise the run's text models give the vectors."""
     topics: bool = False
 
     @property

@@ -20,22 +20,26 @@ from precompute.runs.inputs import Inputs
 
 @dataclass(frozen=True)
 class Run:
-    """One line of the catalogue."""
+    """One line of the catalogue.
+
+    Attributes:
+        estimator: With none, the run's input is its prediction.
+        grid: The values to try for its parameters. By default the estimator's own `settings`, if
+            any.
+        long_from_short: As in the paper, the short-term model also ranks long-term scores.
+        work: How many runs of the usual kind take as long. It only paces the progress bar.
+    """
 
     name: str
     summary: str
     inputs: Inputs
     estimator: Any = None
-    """With none, the run's input is its prediction."""
     grid: Mapping[str, Sequence[Any]] = field(default_factory=dict)
-    """The values to try for its parameters. By default the estimator's own `settings`, if any."""
     _: KW_ONLY
     preference: int = RunRecord.preference
     long_from_short: bool = False
-    """As in the paper, the short-term model also ranks long-term scores."""
     needs_two_datasets: bool = False
     work: float = 1
-    """How many runs of the usual kind take as long. It only paces the progress bar."""
 
     @property
     def kind(self) -> RunKind:

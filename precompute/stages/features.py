@@ -19,11 +19,16 @@ from core.store.writer import Writer
 
 @dataclass(frozen=True)
 class PlannedFeatures:
+    """A set of feature vectors that a build will store.
+
+    Attributes:
+        loss: The stored vectors that these replace.
+    """
+
     name: str
     by_key: Features
     note: str
     loss: Loss | None = None
-    """The stored vectors that these replace."""
 
 
 def read_feature_files(

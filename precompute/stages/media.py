@@ -26,10 +26,15 @@ CAPTION_WORDS = 12
 
 @dataclass(frozen=True)
 class CaptionedFolder:
+    """The image features and thumbnails of a folder of clips or pictures.
+
+    Attributes:
+        thumbnails: By each file's `content`.
+    """
+
     dataset: VideoDataset
     features: Features
     thumbnails: dict[str, bytes]
-    """By each file's `content`."""
 
 
 def caption_folder(

@@ -17,14 +17,17 @@ from core.text.scan import Scan, Syntax
 
 @dataclass(frozen=True)
 class WordArithmetic:
-    """How a table of weights gives scores. The dicts have a key for each fold, and `FULL`."""
+    """How a table of weights gives scores. The dicts have a key for each fold, and `FULL`.
+
+    Attributes:
+        typical_divisor: If given, a listed weight is the term's effect on a typical caption: its
+            fitted weight, times its salience, over this. Otherwise it is the fitted weight.
+    """
 
     form: Form
     intercepts: dict[str, float]
     dampings: dict[str, Damping]
     typical_divisor: float | None
-    """If given, a listed weight is the term's effect on a typical caption: its fitted weight,
-    times its salience, over this. Otherwise it is the fitted weight."""
 
     @property
     def weight_meaning(self) -> str:

@@ -27,15 +27,18 @@ CHUNK = 512
 
 @dataclass(frozen=True)
 class Tokens:
-    """The tokens that have a weight, in reading order. Each array has one value a token."""
+    """The tokens that have a weight, in reading order. Each array has one value a token.
+
+    Attributes:
+        word: Its place in `words`.
+        share: Its share of its caption's salience.
+    """
 
     words: list[str]
     word: Ints
-    """Its place in `words`."""
     caption: Ints
     sentence: Ints
     share: Floats
-    """Its share of its caption's salience."""
 
     @classmethod
     def of(cls, scanned: Scan, places: Ints, shares: Floats) -> "Tokens":
@@ -55,17 +58,19 @@ class PairTerms:
 
     So they average zero over the training captions, and in a typical caption a word adds what it
     adds by itself.
+
+    Attributes:
+        projection: (dimensions of a word vector, 4 * rank)
+        own: (common lemmas, 4 * rank)
+        own_rows: The row of each common lemma among the English word vectors, ascending.
+        scale: One number, which puts the terms in the units of the score.
     """
 
     projection: NDArray[np.float16]
-    """(dimensions of a word vector, 4 * rank)"""
     centre: NDArray[np.float16]
     own: NDArray[np.float16]
-    """(common lemmas, 4 * rank)"""
     own_rows: Ints
-    """The row of each common lemma among the English word vectors, ascending."""
     scale: Floats
-    """One number, which puts the terms in the units of the score."""
 
     def halves(self, tokens: Tokens) -> Floats:
         """Returns, for each token, the sum of its halves of all the terms that it is in."""

@@ -16,16 +16,19 @@ from core.text.scan import Syntax
 
 @dataclass(frozen=True)
 class Form:
-    """A term's value is its count times its salience, over a divisor that its text shares."""
+    """A term's value is its count times its salience, over a divisor that its text shares.
+
+    Attributes:
+        divisor: `length` is the Euclidean norm of the values. `sum` adds up those of the words.
+        per_caption: Each caption is scored alone, with counts damped to 1 + log, and the scores are
+            averaged. Otherwise a video's captions count as one text.
+        once: A term counts once, however often it is used.
+    """
 
     divisor: Literal["none", "length", "sum"]
-    """`length` is the Euclidean norm of the values. `sum` adds up those of the words."""
     per_caption: bool = False
-    """Each caption is scored alone, with counts damped to 1 + log, and the scores are averaged.
-    Otherwise a video's captions count as one text."""
     syntax: Syntax = field(default_factory=Syntax)
     once: bool = False
-    """A term counts once, however often it is used."""
 
 
 BAG_OF_WORDS = Form("none")
@@ -35,21 +38,28 @@ AVERAGE = Form("sum", per_caption=True, syntax=Syntax(negation=True, withholding
 
 @dataclass(frozen=True)
 class Damping:
-    """What keeps a short text near the baseline, where the divisor is a sum."""
+    """What keeps a short text near the baseline, where the divisor is a sum.
+
+    Attributes:
+        prior: Added to the sum. Only models that an earlier method stored have one.
+        floor: The least divisor, so that a lone word moves a score no more than it does in a
+            caption.
+    """
 
     prior: float = 0.0
-    """Added to the sum. Only models that an earlier method stored have one."""
     floor: float = 0.0
-    """The least divisor, so that a lone word moves a score no more than it does in a caption."""
 
 
 @dataclass(frozen=True)
 class TermWeighting:
-    """A `Form` with the saliences and damping that one set of training videos gave it."""
+    """A `Form` with the saliences and damping that one set of training videos gave it.
+
+    Attributes:
+        salience: One a term. Zero puts a term outside the vocabulary.
+    """
 
     form: Form
     salience: Floats
-    """One a term. Zero puts a term outside the vocabulary."""
     is_phrase: Mask
     damping: Damping = field(default_factory=Damping)
 
@@ -106,11 +116,14 @@ class TermWeighting:
 
 @dataclass(frozen=True)
 class TermPath:
-    """A fitted word model, with a column of `weights` and an intercept for each setting."""
+    """A fitted word model, with a column of `weights` and an intercept for each setting.
+
+    Attributes:
+        counts: Of its terms, in `caption_set`.
+    """
 
     caption_set: CaptionSet
     counts: TermCounts
-    """Of its terms, in `caption_set`."""
     weighting: TermWeighting
     videos_with: Ints
     weights: Floats

@@ -70,15 +70,20 @@ def test_an_undo_after_a_rename_or_a_join_puts_the_shot_back_in_its_film():
     assert board.name == "a"
 
 
-def test_an_undo_after_a_second_drop_does_not_double_the_film(cache):
+@pytest.mark.parametrize("typed_again", ["", "A cat sleeps."])
+def test_an_undo_after_a_second_drop_doubles_no_film_and_loses_no_text(cache, typed_again):
     folder = BoardFolder(cache.root, new_key())
     with folder.changing(SavedBoard()) as board:
-        for _ in range(2):
+        for text in ("A dog runs.", typed_again):
             board.remove("the film", list(board.shots))
-            keys = [removal.key for removal in board.removals]
-            board.add_cut(folder.add_file(board, "a.mp4", b"x", board.new_film("a")), SavedShot())
-        board.undo(keys[0])
-    assert (len(board.shots), board.name) == (1, "a")
+            file = folder.add_file(board, "a.mp4", b"x", board.new_film("a"))
+            board.add_cut(file, SavedShot(text=text))
+        board.undo(board.removals[0].key)
+        assert (texts(board), board.name, len(board.files)) == ([["A dog runs."]], "a", 1)
+        for removal in list(board.removals):
+            board.undo(removal.key)
+    assert texts(board) == [[typed_again or "A dog runs."]]
+    assert folder.upload(file).exists()
 
 
 def test_a_deleted_photo_can_be_dropped_again_and_goes_once_it_cannot_be_undone(cache):

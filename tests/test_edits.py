@@ -64,6 +64,16 @@ def test_a_long_take_that_is_trimmed_is_one_change(cache, tmp_path, looks):
     ]
 
 
+def test_a_cut_that_only_one_film_has_is_no_change(cache, tmp_path, looks):
+    for name in "ab":
+        write_joined(tmp_path / f"{name}.mp4", 2, 2)
+    board = api.load("starter", cache=cache.root).storyboard(sorted(tmp_path.glob("*.mp4")))
+    split = board.split(1, 0.5).split(2, 1.2)
+    assert len(split.table()) == 6
+    assert split.changes("a", "b").empty
+    assert split.changes("b", "a").empty
+
+
 def test_a_shot_is_split_and_merged_in_python(cache, tmp_path, looks):
     write_joined(tmp_path / "a.mp4", 2, 2)
     board = api.load("starter", cache=cache.root).storyboard([tmp_path / "a.mp4"])

@@ -156,7 +156,13 @@ def test_a_table_with_no_known_column_is_a_question_whose_answer_works(cache, tm
 
 
 @pytest.mark.parametrize(
-    "line", ["I love my dog.", "Kitchen: a cat sleeps", "She waits by a window. Music swells."]
+    "line",
+    [
+        "I love my dog.",
+        "Kitchen: a cat sleeps",
+        "She waits by a window. Music swells.",
+        "Gentle piano fades out.",
+    ],
 )
 def test_a_doubtful_line_is_scored_and_flagged(cache, tmp_path, line):
     (path := tmp_path / "s.txt").write_text(f"1. A dog runs across a field.\n{line}\n2. Fog lifts.")
@@ -167,8 +173,27 @@ def test_a_doubtful_line_is_scored_and_flagged(cache, tmp_path, line):
 
 
 @pytest.mark.parametrize(
+    ("line", "scored"),
+    [
+        ("(Audience laughs)", "Audience laughs"),
+        ('"Come in!" the old woman calls.', "the old woman calls."),
+    ],
+)
+def test_text_in_parentheses_or_beside_a_quotation_is_flagged(line, scored):
+    (film,) = script_in_text(f"1. A dog runs.\n{line}\n2. Fog lifts.", "s", "s").split({}).values()
+    assert film[0].doubted == [scored]
+
+
+def test_a_numbered_row_with_nothing_seen_keeps_its_number():
+    table = "No\tVideo\tAudio\n1\tA dog runs.\tBarks\n2\t\tSilence\n3\tFog lifts.\tWind"
+    (film,) = script_in_text(table, "s", "s").split({}).values()
+    assert [shot.seen for shot in film] == [["A dog runs."], [], ["Fog lifts."]]
+
+
+@pytest.mark.parametrize(
     "text",
     [
+        "1. A-ROLL: A dog runs.\n🎵 upbeat house track\n2. Fog lifts.",
         "🎬 Scene 1 (0–3s)\n🎥 Visual: A dog runs.\n🎙️ VO: Go\n\n🎬 Scene 2\n🎥 Visual: Fog lifts.",
         "**Hook (0-3s):** A dog runs.\n**CTA (3-6s):** Fog lifts.",
         "a) A dog runs.\nGrandpa – “Sit down.”\nb) Fog lifts.\n> And so do prices.",

@@ -78,7 +78,6 @@ class BoardFolder:
         file = SavedFile(key, name, unused_name(name, [file.label for file in board.files]), film)
         with replacing(self.upload(file)) as draft:
             draft.write_bytes(content)
-        board.forget_removals_of(key)
         board.files.append(file)
         return file
 

@@ -94,44 +94,66 @@ class SavedFile:
 
 @dataclass
 class Removal:
-    """What one click took off the board."""
+    """What one click took off the board.
+
+    Attributes:
+        what: Its name on the undo button.
+        shots: The removed shots, by their places among the board's shots.
+        files: The removed files.
+        key: Its id.
+    """
 
     what: str
     shots: dict[int, SavedShot]
-    """By their places among the board's shots."""
     files: list[SavedFile]
     key: str = field(default_factory=new_key)
 
 
 @dataclass
 class ScriptToCheck:
-    """A script that is not scored yet, since the user is still to check its split."""
+    """A script that is not scored yet, since the user is still to check its split.
+
+    Attributes:
+        script: A `core.storyboard.scripts.script.Script`, as plain values.
+        answers: Whether each label that the user has switched is seen.
+        rows: The split as the user has edited it.
+        key: Its id.
+    """
 
     script: Any
-    """A `core.storyboard.scripts.script.Script`, as plain values."""
     answers: dict[str, bool] = field(default_factory=dict)
     rows: list[dict[str, str]] | None = None
-    """The split as the user has edited it."""
     key: str = field(default_factory=new_key)
 
 
 @dataclass
 class SavedBoard:
-    """A board as it is stored. Its methods are the changes that a user can make."""
+    """A board as it is stored. Its methods are the changes that a user can make.
+
+    Attributes:
+        title: The title of the board and its report.
+        shots: The shots of all its films.
+        files: Its uploads.
+        scored_by: The `dataset`, `target` and `model` that it was last changed with.
+        to_check: The scripts that wait to be checked.
+        removals: What can be undone, the newest last.
+        notices: Why something could not be added. They stay until the user dismisses them.
+        film_names: By id. A film that is not listed is called by its id. A removed one stays
+            listed, for an undo.
+        compared: The ids of the two films that the user chose to compare.
+        note: The user's own words for the report.
+    """
 
     title: str = ""
     shots: list[SavedShot] = field(default_factory=list)
     files: list[SavedFile] = field(default_factory=list)
     scored_by: dict[str, str] = field(default_factory=dict)
-    """The `dataset`, `target` and `model` that it was last changed with."""
     to_check: list[ScriptToCheck] = field(default_factory=list)
     removals: list[Removal] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
-    """Why something could not be added. They stay until the user dismisses them."""
     film_names: dict[str, str] = field(default_factory=dict)
-    """By id. A film that is not listed is called by its id. A removed one stays, for an undo."""
+    compared: list[str] = field(default_factory=list)
     note: str = ""
-    """The user's own words for the report."""
 
     def shot(self, key: str) -> SavedShot | None:
         """Returns the shot with this key, or None if another tab has deleted it."""
@@ -147,8 +169,9 @@ class SavedBoard:
 
     @property
     def name(self) -> str:
-        """What a list of boards calls it: its title, or else the names of its films."""
-        return self.title or name_some([self.name_of(film) for film in self.films], 3)
+        """What a list of boards calls it: its title, or else the names of its films and scripts."""
+        waiting = [name for one in self.to_check for name in one.script["films"]]
+        return self.title or name_some([*map(self.name_of, self.films), *waiting], 3)
 
     def name_of(self, film: str) -> str:
         """Returns the name of the film with this id."""
@@ -248,20 +271,26 @@ class SavedBoard:
         """Puts back what a removal took, unless that was done already."""
         for removal in [one for one in self.removals if one.key == key]:
             self.removals.remove(removal)
+            self._remove_second_drops(removal.files)
             returning = {shot.film for shot in removal.shots.values()} - self.films.keys()
-            present = {file.key for file in self.files}
-            self.files += [file for file in removal.files if file.key not in present]
+            self.files += removal.files
             for place, shot in sorted(removal.shots.items()):
                 self.shots.insert(place, shot)
             for film in returning:  # Another film may have taken its name meanwhile.
                 self.rename_film(film, self.name_of(film))
 
-    def forget_removals_of(self, file: str) -> None:
-        """Leaves a file out of what an undo brings back, since it has been dropped in again."""
-        for removal in self.removals:
-            removal.shots = {at: shot for at, shot in removal.shots.items() if shot.file != file}
-            removal.files = [one for one in removal.files if one.key != file]
-        self.removals = [one for one in self.removals if one.shots or one.files]
+    def _remove_second_drops(self, returning: list[SavedFile]) -> None:
+        """Makes room for files that were dropped in again after their removal.
+
+        If the user has described any of the newer shots, this can be undone in turn.
+        """
+        keys = {file.key for file in returning}
+        files = [file for file in self.files if file.key in keys]
+        shots = [shot for shot in self.shots if shot.file in keys]
+        earlier = self.removals
+        self.remove(f"the other copy of {name_some([f.label for f in files], 3)}", shots, files)
+        if not any(shot.text for shot in shots):
+            self.removals = earlier
 
     @property
     def file_keys(self) -> set[str]:

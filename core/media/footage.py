@@ -11,19 +11,25 @@ MIN_SECONDS = 0.1
 
 @dataclass(frozen=True)
 class Footage:
-    """Where a shot lies in its file, and what it looks like."""
+    """Where a shot lies in its file, and what it looks like.
+
+    Attributes:
+        file: The clip or picture. Empty for a typed shot.
+        start: In seconds. Only a clip's shots have times.
+        end: In seconds.
+        keyframe: The picture that is shown for it, as JPEG.
+        thumbnail: The same, but small.
+        frames: The pictures that a model looks at, spread over its length. A blank shot has none.
+        continues_take: Whether it is a further part of a long take, and no cut starts it.
+    """
 
     file: str = ""
     start: float | None = None
     end: float | None = None
-    """In seconds. Only a clip's shots have times."""
     keyframe: bytes = b""
     thumbnail: bytes = b""
-    """Both are JPEG. A typed shot has neither."""
     frames: tuple[bytes, ...] = ()
-    """The pictures that stand for it, spread over its length. A blank shot has none."""
     continues_take: bool = False
-    """Whether it is a further part of a long take, and no cut starts it."""
 
     @property
     def file_name(self) -> str:

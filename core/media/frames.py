@@ -45,8 +45,14 @@ class Frame:
 
 @dataclass(frozen=True)
 class ClipFacts:
+    """What the file of a clip says about itself.
+
+    Attributes:
+        seconds: What the file says of its video's length, if anything.
+        plays_in_browser: Whether a browser can play it as it is.
+    """
+
     seconds: float | None
-    """What the file says of its video's length, if anything."""
     plays_in_browser: bool
 
 

@@ -1,4 +1,4 @@
-"""Where one take gives way to the next, from tiny copies of the frames.
+"""Detects the cuts, dissolves, wipes and pushes in a clip, from tiny copies of its frames.
 
 Frames are compared after their brightness and contrast are evened out, so a dark scene counts
 like a bright one.

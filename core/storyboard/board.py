@@ -28,14 +28,19 @@ NO_PICTURE = "It has no picture, so it is ranked once every shot of its film has
 
 @dataclass(frozen=True)
 class ScoredShot:
-    """A shot with its explanations."""
+    """A shot with its explanations.
+
+    Attributes:
+        number: Its place in its film, from 1.
+        shot: Its captions and footage.
+        explanation: The explanation that ranks it.
+        beside: The other explanation, if it has both a picture and a description.
+    """
 
     number: int
     shot: Shot
     explanation: VideoExplanation
-    """The one that ranks it."""
     beside: VideoExplanation | None = None
-    """The other, if it has both a picture and a description."""
 
     @property
     def explanations(self) -> list[VideoExplanation]:
@@ -57,18 +62,24 @@ class ScoredShot:
 
 @dataclass(frozen=True)
 class Board:
-    """The scored shots of one film, or rival videos, with their ranking and chances."""
+    """The scored shots of one film, or rival videos, with their ranking and chances.
+
+    Attributes:
+        model: The model for captions.
+        shots: In order.
+        noun: Shots follow each other in a film. Videos, and the rows of a file, are rivals.
+        left_out: How many scored rivals lie between its upper and its lower half, and are not
+            shown.
+        name: The film's name.
+        pictures: The model for a film's pictures.
+    """
 
     model: Explainer
     shots: list[ScoredShot]
     noun: Literal["shot", "video", "row"] = "shot"
-    """Shots follow each other in a film. Videos, and the rows of a file, are rivals."""
     left_out: int = 0
-    """How many scored rivals lie between its upper and its lower half, and are not shown."""
     name: str = ""
-    """Of the film, which may stand beside others."""
     pictures: PictureModel | None = None
-    """The model for a film's pictures."""
 
     @classmethod
     def of_shots(

@@ -140,8 +140,7 @@ def overall_finding(boards: Sequence[Board], names: Sequence[str] = ()) -> list[
 
 
 def _edits(first: Board, second: Board) -> Edits | None:
-    ones, others = _takes(first), _takes(second)
-    alignment = align(_likeness(ones, others))
+    ones, others, alignment = _aligned(_takes(first), _takes(second))
     if not alignment.in_order:
         return None
     changes = list(_unshared(ones, others, alignment))
@@ -154,6 +153,41 @@ def _edits(first: Board, second: Board) -> Edits | None:
             kind = ChangeKind.LENGTHENED if longer > 0 else ChangeKind.SHORTENED
             changes.append(Change(kind, ones[one], others[other]))
     return Edits(first, second, changes)
+
+
+def _aligned(ones: list[Take], others: list[Take]) -> tuple[list[Take], list[Take], Alignment]:
+    """Aligns two films' takes, after joining those that only one of the films has cut apart."""
+    while True:
+        likeness = _likeness(ones, others)
+        alignment = align(likeness)
+        pairs = alignment.in_order + alignment.moved
+        joined = (
+            _rejoined(ones, others, dict(pairs), likeness),
+            _rejoined(others, ones, {other: one for one, other in pairs}, likeness.T),
+        )
+        if list(map(len, joined)) == [len(ones), len(others)]:
+            return ones, others, alignment
+        ones, others = joined
+
+
+def _rejoined(
+    takes: list[Take], others: list[Take], partners: dict[int, int], likeness: Floats
+) -> list[Take]:
+    """Joins two neighbouring takes where the other film has both as one.
+
+    That is so after a false cut or the user's split: one of the two has a partner, and the other
+    has none, looks like that partner, and brings the lengths closer.
+    """
+    joined = takes[:1]
+    for left, right in pairwise(range(len(takes))):
+        is_one = False
+        if joined[-1] is takes[left] and (left in partners) != (right in partners):
+            matched, spare = (left, right) if left in partners else (right, left)
+            missing = _seconds(others[partners[matched]]) - _seconds(takes[matched])
+            is_closer = abs(missing - _seconds(takes[spare])) < abs(missing)
+            is_one = is_closer and likeness[spare, partners[matched]] > 0
+        joined.append(joined.pop() + takes[right] if is_one else takes[right])
+    return joined
 
 
 def _unshared(ones: list[Take], others: list[Take], alignment: Alignment) -> Iterator[Change]:

@@ -30,13 +30,17 @@ SHOTS_AT_ONCE = 4
 
 @dataclass
 class KeyframeCache:
-    """Cuts files into shots, and embeds or captions them. Each model loads on first use."""
+    """Cuts files into shots, and embeds or captions them. Each model loads on first use.
+
+    Attributes:
+        cache: The cache folder.
+        caption_model: By default `MEMLENS_CAPTION_MODEL`. With neither, no caption is written.
+        picture_model: For `vectors`. Shots are always read with `PICTURE_MODEL`.
+    """
 
     cache: Path
     caption_model: str | None = None
-    """By default `MEMLENS_CAPTION_MODEL`. With neither, no caption is written."""
     picture_model: str = PICTURE_MODEL
-    """For `vectors`. Shots are always read with `PICTURE_MODEL`."""
 
     @cached_property
     def captioner(self) -> Checkpoint | None:

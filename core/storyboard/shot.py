@@ -12,10 +12,14 @@ from core.storyboard.words_seen import dictionary
 
 @dataclass(frozen=True, eq=False)
 class Picture:
-    """What was measured in a shot's frames."""
+    """What was measured in a shot's frames.
+
+    Attributes:
+        vector: The mean of the frames' vectors. None for a blank shot.
+        faults: Whether it is dark or blurred.
+    """
 
     vector: Floats | None
-    """The mean of the frames' vectors. None for a blank shot."""
     faults: tuple[Fault, ...] = ()
 
     @cached_property
@@ -26,22 +30,27 @@ class Picture:
 
 @dataclass(frozen=True)
 class Shot:
-    """One shot. Any number of captions describe it together, as they do a video."""
+    """One shot.
+
+    Attributes:
+        captions: Any number of them describe it together, as they do a video.
+        captioned_by: The model that wrote them. Empty if a person did.
+        footage: Its place in a clip, and its pictures.
+        unscored: A script's other lines for it: speech, sound, transitions and camera terms.
+        label: What the user calls it, such as the id of its row.
+        picture: None until a model has looked at its footage.
+        struck: The words seen that a person says are wrong.
+        doubted: The scored lines of its script that may be speech, sound or a title.
+    """
 
     captions: tuple[str, ...] = ()
     captioned_by: str = ""
-    """The model that wrote them. Empty if a person did."""
     footage: Footage = field(default_factory=Footage)
     unscored: tuple[str, ...] = ()
-    """A script's other lines for it: speech, sound, transitions and camera terms."""
     label: str = ""
-    """What the user calls it, such as the id of its row."""
     picture: Picture | None = None
-    """None until a model has looked at its footage."""
     struck: frozenset[str] = frozenset()
-    """The words seen that a person says are wrong."""
     doubted: tuple[str, ...] = ()
-    """The scored lines of its script that may be speech, sound or a title."""
 
     @property
     def text(self) -> str:

@@ -21,18 +21,23 @@ AMOUNT_PENALTY = 0.3
 
 @dataclass(frozen=True)
 class Dictionary:
-    """The words that can be seen. Every array but `centre` has one row a word."""
+    """The words that can be seen. Every array but `centre` has one row a word.
+
+    Attributes:
+        words: The words.
+        vectors: (words, dimensions): unit vectors from the text tower.
+        priors: Higher for a word that captions often use, so that a rare one takes more to be seen.
+        groups: Words with one value here are easily confused, and only the best match is seen.
+        is_guarded: Whether a word needs a closer match before it is shown.
+        centre: The mean picture. With it left in, the same few words would be seen everywhere.
+    """
 
     words: list[str]
     vectors: Floats
-    """(words, dimensions): unit vectors from the text tower."""
     priors: Floats
-    """Higher for a word that captions often use, so that a rare one takes more to be seen."""
     groups: Ints
-    """Words with one value here are easily confused, and only the best match is seen."""
     is_guarded: Mask
     centre: Floats
-    """The mean picture. With it left in, the same few words would be seen everywhere."""
 
     def ranked(self, picture: Floats, most: int) -> list[str]:
         """Returns the best matches of a picture's vector, however weak. No two are of one group."""

@@ -102,6 +102,18 @@ def test_a_click_that_ends_a_rename_is_not_lost(page, server, button):
     assert list(folder.read().films) == ["a"]
 
 
+def test_the_compared_films_are_saved_and_outlast_a_rename(page, server):
+    folder = BoardFolder(server.cache.root, new_key())
+    with folder.changing(SavedBoard()) as board:
+        board.shots += [SavedShot(text="A dog runs.", film=film) for film in "abc"]
+    visit(page, server.url("storyboard", board=folder.id))
+    choose(page, "With", "c")
+    choose(page, "Compare", "c")
+    enter(page, "Name of the film", "First")
+    visit(page, server.url("storyboard", board=folder.id))
+    expect(page.get_by_text("“First” has the same shots as “c”")).to_be_visible()
+
+
 def test_a_long_board(page, server):
     folder = BoardFolder(server.cache.root, new_key())
     with folder.changing(SavedBoard()) as board:

@@ -1,4 +1,4 @@
-"""Camera terms and transitions, which lead into what is seen and are not scored themselves."""
+"""Camera terms and transitions, which introduce what is seen and are not scored themselves."""
 
 import re
 from collections.abc import Iterable

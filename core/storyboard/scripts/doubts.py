@@ -13,7 +13,10 @@ MIN_WORDS = 3
 # The classifier was fitted on captions, which often mention sound, so it does not doubt these.
 _SOUND = re.compile(
     r"(?i)\b(music|song|soundtrack|jingle|sounds?|sfx|hear[sd]?|voice|voice.?over|narrat\w+"
-    r"|says|said|saying|asks|replies|tells|whispers)\b"
+    r"|says|said|saying|asks|replies|tells|whispers|shouts|murmurs|mutters|explains|announces"
+    r"|piano|guitar|cello|violins?|strings|drums?|drumroll|bass|synths?|orchestra\w*|choir|chords?"
+    r"|melody|tune|theme|beat|sting|fanfare|silence|noise|ambien\w+|applause|laughter"
+    r"|echo(es|ing)?|hum(s|ming)?|buzz\w*|beep\w*|chim(es?|ing)|whoosh\w*|rumbl\w+|thud)\b"
 )
 _UNKNOWN_LABEL = re.compile(r"[^\W\d][\w.'’ ]{0,30}(\(.*\))?:\s")
 

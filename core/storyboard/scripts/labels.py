@@ -17,7 +17,7 @@ BESIDE_VISUAL = "beside a visual label"
 DIRECTION = "direction"
 
 VISUAL = (
-    "videos?|visuals?|vision|vis|action|pictures?|pix|images?|imagery|footage|b.?roll"
+    "videos?|visuals?|vision|vis|action|pictures?|pix|images?|imagery|footage|[ab].?roll"
     "|description|prompt|show|(?:what )?(?:we |you )?see"
 )
 PLACE = (

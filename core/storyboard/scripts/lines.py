@@ -1,6 +1,7 @@
 """Splits one line of a script into its labelled parts."""
 
 import re
+from dataclasses import replace
 
 from core.storyboard.scripts import labels
 from core.storyboard.scripts.camera import leading_camera_term, leading_transition
@@ -27,8 +28,9 @@ _ASIDE = re.compile(
     rf"(~~.*?~~|[(\[](?!{_LISTED}[)\]]\s*\w)(?=[^)\]]*\b(?i:{SOUND}|supers?|laughter|applause)\b)"
     rf"[^)\]]*[)\]](?!\s*:))"
 )
-_QUOTATION = re.compile(r"([\"“][^\"“”]*[,.!?…][\"”]|^[\"“].*[\"”]$|^[>♪~].*)")
-_BULLET = re.compile(r"^(?:[+–—-]\s+|\[[ x]\]\s+|[^\w\s!-~“‘♪¿¡…–—]+\s*)+")
+_SOUND_SIGNS = "♪♫🎵🎶🔊"
+_QUOTATION = re.compile(rf"([\"“][^\"“”]*[,.!?…][\"”]|^[\"“].*[\"”]$|^[>~{_SOUND_SIGNS}].*)")
+_BULLET = re.compile(rf"^(?:[+–—-]\s+|\[[ x]\]\s+|[^\w\s!-~“‘{_SOUND_SIGNS}¿¡…–—]+\s*)+")
 _SCENE_HEADING = re.compile(
     r"(?:(?i:int\.?/ext|ext\.?/int|int|ext|est|i/e)\.\s*|(?:INT|EXT) "
     r"|(?=[A-Z][A-Z' ]+ [–—-] (?:DAY|NIGHT|MORNING|EVENING|DAWN|DUSK|LATER|CONTINUOUS)$))"
@@ -54,7 +56,7 @@ def scene_heading(typed: str, label: str = labels.SCENE_HEADING) -> Part:
     pieces = re.split(r"\s+[–—-]+\s+", (found[1] if found else typed).strip(" ."))
     kept = [piece for piece in pieces if not _NOT_A_TIME.fullmatch(piece)]
     typed = typed.strip()
-    return Part(label, ", ".join(kept).capitalize(), typed, lead=typed, is_heading=True)
+    return Part(label, ", ".join(kept).capitalize(), typed, prefix=typed, is_heading=True)
 
 
 def parts_of(line: str, under: str = NO_LABEL) -> list[Part]:
@@ -88,11 +90,12 @@ def _parts_of_piece(text: str, under: str) -> list[Part]:
     if label and labels.is_speaker(name, rest):
         return [Part(key, rest, text)]
     if inner := re.fullmatch(r"\[([^\[\]]*)\]|\(([^()]*)\)", text):
-        return _parts_of_piece(inner[inner.lastindex or 0].strip(), under)
+        parts = _parts_of_piece(inner[inner.lastindex or 0].strip(), under)
+        return [replace(part, is_aside=text[0] == "(") for part in parts]
     if text.isupper() and re.match(rf"(?i)({SOUND}|the end|continued)\b", text):
         return [direction(text)]
     quotes = [Part(labels.QUOTES, quote, quote) for quote in _QUOTATION.findall(text)]
     shown = " ".join(_QUOTATION.sub(" ", text).split())
     if quotes and len(split_words(shown)) < MIN_WORDS:
         return [Part(labels.QUOTES, text, text)]
-    return [Part(under, shown, shown), *quotes]
+    return [Part(under, shown, shown, is_aside=bool(quotes)), *quotes]

@@ -39,15 +39,17 @@ class Part:
         label: As `label_key` gives it.
         text: What is scored if the label is seen.
         typed: What is kept as unscored text if it is not.
-        lead: What is kept as unscored text if it is, such as "Visual:".
+        prefix: What is kept as unscored text if it is, such as "Visual:".
         is_heading: Whether it is a scene heading.
+        is_aside: Whether it stands in parentheses or beside a quotation, as sound cues often do.
     """
 
     label: str
     text: str
     typed: str
-    lead: str = ""
+    prefix: str = ""
     is_heading: bool = False
+    is_aside: bool = False
 
 
 def direction(typed: str) -> Part:
@@ -122,8 +124,9 @@ class Script:
     def split(self, answers: Mapping[str, bool]) -> dict[str, list[Lines]]:
         """Returns each film's shots. A label in doubt counts as unseen."""
         seen = {label for label, answer in (self.defaults | dict(answers)).items() if answer}
-        lines = [part.text for part in self._parts() if part.label in seen and not part.is_heading]
-        doubted = doubted_lines(lines)
+        parts = [part for part in self._parts() if part.label in seen and not part.is_heading]
+        doubted = doubted_lines([part.text for part in parts])
+        doubted |= {part.text for part in parts if part.is_aside}
         films = {name: _shots(segments, seen, doubted) for name, segments in self.films.items()}
         return {name: shots for name, shots in films.items() if shots}
 
@@ -169,4 +172,4 @@ def _shots(segments: Iterable[Segment], seen: set[str], doubted: set[str]) -> li
 
 def _unscored(part: Part, is_scored: bool) -> str:
     """Returns what is kept of a part beside any text that is scored."""
-    return part.lead or part.typed.removesuffix(part.text).strip() if is_scored else part.typed
+    return part.prefix or part.typed.removesuffix(part.text).strip() if is_scored else part.typed

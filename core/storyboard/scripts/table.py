@@ -23,7 +23,8 @@ def read_script_table(table: Table, name: str) -> Script:
     """Reads a shot from each row. The film is `name`, unless a column names several."""
     table = _upright(table)
     film_column = next(filter(lambda column: _names_films(table, column), table.columns), None)
-    worded = [c for c in table.columns if c != film_column and not _is_numbering(table, c)]
+    numbering = [column for column in table.columns if _is_numbering(table, column)]
+    worded = [column for column in table.columns if column not in (film_column, *numbering)]
     defaults = _defaults(table, worded)
     films: dict[str, list[Segment]] = {}
     above = [direction(line) for line in (*table.title, " | ".join(table.columns))]
@@ -37,7 +38,8 @@ def read_script_table(table: Table, name: str) -> Script:
                 parts += _cell_parts(row[column], column, defaults[label_key(column)] is not False)
             elif column != film_column:
                 parts.append(direction(row[column]))
-        films.setdefault(name, []).append(Segment(parts))
+        is_numbered = any(row[column] for column in table.columns[:1] if column in numbering)
+        films.setdefault(name, []).append(Segment(parts, is_numbered))
     inner = {part.label: False for film in films.values() for row in film for part in row.parts}
     return Script(table.name, films, inner | defaults)
 

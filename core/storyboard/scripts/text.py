@@ -104,7 +104,7 @@ def _marked(line: str, following: str) -> tuple[str, list[Part]]:
     """Returns the kind of mark that starts the line, and the line's parts."""
     text = re.sub(r"^#{1,6}\s+", "", line)
     if _is_label_alone(text, following):
-        return "", [Part(label_key(re.sub(r"\(.*", "", text)), "", text, lead=text)]
+        return "", [Part(label_key(re.sub(r"\(.*", "", text)), "", text, prefix=text)]
     if mark := _MARK.match(text):
         return mark.lastgroup or "", [direction(mark[0].strip()), *parts_of(text[mark.end() :])]
     if is_scene_heading(text):

@@ -13,11 +13,11 @@ from dashboard.views.storyboard.opened import NEW, open_board, visible_boards
 
 
 def show() -> None:
-    """Draws the list, folded away."""
-    fold = st.expander("Saved boards", key="board_list", on_change="rerun")
-    if not fold.open:
+    """Draws the list, collapsed."""
+    section = st.expander("Saved boards", key="board_list", on_change="rerun")
+    if not section.open:
         return
-    with fold:
+    with section:
         boards = visible_boards()
         ui.note("" if boards else "None yet. A board is saved as soon as you change it.")
         for folder in boards:
@@ -29,7 +29,7 @@ def _row(folder: BoardFolder) -> None:
     try:
         board = folder.read()
         name = board.name or "Untitled"
-        if name == TYPED:
+        if name == TYPED and board.shots:
             name = board.shots[0].text[:40] or name
         changed = datetime.fromtimestamp(folder.changed).astimezone()
         facts = f"{counted(len(board.shots), 'shot')}, {changed:%Y-%m-%d %H:%M}"

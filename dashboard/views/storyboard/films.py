@@ -9,7 +9,7 @@ from core.render.html import render
 from core.storyboard.board import Board
 from core.storyboard.edits import NOTHING_SHARED, Edits, compare_films
 from core.storyboard.finding import finding
-from dashboard import controls, ui
+from dashboard import ui
 from dashboard.views.storyboard.opened import Opened
 
 MAX_NAME = 120
@@ -21,7 +21,7 @@ def show(boards: list[Board], opened: Opened, pages: dict[str, int], is_ready: b
     `pages` has the page of each shot's row, by its key.
     """
     with st.container():
-        names, edits = _compare(boards) if len(boards) > 1 and is_ready else ([], None)
+        names, edits = _compare(boards, opened) if len(boards) > 1 and is_ready else ([], None)
     for place, (board, (film, shots)) in enumerate(
         zip(boards, opened.board.films.items(), strict=True)
     ):
@@ -35,20 +35,28 @@ def show(boards: list[Board], opened: Opened, pages: dict[str, int], is_ready: b
     return names
 
 
-def _compare(boards: list[Board]) -> tuple[list[str], Edits | None]:
+def _compare(boards: list[Board], opened: Opened) -> tuple[list[str], Edits | None]:
     """Draws the choice of two films, and how they differ."""
     sharing = compare_films(boards)
     if not sharing:
         return [], None
+    films = {opened.board.name_of(film): film for film in opened.board.films}
+    names = [opened.board.name_of(film) for film in opened.board.compared if film in films.values()]
+    names = names if len(names) == 2 else [sharing.first.name, sharing.second.name]
+
+    def choose(side: int, box: str) -> None:
+        chosen, pair = st.session_state[box], list(names)
+        pair[side] = chosen
+        with opened.changing() as board:
+            # Choosing the film on the other side swaps the two.
+            board.compared = [films[name] for name in (pair if pair[0] != pair[1] else names[::-1])]
+        st.session_state[box] = names[side]  # If this pair comes back, so does its key.
+
     with st.container(horizontal=True, width=740):
-        every, defaults = (
-            [board.name for board in boards],
-            [sharing.second.name, sharing.first.name],
-        )
-        first = controls.select("Compare", "first_film", every, defaults[1], noun="film")
-        others = [name for name in every if name != first]
-        default = next(name for name in defaults if name != first)
-        names = [first, controls.select("With", "second_film", others, default, noun="film")]
+        for side, label in enumerate(("Compare", "With")):
+            box = f"compared {side} {digest(opened.folder.id, list(films), names)}"
+            place = list(films).index(names[side])
+            st.selectbox(label, list(films), place, key=box, on_change=choose, args=(side, box))
     if edits := compare_films(boards, names):
         ui.html(render("storyboard.what_differs", edits), "differences")
     else:

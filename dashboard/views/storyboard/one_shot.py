@@ -115,15 +115,17 @@ def _strike(opened: Opened, shown: SavedShot, key: str) -> None:
 
 
 def _choose_lines(opened: Opened, saved: SavedShot) -> None:
-    fold = st.popover(
+    popover = st.popover(
         "Choose the lines to score", type="tertiary", key=f"lines {saved.key}", on_change="rerun"
     )
     seen = split_captions(saved.text)
-    for place, line in enumerate([*seen, *saved.unscored] if fold.open else []):
+    for place, line in enumerate([*seen, *saved.unscored] if popover.open else []):
         key = f"line {saved.key} {place} {digest(seen, line)}"
         is_seen = place < len(seen)
         arguments = opened, saved.key, line, not is_seen
-        fold.checkbox(controls.as_label(line), is_seen, key, on_change=_move_line, args=arguments)
+        popover.checkbox(
+            controls.as_label(line), is_seen, key, on_change=_move_line, args=arguments
+        )
 
 
 def _move_line(opened: Opened, key: str, line: str, to_seen: bool) -> None:

@@ -31,14 +31,21 @@ The two of them share an ice cream."""
 
 @dataclass(frozen=True)
 class Opened:
-    """The board on screen, with its folder. A draft is not on disk until its first change."""
+    """The board on screen, with its folder. A draft is not on disk until its first change.
+
+    Attributes:
+        folder: Where it is saved, or will be.
+        board: Its record.
+        is_draft: Whether it is not saved yet.
+        is_example: Whether it is the example, which the user's first shot replaces.
+        scored_by: The data set, target and model on screen. Each change saves them.
+    """
 
     folder: BoardFolder
     board: SavedBoard
     is_draft: bool = False
     is_example: bool = False
     scored_by: dict[str, str] = field(default_factory=dict)
-    """The data set, target and model on screen. Each change saves them."""
 
     @contextmanager
     def changing(self, replaces_example: bool = False) -> Iterator[SavedBoard]:
@@ -96,8 +103,6 @@ def open_board(board_id: str) -> None:
         "shots",
         "title",
         "page",
-        "first_film",
-        "second_film",
         *([] if board_id == NEW else SHARED_CHOICES[SCORER]),
     )
 

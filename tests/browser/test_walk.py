@@ -19,7 +19,7 @@ from tests.browser.conftest import SERVE, navigate, serving, settle, visit
 from tests.conftest import quick_build
 
 STEPS = int(os.environ.get("MEMLENS_WALK_STEPS", "14"))
-SEED = int(os.environ.get("MEMLENS_WALK_SEED", "0"))
+SEED = int(os.environ.get("MEMLENS_WALK_SEED", "1"))
 PAGES = ["Score", "Storyboard", "Words", "Videos", "Runs", "Paper", "Topics", "Surprise", "Data"]
 # What the walk types is marked, so that it can be found in an address.
 MARK = re.compile(r"zq\d+x")

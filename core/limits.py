@@ -1,4 +1,4 @@
-"""Bounds on input, far above real use, so that a wrong file is refused quickly."""
+"""Size limits on input, far above real use, so that a wrong file is refused quickly."""
 
 from pathlib import Path
 
@@ -41,7 +41,7 @@ def check_size(name: str, size: int, max_mb: int) -> None:
     """Refuses a file of more than `max_mb`. `size` is in bytes, on disk or unpacked."""
     if size > max_mb * 1e6:
         raise UserError(
-            f"{name} holds {size / 1e6:,.0f} MB or more; the limit is {max_mb:,} MB. Split it."
+            f"{name} holds {size:,} bytes or more; the limit is {max_mb:,} MB. Split it."
         )
 
 

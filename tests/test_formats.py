@@ -93,3 +93,16 @@ def test_format_3_opens_whole(tmp_path):
     now = built.items.dataset
     fold_of = dict(zip(map(tuple, now.captions), now.folds, strict=True))
     assert [fold_of[tuple(captions)] for captions in before.captions] == before.folds.tolist()
+
+
+def test_format_4_opens_whole_and_a_rebuild_keeps_its_scores(tmp_path):
+    cache = Cache(shutil.copytree(FORMAT_1.with_name("cache-format-4"), tmp_path / "moved"))
+    expected = json.loads((cache.root / "expected.json").read_text())
+    for is_rebuilt in (False, True):
+        if is_rebuilt:
+            assert memlens(cache, "build", "--name", "ads", "--runs", "lexicon").code == 0
+        spearman = {run.name: run.metrics["oof"].spearman for run in cache.open("ads").runs}
+        assert spearman == pytest.approx(expected["spearman"], abs=1e-3)
+        for run, score in expected["scores"].items():
+            explanation = api.load("ads", run, cache=cache.root).explain(expected["caption"])
+            assert explanation.score == pytest.approx(score, abs=1e-5)

@@ -22,7 +22,10 @@ MODELS = [
 ]
 # The video model and the text model that ship with a surrogate word model.
 IN_WORDS = ("authors-i3d", "semantic")
-CONTEXTUAL = f"--runs contextual --text-model {','.join(TEACHERS)} --contextual-model {STUDENT}"
+# A run of other teachers is replaced. With the same ones, nothing is fitted again.
+CONTEXTUAL = (
+    f"--runs contextual --text-model {','.join(TEACHERS)} --contextual-model {STUDENT} --replace"
+)
 PERPLEXITY = "--runs perplexity --perplexity-model roberta-base --max-videos"
 AUTHORS = {
     "authors-i3d": "memento_short_600_i3d-25-128-avg--780.csv",

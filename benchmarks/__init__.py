@@ -1,1 +1,1 @@
-"""Measurements that take too long, or vary too much, to be tests."""
+"""Benchmarks of speed and accuracy that are too slow or too noisy to be tests."""

@@ -1,4 +1,4 @@
-"""What each part of `lexicon` is worth: out-of-fold Spearman with it, less without it."""
+"""Ablation study of `lexicon`: how much out-of-fold Spearman is lost without each component."""
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
@@ -25,9 +25,9 @@ from precompute.runs.corpus import Corpus
 
 DATA = ["trecvid", "sentences", "memento10k"]
 HEADER = ["Without", *DATA]
-# A part that is worth less on every data set should go.
+# A component that adds less than this on every data set should be removed.
 MIN_COST = 0.002
-# Names in a module, each with the value that takes a part away.
+# Module-level names, each with the value that disables a component.
 Changes = list[tuple[Any, str, Any]]
 
 
@@ -76,9 +76,10 @@ def cost_on(corpus: Corpus) -> Callable[[Changes], Floats]:
 
 
 def rows(stored: Cache) -> Iterator[list[str]]:
-    """Yields a table row for each part, with the accuracy that is lost without it.
+    """Yields a table row for each component, with the accuracy that is lost without it.
 
-    Memento10k is slow, so it is tried only for a part that the other two data sets do not need.
+    Memento10k is slow, so it is tried only for a component that the other two data sets do not
+    need.
     """
     cost = cache(lambda name: cost_on(Corpus(stored.root, stored.open(name).require_items())))
     for part, changes in OF_LEXICON.items():

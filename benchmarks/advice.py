@@ -1,4 +1,4 @@
-"""How often the advice and the doubts about wording are right. Rewrites a table of results.md."""
+"""Measures how reliable the advice and the wording warnings are, for docs/results.md."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -80,8 +80,8 @@ def _checks(built: BuiltDataset, starter: BuiltDataset) -> Iterator[list[str]]:
 
     check = starter.scene_check
     assert check
-    likeness = check.vectors([v[0] for v in videos]) @ check.vectors([v[1] for v in videos]).T
-    alike, is_same = likeness > check.threshold, np.eye(len(videos), dtype=bool)
+    similarity = check.vectors([v[0] for v in videos]) @ check.vectors([v[1] for v in videos]).T
+    alike, is_same = similarity > check.threshold, np.eye(len(videos), dtype=bool)
     yield ["Pairs of dev captions that read like one scene: of one video", _share(alike[is_same])]
     yield ["of two videos", _share(alike[~is_same])]
     gaps = [model.is_within_wording(*model.explain_all(video[:2])) for video in videos]

@@ -1,4 +1,4 @@
-"""A contrast, and a word model of a run, on Memento10k."""
+"""Times word contrasts and the fitting of a surrogate word model, on Memento10k."""
 
 import shutil
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ from core.store.manifest import SURROGATES
 
 
 def analysis(inputs: BenchmarkInputs) -> Iterator[Figure]:
-    """Times contrasts, and putting a run in words, on Memento10k."""
+    """Times contrasts and the fitting of a surrogate word model, on Memento10k."""
     cache = inputs.scratch / "analysis"
     shutil.copytree(
         inputs.cache.folder("memento10k"),

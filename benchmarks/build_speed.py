@@ -1,4 +1,4 @@
-"""Builds, at real size and at ten times that."""
+"""Measures the time and peak memory of builds, at real size and at ten times that."""
 
 from collections.abc import Iterator
 

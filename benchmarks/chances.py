@@ -1,4 +1,7 @@
-"""How often a stated chance comes true, on random boards of dev videos with one caption each."""
+"""Checks the calibration of "chance of being the weakest or strongest shot".
+
+It uses random storyboards of dev videos, with one caption each.
+"""
 
 from collections.abc import Iterator
 
@@ -11,7 +14,7 @@ from core.store.built import BuiltDataset
 HEADER = ["Claim", "Stated chance", "Times stated", "Mean stated", "Happened"]
 BOARDS = 20_000
 CLAIMS = {"Weakest of six": (6, -1), "Strongest of six": (6, 1), "Stronger of two": (2, 1)}
-# A band that is stated less often than this joins the one below it.
+# A probability bin with fewer cases than this is merged into the one below it.
 FEWEST = 200
 
 

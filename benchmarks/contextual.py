@@ -1,4 +1,4 @@
-"""How the starter's two word models read a word in its sentence. Rewrites a table of results.md."""
+"""Measures how well the starter's two word models tell word senses apart, for docs/results.md."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -48,7 +48,7 @@ def senses(model: WordExplainer) -> dict[str, str]:
 
 
 def on_dev(model: WordExplainer, captions: list[str]) -> dict[str, str]:
-    """Sets each word's contribution beside what the score loses when the word is deleted."""
+    """Compares each word's contribution with what the score loses when the word is deleted."""
     explained = [one for one in model.explain_all(captions) if one.score is not None]
     uses = [
         (one, at)

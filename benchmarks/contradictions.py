@@ -1,7 +1,7 @@
-"""Looks for words that the Score page gives opposite signs without saying why.
+"""Finds words for which the Score page shows opposite signs without explaining why.
 
-It reads the signs from the page's own markup, with each word's card open in turn.
-`make advice` runs it too.
+It reads the signs from the page's HTML, with each word's card open in turn. `make advice` runs it
+too.
 """
 
 import html

@@ -1,4 +1,4 @@
-"""How often the interval of a column's coefficient holds the truth, in simulated tables."""
+"""Measures the coverage of covariates' 95% confidence intervals, on simulated tables."""
 
 from collections.abc import Iterator
 

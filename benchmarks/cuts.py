@@ -1,4 +1,4 @@
-"""Joins real takes with transitions of each kind, and counts those that each detector finds."""
+"""Benchmarks shot-boundary detectors on real clips joined with known transitions."""
 
 import tempfile
 from collections.abc import Callable, Iterator
@@ -51,7 +51,7 @@ def pyscenedetect(detector: str, min_frames: int = 15) -> Callable[[Path], list[
 
 
 def single_takes(clips: list[Path]) -> list[Take]:
-    """Returns the longest stretch of each clip with no cut on which the two peers agree."""
+    """Returns each clip's longest stretch without a cut on which both other detectors agree."""
     takes = []
     for clip in clips:
         frames, others = read_take(clip), np.array(pyscenedetect("ContentDetector", 1)(clip))

@@ -1,4 +1,4 @@
-"""What the benchmarks run on."""
+"""The inputs of the benchmarks: cache folders and simulated data sets."""
 
 from dataclasses import dataclass
 from pathlib import Path

@@ -26,7 +26,7 @@ def main() -> None:
 
 
 def _measure(folder: Path, videos: int) -> dict[str, float]:
-    """Returns the seconds of each command and call, on so many simulated videos."""
+    """Returns the seconds of each command and call, on this many simulated videos."""
     folder.mkdir()
     cache = folder / "cache"
     table = simulated(videos)

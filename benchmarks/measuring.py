@@ -1,4 +1,4 @@
-"""Timing, memory, and writing tables into the docs."""
+"""Helpers that measure time and memory, and write result tables into the docs."""
 
 import subprocess
 import sys
@@ -17,7 +17,7 @@ from core.store.cache import Cache
 from precompute.build import build
 
 DOCS = Path(__file__).parent.parent / "docs"
-# A process starts with its parent's peak memory, so a small one stands between.
+# A process starts with its parent's peak memory, so a small one runs in between.
 _LAUNCHER = """
 import resource, subprocess, sys, time
 start = time.perf_counter()
@@ -89,6 +89,6 @@ def write_table(page: str, name: str, header: Sequence[str], rows: Iterable[Sequ
 def build_dataset(
     cache: Cache, name: str, data: pd.DataFrame | VideoDataset, **options: Any
 ) -> None:
-    """Builds from a table or a data set in memory, in the place of any of that name."""
+    """Builds from a table or a data set in memory, replacing any of that name."""
     request = BuildRequest.parse(name, options | {"replace": True})
     build(cache, request, in_memory={"data": data})

@@ -1,4 +1,7 @@
-"""From a clip to a finished board. It is simulated: pans over two photographs, with grain."""
+"""Times the path from a video file to a scored storyboard.
+
+The clip is simulated: pans over two photographs, with grain.
+"""
 
 from collections.abc import Iterator
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Perplexity and the network, each against the plain way to do it."""
+"""Times the perplexity run and the paper's network, each against a naive implementation."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace

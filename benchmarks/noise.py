@@ -1,4 +1,4 @@
-"""Builds on scores that ignore the words, and on planted effects. Rewrites their tables."""
+"""Measures false positives on random scores, and power on planted word effects, for the docs."""
 
 import tempfile
 from collections.abc import Callable, Iterator

@@ -1,4 +1,4 @@
-"""How fast pages rerun, and how soon the first one is ready."""
+"""Times the dashboard's page reruns, its cold start and its response to typing."""
 
 import os
 import shutil

@@ -12,7 +12,8 @@ from core.evaluation.agreement import measure_agreement
 from core.evaluation.correlation import spearman
 
 ITEMS, VIEWERS = (10, 20, 30, 50, 100), (10, 25, 50, 100)
-# As on Memento10k: hit rates around 0.80 with a spread of 0.10, which one caption predicts thus.
+# As on Memento10k: hit rates around 0.80 with a spread of 0.10, and how well one caption predicts
+# them.
 LOG_ODDS, SPREAD, SKILL = 1.5, 0.62, 0.64
 SEEDS = range(1000, 3000)
 

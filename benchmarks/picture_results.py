@@ -1,7 +1,7 @@
-"""Scores photographs and clips, and rewrites their tables in docs/models.md.
+"""Measures the picture model's accuracy and stability, for the tables of docs/models.md.
 
-The folder of photographs holds memcat, lnsim, things and scenes. Each has its pictures
- and a `scores.csv` of `file,score`.
+The folder of photographs holds memcat, lnsim, things and scenes. Each has its pictures and a
+`scores.csv` of `file,score`.
 """
 
 import tempfile
@@ -67,7 +67,7 @@ def main(photographs: Path, clips: Path, cache: Path) -> None:
 
 
 def _accuracy(starter: memlens.Model, photographs: Path, cache: Path) -> Iterator[list[str]]:
-    """Yields the table rows on the picture model's accuracy, and on its words' parts."""
+    """Yields the table rows on the picture model's accuracy, and on its word contributions."""
     fitted = read_photographs([photographs / "memcat", photographs / "lnsim"], cache)
     held_out, explained = out_of_fold(fitted), list[memlens.Explanation]()
     for number, name in enumerate(SETS):
@@ -77,8 +77,8 @@ def _accuracy(starter: memlens.Model, photographs: Path, cache: Path) -> Iterato
         human, predicted = table["score"].to_numpy(), shots.table()["score"].to_numpy()
         is_fitted = number in fitted.sets
         if not is_fitted:
-            likeness = read_photographs([photographs / name], cache).vectors @ fitted.vectors.T
-            is_new = likeness.max(axis=1) < SAME_PHOTOGRAPH
+            similarity = read_photographs([photographs / name], cache).vectors @ fitted.vectors.T
+            is_new = similarity.max(axis=1) < SAME_PHOTOGRAPH
             human, predicted = human[is_new], predicted[is_new]
         if name == "scenes":
             measure, ours = "AUC", _auc(human, predicted)

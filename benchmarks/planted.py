@@ -1,4 +1,4 @@
-"""True effects among null words, in real captions: are they found, and is the evidence true?"""
+"""Plants word effects in real captions, and measures the power and the false discovery rate."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -26,7 +26,7 @@ KINDS: dict[str, dict[str, object]] = {
 # `POOLED_DEGREES` was chosen on the seeds 0 to 9, so those are not reported.
 SEEDS = range(1000, 1010)
 # In standard deviations of the noise. A true difference below this counts as none.
-NO_LEAD = 0.1
+NEGLIGIBLE_DIFFERENCE = 0.1
 
 
 class Design(NamedTuple):
@@ -91,16 +91,21 @@ def plant(source: VideoDataset, design: Design, seed: int) -> Trial:
 
 
 def count_stable(run: StoredRun, trial: Trial) -> tuple[int, int, int]:
-    """Counts the stable lemmas: the planted ones, all, and those with a false lead.
+    """Counts the stable lemmas: the planted ones, all, and those with a false mean difference.
 
-    A lead is false if that in the scores without their noise has the other sign, or is none.
+    A mean difference is false if the one in the noise-free scores has the other sign, or is
+    negligible.
     """
     stable = run.terms[run.terms["stable"]]
-    leads = stable.groupby(np.array(lemmas_of(stable["term"].tolist()), str))["lead"].first()
-    uses = lemma_uses(count_terms(trial.dataset.captions), leads.index).toarray() > 0
+    differences = stable.groupby(np.array(lemmas_of(stable["term"].tolist()), str))["lead"].first()
+    uses = lemma_uses(count_terms(trial.dataset.captions), differences.index).toarray() > 0
     true = np.array([trial.signal[used].mean() - trial.signal[~used].mean() for used in uses.T])
-    found = sum(leads.get(lemma, 0) * effect > 0 for lemma, effect in trial.planted.items())
-    return found, len(leads), int(np.sum(np.sign(leads.to_numpy()) * true < NO_LEAD))
+    found = sum(differences.get(lemma, 0) * effect > 0 for lemma, effect in trial.planted.items())
+    return (
+        found,
+        len(differences),
+        int(np.sum(np.sign(differences.to_numpy()) * true < NEGLIGIBLE_DIFFERENCE)),
+    )
 
 
 def rows(cache: Cache) -> Iterator[list[str]]:

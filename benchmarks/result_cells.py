@@ -1,4 +1,4 @@
-"""Figures as the docs' tables write them."""
+"""Formats numbers for the cells of the docs' result tables."""
 
 from core.evaluation.metrics import Metrics
 

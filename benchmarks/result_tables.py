@@ -14,7 +14,7 @@ from benchmarks.result_cells import cell
 from core.arrays import Floats
 from core.data.dataset import VideoDataset
 from core.evaluation.findings import Review
-from core.evaluation.leads import measure_leads
+from core.evaluation.mean_differences import measure_mean_differences
 from core.evaluation.metrics import correlate
 from core.explain.score_format import PERCENT
 from core.explain.wording import errors_sentence
@@ -170,12 +170,14 @@ def _perplexity_agreement(built: BuiltDataset) -> str:
 
 
 def _stable_lemmas(terms: pd.DataFrame, dataset: VideoDataset) -> str:
-    """Counts the stable single words, and those of their leads that keep their sign on dev."""
+    """Counts the stable single words, and those whose mean difference keeps its sign on dev."""
     words = terms[terms["lead"].notna() & ~terms["term"].str.contains(" ")]
     lemmas = words.groupby(np.array(lemmas_of(words["term"].tolist())))[["stable", "lead"]].first()
     stable, dev = lemmas[lemmas["stable"]], np.flatnonzero(dataset.in_split("dev"))
     uses = lemma_uses(count_terms([dataset.captions[row] for row in dev]), stable.index)
-    on_dev = measure_leads(uses, dataset.scores("short")[dev], dataset.units[dev])["lead"]
+    on_dev = measure_mean_differences(uses, dataset.scores("short")[dev], dataset.units[dev])[
+        "lead"
+    ]
     agreeing = np.mean(on_dev * stable["lead"].to_numpy()[on_dev.index] > 0)
     return (
         f"{len(stable):,} of {len(lemmas):,}. Of the {len(on_dev)} with four dev videos, "

@@ -1,4 +1,4 @@
-"""The authors' video model in words, and what it knows beyond the captions."""
+"""Measures what the authors' video model predicts beyond the captions, by partial correlation."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""How often the starter tells the user to describe what is seen, by kind of text."""
+"""Measures how often the "Describe what is seen" warning appears, by kind of text."""
 
 from collections.abc import Iterator
 from pathlib import Path

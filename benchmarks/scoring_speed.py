@@ -1,4 +1,7 @@
-"""Scoring with the starter's word models, beside SHAP, scikit-learn and sentence-transformers."""
+"""Times scoring with the starter's word models, against other libraries.
+
+Those are SHAP, scikit-learn and sentence-transformers.
+"""
 
 from collections.abc import Iterator
 from functools import partial
@@ -32,7 +35,7 @@ def _beside_sentence_transformers(texts: list[str]) -> Iterator[Figure]:
 
 
 def scoring(inputs: BenchmarkInputs) -> Iterator[Figure]:
-    """Times scoring through the command line and the API, beside scikit-learn and SHAP."""
+    """Times scoring through the command line and the API, against scikit-learn and SHAP."""
     for name in (STARTER, "memento10k"):
         command = ["score", "A woman feeds a dog.", "--dataset", name]
         cold = median(memlens(inputs.cache.root, *command).seconds for _ in range(5))

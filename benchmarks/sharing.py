@@ -1,4 +1,4 @@
-"""How much a job slows beside other busy processes."""
+"""Measures how much a build slows down when other processes keep the CPU busy."""
 
 import os
 import shutil

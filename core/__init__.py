@@ -1,8 +1,8 @@
-"""The domain: data, text, models, evaluation, explanation and the cache format."""
+"""The library behind every front end: data, text, models, evaluation, explanation and cache."""
 
 import os
 
-# Idle threads of torch and OpenBLAS spin by default. Beside any other busy process they then take
+# Idle threads of torch and OpenBLAS spin by default. Next to any other busy process they then take
 # the core from the thread that they wait for. Both libraries read these once, as they load.
 if "OMP_WAIT_POLICY" not in os.environ:
     os.environ["OMP_WAIT_POLICY"] = "passive"

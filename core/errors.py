@@ -1,6 +1,6 @@
-"""`UserError` and its kinds: a cause and its remedies, which front ends show with no traceback.
+"""`UserError` and its subclasses: a cause and remedies, shown to the user with no traceback.
 
-It also has the checks for optional installs, and the helpers that word lists and counts in
+It also has the checks for optional installs, and the helpers that format lists and counts in
 messages.
 """
 
@@ -18,12 +18,14 @@ EXTRA_MODULES = {
 
 @dataclass(frozen=True)
 class Remedy:
-    """What to do with one option. Each front ends the sentence with its own name for the option.
+    """What to do with one option.
+
+    Each front end finishes the sentence with its own name for the option.
 
     Attributes:
         action: Such as "Choose a column".
         example: How the option might go on, on the command line.
-        values: The very values to give, where they are known. They stand in the place of `example`.
+        values: The exact values to give, where they are known. They replace `example`.
     """
 
     action: str
@@ -38,7 +40,7 @@ class Remedy:
 
 
 class UserError(ValueError):
-    """Something the user can put right. As text, it names the options as the command line does."""
+    """Something the user can fix. As text, it names the options as the command line does."""
 
     def __init__(self, cause: str, *remedies: Remedy) -> None:
         super().__init__(cause, *remedies)

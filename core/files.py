@@ -1,4 +1,4 @@
-"""File suffixes, and atomic writes: a file appears whole or not at all."""
+"""File suffixes, and atomic writes: a file appears completely or not at all."""
 
 import json
 import os
@@ -28,7 +28,7 @@ Result = TypeVar("Result")
 
 
 def is_users_file(path: Path) -> bool:
-    """Returns False for what macOS and Office leave beside a user's files."""
+    """Returns False for what macOS and Office leave next to a user's files."""
     return not path.name.startswith((".", "~$")) and "__MACOSX" not in path.parts
 
 
@@ -54,7 +54,7 @@ def unfinished_beside(path: Path) -> Path:
 
 
 def remove_abandoned_drafts(folder: Path) -> None:
-    """Removes the drafts that killed writes left in `folder`. No live write takes a day."""
+    """Removes the drafts that interrupted writes left in `folder`. No live write takes a day."""
     for draft in folder.glob(UNFINISHED + "[0-9a-f]" * 32):
         with suppress(OSError):  # Another process may be removing it.
             if draft.stat().st_mtime > time.time() - DAY_SECONDS:
@@ -66,7 +66,7 @@ def remove_abandoned_drafts(folder: Path) -> None:
 
 
 def flush_to_disk(path: Path) -> None:
-    """Makes sure that the file outlasts a power cut."""
+    """Makes sure that the file survives a power cut."""
     with path.open("r+b") as stream:
         os.fsync(stream.fileno())
 
@@ -101,6 +101,6 @@ def read_json(path: Path) -> Any:
 
 
 def write_json(path: Path, content: object) -> None:
-    """Writes a JSON file, whole or not at all."""
+    """Writes a JSON file, completely or not at all."""
     with replacing(path) as draft:
         draft.write_text(json.dumps(content, indent=1, allow_nan=False), encoding="utf-8")

@@ -1,4 +1,4 @@
-"""Jobs as records in the cache, so that any tab can follow, cancel or dismiss them.
+"""Background jobs, recorded in the cache so that any browser tab can follow or cancel them.
 
 A record holds a request. `python -m memlens.job RECORD` carries it out and reports to the record.
 """
@@ -38,7 +38,7 @@ class Job:
 
     Attributes:
         place: The control that started it, where its progress is shown.
-        message: The present step, or why it failed.
+        message: The current step, or why it failed.
         losses: What it refused to take away, if that is why it failed.
         offers: The answer to an `OffersRequest`.
         warnings: Where the result is not what was asked for, such as a run that was skipped.

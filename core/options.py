@@ -49,7 +49,7 @@ _KINDS: dict[object, Kind] = {
 
 
 class Section(StrEnum):
-    """A fold of a form, by its title."""
+    """A collapsed section of a form. The value is its title."""
 
     READING = "How the file is read"
     STUDY = "Several targets, viewers, trials and splits"
@@ -69,7 +69,7 @@ class Option:
         names_sheet: Whether a form offers the workbook's sheets.
         comma_separated: Whether several values are typed as `A,B`. Otherwise the option is
             repeated.
-        per_file: Whether a stored answer lapses when the file changes, as a row number must.
+        per_file: Whether a stored answer is dropped when the file changes, as a row number must.
         name: The field's name, which is filled in automatically.
         kind: The kind of value, which is filled in from the field's type.
     """
@@ -91,7 +91,7 @@ class Option:
 
 
 def option(label: str, description: str, default: object = None, **details: Any) -> Any:
-    """Declares a field of an `Options` record. `details` are further fields of `Option`."""
+    """Declares a field of an `Options` record. `details` are additional fields of `Option`."""
     return field(default=default, metadata={Option: Option(label, description, **details)})
 
 
@@ -153,7 +153,7 @@ def _declarations(record: Any) -> dict[str, Option]:
 
 
 def _tidied(declared: Option, value: Any) -> object:
-    """Turns what a person may give, such as one number for a list of codes, into plain values."""
+    """Turns loosely typed input, such as one number for a list of codes, into plain values."""
     match declared.kind:
         case Kind.TEXT:
             return ",".join(map(str, _one_or_many(value))) or None

@@ -34,7 +34,7 @@ class OutputFormat:
             raise exists_error(out)
 
     def write(self, out: Path, text: str, replace: bool) -> None:
-        """Checks `out`, and writes it whole or not at all."""
+        """Checks `out`, and writes it completely or not at all."""
         self.check(out, replace)
         remove_abandoned_drafts(out.parent)
         with replacing(out) as draft:

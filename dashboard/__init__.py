@@ -1,1 +1,1 @@
-"""The Streamlit app. It reads the cache, scores text, and leaves fitting runs to jobs."""
+"""The Streamlit app. It reads the cache, scores text, and leaves fitting to background jobs."""

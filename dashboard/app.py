@@ -1,4 +1,4 @@
-"""The frame around every page: the wordmark, navigation, and errors."""
+"""The dashboard's outer shell: the logo, the navigation and error handling."""
 
 from collections.abc import Callable
 from importlib.resources import files
@@ -72,5 +72,5 @@ def draw(page: str) -> None:
         ui.warn(*state.notices())
     state.finish()
     dataset_choice.share(page)
-    ui.outlast_reloads()
+    ui.persist_across_reloads()
     confirmation.show()

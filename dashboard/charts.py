@@ -50,7 +50,7 @@ def _figure(
 
 
 def _scatter_type(points: int) -> str:
-    """Returns Plotly's trace type. WebGL is slow to start, and pays only for many points."""
+    """Returns Plotly's trace type. WebGL is slow to start, and pays off only for many points."""
     return "scattergl" if points > FEW_POINTS else "scatter"
 
 
@@ -97,7 +97,7 @@ def video_map(
     landmarks: Mapping[str, Floats],
     shown: ScoreFormat,
 ) -> go.Figure:
-    """Returns a plot of the videos at their places on the map, coloured by score."""
+    """Returns a plot of the videos at their positions on the map, coloured by score."""
     known = np.isfinite(scores)
     texts = np.array(escaped(labels), object)
     low, high = np.quantile(scores[known], [0.05, 0.95]) if known.any() else (0, 1)

@@ -1,7 +1,8 @@
-"""Widgets that each show and change one choice of `dashboard.state`.
+"""Widgets that are bound to the page state in the URL, which `dashboard.state` keeps.
 
-A control works out its value from the choice, and then tells the widget. The widget's own state
-only carries the user's changes back. Changing a control resets the choices in its `resets`.
+Each shows and changes one choice. A control works out its value from the choice, and then tells the
+widget. The widget's own state only carries the user's changes back. Changing a control resets the
+choices in its `resets`.
 """
 
 import math
@@ -29,15 +30,11 @@ def _tied(
     is_scope: bool = False,
     then: Callable[[], None] | None = None,
 ) -> dict[str, Any]:
-    """Gives a widget its value, and returns the arguments that tie it to the choice `key`.
+    """Gives a widget its `value`, and returns the arguments that tie it to the choice `key`.
 
-    Args:
-        key: The choice's name in the address.
-        value: What the widget must show.
-        options: What the widget offers. Other options make another widget, with no stale value.
-        resets: The choices that a change of this one resets.
-        is_scope: Whether other choices depend on it, so that a change may make them invalid.
-        then: A further callback.
+    `key` is the choice's name in the address. Other `options` make another widget, with no stale
+    value. A change resets the choices in `resets`, and also calls `then`. `is_scope` says that
+    other choices depend on this one, so that a change may make them invalid.
     """
     page = state.page()
     widget = _widget_key(key) + ("" if options is None else f"-{digest(options)[:8]}")
@@ -59,7 +56,7 @@ def _tied(
 
 
 def _as_texts(value: object) -> list[str]:
-    """Returns a widget's value as it stands in the address."""
+    """Returns a widget's value as it is written in the address."""
     if isinstance(value, list | tuple):
         return [str(one) for one in value] or [""]
     if isinstance(value, bool):

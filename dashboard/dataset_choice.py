@@ -1,7 +1,7 @@
-"""The two choices that last from page to page: the data set to browse, and the model that scores.
+"""The two choices that persist across pages: the data set to browse, and the scoring model.
 
-Both are `dataset` in an address, and the page says which one is meant. A public data set's model
-is much weaker on typed text than the starter's, so it never scores text by default.
+Both are `dataset` in an address, and the page says which one is meant. A public data set's model is
+much weaker on typed text than the starter's, so it never scores text by default.
 """
 
 from typing import Any

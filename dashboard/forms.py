@@ -19,7 +19,7 @@ CONTROLS_IN_A_ROW = 4
 
 @contextmanager
 def asking() -> Iterator[None]:
-    """Opens the folds that hold the answers to a question.
+    """Expands the sections that hold the options which an error asks about.
 
     That takes a rerun, in which no button is pressed, so the question is kept for it.
     """
@@ -28,7 +28,7 @@ def asking() -> Iterator[None]:
         yield
     except UserError as error:
         sections = {remedy.option.section for remedy in error.remedies} - {None}
-        opened = st.session_state.setdefault("folds asked for", set())
+        opened = st.session_state.setdefault("sections asked for", set())
         if not sections <= opened:
             opened |= sections
             st.session_state["question to repeat"] = error
@@ -40,7 +40,9 @@ def asking() -> Iterator[None]:
 
 @dataclass
 class OptionForm:
-    """A control shows the user's answer, else the `stored` value, else a default.
+    """A form of declared options.
+
+    A control shows the user's answer, else the `stored` value, else a default.
 
     Attributes:
         name: Forms of one name share their answers, for as long as the browser's session lasts.
@@ -97,12 +99,12 @@ class OptionForm:
         self.values[option.name] = value
         return value
 
-    def fold(self, section: Section) -> Any:
-        """Returns a section's fold.
+    def expander(self, section: Section) -> Any:
+        """Returns a section's expander.
 
         It is open if a question names it, or it holds a stored value.
         """
-        is_asked = section in st.session_state.get("folds asked for", ())
+        is_asked = section in st.session_state.get("sections asked for", ())
         return st.expander(
             section.value, is_asked or any(o.name in self.stored for o in _in(section))
         )

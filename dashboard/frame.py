@@ -14,7 +14,7 @@ from dashboard.store import Context
 
 
 def heading(question: str, share: float = 2) -> Any:
-    """Draws the page's question, and returns the place beside it."""
+    """Draws the page's question, and returns the container next to it."""
     left, right = st.columns([3, share], vertical_alignment="bottom")
     left.header(question, anchor=False)
     return right
@@ -61,19 +61,19 @@ def heading_row(question: str) -> Any:
 
 
 def choose_model(row: Any) -> tuple[Context, StoredRun]:
-    """Ends the row with one line that unfolds to the data set, the target and the model."""
+    """Ends the row with one line, whose popover chooses the data set, the target and the model."""
     row.space("stretch")
     with row.container(horizontal=True, vertical_alignment="center", width="content"):
         line = st.container(width="content")
-        fold = st.popover("Change", type="tertiary")
+        popover = st.popover("Change", type="tertiary")
     with st.container():
-        context = choose_data(fold, fold)
+        context = choose_data(popover, popover)
         mention_news(context)
         runs = context.built.models(context.target)
         if not runs:
             _offer_starter()
         context.built.model(None, context.target)
-        with fold:
+        with popover:
             run = choose_run(runs)
         with line:
             ui.note(_model_line(context, run))

@@ -1,4 +1,4 @@
-"""A button that starts a long command, and shows its progress in its own place."""
+"""A button that starts a background job, and is replaced by the job's progress."""
 
 import threading
 from collections.abc import Sequence

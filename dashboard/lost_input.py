@@ -1,4 +1,4 @@
-"""Mends two ways in which Streamlit 1.69 loses a user's input when a rerun begins.
+"""Works around two ways in which Streamlit 1.69 loses a user's input when a rerun begins.
 
 Both use its private names. `tests/test_lost_input.py` shows if a release still needs them.
 """
@@ -14,7 +14,7 @@ _run_callbacks = SafeSessionState.on_script_will_rerun
 
 
 def prevent() -> None:
-    """Takes effect for every session of this server."""
+    """Applies both workarounds, for every session of this server."""
     # A rerun empties the queue to the browser, with the answer that an upload is waiting for.
     forward_msg_queue._LIFECYCLE_MSG_TYPES |= {"file_urls_response"}
     SafeSessionState.on_script_will_rerun = _run_callbacks_whole  # type: ignore[method-assign, assignment]

@@ -1,4 +1,4 @@
-"""The choices that say what a page shows. They are its address, so a link restores the view.
+"""Page state ("choices"), kept in the URL's query string so that a link restores the view.
 
 A link, Back or a reload sets them from the address, and a control changes them one at a time. The
 page reads them as it draws, and `finish` writes those that it read into the address again.
@@ -44,7 +44,7 @@ class _Tab:
         page: The open page.
         choices: Its choices.
         remembered: The last choices of each page, with those that its last view did not show.
-        addressed: The choices that the address names, and that must not be replaced in silence.
+        addressed: The choices that the address names, and that must not be replaced silently.
         gone: Those of them that name something which does not exist.
         changed: The choices that a control has changed since the page was last drawn whole.
     """
@@ -100,7 +100,7 @@ def is_arrival() -> bool:
 
 
 def peek(key: str) -> list[str]:
-    """Returns a choice's values, without putting it in the address. Callbacks read choices so."""
+    """Returns a choice's values, without putting it in the address. Callbacks use this."""
     return list(_tab().choices.get(key, []))
 
 
@@ -177,7 +177,7 @@ def matching(keys: Iterable[str], patterns: Sequence[str]) -> list[str]:
 
 
 def carry_over() -> None:
-    """Lets the other choices fall back to their defaults in silence, after a change of scope."""
+    """Lets the other choices fall back to their defaults silently, after a change of scope."""
     _tab().addressed = set()
 
 
@@ -220,7 +220,7 @@ def keep_in_links(*pages: str, **choices: str) -> None:
 
 
 def link(to_page: str, /, **choices: object) -> str:
-    """Returns an address with only these choices, on the present data set unless one is named."""
+    """Returns an address with only these choices, on the current data set unless one is named."""
     if "dataset" not in choices:
         context = _tab().rerun.context
         choices = context.get("", {}) | context.get(to_page, {}) | choices
@@ -228,7 +228,7 @@ def link(to_page: str, /, **choices: object) -> str:
 
 
 def change(**choices: object) -> str:
-    """Returns the present address with these choices changed. An empty one is dropped."""
+    """Returns the current address with these choices changed. An empty one is dropped."""
     return "?" + urlencode(
         {key: "" if value == [] else value for key, value in choices.items()}, doseq=True
     )

@@ -87,7 +87,7 @@ def cache() -> Cache:
 
 
 def stamp() -> str:
-    """Changes whenever a build publishes, or a data set is removed."""
+    """Returns a value that changes whenever a build publishes, or a data set is removed."""
     manifests = sorted((cache().root / "datasets").glob(f"[!.]*/{MANIFEST}"))
     return digest([(str(path), path.stat().st_mtime_ns) for path in manifests])
 

@@ -1,4 +1,4 @@
-"""The controls that say how a table is read, and which of its columns plays which part."""
+"""The controls that say how a table is read, and which of its columns has which role."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -27,7 +27,7 @@ PREVIEW_ROWS, PREVIEW_COLUMNS = 5, 100
 
 def choose_reading(form: OptionForm, path: Path) -> Choices:
     """Draws the options of any table, and returns how the file becomes cells and numbers."""
-    with form.fold(Section.READING):
+    with form.expander(Section.READING):
         form.section(Section.READING, lambda option: sheets(path) if option.names_sheet else [])
     return Choices.parse(form.values)
 
@@ -58,14 +58,15 @@ def choose_column(
     else:
         shown = suggested
     chosen = form.one(place, option.label, option.name, choices, shown, "Choose a column")
-    # The reader finds a series again by itself. An unchosen "none" would drop groups unasked.
+    # The reader finds a series again by itself. An unchosen "none" would drop groups without
+    # asking.
     is_unsaid = option.name not in answers and option.name not in form.stored
     is_left_to_reader = chosen == suggested and (len(series) > 1 or (not series and is_unsaid))
     form.values[option.name] = None if is_left_to_reader else chosen
     return chosen is not None
 
 
-def choose_further(
+def choose_additional(
     form: OptionForm,
     place: Any,
     label: str,
@@ -73,16 +74,16 @@ def choose_further(
     table: Table,
     first: Callable[[], list[str]],
 ) -> None:
-    """Draws the further columns of an option that `choose_column` has drawn.
+    """Draws the additional columns of an option that `choose_column` has drawn.
 
     `first` gives the columns that the reader finds by itself.
     """
     stored = [find_column(table, name) for name in listed(form.stored.get(option.name))[1:]]
     shown = [name for name in form.answers().get(label, stored) if name in table.columns]
-    if further := form.several(place, label, label, table.columns, shown):
+    if additional := form.several(place, label, label, table.columns, shown):
         with suppress(UserError):
             chosen = listed(form.values[option.name]) or first()
-            form.values[option.name] = (*(name for name in chosen if name != NONE), *further)
+            form.values[option.name] = (*(name for name in chosen if name != NONE), *additional)
 
 
 def choose_study(form: OptionForm, columns: Sequence[str], scored: Table) -> None:

@@ -79,7 +79,7 @@ def reveal(key: str, once: str) -> None:
 
 
 @st.fragment
-def outlast_reloads() -> None:
+def persist_across_reloads() -> None:
     """Has the browser keep what the tab remembers, and hand it back to the session of a reload."""
     session = st.session_state.setdefault("session", uuid.uuid4().hex)
     data: dict[str, object] = {"remember": state.remembered(), "session": session}
@@ -94,7 +94,7 @@ def _take_recalled() -> None:
 
 
 def links(*targets: Link) -> None:
-    """Links that look like buttons."""
+    """Draws links that look like buttons."""
     html(render("buttons", targets))
 
 
@@ -114,9 +114,9 @@ def warn(*texts: str) -> None:
     note(*texts, tone="warning")
 
 
-def problem(error: UserError, lead: str = "") -> None:
-    """Shows an error as a warning, after the words `lead`."""
-    warn(lead + error_text(error))
+def problem(error: UserError, prefix: str = "") -> None:
+    """Shows an error as a warning, after the words `prefix`."""
+    warn(prefix + error_text(error))
 
 
 @contextmanager
@@ -252,7 +252,7 @@ def needs_videos() -> None:
 
 
 def offer_related(items: ItemData, key: str, words: tuple[str, ...]) -> None:
-    """Links that add a word of similar meaning to the query in the box `key`."""
+    """Draws links that add a word of similar meaning to the query in the box `key`."""
     related = _related(items, words) if words else []
     links(
         *(Link(f"+ {w}", state.change(**{key: ", ".join([*words, w])}, page="")) for w in related)

@@ -1,4 +1,4 @@
-"""Uploads, saved for as long as the browser's session lasts."""
+"""Saves uploaded files in a temporary folder that lasts as long as the browser's session."""
 
 import re
 import tempfile

@@ -101,7 +101,7 @@ class Model:
         """Reads each film of a script, by name, from text, Word, Fountain, Final Draft or a table.
 
         `seen` and `unseen` name the labels that describe the picture, and those that do not. Each
-        further keyword is a reading option, such as `sheet`, `encoding` or `keep_rows`.
+        additional keyword is a reading option, such as `sheet`, `encoding` or `keep_rows`.
         """
         given = _reading_choices(options, _TABLE_OPTIONS)
         choices = ScriptChoices.parse(given.mentioned | {"seen": seen, "unseen": unseen})
@@ -121,8 +121,8 @@ class Model:
         """Returns one row a caption, in order. A Series or DataFrame keeps its index.
 
         A DataFrame is read as `score --file` reads a table, and its columns come first. Each
-        further keyword is a reading option, such as `keep_rows`.
-        Clips and pictures give one row a shot, as `storyboard(...).table()` does.
+        additional keyword is a reading option, such as `keep_rows`. Clips and pictures give one row
+        a shot, as `storyboard(...).table()` does.
         """
         choices = _reading_choices(options | {"text_column": text_column}, _TABLE_OPTIONS)
         if isinstance(captions, pd.DataFrame):
@@ -141,10 +141,10 @@ class Model:
     def check(
         self, data: pd.DataFrame | str | Path, media: str | Path | None = None, **options: Any
     ) -> Check:
-        """Sets the model's scores beside measured ones, as `memlens check` does. It fits nothing.
+        """Compares the model's scores with measured ones, as `memlens check` does. It fits nothing.
 
         `data` has captions with scores, or trials. With the folder `media`, its rows name clips or
-        pictures instead. Each further keyword is a reading option, such as `viewers_column`.
+        pictures instead. Each additional keyword is a reading option, such as `viewers_column`.
         """
         choices = _reading_choices(options, Choices.for_measurements())
         table = data if isinstance(data, pd.DataFrame) else Path(data).expanduser()

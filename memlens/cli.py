@@ -1,4 +1,4 @@
-"""The command line. A user's mistake exits with 2 and one message."""
+"""The entry point of the command line. A user error prints one message and exits with 2."""
 
 import io
 import sys

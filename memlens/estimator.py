@@ -1,4 +1,7 @@
-"""The word model for scikit-learn. It is apart from the API, since scikit-learn loads slowly."""
+"""`WordRegressor`, the word model as a scikit-learn estimator that can explain its scores.
+
+It is separate from `memlens.api`, since scikit-learn loads slowly.
+"""
 
 from collections.abc import Sequence
 from functools import lru_cache

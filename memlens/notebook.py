@@ -64,7 +64,7 @@ class Contrast(contrast.WordContrast):
 
 
 class Check(check.PanelCheck):
-    """A model's scores beside measured ones: the fields of `memlens check`, and the `items`."""
+    """A model's scores against measured ones: the fields of `memlens check`, and the `items`."""
 
     def __repr__(self) -> str:
         return f"<memlens.Check {self.verdict}>"

@@ -1,4 +1,4 @@
-"""The command line's form of declared options, and the options that many commands share."""
+"""Turns the options of `core.options` into command-line flags, and declares shared flags."""
 
 import inspect
 from collections.abc import Callable

@@ -94,17 +94,15 @@ class Dataset:
     ) -> pd.DataFrame:
         """Puts a model of yours on the leaderboard, and returns its rows there.
 
-        Parameters
-        ----------
-        estimator : a scikit-learn regressor, or a Series of predictions by id
-            A regressor is cloned and fitted once for each fold, and once on all of train.
-        X : array, sparse matrix, DataFrame or list, optional
-            A row for each video or each training video, in the order of `videos`; or rows
-            indexed by id. By default each video's captions, joined.
-        out_of_fold : bool
-            For a Series: each training video was predicted by a model that never saw its fold.
-        replace : bool
-            Whether other predictions of this name may be overwritten.
+        `estimator` is a scikit-learn regressor, or a Series of predictions by id. A regressor is
+        cloned and fitted once for each fold, and once on all of train.
+
+        `X` is an array, a sparse matrix, a DataFrame or a list. It has a row for each video or each
+        training video, in the order of `videos`, or rows indexed by id. By default it is each
+        video's captions, joined.
+
+        For a Series, `out_of_fold` says that each training video was predicted by a model that
+        never saw its fold. `replace` lets it overwrite other predictions of this name.
         """
         check_import_name(name)
         dataset = self._items.dataset
@@ -123,9 +121,9 @@ class Dataset:
         return board[board["run"] == name]
 
     def compare(self, first: str, second: str, split: str = "oof", videos: int = 0) -> Comparison:
-        """Compares two runs by the Spearman of `first` less that of `second`, on common videos.
+        """Compares two runs by the Spearman of `first` minus that of `second`, on common videos.
 
-        With `videos`, the result lists so many videos on which each run most beats the other.
+        With `videos`, the result lists that many videos on which each run most beats the other.
         """
         built = self._built
         found = compare_runs(built, first, second, self.target, split)
@@ -142,7 +140,7 @@ class Dataset:
     ) -> Contrast:
         """Compares the mean scores of the videos with any of `words` and with any of `against`.
 
-        With no `against` it is set against the rest. Videos in both sets are left out. `adjust`
+        With no `against` it is compared with the rest. Videos in both sets are left out. `adjust`
         names what to hold fixed: your columns, `length`, an attribute's name, `attributes`,
         `topic`, `action`, `words:W+W` or `run:NAME`.
         """
@@ -164,7 +162,7 @@ class Dataset:
     def model(
         self, run: str | None = None, of: Of = "predictions", against: str | None = None
     ) -> Model:
-        """Returns a word model of a run's predictions, its errors, or its lead `against` another.
+        """Returns a word model of a run's predictions, errors, or difference from `against`.
 
         It is fitted on first use and kept, and has a `fidelity`. A run that is a word model gives
         itself.
@@ -206,8 +204,8 @@ def _describing_options(function: Function) -> Function:
         for one in declared
     ]
     vars(function)["__signature__"] = signature.replace(parameters=[*own, *keywords])
-    lines = [f"{one.name} : {one.kind}\n    {one.help}" for one in declared]
-    described = [inspect.getdoc(function) or "", "", "Other Parameters", "----------------", *lines]
+    lines = [f"- `{one.name}` ({one.kind}): {one.help}" for one in declared]
+    described = [inspect.getdoc(function) or "", "", "The options are:", *lines]
     function.__doc__ = "\n".join(described)
     return function
 

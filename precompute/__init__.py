@@ -1,1 +1,1 @@
-"""The catalogue of runs and the stages that fill the cache."""
+"""Builds data sets into the cache: the catalogue of runs, and the stages that compute them."""

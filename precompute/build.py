@@ -1,4 +1,4 @@
-"""A build: plans, asks about any loss, stores the data, then fills each missing entry.
+"""Runs a build: plans it, asks about any loss, stores the data, and computes what is missing.
 
 Nothing is published while a run that was current is out of date, and finished work is never done
 twice.
@@ -168,14 +168,14 @@ def _data_notes(writer: Writer, request: BuildRequest, plan: DataPlan) -> list[s
 def _straddling_note(dataset: VideoDataset) -> str:
     """Returns a warning if many items read like one in another fold.
 
-    Published folds, and those of cache format 1, may part items that read alike.
+    Published folds, and those of cache format 1, may separate items that read alike.
     """
     train = dataset.videos[dataset.in_split("train")]
-    parted = int(np.sum(train.groupby("unit")["fold"].transform("nunique") > 1))
-    if parted < len(train) / 100:
+    straddling = int(np.sum(train.groupby("unit")["fold"].transform("nunique") > 1))
+    if straddling < len(train) / 100:
         return ""
     return (
-        f"{parted:,} items read like an item in another fold, so figures may be optimistic. "
+        f"{straddling:,} items read like an item in another fold, so figures may be optimistic. "
         "For your own table, a build from the file puts them in one fold."
     )
 

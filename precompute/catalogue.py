@@ -1,4 +1,7 @@
-"""Every run that memlens can build. A new run, or a new regressor, is one more line."""
+"""The catalogue of runs: every pairing of inputs and estimator that memlens can build.
+
+A new run, or a new regressor, is one more line.
+"""
 
 from collections.abc import Iterable
 from dataclasses import replace

@@ -25,7 +25,7 @@ class PlannedRun:
     Attributes:
         is_asked_for: If not, it is a stored run, and is made again only if it is stale or damaged.
         copies: The slot of the short-term run whose predictions it takes, as the paper's runs do.
-        loss: The run of another make-up that it replaces.
+        loss: The run with another configuration that it replaces.
     """
 
     recipe: RunRecipe
@@ -95,7 +95,7 @@ class RunChooser:
             names += of_columns
         if options.runs and given.text_model and bases == {"lexicon"}:
             raise UserError(
-                "Text models teach the run contextual, and lexicon reads none.",
+                "The run contextual is distilled from text models. The run lexicon uses none.",
                 Remedy("Build that", BuildOptions.option("runs"), values=("contextual",)),
             )
         if given.blend and catalogue.BLEND.name not in bases:
@@ -157,8 +157,10 @@ class RunChooser:
             self._planned[slot] = self._as_stored(earlier)
             return self._planned[slot]
         run = self._known[base]
-        planned = PlannedRun(RunRecipe(name, target, base, run.make_up(options)), run, True)
-        loss = _make_up_loss(earlier, planned.recipe) if earlier else None
+        planned = PlannedRun(
+            RunRecipe(name, target, base, run.effective_options(options)), run, True
+        )
+        loss = _configuration_loss(earlier, planned.recipe) if earlier else None
         self._planned[slot] = replace(planned, loss=loss)
         if self._copied_slot(planned):
             self._ask_for(name, base, "short", given)
@@ -167,7 +169,7 @@ class RunChooser:
     def _as_stored(self, recipe: RunRecipe) -> PlannedRun:
         run = self._known[recipe.base]
         if not recipe.is_distilled_lexicon:
-            recipe = replace(recipe, options=run.make_up(recipe.options))
+            recipe = replace(recipe, options=run.effective_options(recipe.options))
         return PlannedRun(recipe, run, False)
 
     def _add_members(self, blend: RunRecipe) -> None:
@@ -217,8 +219,8 @@ def _member_slots(planned: PlannedRun) -> set[str]:
     return {run_slot(name, planned.recipe.target) for name in planned.recipe.options.blend or ()}
 
 
-def _make_up_loss(earlier: RunRecipe, now: RunRecipe) -> Loss | None:
-    """Returns the loss of `earlier`, if `now` is made of other things.
+def _configuration_loss(earlier: RunRecipe, now: RunRecipe) -> Loss | None:
+    """Returns the loss of `earlier`, if `now` has other inputs or models.
 
     Fitting on other splits changes no figure.
     """

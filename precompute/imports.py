@@ -1,4 +1,6 @@
-"""Other people's predictions. They cannot be rebuilt, so they are kept apart from entries.
+"""Imports predictions made elsewhere as runs, and removes runs and data sets.
+
+Imports cannot be rebuilt, so they are stored separately from the cache's entries.
 
 An import's file has a row for each item: its `id` at the time, its `score`, its `key` in the
 register, and its `fold` if the predictions were said to be out-of-fold.
@@ -176,7 +178,7 @@ def _check_no_import_is_lost(folder: Path, run: str | None) -> None:
         raise UserError(
             f"This would delete imported predictions, which no build can make again: "
             f"{name_some(names)}. `memlens export --videos` saves them. Nothing was removed.",
-            Remedy("Remove them all the same", FORCE),
+            Remedy("Remove them anyway", FORCE),
         )
 
 
@@ -261,7 +263,7 @@ def _with_keys(table: pd.DataFrame, items: ItemData) -> pd.DataFrame:
 
 
 def _scores(table: pd.DataFrame, items: ItemData) -> "pd.Series[float]":
-    """Returns the prediction for each present item, or NaN."""
+    """Returns the prediction for each current item, or NaN."""
     return table[table["key"] != ""].set_index("key")["score"].reindex(items.keys)
 
 

@@ -1,4 +1,4 @@
-"""Makes planned runs: works out what each depends on, and fits it unless the cache has it."""
+"""Builds planned runs: works out each one's inputs, and fits it unless the cache has it."""
 
 from dataclasses import asdict, dataclass, field, replace
 
@@ -46,11 +46,11 @@ class RunMaker:
     def check(self, planned: PlannedRun) -> None:
         """Refuses a run that cannot be built."""
         if planned.recipe.is_distilled_lexicon:
-            raise UnfittableError("Text models now teach the run contextual, and no lexicon.")
+            raise UnfittableError("Only the run contextual is now distilled from text models.")
         planned.run.check(self._context(planned), planned.recipe.name)
 
     def is_current(self, planned: PlannedRun) -> bool:
-        """Returns whether the stored run is whole, and its inputs have not changed."""
+        """Returns whether the stored run is intact, and its inputs have not changed."""
         stored = self.writer.view()
         is_stored = planned.slot in stored.manifest.slots and stored.entry(planned.slot).is_whole()
         return is_stored and planned.slot not in stored.unusable_runs
@@ -107,7 +107,7 @@ class RunMaker:
         )
 
     def _inputs(self, corpus: Corpus, needs: Needs, target: str) -> dict[str, str]:
-        """Returns the present digest of everything that the run is made from."""
+        """Returns the current digest of everything that the run is made from."""
         inputs: dict[str, str] = {}
         for items in [corpus.own, *corpus.others]:
             now = items.manifest.inputs | items.manifest.slots

@@ -1,4 +1,4 @@
-"""The runs that one data set can have, each with what it reads and what it costs."""
+"""Lists the runs that a data set can have, with each one's inputs and rough cost."""
 
 from core.errors import has_extra
 from core.explain.wording import PAPER_RUNS

@@ -7,8 +7,8 @@ from scipy import sparse, stats
 
 import memlens as api
 from benchmarks import coverage
-from core.evaluation.leads import measure_leads
 from core.evaluation.least_squares import coefficients
+from core.evaluation.mean_differences import measure_mean_differences
 from core.evaluation.resampling import ClusterRobustErrors
 from core.models.calibration import calibrate
 from core.store.run_records import NO_SKILL_NOTE
@@ -47,7 +47,7 @@ def test_a_lead_is_the_difference_of_two_means_and_noise_has_none():
     rng = np.random.default_rng(0)
     uses, units = rng.random((2000, 40)) < rng.uniform(0.02, 0.4, 40), np.arange(2000)
     scores = rng.normal(size=2000) + uses[:, 0]
-    leads = measure_leads(sparse.csr_array(uses.astype(float)), scores, units)
+    leads = measure_mean_differences(sparse.csr_array(uses.astype(float)), scores, units)
     welch = stats.ttest_ind(scores[uses[:, 0]], scores[~uses[:, 0]], equal_var=False)
     low, high = welch.confidence_interval()
     assert leads.loc[0, "lead"] == pytest.approx((low + high) / 2)
@@ -61,7 +61,7 @@ def test_the_errors_of_many_leads_equal_each_taken_alone(seed):
     uses, units = rng.random((200, 12)) < 0.2, rng.integers(70, size=200)
     scores = rng.normal(size=70)[units] + rng.normal(size=200) * (1 + 2 * uses[:, 0]) + uses[:, 1]
     noise = ClusterRobustErrors(scores - scores.mean(), units)
-    errors = noise.errors_of_leads(sparse.csr_array(uses.astype(float)))
+    errors = noise.errors_of_differences(sparse.csr_array(uses.astype(float)))
     for used, error in zip(uses.T, errors, strict=True):
         noise.residuals = scores - np.where(used, scores[used].mean(), scores[~used].mean())
         assert error == pytest.approx(noise.error_of(used / used.sum() - ~used / (~used).sum()))
@@ -70,7 +70,7 @@ def test_the_errors_of_many_leads_equal_each_taken_alone(seed):
 def test_copies_of_one_video_make_no_lead_clear():
     rng, units = np.random.default_rng(0), np.arange(600) // 10
     uses = sparse.csr_array((rng.random((60, 50)) < 0.2)[units].astype(float))
-    tables = [measure_leads(uses, rng.normal(size=60)[units], units) for _ in range(40)]
+    tables = [measure_mean_differences(uses, rng.normal(size=60)[units], units) for _ in range(40)]
     assert sum(table["lead_is_clear"].any() for table in tables) <= 2
 
 

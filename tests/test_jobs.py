@@ -50,7 +50,7 @@ def test_a_job_carries_out_its_request_and_records_its_end(cache, tmp_path):
     assert [loss.description for loss in refused.losses] == [
         "5 of its 40 items (36, 37, 38 and 2 more)"
     ]
-    assert str(refused.error).endswith("Go ahead all the same with --replace.")
+    assert str(refused.error).endswith("Go ahead anyway with --replace.")
 
 
 def test_a_killed_job_is_seen_to_have_failed(cache):

@@ -23,7 +23,12 @@ CASES = [
         None,
     ),
     ("score", {"caption": "No dog by a clown", "word": "1"}, "this is not shown", None),
-    ("score", {"caption": "A Jewish clown", "word": "1"}, "can class people", "can class people"),
+    (
+        "score",
+        {"caption": "A Jewish clown", "word": "1"},
+        "can categorise people",
+        "can categorise people",
+    ),
     ("score", {"caption": "A clown in Nike boots"}, "Describe what is seen instead", None),
     ("score", {"caption": "A clown\nA clown."}, "a repeat, so left out", None),
     (

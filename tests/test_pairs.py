@@ -79,7 +79,7 @@ def test_a_distilled_lexicon_is_kept_until_the_user_agrees_to_lose_it(tmp_path):
     table = api.dataset("pairs", cache=cache.root).videos
     table = pd.DataFrame({"caption": table["captions"].str[0], "score": table["score"]})
     table.loc[0, "score"] += 0.01
-    with pytest.raises(api.UserError, match="now teach the run contextual"):
+    with pytest.raises(api.UserError, match="contextual is now distilled"):
         api.build(table, "pairs", runs="bow-ridge", cache=cache.root)
     assert cache.open("pairs").run("lexicon").entry.key == key
     api.build(name="pairs", runs="lexicon", replace=True, cache=cache.root)

@@ -18,7 +18,7 @@ from core.evaluation.verdicts import Estimate, Rule, Verdict
 from core.explain.score_format import PERCENT
 from core.explain.wording import errors_sentence
 from core.paper.claims import ClaimCheck, checks
-from core.paper.measures import Leads, TopWord
+from core.paper.measures import RunDifferences, TopWord
 from core.paper.needs import Study, with_members
 from core.paper.review import measure, review
 from core.store.run_records import RunKind, RunRecord
@@ -41,7 +41,7 @@ def true_correlation(check, need, truth):
     rule, method = check.claim.rule, check.measures[0]
     if truth is UNDECIDED:
         return {Rule.WEAK: 0.31, Rule.REACHES: 0.67}.get(rule, 0.5)
-    should_lead = not isinstance(method, Leads) or need in dict(method.pairs)
+    should_lead = not isinstance(method, RunDifferences) or need in dict(method.pairs)
     is_high_if_true = should_lead == (rule in (Rule.GAIN, Rule.REACHES))
     return STRONG if is_high_if_true == (truth is HOLDS) else WEAK
 

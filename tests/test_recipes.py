@@ -201,7 +201,7 @@ def test_answers_about_one_file_lapse_when_it_changes(cache, build):
     build(ITEMS[:60], "--skip-rows", "61")
     build(ITEMS[:60])
     assert len(cache.open("ads").items.dataset.ids) == 59
-    assert "earlier answers lapse: rows to leave out" in build(ITEMS).err
+    assert "earlier answers are dropped: rows to leave out" in build(ITEMS).err
     assert len(cache.open("ads").items.dataset.ids) == 70
 
 

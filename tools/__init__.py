@@ -1,1 +1,1 @@
-"""What remakes the starter and the English words. It is not in the wheel."""
+"""Scripts that regenerate the shipped models and word lists. They are not in the wheel."""

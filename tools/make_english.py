@@ -27,8 +27,9 @@ ENCODERS = ("minilm", "xclip")
 DIMENSIONS = 384
 # Vectors are stored as whole numbers of this share of the first dimension's spread.
 STEP = 1 / 12
-# A form with a common meaning of its own, such as "ground", needs a vector this like its lemma's.
-MIN_LIKENESS = 0.45
+# A form with a common meaning of its own, such as "ground", needs a vector this similar to its
+# lemma's.
+MIN_SIMILARITY = 0.45
 # One reading is rare beside another that is this many times as frequent.
 RARE_READING = 8
 # A participle with this many tagged uses as an adjective, such as "born", is a word of its own.
@@ -95,7 +96,7 @@ def with_homographs_apart(table: pd.DataFrame, lexicon: WordNet) -> pd.DataFrame
 
 
 def _usual_reading(word: str, vector_of: dict[str, Floats], lexicon: WordNet) -> tuple[str, str]:
-    """Returns the word's commonest part of speech, and the lemma whose weight it shares."""
+    """Returns the word's most common part of speech, and the lemma whose weight it shares."""
     uses = lexicon.uses
     as_itself = [(kind, word) for kind in FILES if (kind, word) in lexicon.senses_of]
     inflected = [
@@ -107,17 +108,17 @@ def _usual_reading(word: str, vector_of: dict[str, Floats], lexicon: WordNet) ->
     kind, _ = max(inflected + as_itself, key=uses.__getitem__, default=("", word))
     if not inflected:
         return kind, word
-    likeness = {lemma: vector_of[word] @ vector_of[lemma] for _, lemma in inflected}
-    lemma = max(likeness, key=likeness.__getitem__)
+    similarity = {lemma: vector_of[word] @ vector_of[lemma] for _, lemma in inflected}
+    lemma = max(similarity, key=similarity.__getitem__)
     lemma_uses = max(uses[reading] for reading in inflected if reading[1] == lemma)
     noun = lexicon.senses_of.get(("noun", word), [None])[0]
     # "Rose", "shorts" and "building" name things of their own.
     if noun and noun.field in THING_FIELDS and word in noun.words:
         is_common = RARE_READING * uses["noun", word] > lemma_uses
-        if is_common or likeness[lemma] < MIN_LIKENESS:
+        if is_common or similarity[lemma] < MIN_SIMILARITY:
             return "noun", word
     only_inflects = lemma_uses > RARE_READING * sum(map(uses.__getitem__, as_itself))
-    return kind, lemma if only_inflects or likeness[lemma] >= MIN_LIKENESS else word
+    return kind, lemma if only_inflects or similarity[lemma] >= MIN_SIMILARITY else word
 
 
 if __name__ == "__main__":

@@ -33,7 +33,7 @@ class Photographs(NamedTuple):
     """The photographs that the picture model is fitted on.
 
     Attributes:
-        vectors: (photographs, dimensions)
+        vectors: Of shape (photographs, dimensions).
         sets: The number of each photograph's set.
     """
 
@@ -75,7 +75,7 @@ def read_photographs(folders: list[Path], cache: Path) -> Photographs:
 def fit(photographs: Photographs) -> Floats:
     """Fits ridge weights for scores in standard deviations.
 
-    Each set has its own mean and an equal say. The sets were scored in different experiments, so
+    Each set has its own mean and an equal weight. The sets were scored in different experiments, so
     their means cannot be compared.
     """
     vectors, scores, sets = photographs
@@ -116,7 +116,7 @@ def _dictionary(centre: Floats) -> Dictionary:
 
 
 def _priors(words: list[str]) -> Floats:
-    """Returns each word's prior: 0.79 if the starter never saw it, up to 1.35 for the commonest."""
+    """Returns each word's prior: 0.79 if the starter never saw it, up to 1.35 if it is common."""
     used = memlens.load(STARTER).words().set_index("term")["videos"].fillna(0)
     videos = np.array([used.get(word, 0) + used.get(f"{word}s", 0) for word in words])
     return np.asarray(((videos.clip(0, 300) + 5) / 30) ** 0.13)

@@ -22,7 +22,7 @@ SLOGANS_AND_SPEECH = Path(__file__).with_name("slogans_and_speech.txt")
 OF_EACH_KIND = 15_000
 # These few lines stand for kinds of writing that the two large sources lack.
 WRITTEN_LINE_WEIGHT = 15
-# The threshold doubts this share of the training captions that the fit did not use.
+# The threshold rejects this share of the training captions that the fit did not use.
 FALSE_ALARMS = 0.01
 
 

@@ -27,7 +27,7 @@ from core.text.scan import Scan, scan
 INVERSE_PENALTY = 0.1
 # Only captions with a listed word are ever checked, so they count for more.
 MENTION_WEIGHT = 5
-# Each threshold is set to turn down this share of the confirmed mentions.
+# Each threshold is set to reject this share of the confirmed mentions.
 MISSED_SHARE = 0.1
 HIGHEST_THRESHOLD = 0.7
 # An attribute that is confirmed less often than this cannot be learned, and is not checked.

@@ -1,4 +1,6 @@
-"""Makes the starter from Memento10k and TRECVid: weights and aggregates, and nothing of any video.
+"""Makes the starter, the pretrained models that ship, from Memento10k and TRECVid.
+
+It holds weights and aggregates, and no data on any single video.
 
 Run it with `make starter`.
 """
@@ -90,7 +92,7 @@ def _key(slot: str) -> str:
 
 
 def subjects(built: BuiltDataset) -> list[Subject]:
-    """Lists what the starter puts in words: the authors' video model, and the best text model."""
+    """Lists the starter's surrogates: the authors' video model, and the best text model."""
     video, text = (built.run(name, "short") for name in IN_WORDS)
     return [Subject(video), Subject(video, "errors"), Subject(video, against=text), Subject(text)]
 
@@ -99,7 +101,7 @@ def _copy_surrogate(
     built: BuiltDataset, subject: Subject, draft: Path, keys: dict[str, str]
 ) -> None:
     terms = explain_run(built, subject).terms
-    # Three digits are more than a mimic is good for, and they compress to half the size.
+    # Three digits are more than a surrogate's accuracy needs, and they compress to half the size.
     terms = _for_release(terms.astype(dict.fromkeys(terms.select_dtypes(float), np.float16)))
     if subject.of == "errors" or subject.against:  # These are only listed, and never score text.
         terms = terms[terms["videos"].notna()]

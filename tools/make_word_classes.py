@@ -26,8 +26,8 @@ GENERAL_THINGS = ("animal", "food", "plant", "object")
 CANDIDATES = 150_000
 # On the Zipf scale: log10 of the uses in a billion words.
 MIN_NAME_ZIPF, MIN_WORD_ZIPF = 2.5, 2.0
-# A string that no dictionary has is a slip if a neighbour is this much more frequent.
-SLIP_RATIO_ZIPF = 1.8
+# A string that no dictionary has is a typo if a neighbour is this much more frequent.
+TYPO_RATIO_ZIPF = 1.8
 
 
 def make_word_classes(
@@ -48,7 +48,7 @@ def make_word_classes(
 
 
 def _nouns_for_people(lexicon: WordNet) -> list[str]:
-    """Returns the words that are usually nouns, and whose commonest sense is a person."""
+    """Returns the words that are usually nouns, and whose most common sense is a person."""
     nouns = english_words().query("kind == 'noun'")["lemma"]
     return [str(word) for word, lemma in nouns.items() if _is_person(lemma, lexicon)]
 
@@ -113,7 +113,10 @@ def _dog_breeds(lexicon: WordNet) -> set[str]:
 
 
 def _proper_names(entries: list[str]) -> list[str]:
-    """Returns the frequent words that are always spelled with a capital. An acronym is no name."""
+    """Returns the frequent words that are always spelled with a capital.
+
+    An acronym is not a name.
+    """
     capitalised = {
         normalise(entry) for entry in entries if not (entry.islower() or entry.isupper())
     }
@@ -124,14 +127,14 @@ def _proper_names(entries: list[str]) -> list[str]:
 
 
 def _rare_words(dictionary: set[str]) -> list[str]:
-    """Lists the real words that have no vector, and so could be taken for slips."""
+    """Lists the real words that have no vector, and so could be taken for typos."""
     known = set(english_words().index)
     frequent = [word for word in wordfreq.top_n_list("en", CANDIDATES) if word.isalpha()]
     rare = []
     for word in (dictionary | set(frequent)) - known:
         if neighbours := known.intersection(one_edit_away(word)):
-            lead = max(map(_zipf, neighbours)) - _zipf(word)
-            if word in dictionary or (_zipf(word) >= MIN_WORD_ZIPF and lead < SLIP_RATIO_ZIPF):
+            zipf_gap = max(map(_zipf, neighbours)) - _zipf(word)
+            if word in dictionary or (_zipf(word) >= MIN_WORD_ZIPF and zipf_gap < TYPO_RATIO_ZIPF):
                 rare.append(word)
     return rare
 

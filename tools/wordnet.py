@@ -1,4 +1,4 @@
-"""Princeton WordNet 3.0, from the database files that Debian's wordnet-base installs."""
+"""Reads Princeton WordNet 3.0 from the database files that Debian's wordnet-base installs."""
 
 import re
 from collections import Counter, defaultdict
@@ -29,7 +29,7 @@ class Sense:
 
     Attributes:
         field: The number of its lexicographer file, such as 5 for animals.
-        offset: Its place in its file, by which other senses point to it.
+        offset: Its position in its file, by which other senses point to it.
         hypernyms: The offsets of the senses that it is a kind of.
         is_name: Whether it is one particular thing, such as the Eiffel Tower, or a trade name.
     """
@@ -45,7 +45,7 @@ class WordNet:
     def __init__(self, folder: Path) -> None:
         if not (folder / "data.noun").is_file():
             raise UserError(f"{folder} holds no WordNet. On Debian: apt-get install wordnet-base")
-        # For each kind and lemma, the commonest sense first.
+        # For each kind and lemma, the most common sense first.
         self.senses_of: dict[tuple[str, str], list[Sense]] = {}
         self.irregular: dict[tuple[str, str], list[str]] = defaultdict(list)
         for kind, suffix in FILES.items():

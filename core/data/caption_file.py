@@ -1,4 +1,4 @@
-"""Reads a table of captions to score. Each row keeps its place and its own cells."""
+"""Reads a table of captions to score. Each row keeps its position and its own cells."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -34,7 +34,7 @@ class CaptionFile:
 
     @property
     def label_columns(self) -> list[str]:
-        """The first few other columns, with any ids first. They say which row is which."""
+        """The first few other columns, with any ids first. They identify the rows."""
         others = [name for name in self.cells.columns if name not in self.text_columns]
         return sorted(others, key=lambda name: not name.lower().endswith("id"))[:LABELS]
 
@@ -65,7 +65,7 @@ def captions_of_table(table: Table, text_column: Names = None) -> CaptionFile:
 def _id_of(table: Table) -> str | None:
     """Returns the column of ids, if there is one.
 
-    Ids are no captions. Which of several columns holds them does not matter here.
+    Ids are not captions. Which of several columns holds them does not matter here.
     """
     with suppress(UserError):
         return columns.id_column(table)

@@ -75,7 +75,10 @@ def covariates(dataset: VideoDataset, names: Sequence[str]) -> pd.DataFrame:
 
 
 def whole_names(dataset: VideoDataset, parts: Sequence[str]) -> tuple[str, ...]:
-    """Names as the table spells them, from a list that was split at commas. A name may hold one."""
+    """Returns names as the table spells them, from a list that was split at commas.
+
+    A name may itself contain a comma.
+    """
     known = column_names(dataset)
     spelling = {name_key(name): name for name in known}
     names = _rejoined(list(parts), known) or parts
@@ -97,7 +100,7 @@ def _rejoined(parts: list[str], known: list[str]) -> list[str] | None:
 def _covariate(table: Table, name: str) -> pd.Series:
     """Reads one column as numbers or as categories.
 
-    A few labels such as 15, 30 and 60+ are categories. Among many numbers, a word is a slip.
+    A few labels such as 15, 30 and 60+ are categories. Among many numbers, a word is a typo.
     """
     codes = [code.casefold() for code in listed(table.choices.missing) if not is_number(code)]
     cells = table.cells[name].mask(table.cells[name].str.casefold().isin(codes), "")

@@ -75,9 +75,9 @@ class VideoDataset:
         reliability: For each target that was made from trials, how well halves of the participants
             agree.
         participants: For a study of trials, a hash of each participant's answers.
-        tables: The further tables that it was just read from, by the name of their option.
-        awaits_captions: Its files are yet to be looked at, so it has no folds, and only the user's
-            captions.
+        tables: The additional tables that it was just read from, by the name of their option.
+        awaits_captions: Its media files have not been captioned yet, so it has no folds, and only
+            the user's captions.
     """
 
     videos: pd.DataFrame
@@ -109,7 +109,10 @@ class VideoDataset:
 
     @cached_property
     def has_caption(self) -> Mask:
-        """A test item is kept even with no caption, so that a submission has a row for it."""
+        """Which videos have a caption.
+
+        A test item is kept even with no caption, so that a submission has a row for it.
+        """
         return np.array([any(captions) for captions in self.captions], bool)
 
     @property

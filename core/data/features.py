@@ -96,7 +96,7 @@ def read_features(paths: Path | Sequence[Path], dataset: VideoDataset) -> Featur
 
 
 def _read_file(path: Path, dataset: VideoDataset) -> Features:
-    """Keeps the vectors of the data set's videos, which the file may name by id or by file name."""
+    """Reads the vectors of the data set's videos, which the file may name by id or by file name."""
     if not path.is_dir():
         check_file(path, MAX_FEATURE_FILE_MB)
     readers = {".bin": _read_picsom, ".npz": _read_npz}
@@ -191,7 +191,7 @@ def _read_folder(folder: Path) -> Features:
         ".txt": lambda file: np.loadtxt(_text(file).replace(",", " ").splitlines()),
     }
     folders = [folder]
-    # MediaEval has a Features/NAME folder in each split's folder. One stands for them all.
+    # MediaEval has a Features/NAME folder in each split's folder. Naming one selects them all.
     place = folder.resolve()
     if place.parent.name.lower() == "features" and len(place.parents) > 2:
         in_splits = place.parents[2].glob(f"*/{place.parent.name}/{glob.escape(place.name)}")

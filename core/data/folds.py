@@ -22,7 +22,7 @@ def with_folds(dataset: VideoDataset, place: str) -> VideoDataset:
             found += shared_scores.by_column_or_place(dataset, target)
     joined = _with_units(dataset, found)
     if not dataset.layout.is_published:
-        # A training item's copy in dev shares its score and its words, and is no sign.
+        # A training item's copy in dev shares its score and its words, so it is no evidence.
         uses, units = content_word_uses(dataset.captions), units_shared_with_train(joined.videos)
         tests = (shared_scores.by_words(dataset.scores(t), uses, units) for t in dataset.ranges)
         if by_words := list(filter(None, tests)):
@@ -44,7 +44,7 @@ def _with_units(dataset: VideoDataset, found: list[shared_scores.SharedScores]) 
 def continued_folds(units: Ints, earlier: Ints) -> Ints:
     """Returns each item's fold: the `earlier` one where it has one, and else the smallest.
 
-    Where units have merged, the items of all but the commonest of their folds must move.
+    Where units have merged, the items of all but the most common of their folds must move.
     """
     _, unit = np.unique(units, return_inverse=True)
     votes = np.zeros((unit.max() + 1, FOLDS), int)

@@ -56,7 +56,7 @@ def read_item_table(
     taken += [columns.find_column(table, name) for name in chosen]
     of_trials = scores and trial_checks.is_of_trials(table)
     if scores and not of_trials and (named := columns.named_for(table, "text")):
-        # A column such as "Worker ID" would otherwise draw the wrong question first.
+        # A column such as "Worker ID" would otherwise trigger the wrong question first.
         trial_checks.check_not_trials(table, named[:1], taken)
     id_column = columns.id_column(table, choices.id_column, joined, taken)
     texts = (
@@ -87,7 +87,7 @@ def read_like(main: ItemTable, table: Table, first_id: int) -> ItemTable:
     choices = replace(
         table.choices, text_column=tuple(main.text_columns), id_column=main.id_column or NONE
     )
-    # Beside a table of scores, a dev table may still bring its own.
+    # Even with a separate table of scores, a dev table may still bring its own.
     chosen = [columns.find_column(table, name) for name in listed(choices.score_column)]
     scores = table.part == "dev" and any([main.scores, *chosen, *columns.named_for(table, "score")])
     if main.scores and list(main.scores.values)[:1] != ["short"]:
@@ -109,7 +109,7 @@ def read_like(main: ItemTable, table: Table, first_id: int) -> ItemTable:
 def _detail_columns(table: Table) -> dict[str, str]:
     """Returns the column of each role in `DETAILS`, such as the group, that the table has.
 
-    A chosen column need be in one of a data set's tables only.
+    A chosen column only has to be in one of a data set's tables.
     """
     chosen = {"group": table.choices.group_column, "split": table.choices.split_column}
     found = {
@@ -127,7 +127,7 @@ def _check_groups_are_filled(table: Table, column: str) -> None:
     named = cells[cells != ""]
     if cells.iloc[0] and 1 < len(named) <= len(cells) / 2 and named.is_unique:
         raise UserError(
-            f"In {table.name}, each value of '{column}' stands in one row only, above empty cells, "
+            f"In {table.name}, each value of '{column}' is in one row only, above empty cells, "
             "so no group holds two items. If a value holds for the rows under it, fill it down and "
             "save the file again.",
             Remedy(

@@ -26,7 +26,7 @@ SHARE_BY_CAPTION, SHARE_BY_SCORE = 0.5, 0.75
 
 @dataclass(frozen=True)
 class Item:
-    """What an item is known by.
+    """What identifies an item.
 
     Attributes:
         marks: Its captions, and the digest of its clip or picture if it has one.
@@ -62,7 +62,8 @@ def items_of(dataset: VideoDataset) -> list[Item]:
 def link_items(earlier: Sequence[Item], now: Sequence[Item], have_ids: bool = True) -> Links:
     """Links the items of `now` to those of `earlier`. Of two that fit, the first is taken.
 
-    Without `have_ids`, the ids of `now` only count its rows, and an item's place stands for them.
+    Without `have_ids`, the ids of `now` only count its rows, and an item's position is used
+    instead.
     """
     linker = _Linker(earlier, now)
     links = linker.link_with_ids() if have_ids else linker.link_without_ids()
@@ -97,7 +98,7 @@ def _whole_record(item: Item) -> Hashable:
 
 
 def _is_certain(first: Item, second: Item, have_ids: bool) -> bool:
-    """Returns whether two items are one, even if their data sets have little else in common."""
+    """Returns whether two items are the same, even if their data sets have little in common."""
     is_named_alike = have_ids and first.id == second.id and share_a_mark(first, second)
     return is_named_alike or _whole_record(first) == _whole_record(second)
 

@@ -21,12 +21,12 @@ from core.tables.table import Table
 
 # Enough of a file to tell it from another.
 MARK_BYTES = 100_000
-# Stands for a caption until the file has been looked at. No table holds it.
+# A placeholder until the file has been captioned. No table contains it.
 _AWAITED = "\0"
 
 
 def media_files(folder: Path) -> Iterator[Path]:
-    """Lists the clips and pictures under `folder` by relative path, less what `extract` wrote."""
+    """Lists the clips and pictures under `folder` by relative path, except what `extract` wrote."""
     for path in folder.rglob("*"):
         inside = path.relative_to(folder)
         is_aside = any(part.startswith(".") or part == THUMBNAILS for part in inside.parts)
@@ -35,7 +35,11 @@ def media_files(folder: Path) -> Iterator[Path]:
 
 
 def read_media_folder(
-    folder: Path, main: Table, choices: Choices, further: Sequence[Table] = (), to_fit: bool = True
+    folder: Path,
+    main: Table,
+    choices: Choices,
+    additional: Sequence[Table] = (),
+    to_fit: bool = True,
 ) -> VideoDataset:
     """Pairs the tables' rows with files. The slow work of captioning comes later."""
     files = sorted(path.as_posix() for path in media_files(folder))
@@ -45,7 +49,7 @@ def read_media_folder(
     inner = replace(choices, text_column=tuple(texts), id_column=id_column)
     tables = []
     file_of = dict[str, str]()
-    for given in (main, *further):
+    for given in (main, *additional):
         table, found = _rows_with_files(given, columns.require_column(given, naming), files, folder)
         file_of |= zip(table.texts(columns.require_column(table, id_column)), found, strict=True)
         filled = table.cells.reindex(columns=texts, fill_value="").replace("", _AWAITED)

@@ -12,7 +12,7 @@ from core.tables.table import Table, skipping_few
 
 CODES = (9, 77, 88, 97, 98, 99, 777, 888, 997, 998, 999, 9999, 99999)
 NEGATIVE_CODES = (-1, -2, -7, -8, -9, *(-code for code in CODES))
-# Any other outlier lies this many times as far beyond the rest as they reach beyond their middle.
+# Other outliers lie this many times as far beyond the rest as the rest reach from their middle.
 FAR = 10
 MAX_OUTLIERS = 0.25
 MIN_LEVELS = 4

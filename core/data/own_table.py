@@ -31,19 +31,17 @@ SPLITS = {"train": "train", "training": "train", "": "train", "test": "test"} | 
 
 
 def read_items(
-    table: Table, scores: Table | None, further: Sequence[Table] = (), to_fit: bool = True
+    table: Table, scores: Table | None, additional: Sequence[Table] = (), to_fit: bool = True
 ) -> VideoDataset:
     """Makes a data set with no units or folds yet.
 
-    Args:
-        table: The captions, and perhaps the scores.
-        scores: The scores, if they are in a table of their own.
-        further: Its dev and test tables.
-        to_fit: Whether models will be fitted on it, so that it needs enough training items.
+    `table` has the captions, and also the scores unless those are in `scores`. `additional` has the
+    dev and test tables. With `to_fit`, models will be fitted on it, so it needs enough training
+    items.
     """
     main = _read_side(table, scores, captions=True)
     captioned = [main]
-    for other in further:
+    for other in additional:
         captioned.append(read_like(main, other, 1 + sum(len(one.ids) for one in captioned)))
     _check_apart(captioned)
     sources = [*captioned, _joined(captioned, scores)] if scores else captioned
@@ -96,7 +94,7 @@ def read_items(
 def _read_side(table: Table, partner: Table | None, captions: bool) -> ItemTable:
     """Reads one of two tables that are joined by an id.
 
-    A chosen id column need be in one of two joined tables only: `id` joins `video_id`.
+    A chosen id column only has to be in one of the two tables: `id` joins `video_id`.
     """
     chosen = table.choices.id_column or ""
     if partner and not columns.find_column(table, chosen) and columns.find_column(partner, chosen):
@@ -150,7 +148,7 @@ def _collect_numbers(sources: list[ItemTable]) -> dict[str, dict[str, float]]:
 def _test_ids(source: ItemTable, splits: dict[str, str], has_score: set[str]) -> list[str]:
     """Returns the ids marked as test, and those with no score if any of them has a caption.
 
-    Otherwise a row with neither caption nor score is likelier a remark than an item.
+    Otherwise a row with neither caption nor score is more likely a comment than an item.
     """
     unscored = {item for item in source.ids if item not in has_score and not splits.get(item)}
     has_text = (source.table.cells[source.text_columns] != "").any(axis=1)
@@ -239,7 +237,7 @@ def _range(
 
 
 def _other_columns(sources: list[ItemTable], ids: "pd.Series[str]") -> pd.DataFrame:
-    """Returns each item's first row, in the columns that play no part."""
+    """Returns each item's first row, in the columns that have no role."""
     used = {name for source in sources for name in source.used_columns}
     others = pd.DataFrame(index=pd.Index(ids))
     for source in sources:

@@ -58,10 +58,10 @@ def read_predictions(
     summaries, _ = find_summary_rows(table, [id_column], read_numbers(table, score_column))
     table = table.without(summaries, "as a summary of the others")
     ids = _matched_ids(table, id_column, known, id_offset)
-    if strangers := [item or "(empty)" for item in dict.fromkeys(ids) if item not in known]:
+    if unknown_ids := [item or "(empty)" for item in dict.fromkeys(ids) if item not in known]:
         raise UserError(
-            f"{len(strangers):,} of the {len(set(ids)):,} ids in {path.name}, column "
-            f"'{id_column}', are not in the data set: {name_some(strangers)}. Nothing was "
+            f"{len(unknown_ids):,} of the {len(set(ids)):,} ids in {path.name}, column "
+            f"'{id_column}', are not in the data set: {name_some(unknown_ids)}. Nothing was "
             "imported.",
             Remedy("Choose other ids", Choices.option("id_column")),
             Remedy(
@@ -108,7 +108,7 @@ def prediction_column(
     numeric = [column for column in rivals if columns.is_numeric(table, column)]
     named = columns.named_for(table, "prediction", "score")
     spare = [column for column in columns.spare_columns(table, []) if column in rivals]
-    # Beside other numbers, `score` may be the human one.
+    # If there are other numeric columns, `score` may be the human one.
     if len(named) == 1 and (numeric == named or columns.named_for(table, "prediction")):
         return named[0]
     if not named and len(spare) == 1:

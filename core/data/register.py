@@ -1,7 +1,7 @@
-"""Every item that a data set has held, each under a key that never changes.
+"""`Register`: gives each item of a data set a permanent key that survives rebuilds.
 
-Features and imports are stored by key. They therefore follow an item whose id or caption changes,
-and return with an item that a build left out. Its fold does the same.
+Features and imported predictions are stored by key. They therefore follow an item whose id or
+caption changes, and return with an item that a build left out. Its fold does the same.
 """
 
 from dataclasses import dataclass, field, replace
@@ -39,11 +39,11 @@ class Register:
 
     @classmethod
     def of(cls, dataset: VideoDataset, keys: list[str]) -> Self:
-        """Returns a register of the data set's present items alone."""
+        """Returns a register of the data set's current items alone."""
         return cls(dict(zip(keys, items_of(dataset), strict=True)), keys).with_folds_of(dataset)
 
     def with_folds_of(self, dataset: VideoDataset) -> Self:
-        """Returns a copy that records the folds of the present items."""
+        """Returns a copy that records the folds of the current items."""
         folds = zip(self.present, dataset.folds.tolist(), strict=True)
         return replace(self, folds=self.folds | {key: k for key, k in folds if k != NO_FOLD})
 
@@ -91,7 +91,7 @@ class Register:
         return dataset, Register(items, present, self.folds).with_folds_of(dataset)
 
     def _with_earlier_folds(self, dataset: VideoDataset, keys: list[str]) -> VideoDataset:
-        """Puts each known item back in its fold, and deals only the new ones."""
+        """Puts each known item back in its fold, and assigns only the new ones."""
         train = np.flatnonzero(dataset.in_split("train"))
         earlier = np.array([self.folds.get(keys[row], NO_FOLD) for row in train])
         has_own_folds = dataset.layout is Layout.MEDIAEVAL
@@ -99,7 +99,7 @@ class Register:
             return dataset
         folds = dataset.folds.copy()
         folds[train] = continued_folds(dataset.units[train], earlier)
-        if len(np.unique(folds[train])) < FOLDS:  # A whole fold has left, so all are dealt anew.
+        if len(np.unique(folds[train])) < FOLDS:  # A whole fold has left, so all are reassigned.
             return dataset
         return replace(dataset, videos=dataset.videos.assign(fold=folds))
 

@@ -1,4 +1,7 @@
-"""Reads each trial's response, asks what an empty or stray one means, and screens participants."""
+"""Reads the responses of a study with one row a trial, and screens its participants.
+
+It asks the user what an empty or unexpected response means.
+"""
 
 import numpy as np
 import pandas as pd
@@ -107,8 +110,11 @@ def _check_no_third_answer(table: Table, column: str, responses: Floats) -> None
     is_scale = values[0] >= 0 and values[-1] - values[0] == len(values) - 1 and values != [0, 1, 2]
     if is_scale:
         return
-    strays = [one for one in values if one not in (0, 1)]
-    shown = [f"{one:g}" for one in (strays if len(strays) == len(values) - 2 else counts.index[2:])]
+    unexpected = [one for one in values if one not in (0, 1)]
+    shown = [
+        f"{one:g}"
+        for one in (unexpected if len(unexpected) == len(values) - 2 else counts.index[2:])
+    ]
     trials = counted(int(np.isin(responses, list(map(float, shown))).sum()), "trial")
     codes = (*listed(choices.missing), *shown)
     raise UserError(

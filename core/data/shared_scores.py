@@ -1,11 +1,11 @@
 """Finds rows that share a score by construction, such as several captions of one video.
 
-Were such rows in different folds, a model would be tested on scores that it has learned. The data
-decides, and no column's name. There are three signs:
+If such rows were in different folds, a model would be tested on scores that it has learned. This is
+detected from the data, and not from column names. There are three signs:
 
 1. Rows with one value in some column nearly always have one score.
-2. Rows that stand together, or a fixed distance apart, have one score far more often than chance,
-   in a table that is not sorted by it.
+2. Rows that are adjacent, or a fixed distance apart, have one score far more often than chance, in
+   a table that is not sorted by it.
 3. Rows with one score have far more words in common than rows whose scores are only close.
 """
 
@@ -24,7 +24,7 @@ from core.tables.cells import MISSING
 NO_SET = -1
 # Each sign must be this unlikely by chance.
 SIGNIFICANCE = 1e-5
-# With fewer values a column is a category, or a wording of the scores, and names no video.
+# With fewer values a column is a category, or a label for the score, and not a video id.
 MIN_SETS = 8
 # Cohen's kappa, of agreement in score. Two captions a video give neighbouring rows 0.5.
 KAPPA_IN_COLUMN, KAPPA_OF_NEIGHBOURS = 0.75, 0.4
@@ -65,10 +65,9 @@ def by_column_or_place(dataset: VideoDataset, target: str) -> list[SharedScores]
 def by_words(scores: Floats, uses: Sparse, units: Ints) -> SharedScores | None:
     """Looks for the third sign, by a permutation test within blocks of close scores.
 
-    Args:
-        scores: Shape (rows,), with NaN where there is none.
-        uses: Shape (rows, words), with 1 where a row has a content word.
-        units: Each row's unit so far. One row stands for each, since its rows stay together.
+    `scores` has shape (rows,), with NaN where there is none. `uses` is (rows, words), with 1 where
+    a row has a content word. `units` is each row's unit so far. One row represents each unit, since
+    its rows stay together.
     """
     scored = np.flatnonzero(np.isfinite(scores))
     rows = scored[np.unique(units[scored], return_index=True)[1]]
@@ -152,7 +151,7 @@ def _by_period(scores: Floats) -> SharedScores | None:
 
 
 class _ScoreAgreement(NamedTuple):
-    """How often some pairs of rows have one score, beside how often any two rows do."""
+    """How often some pairs of rows have one score, compared with how often any two rows do."""
 
     kappa: float
     times_chance: float

@@ -7,7 +7,7 @@ from typing import Self
 from core.options import NamedFiles, Options, option
 
 # The tables beside the main one, by the name of their option.
-FURTHER_TABLES = ("scores", "dev", "test")
+ADDITIONAL_TABLES = ("scores", "dev", "test")
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Sources(Options):
     features: NamedFiles | None = option(
         "Features", "NAME=FILE. Files of one name are joined. Fusion reads visual and audio."
     )
-    caption_model: str | None = option("", "Captions keyframes, in the place of the words seen.")
+    caption_model: str | None = option("", "Captions keyframes, instead of the words seen.")
     picture_model: str | None = option(
         "", "The image-text model that makes the visual features. Default: SigLIP."
     )

@@ -1,4 +1,4 @@
-"""The entry to `core.data`: chooses the reader for a user's path, and returns a `VideoDataset`."""
+"""The entry point of `core.data`: picks the reader for a path, and returns a `VideoDataset`."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -36,7 +36,7 @@ def read_dataset(
 ) -> VideoDataset:
     """Reads a DataFrame, a table, a published layout, or a folder of clips or pictures.
 
-    `splits` are further tables, as `dev` and `test`.
+    `splits` are additional tables, as `dev` and `test`.
     """
     if isinstance(source, Path) and is_published(source):
         if scores is not None or splits or choices != Choices():
@@ -46,23 +46,23 @@ def read_dataset(
             )
         is_mediaeval = find_files(source, _MEDIAEVAL)
         return read_mediaeval(source) if is_mediaeval else read_memento_release(source)
-    further = {split: _read(table, choices, split) for split, table in (splits or {}).items()}
+    additional = {split: _read(table, choices, split) for split, table in (splits or {}).items()}
     if isinstance(source, Path) and (of_media := table_of_media(source, scores)) is not None:
         main = _read(of_media, replace(choices, sheet=choices.scores_sheet or choices.sheet))
-        kept, *of_splits = keep_rows([main, *further.values()])
+        kept, *of_splits = keep_rows([main, *additional.values()])
         dataset = read_media_folder(source, kept, choices, of_splits)
-        return replace(dataset, tables=further | ({} if scores is None else {"scores": main}))
+        return replace(dataset, tables=additional | ({} if scores is None else {"scores": main}))
     captions, scores_beside = own_tables(source) if isinstance(source, Path) else (source, None)
     of_scores = replace(choices, sheet=choices.scores_sheet)
     if scores is not None:
-        further["scores"] = _read(scores, of_scores, "scores")
-    scored = further.get("scores")
+        additional["scores"] = _read(scores, of_scores, "scores")
+    scored = additional.get("scores")
     if scored is None and (scores_beside or choices.scores_sheet):
         scored = _read(scores_beside or captions, of_scores, "scores")
-    tables = [_read(captions, choices), *(further[split] for split in splits or {})]
+    tables = [_read(captions, choices), *(additional[split] for split in splits or {})]
     main, *others = keep_rows([*tables, scored] if scored else tables)
     scored = others.pop() if scored else None
-    return replace(_read_own(main, scored, others), tables=further)
+    return replace(_read_own(main, scored, others), tables=additional)
 
 
 def read_measurements(

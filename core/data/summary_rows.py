@@ -30,7 +30,7 @@ _BARE_LABEL = re.compile(rf"(?i)({'|'.join(_WORDS[figure] for figure in sorted(_
 def find_summary_rows(
     table: Table, label_columns: list[str], numbers: Floats
 ) -> tuple[list[int], list[int]]:
-    """Returns the rows at the foot that show both signs, and the rows that leave doubt."""
+    """Returns the clear summary rows at the bottom of the table, and the doubtful ones."""
     cells = table.cells[label_columns]
     values = pd.Series(numbers, table.cells.index).dropna()
     labelled = cells.loc[values.index].map(_ANY_LABEL.fullmatch).notna().any(axis=1)
@@ -52,7 +52,7 @@ def find_summary_rows(
     is_certain = all(met) and not _TELLING.isdisjoint(set().union(*met))
     doubtful = [] if is_certain else list(foot)
     start = 0
-    # Among sentences, a short label is no item even if its figure is of something else.
+    # Among sentences, a short label is not an item even if its figure is of something else.
     words = cells.loc[values.index].map(lambda cell: len(cell.split())).max(axis=1)
     is_short = (words <= MAX_LABEL_WORDS) & (words.median() > 2 * MAX_LABEL_WORDS)
     for row in values.index[labelled & ~at_foot]:

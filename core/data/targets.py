@@ -1,4 +1,4 @@
-"""Reads the targets of a table of items, and the number of viewers behind each score."""
+"""Reads a table's target columns (its human scores), and the number of viewers behind each."""
 
 import re
 from dataclasses import dataclass, field, replace
@@ -19,7 +19,7 @@ from core.tables.values import read_numbers
 from core.text.tokens import split_list, split_words
 
 VIDEOMEM_TARGETS = {"short": "short-term_memorability", "long": "long-term_memorability"}
-# A target is a column of `Dataset.videos`, beside these.
+# A target is a column of `Dataset.videos`, so it cannot have one of these names.
 RESERVED = "id captions split fold group unit url action file content captioned_by".split()
 RESERVED.append(SHARES_SCORE)
 OUTCOMES = frozenset({"hit", "miss", "false alarm", "fa", "correct rejection", "cr"})

@@ -1,4 +1,4 @@
-"""Works out what the columns of a study's trials mean, and asks where the data leaves doubt."""
+"""Works out what the columns of a table of trials mean, and asks the user if that is unclear."""
 
 import numpy as np
 import pandas as pd
@@ -13,13 +13,13 @@ from core.tables.table import Table
 from core.text.tokens import split_list
 
 REPEATS = FLAGS | {"0": 0, "1": 1, "0.0": 0, "1.0": 1, "new": 0, "old": 1}
-# An answer that is spelled so can only mean "seen before".
+# An answer that is spelled like this can only mean "seen before".
 SEEN_LABELS = ("old", "seen", "repeat")
 # A column that tells kinds of row apart, such as a phase, has no more values than this.
 MAX_KINDS = 6
 # A column differs between an item's rows if the item has more values of it than this, on average.
 VARYING = 1.2
-# A larger share of further answers, by one person to one item, is asked about.
+# A larger share of additional answers, by one person to one item, is asked about.
 MAX_REPEATED = 0.1
 NAME_PARTICIPANTS = Remedy(
     f"If each row is a trial, name its participant, or say {UNKNOWN},",
@@ -94,7 +94,7 @@ def marked_repeats(table: Table, responses: Floats) -> Mask | None:
 
 
 def _check_the_rest_are_new(table: Table, column: str, is_repeat: Mask, responses: Floats) -> None:
-    """Asks if the trials that are no repeats are of several kinds, unless the user chose them.
+    """Asks if the trials that are not repeats are of several kinds, unless the user chose them.
 
     One kind may be a vigilance repeat, whose hits would count as false alarms.
     """
@@ -167,7 +167,7 @@ def check_one_kind_of_row(
 
 
 def _varies(kind: Ints, trials: pd.DataFrame) -> bool:
-    """Returns whether `kind` varies within items, and is no mere trait of the participant."""
+    """Returns whether `kind` varies within items, and is not just a trait of the participant."""
     by_item, by_person = (pd.Series(kind).groupby(trials[c]).nunique() for c in ("item", "person"))
     return bool(by_item.mean() > VARYING and by_person.max() > 1)
 
@@ -232,7 +232,8 @@ def _meaning(
 ) -> ResponseMeaning:
     """Decides what a positive response means.
 
-    As the user says, or "seen" if it is spelled out or is the one reading that shows memory.
+    It is what the user says, or else "seen" if it is spelled out or is the one reading that shows
+    memory.
     """
     if table.choices.response_means:
         return table.choices.response_means

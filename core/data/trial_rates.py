@@ -11,7 +11,7 @@ from scipy import sparse
 from core.arrays import Floats, Ints, Mask
 
 SPLITS = 25
-# Smaller sets of items that share their participants are not taken for the lists of a design.
+# Smaller sets of items with shared participants are not treated as a study's stimulus lists.
 MIN_LIST = 5
 
 

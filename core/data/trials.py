@@ -51,11 +51,11 @@ def _without(table: Table, is_left_out: "pd.Series[bool]", why: str) -> Table:
 def scores_of_trials(
     table: Table, targets: dict[str, str], item_columns: list[str], kept_columns: list[str]
 ) -> Scores:
-    """Sums up each item's trials. The new table has a row for each variant of `kept_columns`."""
+    """Aggregates each item's trials. The new table has a row for each variant of `kept_columns`."""
     items = table.cells.groupby(item_columns, sort=False).ngroup().to_numpy()
     if 2 * items.max() >= len(items):
         raise UserError(
-            f"In {table.name}, most values of '{', '.join(item_columns)}' stand in one trial only.",
+            f"In {table.name}, most values of '{', '.join(item_columns)}' occur in one trial only.",
             Remedy(
                 "Choose the column that names the item, or say none", Choices.option("id_column")
             ),

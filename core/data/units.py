@@ -75,14 +75,14 @@ def find_units(
     words = [[split_words(text) or [text] for text in texts] for texts in captions]
     plain = [[" ".join(text) for text in item] for item in words]
     uses = Counter(text for texts in plain for text in set(texts))
-    # A line that many items have beside their own, such as a slogan, tells none of them apart.
-    telling = [
+    # A line that many items have besides their own, such as a slogan, tells none of them apart.
+    distinctive = [
         [text for text in texts if uses[text] <= _largest_unit(len(words))] or ["\n".join(texts)]
         for texts in plain
     ]
     identical = _pairs_sharing_a_key(
         [*texts, *([("group", group.casefold())] if group else [])]
-        for texts, group in zip(telling, groups, strict=True)
+        for texts, group in zip(distinctive, groups, strict=True)
     )
     identical += _pairs_sharing_a_key([number] for number in sets)
     contents = [_content(item) for item in words]

@@ -1,4 +1,4 @@
-"""How well predictions agree with a small panel's measurements, and how large a panel must be."""
+"""Agreement of predictions with a small viewer study, and the sample size such a study needs."""
 
 import math
 from dataclasses import dataclass
@@ -43,7 +43,7 @@ def measure_agreement(measured: Floats, predicted: Floats, units: Ints) -> Agree
 
 
 def items_needed(correlation: float) -> int:
-    """Returns how many items show a true correlation of this size in four checks of five."""
+    """Returns how many items it takes to detect a true correlation of this size with 80% power."""
     spread = Z_95 * math.sqrt(1 + correlation**2 / 2) + Z_POWER
     return math.ceil(3 + (spread / math.atanh(min(correlation, 0.99))) ** 2)
 

@@ -1,4 +1,4 @@
-"""A multiple regression of human scores on the attributes. Advice quotes its coefficients."""
+"""Regresses human scores on scene attributes, such as a crowd. Advice quotes the coefficients."""
 
 import numpy as np
 import pandas as pd
@@ -36,7 +36,7 @@ def attribute_effects(names: list[str], present: Mask, scores: Floats, units: In
         for has in present.T[kept]
     ]
     margins, clear = t_tests(differences, errors, np.minimum(degrees, plain.df_resid))
-    # Attributes that together explain nothing cannot be solid one by one.
+    # Attributes that together explain nothing cannot be significant individually.
     stable = clear & (plain.f_pvalue < FALSE_DISCOVERY_RATE)
     columns = [np.array(names)[kept], present[:, kept].sum(axis=0), differences]
     columns += [differences - margins, differences + margins, stable]

@@ -44,7 +44,7 @@ class Evaluated(Protocol):
 
 @dataclass(frozen=True)
 class PairedComparison:
-    """The Spearman correlation of `first` less that of `second`, with its paired 95% interval.
+    """The Spearman correlation of `first` minus that of `second`, with its paired 95% interval.
 
     Attributes:
         comparable: False if either run may have been fitted on the very videos that it is judged
@@ -164,9 +164,9 @@ def compare_slices(
     members = slices.members[rows].tocsc()
     large = np.flatnonzero(members.sum(axis=0) >= MIN_SLICE)
     subsets = (members[:, [column]].toarray()[:, 0] > 0 for column in large)
-    leads = subset_means(_gains(*ranked), subsets, dataset.units[rows])
+    gains = subset_means(_gains(*ranked), subsets, dataset.units[rows])
     labels = slices.labels.iloc[large].reset_index(drop=True)
-    return labels.join(leads.rename(columns={"estimate": "lead"}))
+    return labels.join(gains.rename(columns={"estimate": "lead"}))
 
 
 def accuracy_by_slice(
@@ -239,7 +239,7 @@ class Addition:
 def additions(
     dataset: VideoDataset, first: Evaluated, second: Evaluated, split: str
 ) -> list[Addition]:
-    """Measures what each of two runs knows of the human scores that the other does not."""
+    """Measures what each of two runs explains of the human scores that the other does not."""
     rows, (human, of_first, of_second) = _ranks_of_pair(dataset, first, second, split)
     units, is_cross_validated = dataset.units[rows], _is_within_folds(first, second, split)
     found = []
@@ -280,7 +280,7 @@ def _gains(human: Floats, first: Floats, second: Floats) -> Floats:
 
 
 def rank_differences(dataset: VideoDataset, first: Evaluated, second: Evaluated) -> Floats:
-    """Returns the percentile from `first` less that from `second`, for common training videos."""
+    """Returns the percentile from `first` minus that from `second`, for common training videos."""
     rows = common_videos(dataset, [first, second], "oof")
     one, other = (ranks(run.predictions[rows], dataset.folds[rows]) for run in (first, second))
     differences = np.full(len(rows), np.nan)
@@ -289,7 +289,7 @@ def rank_differences(dataset: VideoDataset, first: Evaluated, second: Evaluated)
 
 
 def errors_of(dataset: VideoDataset, run: Evaluated, on_scale: bool) -> Floats:
-    """Returns each prediction less its human score. A run not `on_scale` is rescaled linearly."""
+    """Returns each prediction minus its human score. A run not `on_scale` is rescaled linearly."""
     human = dataset.scores(run.target)
     predicted = run.predictions
     rows = common_videos(dataset, [run], "oof")

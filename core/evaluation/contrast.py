@@ -1,6 +1,6 @@
-"""The difference in mean human score between two sets of videos that words pick out.
+"""Hypothesis test of the mean human score of two sets of videos, chosen by caption words.
 
-Covariates can be held fixed. The attributes of the scene always are, in a second estimate, since
+Covariates can be held fixed. A second estimate always holds the scene attributes fixed too, since
 they are the usual confounders of a word.
 """
 
@@ -73,7 +73,7 @@ class HeldFixed:
 
 @dataclass(frozen=True)
 class WordContrast:
-    """The mean human score of one set of videos less that of another, with its 95% interval.
+    """The mean human score of one set of videos minus that of another, with its 95% interval.
 
     Attributes:
         words: The first set's words.
@@ -124,7 +124,7 @@ class WordContrast:
 
     @property
     def estimates(self) -> list[Estimate]:
-        """The raw estimate, and each further one that holds more fixed."""
+        """The raw estimate, and each additional one that holds more fixed."""
         found = [Estimate("Raw", self.raw_difference, self.raw_ci_low, self.raw_ci_high)]
         if self.adjust:
             label = f"With {_listed(self.adjust)} held fixed"
@@ -315,8 +315,8 @@ def _changes(
 ) -> "pd.Series[float]":
     """Splits the change in the estimate, from holding `before` to holding `after` fixed, by column.
 
-    This is Gelbach's decomposition. A column's part is its coefficient in the larger model, times
-    how much the two sets differ in it. `rest_of_scores` is the scores less the sets' own effect.
+    This is Gelbach's decomposition. A column's share is its coefficient in the larger model, times
+    how much the two sets differ in it. `rest_of_scores` is the scores minus the sets' own effect.
     """
     values = after.to_numpy(float)
     coefficients = Partialled(values).coefficients(rest_of_scores)

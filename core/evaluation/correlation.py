@@ -16,8 +16,8 @@ from core.evaluation.resampling import (
 )
 
 MIN_PAIRS = 5
-# A bootstrap of fixed predictions forgets that each score also helped to predict the others.
-# On noise that halves the variance, and with signal it matters less.
+# A bootstrap of fixed predictions ignores that each score also helped to predict the others. On
+# noise that halves the variance, and with signal it matters less.
 CROSS_VALIDATION_WIDENING = math.sqrt(2)
 
 
@@ -52,7 +52,7 @@ def ranks(values: Floats, folds: Ints | None = None) -> Floats:
 
 
 def centred(values: Floats, folds: Ints | None) -> Floats:
-    """Returns each value less the mean of its fold, or less the overall mean."""
+    """Returns each value minus the mean of its fold, or minus the overall mean."""
     if folds is None:
         return values - float(values.mean())
     return values - (np.bincount(folds, values) / np.maximum(np.bincount(folds), 1))[folds]

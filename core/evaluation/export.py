@@ -56,7 +56,7 @@ def submission(
     table = pd.DataFrame({"id": ids, "score": scores, "confidence": confidence})
     note = (
         f"This run has no prediction for {unknown.sum():,} of the {len(ids):,} {split} videos "
-        f"({name_some(ids[unknown].tolist())}), for want of a caption or another input. They get "
+        f"({name_some(ids[unknown].tolist())}), which lack a caption or another input. They get "
         f"the average, {plain_number(average, 3)}."
     )
     return Submission(to_csv(table, header=False), [note] if unknown.any() else [])

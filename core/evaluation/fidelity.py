@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Fidelity:
-    """How well words mimic something: Pearson's correlation on held-out videos.
+    """How well a word model mimics something: Pearson's correlation on held-out videos.
 
     Attributes:
-        of: What they mimic, such as "the errors of mine".
+        of: What it mimics, such as "the errors of mine".
     """
 
     of: str

@@ -1,6 +1,6 @@
-"""The paper's claims with our evidence for each, as the page, the command and the docs show them.
+"""Records of the paper's claims and our evidence for each, for the page, command and docs.
 
-`core.paper` works them out from a cache.
+`core.paper` computes them from a cache.
 """
 
 from collections import Counter, defaultdict
@@ -24,7 +24,7 @@ class Claim:
 
     Attributes:
         measure: What our figure is, in a few words.
-        is_papers: False for a question of ours that stands beside one of the paper's claims.
+        is_papers: False for a question of ours that is shown next to one of the paper's claims.
     """
 
     key: str
@@ -39,10 +39,10 @@ class Measurement:
     """The evidence for one claim on one data set. It holds aggregates only, so it can ship.
 
     Attributes:
-        tests: The claim holds only if each of these bears it out.
+        tests: The claim holds only if each of these confirms it.
         runs: The Spearman correlation of each run behind it.
         stand_ins: Where our features or model are not the paper's.
-        remark: A few words to stand beside the figure.
+        remark: A few words to show next to the figure.
     """
 
     tests: list[Estimate]
@@ -85,7 +85,7 @@ class Finding:
 
     @property
     def remark(self) -> str:
-        """A few words to stand beside the figure. Of several tests, they name the rival."""
+        """A few words to show next to the figure. With several tests, they name the rival."""
         if self.measurement is None or self.ours is None:
             return ""
         rival = self.ours.label.rpartition(" − ")[2]
@@ -120,7 +120,7 @@ class Review:
 
     @property
     def stand_ins(self) -> list[str]:
-        """Each once, in the order of first use."""
+        """Every substitute for one of the paper's inputs, once, in order of first use."""
         return list(dict.fromkeys(text for one in self.findings for text in one.stand_ins))
 
     @property

@@ -23,8 +23,10 @@ TOO_FEW = "Too few items have every column filled."
 
 @dataclass(frozen=True)
 class Coefficient:
-    """What one unit of a column adds to the score, with a 95% interval. A category is set
-    against the average. Where there is no figure, `note` says why."""
+    """What one unit of a column adds to the score, with a 95% interval.
+
+    A category is compared with the average. Where there is no figure, `note` says why.
+    """
 
     name: str
     estimate: float | None = None
@@ -93,14 +95,11 @@ def coefficients(
 ) -> list[Coefficient]:
     """Estimates a coefficient for each numeric column and for each level of a categorical one.
 
-    A coefficient that collinearity leaves unidentified gets a note in the place of a figure.
+    A coefficient that collinearity leaves unidentified gets a note instead of a figure.
 
-    Args:
-        columns: Shape (items, columns), with no empty cell.
-        scores: Shape (items,).
-        units: Each item's cluster.
-        unexplained: Partials other predictors out of an array of shape (items, n), as in the
-            Frisch-Waugh-Lovell theorem.
+    `columns` has shape (items, columns), with no empty cell. `scores` and `units`, each item's
+    cluster, have shape (items,). `unexplained` partials other predictors out of an array of shape
+    (items, n), as in the Frisch-Waugh-Lovell theorem.
     """
     if len(scores) < 2 * MIN_VIDEOS:
         return [Coefficient(name, note=TOO_FEW) for name in columns.columns]

@@ -32,7 +32,7 @@ class Metrics:
         undefined: Why there is no correlation.
         pairs_right: The share of pairs with unequal human scores that it puts in the right order.
         coverage: The share of human scores inside the 80% prediction interval.
-        slope: Of human on predicted score. A calibrated model has 1.
+        slope: The regression slope of human on predicted score. A calibrated model has 1.
         freedom: The interval's degrees of freedom. None if it came from resampling single videos.
     """
 
@@ -79,15 +79,12 @@ def evaluate(
     cross_validated: bool,
     draws: int = REPLICATES,
 ) -> Evaluation:
-    """Measures a run's predictions against the human scores, on each split that they cover.
+    """Measures a run's predictions of `target` against the human scores, on each covered split.
 
-    Args:
-        dataset: The videos.
-        target: Which of their scores was predicted.
-        predictions: A row for each video, with `score` and perhaps the interval's `low` and `high`.
-        on_scale: Whether predictions are on the target's scale, so that an MSE means something.
-        cross_validated: Whether each training fold was predicted by a model of its own.
-        draws: The number of bootstrap replicates.
+    `predictions` has a row for each video, with `score` and perhaps the interval's `low` and
+    `high`. `on_scale` says that they are on the target's scale, so that an MSE means something.
+    `cross_validated` says that each training fold was predicted by a model of its own. `draws` is
+    the number of bootstrap replicates.
     """
     scores = dataset.scores(target)
     covered = predictions["score"].notna().to_numpy()

@@ -1,6 +1,6 @@
 """t-tests under Benjamini-Hochberg control of the false discovery rate.
 
-They serve wherever many words, topics, slices or attributes are tested at once.
+They are used wherever many words, topics, slices or attributes are tested at once.
 """
 
 from collections.abc import Iterable
@@ -17,14 +17,9 @@ FALSE_DISCOVERY_RATE = 0.05
 def t_tests(estimates: Floats, errors: Floats, degrees: Floats) -> tuple[Floats, Mask]:
     """Tests each estimate against zero with a two-sided t-test.
 
-    Args:
-        estimates: Shape (tests,).
-        errors: Their standard errors.
-        degrees: Their degrees of freedom.
-
-    Returns:
-        The half-width of each 95% interval, unadjusted, and which tests are significant after the
-            Benjamini-Hochberg adjustment.
+    `estimates` has shape (tests,). `errors` are their standard errors, and `degrees` their degrees
+    of freedom. Returns the unadjusted half-width of each 95% interval, and which tests are
+    significant after the Benjamini-Hochberg adjustment.
     """
     from scipy import stats
 
@@ -41,15 +36,11 @@ def subset_means(
 ) -> pd.DataFrame:
     """Estimates the mean of each subset, with cluster-robust errors.
 
-    Args:
-        values: Shape (items,).
-        subsets: Masks of shape (items,).
-        units: Each item's cluster.
-        against_rest: Whether to subtract the mean of the items outside the subset.
+    `values`, each mask of `subsets`, and the clusters `units` have shape (items,). With
+    `against_rest`, the mean of the items outside the subset is subtracted.
 
-    Returns:
-        A row for each subset: `videos`, `estimate`, its 95% interval from `low` to `high`, and
-            `clear`, which says whether it is significant at the false discovery rate.
+    Returns a row for each subset: `videos`, `estimate`, its 95% interval from `low` to `high`, and
+    `clear`, which says whether it is significant at the false discovery rate.
     """
     robust = ClusterRobustErrors(values - values.mean(), units)
     rows = []

@@ -15,7 +15,7 @@ from core.arrays import Floats, Ints, Sparse
 
 REPLICATES = 1000
 SEED = 2021
-# A block of replicates this small stays in the processor's cache.
+# A block of replicates this small stays in the CPU's cache.
 BLOCK_CELLS = 50_000
 
 
@@ -30,7 +30,7 @@ def unit_members(units: Ints) -> Sparse:
 
 
 def degrees_of_freedom(units: Ints) -> float:
-    """Returns Kish's effective number of clusters less one, and at least 1."""
+    """Returns Kish's effective number of clusters minus one, and at least 1."""
     sizes = np.bincount(number_units(units)).astype(float)
     return max(float(sizes.sum() ** 2 / (sizes @ sizes)) - 1, 1.0)
 
@@ -102,7 +102,7 @@ class ClusterRobustErrors:
         pooled += (self.variance - self.shared_variance) * (coefficients**2).sum(axis=0)
         return np.asarray(np.sqrt(np.maximum(sandwich, pooled)))
 
-    def errors_of_leads(self, uses: Sparse) -> Floats:
+    def errors_of_differences(self, uses: Sparse) -> Floats:
         """Returns the standard error of each set's difference in means from the other items.
 
         `uses` has shape (items, sets), with 1 for the members of each set. Residuals are centred on
@@ -121,7 +121,8 @@ class ClusterRobustErrors:
         own_sums = members @ (uses * self.residuals[:, None])
         both = 1 / inside + 1 / outside
 
-        # A unit's part in the lead is sparse, plus a dense part that all sets share but for scale.
+        # A unit's term in the difference is sparse, plus a dense term that all sets share up to
+        # scale.
         of_members = own_sums * both - counts * (mean_inside / inside + mean_outside / outside)
         sandwich = (of_members**2).sum(axis=0)
         sandwich += 2 * (mean_outside * (sizes @ of_members) - totals @ of_members) / outside

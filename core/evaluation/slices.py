@@ -18,7 +18,7 @@ from core.numbers import plain_number
 from core.text.english import lemma_of
 from core.text.index import VideoIndex
 from core.text.search import Query
-from core.text.withheld import classes_people
+from core.text.withheld import categorises_people
 from core.text.wordlists import FUNCTION_WORDS
 
 WORD_SLICES = 300
@@ -33,7 +33,7 @@ class Slices:
 
     Attributes:
         labels: One row a slice: its `kind`, its `name`, and the `key` that finds its videos.
-        members: (videos, slices), 1 where the video belongs.
+        members: Of shape (videos, slices), with 1 where the video belongs.
     """
 
     labels: pd.DataFrame
@@ -56,7 +56,7 @@ def make_slices(
     )
     single = (term for term in by_use if " " not in term and term not in FUNCTION_WORDS)
     commonest_form = dict[str, str]()
-    for word in islice(filterfalse(classes_people, single), 2 * WORD_SLICES):
+    for word in islice(filterfalse(categorises_people, single), 2 * WORD_SLICES):
         commonest_form.setdefault(lemma_of(word), word)
     for word in list(commonest_form.values())[:WORD_SLICES]:
         users = Query(word).videos(index, dataset.captions)

@@ -1,4 +1,4 @@
-"""Puts held-out accuracy in everyday terms: a panel of viewers, and calibration bins."""
+"""Summarises held-out accuracy for non-experts: equivalent viewers, and calibration bins."""
 
 from dataclasses import dataclass
 
@@ -32,10 +32,10 @@ class Bin:
 
 @dataclass(frozen=True)
 class Trust:
-    """What a reader needs, beside the `Metrics`, to judge a score.
+    """What a reader needs, besides the `Metrics`, to judge a score.
 
     Attributes:
-        bins: The tenths of the predictions, lowest first. Little data has fewer and larger parts.
+        bins: The deciles of the predictions, lowest first. Little data has fewer and larger bins.
         panel: How many viewers' mean answer is as accurate as the model. None if it is not known.
     """
 
@@ -51,7 +51,7 @@ def measure_trust(dataset: VideoDataset, target: str, predicted: Floats, oof: Me
 
 
 def calibration_bins(human: Floats, predicted: Floats) -> list[Bin]:
-    """Splits the videos by their predictions into parts of equal size."""
+    """Splits the videos by their predictions into bins of equal size."""
     count = min(len(human) // MIN_BIN_SIZE, MAX_BINS)
     parts = np.array_split(np.argsort(predicted, kind="stable"), count) if count else []
     return [

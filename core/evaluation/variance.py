@@ -1,4 +1,4 @@
-"""A sequential split of the variance of human scores, and a profile of a run's largest errors."""
+"""Splits the variance of human scores among noise and runs, and profiles a run's worst errors."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -24,12 +24,8 @@ def split_variance(
     The gains are the sequential (type I) sums of squares of a least-squares fit within folds, and
     the intervals come from the cluster bootstrap. The shares add up to 1.
 
-    Args:
-        human: The scores, of shape (videos,).
-        noise: The sampling variance of each score.
-        predictions: Each run's out-of-fold predictions, by label and in order.
-        units: Each video's cluster.
-        folds: Each video's fold.
+    `human` has each video's score, `noise` its sampling variance, `units` its cluster and `folds`
+    its fold. `predictions` has each run's out-of-fold predictions, by label and in order.
     """
     columns = np.column_stack([centred(one, folds) for one in [human, *predictions.values()]])
 
@@ -55,13 +51,13 @@ def split_variance(
 
 @dataclass(frozen=True)
 class ErrorProfile:
-    """A run's largest out-of-fold errors, and those of them that lie on the commoner side.
+    """A run's largest out-of-fold errors, and those of them that lie on the more common side.
 
     Attributes:
         average: The mean human score of all videos.
         human: The mean human score of the largest errors on the more common side.
         predicted: Their mean predicted score.
-        is_lopsided: Whether that side is commoner by more than chance.
+        is_lopsided: Whether that side is more common by more than chance.
     """
 
     largest: int
@@ -77,12 +73,12 @@ class ErrorProfile:
 
 
 def largest_errors(errors: Floats) -> Ints:
-    """Returns the positions of the largest twentieth of the errors, whatever their sign."""
+    """Returns the positions of the largest 5% of the errors, whatever their sign."""
     return np.argsort(-np.abs(errors), kind="stable")[: round(LARGEST * len(errors))]
 
 
 def profile_errors(human: Floats, predicted: Floats, units: Ints) -> ErrorProfile | None:
-    """Describes the largest twentieth of the errors. All arguments are (videos,).
+    """Describes the largest 5% of the errors. All arguments are (videos,).
 
     None if the videos are too few. The sides are compared by a sign test on units.
     """
@@ -93,13 +89,13 @@ def profile_errors(human: Floats, predicted: Floats, units: Ints) -> ErrorProfil
     errors = predicted - human
     largest = largest_errors(errors)
     is_over = errors[largest] > 0
-    commoner = largest[is_over if 2 * is_over.sum() >= len(largest) else ~is_over]
+    majority = largest[is_over if 2 * is_over.sum() >= len(largest) else ~is_over]
     by_unit = np.bincount(units[largest], errors[largest])[np.unique(units[largest])]
     return ErrorProfile(
         largest=len(largest),
         overrated=int(is_over.sum()),
         average=float(human.mean()),
-        human=float(human[commoner].mean()),
-        predicted=float(predicted[commoner].mean()),
+        human=float(human[majority].mean()),
+        predicted=float(predicted[majority].mean()),
         is_lopsided=bool(binomtest(int((by_unit > 0).sum()), len(by_unit)).pvalue < 0.05),
     )

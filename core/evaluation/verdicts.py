@@ -39,7 +39,7 @@ class Rule(StrEnum):
     """What a claim says of its estimate. The value is the rule as users read it."""
 
     GAIN = (
-        "A claim of a lead holds if the interval lies above zero. Otherwise it does not hold if "
+        "A claim of a gain holds if the interval lies above zero. Otherwise it does not hold if "
         f"the interval lies below {NEGLIGIBLE}."
     )
     NO_GAIN = (
@@ -51,7 +51,7 @@ class Rule(StrEnum):
         "interval lies outside that."
     )
     REACHES = (
-        "The paper's figure is reached if the interval lies above that figure less "
+        "The paper's figure is reached if the interval lies above that figure minus "
         f"{NEGLIGIBLE}. Otherwise it is not reached if the interval lies below it."
     )
 

@@ -9,7 +9,7 @@ from core.explain.wording import difference_phrase, item_noun
 
 MAX_ADVICE = MAX_WORDS = 3
 MEASURED = "measured from the pixels"
-# The least difference that earns advice: two points, or else this share of a large contribution.
+# The least difference that is worth advice: two points, or else this share of a large contribution.
 MIN_POINTS, MIN_STEPS = 2, 0.8
 
 
@@ -42,7 +42,7 @@ class Effect:
 def advise(
     effects: Sequence[Effect], words: Mapping[str, Sequence[str]], model: ModelFacts
 ) -> list[Advice]:
-    """Returns advice on the attributes of a shot that earn it, the largest difference first.
+    """Returns advice on the attributes of a shot that qualify, the largest difference first.
 
     `words` has, for each of its attributes, the words that show it, or none if pixels do.
     """

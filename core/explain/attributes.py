@@ -1,7 +1,8 @@
-"""The closed list of things that a film-maker controls, and which of them captions describe.
+"""Detects scene attributes in captions: things that a film-maker controls, such as a crowd.
 
-A listed word proposes an attribute. A logistic regression on the caption's summed word vectors then
-checks the word's sense, so that "two boxers train" shows no vehicle.
+`attributes.toml` lists them. A listed word proposes an attribute. A logistic regression on the
+caption's summed word vectors then checks the word's sense, so that "two boxers train" shows no
+vehicle.
 """
 
 import tomllib
@@ -30,7 +31,7 @@ SYNTAX = Syntax(negation=True, withholding=True)
 
 @dataclass(frozen=True)
 class Attribute:
-    """One table of the file, which says what each field means."""
+    """One attribute, as a table of `attributes.toml`. That file documents the fields."""
 
     label: str
     videos: str
@@ -80,9 +81,9 @@ def listed_mentions(scanned: Scan) -> list[Mention]:
 
 
 def find_mentions(scanned: Scan) -> list[Mention]:
-    """Returns the listed mentions whose sense their caption bears out.
+    """Returns the listed mentions whose meaning the rest of the caption confirms.
 
-    A phrase settles its own sense.
+    A phrase needs no confirmation.
     """
     mentions = listed_mentions(scanned)
     if not mentions:

@@ -31,13 +31,13 @@ class Batch:
 
     Attributes:
         videos: Each video's captions.
-        counts: For each caption, whether it has a part in its video's score.
+        counts: For each caption, whether it counts towards its video's score.
         scanned: The captions' tokens and phrases.
-        video_of_token: For each token, its video's place.
-        statuses: For each token, its place in `STATUSES`.
+        video_of_token: For each token, its video's index.
+        statuses: For each token, its index in `STATUSES`.
         attribution: The scores, and each token's contribution.
         lows: With `highs`, each video's 80% prediction interval.
-        percentiles: Each score's place among the training videos' human scores.
+        percentiles: Each score's percentile among the training videos' human scores.
         flags: For each warning, the videos that get it.
         is_foreign: The videos whose text is mostly not English.
     """
@@ -88,7 +88,7 @@ class BatchScorer:
     def _captions_that_count(self, videos: list[list[str]], scanned: Scan, statuses: Ints) -> Mask:
         """Marks each caption that would have a score by itself, and repeats no earlier one.
 
-        In a video that has none, the first caption stands for them all.
+        In a video that has none, the first caption is used.
         """
         sizes = np.array(list(map(len, videos)))
         video = CaptionRows.of(videos).video

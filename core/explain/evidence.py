@@ -1,4 +1,4 @@
-"""Gathers the evidence for a term's weight: its interval, its lead and a verdict."""
+"""Gathers the evidence for a term's weight: its interval, its mean difference and a verdict."""
 
 import math
 from dataclasses import dataclass, fields
@@ -22,19 +22,20 @@ class TermVerdict(StrEnum):
     """How far a term's weight can be trusted. Each value is the wording that lists use."""
 
     STABLE = "stable"
-    FROM_COMPANY = "may be due to other words"
+    CONFOUNDED = "may be due to other words"
     CHANCE = "could be chance"
     ESTIMATED = "estimated from similar words"
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """A term's weight and lead, with their confidence intervals.
+    """A term's weight and mean difference, with their confidence intervals.
 
     Attributes:
         videos: How many training videos use its lemma. None for an inferred term, which has no
             intervals and no mean difference.
-        lead: The mean score of the videos that use the term, minus that of the others.
+        lead: The mean difference: the mean score of the videos that use the term, minus that of the
+            others. Like the fields around it, it is named after a column of the table of terms.
     """
 
     term: str
@@ -55,10 +56,10 @@ class Evidence:
             return TermVerdict.ESTIMATED
         if self.stable:
             return TermVerdict.STABLE
-        return TermVerdict.FROM_COMPANY if self.lead_is_clear else TermVerdict.CHANCE
+        return TermVerdict.CONFOUNDED if self.lead_is_clear else TermVerdict.CHANCE
 
     def videos_sentence(self, model: ModelFacts) -> str:
-        """Says in everyday words how the term's videos fared."""
+        """Says in everyday words how the term's videos scored."""
         things = f"{item_noun(model)}s"
         if self.videos is None:
             return f"That {_is_estimated(model)}"
@@ -71,21 +72,22 @@ class Evidence:
         )
 
     def sentence(self, model: ModelFacts) -> str:
-        """Says how the term's videos fared, and what to make of its weight."""
+        """Says how the term's videos scored, and what to make of its weight."""
         if self.videos is None:
             return f"Its weight {_is_estimated(model)}"
-        lead = self.videos_sentence(model).removesuffix(".")
+        opening = self.videos_sentence(model).removesuffix(".")
         if math.isnan(self.lead) or self.verdict is TermVerdict.CHANCE:
-            return f"{lead}."
+            return f"{opening}."
         if self.verdict is TermVerdict.STABLE and self.weight * self.lead > 0:
-            return f"{lead}. The pattern is stable."
+            return f"{opening}. The pattern is stable."
         if self.weight * self.lead < 0:
             return (
-                f"{lead}. Its own weight points the other way: the words that come with it account "
-                "for the difference."
+                f"{opening}. Its own weight points the other way: the words that come with it "
+                "account for the difference."
             )
         return (
-            f"{lead}. Its own weight is unsure: the words that come with it may account for that."
+            f"{opening}. Its own weight is uncertain: the words that come with it may account "
+            "for that."
         )
 
 
@@ -118,7 +120,7 @@ def ranked_weights(table: pd.DataFrame) -> Floats:
 
 
 def rank_sentence(evidence: Evidence, weights: Floats) -> str:
-    """States a word's place among `ranked_weights`, counted from the nearer end."""
+    """States a word's rank among `ranked_weights`, counted from the nearer end."""
     if evidence.videos is None or " " in evidence.term or not len(weights):
         return ""
     higher = int(np.sum(weights > evidence.weight))
@@ -128,7 +130,10 @@ def rank_sentence(evidence: Evidence, weights: Floats) -> str:
 
 
 def related_evidence(table: pd.DataFrame, term: str) -> list[Evidence]:
-    """Returns the evidence for the words in a word for people's group. Empty for any other word."""
+    """Returns the evidence for the other words in this word's group of words for people.
+
+    It is empty if the word is not a word for people.
+    """
     group = people_group(term)
     if not group:
         return []

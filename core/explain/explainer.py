@@ -1,7 +1,7 @@
 """`Explainer` turns a model's scores into explanations, with intervals, warnings and advice.
 
-A caption goes one way: `TextModel` attributes its score, `BatchScorer` adds the interval and the
-warnings, and `Explainer` adds advice and spellings.
+A caption passes through three steps: `TextModel` attributes its score, `BatchScorer` adds the
+interval and the warnings, and `Explainer` adds advice and spellings.
 """
 
 from collections import defaultdict
@@ -115,7 +115,10 @@ class Explainer:
         return word_card(explanation, position, None)
 
     def chances(self, rivals: Sequence[VideoExplanation]) -> list[Chances]:
-        """Returns each scored rival's chances. The one with the fewest captions sets the noise."""
+        """Returns each scored video's chance of being remembered least and best.
+
+        The video with the fewest captions sets the noise.
+        """
         calibration = for_captions(
             self.model.calibrations, min(one.model.captions for one in rivals)
         )
@@ -135,7 +138,7 @@ class Explainer:
         return bool(abs(one.score - other.score) < self.origin.guidance.wording_gap / captions**0.5)
 
     def _explanations(self, batch: Batch) -> Iterator[VideoExplanation]:
-        """Yields an `VideoExplanation` for each video of a scored batch."""
+        """Yields a `VideoExplanation` for each video of a scored batch."""
         scanned, found = batch.scanned, batch.attribution
         phrases: list[list[Phrase]] = [[] for _ in batch.videos]
         for at in np.flatnonzero(found.of_phrases).tolist():
@@ -145,7 +148,7 @@ class Explainer:
         terms = [scanned.words[term] for term in scanned.term.tolist()]
         statuses = [STATUSES[status] for status in batch.statuses.tolist()]
         values = found.of_tokens.tolist()
-        classes_people = scanned.classes_people.tolist()
+        categorises_people = scanned.categorises_people.tolist()
         counts = iter(batch.counts.tolist())
         figures = np.column_stack([found.scores, batch.lows, batch.highs, batch.percentiles])
         mentions = self._mentions(batch)
@@ -185,7 +188,7 @@ class Explainer:
                 advice=self.advise(shown) if shown else [],
                 spellings={} if batch.is_foreign[video] else self.vocabulary.spellings(words),
                 left_out=left_out,
-                never_named=frozenset(compress(terms[own], classes_people[own])),
+                never_named=frozenset(compress(terms[own], categorises_people[own])),
                 well_supported=self.support.well_supported(words) - unusual,
                 used_differently=unusual,
             )

@@ -38,7 +38,7 @@ class Phrase(NamedTuple):
 
 
 class Chances(NamedTuple):
-    """That people remember a video least of all its rivals, and best."""
+    """The probabilities that a video is remembered least, and best, of those compared."""
 
     weakest: float
     strongest: float
@@ -113,10 +113,10 @@ class VideoExplanation:
         percentile: The share of training videos, from 0 to 100, whose human score is lower than
             `score`.
         exact: Whether the baseline and the words' contributions add up to the score.
-        spellings: For an unknown word, as typed, a known one that is one slip away.
+        spellings: For an unknown word, as typed, a known one that is one typo away.
         left_out: The positions of the captions that repeat an earlier one, or have no score of
             their own.
-        never_named: The terms that class people. Whatever they add, no headline names them.
+        never_named: The terms that categorise people. Whatever they add, no headline names them.
         well_supported: The terms that are stable on many videos, in the direction in which they
             count here.
         used_differently: The terms whose contribution here is far from their usual one.

@@ -1,4 +1,4 @@
-"""Prepares an explanation for display: rounds it so that it still adds up, and sums it by word."""
+"""Prepares an explanation for display: rounds it so that it still adds up, and sums by word."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
@@ -32,7 +32,8 @@ def rounded(explanation: VideoExplanation, digits: int) -> VideoExplanation:
     steps = np.round(exact)
     if explanation.exact:
         short = round((score - baseline) * 10**digits - steps.sum())
-        # Those that rounding moved furthest the wrong way give way, and never a word with none.
+        # Those that rounding moved furthest the wrong way are adjusted, but never a word that adds
+        # 0.
         order = np.argsort(np.where(exact == 0, np.inf, np.sign(short) * (steps - exact)))
         np.add.at(
             steps, np.resize(order[: max(np.count_nonzero(exact), 1)], abs(short)), np.sign(short)
@@ -78,7 +79,7 @@ def headline_words(explanation: VideoExplanation) -> tuple[str, str]:
     """Returns the word that raises the score most, and the one that lowers it most.
 
     Only the largest word is named, so at least one is "". It must be well supported, not slight,
-    and no word for people.
+    and not a word for people.
     """
     text, total = max(word_totals(explanation), key=lambda pair: abs(pair[1]), default=("", 0))
     term = next((word.term for word in explanation.words if word.text == text), "")

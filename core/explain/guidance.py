@@ -8,7 +8,7 @@ from core.text.scenes import SceneCheck
 
 @dataclass(frozen=True)
 class Guidance:
-    """A data set that an earlier release built has none of it, until its next build.
+    """The attribute effects and wording checks. A data set from an earlier release has none.
 
     Attributes:
         wording_gap: The median gap between the scores of two people's captions of one video.

@@ -45,7 +45,7 @@ def beside_input(cells: pd.DataFrame, scores: pd.DataFrame) -> pd.DataFrame:
 
 
 def apart_from(cells: pd.DataFrame, names: "pd.Index[str]") -> pd.DataFrame:
-    """Returns the user's columns, with `input_` before each name that is among `names`."""
+    """Returns the user's columns, with `input_` before each name that clashes with `names`."""
     taken, renamed = {*cells.columns, *names}, {}
     for name in cells.columns.intersection(names):
         renamed[name] = name
@@ -60,7 +60,7 @@ def _rows(batch: Batch) -> pd.DataFrame:
     scanned = batch.scanned
     videos = len(batch.videos)
     is_content = np.array([word not in MINOR_WORDS for word in scanned.words], bool)
-    tokens = np.flatnonzero(is_content[scanned.term] & ~scanned.classes_people)
+    tokens = np.flatnonzero(is_content[scanned.term] & ~scanned.categorises_people)
     keys = batch.video_of_token[tokens] * len(scanned.words) + scanned.term[tokens]
     _, first, word = np.unique(keys, return_index=True, return_inverse=True)
     totals = np.bincount(word, found.of_tokens[tokens]).astype(float)

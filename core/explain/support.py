@@ -1,4 +1,4 @@
-"""`Support`: whether the training videos bear out what a word adds to one caption."""
+"""`Support`: whether the training videos confirm what a word adds to one caption."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -16,12 +16,13 @@ class Support:
     """The evidence that decides which words a headline or a piece of advice may name.
 
     Attributes:
-        leads: For each term that enough videos use, their mean human score less the others'.
-        solid: The terms that are stable, on many videos.
+        mean_differences: For each term that enough videos use, their mean human score minus the
+            others'.
+        stable: The terms that are stable, on many videos.
     """
 
-    leads: Mapping[str, float] = field(default_factory=dict)
-    solid: frozenset[str] = frozenset()
+    mean_differences: Mapping[str, float] = field(default_factory=dict)
+    stable: frozenset[str] = frozenset()
 
     @classmethod
     def of(cls, terms: pd.DataFrame) -> "Support":
@@ -29,19 +30,23 @@ class Support:
         if "lead" not in terms:
             return cls()
         measured = terms[terms["lead"].notna()]
-        is_solid = measured["stable"] & (measured["videos"].fillna(0) >= MIN_VIDEOS_FOR_HEADLINE)
-        leads = dict(zip(measured["term"].tolist(), measured["lead"].tolist(), strict=True))
-        return cls(leads, frozenset(measured["term"][is_solid].tolist()))
+        is_stable = measured["stable"] & (measured["videos"].fillna(0) >= MIN_VIDEOS_FOR_HEADLINE)
+        mean_differences = dict(
+            zip(measured["term"].tolist(), measured["lead"].tolist(), strict=True)
+        )
+        return cls(mean_differences, frozenset(measured["term"][is_stable].tolist()))
 
     def well_supported(self, words: Sequence[Word]) -> frozenset[str]:
-        """Returns the solid terms among these words that count here as their videos fared."""
+        """Returns the well-supported terms whose sign here matches their mean difference."""
         totals: dict[str, float] = {}
         for word in words:
-            if word.term in self.solid:
+            if word.term in self.stable:
                 totals[word.term] = totals.get(word.term, 0) + word.contribution
-        return frozenset(term for term, total in totals.items() if total * self.leads[term] > 0)
+        return frozenset(
+            term for term, total in totals.items() if total * self.mean_differences[term] > 0
+        )
 
     def opposes(self, terms: Collection[str], words: Sequence[Word], sign: float) -> bool:
-        """Returns whether any of `terms` has the other sign: among these words, or in its lead."""
+        """Returns whether any of `terms` has the other sign, here or in its mean difference."""
         here = any(word.contribution * sign < 0 for word in words if word.term in terms)
-        return here or any(self.leads.get(term, 0) * sign < 0 for term in terms)
+        return here or any(self.mean_differences.get(term, 0) * sign < 0 for term in terms)

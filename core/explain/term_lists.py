@@ -9,7 +9,7 @@ from core.limits import MIN_VIDEOS
 from core.models.words.word_model import OF_THINGS
 from core.text.english import lemmas_of
 from core.text.tokens import split_list, split_words
-from core.text.withheld import classes_people
+from core.text.withheld import categorises_people
 from core.text.wordlists import FUNCTION_WORDS
 
 COLUMNS = ["term", "weight", "videos", "low", "high", "stable", "inferred"]
@@ -18,10 +18,10 @@ FORMS_A_WORD = 4
 # A column of the terms of a model that was fitted on the user's own data with words withheld.
 
 
-def with_leads(table: pd.DataFrame) -> pd.DataFrame:
-    """Returns a stored table of terms.
+def with_mean_differences(table: pd.DataFrame) -> pd.DataFrame:
+    """Returns a stored table of terms with its mean differences.
 
-    One from before method 4 gets its leads from the means it holds.
+    A table from before method 4 gets them from the means that it holds.
     """
     if "lead" in table:
         return table
@@ -50,10 +50,11 @@ def as_means(terms: pd.DataFrame) -> pd.DataFrame:
 def headline_terms(terms: pd.DataFrame) -> pd.DataFrame:
     """Returns the terms that rest on training videos and name something.
 
-    One that can class people is not, unless its weight comes from things in the user's own data.
+    One that can categorise people is left out, unless its weight comes from things in the user's
+    own data.
     """
     shown = terms[terms["listed"] & ~terms["inferred"] & ~terms["term"].isin(FUNCTION_WORDS)]
-    return shown[~shown["term"].map(classes_people).astype(bool) | shown.get(OF_THINGS, False)]
+    return shown[~shown["term"].map(categorises_people).astype(bool) | shown.get(OF_THINGS, False)]
 
 
 def one_form_each(terms: pd.DataFrame) -> pd.DataFrame:
@@ -70,7 +71,7 @@ def search_terms(terms: pd.DataFrame, query: str) -> pd.DataFrame:
 
 
 def terms_asked_for(known: Container[str], query: str) -> list[str]:
-    """Returns the `known` terms that a query names. A comma parts terms, as it does in a search.
+    """Returns the `known` terms that a query names. Commas separate terms, as they do in a search.
 
     A phrase is looked up without its function words, and failing that word by word.
     """
@@ -85,19 +86,19 @@ def terms_asked_for(known: Container[str], query: str) -> list[str]:
 def common_phrases(terms: pd.DataFrame, word: str, most: int) -> list[str]:
     """Returns the phrases with `word` that most videos use.
 
-    One that classes people needs such a word.
+    One that categorises people needs such a word.
     """
     names = terms["term"]
     phrases = terms[names.str.startswith(f"{word} ") | names.str.endswith(f" {word}")]
-    if not classes_people(word):
-        phrases = phrases[~phrases["term"].map(classes_people).astype(bool)]
+    if not categorises_people(word):
+        phrases = phrases[~phrases["term"].map(categorises_people).astype(bool)]
     return phrases.nlargest(most, "videos")["term"].tolist()
 
 
 def leading_terms(terms: pd.DataFrame, sign: int, most: int) -> pd.DataFrame:
     """Returns observed terms of this sign that are both strong and common.
 
-    A large weight on a handful of videos does not lead, and a word appears in one form only.
+    A large weight on a handful of videos does not qualify, and a word appears in one form only.
     """
     of_sign = one_form_each(terms[sign * terms["weight"] > 0])
     importance = of_sign["weight"].abs() * of_sign["videos"].astype(float) ** 0.5

@@ -31,7 +31,7 @@ NOT_ENGLISH = (
 )
 STATUSES: tuple[Status, ...] = get_args(Status)
 OBSERVED, INFERRED, IGNORED, UNKNOWN, NEGATED, WITHHELD, NAME, REST = range(len(STATUSES))
-# A model may have no count for these, and they are commoner than any word that it counts.
+# A model may have no count for these, and they are more common than any word that it counts.
 _OF_FUNCTION_WORDS = dict.fromkeys(FUNCTION_WORDS, 10**9)
 
 
@@ -96,7 +96,7 @@ class Vocabulary:
         """Marks the videos whose words are mostly unknown, or the grammar of another language."""
         grammar = np.array([word in FOREIGN_GRAMMAR for word in scanned.words], bool)[scanned.term]
         has_grammar = np.bincount(video, grammar, videos) > 0
-        # Beside another language's grammar, a capital marks no name, and a near miss is no slip.
+        # Among another language's function words, a capital is not a name, nor a near miss a typo.
         strange = (statuses == UNKNOWN) | ((statuses == NAME) & has_grammar[video])
         words = np.bincount(video, minlength=videos)
 
@@ -108,14 +108,14 @@ class Vocabulary:
 
         in_doubt = strange & (is_mostly(strange) & ~has_grammar)[video]
         terms = np.unique(scanned.term[in_doubt]).tolist()
-        slips = [term for term in terms if self._correction(scanned.words[term])]
-        return is_mostly(strange & ~(in_doubt & np.isin(scanned.term, slips)) if slips else strange)
+        typos = [term for term in terms if self._correction(scanned.words[term])]
+        return is_mostly(strange & ~(in_doubt & np.isin(scanned.term, typos)) if typos else strange)
 
     def _correction(self, word: str) -> str | None:
         return correction(word, ChainMap(self.videos, _OF_FUNCTION_WORDS))
 
     def spellings(self, words: Sequence[Word]) -> dict[str, str]:
-        """Maps each unknown word that may be a slip, as typed, to the known word that was meant."""
+        """Maps each unknown word that may be a typo, as typed, to the known word that was meant."""
         offers = {
             word.text: self._correction(word.term)
             for place, word in enumerate(words)

@@ -1,4 +1,7 @@
-"""What the card of one word in a caption says, on the Score page and in a report."""
+"""Writes the text of a word's card: its contribution to one caption, and its evidence.
+
+The Score page and reports show it.
+"""
 
 from dataclasses import dataclass
 
@@ -26,7 +29,7 @@ NO_EVIDENCE = "A black box has no evidence for a word. Choose a word model to se
 
 @dataclass(frozen=True)
 class WordCard:
-    """The two statements on a word: what it adds here, and how its training videos fared.
+    """What a word adds to this caption, and how its training videos scored.
 
     Attributes:
         text: The word as it was typed.

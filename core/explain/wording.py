@@ -1,4 +1,4 @@
-"""Puts figures into the sentences that pages, reports and the command line share."""
+"""The sentences that describe scores and accuracy on pages, in reports and in the terminal."""
 
 from collections.abc import Sequence
 
@@ -31,8 +31,8 @@ PEOPLE_CAVEAT = (
     "show that casting changes recall: such videos also differ in framing, setting and action."
 )
 WITHHELD = (
-    "Listed words that can class people, as by race, religion or looks, count only where they "
-    "describe a food, an animal, a plant or an object."
+    "Listed words that can categorise people, as by race, religion or looks, count only where "
+    "they describe a food, an animal, a plant or an object."
 )
 NAMES = "A name counts for nothing. Describe what is seen instead."
 REPEATED = "A repeated word is read in each place, so its uses may point opposite ways."
@@ -59,7 +59,7 @@ OUR_FIGURES = (
     "training videos, in Spearman correlation unless a row says otherwise."
 )
 VERDICT_RULE = (
-    "A lead is shown by a paired interval above zero, and else ruled out by one below "
+    "A gain is shown by a paired interval above zero, and otherwise ruled out by one below "
     f"{NEGLIGIBLE}. Weak means within ±{WEAK_BELOW}."
 )
 
@@ -103,7 +103,7 @@ def score_sentence(score: float, model: ModelFacts) -> str:
 
 
 def standing_sentence(explanation: VideoExplanation) -> str:
-    """Says where a score stands, without a second percentage beside it."""
+    """Says how a score ranks, without a second percentage beside it."""
     model = explanation.model
     if model.fidelity or not model.format.is_percent or explanation.score is None:
         return rank_sentence(explanation)
@@ -112,7 +112,7 @@ def standing_sentence(explanation: VideoExplanation) -> str:
 
 
 def trust_sentence(pairs_right: float, panel: float | None, model: ModelFacts) -> str:
-    """Says how often a model orders two held-out videos rightly, and how many viewers match it."""
+    """Says how often a model orders two held-out videos right, and how many viewers match it."""
     better = "was remembered better" if model.target in TARGET_LABELS else "scored higher"
     viewers = round(panel or 0)
     as_good = f", which is as good as asking {counted(viewers, 'viewer')}" if viewers else ""
@@ -173,7 +173,7 @@ def wording_sentence(gap: float, model: ModelFacts) -> str:
 def main_caveat(explanation: VideoExplanation) -> str:
     """Returns the one thing to say beside a score.
 
-    Slips come first, since they cause most other doubts.
+    Typos come first, since they cause most other warnings.
     """
     warnings = explanation.flags
     spelling = spelling_sentence(explanation)
@@ -183,7 +183,7 @@ def main_caveat(explanation: VideoExplanation) -> str:
 
 
 def spelling_sentence(explanation: VideoExplanation) -> str:
-    """Offers known words for the unknown ones that may be slips."""
+    """Offers known words for the unknown ones that may be typos."""
     offers = [f"“{known}” for “{typed}”" for typed, known in explanation.spellings.items()]
     return f"Did you mean {', '.join(offers[:6])}?" if offers else ""
 

@@ -8,7 +8,7 @@ import numpy as np
 from core.text import scene_classifier
 from core.text.scan import Scan
 
-# A model is one of scenes if the classifier doubts at most this share of its training captions.
+# The captions count as scene descriptions if the classifier rejects at most this share.
 MAX_DOUBTED = 0.05
 # Training captions with a limit below this are single words or names themselves.
 SENTENCE_WORDS = 6
@@ -28,7 +28,7 @@ class Bounds:
 
     @classmethod
     def of(cls, scanned: Scan, captions: int) -> "Bounds":
-        """Measures so many scanned training captions."""
+        """Measures this many scanned training captions."""
         lengths = np.bincount(scanned.caption, minlength=captions)
         most_words = 1.5 * float(np.quantile(lengths, 0.99))
         doubted = np.mean(scene_classifier.margins(scanned, captions) < 0)

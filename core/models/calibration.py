@@ -23,7 +23,7 @@ MIN_SCALE = 0.1
 PAIRS = 4000
 # The difference of two logistic noises is close to one that is this many times as wide.
 NOISE_RATIO = 1.46
-# Tails are measured from the mean, which hides this much of a logistic's lopsidedness.
+# Tails are measured from the mean, which hides this much of a logistic's skew.
 SKEW_RATIO, MAX_SKEW = 2.7, 0.3
 INTEGRATION_GRID = np.linspace(-15, 25, 801)
 
@@ -89,13 +89,10 @@ def calibrate(
 ) -> Calibration:
     """Fits a linear calibration, and split-conformal 80% intervals on normalised residuals.
 
-    Args:
-        raw: Held-out predictions, of shape (videos,).
-        human: Their human scores.
-        typical: Marks the videos that really have this many captions. If they are enough, only they
-            are used.
-        limits: The target's range.
-        average: If given, `raw` holds deviations from it, and it is the intercept.
+    `raw` has held-out predictions of shape (videos,), `human` their human scores, and `limits` the
+    target's range. `typical` marks the videos that really have this many captions; if there are
+    enough, only they are used. If `average` is given, `raw` holds deviations from it, and it is the
+    intercept.
     """
     if typical.sum() >= ENOUGH_VIDEOS:
         raw, human = raw[typical], human[typical]
@@ -142,11 +139,11 @@ def _decisiveness(predicted: Floats, human: Floats) -> float:
     """Returns the slope of a logistic (Bradley-Terry) model of which of two videos wins."""
     from scipy.optimize import minimize_scalar
 
-    leads, won = pair_outcomes(predicted, human)
-    if not leads.any():
+    gaps, won = pair_outcomes(predicted, human)
+    if not gaps.any():
         return 0.0
-    unit = float(leads.std())
-    margins = np.where(won, leads, -leads) / unit
+    unit = float(gaps.std())
+    margins = np.where(won, gaps, -gaps) / unit
 
     def log_loss(slope: float) -> float:
         # This is logaddexp(0, -logits), which NumPy does not vectorise.

@@ -1,4 +1,4 @@
-"""Ridge on the user's columns, alone or together with the words of `lexicon`."""
+"""Ridge regression on the user's covariate columns, alone or with the words of `lexicon`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from core.models.words.lexicon import Lexicon
 from core.models.words.regressor import LexiconRegressor
 from core.models.words.term_weighting import TermPath
 
-# Beside words, the columns get this light penalty, and only that of the words is tuned.
+# In a model with words, the columns get this light penalty, and only that of the words is tuned.
 PENALTY = 1.0
 
 

@@ -27,7 +27,7 @@ class KernelModel:
     """A fitted RBF kernel ridge regression, with a column of coefficients for each penalty.
 
     Attributes:
-        coefficients: (support, models)
+        coefficients: Of shape (support, models).
     """
 
     scaler: BlockScaler
@@ -66,11 +66,9 @@ def fit_kernel(
 ) -> KernelModel:
     """Fits RBF kernel ridge regression, exactly or with Nyström landmarks.
 
-    Args:
-        blocks: For each encoder, vectors of shape (videos, dimensions).
-        shares: Each block's share of the total variance.
-        scores: Shape (videos,).
-        penalties: Shape (models,). Each gives one column of the result.
+    `blocks` has, for each encoder, vectors of shape (videos, dimensions), and `shares` has each
+    block's share of the total variance. `scores` has shape (videos,). Each of `penalties` gives one
+    column of the result.
     """
     scaler, points = _scaled(blocks, shares, VARIANCE)
     means = np.full(len(penalties), scores.mean())
@@ -97,12 +95,9 @@ def fit_mean_kernel(
 
     This is ridge regression on kernel mean embeddings, with Nyström landmarks.
 
-    Args:
-        blocks: For each encoder, vectors of shape (captions, dimensions).
-        shares: Each block's share of the total variance.
-        pool: Shape (videos, captions). Each row takes the mean of one video's captions.
-        scores: Shape (videos,).
-        penalty: The ridge penalty.
+    `blocks` has, for each encoder, vectors of shape (captions, dimensions), and `shares` has each
+    block's share of the total variance. `pool` is (videos, captions), and each of its rows takes
+    the mean of one video's captions. `scores` has shape (videos,).
     """
     scaler, points = _scaled(blocks, shares, MEAN_KERNEL_VARIANCE)
     support = _landmarks(points)

@@ -19,7 +19,7 @@ class KernelPath:
     """Kernel models with a column for each penalty.
 
     Attributes:
-        of_captions: It scores a lone caption. None if every training video has just one.
+        of_captions: It scores a single caption. None if every training video has just one.
     """
 
     of_videos: KernelModel

@@ -19,7 +19,7 @@ class TopicModel:
     """A fitted LDA model. `prior` is the Dirichlet prior of a text's topic proportions.
 
     Attributes:
-        emissions: (words, topics): exp E[log beta], which is all that inference needs.
+        emissions: exp E[log beta], of shape (words, topics), which is all that inference needs.
     """
 
     words: list[str]
@@ -46,7 +46,7 @@ class TopicModel:
         return np.concatenate([self._infer(counts[start : start + CHUNK]) for start in starts])
 
     def _infer(self, counts: Sparse) -> Floats:
-        """Runs variational inference from an even start, where gensim's own starts at random."""
+        """Runs variational inference from a uniform start, where gensim's own starts at random."""
         start = np.ones((counts.shape[0], self.emissions.shape[1]), np.float32)
         gamma = e_step(counts, start, self.emissions, self.prior, ITERATIONS)
         return np.asarray(gamma / gamma.sum(axis=1, keepdims=True))
@@ -63,26 +63,21 @@ def e_step(
 ) -> Floats:
     """Runs LDA's variational E-step, and returns gamma, of shape (texts, topics).
 
-    Args:
-        counts: Word counts, of shape (texts, words).
-        start: The first value of gamma.
-        exp_log_beta: exp E[log beta], of shape (words, topics).
-        prior: The Dirichlet prior of a text's topic proportions.
-        iterations: The most updates of a text.
-        tolerance: A text is no longer updated once its gamma changes by less than this, on average.
-        epsilon: As in `normalised_counts`.
+    `counts`, `exp_log_beta` and `epsilon` are as in `normalised_counts`. `start` is the initial
+    gamma, and `prior` the Dirichlet prior of a text's topic proportions. A text is updated at most
+    `iterations` times, and only until its gamma changes by less than `tolerance` on average.
     """
-    gamma, unsettled = start.copy(), np.arange(len(start))
+    gamma, unconverged = start.copy(), np.arange(len(start))
     for _ in range(iterations):
-        earlier = gamma[unsettled]
+        earlier = gamma[unconverged]
         exp_log_theta = exp_expected_log(earlier)
         shares = normalised_counts(counts, exp_log_theta, exp_log_beta, epsilon)
-        gamma[unsettled] = updated = prior + exp_log_theta * (shares @ exp_log_beta)
+        gamma[unconverged] = updated = prior + exp_log_theta * (shares @ exp_log_beta)
         is_moving = np.abs(updated - earlier).mean(axis=1) >= tolerance
         if not is_moving.any():
             break
         if not is_moving.all():
-            counts, unsettled = counts[is_moving], unsettled[is_moving]
+            counts, unconverged = counts[is_moving], unconverged[is_moving]
     return gamma
 
 
@@ -98,11 +93,9 @@ def normalised_counts(
 
     The variational updates of LDA are products with the result, so that phi is never stored.
 
-    Args:
-        counts: Shape (texts, words).
-        exp_log_theta: exp E[log theta], of shape (texts, topics).
-        exp_log_beta: exp E[log beta], of shape (words, topics).
-        epsilon: Is added to each normaliser, so that none is zero.
+    `counts` has shape (texts, words). `exp_log_theta` is exp E[log theta], of shape (texts,
+    topics), and `exp_log_beta` is exp E[log beta], of shape (words, topics). `epsilon` is added to
+    each normaliser, so that none is zero.
     """
     of_texts = np.repeat(exp_log_theta, np.diff(counts.indptr), axis=0)
     normalisers = np.einsum("ij,ij->i", of_texts, exp_log_beta.take(counts.indices, axis=0))

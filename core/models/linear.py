@@ -1,4 +1,4 @@
-"""Two estimators for the catalogue: LinearSVR with ridge's `alpha`, and a scaler of blocks."""
+"""Two estimators: LinearSVR with ridge's `alpha`, and a wrapper that scales feature blocks."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

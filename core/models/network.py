@@ -1,4 +1,7 @@
-"""The paper's network as an estimator. Importing this loads no torch."""
+"""The paper's one-hidden-layer network as a scikit-learn estimator.
+
+Importing this loads no torch.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

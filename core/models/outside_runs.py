@@ -1,4 +1,4 @@
-"""Lines up a user's own estimator or Series with a data set's videos, for `Dataset.add_run`."""
+"""Aligns a user's own estimator or Series with a data set's videos, for `Dataset.add_run`."""
 
 from typing import Any
 

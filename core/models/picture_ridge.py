@@ -1,4 +1,4 @@
-"""A fitted linear model of a picture's vector, as a cache or the starter stores it."""
+"""`PictureRidge`: a fitted ridge regression from an image embedding to a memorability score."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace

@@ -1,4 +1,4 @@
-"""Collects, from a cross-validation, what a `TextModel` needs beside its weights."""
+"""Collects the calibrations and accuracy that a `TextModel` needs, from a cross-validation."""
 
 from functools import partial
 

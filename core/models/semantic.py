@@ -28,7 +28,7 @@ class SemanticModel(TextModel):
         videos: dict[str, int],
         scoring: Scoring,
     ) -> None:
-        """`caption_kernel`, if it is given, scores a lone caption."""
+        """`caption_kernel`, if it is given, scores a single caption."""
         super().__init__(scoring, videos)
         self.kernel, self.caption_kernel = kernel, caption_kernel or kernel
         self.encoders = encoders

@@ -27,7 +27,7 @@ CaptionLists = Sequence[str | Sequence[str]]
 
 @dataclass(frozen=True)
 class Scoring:
-    """What a model needs, beside its weights, to score new text.
+    """What a model needs, besides its weights, to score new text.
 
     Attributes:
         calibrations: For the full model and each fold's, one for each number of captions.
@@ -59,7 +59,7 @@ class Attribution:
 
 
 def human_quantiles(scores: Floats) -> list[float]:
-    """Returns the 100 quantiles from 0.5% to 99.5%, in which a score's place is its percentile."""
+    """Returns the 100 quantiles from 0.5% to 99.5%, in which a score's rank is its percentile."""
     return list(np.nanquantile(scores, np.linspace(0.005, 0.995, 100), method="nearest").tolist())
 
 
@@ -85,7 +85,7 @@ class TextModel(ABC):
 
     @abstractmethod
     def attribute(self, videos: list[list[str]], scanned: Scan, levels: Ints) -> Attribution:
-        """Shares each video's score among its words. `levels` index `calibrations`."""
+        """Splits each video's score among its words. `levels` index `calibrations`."""
 
     def predict(self, videos: CaptionLists) -> Floats:
         """Returns one score a video. A text with no known word gets the baseline.
@@ -107,5 +107,5 @@ class TextModel(ABC):
             yield batch, scan(captions, self.syntax), self.levels(batch)
 
     def levels(self, videos: list[list[str]]) -> Ints:
-        """Returns each video's place in `calibrations`."""
+        """Returns each video's index in `calibrations`."""
         return np.minimum(list(map(len, videos)), len(self.calibrations)) - 1

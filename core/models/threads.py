@@ -11,7 +11,7 @@ from threadpoolctl import ThreadpoolController
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-# Each thread holds a fit in memory, and more would mostly wait for the interpreter.
+# Each thread holds a fit in memory, and more would mostly wait for the GIL.
 MAX_THREADS = 2
 
 

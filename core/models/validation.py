@@ -26,7 +26,8 @@ from core.progress import Progress, part_of, silent
 
 # Up to this many videos, each fold is tuned on all the others. Past it, two are plenty.
 ALL_INNER_FOLDS_UP_TO = 3000
-# A fit of an `inner_estimator` takes about this share of a real one. It only paces the progress.
+# A fit of an `inner_estimator` takes about this share of a real one. It only paces the progress
+# bar.
 STAND_IN_WORK = 0.1
 
 
@@ -81,7 +82,7 @@ class CrossValidation:
 class FoldModel:
     """One outer fold's model, or the full one, with what the inner folds chose for it.
 
-    `column` is the place of the chosen `setting` in the predictions of `penalty_path`.
+    `column` is the index of the chosen `setting` in the predictions of `penalty_path`.
     """
 
     penalty_path: Any
@@ -148,20 +149,18 @@ def cross_validate(
 ) -> CrossValidationResult:
     """Runs nested cross-validation, and then fits the full model.
 
-    A model fitted without folds i and j tunes fold i on fold j, and fold j on fold i. The setting
-    with the best mean Spearman correlation wins, and the same inner predictions calibrate it.
+    A model fitted without folds i and j tunes fold i on fold j, and fold j on fold i. Of the
+    hyperparameter `settings`, the one with the best mean Spearman correlation wins, and the same
+    inner predictions calibrate it.
 
-    Args:
-        estimator: A scikit-learn regressor. It may declare `fits_in_threads`, `reports_progress`,
-            `predicts_differences` if it predicts deviations from the training mean, or a cheaper
-            `inner_estimator` that predicts the same and stands in for it in the inner folds.
-        X: An array, or `Videos`, with a row for each video of `cv`.
-        cv: The scores and folds.
-        settings: The hyperparameters to choose from.
-        levels: The numbers of captions that each get a calibration. With none there must be one
-            setting, and predictions stay uncalibrated.
-        fold_models: Whether to keep a model for each fold, beside the full one.
-        progress: Is told of each finished fit.
+    `estimator` is a scikit-learn regressor. It may declare `fits_in_threads`, `reports_progress`,
+    `predicts_differences` if it predicts deviations from the training mean, or a cheaper
+    `inner_estimator` that predicts the same and replaces it in the inner folds.
+
+    `X` is an array or `Videos`, with a row for each video of `cv`. `levels` are the numbers of
+    captions that each get a calibration. With none there must be one setting, and predictions stay
+    uncalibrated. `fold_models` keeps a model for each fold as well as the full one. `progress` is
+    called after each fit.
     """
     folds = np.unique(cv.folds[cv.trainable & (cv.folds >= 0)]).tolist()
     if cv.trainable.sum() < MIN_SCORED_VIDEOS or len(folds) < 3:

@@ -31,7 +31,7 @@ class CaptionSet:
     ) -> None:
         """`in_train` marks the videos of the train split. By default all are.
 
-        Word models set names aside unless the captions are the user's own.
+        Word models ignore names unless the captions are the user's own.
         """
         self.is_users_own = is_users_own
         self.in_train = np.ones(len(captions), bool) if in_train is None else in_train
@@ -63,7 +63,7 @@ class Videos:
     """Some `rows` of a caption set. Indexing selects among them, as with an array.
 
     Attributes:
-        first: If given, only each video's first so many captions are read.
+        first: If given, only each video's `first` captions are read.
         vectors: For each encoder, a row for every caption of the set.
         shares: Each encoder's share of the variance.
         columns: The user's columns, with a row for every video of the set.

@@ -24,7 +24,10 @@ class Checkpoint:
 
     @property
     def key(self) -> str:
-        """Local weights are known by their content, wherever they lie."""
+        """Identifies the weights.
+
+        Local ones are identified by their content, and not by their path.
+        """
         return digest("" if self.is_local else self.name, self.revision, self.precision)
 
     @property

@@ -1,6 +1,6 @@
-"""Sharing the processor's cores with other programs.
+"""Runs torch inference in a thread pool, so that it stays fast on a busy CPU.
 
-Torch splits each step evenly among its threads, so beside a busy process every step waits for the
+Torch splits each step evenly among its threads, so next to a busy process every step waits for the
 thread that lost its core. Threads that take whole batches never wait for each other.
 """
 
@@ -15,7 +15,7 @@ from core.neural.pretrained import DEVICE_LOCK, device
 
 Batch = TypeVar("Batch")
 Result = TypeVar("Result")
-# Each holds a batch in memory, and more would queue for the interpreter.
+# Each holds a batch in memory, and more would queue for the GIL.
 MAX_WORKERS = 8
 
 

@@ -22,7 +22,7 @@ class Known(NamedTuple):
     Attributes:
         gigabytes: The size of its download.
         captions_a_second: Its speed on two cores.
-        weight: Beside other encoders, its share of the variance is in proportion to this.
+        weight: Combined with other encoders, its share of the variance is in proportion to this.
     """
 
     name: str
@@ -69,12 +69,12 @@ class Encoder:
 
     @property
     def key(self) -> str:
-        """Stands for all that shapes its vectors."""
+        """A digest of everything that affects its vectors."""
         key = digest(self.checkpoint.key, self.prompted)
         return digest(key, "lower case") if self.lower_case else key
 
     def encode(self, texts: Sequence[str]) -> Floats:
-        """Returns (texts, dimensions). Texts past the model's window are cut to it."""
+        """Returns (texts, dimensions). Texts past the model's window are truncated."""
         if self.kind == "word table":
             return mean_word_vectors(self.name, texts)
         require_extra("neural", f"The text model '{self.name}'")

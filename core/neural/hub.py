@@ -1,4 +1,7 @@
-"""A model's files. Loaders read a folder on disk, and only `download` and `pin` ask the hub."""
+"""Finds and downloads a pretrained model's files from the Hugging Face hub.
+
+Loaders read a folder on disk, and only `download` and `pin` contact the hub.
+"""
 
 import json
 import logging
@@ -50,7 +53,7 @@ def downloaded(checkpoint: Checkpoint) -> Path | None:
 
 
 def download(checkpoint: Checkpoint) -> Path:
-    """Fetches what is missing. The weights come last, so a folder that has them is whole."""
+    """Fetches what is missing. The weights come last, so a folder that has them is complete."""
     commit = _commit(checkpoint)
     with _asking_hub(checkpoint.name):
         hub.snapshot_download(checkpoint.name, revision=commit, allow_patterns=SMALL_FILES)
@@ -104,6 +107,7 @@ def _asking_hub(name: str) -> Iterator[None]:
         cause = str(error).strip().partition("\n")[0] or type(error).__name__
         raise UserError(
             f"The model '{name}' could not be loaded from the hub. Check its name and your "
-            "connection and try again, or give the path of a whole copy. Finished files are kept. "
+            "connection and try again, or give the path of a complete copy. Finished files are "
+            "kept. "
             f"Cause: {cause}"
         ) from error

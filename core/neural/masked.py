@@ -1,4 +1,7 @@
-"""Pseudo-log-likelihood: mask each token in turn and read its log probability."""
+"""Caption perplexity under a masked language model, as a pseudo-log-likelihood.
+
+Each token is masked in turn, and its log probability is read.
+"""
 
 import time
 from collections.abc import Sequence
@@ -167,7 +170,7 @@ def _keep_asked_position(_module: Any, _inputs: Any, output: Any) -> None:
 
 
 def _batches(lengths: list[int]) -> list[Ints]:
-    """Groups positions in `lengths` into batches of like length, so that little is padded."""
+    """Groups positions in `lengths` into batches of similar length, so that little is padded."""
     order = np.argsort(lengths, kind="stable")
     numbers = np.cumsum(np.sort(lengths)) // BATCH_TOKENS
     return np.split(order, np.flatnonzero(np.diff(numbers)) + 1) if lengths else []

@@ -28,10 +28,9 @@ def write_graph(
 ) -> bytes:
     """Returns the model. It maps `ids` (windows, pieces) to each piece's `salience` and `values`.
 
-    Args:
-        weights: The parameters of `core.neural.student`'s network, by their names in torch.
-        input_ranges: For each linear layer, the largest size of each of its inputs.
-        config: The BERT's configuration.
+    `weights` are the parameters of `core.neural.student`'s network, by their names in torch.
+    `input_ranges` has, for each linear layer, the largest magnitude of each of its inputs. `config`
+    is the BERT's configuration.
     """
     graph = _Graph(weights, input_ranges, config)
     hidden = graph.embeddings("ids")
@@ -126,8 +125,8 @@ class _Graph:
     def linear(self, inputs: str, *names: str) -> list[str]:
         """Adds linear layers that share their inputs, which are rounded to bytes once.
 
-        A few inputs of a BERT are far larger than the rest, and would take up the whole range.
-        As in SmoothQuant, part of each input's size is moved into its weights.
+        A few inputs of a BERT are far larger than the rest, and would take up the whole range. As
+        in SmoothQuant, part of each input's magnitude is moved into its weights.
         """
         matrices = [self.weights[f"{name}.weight"].T for name in names]
         sizes = self.input_ranges[names[0]] / np.abs(np.hstack(matrices)).max(axis=1).clip(1e-6)
@@ -149,6 +148,6 @@ class _Graph:
 
 
 def _quantised(matrix: Floats, axis: int, largest: int) -> tuple[NDArray[np.int8], Floats]:
-    """Returns whole numbers, and the scales along `axis` that turn them back into the matrix."""
+    """Returns integers, and the scales along `axis` that turn them back into the matrix."""
     scales = (np.abs(matrix).max(axis=axis, keepdims=True) / largest).clip(1e-12)
     return np.round(matrix / scales).astype(np.int8), scales.astype(np.float32)

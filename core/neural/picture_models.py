@@ -43,13 +43,13 @@ def caption(checkpoint: Checkpoint, picture: Image.Image) -> str:
 
 
 def first_sentence(answer: str) -> str:
-    """Returns the answer's first sentence, less any clause that was cut off."""
+    """Returns the answer's first sentence, without any clause that was cut off."""
     sentence, stop, _ = f"{' '.join(answer.split())} ".partition(". ")
     return f"{sentence if stop else sentence.rsplit(',', 1)[0].strip()}."
 
 
 def vectors(checkpoint: Checkpoint, pictures: Sequence[Image.Image]) -> Floats:
-    """Returns each picture's unit vector in an image-text model. Only its picture tower runs."""
+    """Returns each picture's unit vector in an image-text model. Only its image tower runs."""
     with DEVICE_LOCK:
         processor, model = _picture_tower(checkpoint)
 

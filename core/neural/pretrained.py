@@ -18,12 +18,12 @@ from core.neural.checkpoint import Checkpoint, Precision
 # Held for all work with a model, since each browser session is a thread. Two threads on Apple's
 # MPS can abort the process, fast tokenizers fail when shared, and torch has one thread count.
 DEVICE_LOCK = threading.RLock()
-# A half-made or foreign checkpoint fails in any of these ways.
+# An incomplete or incompatible checkpoint fails in any of these ways.
 _FAILURES = (OSError, ValueError, TypeError, RuntimeError, SafetensorError, UnpicklingError)
 
 
 def device() -> torch.device:
-    """Returns the accelerator if there is one, else the processor."""
+    """Returns the accelerator if there is one, else the CPU."""
     return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
 
 
@@ -39,7 +39,7 @@ def bulk_precision() -> Precision:
 def load(loader: Callable[..., Any], checkpoint: Checkpoint, **options: Any) -> Any:
     """Calls `loader` on the model's folder. The hub is asked only if that lacks something.
 
-    A failure becomes a message, and no other model stands in.
+    A failure becomes a message, and no other model is substituted.
     """
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
@@ -59,7 +59,7 @@ def load(loader: Callable[..., Any], checkpoint: Checkpoint, **options: Any) -> 
             cause += " If it is a git clone, its weights may be pointers: run `git lfs pull`."
         raise UserError(
             f"The model '{checkpoint.name}' could not be loaded. Check its name, or give the path "
-            f"of a whole copy. Cause: {cause}"
+            f"of a complete copy. Cause: {cause}"
         ) from error
 
 

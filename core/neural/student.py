@@ -1,4 +1,4 @@
-"""Fine-tunes a small BERT to follow the teachers of `contextual`, in two stages.
+"""Fine-tunes a small BERT on the teachers of `contextual` (distillation), in two stages.
 
 Each word piece gets a salience and some values. A window's prediction is the mean of its values,
 weighted by the softmax of its saliences. The first stage sees no score, and all folds share it: it
@@ -31,7 +31,7 @@ BATCH_PIECES = 1024
 LEARNING_RATE, HEAD_LEARNING_RATE = 3e-4, 1.2e-3
 # One value follows the teacher of single captions, and one that of whole videos.
 VALUES = 2
-# Beside the error in the teachers' vectors, which has the weight 1.
+# Relative to the error in the teachers' vectors, which has the weight 1.
 SCORE_WEIGHT = 3.0
 # Pulls a word's values towards those of the word alone. Without it, every word of a caption gets
 # much the same value, and the sum explains nothing. The second value is never seen for one caption
@@ -39,7 +39,7 @@ SCORE_WEIGHT = 3.0
 CONTEXT_PENALTIES = np.array([0.3, 0.05])
 RANGE_BATCHES = 16
 
-# Some windows, and the places of their pieces as (windows, pieces).
+# Some windows, and the positions of their pieces as (windows, pieces).
 Batch = tuple[Ints, Ints]
 
 
@@ -90,8 +90,8 @@ class SharedStudent:
         """Learns `vectors`, of shape (captions, dimensions), on the marked `captions`."""
         bert = load_model(transformers.AutoModel, replace(checkpoint, precision="float32"))
         if bert.config.model_type != "bert" or bert.config.hidden_act != "gelu":
-            raise UnfittableError(f"'{checkpoint.name}' is no BERT, which contextual needs.")
-        # On a processor this attention trains twice as fast as the default one.
+            raise UnfittableError(f"'{checkpoint.name}' is not a BERT, which contextual needs.")
+        # On a CPU this attention trains twice as fast as the default one.
         bert.set_attn_implementation("eager")
         self.windows, self.precision = windows, getattr(torch, checkpoint.precision)
         with DEVICE_LOCK, torch.random.fork_rng():
@@ -200,7 +200,7 @@ class SharedStudent:
         return states
 
     def _input_ranges(self, student: _Student, captions: Mask) -> dict[str, Floats]:
-        """Measures, on a few batches, the largest size of each input of each linear layer."""
+        """Measures, on a few batches, the largest magnitude of each input of each linear layer."""
         ranges: dict[str, Floats] = {}
         layers = student.named_modules()
         names: dict[nn.Module, str] = {

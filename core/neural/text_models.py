@@ -59,7 +59,8 @@ def _load(checkpoint: Checkpoint, prompted: bool) -> _Stages:
     if not checkpoint.is_local and hub.may_lack(checkpoint, "modules.json"):
         hub.download(checkpoint)
     model = load(SentenceTransformer, checkpoint, device=str(device()))
-    # sentence-transformers does not say which weights it made up, so they are read once more.
+    # sentence-transformers does not say which weights it initialised at random, so they are read
+    # once more.
     load_model(type(model.transformers_model), checkpoint)
     model.to(getattr(torch, checkpoint.precision)).eval()
     declared = next((name for name in PROMPTS if model.prompts.get(name)), None)

@@ -1,1 +1,1 @@
-"""The check of the MeMAD paper's claims against the runs in a cache."""
+"""Replicates the claims of the MeMAD paper (MediaEval 2021) from the runs in a cache."""

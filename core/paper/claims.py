@@ -1,11 +1,11 @@
-"""Each claim of the paper, and the runs that test it on each data set. No verdict stands here."""
+"""Lists each claim of the paper, and the runs that test it on each data set."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from core.evaluation.findings import WITH_DEV, Claim
 from core.evaluation.verdicts import Rule
-from core.paper.measures import Leads, Level, Measure, TopWord
+from core.paper.measures import Level, Measure, RunDifferences, TopWord
 from core.paper.needs import Need, Study
 from core.store.recipe import FitOn
 
@@ -24,12 +24,12 @@ AVERAGED = (
 )
 NO_TEXT = "The authors' own predictions from video, without text, stand in for runs 2 and 3."
 
-BEST = Claim("best", "Fusing text and video is best", Rule.GAIN, "its least sure lead")
+BEST = Claim("best", "Fusing text and video is best", Rule.GAIN, "its least sure gain")
 REACHES = Claim("reaches", "The best run reaches the paper's figure", Rule.REACHES, "its Spearman")
-EARLY = Claim("early", "Early fusion beats a weighted average", Rule.GAIN, "its lead")
+EARLY = Claim("early", "Early fusion beats a weighted average", Rule.GAIN, "its gain")
 AUDIO = Claim("audio", "Audio adds nothing", Rule.NO_GAIN, "gain from audio")
 TFIDF = Claim(
-    "tfidf", "TF-IDF with LinearSVR beats bag of words and LDA", Rule.GAIN, "its least sure lead"
+    "tfidf", "TF-IDF with LinearSVR beats bag of words and LDA", Rule.GAIN, "its least sure gain"
 )
 BEHIND = Claim("behind", "The explainable model falls behind", Rule.GAIN, "how far behind")
 OURS_BEHIND = Claim(
@@ -39,7 +39,7 @@ OURS_BEHIND = Claim(
     "how far behind",
     is_papers=False,
 )
-WOMAN = Claim("woman", "“Woman” is the top word", Rule.GAIN, "relative lead over the next word")
+WOMAN = Claim("woman", "“Woman” is the top word", Rule.GAIN, "relative margin over the next word")
 PERPLEXITY = Claim("perplexity", "Perplexity is weak", Rule.WEAK, "its Spearman")
 LONG = Claim("long", "Long-term is harder than short-term", Rule.GAIN, "the gap")
 EASIER = Claim("easier", "Memento10k is easier than TRECVid", Rule.GAIN, "the gap")
@@ -82,8 +82,8 @@ def checks() -> list[ClaimCheck]:
     return sorted(found, key=lambda check: CLAIMS.index(check.claim))
 
 
-def _leads(first: Need, *rivals: Need, stand_in: str = "") -> Leads:
-    return Leads([(first, rival) for rival in rivals], stand_in)
+def _differences(first: Need, *rivals: Need, stand_in: str = "") -> RunDifferences:
+    return RunDifferences([(first, rival) for rival in rivals], stand_in)
 
 
 def _network(study: Study, base: str, *features: str) -> Need:
@@ -108,23 +108,29 @@ def _on(study: Study) -> Iterator[ClaimCheck]:
 
     yield check(
         BEST,
-        _leads(fusion, explainable, text, video),
-        _leads(averaged, explainable, text, i3d, stand_in=AVERAGED),
+        _differences(fusion, explainable, text, video),
+        _differences(averaged, explainable, text, i3d, stand_in=AVERAGED),
     )
     if is_memento:
         yield ClaimCheck(REACHES, study, (Level(fusion), Level(averaged, AVERAGED)), PAPER_BEST)
     late_fusion = Need(study, "blend", name="late-fusion", members=(text, video))
-    yield check(EARLY, _leads(fusion, late_fusion))
+    yield check(EARLY, _differences(fusion, late_fusion))
     yield check(
         AUDIO,
-        _leads(_network(study, "fusion-tva", "visual", "audio"), fusion),
-        _leads(Need(study, "authors-i3d-audio"), i3d, stand_in=NO_TEXT),
+        _differences(_network(study, "fusion-tva", "visual", "audio"), fusion),
+        _differences(Need(study, "authors-i3d-audio"), i3d, stand_in=NO_TEXT),
     )
     simpler = [Need(study, base) for base in ("bow-svr", "bow-ridge", "lda-svr", "lda-ridge")]
-    yield check(TFIDF, _leads(explainable, *simpler))
-    yield check(BEHIND, _leads(fusion, explainable), _leads(text, explainable, stand_in=TEXT_ALONE))
+    yield check(TFIDF, _differences(explainable, *simpler))
+    yield check(
+        BEHIND,
+        _differences(fusion, explainable),
+        _differences(text, explainable, stand_in=TEXT_ALONE),
+    )
     ours = Need(study, "contextual", is_neural=True)
-    yield check(OURS_BEHIND, _leads(fusion, ours), _leads(text, ours, stand_in=TEXT_ALONE))
+    yield check(
+        OURS_BEHIND, _differences(fusion, ours), _differences(text, ours, stand_in=TEXT_ALONE)
+    )
     yield from _top_word(explainable)
     options = (("perplexity_model", "roberta-base"), ("max_videos", PERPLEXITY_VIDEOS[study]))
     perplexity = Need(study, "perplexity", is_neural=True, options=options)
@@ -133,7 +139,7 @@ def _on(study: Study) -> Iterator[ClaimCheck]:
     )
     if not is_memento:
         pairs = [(run, replace(run, target="long")) for run in (explainable, fusion)]
-        yield check(LONG, Leads(pairs))
+        yield check(LONG, RunDifferences(pairs))
     yield from _across(fusion, text)
 
 
@@ -152,17 +158,17 @@ def _across(fusion: Need, text: Need) -> Iterator[ClaimCheck]:
     both = tuple(Study)
     other = tuple(one for one in Study if one is not study)
     combined = (
-        _leads(replace(fusion, base="fusion-combined", trained_on=both), fusion),
-        _leads(replace(text, trained_on=both), text, stand_in=TEXT_ALONE),
+        _differences(replace(fusion, base="fusion-combined", trained_on=both), fusion),
+        _differences(replace(text, trained_on=both), text, stand_in=TEXT_ALONE),
     )
     yield ClaimCheck(COMBINED, study, combined)
     transferred = (
-        _leads(fusion, replace(fusion, trained_on=other)),
-        _leads(text, replace(text, trained_on=other), stand_in=TEXT_ALONE),
+        _differences(fusion, replace(fusion, trained_on=other)),
+        _differences(text, replace(text, trained_on=other), stand_in=TEXT_ALONE),
     )
     yield ClaimCheck(TRANSFER, study, transferred)
 
 
 def _easier() -> ClaimCheck:
     pair = Need(Study.MEMENTO, "explainable"), Need(Study.TRECVID, "explainable")
-    return ClaimCheck(EASIER, BOTH, (Leads([pair]),))
+    return ClaimCheck(EASIER, BOTH, (RunDifferences([pair]),))

@@ -1,4 +1,4 @@
-"""The three ways to measure a claim: leads of one run over others, a level, and a top word."""
+"""The three ways to measure a paper's claim: run differences, one run's level, or a top word."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from core.limits import MIN_VIDEOS
 from core.paper.needs import Copies, Need, Study
 from core.store.recipe import FitOn
 from core.store.run_records import StoredRun
-from core.text.withheld import classes_people
+from core.text.withheld import categorises_people
 
 UNPAIRED = "The two data sets hold different videos, so this interval is not paired."
 DEV_INTERVAL = (
@@ -25,8 +25,8 @@ DEV_INTERVAL = (
 
 
 @dataclass(frozen=True)
-class Leads:
-    """The Spearman correlation of the first run of each pair, less that of the second."""
+class RunDifferences:
+    """The Spearman correlation of the first run of each pair, minus that of the second."""
 
     pairs: Sequence[tuple[Need, Need]]
     stand_in: str = ""
@@ -86,7 +86,7 @@ class Level:
 
 @dataclass(frozen=True)
 class TopWord:
-    """A word's weight as a multiple of the highest other weight, less 1."""
+    """A word's weight as a multiple of the highest other weight, minus 1."""
 
     need: Need
     word: str
@@ -97,19 +97,21 @@ class TopWord:
         return [self.need]
 
     def measure(self, copies: Copies) -> Measurement:
-        """Measures the word's lead over every other term. The run must be in the cache."""
+        """Measures how far the word outweighs every other term. The run must be in the cache."""
         run = _found(self.need, copies)
         with_dev = run.final_fit == FitOn.TRAIN_AND_DEV
         videos = sum(one.n for split, one in run.metrics.items() if with_dev or split == "oof")
-        lead, rank = top_word_lead(run.terms, self.word)
+        margin, rank = top_word_margin(run.terms, self.word)
         remark = f"rank {rank:,}{' with dev' if with_dev else ''}"
-        return Measurement([lead], videos, notes=[DEV_INTERVAL] if with_dev else [], remark=remark)
+        return Measurement(
+            [margin], videos, notes=[DEV_INTERVAL] if with_dev else [], remark=remark
+        )
 
 
-Measure = Leads | Level | TopWord
+Measure = RunDifferences | Level | TopWord
 
 
-def top_word_lead(terms: pd.DataFrame, word: str) -> tuple[Estimate, int]:
+def top_word_margin(terms: pd.DataFrame, word: str) -> tuple[Estimate, int]:
     """Returns how far `word` outweighs every other term, as a share of the highest, and its rank.
 
     The interval is the delete-a-group jackknife over the fold models. Each has its own highest
@@ -119,13 +121,13 @@ def top_word_lead(terms: pd.DataFrame, word: str) -> tuple[Estimate, int]:
     weights = observed[["weight", *(f"weight_{fold}" for fold in range(FOLDS))]].fillna(0)
     own = weights.reindex([word], fill_value=0).iloc[0]
     others = weights.drop(index=word, errors="ignore")
-    lead, *by_fold = (own / others.max() - 1).tolist()
+    margin, *by_fold = (own / others.max() - 1).tolist()
     half = float(jackknife_margins(np.array([by_fold]))[0])
     rank = 1 + (others["weight"] > own["weight"]).sum()
     rival = str(others["weight"].idxmax())
-    against = "the highest other term" if classes_people(rival) else f"“{rival}”"
+    against = "the highest other term" if categorises_people(rival) else f"“{rival}”"
     label = f"“{word}”, ranked {rank:,} of {len(others) + 1:,}, against {against}"
-    return Estimate(label, lead, lead - half, lead + half), int(rank)
+    return Estimate(label, margin, margin - half, margin + half), int(rank)
 
 
 def _found(need: Need, copies: Copies) -> StoredRun:

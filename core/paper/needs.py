@@ -34,7 +34,7 @@ class Need:
         base: Its name in the catalogue, or that of an import of the authors' predictions.
         name: What to build it as, if not as `base`.
         members: Of a blend.
-        options: Further options of its build.
+        options: Additional options of its build.
     """
 
     study: Study
@@ -58,7 +58,7 @@ class Need:
         return {self.study, *self.trained_on}
 
     def find(self, copies: Copies) -> StoredRun | None:
-        """Returns the user's run of this make-up, if it has a held-out figure."""
+        """Returns the user's run with this configuration, if it has a held-out figure."""
         if not self.studies <= copies.keys():
             return None
         trained_on = {copies[study].name for study in self.trained_on}
@@ -89,7 +89,7 @@ class Need:
         return BuildRequest.parse(copies[self.study].name, given | dict(self.options))
 
     def obstacle(self, copies: Copies) -> str:
-        """Says what the user must bring before it can be built. memlens fetches TRECVid itself."""
+        """Says what the user must supply before it can be built. memlens fetches TRECVid itself."""
         if Study.MEMENTO in self.studies and Study.MEMENTO not in copies:
             return "It needs your own copy of Memento10k, in the MediaEval layout."
         if self.study in copies:

@@ -1,4 +1,4 @@
-"""Works out the paper's findings from the user's runs, and takes the others from the starter."""
+"""Computes the paper's findings from the user's runs, and takes the rest from the starter."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -123,7 +123,7 @@ def _finding(check: ClaimCheck, copies: Copies, shipped: Shipped) -> Finding:
     if measurement := shipped.measurements.get(check.key):
         return Finding(check.claim, check.dataset, check.paper, measurement, SHIPPED)
     features = dict.fromkeys(kind for need in with_members(check.needs) for kind in need.features)
-    lacking = f"Not measured, for want of {' and '.join(features)} features"
+    lacking = f"Not measured: it needs {' and '.join(features)} features"
     return Finding(check.claim, check.dataset, check.paper, None, "", lacking)
 
 

@@ -1,1 +1,1 @@
-"""What a build is asked to do, and what that would change or lose, before anything is written."""
+"""Plans a build: what is requested, and what it would change or lose, before any write."""

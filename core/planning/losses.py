@@ -1,4 +1,4 @@
-"""What a build would take away from a stored data set, and the error that lists it."""
+"""Lists what a rebuild would remove from a stored data set, so that the user can confirm it."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -50,7 +50,7 @@ class LossError(UserError):
             f"This would take away from '{dataset}': {describe_losses(losses)}. Nothing was "
             "changed.",
             *dict.fromkeys(loss.remedy for loss in losses if loss.remedy),
-            Remedy("Go ahead all the same", REPLACE),
+            Remedy("Go ahead anyway", REPLACE),
         )
 
 
@@ -140,7 +140,7 @@ def _replaced_scores(versions: Versions, target: str, remedy: Remedy) -> list[Lo
 def _has_gained_participants(earlier: VideoDataset, now: VideoDataset) -> bool:
     """Returns whether the new version is the same study, with most of its participants kept.
 
-    Further trials move every item's rate, though they are only added rows.
+    Additional trials move every item's rate, though they are only added rows.
     """
     if now.choices.repeat_column != earlier.choices.repeat_column:
         return False

@@ -12,7 +12,7 @@ import pandas as pd
 
 from core.data.dataset import VideoDataset
 from core.data.register import Register
-from core.data.source_options import FURTHER_TABLES, Sources
+from core.data.source_options import ADDITIONAL_TABLES, Sources
 from core.data.sources import Source, is_published, read_dataset
 from core.data.units import units_shared_with_train
 from core.digests import digest, digest_files
@@ -64,15 +64,15 @@ def plan_data(
         plan = planner.under(stored.recipe)
     except UserError as error:
         with suppress(UserError):
-            fresh = planner.anew()
+            fresh = planner.from_scratch()
             if fresh.holds_other_items:
                 return fresh
-        raise _with_way_out(error, stored.recipe, request) from None
-    return planner.anew() if plan.holds_other_items else plan
+        raise _with_remedies(error, stored.recipe, request) from None
+    return planner.from_scratch() if plan.holds_other_items else plan
 
 
 def stored_table(stored: BuiltDataset, part: str) -> Path | Table | None:
-    """Returns one of the `FURTHER_TABLES`: its file, or the kept copy if that is gone."""
+    """Returns one of the `ADDITIONAL_TABLES`: its file, or the kept copy if that is gone."""
     path: Path | None = stored.recipe.sources.mentioned.get(part)
     if path and path.is_file():
         return path
@@ -89,7 +89,7 @@ def remembered_choices(recipe: Recipe, paths: Mapping[str, Path | None]) -> Choi
         if not path or recipe.digests.get(part) != _digest(path)
     }
     folder = paths.get("data")
-    # Beside a folder of clips, the table of scores is the main one.
+    # With a folder of clips, the table of scores is the main one.
     if "data" in changed or ("scores" in changed and folder and folder.is_dir()):
         changed.add("")
     return recipe.choices.after_change_to(changed)
@@ -122,7 +122,7 @@ class DataPlanner:
         if sources.data and is_published(sources.data):
             recipe = replace(recipe, choices=Choices())
             keeps_tables = False
-            sources = sources.without(FURTHER_TABLES).updated(self.request.sources)
+            sources = sources.without(ADDITIONAL_TABLES).updated(self.request.sources)
         if self.request.sources.media and not self.request.sources.media.is_dir():
             raise UserError(f"There is no folder {self.request.sources.media}. Check the path.")
         has_file = sources.data and sources.data.exists()
@@ -137,13 +137,13 @@ class DataPlanner:
         choices = remembered.without(forgotten).updated(self.request.choices)
         if lapsed := recipe.choices.without(forgotten).mentioned.keys() - choices.mentioned.keys():
             labels = ", ".join(sorted(Choices.option(name).label.lower() for name in lapsed))
-            notes.append(f"The file has changed, so these earlier answers lapse: {labels}.")
+            notes.append(f"The file has changed, so these earlier answers are dropped: {labels}.")
         digests = recipe.digests | {part: _digest(path) for part, path in paths.items()}
         recipe = replace(recipe, sources=sources, choices=choices, digests=digests)
         return self.settled(recipe, self._read(tables, choices), notes=notes)
 
-    def anew(self) -> DataPlan:
-        """Plans from the request alone."""
+    def from_scratch(self) -> DataPlan:
+        """Plans from the request alone, ignoring the stored recipe."""
         return self.under(Recipe(), keeps_tables=False)
 
     def settled(
@@ -206,12 +206,12 @@ class DataPlanner:
         return Register()
 
     def _must_read(self, recipe: Recipe) -> bool:
-        """Returns whether the stored items cannot stand in for a main table that is gone.
+        """Returns whether the stored items cannot replace a missing main table.
 
         Features and the media folder are added to the stored items. All else needs the table.
         """
         request = self.request
-        if any(has_changed(recipe, part) for part in FURTHER_TABLES):
+        if any(has_changed(recipe, part) for part in ADDITIONAL_TABLES):
             return True
         of_reading = (Sources.declared() | Choices.declared()).keys() - {"features", "media"}
         named = [*request.sources.mentioned, *request.choices.mentioned, *request.forgotten]
@@ -226,7 +226,7 @@ class DataPlanner:
             raise UserError("This build must read the table again, and needs its path.")
         if sources.data:
             tables["data"] = sources.data
-        for part in FURTHER_TABLES:
+        for part in ADDITIONAL_TABLES:
             if part in self.request.sources.mentioned:
                 tables[part] = self.request.sources.mentioned[part]
             elif part not in [*tables, *self.request.forgotten]:
@@ -242,9 +242,13 @@ class DataPlanner:
         main = tables["data"]
         if isinstance(main, VideoDataset):
             return main
-        further = {part: one for part, one in tables.items() if not isinstance(one, VideoDataset)}
-        splits = {split: further[split] for split in further if split not in ("data", "scores")}
-        return read_dataset(main, further.get("scores"), choices, splits)
+        additional = {
+            part: one for part, one in tables.items() if not isinstance(one, VideoDataset)
+        }
+        splits = {
+            split: additional[split] for split in additional if split not in ("data", "scores")
+        }
+        return read_dataset(main, additional.get("scores"), choices, splits)
 
 
 def _digest(path: Path) -> str:
@@ -253,8 +257,8 @@ def _digest(path: Path) -> str:
     return digest([digest_files(file) for file in files if file.suffix.lower() in SUFFIXES])
 
 
-def _with_way_out(error: UserError, recipe: Recipe, request: BuildRequest) -> UserError:
-    """Says so if the missing column or sheet may be one that the recipe chose."""
+def _with_remedies(error: UserError, recipe: Recipe, request: BuildRequest) -> UserError:
+    """Adds remedies if the missing column or sheet may be one that the stored recipe chose."""
     inherited = recipe.choices.mentioned.keys() - request.choices.mentioned.keys()
     if not (isinstance(error, NoSuchPartError) and inherited):
         return error
@@ -280,8 +284,8 @@ def _with_earlier_targets(versions: Versions, notes: list[str]) -> VideoDataset:
     for before in earlier.ranges:
         if before in now.ranges and (before != SOLE_TARGET or agree(before, before)):
             continue
-        newcomers = [one for one in now.ranges if one not in earlier.ranges and one not in names]
-        if match := next((target for target in newcomers if agree(before, target)), None):
+        new_targets = [one for one in now.ranges if one not in earlier.ranges and one not in names]
+        if match := next((target for target in new_targets if agree(before, target)), None):
             names[match] = before
             notes.append(f"The scores of '{match}' keep their name as a target: '{before}'.")
     if SOLE_TARGET in now.ranges and SOLE_TARGET in names.values():

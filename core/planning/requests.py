@@ -1,4 +1,4 @@
-"""What a front end asks for, as typed records. A job carries one of them to its process."""
+"""Typed requests, such as a build or a removal, that front ends send to a background job."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -28,7 +28,7 @@ class BuildOptions(Options):
         "Name of the run", "Names the one run that is built.", flag="--as"
     )
     target: str | None = option("", "One target, such as short or long. Default: all.")
-    replace: bool = option("Replace", "Go ahead though something stored would be lost.", False)
+    replace: bool = option("Replace", "Go ahead even if something stored would be lost.", False)
     forget: tuple[str, ...] | None = option(
         "", "A,B: stored options to drop, such as dev or score-range.", comma_separated=True
     )
@@ -122,7 +122,7 @@ class RemoveRequest(_Request, frozen=True):
 
 
 class WordsRequest(_Request, frozen=True):
-    """To fit the word model of a run."""
+    """A request to fit the surrogate word model of a run."""
 
     run: str
     target: str
@@ -131,13 +131,13 @@ class WordsRequest(_Request, frozen=True):
 
 
 class FindingRequest(_Request, frozen=True):
-    """To build the runs that one check of the paper lacks."""
+    """A request to build the runs that one check of the paper lacks."""
 
     check: str
 
 
 class OffersRequest(_Request, frozen=True):
-    """For the runs that the data set can have. Its result is a list of `Offer`."""
+    """A request for the runs that the data set can have. Its result is a list of `Offer`."""
 
 
 @dataclass(frozen=True)

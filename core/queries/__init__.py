@@ -1,4 +1,4 @@
-"""Questions put to a stored data set: its models, its videos, contrasts and comparisons.
+"""Read-only queries on a stored data set: its models, its videos, contrasts and comparisons.
 
-The pages, the command line and the Python API share them. Nothing here changes a data set.
+The pages, the command line and the Python API share them.
 """

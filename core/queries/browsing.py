@@ -26,7 +26,7 @@ from core.store.run_records import StoredRun
 from core.store.snapshot import Snapshot
 from core.text.search import Query
 from core.text.tokens import split_list
-from core.text.withheld import classes_people
+from core.text.withheld import categorises_people
 
 Span = tuple[float, float]
 NAMING_WORDS = 3
@@ -45,7 +45,7 @@ class Box:
 
 @dataclass(frozen=True)
 class Filters:
-    """An empty field lets every video through.
+    """The filters of the Videos page. An empty field lets every video through.
 
     Attributes:
         search: A query, an id, or words or the start of a file's name.
@@ -85,7 +85,7 @@ class Filters:
 def video_table(items: ItemData, run: StoredRun) -> pd.DataFrame:
     """Returns one row a video.
 
-    `error` is predicted less human; `x` and `y` are its place on the map.
+    `error` is predicted minus human; `x` and `y` are its position on the map.
     """
     dataset, topics = items.dataset, items.video_topics
     human = dataset.scores(run.target)
@@ -198,13 +198,13 @@ def evenly_spread(count: int, most: int) -> Ints:
 
 
 def topic_table(built: Snapshot) -> pd.DataFrame:
-    """Lists each topic's `name`, `coherence`, and `shares`: its telling words' probabilities.
+    """Lists each topic's `name`, `coherence`, and `shares`: its distinctive words' probabilities.
 
     Topics are ranked by human score, so they show no word for ethnicity.
     """
     stored = built.entry("topics").table("topics")
     shares = [
-        {word: share for word, share in zip(*pair, strict=True) if not classes_people(word)}
+        {word: share for word, share in zip(*pair, strict=True) if not categorises_people(word)}
         for pair in zip(stored["words"], stored["probabilities"], strict=True)
     ]
     names = [", ".join(list(words)[:NAMING_WORDS]) for words in shares]

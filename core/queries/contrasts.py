@@ -1,4 +1,4 @@
-"""Runs a contrast on a stored data set, and finds the columns that `--adjust` names."""
+"""Runs a word contrast (a hypothesis test) on a stored data set, with `--adjust` covariates."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""Tables that span the runs of a data set, or the data sets of a cache."""
+"""Summary tables across the runs of a data set, or across the data sets of a cache."""
 
 from collections import defaultdict
 from collections.abc import Iterable

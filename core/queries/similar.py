@@ -16,7 +16,7 @@ AT_EACH_END = 3
 # TF-IDF finds candidates, and word vectors judge them. With no vectors it must be stricter.
 CANDIDATES, CANDIDATE_COSINE, COSINE_ALONE = 40, 0.1, 0.3
 # Two captions of one Memento10k video are more alike than this six times in ten.
-MIN_LIKENESS = 0.33
+MIN_MEAN_COSINE = 0.33
 
 
 def similar_videos(
@@ -49,10 +49,10 @@ def _most_alike(
     wanted = check.vectors(captions).mean(axis=0)
     of_all = check.vectors(list(chain.from_iterable(candidates.values()))) @ wanted
     ends = np.cumsum([len(own) for own in candidates.values()], dtype=int)
-    likeness = dict(zip(candidates, np.split(of_all, ends), strict=False))
-    alike = [row for row, one in likeness.items() if one.mean() > MIN_LIKENESS]
-    nearest = sorted(alike, key=lambda row: -likeness[row].mean())[:NEAREST]
-    return {row: candidates[row][int(likeness[row].argmax())] for row in nearest}
+    cosines = dict(zip(candidates, np.split(of_all, ends), strict=False))
+    alike = [row for row, one in cosines.items() if one.mean() > MIN_MEAN_COSINE]
+    nearest = sorted(alike, key=lambda row: -cosines[row].mean())[:NEAREST]
+    return {row: candidates[row][int(cosines[row].argmax())] for row in nearest}
 
 
 def with_similar(explanation: VideoExplanation, built: BuiltDataset) -> VideoExplanation:

@@ -1,4 +1,4 @@
-"""Finds and loads the stored surrogate word models of runs. They join no leaderboard."""
+"""Finds and loads the stored surrogate word models of runs. They are not on the leaderboard."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -29,7 +29,7 @@ Of = Literal["predictions", "errors"]
 
 @dataclass(frozen=True)
 class SurrogateRecord:
-    """With its table of terms, all that a `LinearWordModel` needs."""
+    """What a stored surrogate's `LinearWordModel` needs besides its table of terms."""
 
     fidelity: Fidelity
     arithmetic: WordArithmetic
@@ -39,7 +39,7 @@ class SurrogateRecord:
 
 @dataclass(frozen=True)
 class Subject:
-    """What is to be put in words: a run's predictions, its errors, or its lead over another."""
+    """What a surrogate mimics: a run's predictions, its errors, or its difference from another."""
 
     run: StoredRun
     of: Of = "predictions"
@@ -47,11 +47,11 @@ class Subject:
 
     def __post_init__(self) -> None:
         if self.of not in ("predictions", "errors") or (self.against and self.of == "errors"):
-            raise UserError("Choose one: a run's predictions, its errors, or a run to set against.")
+            raise UserError("Choose one: a run's predictions, its errors, or a run to compare.")
 
     @property
     def is_word_model(self) -> bool:
-        """Such a run's own weights explain it exactly."""
+        """Whether the run's own weights explain it exactly, so that it needs no surrogate."""
         return self.run.kind is RunKind.WORDS and self.of == "predictions" and not self.against
 
     @property
@@ -89,16 +89,19 @@ class Subject:
 
     @property
     def mean_name(self) -> str:
-        """A shrunken weight understates an error or a lead, so lists of those give means."""
+        """The column of means that its term lists show, or "" if they show weights.
+
+        A shrunken weight understates an error or a difference between runs.
+        """
         return "mean_lead" if self.against else "mean_error" if self.of == "errors" else ""
 
     @property
     def figures(self) -> str:
         """What a list of its terms shows."""
         if self.against:
-            return f"Mean lead of {self.run.name} on the term's videos, in percentile points"
+            return f"How much higher {self.run.name} ranks the term's videos, in percentile points"
         if self.of == "errors":
-            return "Mean error on the term's videos: predicted less human score"
+            return "Mean error on the term's videos: predicted minus human score"
         return f"Weight in {self.description}"
 
     def values(self, built: BuiltDataset) -> Floats:
@@ -119,7 +122,7 @@ def find_subject(
 
 
 def surrogate_key(run_keys: list[str], of: Of) -> str:
-    """Returns the key of a surrogate. Its runs' keys already stand for the data behind them."""
+    """Returns the key of a surrogate. Its runs' keys already cover the data behind them."""
     return digest(run_keys, of, METHOD)
 
 

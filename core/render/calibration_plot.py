@@ -1,4 +1,4 @@
-"""Lays out the plot of measured against predicted scores that answers "why trust it?"."""
+"""Lays out the calibration plot (measured against predicted scores) under "Why trust it?"."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ LEFT, TOP, BOTTOM = 62, 20, 42
 
 
 class Whisker(NamedTuple):
-    """One bin: its place across, and the heights of its mean, low and high human scores."""
+    """One bin: its x position, and the heights of its mean, low and high human scores."""
 
     x: float
     y: float
@@ -23,13 +23,13 @@ class Whisker(NamedTuple):
 
 @dataclass(frozen=True)
 class CalibrationPlot:
-    """Places are in the drawing's own pixels.
+    """The plot's layout. Positions are in the drawing's own pixels.
 
     Attributes:
         whiskers: One for each bin.
         diagonal: The ends of the line on which prediction and measurement agree: x, y, x, y.
-        x_ticks: Each tick's place and label.
-        y_ticks: The same for the upright axis.
+        x_ticks: Each tick's position and label.
+        y_ticks: The same for the vertical axis.
         marked: Where the user's score lies, if there is one.
         frame: The drawing's width and height, and the left, top and bottom edges of its axes.
     """

@@ -1,4 +1,4 @@
-"""Figures as SVG files that stand alone, for slides, downloads and notebooks.
+"""Draws charts as standalone SVG files, for slides, downloads and notebooks.
 
 Each has a title and a line that names its data, and writes its numbers as the pages do.
 """
@@ -214,16 +214,11 @@ def scatter_svg(
     intervals: tuple[Floats, Floats] | None = None,
     labels: Sequence[str] = (),
 ) -> str:
-    """Draws a scatter plot.
+    """Draws a scatter plot, with the horizontal axis `across` and the vertical axis `up`.
 
-    Args:
-        heading: Its title and source.
-        across: The horizontal axis.
-        up: The vertical axis.
-        note: A line under the plot.
-        is_one_scale: Whether to draw the line on which both values are equal.
-        intervals: The lower and the upper end of a vertical line through each point.
-        labels: A short text beside each point.
+    `note` is a line under the plot. `is_one_scale` adds the line on which both values are equal.
+    `intervals` are the lower and upper ends of a vertical line through each point, and `labels` has
+    a short text for each point.
     """
     lows, highs = (np.where(np.isnan(end), up.values, end) for end in intervals or (up.values,) * 2)
     x_scale = _padded(across.values)

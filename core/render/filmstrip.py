@@ -1,4 +1,4 @@
-"""Lays out a film's strip: keyframes above, and their scores below on a common axis."""
+"""Lays out a filmstrip: keyframes above, and their scores below on a common axis."""
 
 import base64
 import math

@@ -1,4 +1,7 @@
-"""Renders the Jinja templates, and works out what they draw. All users' text is autoescaped."""
+"""Renders the Jinja templates, and computes the layouts that they draw.
+
+All users' text is autoescaped.
+"""
 
 import math
 import unicodedata
@@ -34,7 +37,7 @@ from core.storyboard.finding import finding
 # Orange and blue stay apart under every common kind of colour blindness.
 RAISES, LOWERS, NEUTRAL, ACCENT = "#e08214", "#2b8cde", "#8a8f98", "#8a63d2"
 MAX_STEPS = 6
-# A word with such a status counts for nothing, and has the status in the place of its figure.
+# A word with such a status counts for nothing, and has the status in place of its figure.
 NAMED_STATUSES = ("unknown", "negated", "withheld", "name")
 
 
@@ -57,7 +60,7 @@ class Step(NamedTuple):
 
 @dataclass(frozen=True)
 class Waterfall:
-    """Places are percentages of the drawing's width."""
+    """A waterfall chart's layout. Positions are percentages of the drawing's width."""
 
     steps: list[Step]
     baseline: float

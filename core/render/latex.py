@@ -18,7 +18,7 @@ _ESCAPES = str.maketrans(
 
 
 def leaderboard_latex(board: pd.DataFrame, dataset: str) -> str:
-    """Returns a leaderboard's table. What all its rows share stands below it, with any caveats."""
+    """Returns a leaderboard's table. What all its rows share appears below it, with any caveats."""
     labels = (TARGET_LABELS.get(name, name) for name in board["target"])
     described = {
         "Target": _texts(label.removesuffix(" memorability") for label in labels),
@@ -47,7 +47,7 @@ def leaderboard_latex(board: pd.DataFrame, dataset: str) -> str:
 
 
 def findings_latex(review: Review) -> str:
-    """Returns the table of the paper's claims, with what stood in for the paper's inputs below."""
+    """Returns the table of the paper's claims, with notes on any substituted inputs."""
     table = review.table()
     letters = {text: chr(ord("a") + place) for place, text in enumerate(review.stand_ins)}
     marks = [",".join(letters[text] for text in one.stand_ins) for one in review.findings]

@@ -1,4 +1,4 @@
-"""The check of the paper as HTML: its table, the evidence for one claim, and a page to show."""
+"""Renders the replication of the paper as HTML: the table, one claim's evidence, and a slide."""
 
 from collections.abc import Callable, Sequence
 

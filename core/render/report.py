@@ -1,4 +1,4 @@
-"""Renders boards as one self-contained HTML report, which opens offline and prints."""
+"""Renders storyboards as one self-contained HTML report, which opens offline and prints."""
 
 from collections.abc import Sequence
 
@@ -22,7 +22,7 @@ TOP_TERMS = 10
 
 
 def rival_videos(model: Explainer, videos: Sequence[Sequence[str]]) -> Board:
-    """Returns a board of the videos, numbered by place. With none, two examples stand in."""
+    """Returns a board of the videos, numbered in order. With none, two examples are used."""
     explanations = model.explain_all(videos or [[example] for example in EXAMPLES])
     return Board.of_videos(model, dict(enumerate(explanations, 1)))
 

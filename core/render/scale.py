@@ -18,7 +18,7 @@ class Scale:
         return 2 + 96 * (value - self.least) / (self.most - self.least)
 
     def ticks(self) -> list[tuple[float, str]]:
-        """Returns two to five round values, each with its place."""
+        """Returns two to five round values, each with its position."""
         power = math.floor(math.log10((self.most - self.least) / 2))
         step = max(
             s * 10.0**power for s in (1, 2, 5) if s * 10.0**power <= (self.most - self.least) / 2

@@ -61,12 +61,12 @@ def render_vocabulary(
         return round((HEIGHT - BOTTOM) * (1 - up.place(weight) / 100))
 
     stable = terms["stable"].to_numpy()
-    boldness = np.abs(weights) * terms["videos"].to_numpy(float) ** 0.3 * np.where(stable, 1, 0.3)
-    boldness[[weights.argmax(), weights.argmin()]] = np.inf  # Both ends get a label.
+    prominence = np.abs(weights) * terms["videos"].to_numpy(float) ** 0.3 * np.where(stable, 1, 0.3)
+    prominence[[weights.argmax(), weights.argmin()]] = np.inf  # Both ends get a label.
     names = terms["term"].tolist()
     marks = []
     taken = list[tuple[int, int, int]]()
-    for rank, row in enumerate(np.argsort(-boldness).tolist()):
+    for rank, row in enumerate(np.argsort(-prominence).tolist()):
         x = x_of(logs[row])
         y = y_of(weights[row])
         wanted = rank < MAX_CANDIDATES and len(taken) < MAX_LABELS

@@ -92,7 +92,7 @@ class BuiltDataset(Snapshot):
 
     @property
     def run_names(self) -> list[str]:
-        """Of all stored runs, the stale and damaged ones too."""
+        """The names of all stored runs, including stale and damaged ones."""
         return list(dict.fromkeys(run.name for run in self.manifest.runs.values()))
 
     @property

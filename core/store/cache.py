@@ -1,4 +1,4 @@
-"""The cache folder: one subfolder a data set, each with a manifest of its current entries."""
+"""`Cache`: the folder that stores built data sets, with one subfolder and manifest for each."""
 
 import os
 import re
@@ -85,7 +85,7 @@ class Cache:
         return BuiltDataset(name, folder, manifest, self.inputs_elsewhere(manifest.borrowed))
 
     def inputs_elsewhere(self, names: list[str]) -> dict[str, str]:
-        """Returns the present input digests of those of these data sets that are in the cache."""
+        """Returns the current input digests of those of these data sets that are in the cache."""
         inputs: dict[str, str] = {}
         for name in names:
             try:

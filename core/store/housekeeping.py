@@ -1,4 +1,4 @@
-"""Deletes what nobody should keep: expired uploads, and the drafts that killed writes left."""
+"""Deletes expired uploads, and the temporary files that interrupted writes left behind."""
 
 import shutil
 import time

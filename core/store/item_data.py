@@ -62,14 +62,14 @@ class ItemData(Snapshot):
 
     @cached_property
     def register(self) -> Register:
-        """Where none is stored, or it is damaged, it holds the present items alone."""
+        """The register. If none is stored, or it is damaged, it holds the current items alone."""
         if "register" in self.manifest.slots and self.entry("register").is_whole():
             stored = Register.from_table(self.entry("register").table("items"))
             return stored.with_folds_of(self.dataset)
         return Register.of(self.dataset, self.keys)
 
     def kept_table(self, part: str) -> Table:
-        """Returns the cells of a further table, such as `dev`, as it was last read."""
+        """Returns the cells of an additional table, such as `dev`, as it was last read."""
         entry = self.entry(table_slot(part))
         facts = entry.facts
         cells = entry.table("cells")
@@ -93,12 +93,15 @@ class ItemData(Snapshot):
 
     @cached_property
     def video_topics(self) -> dict[str, NDArray[Any]]:
-        """Each video's topic `mix`, its `main` topic or -1, and its place on the `map`."""
+        """Each video's topic `mix`, its `main` topic or -1, and its position on the `map`."""
         return self.entry("topics").arrays("videos")
 
     @cached_property
     def attributes_present(self) -> Mask:
-        """Of shape (videos, attributes). If the build did not store it, the captions are read."""
+        """Which videos have which attributes, of shape (videos, attributes).
+
+        If the build did not store it, the captions are read.
+        """
         if "video_attributes" in self.manifest.slots:
             entry = self.entry("video_attributes")
             is_current = entry.inputs["captions"] == self.manifest.inputs["captions"]
@@ -107,7 +110,7 @@ class ItemData(Snapshot):
         return find_attributes(self.dataset.captions)
 
     def raw_differences(self, target: str, split: str) -> dict[str, float]:
-        """Returns, for each attribute, the mean score of its videos less that of the others."""
+        """Returns, for each attribute, the mean score of its videos minus that of the others."""
         rows = self.dataset.scored_in(split, target)
         found = raw_differences(self.attributes_present[rows], self.dataset.scores(target)[rows])
         return dict(zip(attributes(), found.tolist(), strict=True))
@@ -138,7 +141,7 @@ class ItemData(Snapshot):
         }
 
     def features(self, kind: str) -> Features:
-        """Returns the vectors of the present items, by their ids."""
+        """Returns the vectors of the current items, by their ids."""
         present = self.features_by_key(kind).only(self.keys)
         id_of = dict(zip(self.keys, self.dataset.ids, strict=True))
         return replace(present, ids=[id_of[key] for key in present.ids])

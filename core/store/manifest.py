@@ -1,4 +1,7 @@
-"""Reads and writes a data set's manifest, which names its current entry for each slot."""
+"""Reads and writes a data set's manifest, the index of its current cache entries.
+
+It maps each slot, such as `topics` or `run/lexicon/short`, to the key of an entry.
+"""
 
 import re
 from dataclasses import dataclass, field
@@ -55,7 +58,7 @@ def run_slot(run: str, target: str) -> str:
 
 
 def table_slot(part: str) -> str:
-    """Returns the manifest's name for the kept copy of a further table, such as `dev`."""
+    """Returns the manifest's name for the kept copy of an additional table, such as `dev`."""
     return f"table/{part}"
 
 

@@ -1,7 +1,7 @@
-"""A data set's recipe: its sources, how they are read, and the options of each run.
+"""A data set's recipe (build settings): its sources, how they are read, and its runs' options.
 
-It is stored in the manifest. A build applies the options that it is given to it, so whatever is
-not mentioned stays.
+It is stored in the manifest. A build applies the options that it is given to it, so whatever is not
+mentioned stays.
 """
 
 from dataclasses import dataclass, field
@@ -38,7 +38,7 @@ class RunOptions(Options):
     )
     text_model: tuple[str, ...] | None = option(
         "",
-        "M[,M]: hub names, folders or a GloVe file. They also teach contextual.",
+        "M[,M]: hub names, folders or a GloVe file. Contextual is distilled from them too.",
         comma_separated=True,
     )
     contextual_model: str | None = option(
@@ -66,7 +66,7 @@ class RunRecipe:
 
     @property
     def is_distilled_lexicon(self) -> bool:
-        """Memlens 0.4 stored such runs. They still score, and cannot be made again."""
+        """Whether it is a distilled `lexicon` of memlens 0.4, which cannot be rebuilt."""
         return self.base == "lexicon" and bool(self.options.text_model)
 
     @property

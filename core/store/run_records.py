@@ -12,7 +12,7 @@ from core.errors import UserError
 from core.evaluation.least_squares import Coefficient
 from core.evaluation.metrics import Metrics
 from core.evaluation.surprise_link import SurpriseLink
-from core.explain.term_lists import with_leads
+from core.explain.term_lists import with_mean_differences
 from core.models.contextual.model import ContextualRecord
 from core.models.text_model import Scoring
 from core.models.words.linear_model import WordArithmetic
@@ -55,8 +55,8 @@ class RunRecord:
         trained_on: Empty if it was trained on its own data set alone.
         preference: Among the runs that score text, the lowest is the default.
         settings: What each fold's model, and the full one, chose.
-        shares: Of a blend's members.
-        coefficients: Of the user's columns, in a run that was built with them.
+        shares: The weights of a blend's members.
+        coefficients: Those of the user's columns, in a run that was built with them.
     """
 
     name: str
@@ -89,14 +89,14 @@ class RunRecord:
 
     @property
     def is_ablation(self) -> bool:
-        """One of the many pairings of features and regressor, or a run across data sets."""
+        """Whether it pairs a kind of features with a regressor, or trains across data sets."""
         is_pairing = self.base.endswith(("-ridge", "-svr", "-network")) or "@" in self.name
         is_named = self.name.partition("@")[0] != self.base
         return is_pairing and not is_named and self.kind is not RunKind.IMPORTED
 
     @property
     def update_note(self) -> str:
-        """Empty unless an earlier release made it."""
+        """A note that a rebuild would update the run. Empty unless an earlier release made it."""
         if self.method >= METHOD:
             return ""
         return "Made by an earlier method; a rebuild of this run would update it."
@@ -111,7 +111,7 @@ class RunRecord:
 
     @property
     def skill_warning(self) -> str:
-        """For whatever leaves memlens. Empty unless its first held-out figure shows no skill."""
+        """A warning for exports. Empty unless its first held-out figure shows no skill."""
         split = "oof" if self.out_of_fold and "oof" in self.metrics else "dev"
         return f"{self.name}: {NO_SKILL_NOTE}" if self.lacks_skill(split) else ""
 
@@ -134,7 +134,7 @@ class StoredRun(RunRecord):
 
     @cached_property
     def predictions(self) -> Floats:
-        """One a video, in the data set's order: out-of-fold on train, NaN where not covered."""
+        """Each video's prediction, in order: out-of-fold on train, NaN where not covered."""
         return self.entry.table("predictions")["score"].to_numpy()
 
     @cached_property
@@ -146,4 +146,4 @@ class StoredRun(RunRecord):
     def terms(self) -> pd.DataFrame:
         if self.kind is not RunKind.WORDS:
             raise UserError(f"The run '{self.name}' has no word weights. Choose a word model.")
-        return with_leads(self.entry.table("terms"))
+        return with_mean_differences(self.entry.table("terms"))

@@ -1,4 +1,7 @@
-"""`Snapshot`, the base of `BuiltDataset` and `ItemData`: the entries that one manifest names."""
+"""`Snapshot`: a read-only view of the cache entries that one manifest names.
+
+It is the base of `BuiltDataset` and `ItemData`.
+"""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -43,7 +46,7 @@ class DatasetRecord:
 
     @property
     def noise_ceilings(self) -> dict[str, float]:
-        """On train, for each target that has one."""
+        """The noise ceiling on train, for each target that has one."""
         return {name: on["oof"] for name, on in self.ceilings.items() if on["oof"] is not None}
 
     def score_format(self, target: str) -> ScoreFormat:

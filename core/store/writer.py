@@ -1,4 +1,4 @@
-"""Changes to one data set: one writer at a time, and readers never see half of one."""
+"""`Writer`: changes a stored data set atomically, under a lock that allows one writer."""
 
 import shutil
 from collections.abc import Callable, Collection, Iterator, Mapping
@@ -33,7 +33,11 @@ from core.store.recipe import RunRecipe
 
 
 class Writer:
-    """Collects changes to one data set in a manifest, which readers see once it is published."""
+    """Collects changes to one data set in a manifest, which readers see once it is published.
+
+    Attributes:
+        earlier: The data set as it was before these changes. None if it is new.
+    """
 
     def __init__(self, cache: Cache, name: str) -> None:
         self.cache = cache
@@ -55,7 +59,6 @@ class Writer:
             )
         self.manifest = self._last_manifest()
         self.earlier = self._view_of(deepcopy(self.manifest)) if self.manifest.slots else None
-        """The data set as it was before these changes. None if it is new."""
 
     def view(self) -> BuiltDataset:
         """Returns the data set as it would be if published. It sees slots that are filled later."""
@@ -68,7 +71,7 @@ class Writer:
     def ensure(
         self, slot: str, inputs: Mapping[str, str], settings: object, make: Callable[[], Content]
     ) -> Entry:
-        """Fills `slot`, and calls `make` only if no whole entry has these inputs and settings."""
+        """Fills `slot`, and calls `make` only if no intact entry has these inputs and settings."""
         entry = Entry(self.folder / ENTRIES / digest(slot, inputs, settings))
         if not entry.is_whole():
             entry = write_entry(entry.folder, slot, inputs, make())

@@ -1,4 +1,4 @@
-"""Tests of what a cell or a column looks like, such as a number, a code or a path."""
+"""Predicates on what a cell or a column looks like, such as a number, a code or a path."""
 
 import ast
 import json

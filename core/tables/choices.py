@@ -192,7 +192,7 @@ class Choices(Options):
         return [range(int(m[1]), int(m[2] or m[1]) + 1) for m in found if m] if spans else None
 
     def after_change_to(self, parts: Collection[str]) -> Self:
-        """Returns a copy less the answers that could garble these tables, once saved again.
+        """Returns a copy without the answers that may be wrong once these tables have changed.
 
         The main table, whose part is "", decides for the answers that all tables share.
         """

@@ -113,7 +113,7 @@ def text_columns(table: Table, chosen: Names = None, taken: Taken = ()) -> list[
 
 
 def score_columns(table: Table, chosen: Names, taken: Taken) -> list[str]:
-    """Returns the columns of scores. `taken` are the columns that already play another part."""
+    """Returns the columns of scores. `taken` are the columns that already have another role."""
     if chosen:
         return chosen_columns(table, chosen)
     named = named_for(table, "score")

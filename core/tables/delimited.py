@@ -40,7 +40,7 @@ def text_grid(name: str, text: str, choices: Choices, plain: bool, max_mb: int) 
     given = given or _find_separator(lines, choices.column_names)
     separator = SEPARATORS.get(given.lower().replace("\\t", "tab"), given)
     if len(separator) != 1:
-        raise UserError(f"'{given}' is no separator. Give one of: {', '.join(SEPARATORS)}.")
+        raise UserError(f"'{given}' is not a separator. Give one of: {', '.join(SEPARATORS)}.")
     filled = ((number, line) for number, line in enumerate(lines, 1) if line.strip())
     rows: Mapping[int, Sequence[str]]
     if separator == " " and '"' not in text[:1000]:
@@ -77,7 +77,7 @@ def _find_separator(lines: list[str], names: Sequence[str]) -> str:
     sample = [line for line in lines[: 10 * SAMPLE_ROWS] if line.strip()][:SAMPLE_ROWS]
     joined = "\n".join(sample)
     agreeing = {}
-    # In a tie the earlier one wins, since commas also stand in captions and numbers.
+    # In a tie the earlier one wins, since commas also appear in captions and numbers.
     for separator in "\t;|,":
         rows = [row for _, row in _records(sample, separator)]
         width = Counter(len(row) for row in rows if len(row) > 1).most_common(1)

@@ -28,7 +28,7 @@ LABEL_WORDS = 3
 
 
 def name_key(name: str) -> str:
-    """Returns a name reduced for matching, so that `Video ID`, `video_id` and `videoid` are one."""
+    """Normalises a name for matching, so that `Video ID`, `video_id` and `videoid` are equal."""
     return re.sub(r"[\W_]+", "", name.casefold())
 
 

@@ -1,4 +1,4 @@
-"""The one reader of tables. Every cell comes back as text, under its row number in the file."""
+"""Reads a table in any supported format into text cells, indexed by row number in the file."""
 
 from collections import Counter
 from dataclasses import replace

@@ -33,7 +33,10 @@ def parse_rule(rule: str) -> RowRule:
 
 
 def keep_rows(tables: Sequence[Table]) -> list[Table]:
-    """Filters tables that are read together. A column, or a value, need be in only one of them."""
+    """Filters tables that are read together.
+
+    A column, or a value, only has to be in one of them.
+    """
     kept = list(tables)
     for (name, is_equal), values in _wanted_values(tables[0].choices).items():
         columns = {at: found for at, one in enumerate(tables) if (found := find_column(one, name))}
@@ -77,7 +80,7 @@ def _with_values(table: Table, column: str, values: list[str], is_equal: bool) -
 
 
 def _plain(value: str) -> str:
-    """Reduces a value for matching.
+    """Normalises a value for matching.
 
     Letter case does not count, and nor does the ".0" that a program may give a whole number.
     """

@@ -1,4 +1,4 @@
-"""Writes CSV in which no cell can run as a spreadsheet's formula."""
+"""Writes CSV with cells escaped, so that a spreadsheet cannot run one as a formula."""
 
 import re
 from functools import partial
@@ -35,7 +35,7 @@ def _is_id(cell: object) -> bool:
 
 
 def _is_coded_id(cell: str) -> bool:
-    """Returns whether the cell is an id, and no plain word.
+    """Returns whether the cell is an id, and not a plain word.
 
     A column of plain words, such as Brand and -Other, holds labels.
     """

@@ -1,4 +1,4 @@
-"""A table as the reader gives it: text cells under column names, by row number in the file."""
+"""`Table`: text cells under column names, indexed by row number in the file."""
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -17,7 +17,7 @@ class Table:
     """A table's text cells by row number, with the choices that it was read with.
 
     Attributes:
-        part: Which of a data set's further tables it is: `scores`, `dev` or `test`.
+        part: Which of a data set's additional tables it is: `scores`, `dev` or `test`.
         notes: How the file was read, where the user should know.
         typed: The columns that the file holds as numbers, so that their decimal mark is known.
         title: The text of the rows above the header.
@@ -42,7 +42,7 @@ class Table:
         return self.cells[column].tolist()
 
     def without(self, rows: list[int], why: str) -> "Table":
-        """Returns the table less these rows, which its notes then name."""
+        """Returns the table without these rows, which its notes then name."""
         if not rows:
             return self
         numbers = name_some(list(map(str, rows)), 20)
@@ -56,6 +56,6 @@ def are_few(cells: int, of: int) -> bool:
 
 
 def skipping_few(table: Table, rows: list[int], action: str) -> list[Remedy]:
-    """Offers the remedy that leaves these rows out, if they are few enough to spare and to type."""
+    """Offers the remedy that leaves these rows out, if they are few enough to lose and to type."""
     is_cheap = are_few(len(rows), len(table.cells)) and len(rows) <= MAX_TYPED_ROWS
     return [skipping(table.part, rows, action)] if is_cheap else []

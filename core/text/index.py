@@ -17,7 +17,8 @@ class VideoIndex:
     """A TF-IDF matrix of videos by terms, stored by column for look-up by term.
 
     Attributes:
-        values: (videos, terms) by column: unit TF-IDF rows, in which function words are tiny.
+        values: Of shape (videos, terms), stored by column: unit TF-IDF rows, in which function
+            words are tiny.
     """
 
     terms: list[str]
@@ -57,7 +58,7 @@ class VideoIndex:
         columns = sorted(self.columns[term] for term in terms if term in self.columns)
         if not columns:
             return np.empty(0, int)
-        # A word that no video has is as telling as the rarest, and none of them matches it.
+        # A word that no video has is as distinctive as the rarest, and none of them matches it.
         absent = sum(" " not in term and term not in self.columns for term in terms)
         length = np.sqrt(np.sum(self.idf[columns] ** 2) + absent * self.idf.max() ** 2)
         similarity = (self.values[:, columns] @ self.idf[columns]) * among / length

@@ -1,4 +1,4 @@
-"""Finds proper names by their capitals. Capitals in scripts and in Title Case are no sign."""
+"""Finds proper names by their capitals. Screenplay capitals and Title Case do not count."""
 
 from collections.abc import Sequence
 
@@ -22,7 +22,7 @@ def has_name_capitals(typed: str) -> bool:
 def find_names(typed: Sequence[str], words: Sequence[str]) -> list[int]:
     """Returns the positions of the names among one sentence's words, as typed and as normalised.
 
-    A kind of thing is no name, even with capitals: "Golden Retriever", "Brussels sprouts".
+    A kind of thing is not a name, even with capitals: "Golden Retriever", "Brussels sprouts".
     """
     kinds = {at for start in range(len(words)) for at in range(start, compound_end(words, start))}
     return [at for at in _capitalised_as_names(typed, words) if at not in kinds]

@@ -10,7 +10,7 @@ _BRIDGES = (DETERMINERS - {"this", "that"}).union(
     "any be been being have has had even very too much many more single longer yet".split()
 )
 _MODIFIERS = ("adjective", "adverb")
-# What follows these is shown all the same, as in "can't stop laughing".
+# What follows these is shown anyway, as in "can't stop laughing".
 _IMPLICATIVE_VERBS = frozenset("stop quit cease help resist avoid fail hesitate contain".split())
 # These negate a noun phrase. The others negate a verb or a predicate.
 _OF_NOUNS = ("no", "without")

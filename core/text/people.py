@@ -1,4 +1,4 @@
-"""Recognises words for people, so that no page compares such words unasked."""
+"""Recognises words for people, so that no page compares such words unless asked to."""
 
 from core.text.english import WordClass, lemma_of, words_of
 

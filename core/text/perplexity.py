@@ -1,4 +1,4 @@
-"""The records of a caption's pseudo-log-likelihood, which `core.neural.masked` computes."""
+"""Records for a caption's perplexity and its words' surprise, from `core.neural.masked`."""
 
 from dataclasses import dataclass
 

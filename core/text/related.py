@@ -8,7 +8,7 @@ from core.limits import MIN_VIDEOS
 from core.text.english import english_words, lemma_vectors
 from core.text.index import VideoIndex
 from core.text.tokens import split_words
-from core.text.withheld import classes_people
+from core.text.withheld import categorises_people
 from core.text.wordlists import GRAMMAR_WORDS
 
 MIN_SIMILARITY = 0.25
@@ -28,4 +28,4 @@ def related_words(words: Sequence[str], index: VideoIndex, most: int = 10) -> li
     # Near one of the words, and not far from the others.
     ranked = used.assign(near=(similarity.max(axis=1) + similarity.mean(axis=1)) / 2)
     nearest = ranked[ranked["near"] >= MIN_SIMILARITY].nlargest(3 * most, "near").index
-    return [word for word in nearest if not classes_people(word)][:most]
+    return [word for word in nearest if not categorises_people(word)][:most]

@@ -29,14 +29,14 @@ _STOP_NUMBER, _FIRST_WORD = 0, 2
 
 @dataclass(frozen=True)
 class Syntax:
-    """What a model heeds beyond single words.
+    """The rules by which a model reads a caption, beyond single words.
 
     Attributes:
         sentences: No phrase crosses the end of a sentence.
-        negation: A negated word is not shown, so it is no term.
-        withholding: Words that class people, and proper names, are read as if they were not there.
-        known_names: The names that count all the same, since the training captions use them as
-            names.
+        negation: A negated word is not shown, so it is not a term.
+        withholding: Words that categorise people, and proper names, are read as if they were not
+            there.
+        known_names: The names that count anyway, since the training captions use them as names.
         counts_names: All names count, and so does a caption of one word, whatever the word. This
             suits a model of the user's own data, whose items may be brands or the words of a list.
     """
@@ -54,7 +54,7 @@ class Syntax:
 
 @dataclass(frozen=True)
 class Scan:
-    """Tokens are those of `tokenize`, caption after caption.
+    """The tokens and phrases of many captions, as flat arrays in the order of `tokenize`.
 
     Attributes:
         phrase_codes: For each distinct phrase, its first word's number times `len(words)`, plus its
@@ -65,7 +65,7 @@ class Scan:
         caption: Each token's caption.
         sentence: Each token's sentence.
         negated: Whether each token is negated.
-        classes_people: Whether each token categorises people.
+        categorises_people: Whether each token categorises people.
         is_name: Whether each token is a name that does not count.
         is_read: False for each token that the syntax withholds.
         phrase: Each phrase's term.
@@ -81,7 +81,7 @@ class Scan:
     caption: Ints
     sentence: Ints
     negated: Mask
-    classes_people: Mask
+    categorises_people: Mask
     is_name: Mask
     is_read: Mask
     phrase: Ints
@@ -137,7 +137,7 @@ class Pieces:
         return replace(self, words=words, word=word_of[self.word])
 
     @cached_property
-    def classes_people(self) -> Mask:
+    def categorises_people(self) -> Mask:
         """Marks the pieces that `core.text.withheld` withholds."""
         return _classing_people(self)
 
@@ -171,17 +171,19 @@ def scan_pieces(pieces: Pieces, syntax: Syntax) -> Scan:
         pieces = pieces.with_one_article
     is_word = pieces.word >= _FIRST_WORD
     sentence = pieces.caption + np.cumsum(pieces.word == _STOP_NUMBER)
-    classes_people = pieces.classes_people
+    categorises_people = pieces.categorises_people
     is_name = np.zeros(len(is_word), bool)
     is_read = np.ones(len(is_word), bool)
     if syntax.withholding and syntax.counts_names:
-        classes_people = classes_people & (np.bincount(pieces.caption, is_word) > 1)[pieces.caption]
-        is_read = ~classes_people
+        categorises_people = (
+            categorises_people & (np.bincount(pieces.caption, is_word) > 1)[pieces.caption]
+        )
+        is_read = ~categorises_people
     elif syntax.withholding:
-        is_name = _names(pieces, sentence, is_word & ~classes_people)
-        # "Mexican" has a capital, and is no name in "Mexican food".
+        is_name = _names(pieces, sentence, is_word & ~categorises_people)
+        # "Mexican" has a capital, and is not a name in "Mexican food".
         is_name &= ~pieces.marking(syntax.known_name_set | ABOUT_ORIGIN)
-        is_read = ~(classes_people | is_name)
+        is_read = ~(categorises_people | is_name)
     negated = _negated(pieces, is_read) if syntax.negation else np.zeros(len(is_word), bool)
 
     words = pieces.words[_FIRST_WORD:]
@@ -202,7 +204,7 @@ def scan_pieces(pieces: Pieces, syntax: Syntax) -> Scan:
         caption=caption,
         sentence=sentence,
         negated=negated,
-        classes_people=classes_people[is_word],
+        categorises_people=categorises_people[is_word],
         is_name=is_name[is_word],
         is_read=is_read[is_word],
         phrase=phrase + len(words),
@@ -223,7 +225,7 @@ def negated_pieces(caption: str) -> Mask:
 
 
 def _number_words(words: Iterable[str]) -> tuple[list[str], Ints]:
-    """Returns the distinct words, after the two marks, and each given word's place among them."""
+    """Returns the distinct words, after the two marks, and each given word's index among them."""
     numbers: dict[str, int] = defaultdict(count(_FIRST_WORD).__next__, {_STOP: 0, _PAUSE: 1})
     places = np.array([numbers[word] for word in words], int)
     return list(numbers), places

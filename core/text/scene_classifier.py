@@ -26,7 +26,7 @@ _TAG_COLUMNS = {tag: column for column, tag in enumerate(TAGS)}
 
 
 def margins(scanned: Scan, captions: int) -> Floats:
-    """Returns each scanned caption's log-odds less the threshold. Below zero it is no scene."""
+    """Returns each scanned caption's log-odds less the threshold. Below zero it is not a scene."""
     of_lemmas, of_tags, intercept = _weights()
     words, tags = features(scanned, captions)
     rows = vector_rows(scanned)
@@ -36,9 +36,9 @@ def margins(scanned: Scan, captions: int) -> Floats:
 def features(scanned: Scan, captions: int) -> tuple[Sparse, Sparse]:
     """Returns the captions' content words and their tags. Withheld words are not read.
 
-    Returns:
-        The counts of words as (captions, words), divided by the root of each caption's total.
-        Then (captions, 2 * tags): which tags a caption has, and which its first word has.
+    The first result has the counts of words as (captions, words), divided by the root of each
+    caption's total. The second is (captions, 2 * tags): which tags a caption has, and which its
+    first word has.
     """
     term, caption = scanned.term[scanned.is_read], scanned.caption[scanned.is_read]
     is_content = vector_rows(scanned)[term] >= 0
@@ -61,7 +61,7 @@ def _spelled_out(word: str) -> str:
 
 
 def vector_rows(scanned: Scan) -> Ints:
-    """Returns each scanned word's row among the word vectors, or -1 if it is no content word."""
+    """Returns each scanned word's row among the word vectors, or -1 if it is not a content word."""
     rows = english_rows()
     words = map(_spelled_out, scanned.words)
     return np.array([-1 if word in GRAMMAR_WORDS else rows.get(word, -1) for word in words], int)

@@ -1,6 +1,6 @@
-"""Whether two captions describe one scene, by the cosine of their whitened word vectors.
+"""Tests whether two captions describe one scene, by the cosine of their whitened word vectors.
 
-Compare uses it to warn that a gap between two scores may be only wording.
+The Compare view uses it to warn that a gap between two scores may be only wording.
 """
 
 from collections import Counter

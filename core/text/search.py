@@ -1,4 +1,4 @@
-"""`Query`, the one search of captions: a comma means any, and words together are a phrase."""
+"""`Query`: caption search, in which a comma means "or" and adjacent words are a phrase."""
 
 from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
@@ -71,7 +71,7 @@ def _using(index: VideoIndex, spellings: Iterable[str]) -> Mask:
 
 @lru_cache(maxsize=2**14)
 def _words(caption: str) -> tuple[list[str], list[str]]:
-    """Returns a caption's words, and the same with "" in the place of each negated one.
+    """Returns a caption's words, and the same with "" in place of each negated one.
 
     Punctuation stays among them, so that no phrase crosses it.
     """

@@ -10,7 +10,7 @@ SHORTEST_MISSPELLING = 3
 # The search takes time with the square of the length.
 LONGEST_MISSPELLING = 30
 # All forms of a lemma have one count of uses. An inflected form gets this share of it, unless it
-# has the very letters that were typed.
+# has exactly the letters that were typed.
 INFLECTED_SHARE = 0.25
 
 
@@ -31,7 +31,7 @@ def is_real_word(word: str) -> bool:
 
 
 def correction(word: str, uses: Mapping[str, int]) -> str | None:
-    """Returns the likeliest word of `uses` that `word` may be a slip of. None for a real word."""
+    """Returns the most likely word of `uses` that `word` may be a typo of. None for a real word."""
     is_plain = (
         word.isascii()
         and word.isalpha()

@@ -1,4 +1,4 @@
-"""The one tokenizer, for fitting and for display. Offsets point into the text as typed."""
+"""The word tokenizer, for both fitting and display. Offsets point into the text as typed."""
 
 import html
 import re
@@ -48,7 +48,7 @@ class Token(NamedTuple):
 
 @lru_cache(maxsize=200_000)
 def normalise(word: str) -> str:
-    """Folds case, Latin accents, kinds of apostrophe and the possessive. "Isnt" is "isn't"."""
+    """Normalises case, Latin accents, kinds of apostrophe and the possessive. "Isnt" is "isn't"."""
     decomposed = unicodedata.normalize("NFKD", word.translate(_APOSTROPHES)).casefold()
     folded = unicodedata.normalize("NFC", _NOT_SPELLING.sub("", decomposed)).removesuffix("'s")
     return _WITHOUT_APOSTROPHE.get(folded, folded)

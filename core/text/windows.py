@@ -37,7 +37,7 @@ class Windows:
     caption: Ints
 
     def batches(self, most_pieces: int, order: Ints | None = None) -> Iterator[tuple[Ints, Ints]]:
-        """Yields windows of one length, and the places of their pieces as (windows, pieces).
+        """Yields windows of one length, and the positions of their pieces as (windows, pieces).
 
         `order` lists the windows to take. By default all are, in their own order.
         """
@@ -52,13 +52,10 @@ class Windows:
 def split_into_windows(scanned: Scan, known: Container[str], tokenizer: Any) -> Windows:
     """Returns the windows of each caption that has a word with a share.
 
-    The transformer never sees a withheld word, a name that is set aside, an unknown word or a
-    negated one, which it would read as present. It reads function words, and they get no share.
+    The transformer never sees a withheld word, an ignored name, an unknown word or a negated one,
+    which it would read as present. It reads function words, and they get no share.
 
-    Args:
-        scanned: The captions.
-        known: The words that may have a share.
-        tokenizer: A BERT's `tokenizers.Tokenizer`.
+    `known` has the words that may have a share, and `tokenizer` is a BERT's `tokenizers.Tokenizer`.
     """
     is_known = np.array([word in known for word in scanned.words], bool)[scanned.term]
     is_minor = np.array([word in MINOR_WORDS for word in scanned.words], bool)[scanned.term]

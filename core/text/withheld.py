@@ -1,6 +1,7 @@
-"""Decides where a word that can class people is withheld: read as if it were not there.
+"""Decides which words about race, religion, looks and the like the word models must ignore.
 
-It counts where it describes a food, an animal, a plant or an object.
+Such a word is "withheld": read as if it were not there. It still counts where it describes a food,
+an animal, a plant or an object.
 """
 
 from collections.abc import Sequence
@@ -28,7 +29,7 @@ _OF_ANIMALS_TOO = frozenset("baby adult female male mother newborn infant".split
 _ANIMAL_VERBS = frozenset(
     "pets ducks flies fishes bats bugs bears rams bucks hogs swallows".split()
 )
-# WordNet lacks these, or has them first as things. In doubt they are people.
+# WordNet lacks these, or has them first as things. If in doubt, they are people.
 _OFTEN_PEOPLE = with_plurals(
     """folk rapper dj model fan boxer skater skateboarder snowboarder surfer biker rider runner
     racer wrestler sprinter diver gamer vlogger blogger youtuber influencer streamer barista cop
@@ -36,9 +37,9 @@ _OFTEN_PEOPLE = with_plurals(
     shopper jogger hiker climber busker presenter teen junior client customer"""
 )
 _LINKS = frozenset("is are was were looks look seems who that very quite so".split())
-# How many further adjectives may stand between a word and the person that it describes.
+# How many additional adjectives may stand between a word and the person that it describes.
 _REACH = 4
-# No word further away than this bears on whether a word is withheld.
+# No word further away than this affects whether a word is withheld.
 WINDOW = _REACH + 5
 
 
@@ -49,7 +50,7 @@ def _people() -> frozenset[str]:
 
 
 def is_withheld(words: Sequence[str], at: int) -> bool:
-    """Returns whether `words[at]` classes people.
+    """Returns whether `words[at]` categorises people.
 
     `words` are a caption's words and punctuation marks.
     """
@@ -75,7 +76,7 @@ def is_withheld(words: Sequence[str], at: int) -> bool:
 def describes_a_thing(words: Sequence[str], at: int) -> bool:
     """Returns whether the adjective at `at` surely describes a food, animal, plant or object.
 
-    In doubt it does not, so that no person is classed.
+    If in doubt it returns False, so that no person is categorised.
     """
     if _is_in_compound(words, at):
         return True
@@ -91,7 +92,7 @@ def describes_a_thing(words: Sequence[str], at: int) -> bool:
     return is_thing(subject) and _opens_clause(words, max(_places(words[:at], subject)))
 
 
-def classes_people(term: str) -> bool:
+def categorises_people(term: str) -> bool:
     """Returns whether a word or phrase holds a withheld word, as "asian" and "white man" do."""
     words = term.split()
     return any(is_withheld(words, at) for at, word in enumerate(words) if word in MAY_BE_WITHHELD)

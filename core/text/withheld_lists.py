@@ -1,4 +1,6 @@
-"""Words that class people by race, nationality, religion, sexuality, disability, size or looks.
+"""Lists of the words that the word models withhold because they categorise people.
+
+They cover race, nationality, religion, sexuality, disability, size and looks.
 
 Words for sex and age are not among them. The lists are model-written. `core.text.withheld` decides
 where such a word is withheld.
@@ -81,5 +83,5 @@ PAIRS = frozenset(
     impaired""".split(",")
 )
 MAY_BE_WITHHELD = BY_DEFAULT | OF_A_PERSON | {word for pair in PAIRS for word in pair} | {"color"}
-# Adjectives that are written with a capital, and are no names.
+# Adjectives that are written with a capital, and are not names.
 ABOUT_ORIGIN = MAY_DESCRIBE_A_THING | {"polish", "native", "middle", "eastern"}

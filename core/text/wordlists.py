@@ -1,4 +1,4 @@
-"""Words that carry grammar and show nothing.
+"""Lists of function words (stop words), negators and determiners.
 
 The list is short on purpose: usual stop lists drop "fire", "top", "empty" and "two".
 """

@@ -1,1 +1,1 @@
-"""One module a page, or a large part of one. Each reads in screen order."""
+"""The dashboard's pages. Each module draws one page or a large part of one, in screen order."""

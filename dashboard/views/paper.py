@@ -1,4 +1,4 @@
-"""Paper: which of the paper's findings hold, and how much can words explain?"""
+"""The Paper page: which of the paper's findings hold, and how much variance words explain."""
 
 import streamlit as st
 
@@ -101,7 +101,7 @@ def _link_to_runs(check: ClaimCheck, finding: Finding, copies: Copies) -> None:
 
 
 def _offer_build(check: ClaimCheck, copies: Copies) -> None:
-    """Offers to build the runs that a finding lacks, or says what the user must bring first."""
+    """Offers to build the runs that a finding lacks, or says what the user must supply first."""
     lacking = missing(check.needs, copies)
     if obstacle := next(filter(None, (need.obstacle(copies) for need in lacking)), ""):
         ui.note(f"To work this out yourself: {obstacle[0].lower()}{obstacle[1:]}")

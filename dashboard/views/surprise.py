@@ -1,4 +1,4 @@
-"""Surprise: are unexpected captions more memorable?"""
+"""The Surprise page: whether captions with high perplexity are more memorable."""
 
 from typing import Any
 

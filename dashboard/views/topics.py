@@ -1,4 +1,4 @@
-"""Topics: which themes are remembered?"""
+"""The Topics page: LDA topics of the captions, and how well each one's videos are remembered."""
 
 import math
 import uuid
@@ -58,13 +58,13 @@ def _effects_plot(context: Context, effects: pd.DataFrame, names: list[str]) -> 
         rows.append(ForestRow(name, estimate, figure, url=state.change(topic=name)))
     estimates = [row.estimate for row in rows if row.estimate]
     ui.note(
-        shown.with_unit("Each topic's mean human score, less that of all other videos")
+        shown.with_unit("Each topic's mean human score, minus that of all other videos")
         + ". A video counts for its main "
         "topic. Lines are 95% intervals, and a hollow dot could be chance."
     )
     ui.html(forest_html(rows, scale_around_zero(estimates), {0: "0"}, "ml-topics"), "topics")
     heading = context.heading("Which themes are remembered?", "train")
-    axis, note = "Mean human score, less that of all other videos", "A hollow dot could be chance."
+    axis, note = "Mean human score, minus that of all other videos", "A hollow dot could be chance."
     ui.download_svg("topics", lambda: forest_svg(estimates, heading, axis, shown, note))
 
 

@@ -1,4 +1,4 @@
-"""Commands that ask a question of stored results."""
+"""The commands that analyse stored runs: words, attributes, compare, contrast, coefficients."""
 
 from dataclasses import asdict
 from typing import Annotated, Literal
@@ -114,7 +114,7 @@ def attributes(
 
 def compare(
     first: Annotated[str, Argument(help="A run.")],
-    second: Annotated[str, Argument(help="The run to set it against.")],
+    second: Annotated[str, Argument(help="The run to compare it with.")],
     dataset: DatasetOption = None,
     target: TargetOption = None,
     split: Literal["oof", "dev"] = "oof",

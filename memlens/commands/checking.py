@@ -1,4 +1,4 @@
-"""The command that sets a model's scores beside the user's own measurements."""
+"""`memlens check`, which compares a model's scores with the user's own measurements."""
 
 from pathlib import Path
 from typing import Annotated, Any

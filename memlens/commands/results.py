@@ -1,4 +1,4 @@
-"""Commands that read results."""
+"""The commands that list or export stored results: datasets, runs, findings and export."""
 
 import sys
 from pathlib import Path

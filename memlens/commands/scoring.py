@@ -137,7 +137,7 @@ def report(
     title: Annotated[str | None, Option(help="The report's heading.")] = None,
     file: FileOption = None,
     scripts: Scripts = None,
-    note: Annotated[str, Option(help="Your own words, to stand under the heading.")] = "",
+    note: Annotated[str, Option(help="Your own words, to show under the heading.")] = "",
     compare: Compared = None,
     include_captions: Annotated[
         bool,

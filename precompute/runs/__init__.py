@@ -1,1 +1,1 @@
-"""What a run is, and how one is planned, fitted and stored."""
+"""Defines a run (inputs and an estimator), and how one is planned, fitted and stored."""

@@ -1,4 +1,4 @@
-"""The videos that a run sees: one data set, or several end to end, with shared features."""
+"""`Corpus`: the videos and features of a run, from one data set or several concatenated."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -23,7 +23,7 @@ from precompute.stages.embeddings import embed
 
 @dataclass
 class Corpus:
-    """Videos are known by position, so an id that two data sets share is never confused."""
+    """A run's videos. They are indexed by position, since two data sets may share an id."""
 
     cache: Path
     own: ItemData

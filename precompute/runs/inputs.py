@@ -41,7 +41,7 @@ class Needs:
 
     Attributes:
         slots: Other entries of the cache.
-        models: How the leaderboard names what it used, beside the encoders.
+        models: How the leaderboard names what it used, besides the encoders.
         state: Anything else that shapes its result.
     """
 
@@ -74,7 +74,7 @@ class Inputs:
 
     @property
     def reads(self) -> str:
-        """In words, for someone who chooses a run."""
+        """A description of the inputs, for someone who chooses a run."""
         return "captions"
 
     @property
@@ -85,7 +85,7 @@ class Inputs:
     def is_neural(self) -> bool:
         return any(ENCODERS[name].kind == "transformer" for name in self.default_encoders)
 
-    def make_up(self, given: RunOptions) -> RunOptions:
+    def effective_options(self, given: RunOptions) -> RunOptions:
         """Returns the `given` options that shape these inputs, with their defaults filled in."""
         return RunOptions()
 
@@ -117,7 +117,7 @@ class Captions(Inputs):
     def default_encoders(self) -> tuple[str, ...]:
         return self.encoders
 
-    def make_up(self, given: RunOptions) -> RunOptions:
+    def effective_options(self, given: RunOptions) -> RunOptions:
         return _with_text_models(self.encoders and (given.text_model or self.encoders))
 
     def needs(self, context: BuildContext, target: str) -> Needs:
@@ -131,9 +131,9 @@ class Captions(Inputs):
 class CaptionsAndTransformer(Captions):
     """The captions with the teachers' vectors, and the pretrained model that is fine-tuned."""
 
-    def make_up(self, given: RunOptions) -> RunOptions:
+    def effective_options(self, given: RunOptions) -> RunOptions:
         model = full_name(given.contextual_model or CONTEXTUAL_ENCODER)
-        return replace(super().make_up(given), contextual_model=model)
+        return replace(super().effective_options(given), contextual_model=model)
 
     def needs(self, context: BuildContext, target: str) -> Needs:
         model = context.contextual_model
@@ -162,7 +162,7 @@ class Vectors(Inputs):
     def default_encoders(self) -> tuple[str, ...]:
         return ((self.encoder,) if self.encoder else FUSION_ENCODERS) if self.text else ()
 
-    def make_up(self, given: RunOptions) -> RunOptions:
+    def effective_options(self, given: RunOptions) -> RunOptions:
         is_open = self.text and not self.encoder
         return _with_text_models((is_open and given.text_model) or self.default_encoders)
 
@@ -230,7 +230,7 @@ class Columns(Inputs):
     asks_for = (RunOptions.option("covariates"),)
     reads = "columns that you choose"
 
-    def make_up(self, given: RunOptions) -> RunOptions:
+    def effective_options(self, given: RunOptions) -> RunOptions:
         return RunOptions(covariates=given.covariates)
 
     def check(self, context: BuildContext, run: str) -> None:
@@ -277,7 +277,7 @@ class OtherRuns(Inputs):
     asks_for = (RunOptions.option("blend"),)
     reads = "two or more runs that you choose"
 
-    def make_up(self, given: RunOptions) -> RunOptions:
+    def effective_options(self, given: RunOptions) -> RunOptions:
         return RunOptions(blend=given.blend and tuple(dict.fromkeys(given.blend)))
 
     def check(self, context: BuildContext, run: str) -> None:
@@ -329,7 +329,7 @@ class SurpriseInputs(Inputs):
     is_neural = True
     crosses_datasets = False
 
-    def make_up(self, given: RunOptions) -> RunOptions:
+    def effective_options(self, given: RunOptions) -> RunOptions:
         return RunOptions(perplexity_model=full_name(given.perplexity_model or PAPER_MODEL))
 
     def needs(self, context: BuildContext, target: str) -> Needs:

@@ -1,4 +1,4 @@
-"""A run: a name, what it reads, and a scikit-learn estimator."""
+"""`Run`: one entry of the catalogue, with a name, its inputs and a scikit-learn estimator."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
@@ -43,14 +43,14 @@ class Run:
 
     @property
     def kind(self) -> RunKind:
-        """What it stores beside its predictions."""
+        """What it stores besides its predictions."""
         if isinstance(self.estimator, WordEstimator | ContextualRegressor):
             return RunKind.WORDS
         return RunKind.KERNEL if isinstance(self.estimator, KernelRegressor) else self.inputs.kind
 
     @property
     def withholds_words(self) -> bool:
-        """Whether it reads captions without the words that class people."""
+        """Whether it reads captions without the words that categorise people."""
         return getattr(self.estimator, "withholds_words", False)
 
     @property
@@ -70,10 +70,10 @@ class Run:
         """The options that a form must offer beside it."""
         return (RunOptions.option("train_on"),) if self.needs_two_datasets else self.inputs.asks_for
 
-    def make_up(self, given: RunOptions) -> RunOptions:
+    def effective_options(self, given: RunOptions) -> RunOptions:
         """Returns the `given` options that shape this run, with their defaults filled in."""
         fit_on = (given.fit_on or FitOn.TRAIN) if self.estimator is not None else FitOn.TRAIN
-        return replace(self.inputs.make_up(given), train_on=given.train_on, fit_on=fit_on)
+        return replace(self.inputs.effective_options(given), train_on=given.train_on, fit_on=fit_on)
 
     def check(self, context: BuildContext, name: str) -> None:
         """Refuses, before any long work, a run that cannot be built under this name."""

@@ -18,11 +18,10 @@ class BatchedLda(models.LdaModel):  # type: ignore[misc]
     def inference(
         self, chunk: Sequence[BagOfWords], collect_sstats: bool = False
     ) -> tuple[Floats, Floats | None]:
-        """Runs the variational E-step. Each document is updated until its own gamma settles.
+        """Runs the variational E-step. Each document is updated until its own gamma converges.
 
-        Returns:
-            Gamma, of shape (documents, topics), and if asked for, the sufficient statistics of the
-            M-step, of shape (topics, words).
+        Returns gamma, of shape (documents, topics), and if asked for, the sufficient statistics of
+        the M-step, of shape (topics, words).
         """
         counts = matutils.corpus2csc(chunk, self.num_terms, np.float32).T
         exp_log_beta = np.ascontiguousarray(self.expElogbeta.T)

@@ -20,7 +20,7 @@ from core.storyboard.shot import Shot
 from core.storyboard.words_seen import dictionary
 
 MAX_REPORTED = 20
-# A model that is fitted on these captions gains from words that are too unsure to show.
+# A model that is fitted on these captions gains from words that are too uncertain to show.
 CAPTION_WORDS = 12
 
 
@@ -77,7 +77,7 @@ def caption_folder(
         awaits_captions=False,
     )
     unreadable = counted(len(problems), "unreadable file")
-    place = f"{folder.name}, less {unreadable}," if problems else folder.name
+    place = f"{folder.name}, without {unreadable}," if problems else folder.name
     check_trainable(read.scores(read.choose_target(None))[read.in_split("train")], place)
     label = f"{keyframes.picture_tower.name}, {keyframes.picture_tower.precision}"
     features = Features(

@@ -14,7 +14,7 @@ from core.store.run_records import METHOD
 from core.store.writer import Writer
 from core.text.index import VideoIndex
 
-# Apart from METHOD, since new topics would put every stored LDA run out of date.
+# Separate from METHOD, since new topics would put every stored LDA run out of date.
 TOPIC_METHOD = 1
 
 
@@ -43,7 +43,7 @@ def _index(index: VideoIndex) -> Content:
 
 
 def _topic_effects(dataset: VideoDataset, target: str, topics: Entry) -> Content:
-    """Returns the mean score of a topic's training videos, less that of the others."""
+    """Returns the mean score of a topic's training videos, minus that of the others."""
     train = dataset.in_split("train") & np.isfinite(dataset.scores(target))
     main = topics.arrays("videos")["main"][train]
     sizes = np.bincount(main[main >= 0])

@@ -1,4 +1,4 @@
-"""The paper's perplexity run: a long job that saves as it goes and can stop anywhere."""
+"""Computes caption perplexity for the paper's run, within a time budget. It can resume."""
 
 from functools import partial
 from pathlib import Path

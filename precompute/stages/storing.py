@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from core.data.dataset import VideoDataset
-from core.data.source_options import FURTHER_TABLES
+from core.data.source_options import ADDITIONAL_TABLES
 from core.digests import digest
 from core.evaluation.metrics import SPLITS, noise_ceiling
 from core.models.text_model import human_quantiles
@@ -20,7 +20,7 @@ from core.tables.table import Table
 
 
 def store_data(writer: Writer, plan: DataPlan) -> None:
-    """Stores the items, the register, the further tables and the recipe."""
+    """Stores the items, the register, the additional tables and the recipe."""
     writer.manifest.recipe = plan.recipe
     _store_items(writer, plan.dataset, plan.register.present)
     register = plan.register.to_table()
@@ -28,7 +28,7 @@ def store_data(writer: Writer, plan: DataPlan) -> None:
         "register", {}, register.to_dict("list"), lambda: Content(tables={"items": register})
     )
     if plan.was_read:
-        for part in FURTHER_TABLES:
+        for part in ADDITIONAL_TABLES:
             writer.manifest.slots.pop(table_slot(part), None)
         for part, table in plan.dataset.tables.items():
             _keep_table(writer, part, table)
@@ -41,7 +41,7 @@ def store_data(writer: Writer, plan: DataPlan) -> None:
 
 
 def _keep_table(writer: Writer, part: str, table: Table) -> None:
-    """Stores a copy of a further table, such as `dev`.
+    """Stores a copy of an additional table, such as `dev`.
 
     A later build reads this copy if the file is gone, or was an upload or a DataFrame.
     """

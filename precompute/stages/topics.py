@@ -34,7 +34,7 @@ TOP_WORDS = 10
 
 @one_blas_thread()
 def fit_topics(dataset: VideoDataset, counts: TermCounts) -> Content:
-    """Fits LDA on the training captions, and gives every video its mix and its place on the map."""
+    """Fits LDA on the training captions, and gives every video its topic mix and map position."""
     rng = np.random.default_rng(0)
     videos = rng.permutation(np.flatnonzero(dataset.in_split("train")))[:MAX_VIDEOS]
     support = counts.videos_with(videos) * (~counts.is_phrase & ~counts.is_function_word)
@@ -62,15 +62,17 @@ def fit_topics(dataset: VideoDataset, counts: TermCounts) -> Content:
     probabilities = lda.get_topics()
     # Plain probability would name every topic after the words that all captions use.
     overall = mix.mean(axis=0) @ probabilities
-    telling = np.argsort(-probabilities * np.log(probabilities / overall), axis=1)[:, :TOP_WORDS]
-    words = [[counts.terms[column] for column in row] for row in telling]
+    distinctive = np.argsort(-probabilities * np.log(probabilities / overall), axis=1)[
+        :, :TOP_WORDS
+    ]
+    words = [[counts.terms[column] for column in row] for row in distinctive]
     coherence = models.CoherenceModel(
         topics=words, corpus=documents, dictionary=dictionary, coherence="u_mass"
     )
     table = pd.DataFrame(
         {
             "words": words,
-            "probabilities": list(np.take_along_axis(probabilities, telling, axis=1)),
+            "probabilities": list(np.take_along_axis(probabilities, distinctive, axis=1)),
             "coherence": coherence.get_coherence_per_topic(),
         }
     )
@@ -88,7 +90,7 @@ def fit_topics(dataset: VideoDataset, counts: TermCounts) -> Content:
 def _seeded_prior(counts: Sparse, topics: int) -> Floats:
     """Returns a prior on each topic's words, of shape (topics, words).
 
-    From a random start, LDA on texts this short settles on muddled topics. NMF seeds it.
+    From a random start, LDA on texts this short settles on incoherent topics. NMF seeds it.
     """
     with warnings.catch_warnings(category=ConvergenceWarning, action="ignore"):
         seeds = NMF(topics, init="nndsvd", max_iter=100, random_state=0)

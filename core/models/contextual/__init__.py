@@ -1,1 +1,1 @@
-"""The run `contextual`: a small transformer reads each word in its sentence, and they add up."""
+"""The `contextual` model: a small transformer whose per-word outputs add up to the score."""

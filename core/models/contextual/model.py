@@ -18,10 +18,10 @@ from core.text.scan import Scan, Syntax
 
 @dataclass(frozen=True)
 class ContextualRecord:
-    """What a stored `contextual` needs beside its network and its terms.
+    """What a stored `contextual` needs besides its network and its terms.
 
     Attributes:
-        syntax: Which words it sets aside.
+        syntax: Which words it ignores.
         least_words: As in `Network`.
         typical_words: The median number of words that count in a training caption.
     """
@@ -32,7 +32,7 @@ class ContextualRecord:
 
 
 class HeldOutParts:
-    """Stands in for a fold's network, with the parts that it gave its held-out captions."""
+    """Replaces a fold's network with its stored outputs for that fold's held-out captions."""
 
     def __init__(self, table: pd.DataFrame) -> None:
         self._parts = dict(zip(table["caption"], table["parts"], strict=True))
@@ -68,7 +68,7 @@ class ContextualModel(WordModel):
         return self.record.syntax
 
     def attribute(self, videos: list[list[str]], scanned: Scan, levels: Ints) -> Attribution:
-        """Splits each video's calibrated score exactly into a baseline and its tokens' parts."""
+        """Splits each video's calibrated score exactly into a baseline and token contributions."""
         if isinstance(self.network, Network):
             parts = self.network.word_parts(scanned, self.videos_by_term)
         else:

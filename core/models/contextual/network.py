@@ -1,4 +1,4 @@
-"""`Network`: runs the fine-tuned transformer in ONNX Runtime, and shares its output among words."""
+"""`Network`: runs the fine-tuned transformer in ONNX Runtime, and splits its output by word."""
 
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from core.text.scan import Scan
 from core.text.windows import NO_TOKEN, Windows, split_into_windows
 
 GRAPH_FILE, TOKENIZER_FILE = "network.onnx", "tokenizer.json"
-# A batch of this many pieces stays in the processor's cache.
+# A batch of this many pieces stays in the CPU's cache.
 BATCH_PIECES = 384
 MIN_BATCHES_FOR_THREADS = 8
 
@@ -25,8 +25,8 @@ class Network:
     Attributes:
         graph: The model, in ONNX.
         tokenizer_json: Its tokenizer, as `tokenizers` saves one.
-        least_words: A caption with fewer words that count has its shares cut in proportion, so
-            that little text stays near the average.
+        least_words: A caption with fewer words that count has its shares scaled down in proportion,
+            so that short text stays near the average.
     """
 
     graph: bytes
@@ -55,7 +55,7 @@ class Network:
         return np.column_stack(list(columns)).astype(float)
 
     def _run(self, windows: Windows) -> Iterator[tuple[Ints, list[Floats]]]:
-        """Yields the places of some pieces, with their saliences and values."""
+        """Yields the positions of some pieces, with their saliences and values."""
         session = self._session
 
         def run(places: Ints) -> tuple[Ints, list[Floats]]:
@@ -78,7 +78,7 @@ class Network:
 
 @lru_cache(maxsize=4)
 def load_tokenizer(saved: bytes) -> Any:
-    """Returns a `tokenizers.Tokenizer` that neither pads nor cuts."""
+    """Returns a `tokenizers.Tokenizer` that neither pads nor truncates."""
     from tokenizers import Tokenizer
 
     tokenizer = Tokenizer.from_buffer(saved)

@@ -1,4 +1,4 @@
-"""Fits `contextual`: two kernel teachers inside the fold, and a transformer that follows them."""
+"""Fits `contextual`: trains two kernel teachers in each fold, and distils them into a BERT."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -23,7 +23,7 @@ COMPONENTS = 384
 # A mean of kernels is smaller than one kernel, so its model needs this share of the penalty.
 MEAN_PENALTY = 0.25
 MAX_CAPTIONS_FOR_COMPONENTS = 15_000
-# This share of the training captions is short enough to have its shares cut.
+# This share of the training captions is short enough to have its shares scaled down.
 SHORT_SHARE = 0.05
 
 
@@ -82,14 +82,14 @@ class Teachers(_CaptionMeans):
 
 
 class TeacherRegressor(PathRegressor):
-    """Predicts what the student is taught, at a fraction of its cost."""
+    """Predicts with the teachers alone, at a fraction of the distilled student's cost."""
 
     def fit_path(self, X: Videos, y: Floats, settings: Sequence[Setting]) -> Teachers:
         return Teachers(X, y, settings[0])
 
 
 class Reading:
-    """How the captions of a set are read. It depends on no score, and all folds share it."""
+    """The tokenised captions of a set. They depend on no score, so all folds share them."""
 
     def __init__(self, X: Videos) -> None:
         self.lexicon = lexicon = Lexicon.of(X)
@@ -108,7 +108,7 @@ class Reading:
 
 
 class ContextualPath(_CaptionMeans):
-    """One fold's network, with the parts of each token that it has read so far."""
+    """One fold's network, with the outputs for each token that it has read so far."""
 
     def __init__(self, X: Videos, reading: Reading, network: Network) -> None:
         super().__init__(X)
@@ -164,13 +164,13 @@ class ContextualRegressor(PathRegressor):
         rows = X.caption_rows
         scores = np.zeros((len(reading.in_train), 2))
         scores[rows] = Teachers(X, y, settings[0]).values(rows)
-        is_taught = np.isin(np.arange(len(scores)), rows)
-        graph = shared.tuned(scores, is_taught, part_of(progress, 0.5, 1))
+        is_training = np.isin(np.arange(len(scores)), rows)
+        graph = shared.tuned(scores, is_training, part_of(progress, 0.5, 1))
         return ContextualPath(X, reading, Network(graph, tokenizer, reading.least_words))
 
 
 def _principal_components(X: Videos, in_train: Mask) -> Floats:
-    """Returns each caption's place on the main axes of the teachers' input vectors."""
+    """Returns the principal components of each caption's teacher input vectors."""
     sample = np.random.default_rng(0).permutation(np.flatnonzero(in_train))
     blocks = [unit_rows(block[sample[:MAX_CAPTIONS_FOR_COMPONENTS]]) for block in X.vectors]
     scaler = BlockScaler.fit(blocks, X.shares)

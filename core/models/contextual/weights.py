@@ -1,4 +1,4 @@
-"""Lists the words of a cross-validated `contextual`, from their held-out contributions."""
+"""Builds the table of word weights for `contextual`, from its held-out contributions."""
 
 from itertools import chain
 
@@ -20,8 +20,8 @@ def describe_contextual(validated: CrossValidationResult) -> tuple[pd.DataFrame,
     """Returns a table with a row for each term of the lexicon, and the run's record.
 
     A lemma's `weight` is its mean contribution to a held-out caption that is scored alone, and
-    `weight_0` is that mean without fold 0. A lemma in few videos gets an estimate from its value
-    as a lone word. A term that gets no share has no weight.
+    `weight_0` is that mean without fold 0. A lemma in few videos gets an estimate from its value as
+    a single word. A term that gets no share has no weight.
     """
     path: ContextualPath = validated.full.penalty_path
     reading, lexicon, cv = path.reading, path.reading.lexicon, validated.cv

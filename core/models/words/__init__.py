@@ -1,1 +1,1 @@
-"""The word models: `LexiconRegressor`, its distillation, and the paper's term models."""
+"""Additive word models: `lexicon`, the paper's TF-IDF and bag of words, and surrogates."""

@@ -1,7 +1,7 @@
 """The default word model: a caption's score is the average plus a weighted mean of word values.
 
-A word's value is a linear function of its lemma's vector, which serves words that no caption holds,
-plus a part of its lemma's own.
+A word's value is a linear function of its lemma's vector, which also covers words that no caption
+contains, plus an offset for that lemma.
 """
 
 from collections import Counter
@@ -30,7 +30,7 @@ from core.text.english import (
 from core.text.scan import Syntax
 from core.text.withheld_lists import ABOUT_ORIGIN, BY_DEFAULT, MAY_DESCRIBE_A_THING
 
-# Scaling a part down penalises it more. A lemma's own part and its vector have 1.
+# Scaling a feature down penalises it more. A lemma's own offset and its vector have scale 1.
 FREQUENCY_SCALE = 0.3
 KIND_SCALE = 0.3
 COMMON_SCALE = 0.5
@@ -86,11 +86,9 @@ class Lexicon:
     ) -> TermPath:
         """Fits the words' values by ridge regression, once for each setting.
 
-        Args:
-            videos: The training videos' rows in the caption set.
-            scores: Shape (videos, settings). The model predicts deviations from their mean.
-            settings: Each has a `penalty`.
-            weigh: See `WordRidge`.
+        `videos` are the training videos' rows in the caption set. `scores` has shape (videos,
+        settings), and the model predicts deviations from their mean. Each of `settings` has a
+        `penalty`. For `weigh`, see `WordRidge`.
         """
         ridge = WordRidge(self, videos, self.weighting_for(videos), weigh=weigh)
         return ridge.fitted(scores - scores.mean(axis=0), settings)
@@ -113,18 +111,20 @@ class Lexicon:
 
 
 def describe_withheld(caption_set: CaptionSet) -> str:
-    """Says how many words of these captions count for nothing, and which are commonest."""
+    """Says how many words of these captions count for nothing, and which are most common."""
     scanned = caption_set.scan(syntax_for(caption_set))
     parts = []
-    for kind, tokens in (("withheld word", scanned.classes_people), ("name", scanned.is_name)):
+    for kind, tokens in (("withheld word", scanned.categorises_people), ("name", scanned.is_name)):
         if uses := Counter(scanned.words[term] for term in scanned.term[tokens].tolist()):
-            commonest = ", ".join(f"{word} {count:,}" for word, count in uses.most_common(5))
-            parts.append(f"{counted(uses.total(), kind)} (most often {commonest})")
+            most_common_words = ", ".join(
+                f"{word} {count:,}" for word, count in uses.most_common(5)
+            )
+            parts.append(f"{counted(uses.total(), kind)} (most often {most_common_words})")
     if not parts:
         return "No word of the captions was withheld."
     return (
         f"Of the captions' {len(scanned.term):,} words, our word models give nothing for "
-        f"{' and '.join(parts)}. A word is withheld where it could class a person, and "
+        f"{' and '.join(parts)}. A word is withheld where it could categorise a person, and "
         "`explainable` keeps them all."
     )
 
@@ -143,7 +143,7 @@ def syntax_for(caption_set: CaptionSet) -> Syntax:
 
 
 def _never_read(syntax: Syntax) -> frozenset[str]:
-    """Returns the words that are all but always set aside, and so get no estimated weight."""
+    """Returns the words that are almost always withheld, and so get no estimated weight."""
     unread = BY_DEFAULT - MAY_DESCRIBE_A_THING | {"an"}  # "An" is read as "a".
     if syntax.counts_names:
         return unread
@@ -152,7 +152,7 @@ def _never_read(syntax: Syntax) -> frozenset[str]:
 
 
 def _names_in_use(caption_set: CaptionSet, least_videos: int) -> tuple[str, ...]:
-    """Finds the words that the captions of at least so many training videos use as proper names."""
+    """Finds the words that at least this many training videos' captions use as proper names."""
     scanned = caption_set.scan(AVERAGE.syntax)
     video = caption_set.rows.video[scanned.caption]
     named = scanned.is_name & caption_set.in_train[video]
@@ -215,7 +215,7 @@ class WordRidge:
         self.to_own = self.to_lemma[:, np.flatnonzero(has_own)]
         self.used_vectors = self.vectors[has_vector]
         self.by_lemma = (rows @ self.to_lemma[:, used]).astype(np.float32)
-        # The columns of `by_lemma` whose lemmas have a part of their own, and a vector.
+        # The columns of `by_lemma` whose lemmas have an offset of their own, and a vector.
         self.own_columns = np.flatnonzero(has_own[used])
         self.vector_columns = np.flatnonzero(has_vector[used])
 

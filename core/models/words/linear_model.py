@@ -86,7 +86,7 @@ class LinearWordModel(WordModel):
         return self.arithmetic.form.syntax
 
     def attribute(self, videos: list[list[str]], scanned: Scan, levels: Ints) -> Attribution:
-        """Splits each video's calibrated score exactly into a baseline and its tokens' parts."""
+        """Splits each video's calibrated score exactly into a baseline and token contributions."""
         rows = CaptionRows.of(videos)
         video = rows.video[scanned.caption]
         values, alone, of_phrases = self._single_terms(scanned, rows.video)

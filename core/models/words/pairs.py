@@ -21,7 +21,7 @@ from core.text.english import english_rows, projected
 from core.text.scan import Scan
 from core.text.wordlists import FUNCTION_WORDS
 
-# Rows that are multiplied at a time, so that they stay in the processor's cache.
+# Rows that are multiplied at a time, so that they stay in the CPU's cache.
 CHUNK = 512
 
 
@@ -30,7 +30,7 @@ class Tokens:
     """The tokens that have a weight, in reading order. Each array has one value a token.
 
     Attributes:
-        word: Its place in `words`.
+        word: Its index in `words`.
         share: Its share of its caption's salience.
     """
 
@@ -54,14 +54,14 @@ class Tokens:
 
 @dataclass(frozen=True)
 class PairTerms:
-    """A word's factors are its vector times `projection`, plus its `own`, less `centre`.
+    """A word's factors are its vector times `projection`, plus its `own`, minus `centre`.
 
     So they average zero over the training captions, and in a typical caption a word adds what it
     adds by itself.
 
     Attributes:
-        projection: (dimensions of a word vector, 4 * rank)
-        own: (common lemmas, 4 * rank)
+        projection: Of shape (dimensions of a word vector, 4 * rank).
+        own: Of shape (common lemmas, 4 * rank).
         own_rows: The row of each common lemma among the English word vectors, ascending.
         scale: One number, which puts the terms in the units of the score.
     """

@@ -1,4 +1,4 @@
-"""The word model that a build calls `lexicon`."""
+"""`LexiconRegressor`: the default word model (`lexicon`) as a scikit-learn estimator."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any, Self
@@ -33,25 +33,18 @@ class LexiconRegressor(WordEstimator):
 
     It is the model that a build calls `lexicon`, and needs no torch, download or cache.
 
-    Parameters
-    ----------
-    penalty : float, optional
-        The ridge penalty. By default six-fold cross-validation chooses it.
-    score_range : (float, float), optional
-        Predictions stay inside it. By default 0 to 1 for proportions, else the scores' own range.
+    `penalty` is the ridge penalty, which six-fold cross-validation chooses by default. Predictions
+    stay inside `score_range`, a pair of numbers. That is by default 0 to 1 for proportions, and
+    otherwise the scores' own range.
 
-    Attributes
-    ----------
-    model_ : WordModel
-        The fitted terms, weights and calibration.
-    penalty_ : float
-        The penalty that was used.
-    human_quantiles_ : list of float
-        The training scores' percentiles.
+    Attributes:
+        model_: The fitted terms, weights and calibration, as a `WordModel`.
+        penalty_: The penalty that was used.
+        human_quantiles_: The training scores' percentiles.
     """
 
     settings = penalties(0.6, 1.5, 3, 7, 16, 50)
-    # Of its path. Calibration then adds the average.
+    # This describes `fit_path`. Calibration then adds the average.
     predicts_differences = True
     withholds_words = True
 

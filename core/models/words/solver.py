@@ -17,14 +17,9 @@ def solve_ridges(forward: Product, backward: Product, targets: Floats, penalties
 
     SciPy's solvers take one column at a time, which is several times slower.
 
-    Args:
-        forward: Multiplies by X, from (features, n) to (rows, n).
-        backward: Multiplies by the transpose of X.
-        targets: Shape (rows, problems).
-        penalties: Shape (problems,).
-
-    Returns:
-        The weights, of shape (features, problems).
+    `forward` multiplies by X, from (features, n) to (rows, n), and `backward` by its transpose.
+    `targets` has shape (rows, problems), and `penalties` (problems,). Returns the weights, of shape
+    (features, problems).
     """
     residual = backward(targets.astype(np.float32))
     solutions = np.zeros_like(residual)

@@ -1,4 +1,6 @@
-"""Global surrogate models: word models fitted to a run's predictions, errors or lead.
+"""Global surrogate models: word models that mimic another run.
+
+They are fitted to its predictions, its errors, or the difference between two runs.
 
 Each comes with its fidelity, the out-of-fold correlation with what it mimics.
 """
@@ -32,7 +34,7 @@ SETTINGS = penalties(0.05, 0.4, 1.5, 7, 50)
 # A run may add up its words where the lexicon averages them.
 OTHER_FORMS = (Form("none", once=True), Form("none"))
 # The lexicon's form also weighs words that no video uses, so another must beat it by this much.
-MIN_LEAD = 0.01
+MIN_FIDELITY_GAIN = 0.01
 _VALUES = "values"
 
 
@@ -74,13 +76,16 @@ def fit_surrogate(
             other = _try(TermRegressor(replace(form, syntax=syntax)), X, cv, of, silent)
         except UnfittableError:  # No word repeats.
             break
-        if other.fidelity.value > best.fidelity.value + MIN_LEAD and other.fidelity.is_clear:
+        if (
+            other.fidelity.value > best.fidelity.value + MIN_FIDELITY_GAIN
+            and other.fidelity.is_clear
+        ):
             best = other
 
     progress("weighing the evidence", 0.8)
     weights, arithmetic = describe_weights(best.validated)
     terms = with_evidence(weights, best.validated)
-    # Words that together mimic nothing cannot be solid one by one.
+    # Words that together mimic nothing cannot be significant individually.
     terms["stable"] &= best.fidelity.is_clear
     scoring = describe_scoring(dataset, _VALUES, best.validated)
     scoring = replace(scoring, calibrations={FULL: scoring.calibrations[FULL]})

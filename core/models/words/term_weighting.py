@@ -42,7 +42,7 @@ class Damping:
 
     Attributes:
         prior: Added to the sum. Only models that an earlier method stored have one.
-        floor: The least divisor, so that a lone word moves a score no more than it does in a
+        floor: The least divisor, so that a single word moves a score no more than it does in a
             caption.
     """
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Floats
-from core.evaluation.leads import measure_leads
+from core.evaluation.mean_differences import measure_mean_differences
 from core.evaluation.resampling import jackknife_margins
 from core.limits import MIN_VIDEOS
 from core.models.calibration import FULL
@@ -42,10 +42,10 @@ def describe_weights(validated: CrossValidationResult) -> tuple[pd.DataFrame, Wo
 
 
 def with_evidence(table: pd.DataFrame, validated: CrossValidationResult) -> pd.DataFrame:
-    """Adds each weight's interval, and the lead and the verdict that a lemma's forms share.
+    """Adds each weight's interval, and its lemma's mean difference and verdict.
 
-    A lemma is stable if its lead is clear, and its weight has that sign in every fold's model and
-    in the full one.
+    A lemma is stable if its mean difference is significant, and its weight has that sign in every
+    fold's model and in the full one.
     """
     cv = validated.cv
     videos = cv.videos_outside()
@@ -58,8 +58,8 @@ def with_evidence(table: pd.DataFrame, validated: CrossValidationResult) -> pd.D
     # Runs that weigh the same terms share this.
     key = ("lemma uses", syntax, tuple(lemmas.tolist()))
     uses = path.caption_set.once(key, partial(lemma_uses, counts, lemmas))[videos]
-    leads = measure_leads(uses, cv.scores[videos], cv.units[videos])
-    table = table.join(leads.reindex(lemma).reset_index(drop=True))
+    differences = measure_mean_differences(uses, cv.scores[videos], cv.units[videos])
+    table = table.join(differences.reindex(lemma).reset_index(drop=True))
     table["lead_is_clear"] = table["lead_is_clear"].eq(True)
     table["videos"] = pd.array(uses.sum(axis=0)[lemma], "Int32")
 
@@ -87,7 +87,7 @@ def _on_scale_of(full: Floats, by_fold: Floats, videos: Floats) -> Floats:
     """Returns each fold's weights, scaled to the size of the full model's.
 
     `by_fold` is (terms, folds). Each fold chooses its own penalty, which scales all its weights and
-    is no doubt about any one.
+    says nothing about the uncertainty of any one.
     """
     sizes = videos @ by_fold**2
     return np.asarray(by_fold * np.sqrt(videos @ full**2 / np.where(sizes > 0, sizes, 1)))

@@ -26,9 +26,9 @@ class WordModel(TextModel):
     def calibrated(
         self, totals: Floats, levels: Ints, intercept: float = 0
     ) -> tuple[Floats, Floats, Floats]:
-        """Returns each video's score and baseline, and the factor for its words' raw parts.
+        """Returns each video's score and baseline, and the factor for its words' raw values.
 
-        `totals` has each video's sum of raw parts. Past the target's range, all of a video's
+        `totals` has each video's sum of raw values. Past the target's range, all of a video's
         contributions shrink by one factor.
         """
         by_level = np.array([(one.offset, one.scale) for one in self.calibrations], float)

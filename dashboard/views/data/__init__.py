@@ -1,1 +1,1 @@
-"""The Data page."""
+"""The Data page, which lists, adds and removes data sets."""

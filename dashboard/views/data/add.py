@@ -1,4 +1,4 @@
-"""Adding a data set: an upload, a path, or a public one."""
+"""The Data page's form that adds a data set from an upload, a path or a public source."""
 
 from pathlib import Path
 

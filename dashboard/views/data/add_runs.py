@@ -1,4 +1,4 @@
-"""Adding runs to a built data set."""
+"""The Data page's form that adds runs to a built data set."""
 
 from typing import Any
 
@@ -24,9 +24,9 @@ DEFAULTS = {"time_budget": 600}
 
 def show(built: BuiltDataset, items: ItemData) -> None:
     """Draws the choice of runs, what they cost and need, and the button that builds them."""
-    fold = st.expander("More runs for this data set", key="more_runs", on_change="rerun")
-    if fold.open:
-        with fold:
+    expander = st.expander("More runs for this data set", key="more_runs", on_change="rerun")
+    if expander.open:
+        with expander:
             _choose(built, items)
 
 
@@ -118,6 +118,7 @@ def _start(built: BuiltDataset, items: ItemData, runs: list[str], given: dict[st
 def _offers(name: str, data: str, features: tuple[str, ...]) -> list[Offer]:  # noqa: ARG001
     """Asks a job for the runs that the data set can have.
 
-    The catalogue holds estimators, which a page does not load. The last two are its key.
+    The catalogue holds estimators, which a page does not load. The last two arguments are the cache
+    key.
     """
     return jobs.wait_for(OffersRequest(name)).offers

@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from core.data.source_options import FURTHER_TABLES, Sources
+from core.data.source_options import ADDITIONAL_TABLES, Sources
 from core.data.sources import is_published, own_tables, table_of_media
 from core.digests import digest
 from core.errors import UserError, name_some, require_extra
@@ -79,7 +79,7 @@ def _ask(
     """Draws the controls. Returns None until every column is settled."""
     if is_published(path):
         return BuildRequest.parse(name, {"data": path, "scores": scores})
-    kept = {part: stored_table(stored, part) for part in FURTHER_TABLES if stored}
+    kept = {part: stored_table(stored, part) for part in ADDITIONAL_TABLES if stored}
     dropped = [part for part, table in kept.items() if table and not _stays(name, part, table)]
     of_scores = scores or (None if "scores" in dropped else kept.get("scores"))
     form = OptionForm(str(path))
@@ -90,11 +90,11 @@ def _ask(
     of_media = table_of_media(path, of_scores)
     if of_media is not None:
         assert isinstance(of_media, Path | Table)
-        fold, is_settled = choose_for_media(form, of_media)
+        expander, is_settled = choose_for_media(form, of_media)
     else:
         captions, scores_beside = own_tables(path)
-        fold, is_settled = choose_for_table(form, captions, of_scores or scores_beside)
-    tables = {"data": path, "scores": scores} | _uploaded_splits(fold)
+        expander, is_settled = choose_for_table(form, captions, of_scores or scores_beside)
+    tables = {"data": path, "scores": scores} | _uploaded_splits(expander)
     # An empty control leaves the choice to the reader, whatever the recipe said.
     emptied = [option for option, value in form.values.items() if value is None]
     given = form.values | tables | {"forget": dropped + emptied}

@@ -1,4 +1,4 @@
-"""Data: what is built, and how to add more."""
+"""The Data page: lists the built data sets, with forms to add, extend or remove one."""
 
 import time
 from functools import partial
@@ -21,7 +21,8 @@ OUTCOME_SECONDS = 60
 
 def show() -> None:
     """Draws the page."""
-    # This page must work when the chosen data set does not, for it is where to mend that.
+    # This page must work when the chosen data set does not, since this is where the user fixes
+    # that.
     beside = frame.heading("What is built, and how do I add mine?")
     name = choose_dataset(beside.columns(2)[0])
     _inventory()

@@ -1,4 +1,4 @@
-"""Which column of a data set's tables plays which part."""
+"""The build form's controls for column roles: captions, scores, ids, groups and so on."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -15,7 +15,7 @@ from core.tables.choices import Choices, listed
 from core.tables.table import Table
 from dashboard import table_form, ui
 from dashboard.forms import OptionForm
-from dashboard.table_form import choose_column, choose_further, choose_study
+from dashboard.table_form import choose_additional, choose_column, choose_study
 
 NO_SCORES = (
     "{} has no column of numbers, and a data set needs human scores. Add them, or choose a column "
@@ -29,7 +29,7 @@ TEXT, SCORE, ID, GROUP = (
 def choose_for_table(form: OptionForm, path: Path, scores: Path | Table | None) -> tuple[Any, bool]:
     """Draws the choice of columns for a table of captions, and perhaps one of scores.
 
-    Returns the container of the further options, and whether every column is settled.
+    Returns the container of the additional options, and whether every column is settled.
     """
     choices = table_form.choose_reading(form, path)
     table = table_form.preview(path, choices)
@@ -114,12 +114,12 @@ def _study(
     find_texts: Callable[[], list[str]],
     find_scores: Callable[[], list[str]],
 ) -> Any:
-    """Draws the fold for further captions, targets, viewers and the scale, and returns it."""
+    """Draws the expander for more captions, targets, viewers and the scale, and returns it."""
     names = list(dict.fromkeys([*scored.columns, *table.columns]))
-    fold = form.fold(Section.STUDY)
-    with fold:
+    expander = form.expander(Section.STUDY)
+    with expander:
         left, right = st.columns(2)
-        choose_further(form, left, "Further captions", TEXT, table, find_texts)
-        choose_further(form, right, "Further targets", SCORE, scored, find_scores)
+        choose_additional(form, left, "Further captions", TEXT, table, find_texts)
+        choose_additional(form, right, "Further targets", SCORE, scored, find_scores)
         choose_study(form, names, scored)
-    return fold
+    return expander

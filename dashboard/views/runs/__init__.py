@@ -1,1 +1,1 @@
-"""The Runs page."""
+"""The Runs page, which ranks, compares and imports runs."""

@@ -1,4 +1,4 @@
-"""Runs, slice by slice: by the user's own columns, caption length, topic or action."""
+"""The Runs page's accuracy by slice: by the user's columns, caption length, topic or action."""
 
 import pandas as pd
 
@@ -31,12 +31,12 @@ def show_accuracy(items: ItemData, run: StoredRun, split: str) -> None:
     ui.note("" if rows else TOO_SMALL)
 
 
-def show_leads(items: ItemData, leads: pd.DataFrame, first: str) -> None:
-    """Draws one run's lead in each slice. `leads` is from `compare_slices`."""
+def show_gains(items: ItemData, gains: pd.DataFrame, first: str) -> None:
+    """Draws one run's gain over another in each slice. `gains` is from `compare_slices`."""
     kind = _choose(items)
     if kind is None:
         return
-    largest = leads[leads["kind"] == kind].nlargest(MAX_SLICES, "videos").sort_index()
+    largest = gains[gains["kind"] == kind].nlargest(MAX_SLICES, "videos").sort_index()
     rows = [
         (
             row["name"],
@@ -48,7 +48,7 @@ def show_leads(items: ItemData, leads: pd.DataFrame, first: str) -> None:
         for row in largest.to_dict("records")
     ]
     if rows:
-        ui.table([f" {kind}", "#Videos", f"#Lead of {first}", "#95% interval", ""], rows)
+        ui.table([f" {kind}", "#Videos", f"#Gain of {first}", "#95% interval", ""], rows)
     ui.note("" if rows else TOO_SMALL)
 
 

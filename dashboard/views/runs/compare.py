@@ -1,4 +1,4 @@
-"""Two runs, paired on their common videos; and how all runs agree."""
+"""The Runs page's paired comparison of two runs, and its matrix of agreement between runs."""
 
 from typing import Any
 
@@ -131,7 +131,7 @@ def _slices(items: ItemData, first: StoredRun, second: StoredRun, split: str) ->
     clear = slices[slices["clear"]]
     ui.say(
         f"Of {len(slices):,} slices with {comparison.MIN_SLICE} or more videos, {len(clear):,} "
-        "show a lead that survives a correction for testing so many."
+        "show a gain that survives a correction for testing so many."
     )
     for column, run, sign in zip(st.columns(2, gap="large"), (first, second), (1, -1), strict=True):
         with column:
@@ -141,14 +141,14 @@ def _slices(items: ItemData, first: StoredRun, second: StoredRun, split: str) ->
                 in_words.videos_of([first, second], split),
             )
     ui.note(
-        "A lead is how many percentile points closer to the human ranking the run puts those "
+        "A gain is how many percentile points closer to the human ranking the run puts those "
         "videos."
     )
-    by_slice.show_leads(items, slices, first.name)
+    by_slice.show_gains(items, slices, first.name)
 
 
 def _wins(name: str, slices: pd.DataFrame, judged: dict[str, object]) -> None:
-    """Lists the slices in which a run clearly leads the other. `judged` is from `videos_of`."""
+    """Lists the slices in which a run clearly beats the other. `judged` is from `videos_of`."""
     wins = slices[slices["lead"] > 0].nlargest(LISTED, "lead")
     if wins.empty:
         ui.note(f"{name} clearly wins in no slice.")
@@ -171,7 +171,7 @@ def _wins(name: str, slices: pd.DataFrame, judged: dict[str, object]) -> None:
         )
         for row in wins.to_dict("records")
     ]
-    ui.table([f"{name} wins in", "Kind", "#Videos", "#Lead", "#95% interval"], rows)
+    ui.table([f"{name} wins in", "Kind", "#Videos", "#Gain", "#95% interval"], rows)
 
 
 @store.cached

@@ -1,4 +1,4 @@
-"""Adding someone's predictions as a run."""
+"""The Runs page's form that imports a file of predictions as a run."""
 
 import uuid
 from pathlib import Path
@@ -62,7 +62,7 @@ def _import(context: ItemContext, path: Path) -> None:
 
 
 def _show_imported(context: Context, name: str) -> None:
-    """Leads to its verdict, on a split that it covers. With no figure, it leads to its own view."""
+    """Links to the import's comparison on a split that it covers, or else to its own view."""
     run = store.open_dataset(context.built.name).run(name, context.target)
     metrics = run.metrics
     url = state.link("runs", runs_view="One run", run=name)

@@ -1,4 +1,4 @@
-"""Any run in words: what it has learned, where it errs, and where two runs disagree."""
+"""The Runs page's surrogate word models: of a run, of its errors, and of two runs' difference."""
 
 from collections.abc import Callable
 

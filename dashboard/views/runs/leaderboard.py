@@ -1,4 +1,4 @@
-"""The leaderboard: each run's figure and what it is, with the ablations folded away."""
+"""The Runs page's leaderboard, with the ablations in a collapsed section."""
 
 import pandas as pd
 import streamlit as st

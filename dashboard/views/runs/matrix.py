@@ -1,4 +1,4 @@
-"""Generalisation: a run trained on one data set, and tested on another."""
+"""The Runs page's matrix of accuracy when training on one data set and testing on another."""
 
 import streamlit as st
 

@@ -1,4 +1,4 @@
-"""Runs: which is better, by how much, and is that more than noise?"""
+"""The Runs page: shows which run is better, by how much, and whether that is more than noise."""
 
 import numpy as np
 import streamlit as st

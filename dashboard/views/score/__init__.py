@@ -1,1 +1,1 @@
-"""The Score page."""
+"""The Score page, which scores and explains captions."""

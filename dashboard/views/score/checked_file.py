@@ -1,4 +1,4 @@
-"""A file's measured scores, set beside the model's predictions."""
+"""The Score page's check of predictions against the measured scores in an uploaded file."""
 
 from pathlib import Path
 from typing import Any
@@ -56,7 +56,7 @@ def show(
     table: Table,
 ) -> None:
     """Draws whether the predictions held: the verdict, the picture and each item."""
-    with form.fold(Section.STUDY):
+    with form.expander(Section.STUDY):
         table_form.choose_study(form, table.columns, table)
     with st.spinner("Scoring"):
         result = _check(context.built, run, path, media, Choices.parse(form.values))

@@ -1,4 +1,4 @@
-"""The pinned captions, side by side."""
+"""The Score page's Compare view, which ranks the captions that the user has pinned."""
 
 from functools import partial
 

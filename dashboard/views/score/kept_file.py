@@ -1,4 +1,4 @@
-"""The table that is being scored. It is kept in the cache, and the address holds its key."""
+"""The Score page's uploaded table. It is kept in the cache, and the URL holds its key."""
 
 import re
 import shutil

@@ -34,7 +34,7 @@ class Typing:
 
 
 def record(captions: list[str]) -> None:
-    """Notes what was typed, from a callback. Links and examples are no edits, and skip this."""
+    """Notes what was typed, from a callback. Links and examples are not edits, and skip this."""
     typing: Typing | None = st.session_state.get("typing")
     if typing:
         st.session_state["typing"] = typing.then("\n".join(captions), time.monotonic())

@@ -1,4 +1,4 @@
-"""Score: how memorable is this, and why?"""
+"""The Score page: predicts a caption's memorability, and explains the score word by word."""
 
 from dataclasses import replace
 from functools import partial
@@ -46,7 +46,7 @@ def show() -> None:
 
 
 class _Places(NamedTuple):
-    """Every rerun makes the same ones, so that a box keeps the focus while its user types."""
+    """The page's containers. Every rerun makes the same ones, so that a box keeps the focus."""
 
     box: Any
     words: Any
@@ -56,11 +56,11 @@ class _Places(NamedTuple):
     below: Any
 
 
-def _lay_out(lead: Any) -> _Places:
-    box = lead.container()
-    words = lead.container()
-    left, right = lead.columns(2, gap="large")
-    return _Places(box, words, left.container(), left.container(), right, lead.container())
+def _lay_out(top: Any) -> _Places:
+    box = top.container()
+    words = top.container()
+    left, right = top.columns(2, gap="large")
+    return _Places(box, words, left.container(), left.container(), right, top.container())
 
 
 def _explain(
@@ -75,7 +75,7 @@ def _explain(
         return
     explanation = with_similar(model.explain(captions), context.built)
     position = word_evidence.chosen_position(explanation, clicked)
-    # The headline itself says that a text is no scene.
+    # The headline itself says that a text is not a scene.
     flags = [flag for flag in explanation.flags if flag != NOT_A_SCENE]
     caveat = wording.main_caveat(replace(explanation, flags=flags))
     with places.words:
@@ -125,11 +125,11 @@ def _explain(
 def _offer_spellings(explanation: VideoExplanation) -> None:
     if explanation.spellings:
         pieces = split_around(explanation.text, explanation.words)
-        mended = "".join(
+        corrected = "".join(
             gap + (explanation.spellings.get(word.text, word.text) if word else "")
             for gap, word in pieces
         )
-        boxes = state.wordings(mended.split("\n"))
+        boxes = state.wordings(corrected.split("\n"))
         ui.links(ui.Link("Use that spelling", state.change(**boxes, word="")))
 
 
@@ -179,7 +179,7 @@ def _second_opinion(context: Context, model: Explainer, captions: list[str]) -> 
 
 
 def _statistics(context: Context, model: Explainer, explanation: VideoExplanation) -> None:
-    """Draws the fold with the score's accuracy and every term's contribution."""
+    """Draws the collapsed section with the score's accuracy and every term's contribution."""
     shown = replace(context.format, digits=context.format.digits + 1)
     with st.expander("The statistics behind this score"):
         level = model.scoring.by_captions[explanation.model.captions - 1]

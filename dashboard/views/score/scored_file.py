@@ -1,4 +1,4 @@
-"""Scoring an uploaded file of captions."""
+"""The Score page's view that scores and ranks an uploaded file of captions."""
 
 from pathlib import Path
 from typing import Any

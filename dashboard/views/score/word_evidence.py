@@ -1,4 +1,4 @@
-"""The clicked word on the Score page, and its evidence."""
+"""The Score page's card for the clicked word, with its evidence."""
 
 from core.explain.explainer import Explainer
 from core.explain.explanation import VideoExplanation
@@ -17,7 +17,7 @@ def chosen_position(explanation: VideoExplanation, clicked: str) -> int | None:
     """Returns the clicked word.
 
     Otherwise the headline's word, or the one that matters most, with a preference for those that
-    are well supported and not about people. Text that is no scene opens no card unasked.
+    are well supported and not about people. Text that is not a scene opens no card without a click.
     """
     words = explanation.words
     if clicked.isdecimal() and int(clicked) < len(words):
@@ -44,7 +44,7 @@ def is_of_people(explanation: VideoExplanation, position: int | None) -> bool:
 
 
 def show(model: Explainer, explanation: VideoExplanation, position: int | None) -> None:
-    """Draws what the word at `position` adds, and how its videos fared."""
+    """Draws what the word at `position` adds, and how its videos scored."""
     if position is None or explanation.score is None:
         ui.note("Words that the model knows show their evidence here.")
         return

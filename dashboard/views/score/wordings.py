@@ -1,4 +1,4 @@
-"""The boxes that describe one video: its caption, and further wordings of the same scene."""
+"""The Score page's text boxes: a video's caption, and other wordings of the same scene."""
 
 from heapq import nlargest
 from typing import Any
@@ -20,13 +20,13 @@ from dashboard.views.score.compare import MAX_TYPED, split_captions
 PAUSE = "100ms"
 
 
-def draw_boxes(model: Explainer, first_place: Any, further_place: Any) -> list[str]:
+def draw_boxes(model: Explainer, first_place: Any, others_place: Any) -> list[str]:
     """Draws the boxes, and returns those of their texts that are not empty."""
     with first_place:
         opening = _opening_caption(model)
         _box("Describe what is seen in the video", state.WORDINGS[0], opening, max_chars=MAX_TYPED)
     # The style sheet shows only the first of the empty boxes.
-    with further_place, st.container(key="wordings"):
+    with others_place, st.container(key="wordings"):
         for before, key in enumerate(state.WORDINGS[1:], 1):
             label = "Describe it once more, in other words"
             _box(label, key, "", placeholder=_promise(model, before), max_chars=MAX_TYPED // 5)
@@ -39,7 +39,7 @@ def typed() -> list[str]:
 
 
 def show_scores(model: Explainer, explanation: VideoExplanation) -> None:
-    """Sets the score of each wording beside the combined one."""
+    """Shows the score of each wording beside the combined one."""
     is_scored = explanation.score is not None and NOT_A_SCENE not in explanation.flags
     if len(explanation.captions) > 1 and is_scored:
         alone = list(model.explain_all(explanation.captions))
@@ -56,7 +56,7 @@ def _on_typing() -> None:
 
 
 def _promise(model: Explainer, captions: int) -> str:
-    """Returns the hint for a further wording. It names only a gain that was measured."""
+    """Returns the hint for an additional wording. It names only a gain that was measured."""
     levels = [round(facts.spearman or 0, 2) for facts in model.facts[captions - 1 : captions + 1]]
     if len(levels) < 2 or levels[1] <= levels[0]:
         return "The same scene, as someone else would put it"
@@ -64,7 +64,10 @@ def _promise(model: Explainer, captions: int) -> str:
 
 
 def _opening_caption(model: Explainer) -> str:
-    """Returns the example, or the model's commonest words if it is of other text, as German."""
+    """Returns the example caption, or the model's most common words if that does not suit it.
+
+    It does not suit a model of other text, such as German.
+    """
     known = [model.vocabulary.status(word) != "unknown" for word in split_words(EXAMPLES[0])]
     if sum(known) > 0.7 * len(known):
         return EXAMPLES[0]

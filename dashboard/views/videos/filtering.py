@@ -1,4 +1,4 @@
-"""The filters of the Videos page, and the plot on which a drag is one of them."""
+"""The Videos page's filters, including the plot on which a drag selects videos."""
 
 from dataclasses import replace
 from functools import partial

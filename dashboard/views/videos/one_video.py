@@ -1,4 +1,4 @@
-"""One video: the clip, its captions explained, every run's prediction, and its neighbours."""
+"""The Videos page's view of one video: its clip, explained captions, predictions, neighbours."""
 
 import numpy as np
 import streamlit as st

@@ -1,4 +1,4 @@
-"""Videos: what is in the data, and where is the model wrong?"""
+"""The Videos page: a searchable list of videos, with human scores, predictions and errors."""
 
 import math
 from dataclasses import replace
@@ -162,7 +162,7 @@ def _summary(context: ItemContext, found: pd.DataFrame, videos: pd.DataFrame) ->
     count = counted(len(found), "video")
     if found["human"].isna().all():
         return f"{count}, with no human scores."
-    # Splits may differ in their mean, so a list is set against those that it is from.
+    # Splits may differ in their mean, so a list is compared with those that it is from.
     splits = found.dropna(subset="human")["split"].unique()
     others = videos[videos["split"].isin(splits)]
     mean, overall = (context.format.addend(part["human"].mean()) for part in (found, others))

@@ -1,1 +1,1 @@
-"""The Words page."""
+"""The Words page, which shows word weights and their evidence."""

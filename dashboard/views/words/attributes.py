@@ -1,4 +1,4 @@
-"""What a film-maker controls, and how each of those things goes with being remembered."""
+"""The Words page's chart of scene attributes, such as a crowd, and their effects on scores."""
 
 import pandas as pd
 import streamlit as st

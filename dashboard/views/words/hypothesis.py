@@ -1,4 +1,4 @@
-"""Two sets of words, and whether their videos differ in human score."""
+"""The Words page's hypothesis test: whether two sets of words' videos differ in human score."""
 
 from collections.abc import Mapping
 

@@ -1,4 +1,4 @@
-"""Words: which go with being remembered, and which of those are solid?"""
+"""The Words page: which words go with being remembered, and how reliable each weight is."""
 
 from functools import partial
 
@@ -24,7 +24,7 @@ from core.render.vocabulary_plot import render_vocabulary, vocabulary_svg
 from core.store.run_records import StoredRun
 from core.text.people import PEOPLE_WORDS
 from core.text.tokens import split_words
-from core.text.withheld import classes_people
+from core.text.withheld import categorises_people
 from core.text.wordlists import FUNCTION_WORDS
 from dashboard import controls, frame, state, store, ui
 from dashboard.store import Context
@@ -45,7 +45,7 @@ def show() -> None:
         ui.warn("This target has no word model yet.")
         ui.go_button("Build one", "data")
         return
-    lead = st.container()
+    top = st.container()
     search, choice = st.columns([3, 1])
     with choice:
         run = frame.choose_run(context.word_models)
@@ -58,7 +58,7 @@ def show() -> None:
     ui.note(run.update_note)
     ui.warn(run.skill_warning)
     if not query.strip():
-        with lead:
+        with top:
             attributes.show(context)
         _overview(context, model, run)
         return
@@ -72,7 +72,7 @@ def _look_up(context: Context, model: WordExplainer, run: StoredRun, query: str)
     words = split_words(query)
     with_weight = {word for one in asked for word in one.split()}
     lacking = [word for word in words if word not in with_weight | FUNCTION_WORDS]
-    withheld = [word for word in lacking if model.syntax.withholding and classes_people(word)]
+    withheld = [word for word in lacking if model.syntax.withholding and categorises_people(word)]
     unknown = [word for word in lacking if word not in withheld]
     if withheld:
         ui.say(f"{WITHHELD} The paper's model keeps every word.")
@@ -122,7 +122,7 @@ def _overview(context: Context, model: WordExplainer, run: StoredRun) -> None:
 
 
 def _all_weights(model: WordExplainer) -> pd.DataFrame:
-    """Returns every weight for download. The words that no video bears out come last."""
+    """Returns every weight for download. The words that no training video uses come last."""
     return model.for_export(all_terms(model.terms).sort_values("inferred", kind="stable"))
 
 

@@ -1,4 +1,4 @@
-"""One term: its interval, folds, phrases, videos, and its weight elsewhere."""
+"""The Words page's view of one term: its interval, fold weights, phrases and videos."""
 
 from collections import Counter
 from itertools import combinations
@@ -25,7 +25,7 @@ from core.render.html import render
 from core.store.item_data import ItemData
 from core.store.run_records import StoredRun
 from core.text.scan import caption_terms
-from core.text.withheld import classes_people
+from core.text.withheld import categorises_people
 from dashboard import charts, state, store, ui
 from dashboard.frame import target_label
 from dashboard.store import Context
@@ -59,18 +59,18 @@ def show(context: Context, model: WordExplainer, term: str) -> None:
 
 
 def _weight(context: Context, model: WordExplainer, run: StoredRun, evidence: Evidence) -> None:
-    """Draws the verdict and the weight, beside those of its kin if it is a word for people."""
+    """Draws the verdict and the weight, with those of related words if it is a word for people."""
     facts = model.facts[0]
-    can_class_people = classes_people(evidence.term)
-    # Its weight is that of a word for things, so it stands beside no words for people.
-    is_of_things = can_class_people and model.syntax.withholding
-    kin = [] if is_of_things else related_evidence(model.terms, evidence.term)
+    can_categorise_people = categorises_people(evidence.term)
+    # Its weight is that of a word for things, so it is not shown with words for people.
+    is_of_things = can_categorise_people and model.syntax.withholding
+    related = [] if is_of_things else related_evidence(model.terms, evidence.term)
     ui.say(evidence.sentence(facts), rank_sentence(evidence, _ranked_weights(run)))
-    ui.html(render("weights", kin or [evidence], facts.format, evidence.term, ui.word_url))
+    ui.html(render("weights", related or [evidence], facts.format, evidence.term, ui.word_url))
     interval = context.format.difference_range(evidence.low, evidence.high)
     ui.note(
         model.weight_meaning + (f" Its 95% interval is {interval}." if evidence.videos else ""),
-        WITHHELD if is_of_things else PEOPLE_CAVEAT if kin or can_class_people else "",
+        WITHHELD if is_of_things else PEOPLE_CAVEAT if related or can_categorise_people else "",
     )
 
 

@@ -1,6 +1,7 @@
-"""Tests of each term's lead: the mean score of the videos that use it, less that of the others.
+"""Tests each term's mean difference: the mean score of its videos minus that of the others.
 
-`core.models.words.weights` adds the results to a word model's table of terms.
+`core.models.words.weights` adds the results to a word model's table of terms, in which the column
+of mean differences is called `lead`.
 """
 
 import numpy as np
@@ -11,13 +12,15 @@ from core.evaluation.multiple_testing import t_tests
 from core.evaluation.resampling import ClusterRobustErrors, unit_members
 from core.limits import MIN_VIDEOS
 
-# An error is never less than the pooled variance gives, so it is surer than a term's few videos
-# alone make it. As in a moderated t-test, that is worth some degrees of freedom.
+# An error is never less than the pooled variance gives, so it is better estimated than from a
+# term's few videos alone. As in a moderated t-test, that is worth some degrees of freedom.
 POOLED_DEGREES = 10
 
 
-def measure_leads(uses: Sparse, scores: Floats, units: Ints) -> pd.DataFrame:
-    """Tests each lead by a moderated t-test, with cluster-robust errors and Benjamini-Hochberg.
+def measure_mean_differences(uses: Sparse, scores: Floats, units: Ints) -> pd.DataFrame:
+    """Tests each term's mean difference by a moderated t-test.
+
+    It uses cluster-robust errors and the Benjamini-Hochberg adjustment.
 
     `uses` is (videos, terms), with 1 where the video has the term. The result is indexed by the
     terms that enough videos have and lack. Its columns are `lead`, `lead_low`, `lead_high`,
@@ -35,14 +38,14 @@ def measure_leads(uses: Sparse, scores: Floats, units: Ints) -> pd.DataFrame:
 
     totals = scores @ uses
     mean_with = totals / videos_with
-    leads = mean_with - (scores.sum() - totals) / (len(scores) - videos_with)
+    differences = mean_with - (scores.sum() - totals) / (len(scores) - videos_with)
     robust = ClusterRobustErrors(scores - scores.mean(), units)
-    margins, is_discovery = t_tests(leads, robust.errors_of_leads(uses), degrees)
+    margins, is_discovery = t_tests(differences, robust.errors_of_differences(uses), degrees)
     mean_margins, _ = t_tests(mean_with, robust.errors_of(uses) / videos_with, degrees)
     columns = {
-        "lead": leads,
-        "lead_low": leads - margins,
-        "lead_high": leads + margins,
+        "lead": differences,
+        "lead_low": differences - margins,
+        "lead_high": differences + margins,
         "lead_is_clear": is_discovery & (fewest_units >= MIN_VIDEOS),
         "mean_with": mean_with,
         "mean_margin": mean_margins,

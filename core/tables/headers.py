@@ -9,7 +9,7 @@ from core.tables.choices import Choices, skipping
 
 _NAMES = {
     "text": "caption captions description descriptions textdescriptions sentence",
-    "title": "text headline slogan title word",  # These may also label a row, or be its lettering.
+    "title": "text headline slogan title word",  # These may also be labels or on-screen text.
     "score": "score scores memorability memscore memorabilityscore",
     "prediction": "prediction predictions predicted pred ypred yhat predscore predictedscore",
     "id": "id videoid itemid clipid",

@@ -1,4 +1,4 @@
-"""Makes second edits of films from real clips, and counts the changes that are reported as made."""
+"""Benchmarks the comparison of two edits of a film, on real clips with known changes."""
 
 import tempfile
 from collections import Counter
@@ -15,6 +15,8 @@ from benchmarks.measuring import write_table
 from core.store.cache import STARTER
 
 FILMS, SHOTS = 12, 5
+# The films of lower seeds were looked at while the alignment was designed.
+FIRST_SEED = 100
 # The second edit is compressed more, as another export would be.
 QUALITY = 28
 # A kind of change, with the numbers of its shots in the first film and in the second.
@@ -24,7 +26,7 @@ Made = tuple[str, list[int], list[int]]
 def second_edits(
     film: list[Take], spare: Take, at: int
 ) -> Iterator[tuple[str, list[Take], list[Made]]]:
-    """Yields each kind of edit of the take at this place, with the changes that it makes."""
+    """Yields each kind of edit of the take at this position, with the changes that it makes."""
     before, take, after, shot = film[:at], film[at], film[at + 1 :], [at + 1]
     yield "None", film, []
     yield "Added", [*before, spare, take, *after], [("added", [], shot)]
@@ -44,7 +46,7 @@ def main(clips: Path, cache: Path) -> None:
     takes, model = single_takes(halves(clips)[1]), memlens.load(STARTER, cache=cache)
     right, gaps = Counter[str](), list[float]()
     with tempfile.TemporaryDirectory() as scratch:
-        for seed in range(FILMS):
+        for seed in range(FIRST_SEED, FIRST_SEED + FILMS):
             order = np.random.default_rng(seed).permutation(len(takes))
             spare, *film = (takes[at] for at in order[: SHOTS + 1])
             first = write(Path(scratch) / "a.mp4", joined(film)[0])

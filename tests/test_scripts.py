@@ -184,6 +184,12 @@ def test_text_in_parentheses_or_beside_a_quotation_is_flagged(line, scored):
     assert film[0].doubted == [scored]
 
 
+@pytest.mark.parametrize("line", ["Master bath: water fills a tub", "ARCHIVE: horses crowd a deck"])
+def test_a_place_before_a_colon_is_no_speaker(line):
+    (film,) = script_in_text(f"1. Fog lifts.\n2. {line}", "s", "s").split({}).values()
+    assert film[1].seen == film[1].doubted == [line]
+
+
 def test_a_numbered_row_with_nothing_seen_keeps_its_number():
     table = "No\tVideo\tAudio\n1\tA dog runs.\tBarks\n2\t\tSilence\n3\tFog lifts.\tWind"
     (film,) = script_in_text(table, "s", "s").split({}).values()
@@ -193,6 +199,8 @@ def test_a_numbered_row_with_nothing_seen_keeps_its_number():
 @pytest.mark.parametrize(
     "text",
     [
+        "No\tVideo\tAudio\n1\t1. A dog runs.\tBarks\n2\t2. Fog lifts.\tWind",
+        "HOOK (0-3s)\nA dog runs.\n\nCTA (3-6s)\nFog lifts.",
         "1. A-ROLL: A dog runs.\n🎵 upbeat house track\n2. Fog lifts.",
         "🎬 Scene 1 (0–3s)\n🎥 Visual: A dog runs.\n🎙️ VO: Go\n\n🎬 Scene 2\n🎥 Visual: Fog lifts.",
         "**Hook (0-3s):** A dog runs.\n**CTA (3-6s):** Fog lifts.",

@@ -257,9 +257,9 @@ def _with_camera_advice(
 
 def _with_doubts(described: VideoExplanation, shot: Shot) -> VideoExplanation:
     """Flags each line of a shot's script that may not describe the picture."""
-    if not shot.doubted or NOT_A_SCENE in described.flags:
-        return described
-    return replace(described, flags=[*map(doubt_sentence, shot.doubted), *described.flags])
+    # A shot of one line that is flagged as no scene needs no second flag.
+    lines = [one for one in shot.doubted if one != shot.text or NOT_A_SCENE not in described.flags]
+    return replace(described, flags=[*map(doubt_sentence, lines), *described.flags])
 
 
 def doubt_sentence(line: str) -> str:

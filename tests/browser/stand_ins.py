@@ -6,11 +6,18 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
 @contextmanager
-def stand_in(handler):
+def listening(handler):
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        server.url = f"http://localhost:{server.server_port}"
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://localhost:{server.server_port}"
+        yield server
         server.shutdown()
+
+
+@contextmanager
+def stand_in(handler):
+    with listening(handler) as server:
+        yield server.url
 
 
 class Refusing(BaseHTTPRequestHandler):

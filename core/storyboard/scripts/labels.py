@@ -84,10 +84,12 @@ def is_speaker(name: str, text: str) -> bool:
     """Returns whether `name`, as typed before a colon or above `text`, is someone who says it.
 
     That is so for a person. Any other name must be in capitals, or its text must sound spoken.
+    Speech starts with a capital, so before any other text the name must end in the person.
     """
     bare = re.sub(r"[(\[].*", "", name).strip()
     people = _PEOPLE, words_of(WordClass.PERSON), words_of(WordClass.NAME)
-    if _OFF_SCREEN.search(name) or any(w in some for w in split_words(bare) for some in people):
+    words = split_words(bare)[-1:] if text[:1].islower() else split_words(bare)
+    if _OFF_SCREEN.search(name) or any(word in some for word in words for some in people):
         return True
-    is_numbered, describes = re.search(r" (\w|\d+)$", bare), re.match(r"(?i)(an?|the) ", text)
+    is_numbered, describes = re.search(r" (\w|\d+)$", bare), re.match(r"(?i:an?|the) |[a-z]", text)
     return not is_numbered and (is_spoken(text) or (bare.isupper() and not describes))

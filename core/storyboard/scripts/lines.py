@@ -28,7 +28,7 @@ _ASIDE = re.compile(
     rf"(~~.*?~~|[(\[](?!{_LISTED}[)\]]\s*\w)(?=[^)\]]*\b(?i:{SOUND}|supers?|laughter|applause)\b)"
     rf"[^)\]]*[)\]](?!\s*:))"
 )
-_SOUND_SIGNS = "♪♫🎵🎶🔊"
+_SOUND_SIGNS = "♪♫🎵🎶🔊🗣🎙"
 _QUOTATION = re.compile(rf"([\"“][^\"“”]*[,.!?…][\"”]|^[\"“].*[\"”]$|^[>~{_SOUND_SIGNS}].*)")
 _BULLET = re.compile(rf"^(?:[+–—-]\s+|\[[ x]\]\s+|[^\w\s!-~“‘{_SOUND_SIGNS}¿¡…–—]+\s*)+")
 _SCENE_HEADING = re.compile(

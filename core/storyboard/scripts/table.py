@@ -68,9 +68,12 @@ def _names_films(table: Table, column: str) -> bool:
 
 def _is_numbering(table: Table, column: str) -> bool:
     """Returns whether the column holds the numbers or letters of shots, or their times."""
-    return mostly(
-        lambda cell: len(cell) == 1 or is_code(re.sub(r"[\s–—]", "", cell)), table.cells[column]
-    )
+
+    def is_number_or_time(cell: str) -> bool:
+        words = set(re.findall(r"[^\W\d]{3,}", cell))  # One may stand there, as in "Scene 2".
+        return len(cell) == 1 or (len(words) < 2 and is_code(re.sub(r"[\s–—]", "", cell)))
+
+    return mostly(is_number_or_time, table.cells[column])
 
 
 def _defaults(table: Table, worded: list[str]) -> dict[str, bool | None]:
@@ -94,7 +97,9 @@ def _cell_parts(cell: str, column: str, may_be_seen: bool) -> Iterator[Part]:
     key = label_key(column)
     for line in filter(None, map(without_markup, re.split(r"\n|<br\s*/?>", cell))):
         if may_be_seen:
-            yield from parts_of(line, key)
+            number = re.match(r"\d+[.)]\s+", line)
+            yield from [direction(number[0].strip())] if number else []
+            yield from parts_of(line[number.end() if number else 0 :], key)
         elif _CAMERA.fullmatch(key):
             yield direction(line)
         else:

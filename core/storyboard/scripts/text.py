@@ -30,7 +30,7 @@ _TIME = (
 _NUMBER = r"\s*#?(?:[\d.]*\d[a-z]?|one|two|three|four|five|six|seven|eight|nine|ten)\b"
 _MARK = re.compile(
     rf"(?i)\[?(?:(?P<shot>(?:shot|frame|panel|slide|clip):?{_NUMBER})|(?P<scene>scene{_NUMBER})"
-    rf"|(?P<time>{_TIME}|[a-z][a-z ]{{0,24}}(?=\(){_TIME}(?=\s*:))"
+    rf"|(?P<time>{_TIME}|[a-z][a-z ]{{0,24}}(?=\(){_TIME}(?=\s*(?::|$)))"
     r"|(?P<number>#\d+\b|\d+\.\d+(?=[.:)]?\s)|\(?[a-z](?=\)\s)"
     r"|\(?\d+[a-z]?(?=[.):](?:\s|$)|\s[–—-]\s|\s(?:INT|EXT|CONTINUED)\b|$)))"
     rf"[\s.):|–—-]*(?:(?:{_TIME}|\({_SECONDS}\))[\s.):|–—-]*)?\]?"

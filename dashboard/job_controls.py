@@ -75,9 +75,9 @@ def show(*places: str, then: str | None = "runs", **choices: str) -> None:
         _show_ended(job)
 
 
-def places_starting(prefix: str) -> list[str]:
-    """Returns the places of all jobs whose place starts with `prefix`."""
-    return [job.place for job in _jobs_at([]) if job.place.startswith(prefix)]
+def places_other_than(*places: str) -> list[str]:
+    """Returns the places of all jobs, except for these."""
+    return [job.place for job in _jobs_at([]) if job.place not in places]
 
 
 def forget_finished(dataset: str) -> list[str]:

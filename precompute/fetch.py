@@ -7,6 +7,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 import pooch
+from filelock import FileLock
 
 from core.data.predictions import ImportOptions
 from core.data.public import find_public
@@ -39,19 +40,8 @@ def fetch(cache: Cache, request: FetchRequest, progress: Progress) -> BuildRepor
     mirror = request.mirror or os.environ.get("MEMLENS_MIRROR")
     base = mirror or f"https://raw.githubusercontent.com/{public.repository}/{public.commit}"
     folder = cache.root / "downloads" / name
-    pooch.get_logger().setLevel("ERROR")
-    for done, (path, checksum) in enumerate(CHECKSUMS[name].items()):
-        url = f"{base.rstrip('/')}/{quote(path)}"
-        file = folder / path
-        progress(f"downloading {file.name}", done / len(CHECKSUMS[name]))
-        try:
-            pooch.retrieve(url, checksum, file.name, file.parent)
-        except (OSError, ValueError) as error:
-            cause = "its checksum is wrong" if "hash" in str(error) else str(error)[:200]
-            raise UserError(
-                f"The download of {url} failed: {cause}. Finished files are kept. "
-                "Check your connection and the cache folder, and fetch again."
-            ) from error
+    with FileLock(cache.root / "locks" / f"download {name}.lock"):
+        _download(name, base, folder, progress)
     features: NamedFiles = {kind: (folder / path,) for kind, path in public.features}
     building = BuildRequest(
         name,
@@ -69,3 +59,22 @@ def fetch(cache: Cache, request: FetchRequest, progress: Progress) -> BuildRepor
             options = ImportOptions(out_of_fold=True)
             import_run(cache, ImportRequest(name, run, folder / path, target, options))
     return report
+
+
+def _download(name: str, base: str, folder: Path, progress: Progress) -> None:
+    """Downloads the data set's files that are not yet in `folder`."""
+    for unfinished in folder.rglob("tmp*"):  # pooch leaves one when a download is cancelled.
+        unfinished.unlink()
+    pooch.get_logger().setLevel("ERROR")
+    for done, (path, checksum) in enumerate(CHECKSUMS[name].items()):
+        url = f"{base.rstrip('/')}/{quote(path)}"
+        file = folder / path
+        progress(f"downloading {file.name}", done / len(CHECKSUMS[name]))
+        try:
+            pooch.retrieve(url, checksum, file.name, file.parent)
+        except (OSError, ValueError) as error:
+            cause = "its checksum is wrong" if "hash" in str(error) else str(error)[:200]
+            raise UserError(
+                f"The download of {url} failed: {cause}. Finished files are kept. "
+                "Check your connection and the cache folder, and fetch again."
+            ) from error

@@ -8,8 +8,9 @@ from pathlib import Path
 import pytest
 
 from core.jobs import JobFile, list_jobs
-from core.planning.requests import BuildRequest
+from core.planning.requests import BuildRequest, FindingRequest
 from tests import synthetic
+from tests.pages import draw
 
 pytestmark = pytest.mark.slow
 
@@ -88,3 +89,10 @@ def test_a_record_is_saved_though_a_reader_holds_it_as_on_windows(cache, monkeyp
     monkeypatch.setattr(Path, "replace", held)
     file.update(message="saved")
     assert (file.read().message, refusals) == ("saved", [])
+
+
+def test_data_shows_a_failed_job_that_another_page_started(cache, monkeypatch):
+    request = FindingRequest("trecvid", "woman/TRECVid")
+    file = JobFile.create(cache.root, "Checking a claim", request, request.check)
+    file.update(state="failed", message="The download broke off.")
+    assert "The download broke off." in draw(cache, monkeypatch, "data")

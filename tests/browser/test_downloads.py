@@ -200,6 +200,7 @@ def test_a_fetch_fails_then_hangs_and_is_cancelled_then_arrives(page, base_insta
     expect(page).to_have_url(re.compile("/runs.*dataset=sentences"))
     expect(page.get_by_role("link", name="lexicon", exact=True)).to_be_visible()
     assert (downloads / SENTENCES).read_bytes() == mirror.files[SENTENCES]
+    assert [path for path in downloads.rglob("*") if path.is_file()] == [downloads / SENTENCES]
 
 
 def test_a_finding_is_worked_out_from_data_that_it_fetches(page, base_install):
@@ -279,7 +280,8 @@ def test_a_board_outlasts_a_picture_model_that_fails_and_then_hangs(page, full_i
         assert happens(hang.has_begun)
         expect(page.get_by_text("Loading the picture model")).to_be_visible()
         expect(failure).to_have_count(0)
-        press(page, "Remove ad.mp4")
+        click(page, "Stop waiting")
+        expect(caption_box(page, 1)).to_be_enabled()
         expect(page.get_by_role("progressbar")).to_have_count(0)
 
 

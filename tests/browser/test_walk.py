@@ -110,10 +110,12 @@ class Walker:
         box = self.any_of(f"{within} [role=combobox]:not([aria-label$=Remove])")
         if not box:
             return None
-        box.scroll_into_view_if_needed()
-        self.page.wait_for_timeout(150)  # A list closes when the page scrolls.
-        box.click()
-        self.page.get_by_role("listbox").wait_for()
+        options = self.page.get_by_role("listbox")
+        for _ in range(3):  # A list closes when the page scrolls, as it may under the first click.
+            if not options.is_visible():
+                box.click()
+                settle(self.page)
+        options.wait_for()
         option = self.any_of("[role=option]")
         text = option and option.text_content()
         if option:

@@ -5,6 +5,7 @@ from functools import partial
 
 import streamlit as st
 
+from core.data.public import PUBLIC
 from core.errors import UserError
 from core.planning.requests import RemoveRequest
 from core.store.built import BuiltDataset
@@ -32,7 +33,8 @@ def show() -> None:
         _manage(name)
     else:
         _jobs_that_add_runs()
-    for place in job_controls.places_starting("words "):
+    # Other pages send the user here for any job that is under way or has failed.
+    for place in job_controls.places_other_than("build", "runs", *PUBLIC):
         job_controls.show(place, then=None)
     outcome, when = st.session_state.get("removal", ("", 0))
     ui.note(outcome if time.monotonic() < when + OUTCOME_SECONDS else "", tone="verdict")

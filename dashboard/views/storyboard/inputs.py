@@ -205,3 +205,6 @@ def _follow(folder: BoardFolder, seen: tuple[int, int, int]) -> None:
         ui.note(f"Looked at {shots - waiting} of {shots} shots.")
     else:
         ui.note("Loading the picture model. The first time, this downloads 0.8 GB.")
+        if st.button("Stop waiting"):
+            background.looking_problems[folder] = "The picture model has not loaded yet."
+            st.rerun()

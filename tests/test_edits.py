@@ -52,7 +52,7 @@ def test_the_user_chooses_two_films_and_adds_a_note(cache, tmp_path):
     assert memlens(cache, "report", *scripts, *options).code == 0
     page = (tmp_path / "r.html").read_text("utf-8")
     assert page.index("&lt;b&gt;Mine") < page.index("“b” replaces") < page.index('"ml ml-film"')
-    assert page.count('class="ml-mark"') == 2
+    assert page.count('class="ml-change-mark"') == 2
 
 
 def test_a_long_take_that_is_trimmed_is_one_change(cache, tmp_path, looks):

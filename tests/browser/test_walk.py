@@ -80,6 +80,10 @@ class Walker:
                 settle(self.page)
                 return done
 
+    def is_on_data(self):
+        """Its forms hold uploads and unsent choices, which are no part of an address."""
+        return urlsplit(self.page.url).path == "/data"
+
     def any_of(self, selector, **filters):
         found = self.page.locator(selector).filter(visible=True, **filters)
         return found.nth(self.random.randrange(found.count())) if found.count() else None
@@ -107,7 +111,8 @@ class Walker:
         return self.click(f"{MAIN} button", has_text=harmless)
 
     def choose(self, within=MAIN):
-        box = self.any_of(f"{within} [role=combobox]:not([aria-label$=Remove])")
+        only = "[aria-label$='Data set']" if self.is_on_data() else ""
+        box = self.any_of(f"{within} [role=combobox]{only}")
         if not box:
             return None
         options = self.page.get_by_role("listbox")
@@ -133,8 +138,8 @@ class Walker:
         return done
 
     def type(self):
-        box = self.any_of(f"{MAIN} [data-testid=stTextInput] input:not([aria-label^=Path])")
-        if not box:
+        box = self.any_of(f"{MAIN} [data-testid=stTextInput] input")
+        if not box or self.is_on_data():
             return None
         self.typed += 1
         text = f"{self.random.choice(synthetic.THINGS)}, zq{self.typed}x"

@@ -1,4 +1,4 @@
-"""Typed requests, such as a build or a removal, that front ends send to a background job."""
+"""Typed requests, such as a build or a removal, from the pages, the commands and the API."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -96,12 +96,16 @@ class BuildRequest(_Request, frozen=True):
 
 
 class FetchRequest(_Request, frozen=True):
+    """A request to download a public data set, and build it."""
+
     mirror: str | None = None
     replace: bool = False
     accepted: tuple[Loss, ...] = ()
 
 
 class ImportRequest(_Request, frozen=True):
+    """A request to store a file of predictions as a run."""
+
     run: str
     file: Path
     target: str | None = None

@@ -46,7 +46,11 @@ def _refusing_damage(path: Path) -> Iterator[None]:
 
 
 def sheet_grid(path: Path, chosen: str | None, max_mb: int, part: str) -> tuple[pd.DataFrame, str]:
-    """Returns the cells by row number, and the sheet's name. `chosen` is a name or a number."""
+    """Returns one sheet's cells by row number, with merged cells filled, and the sheet's name.
+
+    `chosen` is a name or a number from 1, and is required if several sheets hold data. `part` says
+    which of a data set's tables this is, such as scores or dev.
+    """
     names = visible_sheets(path, max_mb)
     if not names:
         return pd.DataFrame(), ""

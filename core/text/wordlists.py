@@ -1,6 +1,10 @@
-"""Lists of function words (stop words), negators and determiners.
+"""Small lists of English words that the text models treat apart.
 
-The list is short on purpose: usual stop lists drop "fire", "top", "empty" and "two".
+- `FUNCTION_WORDS`: stop words. Usual lists are longer, and drop "fire", "top", "empty" and "two".
+- `NEGATORS` and `DETERMINERS`: for finding the words that a caption negates.
+- `MINOR_WORDS`: those that no headline names.
+- `GRAMMAR_WORDS`: those that describe nothing by themselves.
+- `FOREIGN_GRAMMAR`: common words of other languages, which show that a text is not English.
 """
 
 FUNCTION_WORDS = frozenset(

@@ -7,15 +7,17 @@ import os
 import random
 import re
 import shutil
+from contextlib import suppress
 from urllib.parse import unquote_plus, urlsplit
 
 import pytest
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 
 from core.boards.folder import BoardFolder
 from core.boards.saved_board import SavedBoard, SavedShot, new_key
 from core.store.cache import Cache
 from tests import synthetic
-from tests.browser.conftest import SERVE, navigate, serving, settle, visit
+from tests.browser.conftest import PATIENCE, SERVE, navigate, serving, settle, visit
 from tests.conftest import quick_build
 
 STEPS = int(os.environ.get("MEMLENS_WALK_STEPS", "14"))
@@ -165,7 +167,11 @@ def check_against_a_fresh_tab(page, fresh, done):
     assert not FALSE_ALARMS.search(" ".join(shown)), history
     assert set(MARK.findall(unquote_plus(address))) <= set(MARK.findall(" ".join(shown))), history
     visit(fresh, address)
-    assert text_on(fresh) == shown, history
+    # The browser may still be drawing after the server has finished.
+    with suppress(PlaywrightTimeout):
+        is_same = f"shown => JSON.stringify(({TEXT_ON_PAGE})()) === JSON.stringify(shown)"
+        fresh.wait_for_function(is_same, arg=shown, timeout=PATIENCE / 10)
+    assert text_on(fresh) == text_on(page), history
     assert urlsplit(fresh.url).path == urlsplit(address).path, history
     page.bring_to_front()
 

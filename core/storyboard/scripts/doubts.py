@@ -1,4 +1,4 @@
-"""Finds the seen lines of a script that may be speech, sound or a title. None is dropped."""
+"""Flags a script's scored lines that may be speech, sound or a title. They are still scored."""
 
 import re
 from collections.abc import Sequence
@@ -24,7 +24,7 @@ _UNKNOWN_LABEL = re.compile(r"[^\W\d][\w.'’ ]{0,30}(\(.*\))?:\s")
 def doubted_lines(lines: Sequence[str]) -> set[str]:
     """Returns the lines that the classifier of scene descriptions doubts, whole or in a sentence.
 
-    So are those that mention sound, sound spoken, or have a label that is in no list.
+    It also returns lines that mention sound, read like speech, or start with an unknown label.
     """
     pieces = [
         (line, piece)

@@ -1,4 +1,8 @@
-"""A script as labelled parts, and its split into shots once each label is seen or unseen."""
+"""A parsed script, and its split into shots.
+
+Each piece of text has a label, such as "Visual" or "VO". A label is *seen* if its text describes
+the picture, and only that text is scored.
+"""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -131,7 +135,7 @@ class Script:
         return {name: shots for name, shots in films.items() if shots}
 
     def settled(self, answers: Mapping[str, bool]) -> dict[str, list[Lines]]:
-        """Returns what `split` does, but raises a question for a doubtful label or nothing seen."""
+        """Like `split`, but raises `UserError` if a label is undecided or nothing is seen."""
         examples = self.examples()
         films = self.split(answers)
         if doubts := self.doubts(answers):

@@ -14,10 +14,10 @@ MIN_SHARE = 1 / 3
 
 
 def chosen_position(explanation: VideoExplanation, clicked: str) -> int | None:
-    """Returns the clicked word.
+    """Returns the index of the word whose card opens, or None.
 
-    Otherwise the headline's word, or the one that matters most, with a preference for those that
-    are well supported and not about people. Text that is not a scene opens no card without a click.
+    That is the clicked word. With no click it is the headline's word, or the one that matters most,
+    preferably one that is well supported and not about people. Text that is no scene then has none.
     """
     words = explanation.words
     if clicked.isdecimal() and int(clicked) < len(words):

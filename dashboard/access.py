@@ -1,4 +1,7 @@
-"""Says whether the server is shared beyond this machine, which limits what pages may do."""
+"""Says whether the server is shared beyond this machine, and stops one that has no address.
+
+Pages use the answer to refuse local paths, and the removal or replacement of data sets.
+"""
 
 import os
 import signal
@@ -19,7 +22,7 @@ SHARED = (
 
 
 def stop_without_address() -> None:
-    """Stops a server that has no address, as one that has lost its config does."""
+    """Ends the server's process if no address is configured, since it would serve every network."""
     if not st.get_option("server.address"):
         print(NO_ADDRESS, file=sys.stderr)
         st.error(NO_ADDRESS)

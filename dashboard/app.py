@@ -1,4 +1,7 @@
-"""The dashboard's outer shell: the logo, the navigation and error handling."""
+"""The dashboard's outer shell: the logo, the navigation and error handling.
+
+It also deletes expired uploads and unfinished files from the cache, at most once an hour.
+"""
 
 from collections.abc import Callable
 from importlib.resources import files

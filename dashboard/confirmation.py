@@ -1,7 +1,7 @@
 """The dialog that asks before anything is removed or replaced.
 
-A page or a callback calls `ask`. The frame calls `show` at the end of each rerun, so the dialog
-stays open until it is answered or the page is left.
+A page or a callback calls `ask`. `dashboard.app` calls `show` at the end of each rerun, so the
+dialog stays open until it is answered or the page is left.
 """
 
 import uuid

@@ -1,7 +1,8 @@
 """The two choices that persist across pages: the data set to browse, and the scoring model.
 
-Both are `dataset` in an address, and the page says which one is meant. A public data set's model is
-much weaker on typed text than the starter's, so it never scores text by default.
+Both are `dataset` in the URL, and the page says which one is meant. The starter is the fitted data
+set that ships with memlens. A public data set's model is much weaker on typed text than the
+starter's, so it never scores text by default.
 """
 
 from typing import Any

@@ -19,9 +19,10 @@ CONTROLS_IN_A_ROW = 4
 
 @contextmanager
 def asking() -> Iterator[None]:
-    """Expands the sections that hold the options which an error asks about.
+    """Opens the form sections that hold the options which a `UserError` names, and raises it again.
 
-    That takes a rerun, in which no button is pressed, so the question is kept for it.
+    Opening them takes a rerun, in which no button is pressed, so the error is kept and raised at
+    the end of that rerun.
     """
     waiting = st.session_state.pop("question to repeat", None)
     try:

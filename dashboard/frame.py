@@ -1,4 +1,7 @@
-"""Draws the top of every page: its question, and the choice of data set and target."""
+"""Draws the top of a page: its heading, the choice of data set, target or model, and job news.
+
+Each page's heading is the question that it answers.
+"""
 
 from typing import Any
 
@@ -30,7 +33,10 @@ def start(question: str, mention_jobs: bool = True) -> Context:
 
 
 def mention_news(context: Context) -> None:
-    """Shows the warnings of finished builds, and links to running or failed ones."""
+    """Dismisses the data set's finished jobs and shows their warnings.
+
+    It also links to any job that is running or has failed.
+    """
     ui.note(*job_controls.forget_finished(context.built.name))
     job_controls.mention_elsewhere()
 
@@ -61,7 +67,11 @@ def heading_row(question: str) -> Any:
 
 
 def choose_model(row: Any) -> tuple[Context, StoredRun]:
-    """Ends the row with one line, whose popover chooses the data set, the target and the model."""
+    """Draws a popover at the end of `row` that chooses the data set, the target and the model.
+
+    Returns the data set with its target, and the model's run. If the target has no model that
+    scores text, it offers the starter and raises `UserError`.
+    """
     row.space("stretch")
     with row.container(horizontal=True, vertical_alignment="center", width="content"):
         line = st.container(width="content")

@@ -1,4 +1,8 @@
-"""A button that starts a background job, and is replaced by the job's progress."""
+"""Starts background jobs from a page, and shows their progress, Cancel button and outcome.
+
+A `place` is a name for the spot on a page where a job is shown. Each place runs one job at a time.
+A job that would replace stored data waits for the user's consent.
+"""
 
 import threading
 from collections.abc import Sequence
@@ -60,7 +64,11 @@ def _launch(title: str, place: str, request: Request) -> None:
 
 
 def show(*places: str, then: str | None = "runs", **choices: str) -> None:
-    """Draws the jobs of these places. One that this tab started leads to `then` when it ends."""
+    """Draws the progress or outcome of the jobs at `places`.
+
+    When a job that this tab started succeeds, the browser goes to the page `then`, with `choices`
+    in its URL. If `then` is None, any job that has succeeded is dismissed instead.
+    """
     started: set[str] = st.session_state.setdefault("started", set())
     for job in _jobs_at(places):
         if job.is_active:

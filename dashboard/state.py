@@ -116,12 +116,15 @@ def shown(key: str) -> str:
 
 
 def get(key: str) -> str:
-    """Returns a choice that links and clicks make, such as the open video."""
+    """Returns a choice's first value, or "", and keeps the choice in the URL.
+
+    It is for choices that links and clicks make, such as the open video.
+    """
     return next(iter(get_all(key)), "")
 
 
 def get_all(key: str) -> list[str]:
-    """Returns a list that links and clicks make, such as the pinned captions."""
+    """Returns a choice's values without repeats or empty ones, and keeps them in the URL."""
     values = list(dict.fromkeys(filter(None, peek(key))))
     show(key, values)
     return values
@@ -228,14 +231,21 @@ def link(to_page: str, /, **choices: object) -> str:
 
 
 def change(**choices: object) -> str:
-    """Returns the current address with these choices changed. An empty one is dropped."""
+    """Returns a query string that holds only `choices`, for a link within the open page.
+
+    When the link is followed, `browser.js` merges it into the current URL and drops each empty
+    choice.
+    """
     return "?" + urlencode(
         {key: "" if value == [] else value for key, value in choices.items()}, doseq=True
     )
 
 
 def wordings(captions: Sequence[str]) -> dict[str, str]:
-    """Returns the value of each of Score's boxes that shows one video's captions."""
+    """Spreads one video's captions over the Score page's text boxes, and returns each box's text.
+
+    The last box takes all the captions that remain, one a line.
+    """
     last = len(WORDINGS) - 1
     texts = [*captions[:last], "\n".join(captions[last:])]
     return dict.fromkeys(WORDINGS, "") | dict(zip(WORDINGS, texts, strict=False))

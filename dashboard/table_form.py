@@ -40,9 +40,10 @@ def choose_column(
     find: Callable[[], Sequence[str | None]],
     optional: bool = False,
 ) -> bool:
-    """Draws the choice of a column, with the reader's own as the default. False while it is open.
+    """Draws the choice of a column, and returns whether one is chosen, or "none" is.
 
-    `find` gives the reader's choice, which may be a series of columns, or none.
+    The choice goes into `form.values`, where None leaves it to the table reader. `find` gives the
+    default, which may be several columns or none. `optional` offers "none".
     """
     series, suggested = [], None
     with suppress(UserError):

@@ -1,4 +1,8 @@
-"""Draws text, tables, links and downloads as escaped HTML, never as Streamlit's Markdown."""
+"""Draws text, tables, links and downloads as escaped HTML, never as Streamlit's Markdown.
+
+It also formats figures, makes links between pages, plays local clips, and has the browser keep a
+tab's choices across a reload.
+"""
 
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Sequence

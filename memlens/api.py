@@ -87,7 +87,8 @@ class Model:
     def storyboard(self, shots: Items, caption_model: str | None = None) -> Storyboard:
         """Explains clips, pictures and typed shots, in order. A notebook draws the result.
 
-        Each clip is a film, and is cut into shots. Without the `neural` extra they get no score.
+        Each clip is cut into shots, and is ranked as a film of its own. Without the `neural` extra,
+        clips and pictures get no score, and a warning says so.
         """
         keyframes = KeyframeCache(self._cache.root, caption_model)
         films, notes = read_films(_items(shots), keyframes)
@@ -101,7 +102,8 @@ class Model:
         """Reads each film of a script, by name, from text, Word, Fountain, Final Draft or a table.
 
         `seen` and `unseen` name the labels that describe the picture, and those that do not. Each
-        additional keyword is a reading option, such as `sheet`, `encoding` or `keep_rows`.
+        additional keyword is a reading option, such as `sheet`, `encoding` or `keep_rows`. It
+        raises `UserError` if it is unclear whether a label describes the picture.
         """
         given = _reading_choices(options, _TABLE_OPTIONS)
         choices = ScriptChoices.parse(given.mentioned | {"seen": seen, "unseen": unseen})
@@ -162,7 +164,10 @@ class Model:
         )
 
     def words(self) -> pd.DataFrame:
-        """Returns every term with a weight, highest first."""
+        """Returns every term with a weight, highest first.
+
+        It raises `UserError` for a model that has no word weights.
+        """
         if not isinstance(self._model, WordExplainer):
             raise UserError("A black box has no word weights. `Dataset.model` gives it some.")
         return self._model.for_export(all_terms(self._model.terms)).reset_index(drop=True)
@@ -174,7 +179,11 @@ def load(
     target: str | None = None,
     cache: str | Path | None = None,
 ) -> Model:
-    """Loads a model: by default the best exact one of the newest data set, else of the starter."""
+    """Loads a model that scores text.
+
+    `dataset` is by default the newest data set, or else the starter that ships with memlens. `run`
+    is by default its preferred model whose word contributions add up to the score exactly.
+    """
     store = Cache.locate(cache)
     built = store.open(dataset)
     return Model(built, load_explainer(built, built.model(run, target)), store)

@@ -1,4 +1,7 @@
-"""The API's result types, which draw themselves as HTML in a notebook."""
+"""The API's result types, which draw themselves as HTML in a notebook.
+
+A `Storyboard` can also be edited, which returns a copy that is scored again, and write a report.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -146,7 +149,8 @@ class Storyboard:
     def changes(self, first: str, second: str) -> pd.DataFrame:
         """Returns a row for each change between two films: `change`, `first`, `second`, `text`.
 
-        `first` and `second` list the numbers of its shots in each film.
+        The arguments name the films. The columns `first` and `second` list the numbers of the
+        changed shots in each. It raises `UserError` if the films share no shot.
         """
         edits = compare_films(self._boards, [first, second])
         if not edits:

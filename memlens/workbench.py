@@ -92,10 +92,10 @@ class Dataset:
         out_of_fold: bool = False,
         replace: bool = False,
     ) -> pd.DataFrame:
-        """Puts a model of yours on the leaderboard, and returns its rows there.
+        """Stores your model's predictions as the run `name`, and returns its leaderboard rows.
 
         `estimator` is a scikit-learn regressor, or a Series of predictions by id. A regressor is
-        cloned and fitted once for each fold, and once on all of train.
+        cloned and fitted once for each fold, and once on all of train. It is not itself stored.
 
         `X` is an array, a sparse matrix, a DataFrame or a list. It has a row for each video or each
         training video, in the order of `videos`, or rows indexed by id. By default it is each
@@ -164,8 +164,8 @@ class Dataset:
     ) -> Model:
         """Returns a word model of a run's predictions, errors, or difference from `against`.
 
-        It is fitted on first use and kept, and has a `fidelity`. A run that is a word model gives
-        itself.
+        It is a linear model of words that mimics those values, and its `fidelity` says how well. It
+        is fitted on first use and kept in the cache. A run that is a word model gives itself.
         """
         built = self._built
         subject = find_subject(built, run, self.target, of, against)

@@ -1,7 +1,8 @@
-"""Runs a build: plans it, asks about any loss, stores the data, and computes what is missing.
+"""Runs a build: reads and stores a data set, and computes the runs that it lacks.
 
-Nothing is published while a run that was current is out of date, and finished work is never done
-twice.
+If the build would replace or remove anything that the request has not accepted, it raises
+`LossError` and publishes nothing. Stored runs that it puts out of date are made again, or removed
+if they cannot be. Finished work is never done twice.
 """
 
 from collections.abc import Sequence
@@ -72,7 +73,12 @@ def build(
     progress: Progress = silent,
     in_memory: InMemory | None = None,
 ) -> BuildReport:
-    """Applies the request to the data set's recipe, and brings the data set up to date."""
+    """Builds or updates the data set that `request` names, and returns notes and warnings.
+
+    What `request` does not mention stays as in the recipe, the stored record of how the data set
+    was built. A run that cannot be fitted is skipped with a warning, unless all requested runs
+    fail. `in_memory` holds any tables that are DataFrames.
+    """
     cache.folder(request.dataset)
     if not (request.sources.data or "data" in (in_memory or {})):
         cache.open(request.dataset).require_items()

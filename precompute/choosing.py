@@ -1,4 +1,8 @@
-"""Chooses the runs of a build, in order, from its request and the stored recipe."""
+"""Chooses the runs of a build, in order, from its request and the stored recipe.
+
+The recipe records how the data set and its runs were built. The plan holds the requested runs, any
+that they depend on, and those already stored. A slot is the cache's name for a run on one target.
+"""
 
 from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter

@@ -69,7 +69,9 @@ def extract(
 ) -> list[str]:
     """Adds the features of each clip, whose id is its file's stem. Returns notes for the user.
 
-    An id that `out` already holds keeps its vectors, unless `replace` is given.
+    An id that `out` already holds keeps its vectors, unless `replace` is given. Unreadable clips
+    are skipped. If the audio model cannot be loaded, the visual features are still written, and
+    then it raises `UserError`.
     """
     clips = _find_clips(folder)
     visual = _VectorFile.open(out / VISUAL_FILE, visual_model, replace)

@@ -34,7 +34,10 @@ _AUTHORS_RUNS = {
 
 
 def fetch(cache: Cache, request: FetchRequest, progress: Progress) -> BuildReport:
-    """Downloads and builds. A mirror is a URL that holds the repository's files."""
+    """Downloads and builds a public data set, and imports any predictions of the paper's authors.
+
+    `request.mirror` or `MEMLENS_MIRROR` may give another URL that holds the repository's files.
+    """
     name = request.dataset
     public = find_public(request.dataset)
     mirror = request.mirror or os.environ.get("MEMLENS_MIRROR")

@@ -2,8 +2,8 @@
 
 Imports cannot be rebuilt, so they are stored separately from the cache's entries.
 
-An import's file has a row for each item: its `id` at the time, its `score`, its `key` in the
-register, and its `fold` if the predictions were said to be out-of-fold.
+An import's file has a row for each item: its `id` at the time, its `score`, its `key`, which
+stays the same across builds, and its `fold` if the predictions were said to be out-of-fold.
 """
 
 from contextlib import suppress
@@ -71,7 +71,12 @@ def store_import(
     source: str,
     options: ImportOptions,
 ) -> None:
-    """Stores predictions under a name that passed `check_import_name`."""
+    """Stores and evaluates predictions, under a name that passed `check_import_name`.
+
+    It raises `UserError` if a built run has that name, or if other predictions do and
+    `options.replace` is off. Importing the same ones again only updates whether they count as
+    out-of-fold.
+    """
     with writing(cache, name) as writer:
         file = _import_file(writer, run)
         items = writer.items()
@@ -117,7 +122,10 @@ def migrate_imports(writer: Writer, items: ItemData) -> None:
 
 
 def refresh_imports(writer: Writer) -> list[str]:
-    """Evaluates each import on the data as it is now. Returns what went wrong, if anything."""
+    """Evaluates each import on the data as it is now, and returns a message for each damaged one.
+
+    An import whose target or items are gone leaves the leaderboard, but its file is kept.
+    """
     items = writer.items()
     problems = []
     for file in _import_files(writer.folder):
@@ -147,7 +155,10 @@ def lost_marks(writer: Writer) -> list[Loss]:
 
 
 def remove(cache: Cache, request: RemoveRequest) -> None:
-    """Removes a whole data set, or one run for every target, with its import if it is one."""
+    """Removes a whole data set, or one run for every target, with its import if it is one.
+
+    Without `request.force`, it raises `UserError` if that would delete imported predictions.
+    """
     name, run = request.dataset, request.run
     if not request.force:
         _check_no_import_is_lost(cache.folder(name), run)

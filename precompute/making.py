@@ -56,7 +56,7 @@ class RunMaker:
         return is_stored and planned.slot not in stored.unusable_runs
 
     def ensure(self, planned: PlannedRun) -> None:
-        """Fills the run's slot, from an entry with the same inputs if there is one."""
+        """Fits and stores the run, unless the cache has one that was made from the same inputs."""
         run = planned.run
         context = self._context(planned)
         target = planned.recipe.target

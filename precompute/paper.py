@@ -15,7 +15,10 @@ FETCH_SHARE = 0.5
 
 
 def build_missing(cache: Cache, needs: Iterable[Need], progress: Progress) -> None:
-    """Fetches TRECVid if it is needed, then builds each missing run. Nothing is replaced."""
+    """Downloads TRECVid if it is needed, then builds each missing run. Nothing is replaced.
+
+    It first raises `UserError` if any of the runs cannot be built from what is here.
+    """
     copies = find_copies(cache)
     lacking = missing(needs, copies)
     for need in lacking:

@@ -59,7 +59,11 @@ class BoardFolder:
 
     @contextmanager
     def changing(self, first: SavedBoard | None = None) -> Iterator[SavedBoard]:
-        """Yields the board, and then saves it. `first` stands in for one that was never saved."""
+        """Yields the board under its lock, and then saves it.
+
+        `first` stands in for a board that was never saved. Saving deletes the uploads that neither
+        the board nor an undo needs any longer.
+        """
         with self._lock():
             board = first if first and not self.exists else self.read()
             needed = board.file_keys

@@ -257,7 +257,10 @@ class SavedBoard:
     def remove(
         self, what: str, shots: list[SavedShot], files: list[SavedFile] | None = None
     ) -> None:
-        """Takes off these shots and files, and any other file that is left with no shot."""
+        """Takes off these shots and files, and any other file that is left with no shot.
+
+        The last `MAX_REMOVALS` removals can be undone. `what` names this one on the undo button.
+        """
         keys = {shot.key for shot in shots}
         taken = {place: shot for place, shot in enumerate(self.shots) if shot.key in keys}
         self.shots = [shot for shot in self.shots if shot.key not in keys]
@@ -268,7 +271,10 @@ class SavedBoard:
             self.removals = [*self.removals, Removal(what, taken, gone)][-MAX_REMOVALS:]
 
     def undo(self, key: str) -> None:
-        """Puts back what a removal took, unless that was done already."""
+        """Puts back what a removal took, unless that was done already.
+
+        If one of its files was uploaded again meanwhile, that newer copy and its shots are removed.
+        """
         for removal in [one for one in self.removals if one.key == key]:
             self.removals.remove(removal)
             self._remove_second_drops(removal.files)

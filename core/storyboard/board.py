@@ -1,4 +1,8 @@
-"""`Board`: the shots of one film, or several rival videos, scored and ranked together."""
+"""`Board`: the shots of one film, or several rival videos, scored and ranked together.
+
+A film is any sequence of shots, such as a clip or a script. Rivals are separate videos, of which
+the user wants to know which will be remembered best.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -157,10 +161,10 @@ class Board:
 
     @cached_property
     def chances(self) -> dict[int, Chances]:
-        """By number, among the ranked shots.
+        """Each ranked shot's chances of being the weakest and the strongest, by its number.
 
         They are calibrated on captions that people wrote, and each rests on all the scores. So
-        there are none once a machine has read one of the shots.
+        there are none once a machine has read one of the shots, or if some rivals are left out.
         """
         if (
             len(self.ranked) < 2

@@ -1,4 +1,4 @@
-"""Warns where a gap between rival videos may come from their wording alone."""
+"""Warns of text that describes no scene, and of score gaps that may come from wording alone."""
 
 from itertools import combinations, pairwise
 

@@ -137,11 +137,14 @@ def check_model(
     trained_on: Collection[str] = (),
     progress: Progress = silent,
 ) -> PanelCheck:
-    """Scores the measured items of `panel`, and compares the two.
+    """Scores the items of `panel`, and compares those scores with the measured ones.
+
+    Items with no measurement are left out. Percentages may be rescaled to run from 0 to 1. It
+    raises `UserError` if the measurements are the model's own predictions.
 
     Args:
         model: The model to check.
-        pictures: Takes its place for files that lack captions.
+        pictures: Scores all the items instead, if they are files and any of them lacks a caption.
         panel: The user's measurements. Its first target counts.
         keyframes: Looks at clips and pictures.
         trained_on: The captions that the model was fitted on.

@@ -122,6 +122,8 @@ def compare_films(boards: Sequence[Board], names: Sequence[str] = ()) -> Edits |
     """Compares the two films that `names` names, or else the first two that share a shot.
 
     It returns None if they share nothing, as a script and a clip never do.
+
+    It raises `UserError` if `names` is given and does not name two of the films.
     """
     by_name = {board.name: board for board in boards}
     if names and (len(set(names)) != 2 or not by_name.keys() >= set(names)):
@@ -131,7 +133,11 @@ def compare_films(boards: Sequence[Board], names: Sequence[str] = ()) -> Edits |
 
 
 def overall_finding(boards: Sequence[Board], names: Sequence[str] = ()) -> list[str]:
-    """Returns one film's finding. Of several, how two of them differ, and then each one's."""
+    """Returns sentences that say which shots of each film score highest and lowest.
+
+    With several films, they follow the sentences on how two of them differ. `names` chooses those
+    two, as in `compare_films`.
+    """
     edits = compare_films(boards, names)
     if len(boards) == 1:
         return [finding(boards[0])]

@@ -52,7 +52,10 @@ class KeyframeCache:
         return find_checkpoint(self.picture_model)
 
     def read(self, footage: Sequence[Footage]) -> list[Shot]:
-        """Makes a shot of each stretch, with its picture measured and any captioner's caption."""
+        """Returns a `Shot` for each piece of `footage`, with its vector and any darkness or blur.
+
+        If there is a caption model, it also writes a caption for each shot that is not blank.
+        """
         captions = [self._caption(one) for one in footage]
         seeing = self if self.picture_model == PICTURE_MODEL else KeyframeCache(self.cache)
         vectors = iter(seeing.vectors([one for one in footage if one.frames]))

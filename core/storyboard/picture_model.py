@@ -1,6 +1,9 @@
 """Scores a picture with a linear model of its vector, and explains it by the words seen in it.
 
-The words' parts and "the rest of the picture" add up to the score exactly.
+The words seen are zero-shot tags from `words_seen`. The average score, the words' parts and "the
+rest of the picture" add up to the score exactly.
+
+The module also loads the model that ships, and fits the words' values for a new one.
 """
 
 from collections.abc import Collection

@@ -79,7 +79,11 @@ def _by_film(items: Sequence[Item]) -> Iterator[tuple[str, list[Item]]]:
 
 
 def read_script_films(paths: Sequence[Path], choices: ScriptChoices = ScriptChoices()) -> Films:
-    """Returns the films of these scripts, each under a name of its own."""
+    """Returns the films of these scripts, each under a name of its own.
+
+    It raises `UserError` if `choices` names a label that no script has, if it is unclear whether a
+    label describes the picture, or if nothing in a script does.
+    """
     scripts = [read_script(path, choices) for path in paths]
     answers = choices.answers
     known = list(dict.fromkeys(label for script in scripts for label in script.examples()))
@@ -93,5 +97,5 @@ def read_script_films(paths: Sequence[Path], choices: ScriptChoices = ScriptChoi
 
 
 def boards_of(model: Explainer, pictures: PictureModel, films: Films) -> list[Board]:
-    """Explains each film."""
+    """Scores and explains the shots of each film, and returns one `Board` for each."""
     return [Board.of_shots(model, pictures, shots, name) for name, shots in films.items()]

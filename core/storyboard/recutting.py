@@ -18,7 +18,11 @@ def split_at(shot: Shot, seconds: float, keyframes: KeyframeCache) -> list[Shot]
 
 
 def merged(first: Shot, second: Shot, keyframes: KeyframeCache) -> Shot:
-    """Returns one shot in the place of two, with the text of both."""
+    """Returns one shot in the place of two, with the descriptions that a person gave them.
+
+    Captions that a machine wrote are dropped, and a clip's pictures are read again. It raises
+    `UserError` unless the two follow each other in one clip or script.
+    """
     if not first.footage.runs_into(second.footage):
         raise UserError("Only shots that follow each other in one clip or script can be merged.")
     text = " ".join(one.text for one in (first, second) if one.text and not one.captioned_by)

@@ -1,4 +1,8 @@
-"""The Paper page: which of the paper's findings hold, and how much variance words explain."""
+"""The Paper page: which of the paper's findings hold, and how much variance words explain.
+
+The paper is the study of memorability that memlens reproduces. The page also offers to build the
+runs that a finding lacks, which may download TRECVid or a neural model.
+"""
 
 import streamlit as st
 

@@ -1,4 +1,8 @@
-"""The Surprise page: whether captions with high perplexity are more memorable."""
+"""The Surprise page: whether captions with high perplexity are more memorable.
+
+It also colours each word of a typed caption by its surprise to a masked language model. A data set
+with no perplexity run shows the result that ships with memlens.
+"""
 
 from typing import Any
 

@@ -1,4 +1,7 @@
-"""The Topics page: LDA topics of the captions, and how well each one's videos are remembered."""
+"""The Topics page: LDA topics of the captions, and how well each one's videos are remembered.
+
+It also shows one topic's words and videos, and the topic mix of a typed caption.
+"""
 
 import math
 import uuid

@@ -1,4 +1,8 @@
-"""`Corpus`: the videos and features of a run, from one data set or several concatenated."""
+"""`Corpus`: the videos and features of a run, from one data set or several concatenated.
+
+`own` is the data set that the run is evaluated on, and `others` lend their training videos. Those
+that `own` also holds are left out, so that they cannot leak into its evaluation.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field

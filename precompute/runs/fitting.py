@@ -29,7 +29,11 @@ ENCODING_SHARE, VALIDATION_SHARE = 0.15, 0.8
 
 
 def make_run(run: Run, context: BuildContext, record: RunRecord) -> Outcome:
-    """Fits and evaluates. `record` already names the run, its target and its encoders."""
+    """Fits and evaluates. `record` already names the run, its target and its encoders.
+
+    A run with no estimator takes its input as its prediction. With a final fit on train and dev,
+    only the test predictions and the stored model come from that fit.
+    """
     corpus, dataset = context.corpus, context.corpus.own.dataset
     loaded = run.inputs.load(context, record)
     size = len(dataset.ids)

@@ -1,4 +1,7 @@
-"""Adds feature vectors to those that a data set stores. They are kept by item, and never pruned."""
+"""Merges new feature vectors into a data set's stored ones, or replaces a set of another kind.
+
+Vectors are stored under each item's permanent key, and stay when the item leaves the data set.
+"""
 
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace

@@ -1,4 +1,8 @@
-"""Stores what advice needs: attribute effects, the same-scene check and the wording gaps."""
+"""Measures and stores the statistics behind advice and warnings.
+
+They are the effects of scene attributes on scores, a check of whether two captions describe one
+scene, and each word model's wording gap: how far apart it scores two captions of one video.
+"""
 
 from collections.abc import Callable
 from dataclasses import asdict

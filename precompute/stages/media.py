@@ -40,7 +40,12 @@ class CaptionedFolder:
 def caption_folder(
     dataset: VideoDataset, keyframes: KeyframeCache, progress: Progress
 ) -> CaptionedFolder:
-    """Captions and embeds each file. Results are kept as made, so a stopped build resumes."""
+    """Embeds each file, captions those that have no caption, and assigns the folds.
+
+    With no caption model, a caption is a list of zero-shot tags. Missing, blank and unreadable
+    files are dropped with a note, except in the test split. It raises `UserError` if too few remain
+    to train on. Results are cached as they are made, so a stopped build resumes.
+    """
     require_extra("neural", "Building from clips or pictures")
     folder = Path(dataset.media_folder)
     videos = dataset.videos.copy()

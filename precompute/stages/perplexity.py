@@ -23,7 +23,13 @@ BATCH_CAPTIONS = 96
 def measure_surprise(
     cache: Path, dataset: VideoDataset, model: Checkpoint, options: BuildOptions, progress: Progress
 ) -> pd.DataFrame:
-    """Returns each video's most perplexing caption, as far as the time budget reaches."""
+    """Returns a row for each measured video, about its most surprising caption.
+
+    The columns are the video's `row`, the `surprise` in nats, the index of that `caption`, and its
+    number of `words`. Videos are taken in random order, train first, until the time budget or
+    `max_videos` is reached. A video with a caption that is too long for the model is left out. It
+    raises `UserError` if none was measured.
+    """
     rng = np.random.default_rng(SEED)
     splits = (
         np.flatnonzero(dataset.in_split(split) & dataset.has_caption)

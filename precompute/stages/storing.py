@@ -1,4 +1,7 @@
-"""Stores a planned data set, and records digests of what its runs depend on."""
+"""Stores a planned data set, and records digests of what its runs depend on.
+
+It also drops the stored runs that no longer apply to the data set.
+"""
 
 from dataclasses import asdict
 
@@ -20,7 +23,10 @@ from core.tables.table import Table
 
 
 def store_data(writer: Writer, plan: DataPlan) -> None:
-    """Stores the items, the register, the additional tables and the recipe."""
+    """Stores the items, their permanent keys, the additional tables and the build's recipe.
+
+    It drops each run whose target is gone, and every run if the plan holds other items than before.
+    """
     writer.manifest.recipe = plan.recipe
     _store_items(writer, plan.dataset, plan.register.present)
     register = plan.register.to_table()

@@ -1,4 +1,7 @@
-"""Camera terms and transitions, which introduce what is seen and are not scored themselves."""
+"""Finds camera terms and transitions, such as "CLOSE-UP" or "CUT TO", at the start of a line.
+
+They are not scored. Some camera terms stand for a scene attribute, and so can lead to advice.
+"""
 
 import re
 from collections.abc import Iterable

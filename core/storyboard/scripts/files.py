@@ -27,7 +27,10 @@ MAX_SCRIPT_MB, MAX_WORD_MB, MAX_SHOTS = 1, 50, 2_000
 
 
 def read_script(path: Path, choices: ScriptChoices = ScriptChoices()) -> Script:
-    """Reads any format of `SCRIPT_SUFFIXES`."""
+    """Reads a script in any format of `SCRIPT_SUFFIXES`.
+
+    It raises `UserError` for subtitles, another format, too large a file or too many shots.
+    """
     suffix = path.suffix.lower()
     if suffix not in SCRIPT_SUFFIXES:
         advice = f"is not a script. Save it as one of: {', '.join(SCRIPT_SUFFIXES)}."
@@ -56,7 +59,11 @@ def read_script(path: Path, choices: ScriptChoices = ScriptChoices()) -> Script:
 def script_in_text(
     text: str, source: str, name: str, choices: ScriptChoices = ScriptChoices()
 ) -> Script:
-    """Reads a script from text. Messages call it `source`, and its film `name`."""
+    """Reads a script from text. Messages call it `source`, and its film `name`.
+
+    If the text holds a table of shots, the lines around it are unscored. Subtitles raise
+    `UserError`.
+    """
     if re.search(r"\d\d[,.]\d{3} --> \d", text):
         raise UserError(f"{source} {_SUBTITLES}")
     lines = text.splitlines()

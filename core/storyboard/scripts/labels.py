@@ -1,4 +1,8 @@
-"""The closed lists of labels, such as "Visual:" and "VO:", and what makes a name a speaker's."""
+"""Decides from a script's label, such as "Visual:" or "VO:", whether its text is scored.
+
+A label is "seen" if its text describes the picture. Fixed lists decide that, and further rules
+recognise a speaker's name. A `key` is a label as `label_key` returns it.
+"""
 
 import re
 

@@ -1,4 +1,8 @@
-"""Splits one line of a script into its labelled parts."""
+"""Splits one line of a script into its labelled parts.
+
+Speech, sound cues, quotations and camera terms are set apart from the text that describes the
+picture. A scene heading is reworded as a plain place and time, so that it can be scored.
+"""
 
 import re
 from dataclasses import replace
@@ -60,7 +64,10 @@ def scene_heading(typed: str, label: str = labels.SCENE_HEADING) -> Part:
 
 
 def parts_of(line: str, under: str = NO_LABEL) -> list[Part]:
-    """Splits a line that stands `under` a label, such as that of its column, into parts."""
+    """Splits a line that stands `under` a label, such as that of its column, into parts.
+
+    Struck text and sound cues in brackets become unscored parts, which come last.
+    """
     pieces = _BEFORE_LABEL.split(" ".join(_ASIDE.sub("", line).split()))
     parts = [part for piece in pieces for part in _parts_of_piece(piece, under)]
     return parts + [direction(aside.strip("~ ")) for aside in _ASIDE.findall(line)]

@@ -1,4 +1,8 @@
-"""Reads a screenplay, in Fountain or Final Draft. Scene headings, action and shots are seen."""
+"""Reads a screenplay in Fountain or Final Draft format, and makes a shot of each scene.
+
+Scene headings, action and shot descriptions are scored. Dialogue and all else is kept as unscored
+text. Before the first scene heading, each paragraph of action is a shot.
+"""
 
 import re
 from collections.abc import Iterable, Iterator

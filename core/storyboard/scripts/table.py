@@ -1,4 +1,8 @@
-"""Reads a script that is a table. A row is a shot, and each column is a label."""
+"""Reads a script that is a table. A row is a shot, and each column is a label.
+
+The columns that describe the picture are scored, and the others are kept as unscored text. A table
+whose shots are its columns is transposed first.
+"""
 
 import re
 from collections.abc import Iterator

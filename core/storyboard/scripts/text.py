@@ -5,7 +5,7 @@
 2. A label of sound, on-screen text or notes, or a speaker, makes its line unscored. On a line by
    itself, it does so for the lines below it.
 3. In a shot with a visual label, lines with no label are unscored.
-4. Everything else is seen.
+4. Everything else is taken to describe the picture, and is scored.
 """
 
 import re

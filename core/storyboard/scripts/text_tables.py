@@ -16,7 +16,9 @@ MAX_NAME_WORDS = 4
 def find_tables(lines: Sequence[str]) -> list[Rows | str]:
     """Returns the tables of shots, each with its header first, and the other lines, in order.
 
-    The list is empty if no table holds the shots.
+    A table is a list of rows, and any other line is a string. A table of tab-separated cells that
+    seems to have no header is given a blank one. In a table that is aligned with spaces, wrapped
+    lines are joined into one row. The list is empty if no table holds the shots.
     """
     if drawn := markdown_tables(lines):
         # Beside a table of shots, another may list the client and the date.

@@ -18,7 +18,10 @@ MAX_TEXT_MB = 20
 
 
 def word_as_markdown(path: Path) -> str:
-    """Returns a Word file's paragraphs, lists and tables, with tracked changes accepted."""
+    """Returns a Word file's paragraphs, lists and tables, with tracked changes accepted.
+
+    Images are dropped. Hidden and struck text stands between `~~`, so that it is not scored.
+    """
     try:
         html = mammoth.convert_to_html(
             _with_hidden_text_struck(path),

@@ -1,4 +1,8 @@
-"""The Data page's form that adds runs to a built data set."""
+"""The Data page's form that adds runs to a built data set.
+
+A run is one model with its predictions. The form also takes a file of feature vectors, which adds a
+ridge run on them. Its button starts a background job.
+"""
 
 from typing import Any
 

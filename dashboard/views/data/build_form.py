@@ -1,4 +1,8 @@
-"""The form that builds a data set from a table or a folder. It opens filled in from the recipe."""
+"""The form that previews a data set from a table or a folder, and builds it in a background job.
+
+If the name is taken, the form starts from the choices that this data set was built with, and asks
+before the build replaces anything.
+"""
 
 from pathlib import Path
 from typing import Any

@@ -1,4 +1,7 @@
-"""The Runs page's accuracy by slice: by the user's columns, caption length, topic or action."""
+"""The Runs page's accuracy by slice: by the user's columns, caption length, topic or action.
+
+A slice is a subset of the videos. The module also shows one run's gain over another in each slice.
+"""
 
 import pandas as pd
 

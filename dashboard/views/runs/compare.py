@@ -1,4 +1,8 @@
-"""The Runs page's paired comparison of two runs, and its matrix of agreement between runs."""
+"""The Runs page's paired comparison of two runs, and its matrix of agreement between runs.
+
+The comparison also lists the videos and the subsets of videos ("slices") on which each run wins,
+and the words on which the two disagree.
+"""
 
 from typing import Any
 
@@ -29,7 +33,7 @@ def all_names(context: Context, ranked: list[StoredRun]) -> list[str]:
 
 
 def covers(run: StoredRun, split: str) -> bool:
-    """Returns whether the run has a figure on this split. If not, a warning says so."""
+    """Returns whether the run has metrics on this split. If not, it says so on the page."""
     if not run.metrics:
         ui.note(
             f"{run.name} covers no video with a human score, so it has no figure.", tone="verdict"

@@ -1,4 +1,8 @@
-"""The Runs page's surrogate word models: of a run, of its errors, and of two runs' difference."""
+"""The Runs page's surrogate word models: of a run, of its errors, and of two runs' difference.
+
+A surrogate is a linear model of words that is fitted to mimic those values. If it is not stored
+yet, a button fits it in a background job.
+"""
 
 from collections.abc import Callable
 

@@ -1,4 +1,8 @@
-"""The Runs page: shows which run is better, by how much, and whether that is more than noise."""
+"""The Runs page: shows which run is better, by how much, and whether that is more than noise.
+
+A run is one model with its predictions. The views are the leaderboard, a comparison of two runs,
+one run's details, its words, the folds, accuracy across data sets, and the import of predictions.
+"""
 
 import numpy as np
 import streamlit as st

@@ -1,4 +1,8 @@
-"""The Score page's Compare view, which ranks the captions that the user has pinned."""
+"""The Score page's Compare view, which ranks the captions that the user has pinned.
+
+To pin a caption is to save it in the URL for comparison. The view also adds and removes pins, joins
+two that read like one scene, and offers a report.
+"""
 
 from functools import partial
 

@@ -16,7 +16,10 @@ from dashboard.forms import LinkedForm
 
 
 def choose(row: Any) -> Path | None:
-    """Draws the uploader, or in `row` the kept file's button, and returns that file."""
+    """Draws the uploader, or a Remove button in `row`, and returns the uploaded file or None.
+
+    It first deletes every upload in the cache that has expired.
+    """
     remove_expired_uploads(store.cache().root)
     state.recall("file", LinkedForm.KEY)
     key = state.get("file")

@@ -1,4 +1,8 @@
-"""The Score page: predicts a caption's memorability, and explains the score word by word."""
+"""The Score page: predicts a caption's memorability, and explains the score word by word.
+
+It also shows advice, similar training videos and a black-box model's score. Its other two views
+compare several captions, and score an uploaded file.
+"""
 
 from dataclasses import replace
 from functools import partial

@@ -1,4 +1,7 @@
-"""The Score page's view that scores and ranks an uploaded file of captions."""
+"""The Score page's view that scores and ranks an uploaded file of captions.
+
+If the file also has measured scores, the view checks the predictions against them.
+"""
 
 from pathlib import Path
 from typing import Any

@@ -1,4 +1,8 @@
-"""Cuts and looks at a board's files in the server's threads. Each step is saved in the board."""
+"""Cuts a board's uploads into shots, and embeds their frames, in threads of the server.
+
+To "look at" a shot is to embed it, and to caption it if there is a caption model. Each step is
+saved in the board, so the work resumes after a restart.
+"""
 
 import threading
 from collections.abc import Callable, Iterator

@@ -1,4 +1,7 @@
-"""The films of the open board: each one's name, strip and finding, and how two of them differ."""
+"""Draws the films of the open board, with their weakest and strongest shots, and compares two.
+
+A film is a sequence of shots. Each can be renamed, joined to the one before it, or removed.
+"""
 
 import streamlit as st
 

@@ -1,4 +1,7 @@
-"""What goes onto a board: a title, files and typed shots."""
+"""The Storyboard page's controls that name a board, and add files, scripts or typed shots to it.
+
+It also removes files, undoes a removal, and starts and follows the cutting of uploads into shots.
+"""
 
 from pathlib import Path
 

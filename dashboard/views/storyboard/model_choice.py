@@ -11,7 +11,11 @@ from dashboard.views.storyboard.opened import Opened
 
 
 def choose(row: Any, opened: Opened) -> tuple[Opened, Context, StoredRun]:
-    """Draws the choice of model. A board opens on its own, unless the address names another."""
+    """Draws the choice of model, and saves a changed choice in the board.
+
+    A board opens with its saved model, unless the URL names a data set. Returns `opened` with the
+    choice, the data set with its target, and the model's run.
+    """
     was_chosen = state.was_changed(*SHARED_CHOICES[SCORER])
     if not state.peek("dataset"):
         state.assume(**opened.board.scored_by)

@@ -1,4 +1,8 @@
-"""One shot of the open board: its caption to edit, its figures, and its place."""
+"""Draws one shot of the open board, with its picture, caption and scores.
+
+Its controls edit the caption, strike out wrong tags, and move, split, merge or delete the shot.
+Each change is saved at once.
+"""
 
 import streamlit as st
 

@@ -52,6 +52,8 @@ class Opened:
         """Yields the board as it is on disk, under its lock, and then saves it.
 
         Use it in a callback, which runs even if the user is already on the way to another page.
+
+        If the board was removed meanwhile, nothing is saved, and the page says so.
         """
         first = deepcopy(self.board) if self.is_draft else None
         if first and self.is_example and replaces_example:
@@ -67,7 +69,10 @@ class Opened:
             open_board(self.folder.id)
 
     def change(self, how: Callable[..., object], *arguments: object) -> None:
-        """Calls a method of the board as it is on disk. It serves as a callback."""
+        """Calls `how(board, *arguments)` on the board as it is on disk, and saves the result.
+
+        It serves as a callback. A `UserError` is shown on the page and not raised.
+        """
         try:
             with self.changing() as board:
                 how(board, *arguments)

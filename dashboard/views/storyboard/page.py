@@ -1,4 +1,8 @@
-"""Storyboard: which shots score lowest, and why?"""
+"""The Storyboard page: scores each shot of clips, pictures or scripts, and shows the weakest.
+
+The user's work is a board, which is saved at each change. The page also compares two of its films,
+plays its clips, and offers a report.
+"""
 
 import math
 from functools import partial

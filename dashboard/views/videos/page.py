@@ -1,4 +1,8 @@
-"""The Videos page: a searchable list of videos, with human scores, predictions and errors."""
+"""The Videos page: a searchable list of videos, with human scores, predictions and errors.
+
+It also opens one video's own view. The starter, which ships with memlens, has no videos, so there
+the page lists example captions and offers to download TRECVid.
+"""
 
 import math
 from dataclasses import replace

@@ -1,4 +1,9 @@
-"""The Words page: which words go with being remembered, and how reliable each weight is."""
+"""The Words page: which words go with being remembered, and how reliable each weight is.
+
+It lists the strongest words, looks up any word or phrase, and charts the effects of scene
+attributes such as a crowd. A second view tests whether the videos that two sets of words describe
+differ in human score.
+"""
 
 from functools import partial
 

@@ -12,7 +12,10 @@ def digest(*parts: object) -> str:
 
 
 def digest_files(path: Path) -> str:
-    """Returns a key for the content of a file, or of all files in a folder."""
+    """Returns a key for the content of a file, or of all files in a folder.
+
+    File names are not hashed. A path that does not exist gets the key of an empty folder.
+    """
     hashes = []
     for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
         if file.is_file():

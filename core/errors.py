@@ -1,7 +1,10 @@
 """`UserError` and its subclasses: a cause and remedies, shown to the user with no traceback.
 
-It also has the checks for optional installs, and the helpers that format lists and counts in
-messages.
+Where a docstring says that code "asks" the user or "refuses" an input, it raises a `UserError`.
+Nothing prompts: the user runs the command again with an option that a remedy names.
+
+The module also has the checks for optional installs, and the helpers that format lists and counts
+in messages.
 """
 
 import shlex

@@ -28,7 +28,7 @@ Result = TypeVar("Result")
 
 
 def is_users_file(path: Path) -> bool:
-    """Returns False for what macOS and Office leave next to a user's files."""
+    """Returns False for hidden files, and for what macOS and Office leave in a user's folder."""
     return not path.name.startswith((".", "~$")) and "__MACOSX" not in path.parts
 
 

@@ -124,7 +124,10 @@ class JobFile:
 
     @contextmanager
     def running(self) -> Iterator[None]:
-        """Wraps the work, in the job's own process."""
+        """Holds the job's lock and marks it as running, around the work in the job's own process.
+
+        If the job is cancelled, a background thread ends the whole process with SIGTERM.
+        """
         with FileLock(self._lock):
             self.update(state="running")
             threading.Thread(target=self._stop_if_cancelled, daemon=True).start()
@@ -133,7 +136,7 @@ class JobFile:
             yield
 
     def cancel(self) -> None:
-        """Asks the job to stop. Earlier results stay, and finished work is reused."""
+        """Signals the job to end its process. Earlier results stay, and finished work is reused."""
         self._cancelled.touch()
 
     def _stop_if_cancelled(self) -> None:

@@ -23,7 +23,8 @@ def collect_captions(
 ) -> dict[str, list[str]]:
     """Gathers each id's captions, and adds to `notes` the rows that it leaves out.
 
-    Each of `test_ids` is kept even with no caption, since a submission needs its row.
+    A row with no id or no caption is left out. But each of `test_ids` is kept, with one empty
+    caption if it has none, since a file of test predictions needs its row.
     """
     captions: dict[str, list[str]] = {}
     left_out = defaultdict(list)
@@ -51,7 +52,10 @@ def first_items(table: Table, column: str) -> list[str]:
 def collect_scores(
     table: Table, ids: list[str], scores: Floats, *remedies: Remedy
 ) -> dict[str, float]:
-    """Returns each id's score, from each row's. An id with two different scores is refused."""
+    """Returns each id's score, from each row's. Rows with no id or no score are skipped.
+
+    It raises `UserError` if an id has two different scores.
+    """
     first: dict[str, tuple[float, int]] = {}
     rows = zip(table.cells.index, ids, scores.tolist(), strict=True)
     for number, item, score in rows:

@@ -55,7 +55,11 @@ def own_columns(dataset: VideoDataset) -> pd.DataFrame:
 
 
 def covariates(dataset: VideoDataset, names: Sequence[str]) -> pd.DataFrame:
-    """Returns the named columns as numbers or categories, with NaN where a cell is empty."""
+    """Returns the named columns as numbers or categories, with NaN where a cell is empty.
+
+    The name from `length_name` gives the mean number of words in a caption. It raises `UserError`
+    for an unknown name, for numbers with outliers, and for too many categories.
+    """
     table = _as_table(dataset)
     length = length_name(dataset)
     found: dict[str, pd.Series] = {}
@@ -152,7 +156,10 @@ def checked_categories(cells: "pd.Series[str]") -> "pd.Series[str]":
 
 
 def as_numbers(values: pd.DataFrame) -> pd.DataFrame:
-    """Returns a column of 0 and 1 for each category, named `column: category`."""
+    """Returns `values` with each column of categories one-hot encoded, as `column: category`.
+
+    Columns of numbers stay as they are. A missing category is 0 in all of its columns.
+    """
     parts = [
         column
         if column.dtype == np.float64

@@ -63,6 +63,9 @@ class Ids(StrEnum):
 class VideoDataset:
     """A data set in memory: a table with a row for each video, and the range of each target.
 
+    A target is one kind of human score to predict. A unit is a set of videos that are not
+    independent, such as near-duplicates, and that stay in one fold.
+
     Attributes:
         videos: One row a video: id, captions, split, fold, group, unit, url, action, file, and for
             each target a column of scores and, where known, `annotations_<target>`. Items from a
@@ -139,17 +142,20 @@ class VideoDataset:
         return (self.videos["split"] == ("train" if split == "oof" else split)).to_numpy()
 
     def judged_in(self, split: str) -> Mask:
-        """Marks the videos that a split is judged on. On dev, their units must not be in train."""
+        """Marks the videos on which a split's metrics are computed.
+
+        That is all of them, except for dev videos that share a unit with a training video.
+        """
         if split != "dev":
             return self.in_split(split)
         return self.in_split(split) & ~np.isin(self.units, self.units[self.in_split("train")])
 
     def scored_in(self, split: str, target: str) -> Mask:
-        """Returns the videos of `judged_in` that have a human score for this target."""
+        """Marks the videos of `judged_in` that have a human score for this target."""
         return np.asarray(self.judged_in(split) & np.isfinite(self.scores(target)))
 
     def choose_target(self, target: str | None) -> str:
-        """Checks the target's name. None means the first."""
+        """Returns `target`, or the first one if it is None. An unknown one raises `UserError`."""
         if target is not None and target not in self.ranges:
             raise UserError(
                 f"There is no target '{target}'. Choose from: {', '.join(self.ranges)}."

@@ -55,7 +55,7 @@ class Features:
 
 
 def is_another_set(stored: Features, new: Features) -> bool:
-    """Returns whether `new` has another size, or other values for most of the common ids."""
+    """Returns whether `new` has other dimensions, or other values for most of the common ids."""
     if stored.vectors.shape[1] != new.vectors.shape[1]:
         return True
     before = stored.for_videos(new.ids)
@@ -80,7 +80,12 @@ def merge_features(stored: Features, new: Features, in_use: list[str]) -> Featur
 
 
 def read_features(paths: Path | Sequence[Path], dataset: VideoDataset) -> Features:
-    """Returns one set of features from one file, or from several, such as one for each split."""
+    """Returns one set of features from one file, or from several, such as one for each split.
+
+    Vectors that match no video of `dataset`, or that hold NaN or infinity, are dropped silently.
+    Where a video has its own file or array with a row for each frame, the rows are averaged. It
+    raises `UserError` if a file has no usable vector, or if a video is listed twice.
+    """
     parts = [_read_file(path, dataset) for path in ([paths] if isinstance(paths, Path) else paths)]
     label = ", ".join(dict.fromkeys(part.label for part in parts))
     ids = pd.Index([item for part in parts for item in part.ids])

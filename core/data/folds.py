@@ -1,4 +1,7 @@
-"""Assigns items to cross-validation folds: the paper's own, or grouped k-fold by unit."""
+"""Assigns items to cross-validation folds: the paper's own, or grouped k-fold by unit.
+
+A unit is a set of items that are not independent, such as near-duplicates: see `core.data.units`.
+"""
 
 from dataclasses import replace
 
@@ -15,7 +18,12 @@ SEED = 42
 
 
 def with_folds(dataset: VideoDataset, place: str) -> VideoDataset:
-    """Returns the data set with its units and folds. `place` names it in messages."""
+    """Returns the data set with its units and folds. `place` names it in messages.
+
+    Only training items get a fold. In a user's own table, rows that seem to share a score by
+    construction, such as captions of one video, are also joined into one unit, and a note says so.
+    It raises `UserError` if there are fewer training units than folds.
+    """
     found = []
     if not dataset.layout.is_published:
         for target in dataset.ranges:
@@ -42,9 +50,10 @@ def _with_units(dataset: VideoDataset, found: list[shared_scores.SharedScores]) 
 
 
 def continued_folds(units: Ints, earlier: Ints) -> Ints:
-    """Returns each item's fold: the `earlier` one where it has one, and else the smallest.
+    """Returns each item's fold, keeping its `earlier` one where it can.
 
-    Where units have merged, the items of all but the most common of their folds must move.
+    A new item takes the fold of its unit, and a wholly new unit goes to the fold with the fewest
+    items. Where units have merged, all their items move to the most common of their folds.
     """
     _, unit = np.unique(units, return_inverse=True)
     votes = np.zeros((unit.max() + 1, FOLDS), int)

@@ -48,7 +48,12 @@ class ItemTable:
 def read_item_table(
     table: Table, *, captions: bool, scores: bool, joined: bool, first_id: int = 1
 ) -> ItemTable:
-    """Finds the columns, and reads the scores. With no ids, rows count from `first_id`."""
+    """Finds the columns, and reads the scores. With no ids, rows count from `first_id`.
+
+    `captions` and `scores` say which of them to look for, and `joined` that the table will be
+    joined to another by id. The returned table may have fewer rows: summary rows such as Total are
+    dropped, and a table of trials is aggregated by item.
+    """
     choices = table.choices
     details = _detail_columns(table)
     taken: list[str | None] = [*details.values(), *trial_checks.study_columns(table)]

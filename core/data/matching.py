@@ -40,7 +40,7 @@ class Item:
 
 
 def items_of(dataset: VideoDataset) -> list[Item]:
-    """Returns one for each row of the data set."""
+    """Returns an `Item` for each row of the data set."""
     videos = dataset.videos
     contents = videos["content"].tolist() if dataset.is_media else [""] * len(videos)
     scores = videos[list(dataset.ranges)].to_numpy(float)
@@ -60,10 +60,14 @@ def items_of(dataset: VideoDataset) -> list[Item]:
 
 
 def link_items(earlier: Sequence[Item], now: Sequence[Item], have_ids: bool = True) -> Links:
-    """Links the items of `now` to those of `earlier`. Of two that fit, the first is taken.
+    """Returns the position in `earlier` of each item of `now` that it recognises, by position.
 
-    Without `have_ids`, the ids of `now` only count its rows, and an item's position is used
-    instead.
+    If the links cover less than half of the smaller version, the two are taken for different data
+    sets, and most links are discarded. Only those stay whose items agree in everything but the id,
+    or have the same id and share a caption or a file.
+
+    Of two earlier items that fit, the first is taken. Without `have_ids`, the ids of `now` only
+    count its rows, so they are ignored and an item's position is used instead.
     """
     linker = _Linker(earlier, now)
     links = linker.link_with_ids() if have_ids else linker.link_without_ids()

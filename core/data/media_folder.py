@@ -26,7 +26,10 @@ _AWAITED = "\0"
 
 
 def media_files(folder: Path) -> Iterator[Path]:
-    """Lists the clips and pictures under `folder` by relative path, except what `extract` wrote."""
+    """Yields the clips and pictures under `folder`, as relative paths.
+
+    Hidden files and folders are skipped, and so is any folder named `thumbnails`.
+    """
     for path in folder.rglob("*"):
         inside = path.relative_to(folder)
         is_aside = any(part.startswith(".") or part == THUMBNAILS for part in inside.parts)
@@ -41,7 +44,11 @@ def read_media_folder(
     additional: Sequence[Table] = (),
     to_fit: bool = True,
 ) -> VideoDataset:
-    """Pairs the tables' rows with files. The slow work of captioning comes later."""
+    """Pairs the tables' rows with files, and returns a data set with no folds or model captions.
+
+    Files that no row names are left out, and so are rows whose file is missing, unless they are
+    test items. The data set's notes list both.
+    """
     files = sorted(path.as_posix() for path in media_files(folder))
     naming = file_column(main, choices.id_column)
     id_column = columns.optional_column(main, "id", choices.id_column) or naming
@@ -89,7 +96,7 @@ def file_column(table: Table, id_column: str | None = None) -> str:
 def caption_columns(table: Table, chosen: Names = None) -> list[str]:
     """Returns the columns of captions, if chosen or named as such.
 
-    A title does not say what is seen.
+    A column such as `title` does not count by its name, since a title does not say what is seen.
     """
     if chosen:
         return [] if any(map(is_none, listed(chosen))) else columns.chosen_columns(table, chosen)

@@ -47,7 +47,11 @@ def find_files(folder: Path, pattern: str) -> list[Path]:
 
 
 def read_mediaeval(folder: Path) -> VideoDataset:
-    """Reads a folder in the MediaEval 2021 layout, with the authors' folds."""
+    """Reads a folder in the MediaEval 2021 layout, with the authors' folds.
+
+    Training videos that the table of scores does not list are moved to the test split. Train and
+    dev videos with no caption are left out. The data set's notes list both.
+    """
     notes: list[str] = []
     parts = []
     for split in SPLITS:

@@ -1,6 +1,7 @@
 """Finds outliers in a numeric column, such as codes for missing values and totals.
 
-The readers of scores and of covariates ask the user about them, since they would dominate a fit.
+Such values would dominate a fit, so the readers of scores and of covariates raise a `UserError`
+that asks what they mean. Nothing here removes or changes a value.
 """
 
 import numpy as np
@@ -19,7 +20,12 @@ MIN_LEVELS = 4
 
 
 def find_outliers(values: Floats) -> Mask:
-    """Marks the values that lie far from the rest. A long tail, as of view counts, does not."""
+    """Marks the values that lie far from the rest, and those that are likely codes for missing.
+
+    A usual code, such as 99 or -9, needs only a small gap from the rest. One such as -1 needs none
+    if it is the only negative value among five or more different ones. A long tail, as of view
+    counts, is not marked.
+    """
     known = np.sort(values[np.isfinite(values)])
     high = min(_first_code(known, CODES), _first_far(known))
     negated = -known[::-1]
@@ -32,7 +38,11 @@ def find_outliers(values: Floats) -> Mask:
 
 
 def check_no_outliers(table: Table, column: str, values: Floats, *remedies: Remedy) -> None:
-    """Asks about a column's outliers, unless the user said that nothing is missing."""
+    """Raises `UserError` if `find_outliers` marks any of a column's `values`.
+
+    `remedies` are added to the error's own. The check is skipped if the user said that nothing is
+    missing.
+    """
     if any(map(is_none, listed(table.choices.missing))):
         return
     outliers = find_outliers(values)
@@ -55,7 +65,10 @@ def check_no_outliers(table: Table, column: str, values: Floats, *remedies: Reme
 
 
 def check_one_scale(scores: Floats, place: str) -> None:
-    """Asks if some scores are shares and the others percentages, as 0.81 is beside 81."""
+    """Raises `UserError` if the scores seem to mix shares and percentages, such as 0.81 and 81.
+
+    `place` names the scores in the message.
+    """
     shares, others = scores[(scores > 0) & (scores <= 1)], scores[scores > 1]
     if not (shares < 1).any() or not len(others) or others.max() > 100:
         return

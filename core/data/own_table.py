@@ -36,8 +36,11 @@ def read_items(
     """Makes a data set with no units or folds yet.
 
     `table` has the captions, and also the scores unless those are in `scores`. `additional` has the
-    dev and test tables. With `to_fit`, models will be fitted on it, so it needs enough training
-    items.
+    dev and test tables. Rows with one id become one item. Items with no caption are left out unless
+    they are test items, and training items with no score are moved to the test split.
+
+    With `to_fit`, models will be fitted on it. A target with too few training scores, or only equal
+    ones, is then dropped, and `UserError` is raised if no target would be left.
     """
     main = _read_side(table, scores, captions=True)
     captioned = [main]

@@ -45,7 +45,12 @@ class Predictions:
 def read_predictions(
     path: Path, human: "pd.Series[float]", id_offset: int = 0, choices: Choices = Choices()
 ) -> Predictions:
-    """Reads a file of predictions. `human` holds the data set's scores by id."""
+    """Reads a file of predictions. `human` holds the data set's scores by id.
+
+    `id_offset` is subtracted from each numeric id, and summary rows such as Mean are dropped. It
+    raises `UserError` for an id that is not in `human`, and for an id with no prediction unless
+    `choices` names a code for missing values.
+    """
     table = read_table(path, choices)
     if len(table.columns) < 2:
         raise columns.ask(table, "score", [])
@@ -103,7 +108,10 @@ def _matched_ids(table: Table, column: str, known: set[str], offset: int) -> lis
 def prediction_column(
     table: Table, id_column: str, human: "pd.Series[float]", id_offset: int = 0
 ) -> str:
-    """Returns the column of predictions. It asks if another, such as the human score, could be."""
+    """Returns the column of predictions.
+
+    It raises `UserError` if that is unclear, as when another column may hold the human scores.
+    """
     rivals = [c for c in table.columns if c != id_column and name_key(c) not in NOT_PREDICTIONS]
     numeric = [column for column in rivals if columns.is_numeric(table, column)]
     named = columns.named_for(table, "prediction", "score")

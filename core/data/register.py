@@ -74,7 +74,11 @@ class Register:
         return table.assign(fold=[self.folds.get(key, NO_FOLD) for key in self.items])
 
     def admit(self, dataset: VideoDataset) -> tuple[VideoDataset, "Register"]:
-        """Returns the register after a build from `dataset`, and the data set to be stored."""
+        """Returns the data set to be stored, and the register after a build from it.
+
+        The data set may differ from `dataset`. Known items go back to their earlier folds. If its
+        table has no ids, they also get back their earlier ids and order, and new items come last.
+        """
         known = list(dict.fromkeys([*self.present, *self.items]))
         earlier = [self.items[key] for key in known]
         has_ids = dataset.ids_are is Ids.GIVEN

@@ -1,6 +1,6 @@
 """Reads the responses of a study with one row a trial, and screens its participants.
 
-It asks the user what an empty or unexpected response means.
+It raises `UserError` where the user must say what an empty or unexpected response means.
 """
 
 import numpy as np
@@ -44,7 +44,11 @@ def read_responses(table: Table, column: str) -> Floats:
 def screen_participants(
     table: Table, said_seen: Floats, people: Ints | None, repeats: Mask | None
 ) -> tuple[Mask, list[str]]:
-    """Marks the trials that count, and names the participants with many false alarms."""
+    """Returns a mask of the trials to keep, and notes on participants with many false alarms.
+
+    A false alarm is the answer "seen before" to a new item. All trials of a participant whose rate
+    is above the user's `max_false_alarms` are left out. With no such limit, every trial is kept.
+    """
     limit, option = table.choices.max_false_alarms, Choices.option("max_false_alarms")
     if people is None or repeats is None:
         if limit is not None:

@@ -53,7 +53,10 @@ class SharedScores(NamedTuple):
 
 
 def by_column_or_place(dataset: VideoDataset, target: str) -> list[SharedScores]:
-    """Looks for the first two signs."""
+    """Finds rows that share a score by a column's value or, failing that, by their position.
+
+    These are the first two signs in the module's docstring.
+    """
     scores = dataset.scores(target)
     columns = pd.concat([dataset.videos[["file", "url", "action"]], dataset.others], axis=1)
     found = [_by_column(str(name), cells, scores) for name, cells in columns.items()]
@@ -63,7 +66,10 @@ def by_column_or_place(dataset: VideoDataset, target: str) -> list[SharedScores]
 
 
 def by_words(scores: Floats, uses: Sparse, units: Ints) -> SharedScores | None:
-    """Looks for the third sign, by a permutation test within blocks of close scores.
+    """Tests whether rows with equal scores have more words in common than rows with close ones.
+
+    If so, all rows with one score form a set, and otherwise it returns None. It is a permutation
+    test within blocks of close scores.
 
     `scores` has shape (rows,), with NaN where there is none. `uses` is (rows, words), with 1 where
     a row has a content word. `units` is each row's unit so far. One row represents each unit, since

@@ -36,7 +36,10 @@ def read_dataset(
 ) -> VideoDataset:
     """Reads a DataFrame, a table, a published layout, or a folder of clips or pictures.
 
-    `splits` are additional tables, as `dev` and `test`.
+    A published layout is a MediaEval or Memento10k folder, and raises `UserError` with any other
+    argument. `scores` is a separate table of scores, and `splits` holds the `dev` and `test`
+    tables. Rows that are not usable items are left out, and the data set's notes name them. A
+    folder of clips or pictures comes back with no folds, since it has yet to be captioned.
     """
     if isinstance(source, Path) and is_published(source):
         if scores is not None or splits or choices != Choices():

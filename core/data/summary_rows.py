@@ -30,7 +30,11 @@ _BARE_LABEL = re.compile(rf"(?i)({'|'.join(_WORDS[figure] for figure in sorted(_
 def find_summary_rows(
     table: Table, label_columns: list[str], numbers: Floats
 ) -> tuple[list[int], list[int]]:
-    """Returns the clear summary rows at the bottom of the table, and the doubtful ones."""
+    """Returns the row numbers of clear summaries at the bottom, and of doubtful ones anywhere.
+
+    A clear one has a label such as Mean in one of `label_columns`, and its value in `numbers` is
+    that statistic of the items.
+    """
     cells = table.cells[label_columns]
     values = pd.Series(numbers, table.cells.index).dropna()
     labelled = cells.loc[values.index].map(_ANY_LABEL.fullmatch).notna().any(axis=1)
@@ -85,7 +89,7 @@ def without_bare_summaries(table: Table, text_columns: list[str]) -> Table:
 
 
 def ask_about(table: Table, doubtful: list[int]) -> None:
-    """Asks whether these rows are items, unless the user has said which rows to leave out."""
+    """Raises `UserError` if any rows are `doubtful`, unless the user said which rows to skip."""
     if doubtful and table.choices.skipped_rows(table.part) is None:
         raise UserError(
             f"In {table.name}, these rows may sum up others, as a total or a mean does: "

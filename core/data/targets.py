@@ -49,9 +49,12 @@ class Scores:
 
 
 def target_columns(table: Table, taken: columns.Taken) -> dict[str, str]:
-    """Returns the column of each target.
+    """Returns the column that holds each target, by the target's name.
 
-    One alone is called `score`, and several after their columns.
+    If the user chose no column and the table has those of the VideoMem data set, they are the
+    targets `short` and `long`. Otherwise a single target is called `score`, and several are named
+    after their columns, with `score_` before a name that is reserved. `taken` lists the columns
+    that have another role. It raises `UserError` if it is not clear which column holds the scores.
     """
     published = {
         target: column
@@ -73,7 +76,13 @@ def target_columns(table: Table, taken: columns.Taken) -> dict[str, str]:
 
 
 def scores_of_items(table: Table, targets: dict[str, str], label_columns: list[str]) -> Scores:
-    """Reads and checks a table with one score an item. `label_columns` might say "Total"."""
+    """Reads and checks the scores of a table whose rows are items, and not single trials.
+
+    Rows that clearly sum up the others, such as one with "Total" in one of `label_columns`, are
+    dropped from the returned table. A score with zero viewers becomes NaN. Viewer counts are
+    returned only for targets that can be hit rates. It raises `UserError` for rows that may be
+    summaries, and for scores that fail `check_scores`.
+    """
     first = read_scores(table, next(iter(targets.values())))
     summaries, doubtful = find_summary_rows(table, label_columns, first)
     table = table.without(summaries, "as a summary of the others")
@@ -101,7 +110,11 @@ def scores_of_items(table: Table, targets: dict[str, str], label_columns: list[s
 
 
 def read_scores(table: Table, column: str) -> Floats:
-    """Returns a column of scores. Labels count up from 0 in the order that the user gave."""
+    """Returns a column of scores as numbers, with NaN where one is missing.
+
+    The user's score labels count up from 0 in the order given, and yes and no are 1 and 0. It
+    raises `UserError` for other words, and for an empty column.
+    """
     labels = [label.casefold() for label in split_list(table.choices.score_labels)]
     sample = list(dict.fromkeys(filled_sample(table.cells[column])))
     is_worded = bool(sample) and not mostly(_has_figure, sample)
@@ -153,7 +166,11 @@ def _check_not_labelled(table: Table, column: str, sample: list[str]) -> None:
 
 
 def check_scores(table: Table, column: str, values: Floats) -> None:
-    """Asks about scores outside the user's scale or, with no scale, far from the others."""
+    """Raises `UserError` if any of `values` lies outside the score range that the user gave.
+
+    With no range, it raises for what `find_outliers` marks, unless the user said that nothing is
+    missing. It never changes a score.
+    """
     if table.choices.score_range is None:
         scale = Remedy(
             "If it is a real score, give the scale", Choices.option("score_range"), "LOW HIGH"

@@ -1,4 +1,7 @@
-"""Works out what the columns of a table of trials mean, and asks the user if that is unclear."""
+"""Works out what the columns of a table of trials mean, and raises `UserError` if it is unclear.
+
+A trial is one showing of an item to a participant. A repeat is a trial that shows it again.
+"""
 
 import numpy as np
 import pandas as pd
@@ -40,7 +43,11 @@ def study_columns(table: Table) -> list[str]:
 
 
 def check_not_trials(table: Table, item_columns: list[str], taken: columns.Taken) -> None:
-    """Asks if items have two or more rows each on average, with scores that differ."""
+    """Raises `UserError` if the table looks like trials, and the user has not said whether it is.
+
+    It does if items have two or more rows each on average, with scores that differ, or if a repeat
+    column was chosen.
+    """
     if table.choices.repeat_column and not is_none(table.choices.repeat_column):
         raise UserError("Repeats belong to a table of trials.", NAME_PARTICIPANTS)
     named = table.cells[(table.cells[item_columns] != "").any(axis=1)]
@@ -127,7 +134,7 @@ def _check_the_rest_are_new(table: Table, column: str, is_repeat: Mask, response
 def check_one_kind_of_row(
     answered: Table, trials: pd.DataFrame, taken: list[str], people_are_known: bool
 ) -> None:
-    """Asks about a column that splits the answered rows, such as a phase or a mark of repeats.
+    """Raises `UserError` if an unused column may tell phases apart, or mark the repeats.
 
     `trials` has each row's `person` and `item`, and `repeat` if a column marks that.
     """
@@ -197,7 +204,12 @@ def _which_rows(table: Table, splitting: list[str], may_be_repeats: bool) -> Use
 
 
 def said_seen(table: Table, column: str, responses: Floats, repeats: Mask) -> Floats:
-    """Returns 1 where the participant said "seen before", and 0 where they said "new"."""
+    """Returns 1 where the participant said "seen before", and 0 where they said "new".
+
+    If a response of 1 means "correct", the responses to new items are flipped. It raises
+    `UserError` if the meaning is unclear, if responses are not 0 or 1, or if the hit rate is no
+    higher than the false-alarm rate.
+    """
     given = pd.Series(responses).dropna()
     means = given.groupby(repeats[given.index]).mean()
     if len(means) < 2:

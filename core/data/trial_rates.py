@@ -43,7 +43,11 @@ class Tally:
 
 
 def rates(tallies: list[Tally], people: Mask) -> dict[str, Floats]:
-    """Returns the hit rate under "", and with a tally of first showings, the derived measures."""
+    """Returns each item's measures among `people`, by name. The mean response has the name "".
+
+    With two `tallies`, of repeats and of first showings, that mean is the hit rate. The result then
+    also has `false_alarms`, `corrected` (hits minus false alarms) and `d_prime`.
+    """
     if len(tallies) == 1:
         return {"": tallies[0].rate(people)}
     hits, alarms = (tally.rate(people) for tally in tallies)

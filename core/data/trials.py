@@ -51,7 +51,15 @@ def _without(table: Table, is_left_out: "pd.Series[bool]", why: str) -> Table:
 def scores_of_trials(
     table: Table, targets: dict[str, str], item_columns: list[str], kept_columns: list[str]
 ) -> Scores:
-    """Aggregates each item's trials. The new table has a row for each variant of `kept_columns`."""
+    """Aggregates each item's trials into its mean response, with viewers and reliability.
+
+    If a column marks repeats, that mean is the hit rate, and false alarms, corrected hit rate and d
+    prime are added as targets. Unanswered trials do not count, nor do participants above the user's
+    limit for false alarms.
+
+    `item_columns` identify an item. The new table has a row for each variant of `kept_columns`. It
+    loses the other columns that vary within an item, and gains `viewers`.
+    """
     items = table.cells.groupby(item_columns, sort=False).ngroup().to_numpy()
     if 2 * items.max() >= len(items):
         raise UserError(

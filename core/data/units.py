@@ -70,7 +70,9 @@ def find_units(
 ) -> Ints:
     """Clusters the items, and returns for each the position of one member of its cluster.
 
-    Items of one group are one cluster, and so are those with one number in `sets`.
+    Items are joined if they have the same group, the same number in `sets`, a caption in common, or
+    nearly the same content words. A caption that very many items have beside their own is ignored,
+    and similar wording never joins items into a cluster too large for a fold.
     """
     words = [[split_words(text) or [text] for text in texts] for texts in captions]
     plain = [[" ".join(text) for text in item] for item in words]

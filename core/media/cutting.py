@@ -1,4 +1,8 @@
-"""Cuts a clip into shots with keyframes, in one pass that holds a few seconds at a time."""
+"""Cuts a clip into shots with keyframes, in one pass that holds a few seconds at a time.
+
+A take (the footage between two cuts) of more than 4.5 seconds is also split into parts of about 3
+seconds, the length of the training videos.
+"""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -42,7 +46,11 @@ class _Glimpse:
 
 
 def cut(path: Path) -> Iterator[Footage]:
-    """Yields the shots of a clip as they are found. A picture is one shot."""
+    """Yields the shots of a clip as they are found. A picture is one shot.
+
+    A take of more than 4.5 seconds comes back as several shots of 3 seconds, the last of which has
+    the rest. Each of them but the first is marked `continues_take`.
+    """
     if is_picture(path):
         yield _footage(path, [read_picture(path)])
         return
@@ -78,7 +86,10 @@ def _glimpses(frames: Iterable[Frame], spacing: float) -> Iterator[_Glimpse]:
 
 
 def shortfall_note(path: Path, last: Footage) -> str:
-    """Returns a note for the user if the clip ends before its header says, else nothing."""
+    """Returns a warning if the clip ends a second or more before its header says, else "".
+
+    `last` is the last shot that `cut` yielded.
+    """
     if last.end is None or (stated := clip_facts(path).seconds or 0) < last.end + MISSING_SECONDS:
         return ""
     return f"{path.name} is damaged: only {last.end:.1f} of its {stated:.1f} seconds could be read."

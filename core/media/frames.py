@@ -66,7 +66,11 @@ def clip_facts(path: Path) -> ClipFacts:
 
 
 def read_frames(path: Path) -> Iterator[Frame]:
-    """Yields every frame, timed from the first. Each lasts until the next."""
+    """Yields every frame that can be decoded, timed from the first. Each lasts until the next.
+
+    Damaged frames are skipped silently. It raises `UnreadableMediaError` if no frame can be read,
+    or if the clip is past a limit.
+    """
     with _opened(path) as container:
         stream = _video_stream(path, container)
         stream.thread_type = "AUTO"
@@ -95,7 +99,7 @@ def read_frames(path: Path) -> Iterator[Frame]:
 def evenly_spaced_pictures(path: Path, count: int) -> list[Image.Image]:
     """Returns what is on screen at `count` evenly spaced times.
 
-    It decodes twice, to hold no clip.
+    It decodes the clip twice, so that it never holds all the frames in memory.
     """
     seconds = max(frame.end for frame in read_frames(path))
     times = (np.arange(count) + 0.5) * seconds / count

@@ -29,7 +29,10 @@ pillow_heif.register_heif_opener()
 
 
 def read_picture(path: Path) -> Image.Image:
-    """Reads a picture as a viewer shows it: upright, opaque, and no larger than a keyframe."""
+    """Reads a picture as a viewer shows it: upright, opaque, and no larger than a keyframe.
+
+    It raises `UnreadableMediaError` for a picture that is damaged, too large or in HDR.
+    """
     check_media_file(path)
     try:
         with warnings.catch_warnings(action="ignore"), Image.open(path, formats=FORMATS) as opened:

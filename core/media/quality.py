@@ -24,7 +24,7 @@ class Fault(StrEnum):
 
 
 def find_faults(frame: Image.Image) -> tuple[Fault, ...]:
-    """Returns the faults of one frame."""
+    """Returns which of darkness and blur one frame shows. Black bars are ignored."""
     small = frame.convert("RGB")
     small.thumbnail((SIDE, SIDE))
     pixels = _without_bars(np.asarray(small, np.float32))

@@ -49,7 +49,11 @@ class Transitions:
         self._even = self._centred / (self._centred.std(axis=1, keepdims=True) + NOISE)
 
     def starts(self) -> list[float]:
-        """Returns the times at which a new shot starts, in order and never a sliver apart."""
+        """Returns the times at which a new shot starts, in order.
+
+        A dissolve, wipe or push counts at its middle, and a long blank stretch is a shot of its
+        own. A cut within `SHORTEST_SHOT` seconds of a clearer one is dropped.
+        """
         found = self._blank_ends()
         for time in self._cuts():
             if all(abs(time - other) >= SHORTEST_SHOT - 1e-6 for other in found):

@@ -97,7 +97,9 @@ class Versions:
 def data_losses(versions: Versions, forgotten: Collection[str]) -> list[Loss]:
     """Returns the items, splits, targets, scores and groups that the new version lacks.
 
-    `forgotten` names the options that the user asked to drop.
+    Scores count as lost only if more than half of a split's have changed, and not if the same study
+    has only gained participants. `forgotten` names the options that the user asked to drop. It only
+    affects which remedies are offered.
     """
     earlier, now = versions.earlier, versions.now
     another_name = Remedy("To keep both, choose another name", NAME)

@@ -56,7 +56,12 @@ class DataPlan:
 def plan_data(
     stored: BuiltDataset | None, request: BuildRequest, in_memory: InMemory | None = None
 ) -> DataPlan:
-    """Plans the data of a build. A table of other items starts a recipe of its own."""
+    """Reads a build's data, and returns what would be stored and what would be lost.
+
+    The stored recipe (the last build's options) applies wherever `request` says nothing. It is
+    discarded if the request names a table of mostly different items. If the stored table's file is
+    gone, the stored items are used where they suffice. Losses are listed, and not raised.
+    """
     planner = DataPlanner(stored, request, in_memory or {})
     if not (stored and planner.names_main_table):
         return planner.under(stored.recipe if stored else Recipe())
@@ -153,7 +158,11 @@ class DataPlanner:
         was_read: bool = True,
         notes: list[str] | None = None,
     ) -> DataPlan:
-        """Links the items that were `read` to the stored ones, and lists the losses."""
+        """Links the items that were `read` to the stored ones, and lists the losses.
+
+        The planned data set may differ from `read`: known items keep their earlier folds, and a
+        target with the scores of a stored one takes its name.
+        """
         items = self._stored_items
         notes = list(notes or [])
         register = items.register if items else self._register_of_damaged_data()

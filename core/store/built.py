@@ -1,4 +1,8 @@
-"""`BuiltDataset`: a stored data set's runs and aggregate results, each loaded on first use."""
+"""`BuiltDataset`: a stored data set's runs and aggregate results, each loaded on first use.
+
+A run is one model's results for one target, or an imported file of predictions. The starter is the
+data set that ships with memlens.
+"""
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -41,7 +45,11 @@ class BuiltDataset(Snapshot):
     inputs_elsewhere: dict[str, str]
 
     def as_it_is_now(self) -> "BuiltDataset":
-        """Returns a fresh view, which sees the runs that a build has added in the meantime."""
+        """Returns a copy that has loaded nothing yet, and that shares this one's manifest.
+
+        It sees the runs that a `Writer` has since added to that manifest. It does not read the
+        manifest from disk again: `Cache.open` does.
+        """
         return replace(self)
 
     @property
@@ -55,7 +63,7 @@ class BuiltDataset(Snapshot):
         return ItemData(self.name, self.folder, self.manifest) if self.record.has_videos else None
 
     def require_items(self) -> ItemData:
-        """Returns the item data, or an error that says how to get a data set that has some."""
+        """Returns the item data. For the starter, which has none, it raises `UserError`."""
         if self.items is None:
             raise UserError(
                 "The starter holds no videos or human scores. Add a data set with "
@@ -64,9 +72,9 @@ class BuiltDataset(Snapshot):
         return self.items
 
     def attributes(self, target: str, split: str = "train") -> pd.DataFrame:
-        """Returns how each attribute goes with the target.
+        """Returns a table of each attribute's effect on the target's scores in `split`.
 
-        Empty if the last build did not measure it.
+        It is empty if no build has measured them on the current scores.
         """
         slot = f"attributes/{target}"
         scores = self.manifest.inputs.get(f"scores/{target}")
@@ -153,7 +161,7 @@ class BuiltDataset(Snapshot):
         return [run for slot, run in runs.items() if slot not in stale], unusable | stale
 
     def choose_target(self, target: str | None = None) -> str:
-        """Checks the target's name. None means the first that has a run."""
+        """Returns `target`, or for None the first with a run. An unknown one raises `UserError`."""
         if target is not None and target not in self.targets:
             raise UserError(
                 f"{self.name} has no target '{target}'. Choose from: {', '.join(self.targets)}."
@@ -171,7 +179,7 @@ class BuiltDataset(Snapshot):
         return sorted(scoring, key=lambda run: (run.preference, run.name))
 
     def run(self, name: str, target: str | None = None) -> StoredRun:
-        """Returns the current run of this name, or an error that says why there is none."""
+        """Returns the run `name`, or raises `UserError` if it is missing, stale or damaged."""
         target = self.choose_target(target)
         found = {run.name: run for run in self.runs_for(target)}
         if name not in found:
@@ -183,7 +191,7 @@ class BuiltDataset(Snapshot):
         return found[name]
 
     def model(self, name: str | None = None, target: str | None = None) -> StoredRun:
-        """Returns the run `name`, or the default one, if it can score new text."""
+        """Returns the run `name` or the default, and raises `UserError` if it cannot score text."""
         target = self.choose_target(target)
         models = self.models(target)
         if not models and not name:
@@ -202,9 +210,10 @@ class BuiltDataset(Snapshot):
         return run
 
     def leaderboard(self) -> pd.DataFrame:
-        """Returns one row for each run, target and split.
+        """Returns one row for each current run, target and split, by falling Spearman correlation.
 
-        Partial and not held-out runs come last.
+        Within a target and split, runs that miss some videos or were not held out come last. The
+        split `oof` is train, predicted out-of-fold.
         """
 
         def order(pair: tuple[StoredRun, str]) -> tuple[Any, ...]:

@@ -15,7 +15,7 @@ _NAME = re.compile(r"\w[\w.+@-]{0,79}(?<!\.)")
 
 
 def check_name(name: str, kind: str) -> str:
-    """Returns `name` if it is safe as a folder's. `kind` says what it names."""
+    """Returns `name`, or raises `UserError` if it is unsafe as the folder name of a `kind`."""
     if not _NAME.fullmatch(name):
         raise UserError(
             f"'{name}' cannot name a {kind}. Use up to 80 letters, digits, '_', '-' and '.', "
@@ -72,7 +72,7 @@ class Cache:
         return [path.parent.name for path in newest_first] + [STARTER]
 
     def open(self, name: str | None = None) -> BuiltDataset:
-        """Opens a data set: by default the newest, else the starter."""
+        """Opens a data set: by default the newest, else the starter that ships with memlens."""
         names = self.names()
         name = name or names[0]
         if name not in names:

@@ -30,7 +30,7 @@ def sweep(cache: Path) -> None:
 
 
 def remove_expired_uploads(cache: Path) -> None:
-    """Removes each table that was uploaded for scoring more than `UPLOAD_DAYS` ago."""
+    """Removes the whole folder of each table uploaded for scoring more than `UPLOAD_DAYS` ago."""
     for table in cache.glob(f"{UPLOADS}/*/table"):
         with suppress(OSError):  # Another process may be removing it.
             if table.stat().st_mtime < time.time() - UPLOAD_DAYS * DAY_SECONDS:

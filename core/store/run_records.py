@@ -106,7 +106,10 @@ class RunRecord:
         return self.metrics[split].is_complete and (split != "oof" or self.out_of_fold)
 
     def lacks_skill(self, split: str) -> bool:
-        """Returns whether its figure on this split could be chance, or is worse."""
+        """Returns whether the confidence interval of its Spearman correlation fails to lie above 0.
+
+        That includes an undefined interval. It is False for a split with no metrics.
+        """
         return split in self.metrics and (self.metrics[split].ci_low or 0) <= 0
 
     @property

@@ -71,7 +71,10 @@ class Writer:
     def ensure(
         self, slot: str, inputs: Mapping[str, str], settings: object, make: Callable[[], Content]
     ) -> Entry:
-        """Fills `slot`, and calls `make` only if no intact entry has these inputs and settings."""
+        """Returns the entry for these inputs and settings, and puts it in the manifest at `slot`.
+
+        It calls `make` and writes the entry only if no intact one is stored.
+        """
         entry = Entry(self.folder / ENTRIES / digest(slot, inputs, settings))
         if not entry.is_whole():
             entry = write_entry(entry.folder, slot, inputs, make())
@@ -119,7 +122,11 @@ class Writer:
             return []
 
     def tidy(self, keep_previous: bool = True) -> None:
-        """Deletes unused entries. An open dashboard may still be reading the previous build's."""
+        """Deletes the entries that the manifest does not name, and surrogate models made from them.
+
+        With `keep_previous`, the previous build's stay, since an open dashboard may be reading
+        them.
+        """
         keep = set(self.manifest.slots.values())
         if keep_previous and self.earlier:
             keep |= set(self.earlier.manifest.slots.values())
@@ -148,13 +155,17 @@ class Writer:
 
 @contextmanager
 def writing(cache: Cache, name: str) -> Iterator[Writer]:
-    """Yields a `Writer` that holds the data set's lock."""
+    """Yields a `Writer` that holds the data set's lock.
+
+    Nothing is published on exit: the caller must call `publish`. If another build holds the lock,
+    it raises `UserError` at once.
+    """
     with _locked(cache, name):
         yield Writer(cache, name)
 
 
 def remove_dataset(cache: Cache, name: str) -> None:
-    """Deletes what memlens wrote. Any other file in the folder stays."""
+    """Deletes a data set, with its runs and imports. Files that memlens did not write stay."""
     folder = cache.folder(name)
     if not is_dataset(folder):
         raise UserError(f"There is no data set '{name}' in {cache.root}. See `memlens datasets`.")

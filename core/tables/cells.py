@@ -85,7 +85,7 @@ def is_code(cell: str) -> bool:
 
 
 def filled_sample(cells: Iterable[str]) -> list[str]:
-    """Returns the first few cells that are not empty."""
+    """Returns the first `SAMPLE` cells that are neither empty nor a missing mark such as NA."""
     return list(islice((cell for cell in cells if cell.casefold() not in MISSING), SAMPLE))
 
 

@@ -202,7 +202,10 @@ class Choices(Options):
 
 
 def skipping(part: str, rows: Sequence[int], action: str = "Leave out such rows") -> Remedy:
-    """Returns the answer that leaves `rows` out of one table. With no rows, it keeps them all."""
+    """Returns the `Remedy` that tells the user how to leave `rows` out, or with none, to keep all.
+
+    `part` names the table: `scores`, `dev`, `test`, or "" for the main one.
+    """
     answer = ",".join(map(str, rows)) or NONE
     value = f"{part}:{answer}" if part else answer
     return Remedy(action, Choices.option("skip_rows"), values=(value,))

@@ -1,4 +1,8 @@
-"""Finds the column for each role: by the user's choice, by its name, or as the only one left."""
+"""Finds the column for each role: by the user's choice, by its name, or as the only one left.
+
+A role is what a column holds, such as captions, scores or ids. Where several columns could have it,
+these functions raise a `UserError` that asks the user to choose.
+"""
 
 import re
 from collections.abc import Sequence
@@ -72,7 +76,8 @@ def id_column(
 ) -> str | None:
     """Returns the column of ids, if any.
 
-    With no header, or if `needed`, a first one of codes will do.
+    If the table has no header, or ids are `needed`, the first column is taken if it holds codes
+    such as `17` or `v12`.
     """
     column = optional_column(table, "id", chosen)
     if column or chosen:
@@ -132,7 +137,7 @@ def is_numeric(table: Table, column: str) -> bool:
 
 
 def items_as_columns(table: Table) -> UserError | None:
-    """Returns the error for a table with a column for each item, as a survey form saves it."""
+    """Returns an error if the table has a column for each item, as a survey saves it, else None."""
     worded = [c for c in table.columns if len(re.split(r"[\s_.-]+", c)) >= MIN_ITEM_WORDS]
     # Its items may also be named by codes, and it then has no captions at all.
     if not any(mean_words(table.cells[column]) > 1 for column in table.columns):

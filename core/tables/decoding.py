@@ -13,7 +13,10 @@ _NAME_IT = Remedy("Name its encoding, such as cp1252 or mac-roman,", Choices.opt
 
 
 def read_text(path: Path, encoding: str | None = None) -> tuple[str, list[str]]:
-    """Returns the text, and a note that shows a line of it if its encoding is a guess."""
+    """Returns the text, and a note that shows a line of it if its encoding is a guess.
+
+    It raises `UserError` if the file cannot be decoded, or if the guess is too uncertain.
+    """
     content = path.read_bytes()
     guess = chardet.detect(
         content, max_bytes=len(content) + 1, include_encodings=ENCODINGS, compat_names=False

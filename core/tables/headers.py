@@ -39,7 +39,10 @@ def count_known(row: Sequence[str], names: Sequence[str], known: list[str] = _KN
 
 
 def find_header(name: str, rows: Rows, choices: Choices, part: str) -> int | None:
-    """Returns the header's row number, or None if all rows are data. `name` is the file's."""
+    """Returns the header's row number, or None if all rows are data. `name` is the file's.
+
+    It raises `UserError` if the first row could be either.
+    """
     if choices.header is False or not rows:
         return None
     columns = [column for column in zip(*rows.values(), strict=True) if any(column)]

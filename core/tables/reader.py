@@ -33,7 +33,10 @@ def read_table(
 ) -> Table:
     """Reads any format of `SUFFIXES`, or a DataFrame, whose rows are then numbered from 1.
 
-    An empty row under a header is spacing, unless the caller must answer row for row.
+    It drops title rows above the header, and the rows that `choices` skips or filters out. Empty
+    rows under a header are dropped too, unless `keeps_empty_rows` is set or there is only one
+    column. `part` names a data set's additional table, such as `dev`. It raises `UserError` where
+    the header, sheet or encoding is unclear.
     """
     return keep_rows([read_all_rows(source, choices, part, max_mb, keeps_empty_rows)])[0]
 

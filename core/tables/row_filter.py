@@ -33,9 +33,10 @@ def parse_rule(rule: str) -> RowRule:
 
 
 def keep_rows(tables: Sequence[Table]) -> list[Table]:
-    """Filters tables that are read together.
+    """Returns the tables with only the rows that the first table's `keep_rows` choice allows.
 
-    A column, or a value, only has to be in one of them.
+    A table that lacks a rule's column stays whole. It raises `UserError` if a column or a value is
+    in none of the tables, or if no row of the first is left.
     """
     kept = list(tables)
     for (name, is_equal), values in _wanted_values(tables[0].choices).items():

@@ -15,7 +15,10 @@ _PLAIN_ID = re.compile(r"[\w.-]+", re.ASCII)
 
 
 def to_csv(table: pd.DataFrame, header: bool = True) -> str:
-    """Returns the table as CSV in which no cell is a formula."""
+    """Returns the table as CSV, with an apostrophe before any text that would run as a formula.
+
+    Signed numbers and plain ids are not changed. A column of whole floats is written as integers.
+    """
     safe = table.copy()
     for column in safe.select_dtypes(exclude=["number", "bool"]):
         is_text = name_key(str(column)) in TEXT_NAMES

@@ -16,7 +16,11 @@ from core.tables.table import Table, are_few, skipping_few
 
 
 def read_captions(table: Table, columns: list[str]) -> list[list[str]]:
-    """Returns each row's captions, with runs of white space made single."""
+    """Returns each row's captions, with runs of white space made single.
+
+    A cell that holds a list gives several captions, and one such as "N/A" or "-" gives none. It
+    raises `UserError` if a caption is too long, or if no row has any.
+    """
     rows = []
     for number, *cells in table.cells[columns].itertuples(name=None):
         place = f"The caption in {table.name}, row {number}"
@@ -45,7 +49,11 @@ def _inner_text(item: object, place: str) -> str:
 
 
 def read_numbers(table: Table, column: str, words: Mapping[str, float] = FLAGS) -> Floats:
-    """Returns a column as numbers, with NaN where one is missing. `75%` is 75, and `6/10` is 6."""
+    """Returns a column as numbers, with NaN where one is missing. `75%` is 75, and `6/10` is 6.
+
+    The user's codes for missing become NaN too. `words` gives the values of words, by default 1 for
+    yes and 0 for no. It raises `UserError` for other text, mixed units or an unclear decimal mark.
+    """
     places, distinct = pd.factorize(table.cells[column])
     codes = {code.casefold() for code in listed(table.choices.missing)}
     # "None" may be the lowest of the user's labels.
@@ -114,7 +122,10 @@ def _decimal_mark(table: Table, column: str, texts: list[str]) -> str:
 
 
 def match_ids(given: Iterable[str], known: Collection[str]) -> list[str]:
-    """Undoes what spreadsheets do to an id: `1.0` for 1, and an apostrophe in front."""
+    """Returns the `given` ids as `known` spells them. An id with no match stays as it is.
+
+    Matching ignores what spreadsheets do to an id: `1.0` for 1, and an apostrophe in front.
+    """
 
     def undone(item: str) -> str:
         return re.sub(r"^(-?\d+)\.0+$", r"\1", item.removeprefix("'"))

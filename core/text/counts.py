@@ -107,7 +107,11 @@ class TermCounts:
 
 
 def count_terms(captions: Sequence[Sequence[str]], syntax: Syntax = Syntax()) -> TermCounts:
-    """Counts each word and phrase in each caption. `captions` has a list for each video."""
+    """Counts each word and phrase in each caption. `captions` has a list for each video.
+
+    A phrase is a pair of neighbouring content words. Words that `syntax` treats as negated or
+    withheld are not counted.
+    """
     scanned = scan([caption for video in captions for caption in video], syntax)
     return counts_of_scan(scanned, CaptionRows.of(captions))
 

@@ -17,7 +17,11 @@ from core.text.wordlists import FUNCTION_WORDS
 
 
 def mean_word_vectors(model: str, texts: Sequence[str]) -> Floats:
-    """Returns (texts, dimensions). `model` is a file, or a name that gensim can download."""
+    """Returns the mean vector of each text's words, of shape (texts, dimensions).
+
+    Function words and unknown words are skipped, and a text with no others gets zeros. `model` is a
+    file, or the name of a gensim model, which is downloaded on first use.
+    """
     table = _load(model)
     vectors = np.zeros((len(texts), table.vector_size), np.float32)
     for row, text in enumerate(texts):

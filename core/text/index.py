@@ -27,7 +27,7 @@ class VideoIndex:
 
     @classmethod
     def build(cls, counts: TermCounts) -> "VideoIndex":
-        """Indexes the videos by their terms."""
+        """Indexes the videos by their words, and by phrases that at least `MIN_VIDEOS` use."""
         videos = len(counts.rows.per_video)
         videos_with = counts.videos_with(np.arange(videos))
         keep = ~counts.is_phrase | (videos_with >= MIN_VIDEOS)

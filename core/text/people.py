@@ -39,9 +39,9 @@ PEOPLE_WORDS = frozenset(word for group in PEOPLE_GROUPS.values() for word in gr
 
 
 def people_group(term: str) -> tuple[str, ...]:
-    """Returns the words to show beside a word for people that a user looked up.
+    """Returns the whole group in `PEOPLE_GROUPS` that holds `term`, or () if none does.
 
-    Empty for any other.
+    A page shows the group beside a word for people that a user looked up.
     """
     return next((group for group in PEOPLE_GROUPS.values() if term in group), ())
 

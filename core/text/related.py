@@ -15,7 +15,11 @@ MIN_SIMILARITY = 0.25
 
 
 def related_words(words: Sequence[str], index: VideoIndex, most: int = 10) -> list[str]:
-    """Returns the nearest to `words` among those that several videos are described with."""
+    """Returns up to `most` words of `index` that are near `words` in meaning, the nearest first.
+
+    It leaves out other forms of `words`, words that fewer than `MIN_VIDEOS` videos use, and words
+    that categorise people by race, religion and the like.
+    """
     english = english_words()
     given = english[english.index.isin(set(split_words(" ".join(words))) - GRAMMAR_WORDS)]
     if given.empty:

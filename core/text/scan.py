@@ -1,6 +1,8 @@
 """Tokenises many captions into flat arrays, and marks negated words, names and withheld words.
 
-Fitting and scoring both start from the `Scan` that `scan` returns.
+A withheld word categorises people, as by race or religion, and a model may read the caption as if
+it were not there: see `core.text.withheld`. Fitting and scoring both start from the `Scan` that
+`scan` returns.
 """
 
 from array import array

@@ -38,7 +38,7 @@ class SceneCheck:
     threshold: float = 1.0
 
     def reads_alike(self, first: str, second: str) -> bool:
-        """Returns whether they are more alike than all but a few captions of two videos are."""
+        """Returns whether two captions are more alike than nearly all pairs from two videos."""
         one, other = self.vectors([first, second])
         return bool(one @ other > self.threshold)
 

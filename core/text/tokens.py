@@ -48,7 +48,10 @@ class Token(NamedTuple):
 
 @lru_cache(maxsize=200_000)
 def normalise(word: str) -> str:
-    """Normalises case, Latin accents, kinds of apostrophe and the possessive. "Isnt" is "isn't"."""
+    """Returns the word in lower case, with no Latin accents and no final "'s".
+
+    All kinds of apostrophe become one, and a negation gets its own back: "Isnt" is "isn't".
+    """
     decomposed = unicodedata.normalize("NFKD", word.translate(_APOSTROPHES)).casefold()
     folded = unicodedata.normalize("NFC", _NOT_SPELLING.sub("", decomposed)).removesuffix("'s")
     return _WITHOUT_APOSTROPHE.get(folded, folded)

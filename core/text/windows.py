@@ -50,12 +50,14 @@ class Windows:
 
 
 def split_into_windows(scanned: Scan, known: Container[str], tokenizer: Any) -> Windows:
-    """Returns the windows of each caption that has a word with a share.
+    """Returns the captions as windows of word pieces, for a transformer.
 
-    The transformer never sees a withheld word, an ignored name, an unknown word or a negated one,
-    which it would read as present. It reads function words, and they get no share.
+    A word "has a share" if part of the score is credited to it, which holds for the content words
+    in `known`. Function words are read and get no share. Withheld words, ignored names, unknown
+    words and negated words are removed, the last because the transformer would read them as
+    present. A window in which no word has a share is dropped, so a caption may have none.
 
-    `known` has the words that may have a share, and `tokenizer` is a BERT's `tokenizers.Tokenizer`.
+    `tokenizer` is a BERT's `tokenizers.Tokenizer`.
     """
     is_known = np.array([word in known for word in scanned.words], bool)[scanned.term]
     is_minor = np.array([word in MINOR_WORDS for word in scanned.words], bool)[scanned.term]

@@ -83,5 +83,6 @@ PAIRS = frozenset(
     impaired""".split(",")
 )
 MAY_BE_WITHHELD = BY_DEFAULT | OF_A_PERSON | {word for pair in PAIRS for word in pair} | {"color"}
-# Adjectives that are written with a capital, and are not names.
+# Words that are never taken for proper names, even with a capital, as in "Mexican food". Besides
+# origin, they cover every listed word that may describe a thing, such as "catholic" or "blonde".
 ABOUT_ORIGIN = MAY_DESCRIBE_A_THING | {"polish", "native", "middle", "eastern"}

@@ -25,7 +25,10 @@ class Agreement:
 
 
 def measure_agreement(measured: Floats, predicted: Floats, units: Ints) -> Agreement | None:
-    """Compares two arrays of shape (items,). None if they have too few units, or no spread.
+    """Returns the rank agreement of two arrays of shape (items,), whose clusters are `units`.
+
+    The result is None if there are fewer than five clusters, if the effective number of clusters is
+    three or less, or if either array is constant.
 
     The interval is Bonett and Wright's, on Fisher's z scale, with the effective number of units.
     A bootstrap is too erratic on ten items.

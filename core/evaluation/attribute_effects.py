@@ -13,10 +13,19 @@ COLUMNS = ["attribute", "videos", "difference", "ci_low", "ci_high", "stable", "
 
 
 def attribute_effects(names: list[str], present: Mask, scores: Floats, units: Ints) -> pd.DataFrame:
-    """Fits one least-squares model of all attributes, and lists the largest coefficient first.
+    """Fits one least-squares model of all attributes, and lists the highest coefficient first.
 
-    `present` has shape (videos, names), and `scores` and `units` (videos,). An attribute is dropped
-    if fewer than four units have it or lack it, or if it is collinear with earlier ones.
+    `present` has shape (videos, names). `scores` and `units`, each video's cluster, have shape
+    (videos,). `difference` is an attribute's coefficient with the others held fixed, and has an
+    unadjusted 95% interval. `raw_difference` holds nothing fixed.
+
+    An attribute is `stable` if its coefficient is significant at a false discovery rate of 5%
+    (Benjamini-Hochberg), and the F-test of the whole model has p < 0.05. No refitting is involved.
+
+    Attributes enter in the order of `names`. One is dropped, and gets no row, if fewer than four
+    clusters have it or lack it, if it is collinear with earlier ones, or if the clusters would no
+    longer outnumber the model's parameters by more than four. The table is empty if none is left,
+    or if all scores are equal.
     """
     design = np.ones((len(scores), 1))
     kept = list[int]()

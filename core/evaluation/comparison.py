@@ -95,7 +95,10 @@ def compare_stored(first: Evaluated, second: Evaluated, split: str) -> PairedCom
 def compare(
     dataset: VideoDataset, first: Evaluated, second: Evaluated, split: str
 ) -> PairedComparison:
-    """Compares two runs by a paired cluster bootstrap, on the videos that both cover."""
+    """Compares two runs by a paired cluster bootstrap, on the videos that both cover.
+
+    With fewer than five such videos, or an undefined correlation, it raises `UserError`.
+    """
     rows = common_videos(dataset, [first, second], split)
     result = None
     if rows.sum() >= MIN_PAIRS:
@@ -159,7 +162,11 @@ def _paired(
 def compare_slices(
     dataset: VideoDataset, slices: Slices, first: Evaluated, second: Evaluated, split: str
 ) -> pd.DataFrame:
-    """Measures how many percentile points nearer the human rank `first` is, in each slice."""
+    """Measures how many percentile points nearer the human rank `first` is, in each slice.
+
+    It returns a row for each slice with at least `MIN_SLICE` videos that both runs predict. `lead`
+    is the mean advantage of `first` over `second`, and the other figures are as in `subset_means`.
+    """
     rows, ranked = _ranks_of_pair(dataset, first, second, split)
     members = slices.members[rows].tocsc()
     large = np.flatnonzero(members.sum(axis=0) >= MIN_SLICE)
@@ -172,7 +179,10 @@ def compare_slices(
 def accuracy_by_slice(
     dataset: VideoDataset, slices: Slices, kind: str, run: Evaluated, split: str
 ) -> list[tuple[str, Metrics]]:
-    """Returns the run's correlation inside each of the largest slices of one kind."""
+    """Returns the run's correlation inside each of the largest slices of one kind.
+
+    It takes up to `MAX_SLICES` of those with at least `MIN_SLICE` videos, in the order of `slices`.
+    """
     covered = common_videos(dataset, [run], split)
     found = []
     sizes = pd.Series(slices.members[covered].sum(axis=0))[slices.labels["kind"] == kind]

@@ -209,7 +209,13 @@ def contrast(
     fixed: HeldFixed | None = None,
     split: str = "train",
 ) -> WordContrast:
-    """Compares the videos that have any of `words`, in any inflection, with another set."""
+    """Compares the videos that have any of `words`, in any inflection, with another set.
+
+    That set is the videos with any of `against`, or by default all the others. Videos in both sets
+    are left out, as are those that lack a score or a value in `fixed.columns`. It raises
+    `UserError` if either set has fewer than four independent clusters, or if the columns that are
+    held fixed already separate the sets.
+    """
     if not words:
         raise UserError("Give at least one word to test.")
     fixed = fixed or HeldFixed()

@@ -31,6 +31,9 @@ def submission(
 
     A video with no prediction gets the average: of the training scores, or of the predictions if
     those are not `on_scale`.
+
+    The text is a CSV with no header row, and `notes` says which videos got the average. A split
+    with no videos, or with no prediction at all, raises `UserError`.
     """
     rows = dataset.in_split(split)
     if not rows.any():

@@ -59,7 +59,8 @@ class Finding:
 
     Attributes:
         paper: The paper's figure, where its text gives one.
-        source: `SHIPPED`, or the user's data sets that it was worked out from. Empty if unmeasured.
+        source: The user's data sets that it was worked out from, or `SHIPPED` for a figure that
+            comes with memlens. Empty if unmeasured.
         lacking: Why there is no measurement.
     """
 

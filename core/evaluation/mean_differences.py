@@ -18,13 +18,16 @@ POOLED_DEGREES = 10
 
 
 def measure_mean_differences(uses: Sparse, scores: Floats, units: Ints) -> pd.DataFrame:
-    """Tests each term's mean difference by a moderated t-test.
+    """Tests each term's mean difference by a moderated t-test with cluster-robust errors.
 
-    It uses cluster-robust errors and the Benjamini-Hochberg adjustment.
+    `uses` is (videos, terms), with 1 where the video has the term, and `units` has each video's
+    cluster. The result is indexed by the columns of `uses`. It omits a term that fewer than four
+    videos have, or that all have.
 
-    `uses` is (videos, terms), with 1 where the video has the term. The result is indexed by the
-    terms that enough videos have and lack. Its columns are `lead`, `lead_low`, `lead_high`,
-    `lead_is_clear`, and the mean of the term's own videos with its 95% margin.
+    `lead` is the difference, with an unadjusted 95% interval from `lead_low` to `lead_high`.
+    `lead_is_clear` says that it is significant after the Benjamini-Hochberg adjustment, with at
+    least four clusters on each side. `mean_with` and `mean_margin` are the mean of the term's own
+    videos and its 95% margin.
     """
     videos_with = uses.sum(axis=0)
     measurable = np.flatnonzero((videos_with >= MIN_VIDEOS) & (videos_with < len(scores)))

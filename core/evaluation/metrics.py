@@ -85,6 +85,10 @@ def evaluate(
     `high`. `on_scale` says that they are on the target's scale, so that an MSE means something.
     `cross_validated` says that each training fold was predicted by a model of its own. `draws` is
     the number of bootstrap replicates.
+
+    Videos with no prediction or no human score are left out, as are dev videos that share a cluster
+    with a training video. A split with none left is omitted. With `cross_validated`, the `oof`
+    correlations are taken within folds, and differ from one correlation over all predictions.
     """
     scores = dataset.scores(target)
     covered = predictions["score"].notna().to_numpy()
@@ -140,7 +144,11 @@ def correlate(
 
 
 def noise_ceiling(dataset: VideoDataset, target: str, split: str) -> float | None:
-    """Estimates the correlation that the true scores would reach with these noisy human ones."""
+    """Estimates the correlation that the true scores would reach with these noisy human ones.
+
+    It is the square root of the scores' reliability, which comes from each video's number of
+    viewers, or else from the data set's stated reliability. None if it cannot be estimated.
+    """
     if f"annotations_{target}" not in dataset.videos:
         return math.sqrt(dataset.reliability.get(target, 0)) or None
     scores = dataset.scores(target)

@@ -43,7 +43,11 @@ class Slices:
 def make_slices(
     dataset: VideoDataset, index: VideoIndex, topics: Ints, topic_names: list[str]
 ) -> Slices:
-    """Groups the videos by topic, action, common word, length and each of the user's columns."""
+    """Groups the videos by topic, action, common word, length and each of the user's columns.
+
+    Word slices skip function words and words that categorise people. A numeric column is cut into
+    quartiles, unless it has few values. A column with more than 100 categories gets no slices.
+    """
     groups: list[tuple[str, str, str, Ints]] = [
         ("topic", name, name, np.flatnonzero(topics == number))
         for number, name in enumerate(topic_names)

@@ -80,7 +80,8 @@ def largest_errors(errors: Floats) -> Ints:
 def profile_errors(human: Floats, predicted: Floats, units: Ints) -> ErrorProfile | None:
     """Describes the largest 5% of the errors. All arguments are (videos,).
 
-    None if the videos are too few. The sides are compared by a sign test on units.
+    The result is None with fewer than 100 videos. Errors that are too high and too low are compared
+    by a sign test on the clusters in `units`.
     """
     from scipy.stats import binomtest
 

@@ -1,4 +1,8 @@
-"""Turns a shot's attributes into advice, which quotes differences between training videos."""
+"""Turns a shot's attributes into advice, which quotes differences between training videos.
+
+An attribute is a feature of the scene, such as a crowd. The advice reports how such videos scored.
+It does not predict what a change to the shot would do.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -19,6 +23,7 @@ class Effect:
 
     Attributes:
         difference: With the other attributes held fixed. The interval is of this one.
+        stable: Whether `difference` is significant, by the rule of `attribute_effects`.
         raw_difference: With nothing held fixed.
     """
 
@@ -42,7 +47,7 @@ class Effect:
 def advise(
     effects: Sequence[Effect], words: Mapping[str, Sequence[str]], model: ModelFacts
 ) -> list[Advice]:
-    """Returns advice on the attributes of a shot that qualify, the largest difference first.
+    """Returns advice on up to three attributes that pass `earns_advice`, largest difference first.
 
     `words` has, for each of its attributes, the words that show it, or none if pixels do.
     """

@@ -1,4 +1,9 @@
-"""Scores many videos at once, as arrays, with their intervals, percentiles and warnings."""
+"""Scores many videos at once, as arrays, with their intervals, percentiles and warnings.
+
+A caption is left out of its video's score if it repeats an earlier one, or has no known word that
+describes something. With `Guidance.english_only`, so is one that is mostly not English. A video
+with no usable caption gets NaN, and a warning that says why.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace

@@ -32,8 +32,10 @@ class Evidence:
     """A term's weight and mean difference, with their confidence intervals.
 
     Attributes:
-        videos: How many training videos use its lemma. None for an inferred term, which has no
-            intervals and no mean difference.
+        videos: How many training videos use its lemma. None if fewer than four do, and the term
+            then has no intervals and no mean difference.
+        stable: Whether the mean difference is significant, and the weight has its sign in every
+            fold's model.
         lead: The mean difference: the mean score of the videos that use the term, minus that of the
             others. Like the fields around it, it is named after a column of the table of terms.
     """
@@ -130,9 +132,9 @@ def rank_sentence(evidence: Evidence, weights: Floats) -> str:
 
 
 def related_evidence(table: pd.DataFrame, term: str) -> list[Evidence]:
-    """Returns the evidence for the other words in this word's group of words for people.
+    """Returns the evidence for a word for people and those of its group, highest weight first.
 
-    It is empty if the word is not a word for people.
+    It holds at most `RELATED` terms, and is empty if `term` is not a word for people.
     """
     group = people_group(term)
     if not group:
@@ -142,9 +144,10 @@ def related_evidence(table: pd.DataFrame, term: str) -> list[Evidence]:
 
 
 def strongest_terms(table: pd.DataFrame, most: int) -> list[Evidence]:
-    """Returns the `most` highest and lowest stable terms.
+    """Returns up to `most` stable terms of each sign, highest weight first.
 
-    Words for people appear only on request.
+    They are chosen by both weight and frequency, as in `leading_terms`. Words for people are always
+    left out.
     """
     terms = headline_terms(all_terms(table))
     stable = terms[terms["stable"]]

@@ -92,11 +92,19 @@ class Explainer:
         return Support()
 
     def used_differently(self, words: Sequence[Word]) -> frozenset[str]:
-        """Returns the terms whose contribution among these words is far from their usual one."""
+        """Returns the terms whose contribution among these words is far from their usual one.
+
+        Only `ContextualExplainer` finds any.
+        """
         return frozenset()
 
     def explain(self, captions: str | Sequence[str]) -> VideoExplanation:
-        """Explains one video."""
+        """Explains one video.
+
+        A caption that repeats an earlier one, or has no known word that describes something, is
+        left out of the score. If none can be scored, `score` is None and `flags` says why. An empty
+        list raises `UserError`.
+        """
         if not isinstance(captions, str) and not len(captions):
             raise UserError("There is no caption to score. Give at least one.")
         return next(self.explain_all([captions]))
@@ -115,9 +123,9 @@ class Explainer:
         return word_card(explanation, position, None)
 
     def chances(self, rivals: Sequence[VideoExplanation]) -> list[Chances]:
-        """Returns each scored video's chance of being remembered least and best.
+        """Returns each video's probability of having the lowest and the highest human score.
 
-        The video with the fewest captions sets the noise.
+        All `rivals` must have a score. The noise is that of the one with the fewest captions.
         """
         calibration = for_captions(
             self.model.calibrations, min(one.model.captions for one in rivals)

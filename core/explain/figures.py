@@ -67,7 +67,10 @@ def repeats_with_both_signs(explanation: VideoExplanation) -> bool:
 
 
 def strongest_words(explanation: VideoExplanation) -> tuple[list[str], list[str]]:
-    """Returns the words that raise the score most, and those that lower it most."""
+    """Returns the words that raise the score most, and those that lower it most.
+
+    Each list has at most three, and no word that categorises people.
+    """
     totals = word_totals(explanation, without=explanation.never_named)
     return (
         [text for text, total in totals[:STRONGEST] if total > 0],
@@ -76,10 +79,10 @@ def strongest_words(explanation: VideoExplanation) -> tuple[list[str], list[str]
 
 
 def headline_words(explanation: VideoExplanation) -> tuple[str, str]:
-    """Returns the word that raises the score most, and the one that lowers it most.
+    """Returns the word with the largest contribution, as `(word, "")` if it raises the score.
 
-    Only the largest word is named, so at least one is "". It must be well supported, not slight,
-    and not a word for people.
+    If it lowers the score, the result is `("", word)`. Both are empty if that word adds little, is
+    a word for people, or is not in `explanation.well_supported`. No other word takes its place.
     """
     text, total = max(word_totals(explanation), key=lambda pair: abs(pair[1]), default=("", 0))
     term = next((word.term for word in explanation.words if word.text == text), "")

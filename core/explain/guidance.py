@@ -1,4 +1,4 @@
-"""`Guidance`: the attribute effects and wording checks that a build stores beside a model."""
+"""`Guidance`: the statistics behind a model's advice and warnings, which a build stores."""
 
 from dataclasses import dataclass, field
 
@@ -8,9 +8,10 @@ from core.text.scenes import SceneCheck
 
 @dataclass(frozen=True)
 class Guidance:
-    """The attribute effects and wording checks. A data set from an earlier release has none.
+    """What advice and warnings rest on. A data set from an earlier release has none of it.
 
     Attributes:
+        effects: How human scores differ with each scene attribute, such as a crowd.
         wording_gap: The median gap between the scores of two people's captions of one video.
         english_only: Text that is mostly in another language gets no score.
     """

@@ -18,7 +18,11 @@ COLUMNS = ["text", *NUMBERS, "raises", "lowers", "flags", "dataset", "target", "
 
 
 def score_table(model: Explainer, videos: CaptionLists) -> pd.DataFrame:
-    """Returns one row a video, with the figures that `model.explain` gives."""
+    """Returns one row a video, with the figures that `model.explain` gives.
+
+    `raises` and `lowers` name up to three words each, and never one that categorises people. A
+    video that cannot be scored keeps its row, with the score NaN and the reason in `flags`.
+    """
     if not len(videos):
         return pd.DataFrame(columns=COLUMNS).astype(dict.fromkeys(NUMBERS, float))
     table = pd.concat(map(_rows, model.batches(videos)), ignore_index=True)

@@ -18,7 +18,8 @@ class Support:
     Attributes:
         mean_differences: For each term that enough videos use, their mean human score minus the
             others'.
-        stable: The terms that are stable, on many videos.
+        stable: The terms that 20 or more videos use, whose mean difference is significant and
+            has the sign of their weight in every fold.
     """
 
     mean_differences: Mapping[str, float] = field(default_factory=dict)
@@ -37,7 +38,7 @@ class Support:
         return cls(mean_differences, frozenset(measured["term"][is_stable].tolist()))
 
     def well_supported(self, words: Sequence[Word]) -> frozenset[str]:
-        """Returns the well-supported terms whose sign here matches their mean difference."""
+        """Returns the `stable` terms whose sum in `words` has their mean difference's sign."""
         totals: dict[str, float] = {}
         for word in words:
             if word.term in self.stable:

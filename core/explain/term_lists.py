@@ -15,13 +15,13 @@ from core.text.wordlists import FUNCTION_WORDS
 COLUMNS = ["term", "weight", "videos", "low", "high", "stable", "inferred"]
 COLUMNS += ["lead", "lead_low", "lead_high"]
 FORMS_A_WORD = 4
-# A column of the terms of a model that was fitted on the user's own data with words withheld.
 
 
 def with_mean_differences(table: pd.DataFrame) -> pd.DataFrame:
-    """Returns a stored table of terms with its mean differences.
+    """Returns a stored table of terms with its mean differences, in the column `lead`.
 
-    A table from before method 4 gets them from the means that it holds.
+    That is the mean score of a term's videos minus that of the others. A table from an earlier
+    release gets it from the means that it holds.
     """
     if "lead" in table:
         return table
@@ -48,10 +48,10 @@ def as_means(terms: pd.DataFrame) -> pd.DataFrame:
 
 
 def headline_terms(terms: pd.DataFrame) -> pd.DataFrame:
-    """Returns the terms that rest on training videos and name something.
+    """Returns the terms that lists may show: those of four or more videos, but no function word.
 
-    One that can categorise people is left out, unless its weight comes from things in the user's
-    own data.
+    A term that can categorise people is left out, unless the model was fitted on the user's own
+    data, where its weight comes from uses that describe things.
     """
     shown = terms[terms["listed"] & ~terms["inferred"] & ~terms["term"].isin(FUNCTION_WORDS)]
     return shown[~shown["term"].map(categorises_people).astype(bool) | shown.get(OF_THINGS, False)]
@@ -84,9 +84,9 @@ def terms_asked_for(known: Container[str], query: str) -> list[str]:
 
 
 def common_phrases(terms: pd.DataFrame, word: str, most: int) -> list[str]:
-    """Returns the phrases with `word` that most videos use.
+    """Returns up to `most` phrases that start or end with `word`, the most used first.
 
-    One that categorises people needs such a word.
+    Phrases that categorise people are left out, unless `word` itself does so.
     """
     names = terms["term"]
     phrases = terms[names.str.startswith(f"{word} ") | names.str.endswith(f" {word}")]
@@ -96,9 +96,10 @@ def common_phrases(terms: pd.DataFrame, word: str, most: int) -> list[str]:
 
 
 def leading_terms(terms: pd.DataFrame, sign: int, most: int) -> pd.DataFrame:
-    """Returns observed terms of this sign that are both strong and common.
+    """Returns up to `most` terms whose weight has this `sign`, with one form for each lemma.
 
-    A large weight on a handful of videos does not qualify, and a word appears in one form only.
+    They are ranked by the size of the weight times the square root of the number of videos, so that
+    common terms come before rare ones.
     """
     of_sign = one_form_each(terms[sign * terms["weight"] > 0])
     importance = of_sign["weight"].abs() * of_sign["videos"].astype(float) ** 0.5

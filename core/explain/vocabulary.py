@@ -1,4 +1,10 @@
-"""Gives each word its status in a model, and flags text that is unlike the training captions."""
+"""Gives each word its status in a model, and flags text that is unlike the training captions.
+
+A word is `observed` if four or more training videos use it, and `inferred` if the model knows it
+though fewer do. Without a weight, it is `ignored` if it is a function word or the like, and
+otherwise `unknown`. In a caption it may instead be `negated`, a `name`, or `withheld` because it
+categorises people.
+"""
 
 from collections import ChainMap
 from collections.abc import Sequence

@@ -45,7 +45,10 @@ class WordCard:
 
 
 def word_card(explanation: VideoExplanation, position: int, evidence: Evidence | None) -> WordCard:
-    """Returns the card of the word at `position`. A black box has no `evidence`."""
+    """Returns the card of the word at `position`, with all its uses in the text added up.
+
+    `evidence` is None for a model that has no table of word weights.
+    """
     word, model = explanation.words[position], explanation.model
     if explanation.exact and not word.known:
         return WordCard(word.text, "", WHY_NOTHING[word.status])

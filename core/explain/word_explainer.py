@@ -1,4 +1,4 @@
-"""Explainers of exact models, which also give the evidence for each word."""
+"""Explainers of models whose word contributions add up to the score, with each word's evidence."""
 
 import math
 from collections.abc import Callable, Sequence

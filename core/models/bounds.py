@@ -1,4 +1,4 @@
-"""`Bounds`: how long a model's training captions get, and whether they describe scenes."""
+"""`Bounds`: the length and style of the training captions, for warnings about unusual input."""
 
 import math
 from dataclasses import dataclass
@@ -28,7 +28,10 @@ class Bounds:
 
     @classmethod
     def of(cls, scanned: Scan, captions: int) -> "Bounds":
-        """Measures this many scanned training captions."""
+        """Measures the training captions in `scanned`, of which there are `captions`.
+
+        `most_words` is 1.5 times the 99th percentile of their lengths.
+        """
         lengths = np.bincount(scanned.caption, minlength=captions)
         most_words = 1.5 * float(np.quantile(lengths, 0.99))
         doubted = np.mean(scene_classifier.margins(scanned, captions) < 0)

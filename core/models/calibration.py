@@ -93,6 +93,9 @@ def calibrate(
     target's range. `typical` marks the videos that really have this many captions; if there are
     enough, only they are used. If `average` is given, `raw` holds deviations from it, and it is the
     intercept.
+
+    The slope is shrunk towards 1 and is at least `MIN_SCALE`, so a calibration never reverses the
+    order of the predictions.
     """
     if typical.sum() >= ENOUGH_VIDEOS:
         raw, human = raw[typical], human[typical]

@@ -37,7 +37,10 @@ class CovariatePath:
 
 
 class CovariateRidge(PathRegressor):
-    """Ridge on the `columns` of its videos, with numbers standardised."""
+    """Ridge regression on `X.columns`, the user's covariates.
+
+    Numbers are standardised, categories are one-hot encoded, and a missing number gets the mean.
+    """
 
     settings = penalties(PENALTY, 10, 100)
 

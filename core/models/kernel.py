@@ -69,6 +69,9 @@ def fit_kernel(
     `blocks` has, for each encoder, vectors of shape (videos, dimensions), and `shares` has each
     block's share of the total variance. `scores` has shape (videos,). Each of `penalties` gives one
     column of the result.
+
+    Vectors are scaled to length 1 first, here and in `predict`. Above `EXACT_UP_TO` rows, the fit
+    is approximate.
     """
     scaler, points = _scaled(blocks, shares, VARIANCE)
     means = np.full(len(penalties), scores.mean())

@@ -35,7 +35,11 @@ class KernelPath:
 
 
 class KernelRegressor(PathRegressor):
-    """RBF kernel ridge on the mean vectors of each video's captions, and on single captions."""
+    """RBF kernel ridge on the mean vectors of each video's captions, and on single captions.
+
+    The second model scores any video that has only one caption. Both are fitted to
+    `shrunk_to_ranks(y)`, the mean of the scores and their rescaled ranks, and not to `y` itself.
+    """
 
     settings = penalties(0.35, 0.8, 2.5)
 

@@ -20,7 +20,12 @@ _BY_POSITION = "in the order of `data.videos`"
 def predict_on_folds(
     dataset: VideoDataset, target: str, estimator: Any, X: Any
 ) -> dict[str, float]:
-    """Predicts by id: out-of-fold on train, and with a model of all of train elsewhere."""
+    """Predicts by id: out-of-fold on train, and with a model of all of train elsewhere.
+
+    `X` has a row for each video, or for each training video, or is indexed by id. Only videos with
+    a row get a prediction. By default `X` is each video's captions, joined into one text. The
+    estimator is cloned, and is neither tuned nor calibrated.
+    """
     if not (hasattr(estimator, "fit") and hasattr(estimator, "predict")):
         raise UserError("Give a scikit-learn regressor, or a Series of predictions by id.")
     X = [" ".join(captions) for captions in dataset.captions] if X is None else X
@@ -36,7 +41,11 @@ def predict_on_folds(
 
 
 def predictions_of_series(dataset: VideoDataset, series: "pd.Series[Any]") -> dict[str, float]:
-    """Returns a Series as predictions by id. A missing value leaves that video uncovered."""
+    """Returns a Series as predictions by id, leaving out its missing values.
+
+    The index holds the ids. With a default index, the values must be in the order of all videos, or
+    of the training videos. Unknown, repeated or ambiguous ids raise `UserError`.
+    """
     if not pd.api.types.is_numeric_dtype(series):
         raise UserError("The Series does not hold numbers. Give one predicted score a video.")
     rows = _rows_of(dataset, series)

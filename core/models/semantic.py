@@ -34,7 +34,11 @@ class SemanticModel(TextModel):
         self.encoders = encoders
 
     def attribute(self, videos: list[list[str]], scanned: Scan, levels: Ints) -> Attribution:
-        """Gives each word what the score loses without it (leave-one-out)."""
+        """Gives each word what the score loses without it (leave-one-out).
+
+        These contributions do not add up to the score. Words after a caption's first `MAX_WORDS`
+        get zero.
+        """
         scores, baselines, of_tokens = [], [], []
         for captions, level in zip(videos, levels, strict=True):
             calibration = self.calibrations[level]

@@ -32,7 +32,9 @@ class Scoring:
     Attributes:
         calibrations: For the full model and each fold's, one for each number of captions.
         by_captions: The accuracy on each split, from each video's first one, two or more captions.
-        trust: One for each of `by_captions`. A run of an earlier release has none.
+        step: A quarter of the scores' standard deviation, which counts as a large contribution.
+        baseline_is_average: Whether contributions are added to the mean training score.
+        trust: Calibration bins for each of `by_captions`. A run of an earlier release has none.
     """
 
     calibrations: dict[str, list[Calibration]]
@@ -90,7 +92,9 @@ class TextModel(ABC):
     def predict(self, videos: CaptionLists) -> Floats:
         """Returns one score a video. A text with no known word gets the baseline.
 
-        Every caption counts here, as it did in fitting.
+        Scores are calibrated, and clipped to the target's range. Every caption counts here, as it
+        did in fitting, whereas `Explainer` leaves out repeated and unscorable ones. A caption that
+        is too long raises `UserError`.
         """
         scores: list[Floats] = [np.empty(0)]
         for batch, scanned, levels in self.scan_in_batches(videos):

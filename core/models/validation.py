@@ -39,6 +39,8 @@ class CrossValidation:
         scores: NaN for videos that must not be trained on.
         folds: A scored video with a negative fold is always trained on.
         captions: How many captions each video has.
+        limits: The target's range, to which calibrated predictions are clipped.
+        units: Each video's cluster of related videos, which is resampled as a whole.
     """
 
     scores: Floats
@@ -130,7 +132,10 @@ class CrossValidationResult:
         return pd.DataFrame(values, columns=["score", "low", "high"])
 
     def refitted(self, scores: Floats, progress: Progress = silent) -> "CrossValidationResult":
-        """Returns a copy whose full model is refitted on `scores`, with no new tuning."""
+        """Returns a copy whose full model is refitted on `scores`.
+
+        Its hyperparameters, its calibration and the fold models stay as they were.
+        """
         cv = replace(self.cv, scores=scores)
         with one_blas_thread() if _fits_in_threads(self.estimator) else nullcontext():
             path = _fit(self.estimator, self.X, cv, (), [self.full.setting], progress)
@@ -161,6 +166,9 @@ def cross_validate(
     captions that each get a calibration. With none there must be one setting, and predictions stay
     uncalibrated. `fold_models` keeps a model for each fold as well as the full one. `progress` is
     called after each fit.
+
+    Above `ALL_INNER_FOLDS_UP_TO` training videos, each fold is tuned on only two others. Fewer than
+    30 scored videos, or fewer than three folds, raise `UnfittableError`.
     """
     folds = np.unique(cv.folds[cv.trainable & (cv.folds >= 0)]).tolist()
     if cv.trainable.sum() < MIN_SCORED_VIDEOS or len(folds) < 3:

@@ -31,7 +31,8 @@ class CaptionSet:
     ) -> None:
         """`in_train` marks the videos of the train split. By default all are.
 
-        Word models ignore names unless the captions are the user's own.
+        With `is_users_own`, word models count every proper name. Otherwise they count only names
+        that several training videos use.
         """
         self.is_users_own = is_users_own
         self.in_train = np.ones(len(captions), bool) if in_train is None else in_train

@@ -74,7 +74,11 @@ class Encoder:
         return digest(key, "lower case") if self.lower_case else key
 
     def encode(self, texts: Sequence[str]) -> Floats:
-        """Returns (texts, dimensions). Texts past the model's window are truncated."""
+        """Returns one vector for each text, of shape (texts, dimensions).
+
+        A transformer gives unit vectors, after HTML is stripped and long texts are truncated. A
+        word table gives the mean of the word vectors, without function words.
+        """
         if self.kind == "word table":
             return mean_word_vectors(self.name, texts)
         require_extra("neural", f"The text model '{self.name}'")

@@ -58,7 +58,11 @@ class MaskedModel:
         )
 
     def token_log_probabilities(self, texts: Sequence[str]) -> list[Floats]:
-        """Returns the paper's measure: one value a token, with only that token masked."""
+        """Returns the paper's measure: one value a token, with only that token masked.
+
+        The values are natural log probabilities. A text longer than the model's window raises
+        `UserError`, and is not truncated.
+        """
         with DEVICE_LOCK:
             pieces = [self._pieces(text) for text in texts]
             values = self.answer(
@@ -72,9 +76,11 @@ class MaskedModel:
             return len(self.tokenizer(text)["input_ids"]) <= int(self.window)
 
     def surprise(self, text: str) -> Surprise:
-        """Returns each word's surprise.
+        """Returns each word's surprise, which is its negative log probability given the others.
 
-        Its later pieces are masked too, or they would give it away.
+        While one subword token is predicted, the word's later ones are masked too, or they would
+        give it away. The result's total is the pseudo-log-likelihood with one token masked at a
+        time, so the words do not add up to it.
         """
         total = float(self.token_log_probabilities([text])[0].sum())
         words = tokenize(text)

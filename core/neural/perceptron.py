@@ -28,7 +28,11 @@ def build_network(inputs: int, hidden: int) -> nn.Sequential:
 def train(
     features: Floats, targets: Floats, hidden: int, epochs: set[int]
 ) -> dict[int, Callable[[Floats], Floats]]:
-    """Trains a network, and returns it after each of `epochs`. Targets lie between 0 and 1."""
+    """Trains one network, and returns a prediction function for each number in `epochs`.
+
+    Each function uses the mean of the weights of all epochs so far (stochastic weight averaging).
+    `targets` must lie between 0 and 1. The seed is fixed.
+    """
     # Its steps are so small that threads would mostly wait for each other.
     with using_threads(1), torch.random.fork_rng():
         torch.manual_seed(0)

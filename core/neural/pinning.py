@@ -8,7 +8,12 @@ from core.neural.checkpoint import Checkpoint, Precision
 
 
 def find_checkpoint(name: str, bulk: bool = True) -> Checkpoint:
-    """Pins `name` to the revision on disk. A `bulk` job gets the device's fastest precision."""
+    """Returns the checkpoint of a local path or a hub name, at an exact revision.
+
+    A path is identified by a digest of its files. A hub name gets the cached revision, and the hub
+    is contacted for its newest only if none is cached. With `bulk`, the precision is bfloat16 where
+    the hardware has it, and otherwise float32. The extra `neural` must be installed.
+    """
     require_extra("neural", f"The model '{name}'")
     from core.neural.hub import pin
     from core.neural.pretrained import bulk_precision

@@ -37,9 +37,10 @@ def bulk_precision() -> Precision:
 
 
 def load(loader: Callable[..., Any], checkpoint: Checkpoint, **options: Any) -> Any:
-    """Calls `loader` on the model's folder. The hub is asked only if that lacks something.
+    """Calls `loader` on the model's folder, and downloads the model first if files are missing.
 
-    A failure becomes a message, and no other model is substituted.
+    A failure raises `UserError`, and no other model is substituted. It also turns off the warnings
+    and progress bars of `transformers` for the whole process.
     """
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()

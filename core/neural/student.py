@@ -1,8 +1,11 @@
 """Fine-tunes a small BERT on the teachers of `contextual` (distillation), in two stages.
 
-Each word piece gets a salience and some values. A window's prediction is the mean of its values,
-weighted by the softmax of its saliences. The first stage sees no score, and all folds share it: it
-learns the teachers' input vectors. The second tunes the upper layers on one fold's teachers.
+The teachers are kernel ridge regressions on caption embeddings. Each word piece gets an attention
+logit (its salience) and two values. The prediction for a window, which is a caption or a part of a
+long one, is the mean of its values, weighted by the softmax of its saliences.
+
+The first stage sees no score, and all folds share it: it learns the teachers' input vectors. The
+second tunes the upper layers on one fold's teachers, and exports an 8-bit ONNX model.
 """
 
 from collections.abc import Callable

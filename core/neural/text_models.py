@@ -38,7 +38,8 @@ class _Stages(NamedTuple):
 def encode(checkpoint: Checkpoint, prompted: bool, texts: Sequence[str]) -> Floats:
     """Returns each text's unit vector.
 
-    If `prompted`, texts get the prompt that the model declares.
+    Texts longer than the model's window are truncated. A model's default prompt is always put
+    before them. If it has none and `prompted` is set, the first of `PROMPTS` that it declares is.
     """
     with DEVICE_LOCK:
         stages = _load(checkpoint, prompted)

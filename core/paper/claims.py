@@ -58,8 +58,9 @@ class ClaimCheck:
     """One claim on one data set.
 
     Attributes:
-        measures: The nearest to the paper's method first. The last is the one that memlens offers
-            to build.
+        measures: Alternative ways to test it, the nearest to the paper's method first. The first
+            whose runs all exist is used, and memlens offers to build the last.
+        paper: The figure that the paper reports, if it gives one.
     """
 
     claim: Claim

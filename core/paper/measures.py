@@ -116,6 +116,9 @@ def top_word_margin(terms: pd.DataFrame, word: str) -> tuple[Estimate, int]:
 
     The interval is the delete-a-group jackknife over the fold models. Each has its own highest
     other term, so the choice of that rival counts in the error.
+
+    Only terms of four or more training videos take part. If `word` is not among them, its weight
+    counts as 0.
     """
     observed = terms[terms["videos"].fillna(0) >= MIN_VIDEOS].set_index("term")
     weights = observed[["weight", *(f"weight_{fold}" for fold in range(FOLDS))]].fillna(0)

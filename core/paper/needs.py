@@ -58,7 +58,11 @@ class Need:
         return {self.study, *self.trained_on}
 
     def find(self, copies: Copies) -> StoredRun | None:
-        """Returns the user's run with this configuration, if it has a held-out figure."""
+        """Returns the user's run with this configuration, if it has a held-out figure.
+
+        It does not compare `options`, `features` or text encoders. Of several matches, the one with
+        the expected name wins.
+        """
         if not self.studies <= copies.keys():
             return None
         trained_on = {copies[study].name for study in self.trained_on}

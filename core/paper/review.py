@@ -1,4 +1,7 @@
-"""Computes the paper's findings from the user's runs, and takes the rest from the starter."""
+"""Tests the paper's claims on the user's runs, or else reports the figures shipped with memlens.
+
+Those figures are stored in the starter, the built-in data set. No run is built here.
+"""
 
 from collections.abc import Iterable
 from contextlib import suppress

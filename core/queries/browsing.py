@@ -85,7 +85,8 @@ class Filters:
 def video_table(items: ItemData, run: StoredRun) -> pd.DataFrame:
     """Returns one row a video.
 
-    `error` is predicted minus human; `x` and `y` are its position on the map.
+    `caption` is its first caption, and `x` and `y` are its position on the map of topics. `error`
+    is predicted minus human, or NaN if the run's predictions are not on the target's scale.
     """
     dataset, topics = items.dataset, items.video_topics
     human = dataset.scores(run.target)
@@ -200,7 +201,8 @@ def evenly_spread(count: int, most: int) -> Ints:
 def topic_table(built: Snapshot) -> pd.DataFrame:
     """Lists each topic's `name`, `coherence`, and `shares`: its distinctive words' probabilities.
 
-    Topics are ranked by human score, so they show no word for ethnicity.
+    Words that categorise people, as by ethnicity, are removed from names and shares, because pages
+    rank the topics by human score. The rows here stay in the topic model's order.
     """
     stored = built.entry("topics").table("topics")
     shares = [

@@ -25,7 +25,11 @@ def contrast_of(
     adjust: Sequence[str] = (),
     split: str = "train",
 ) -> WordContrast:
-    """Compares the videos that have any of `words` with another set, with `adjust` held fixed."""
+    """Compares the videos that have any of `words` with another set, with `adjust` held fixed.
+
+    See `core.evaluation.contrast.contrast` for the videos that are left out, and `held_fixed` for
+    the names that `adjust` takes.
+    """
     items = built.require_items()
     fixed = held_fixed(built, target, adjust, [*words, *against], split)
     return contrast(items.dataset, items.index, target, words, against, fixed, split)
@@ -50,7 +54,13 @@ def held_fixed(
     words: Sequence[str] = (),
     split: str = "train",
 ) -> HeldFixed:
-    """Finds the columns that `adjust` names, and the attributes that `words` do not define."""
+    """Builds the columns that a contrast adjusts for, from the names in `adjust`.
+
+    A name is one of the user's columns, one scene attribute, `attributes` for all of them, `topic`,
+    `action`, `words:W+W` or `run:NAME`. An attribute whose own word list holds any of `words` is
+    not held fixed unless it is named, since that would hide the words' effect. An unknown name
+    raises `UserError`, as does a run that is not out-of-fold if `split` is train.
+    """
     items = built.require_items()
     own, others = _own_and_others(built, adjust)
     columns = covariates(items.dataset, own)

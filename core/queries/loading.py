@@ -83,7 +83,10 @@ def _origin(built: BuiltDataset, run: StoredRun) -> Origin:
 
 
 def load_picture_model(built: BuiltDataset, explainer: Explainer) -> PictureModel:
-    """Returns the data set's own `visual-ridge` if it has one, else the starter's, on its scale."""
+    """Returns the model that scores pictures: the data set's own `visual-ridge`, if it has one.
+
+    Otherwise it is the one that ships with memlens, rescaled to the scores of `explainer`.
+    """
     if fit := _own_picture_fit(built, explainer.origin.target):
         return own_picture_model(explainer, fit)
     why = "" if built.items is None else f"{built.name} was not built from pictures"

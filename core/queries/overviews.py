@@ -23,7 +23,11 @@ DETAILS = ("group", "action", "url", "file", "captioned_by")
 
 
 def generalisation(datasets: Iterable[BuiltDataset], target: str, split: str) -> dict[str, Matrix]:
-    """Returns a matrix for each run that was trained on some data set other than its own."""
+    """Returns cross-data-set accuracy, as `result[run][trained on][tested on]`.
+
+    Only runs that were trained on another data set at least once are included. A data set that
+    lacks `target` is reported on its first target instead.
+    """
     matrices: dict[str, Matrix] = defaultdict(lambda: defaultdict(dict))
     crossed = set()
     for built in datasets:
@@ -127,7 +131,10 @@ def coefficients_of(run: StoredRun) -> pd.DataFrame:
 
 
 def attributes_table(built: BuiltDataset, target: str, split: str) -> pd.DataFrame:
-    """Returns each attribute that enough videos have, with its difference in human score."""
+    """Returns each attribute that enough videos have, with its difference in human score.
+
+    It reads what the build stored, and raises `UserError` if an earlier release stored nothing.
+    """
     if f"attributes/{target}" not in built.manifest.slots:
         raise UserError(
             f"{built.name} was built before memlens measured attributes. "

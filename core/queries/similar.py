@@ -24,7 +24,9 @@ def similar_videos(
 ) -> list[SimilarVideo]:
     """Returns the best and the worst remembered of the similar training videos, the best first.
 
-    `other_than` is the row of a video to leave out. The starter has no videos.
+    Of up to ten videos that are similar enough, it keeps the three highest and three lowest by
+    human score. `other_than` is the row of a video to leave out. The list is empty for the starter,
+    the built-in model, which ships without videos.
     """
     if built.items is None:
         return []

@@ -1,4 +1,8 @@
-"""Finds and loads the stored surrogate word models of runs. They are not on the leaderboard."""
+"""Finds and loads the stored surrogate word models of runs. They are not on the leaderboard.
+
+A surrogate is an additive word model that was fitted to a run's predictions, to its errors, or to
+its difference from another run. Nothing is fitted here.
+"""
 
 from dataclasses import dataclass
 from typing import Literal

@@ -28,7 +28,10 @@ class TermVideos:
 
 
 def videos_with_term(items: ItemData, term: str, syntax: Syntax) -> TermVideos:
-    """Returns a term's videos. A use that `syntax` negates or withholds does not count."""
+    """Finds the videos, of any split, that use any inflection of `term`.
+
+    A use does not count if `syntax` ignores it, as being negated or as categorising people.
+    """
     captions = items.dataset.captions
     # The index narrows the videos down, so that only a few captions are read.
     may_have = [videos_using(items.index, word) for word in term.split()]

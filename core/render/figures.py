@@ -303,7 +303,10 @@ def histograms_svg(groups: Mapping[str, Floats], heading: Heading, shown: ScoreF
 
 
 def correlations_svg(table: pd.DataFrame, heading: Heading, note: str) -> str:
-    """Draws a matrix of correlations, with each figure written in its cell."""
+    """Draws a matrix of correlations, with each figure written in its cell.
+
+    An undefined correlation is drawn as 0.
+    """
     names = [_shortened(str(name)) for name in table.columns]
     left = 16 + _width_of(names)
     body = render("figures.matrix", names, table.fillna(0).to_numpy().tolist(), left)

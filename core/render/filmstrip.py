@@ -17,7 +17,7 @@ UNTIMED_SECONDS, MIN_SECONDS = 3.0, 1.0
 
 @dataclass(frozen=True)
 class Strip:
-    """One row of a filmstrip.
+    """The layout of a whole filmstrip, which may wrap onto several rows.
 
     Attributes:
         rows: Each shot with its width in percent. A second is as wide in every row.

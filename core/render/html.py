@@ -81,6 +81,9 @@ def waterfall(explanation: VideoExplanation) -> Waterfall:
     """Returns the steps from the baseline to the score.
 
     Round `explanation` first, so that they add up.
+
+    At most `MAX_STEPS` words get a step, and the rest are summed as "other words". If the model's
+    contributions do not add up to its score, the remainder is a last step, "words together".
     """
     assert explanation.score is not None
     totals = word_totals(explanation)

@@ -22,15 +22,19 @@ TOP_TERMS = 10
 
 
 def rival_videos(model: Explainer, videos: Sequence[Sequence[str]]) -> Board:
-    """Returns a board of the videos, numbered in order. With none, two examples are used."""
+    """Scores the videos, and returns them as a `Board` for a report, numbered from 1.
+
+    If `videos` is empty, the two captions of `EXAMPLES` are scored instead.
+    """
     explanations = model.explain_all(videos or [[example] for example in EXAMPLES])
     return Board.of_videos(model, dict(enumerate(explanations, 1)))
 
 
 def rows_of_file(model: Explainer, file: CaptionFile) -> Board:
-    """Returns each row with a caption, under its number and labels.
+    """Scores the file's rows that have a caption, and returns them in the file's order.
 
-    A long file gives its two ends.
+    With more than 200 such rows, only the 100 highest and 100 lowest scores are kept, and rows that
+    get no score are dropped.
     """
     places = [place for place, captions in enumerate(file.captions) if captions]
     left_out = 0

@@ -41,6 +41,9 @@ def render_vocabulary(
     """Draws `terms`, which has `term`, `weight`, `videos` and `stable`.
 
     With no `link`, the result needs no style sheet.
+
+    Of more than `MAX_DOTS` terms, the largest weights and the leading stable or common terms are
+    drawn, with a random sample of the rest.
     """
     # Of the rare and unstable terms, which are most, a sample shows the shape.
     is_heavy = terms["weight"].abs().rank(ascending=False, method="first") <= HEAVIEST

@@ -46,7 +46,11 @@ class HeldOutParts:
 
 
 class ContextualModel(WordModel):
-    """A score is the average, plus each word's share times its value in this sentence."""
+    """Scores a caption as the average score plus one contribution for each word.
+
+    A contribution is the word's attention weight (its share) times the value that the network gives
+    it in this sentence. A video's captions are averaged.
+    """
 
     weight_meaning = "A weight is the word's mean contribution to the score of held-out captions."
 

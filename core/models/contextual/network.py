@@ -36,8 +36,9 @@ class Network:
     def word_parts(self, scanned: Scan, known: Container[str]) -> Floats:
         """Returns each token's share times its two values, of shape (tokens, 2).
 
-        Shares are the softmax of the saliences over a whole caption, whatever its windows. A token
-        with no share has zeros.
+        A share is an attention weight: the softmax of the network's logits (saliences) over a whole
+        caption, even one that is read in several windows. A token that does not count, such as a
+        word outside `known`, has zeros. `mixed` combines the two values.
         """
         windows = split_into_windows(scanned, known, load_tokenizer(self.tokenizer_json))
         saliences, values = np.zeros(len(windows.ids)), np.zeros((len(windows.ids), 2))

@@ -1,4 +1,8 @@
-"""Fits `contextual`: trains two kernel teachers in each fold, and distils them into a BERT."""
+"""Fits `contextual`: trains two kernel teachers in each fold, and distils them into a BERT.
+
+The teachers are kernel ridge regressions on caption embeddings. The student, a small BERT, learns
+their predictions rather than the human scores.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -2,6 +2,10 @@
 
 A word's value is a linear function of its lemma's vector, which also covers words that no caption
 contains, plus an offset for that lemma.
+
+The mean weighs words by inverse document frequency. Its divisor is at least that of the median
+training caption, so short text stays near the average. Negated words count for nothing, and neither
+do words that categorise people, as by race or religion (withheld words).
 """
 
 from collections import Counter

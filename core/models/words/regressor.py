@@ -58,6 +58,9 @@ class LexiconRegressor(WordEstimator):
         """Fits on n items, each one caption or a list of them, and their n scores.
 
         Items of one group, and items that read alike, share a fold.
+
+        Missing scores, or fewer than 30 items, raise `UserError`. So do scores far from all the
+        others, unless `score_range` is given.
         """
         dataset = self._dataset(as_videos(X), np.asarray(y, float).ravel(), groups)
         settings = self.settings if self.penalty is None else penalties(self.penalty)

@@ -20,6 +20,9 @@ def solve_ridges(forward: Product, backward: Product, targets: Floats, penalties
     `forward` multiplies by X, from (features, n) to (rows, n), and `backward` by its transpose.
     `targets` has shape (rows, problems), and `penalties` (problems,). Returns the weights, of shape
     (features, problems).
+
+    The solution is approximate: it works in float32, and stops at a relative residual of
+    `TOLERANCE`, or without warning after `MAX_STEPS`.
     """
     residual = backward(targets.astype(np.float32))
     solutions = np.zeros_like(residual)

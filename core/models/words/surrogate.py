@@ -57,6 +57,9 @@ def fit_surrogate(
     """Fits the most faithful of several word models to `values`, of shape (videos,).
 
     Only training videos whose value is not NaN are used. `of` names the values, for the screen.
+
+    The default word model wins unless another is clearly more faithful. If the winner's fidelity
+    could be chance, no term is marked `stable`. Constant or too few values raise `UnfittableError`.
     """
     values = np.where(dataset.in_split("train"), values, np.nan)
     known = values[np.isfinite(values)]

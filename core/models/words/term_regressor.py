@@ -27,6 +27,8 @@ class TermRegressor(WordEstimator):
     """A linear `regressor` with the parameter `alpha`, on the terms of four or more videos.
 
     `penalty` is in units of a row's mean squared length.
+
+    Function words are dropped. If no other term is common enough, fitting raises `UnfittableError`.
     """
 
     settings = penalties(1, 2.5, 7, 20)

@@ -1,6 +1,9 @@
 """Turns term counts into features: raw counts, TF-IDF, or shares of a caption's salience.
 
 Every word model is linear in these features, and fitting and scoring both compute them here.
+
+A term's salience is a factor on its count that depends on no score: its inverse document frequency,
+or 1 in a bag of words.
 """
 
 from dataclasses import dataclass, field

@@ -18,7 +18,11 @@ from core.text.english import lemmas_of
 
 
 def describe_weights(validated: CrossValidationResult) -> tuple[pd.DataFrame, WordArithmetic]:
-    """Returns each term's weight, idf and videos in every fold's model, and the arithmetic."""
+    """Returns each term's weight, idf and video count in the full model and in each fold's.
+
+    The second result says how those weights give a score. A term outside a model's vocabulary has
+    the weight NaN.
+    """
     parts, full = validated.parts, validated.full
     arithmetic = WordArithmetic(
         form=full.penalty_path.weighting.form,
@@ -42,10 +46,13 @@ def describe_weights(validated: CrossValidationResult) -> tuple[pd.DataFrame, Wo
 
 
 def with_evidence(table: pd.DataFrame, validated: CrossValidationResult) -> pd.DataFrame:
-    """Adds each weight's interval, and its lemma's mean difference and verdict.
+    """Returns the terms that have a weight, highest first, with the evidence for each.
 
-    A lemma is stable if its mean difference is significant, and its weight has that sign in every
-    fold's model and in the full one.
+    `low` and `high` are the weight's 95% jackknife interval over the folds. `lead` is the mean
+    score of the videos that use the term's lemma, minus that of the others, and `videos` is
+    replaced by their number. A lemma is `stable` if `lead` is significant, and its weight has that
+    sign in every fold's model and in the full one. `listed` marks the terms that are common enough
+    for lists of words.
     """
     cv = validated.cv
     videos = cv.videos_outside()

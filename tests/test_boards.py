@@ -156,3 +156,15 @@ def test_a_split_and_a_merge_read_the_pictures_again(cache, tmp_path, looks):
     assert after(lambda board: board.merge_shots(board.shots[0].key)) == whole == [(0, 3, 3)]
     with pytest.raises(UserError, match="Choose a time inside"):
         after(lambda board: board.split_shot(board.shots[0].key, 3))
+
+
+def test_a_split_of_a_clip_that_can_no_longer_be_read_ends_with_a_notice(cache, monkeypatch):
+    folder = BoardFolder(cache.root, new_key())
+    with folder.changing(SavedBoard()) as board:
+        file = folder.add_file(board, "a.mp4", b"damaged", "a")
+        board.add_cut(file, shot := SavedShot(text="A dog runs.", start=0, end=2))
+        file.is_cut = True
+        board.split_shot(shot.key, 1)
+    assert [background._cut(folder) for _ in range(3)] == [True, True, False]
+    assert "a.mp4" in folder.read().notices[0]
+    assert "dog" in draw(cache, monkeypatch, "storyboard", board=folder.id)

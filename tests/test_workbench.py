@@ -218,3 +218,14 @@ def test_the_example_notebook(tmp_path, monkeypatch):
         drawn.append(shown._repr_html_() if hasattr(shown, "_repr_html_") else "")
     assert sum("<svg" in markup for markup in drawn) == 3
     assert "mine" in names["data"].predictions()
+
+
+def test_saying_that_nothing_is_missing_keeps_a_category_called_none(cache):
+    frame = synthetic.table(60).assign(music=["None", "Pop", "Rock"] * 20)
+    options = {"covariates": "music", "runs": "covariates", "cache": cache.root}
+    plain, said = (
+        api.build(frame, name, **options, **more).leaderboard()["spearman"].tolist()
+        for name, more in (("plain", {}), ("said", {"missing": "none"}))
+    )
+    assert said == plain
+    assert "None" in memlens(cache, "coefficients", "--dataset", "said").out

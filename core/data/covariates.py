@@ -106,7 +106,7 @@ def _covariate(table: Table, name: str) -> pd.Series:
 
     A few labels such as 15, 30 and 60+ are categories. Among many numbers, a word is a typo.
     """
-    codes = [code.casefold() for code in listed(table.choices.missing) if not is_number(code)]
+    codes = [code for code in table.choices.missing_codes if not is_number(code)]
     cells = table.cells[name].mask(table.cells[name].str.casefold().isin(codes), "")
     distinct = filled_sample(cells.unique())
     has_labels = not all(map(is_number, distinct)) and len(distinct) <= MAX_LABELS

@@ -25,7 +25,7 @@ HIGH_FALSE_ALARMS = 0.5
 def read_responses(table: Table, column: str) -> Floats:
     """Returns each trial's response as a number, or NaN for a trial to leave out."""
     cells = table.cells[column].str.casefold()
-    is_coded = cells.isin([code.casefold() for code in listed(table.choices.missing)])
+    is_coded = cells.isin(table.choices.missing_codes)
     labels = [label.strip().casefold() for label in (table.choices.score_labels or "").split(",")]
     is_empty = cells.isin(MISSING.difference(filter(None, labels)))
     answers = cells[~is_empty & ~is_coded].value_counts()

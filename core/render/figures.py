@@ -303,13 +303,15 @@ def histograms_svg(groups: Mapping[str, Floats], heading: Heading, shown: ScoreF
 
 
 def correlations_svg(table: pd.DataFrame, heading: Heading, note: str) -> str:
-    """Draws a matrix of correlations, with each figure written in its cell.
-
-    An undefined correlation is drawn as 0.
-    """
+    """Draws a matrix of correlations, with each figure written in its cell."""
     names = [_shortened(str(name)) for name in table.columns]
     left = 16 + _width_of(names)
-    body = render("figures.matrix", names, table.fillna(0).to_numpy().tolist(), left)
+    body = render(
+        "figures.matrix",
+        names,
+        table.astype(object).where(table.notna(), None).to_numpy().tolist(),
+        left,
+    )
     side = len(names)
     return framed(
         heading, body, max(left + 50 * side + 10, 480), 28 * side + 0.75 * left + 12, note

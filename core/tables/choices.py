@@ -182,6 +182,11 @@ class Choices(Options):
         chosen = [name for one in options for name in listed(getattr(self, one.name))]
         return [name for name in chosen if not name.isdecimal() and not is_none(name)]
 
+    @property
+    def missing_codes(self) -> set[str]:
+        """The user's codes for a missing value, in lower case. "none" says that there are none."""
+        return {code.casefold() for code in listed(self.missing) if not is_none(code)}
+
     def skipped_rows(self, part: str) -> list[range] | None:
         """Returns the rows to leave out of one table, or None if the user has not said."""
         answers = [answer.rpartition(":") for answer in listed(self.skip_rows)]

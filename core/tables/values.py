@@ -10,7 +10,7 @@ from core.arrays import Floats
 from core.errors import Remedy, UserError, counted
 from core.limits import check_caption_length
 from core.tables.cells import FLAGS, MISSING, NO_TEXT, NUMBERS, as_cell, unpack
-from core.tables.choices import DECIMALS, NONE, Choices, listed
+from core.tables.choices import DECIMALS, Choices
 from core.tables.headers import TEXT_NAMES, name_key
 from core.tables.table import Table, are_few, skipping_few
 
@@ -55,9 +55,9 @@ def read_numbers(table: Table, column: str, words: Mapping[str, float] = FLAGS) 
     yes and 0 for no. It raises `UserError` for other text, mixed units or an unclear decimal mark.
     """
     places, distinct = pd.factorize(table.cells[column])
-    codes = {code.casefold() for code in listed(table.choices.missing)}
+    codes = table.choices.missing_codes
     # "None" may be the lowest of the user's labels.
-    known = {**dict.fromkeys(MISSING, np.nan), **words, **dict.fromkeys(codes - {NONE}, np.nan)}
+    known = {**dict.fromkeys(MISSING, np.nan), **words, **dict.fromkeys(codes, np.nan)}
     texts = [text for text in distinct if text.casefold() not in known]
     mark = _decimal_mark(table, column, texts)
     read = {text: _parse(text, mark) or _parse(text, ".") or _parse(text, ",") for text in texts}

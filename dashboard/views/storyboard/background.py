@@ -107,7 +107,14 @@ def _read_frames(folder: BoardFolder, waiting: SavedShot, file: SavedFile) -> No
     """Saves the pictures of a shot that the user has split off or merged."""
     from core.media.cutting import footage_between
 
-    footage = footage_between(folder.upload(file), waiting.start or 0, waiting.end or 0)
+    try:
+        footage = footage_between(folder.upload(file), waiting.start or 0, waiting.end or 0)
+    except UserError as error:
+        with folder.changing() as board:
+            if shot := board.shot(waiting.key):  # It stays as a blank shot, so the rest can go on.
+                shot.awaits_frames, shot.vector = False, b""
+                board.notices.append(error.cause)
+        return
     with folder.changing() as board:
         if shot := board.shot(waiting.key):
             folder.save_pictures(shot, footage)

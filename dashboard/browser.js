@@ -89,7 +89,7 @@ if (!window.memlensListens) {
     History.prototype.pushState.call(history, {}, "", location.href);
   }, true);
   addEventListener("popstate", finishTyping, true);
-  for (const type of ["popstate", "wheel", "touchmove"]) addEventListener(type, cancelScrolls, true);
+  for (const type of ["popstate", "wheel", "touchmove", "pointerdown", "keydown"]) addEventListener(type, cancelScrolls, true);
   // A shot's box wraps, and Enter still sends it. Shift+Enter starts another line.
   addEventListener("keydown", (event) => {
     if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;

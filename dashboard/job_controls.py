@@ -21,14 +21,16 @@ REFRESH_SECONDS = 1
 _STARTING = threading.Lock()
 
 
-def button(label: str, place: str) -> bool:
+def button(label: str, place: str, key: str = "") -> bool:
     """Draws a button, and returns whether it was pressed. It is hidden while `place` has a job.
 
     Act on it in this rerun: a callback's arguments would lack text that was typed just before.
+    If the page's choices decide the `place`, give a fixed `key`, so that a press which comes right
+    after a choice still counts.
     """
     if _is_busy(place):
         return False
-    return st.button(label, f"start {place}", type="primary")
+    return st.button(label, f"start {key or place}", type="primary")
 
 
 def start(title: str, place: str, request: Request) -> None:

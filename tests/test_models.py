@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 from sklearn.base import clone
+from sklearn.linear_model import ElasticNet
 from sklearn.neighbors import KNeighborsRegressor
 
 from core.data.sources import read_dataset
@@ -257,9 +258,11 @@ def test_ridges_solved_together_equal_each_solved_exactly(seed):
 def test_a_new_run_is_one_line_of_the_catalogue(cache, tmp_path, monkeypatch):
     """It follows docs/architecture.md, and runs the very lines that the page gives."""
     page = (ROOT / "docs/architecture.md").read_text("utf-8")
-    run_line, regressor_line = re.findall(r"```text\n(.*),\n```", page)
+    *run_lines, regressor_line = re.findall(r"```text\n(.*),\n```", page)
     names = vars(catalogue) | {"KNeighborsRegressor": KNeighborsRegressor}
-    monkeypatch.setattr(catalogue, "OTHERS", [*catalogue.OTHERS, eval(run_line, names)])
+    names["ElasticNet"] = ElasticNet
+    new_runs = [eval(line, names) for line in run_lines]
+    monkeypatch.setattr(catalogue, "OTHERS", [*catalogue.OTHERS, *new_runs])
     monkeypatch.setattr(
         catalogue, "REGRESSORS", catalogue.REGRESSORS | eval(f"{{{regressor_line}}}", names)
     )
@@ -272,6 +275,8 @@ def test_a_new_run_is_one_line_of_the_catalogue(cache, tmp_path, monkeypatch):
     assert rows[0]["spearman"] > 0.7
     assert rows[0]["coverage"] == pytest.approx(0.8, abs=0.1)
     assert cache.open("d").run("visual-knn").settings["full"]["n_neighbors"] in (5, 20)
+    memlens(cache, "build", "--name", "d", "--runs", "tfidf-elastic")
+    assert cache.open("d").run("tfidf-elastic").settings["full"]["penalty"] in (1e-4, 1e-3)
 
 
 @pytest.mark.parametrize("name", [run.name for run in catalogue.DEFAULTS[1:5]] + ["semantic"])

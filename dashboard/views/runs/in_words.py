@@ -149,7 +149,7 @@ def _offer(built: BuiltDataset, subject: Subject) -> None:
     against = subject.against.name if subject.against else None
     request = WordsRequest(built.name, subject.run.name, subject.run.target, subject.of, against)
     place = f"words {surrogate_entry(built, subject).key}"
-    if job_controls.button("Put it in words", place):
+    if job_controls.button("Put it in words", place, key="words"):
         job_controls.start(f"Explaining {subject.description}", place, request)
     job_controls.show(place, then=None)
 

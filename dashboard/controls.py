@@ -220,6 +220,15 @@ def pages(count: int) -> int:
     return number
 
 
+def button(label: str, key: str, **options: Any) -> bool:
+    """Draws a button, and returns whether it was pressed.
+
+    `st.button` forgets a press if the next input arrives before the page is drawn this far.
+    """
+    st.button(label, key, on_click=state.press, args=(key,), **options)
+    return state.take_press(key)
+
+
 def hidden_area(name: str) -> Any:
     """Returns a container whose contents are not shown."""
     return st.container(key=f"hidden-{name}")

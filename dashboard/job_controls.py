@@ -15,7 +15,7 @@ from core.errors import UserError
 from core.jobs import Job, JobFile, list_jobs
 from core.planning.losses import Loss, describe_losses
 from core.planning.requests import BuildRequest, FetchRequest, Request
-from dashboard import access, confirmation, jobs, state, store, ui
+from dashboard import access, confirmation, controls, jobs, state, store, ui
 
 REFRESH_SECONDS = 1
 _STARTING = threading.Lock()
@@ -30,7 +30,7 @@ def button(label: str, place: str, key: str = "") -> bool:
     """
     if _is_busy(place):
         return False
-    return st.button(label, f"start {key or place}", type="primary")
+    return controls.button(label, f"start {key or place}", type="primary")
 
 
 def start(title: str, place: str, request: Request) -> None:

@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import threading
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 
 from core.errors import DamagedCacheError
@@ -25,6 +26,14 @@ def wait_for(request: Request) -> Job:
     if job.state != "done":
         raise job.error
     return job
+
+
+def submit(request: Request) -> Future[Job]:
+    """Does what `wait_for` does in a thread, which the next rerun cannot stop."""
+    thread = ThreadPoolExecutor(1)
+    future = thread.submit(wait_for, request)
+    thread.shutdown(wait=False)
+    return future
 
 
 def _run_process(file: JobFile) -> None:

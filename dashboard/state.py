@@ -47,6 +47,7 @@ class _Tab:
         addressed: The choices that the address names, and that must not be replaced silently.
         gone: Those of them that name something which does not exist.
         changed: The choices that a control has changed since the page was last drawn whole.
+        pressed: The buttons that were pressed since then, and that the page has not acted on.
     """
 
     page: str = ""
@@ -55,6 +56,7 @@ class _Tab:
     addressed: set[str] = field(default_factory=set)
     gone: set[str] = field(default_factory=set)
     changed: set[str] = field(default_factory=set)
+    pressed: set[str] = field(default_factory=set)
     rerun: _Rerun = field(default_factory=_Rerun)
 
 
@@ -75,7 +77,7 @@ def begin(page: str, from_menu: Callable[[str], Choices]) -> None:
     elif page != tab.page:
         tab.choices, tab.addressed = from_menu(page), set()
     if tab.rerun.is_arrival:
-        tab.page, tab.gone, tab.changed = page, set(), set()
+        tab.page, tab.gone, tab.changed, tab.pressed = page, set(), set(), set()
 
 
 def finish() -> None:
@@ -85,7 +87,7 @@ def finish() -> None:
     known = tab.remembered.get(tab.page, {}) | tab.choices
     not_shown = {key: values for key, values in known.items() if key not in tab.rerun.shown}
     tab.choices = tab.remembered[tab.page] = not_shown | address
-    tab.addressed, tab.changed = set(address), set()
+    tab.addressed, tab.changed, tab.pressed = set(address), set(), set()
     st.query_params.from_dict(address)
 
 
@@ -158,6 +160,19 @@ def put(key: str, value: str | Sequence[str], of_page: str = "") -> None:
     tab.gone = set()
     tab.choices[key] = values
     tab.changed.add(key)
+
+
+def press(key: str) -> None:
+    """Records that a button of the open page was pressed."""
+    _tab().pressed.add(key)
+
+
+def take_press(key: str) -> bool:
+    """Returns True once for each recorded press of a button."""
+    pressed = _tab().pressed
+    was_pressed = key in pressed
+    pressed.discard(key)
+    return was_pressed
 
 
 def assume(**choices: str) -> None:

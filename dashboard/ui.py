@@ -198,7 +198,7 @@ def download(label: str, name: str, make: Callable[[], str | pd.DataFrame]) -> N
     The file is made in the rerun that the click starts, so it holds what is on screen. Streamlit's
     own button keeps its file on the server, where any session's reruns may delete it.
     """
-    if not st.button(label, f"download {name}"):
+    if not controls.button(label, f"download {name}"):
         return
     try:
         made = make()

@@ -35,6 +35,7 @@ threadpool_limits(1)
 collect_rarely()
 DEFAULT_RUNS = tuple(run.name for run in DEFAULTS)
 ROOT = Path(__file__).parent.parent
+MAIN_MODULE = sys.modules["__main__"]
 
 
 @dataclass
@@ -66,6 +67,13 @@ def memlens(cache, *arguments):
 def quick_build(cache, name, path, runs=("explainable",), **options):
     build(cache, BuildRequest.parse(name, {"data": path, "runs": runs} | options))
     return cache.open(name)
+
+
+@pytest.fixture(autouse=True)
+def main_module_restored():
+    """AppTest leaves its page as `__main__`, which any process that is spawned later would run."""
+    yield
+    sys.modules["__main__"] = MAIN_MODULE
 
 
 @pytest.fixture

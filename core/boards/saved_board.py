@@ -31,7 +31,7 @@ class SavedShot:
         start: With `end`, where it lies in that file, in seconds.
         frames: How many pictures are kept for a model to look at.
         vector: Of its frames, as `VECTOR_TYPE`. None until a model has looked, and empty if blank.
-        faults: Whether its picture is dark or blurred.
+        faults: What is wrong with its picture, such as that it is dark or blurred.
         machine_text: The caption that the model `captioned_by` wrote.
         struck: The words seen that a person says are wrong.
         doubted: The lines of `text` that may not describe the picture.

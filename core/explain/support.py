@@ -48,6 +48,9 @@ class Support:
         )
 
     def opposes(self, terms: Collection[str], words: Sequence[Word], sign: float) -> bool:
-        """Returns whether any of `terms` has the other sign, here or in its mean difference."""
+        """Returns whether any of `terms` has the sign opposite to `sign`.
+
+        Both its contribution among `words` and its mean difference in the training data count.
+        """
         here = any(word.contribution * sign < 0 for word in words if word.term in terms)
         return here or any(self.mean_differences.get(term, 0) * sign < 0 for term in terms)

@@ -31,7 +31,11 @@ def is_real_word(word: str) -> bool:
 
 
 def correction(word: str, uses: Mapping[str, int]) -> str | None:
-    """Returns the most likely word of `uses` that `word` may be a typo of. None for a real word."""
+    """Returns the most likely word of `uses` that is one edit away from `word`.
+
+    Returns None if there is none, or if `word` is a real word, is too short or too long to judge,
+    or has anything but ASCII letters.
+    """
     is_plain = (
         word.isascii()
         and word.isalpha()

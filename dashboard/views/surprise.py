@@ -83,7 +83,7 @@ def _by_word(starter: BuiltDataset, model: str | None) -> None:
     can_measure = result is None and bool(typed.strip()) and has_extra("neural")
     with st.container(horizontal=True):
         st.button("Another example", on_click=state.put, args=("caption", following))
-        asked = can_measure and st.button("Measure its surprise", type="primary")
+        asked = can_measure and controls.button("Measure its surprise", "measure", type="primary")
     try:
         result = _measure(model, typed) if asked else result
     except UserError as error:

@@ -103,6 +103,19 @@ def test_import_and_words_take_what_was_typed_or_chosen(page, server, tmp_path):
     expect(page.get_by_text("This word model mimics the errors of typed")).to_be_visible()
 
 
+@pytest.mark.parametrize("pause", [0, 400])
+def test_an_import_shows_its_outcome_after_another_click(page, server, tmp_path, pause):
+    name = f"impatient{pause}"
+    quick_build(server.cache, name, synthetic.write_table(tmp_path / "d.csv", 60))
+    visit(page, server.url("runs", dataset=name, runs_view="Add a run"))
+    synthetic.table(60)[["id", "score"]].round(1).to_csv(tmp_path / "p.csv", index=False)
+    upload(page, tmp_path / "p.csv")
+    page.get_by_role("button", name="Import and compare").click()
+    page.wait_for_timeout(pause)
+    page.get_by_role("button", name="Download the folds").click()
+    expect(page.get_by_text(re.compile("Not comparable: .* p minus"))).to_be_visible()
+
+
 def test_a_list_of_choices_moves_no_button_as_it_loses_the_focus(page, server):
     visit(page, server.url("data", dataset="demo"))
     page.get_by_text("More runs for this data set").click()

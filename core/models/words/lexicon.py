@@ -138,7 +138,11 @@ def _least_videos(caption_set: CaptionSet) -> int:
 
 
 def syntax_for(caption_set: CaptionSet) -> Syntax:
-    """Returns how to read these captions: all names count in the user's own, else those in use."""
+    """Returns the tokenizer's settings for these captions.
+
+    Every proper name can be a term in a user's own data. In public data, only a name that occurs
+    in enough videos can.
+    """
     if caption_set.is_users_own:
         return replace(AVERAGE.syntax, counts_names=True)
     least = max(_least_videos(caption_set), 2)

@@ -24,7 +24,7 @@ class ScriptChoices(Choices):
 
     @property
     def answers(self) -> dict[str, bool]:
-        """Whether each label that the user named is seen."""
+        """Whether each label that the user named is seen. One named both ways is an error."""
         seen, unseen = ({label_key(name) for name in listed(n)} for n in (self.seen, self.unseen))
         if both := seen & unseen:
             raise UserError(f"The label '{min(both)}' cannot be both seen and unseen.")

@@ -33,7 +33,7 @@ ASPECTS: dict[str, Of] = {"What it has learned": "predictions", "Where it errs":
 
 
 def show(context: Context, names: list[str]) -> None:
-    """Draws the words of one run, or of its errors."""
+    """Draws a choice of run, and the word model that mimics its predictions or its errors."""
     built = context.built
     left, right = st.columns(2, vertical_alignment="bottom")
     with left:
@@ -126,7 +126,7 @@ def _videos_url(built: BuiltDataset, subject: Subject) -> Callable[[str], str]:
 
 
 def videos_of(runs: list[StoredRun], split: str) -> dict[str, object]:
-    """Returns the choices of Videos that leave the videos on which these runs are all judged."""
+    """Returns the URL parameters that make Videos list the split's videos that all runs predict."""
     partial = [run.name for run in runs if not run.metrics[split].is_complete]
     compared = "train" if split == "oof" else split
     return {"run": runs[0].name, "compared": compared, "covered_by": partial}

@@ -8,7 +8,7 @@ import streamlit as st
 from core.boards.folder import BoardFolder
 from core.errors import UserError, counted
 from core.storyboard.reading import TYPED
-from dashboard import access, confirmation, state, ui
+from dashboard import access, confirmation, controls, state, ui
 from dashboard.views.storyboard.opened import NEW, open_board, visible_boards
 
 
@@ -40,7 +40,7 @@ def _row(folder: BoardFolder) -> None:
         ui.links(ui.Link(name, f"./storyboard?board={folder.id}"))
         ui.note(facts)
         st.button("Copy", f"copy {folder.id}", on_click=_copy, args=(folder,))
-        if not access.is_shared() and st.button("Remove", f"remove {folder.id}"):
+        if not access.is_shared() and controls.button("Remove", f"remove {folder.id}"):
             question = f"Remove “{name}”, with its captions and uploads? This cannot be undone."
             confirmation.ask(question, "Yes, remove it", partial(_remove, folder))
 

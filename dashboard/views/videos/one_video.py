@@ -9,7 +9,7 @@ from core.queries.similar import similar_videos
 from core.render.html import render
 from core.store.item_data import ItemData
 from core.store.run_records import RunKind, StoredRun
-from dashboard import state, store, ui
+from dashboard import controls, state, store, ui
 from dashboard.store import ItemContext
 from dashboard.views.videos import own_columns
 
@@ -114,7 +114,7 @@ def _player(items: ItemData, row: int) -> None:
         st.image(thumbnail)
     if not url.startswith(("http://", "https://")):
         ui.note("" if thumbnail or path else "There is no file for this video.")
-    elif st.button("Play from the web", f"play_{video_id}"):
+    elif controls.button("Play from the web", f"play_{video_id}"):
         st.video(url)
         ui.note("If nothing plays, the link is dead, as many old ones are.")
     else:

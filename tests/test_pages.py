@@ -99,7 +99,8 @@ def test_the_matrix_appears_once_a_run_crosses_data_sets(own_cache, tmp_path, mo
     assert "Tested on" not in draw(own_cache, monkeypatch, "runs", runs_view="Across data sets")
     table = synthetic.write_table(tmp_path / "other.csv", seed=4)
     memlens(own_cache, "build", table, "--runs", "explainable", "--train-on", "demo")
-    assert "Tested on other" in draw(own_cache, monkeypatch, "runs", runs_view="Across data sets")
+    page = draw(own_cache, monkeypatch, "runs", dataset="other", runs_view="Across data sets")
+    assert "Tested on demo (short)Tested on other\n" in page
 
 
 @pytest.mark.parametrize("page", ["score", "runs", "data"])

@@ -281,6 +281,15 @@ def test_a_long_file_gets_a_report_of_its_two_ends(cache, tmp_path):
     assert '<td class="number">500</td>' in page
 
 
+def test_a_long_report_counts_the_rows_that_have_no_score(cache, tmp_path):
+    captions = [*synthetic.table(190)["caption"], *["???"] * 25]
+    pd.DataFrame({"caption": captions}).to_csv(tmp_path / "a.csv", index=False)
+    memlens(cache, "report", "--file", tmp_path / "a.csv", "--out", tmp_path / "r.html")
+    page = (tmp_path / "r.html").read_text()
+    assert page.count('<section class="ml ml-card">') == 190
+    assert "Rows with no score are left out of this report: 25." in page
+
+
 def test_work_on_a_board_goes_on_after_a_restart(cache, clip, looks):
     board = BoardFolder(cache.root, new_key())
     with board.changing(SavedBoard(shots=[SavedShot(text="A frog.")])) as saved:

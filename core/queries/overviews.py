@@ -26,17 +26,20 @@ def generalisation(datasets: Iterable[BuiltDataset], target: str, split: str) ->
     """Returns cross-data-set accuracy, as `result[run][trained on][tested on]`.
 
     Only runs that were trained on another data set at least once are included. A data set that
-    lacks `target` is reported on its first target instead.
+    lacks `target` is reported on its first target, which its column then names. If variants of a
+    run fit one cell, the one with the shortest name fills it, which is the plain run if it exists.
     """
     matrices: dict[str, Matrix] = defaultdict(lambda: defaultdict(dict))
     crossed = set()
     for built in datasets:
-        tested = built.name if built.items else built.title.lower()
-        for run in built.runs_for(target if target in built.targets else built.targets[0]):
+        name = built.name if built.items else built.title.lower()
+        shown = target if target in built.targets else built.targets[0]
+        tested = name if shown == target else f"{name} ({shown})"
+        for run in sorted(built.runs_for(shown), key=lambda run: len(run.name)):
             if split not in run.metrics:
                 continue
-            trained = " + ".join(run.trained_on) or tested
-            matrices[run.base][trained][tested] = run.metrics[split]
+            trained = " + ".join(run.trained_on) or name
+            matrices[run.base][trained].setdefault(tested, run.metrics[split])
             if run.trained_on:
                 crossed.add(run.base)
     return {name: matrix for name, matrix in matrices.items() if name in crossed}

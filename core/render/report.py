@@ -33,11 +33,11 @@ def rival_videos(model: Explainer, videos: Sequence[Sequence[str]]) -> Board:
 def rows_of_file(model: Explainer, file: CaptionFile) -> Board:
     """Scores the file's rows that have a caption, and returns them in the file's order.
 
-    With more than 200 such rows, only the 100 highest and 100 lowest scores are kept, and rows that
-    get no score are dropped.
+    With more than 200 such rows, only the 100 highest and 100 lowest scores are kept. The board
+    counts the rest, and the rows that get no score.
     """
     places = [place for place, captions in enumerate(file.captions) if captions]
-    left_out = 0
+    captioned, left_out = len(places), 0
     if len(places) > MAX_VIDEOS:
         ranked = score_table(model, file.captions)["score"].dropna().sort_values().index.tolist()
         left_out = max(len(ranked) - MAX_VIDEOS, 0)
@@ -54,7 +54,8 @@ def rows_of_file(model: Explainer, file: CaptionFile) -> Board:
             places, model.explain_all([file.captions[p] for p in places]), strict=True
         )
     ]
-    return Board(model, shots, "row", left_out)
+    unscored = captioned - len(shots) - left_out
+    return Board(model, shots, "row", left_out, unscored_left_out=unscored)
 
 
 def render_report(

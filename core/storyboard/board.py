@@ -76,6 +76,7 @@ class Board:
             shown.
         name: The film's name.
         pictures: The model for a film's pictures.
+        unscored_left_out: How many rows of a long file got no score, and are not shown.
     """
 
     model: Explainer
@@ -84,6 +85,7 @@ class Board:
     left_out: int = 0
     name: str = ""
     pictures: PictureModel | None = None
+    unscored_left_out: int = 0
 
     @classmethod
     def of_shots(

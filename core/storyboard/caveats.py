@@ -25,7 +25,7 @@ def same_scene_pairs(board: Board) -> list[Pair]:
 
 
 def caveats(board: Board) -> list[str]:
-    """Warns of text that is no scene, of pairs that read like one scene, and of small gaps."""
+    """Warns of text that is no scene, pairs that read like one scene, left-out rows, small gaps."""
     nouns = f"{board.noun}s"
     said = [
         f"{nouns.capitalize()} {one.number} and {other.number} read like one scene. If they are, "
@@ -36,6 +36,8 @@ def caveats(board: Board) -> list[str]:
         so = "it is not ranked" if board.noun == "video" else "do not rely on its score"
         text = f"The text of {name_shots(board.noun, doubted)}"
         said.insert(0, f"{text} does not read like a description of a scene, so {so}.")
+    if board.unscored_left_out:
+        said.append(f"Rows with no score are left out of this report: {board.unscored_left_out:,}.")
     if board.is_film or len(board.ranked) > MAX_RIVALS:
         return said
     close = [

@@ -123,7 +123,8 @@ def _first_page(cache: Path) -> float:
 
 
 def _new_tab(playwright: Playwright) -> Page:
-    return playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+    chromium = shutil.which("chromium-headless-shell") or shutil.which("chromium")
+    return playwright.chromium.launch(executable_path=chromium).new_page()
 
 
 @contextmanager

@@ -203,12 +203,25 @@ def test_a_fetch_fails_then_hangs_and_is_cancelled_then_arrives(page, base_insta
     assert [path for path in downloads.rglob("*") if path.is_file()] == [downloads / SENTENCES]
 
 
-def test_a_finding_is_worked_out_from_data_that_it_fetches(page, base_install):
-    server, _ = base_install
+def test_a_finding_is_worked_out_after_its_fetch_has_failed_and_hung(page, base_install):
+    server, mirror = base_install
+    _, features = TRECVID.features[0]
     button = page.get_by_role("button", name="Work it out here")
     visit(page, server.url("paper", finding="woman"))
     expect(page.get_by_text("It needs your own copy of Memento10k")).to_be_visible()
     expect(page.get_by_text("fetches TRECVid from GitHub, and builds")).to_have_count(2)
+    with breaking(mirror, features, break_off):
+        button.last.click()
+        failure = page.get_by_text("did not work")
+        expect(failure).to_contain_text("fetch again")
+    with breaking(mirror, features, Hang()) as hang:
+        button.last.click()
+        assert happens(hang.has_begun)
+        click(page, "Cancel")
+        expect(page.get_by_text("was cancelled")).to_be_visible()
+        assert happens(hang.client_left)
+    assert "trecvid" not in server.cache.names()
+
     button.last.click()
     # The fetch's own runs answer the first of the two, and the second needs one more.
     expect(page.get_by_text("Worked out from your runs of trecvid")).to_have_count(2)

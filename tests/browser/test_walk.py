@@ -93,6 +93,8 @@ class Walker:
     def click(self, selector, **filters):
         if target := self.any_of(selector, **filters):
             text = target.text_content()
+            # A person sees what they click, and a popover opens beside its button.
+            target.evaluate("element => element.scrollIntoView({ block: 'center' })")
             target.dispatch_event("click")
             return f"click {text!r}"
         return None

@@ -296,7 +296,7 @@ def test_work_on_a_board_goes_on_after_a_restart(cache, clip, looks):
         board.add_file(saved, clip.name, clip.read_bytes(), "ad")
     background._cut(board)
     background._decoders.clear()
-    while background._cut(board) or background.awaited(board, board.read()):
+    while background._cut(board) or background.progress(board, board.read()).awaited:
         time.sleep(0.01)
     shots = board.read().shots
     assert [(shot.start, shot.text) for shot in shots] == [
@@ -307,6 +307,32 @@ def test_work_on_a_board_goes_on_after_a_restart(cache, clip, looks):
         (6, ""),
     ]
     assert all(shot.vector for shot in shots[1:])
+
+
+@pytest.mark.parametrize("reads", range(3))
+def test_a_model_that_fails_while_the_page_is_drawn_is_not_missed(cache, clip, monkeypatch, reads):
+    class FailingLate(dict):
+        """The failure arrives just after the page has asked for it `reads` times."""
+
+        asked = 0
+
+        def get(self, folder, default=None):
+            self.asked += 1
+            return "The hub refused." if self.asked > reads else default
+
+        def __contains__(self, folder):
+            return bool(self.get(folder))
+
+    monkeypatch.setattr(background._LOOKER, "keep_going", lambda _: None)
+    board = BoardFolder(cache.root, new_key())
+    with board.changing(SavedBoard()) as saved:
+        board.add_file(saved, clip.name, clip.read_bytes(), "ad")
+    while background._cut(board):
+        pass
+    monkeypatch.setattr(background, "looking_problems", FailingLate())
+    page = draw(cache, monkeypatch, "storyboard", board=board.id)
+    # While it says that it is loading, a timer draws it again.
+    assert ("The hub refused." in page) != ("Loading the picture model" in page)
 
 
 def test_a_model_with_no_skill_offers_the_starter(cache, tmp_path, monkeypatch):

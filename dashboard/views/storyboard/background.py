@@ -8,6 +8,7 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import islice
+from typing import NamedTuple
 
 from core.boards.folder import BoardFolder
 from core.boards.saved_board import VECTOR_TYPE, SavedBoard, SavedFile, SavedShot
@@ -55,13 +56,36 @@ def keep_going(folder: BoardFolder) -> None:
     _LOOKER.keep_going(folder)
 
 
-def awaited(folder: BoardFolder, board: SavedBoard) -> list[SavedShot]:
-    """Returns the shots that a model is yet to look at."""
-    if folder in looking_problems or not has_extra("neural"):
-        return []
-    return [
-        shot for shot in board.shots if shot.file and shot.vector is None and not shot.awaits_frames
-    ]
+class Progress(NamedTuple):
+    """How far the work on a board's files had come at one moment.
+
+    Attributes:
+        shots: The number of shots from files.
+        awaited: Those of them that a model is yet to look at.
+        uncut: The number of files still to cut, and of shots whose frames are still to read.
+        problem: Why the model has stopped looking, or "".
+    """
+
+    shots: int
+    awaited: list[SavedShot]
+    uncut: int
+    problem: str
+
+    @property
+    def is_busy(self) -> bool:
+        """Whether some files are still being cut or looked at."""
+        return bool(self.awaited or self.uncut)
+
+
+def progress(folder: BoardFolder, board: SavedBoard) -> Progress:
+    """Returns how far the work on the board's files has come."""
+    problem = looking_problems.get(folder, "")
+    shots = [shot for shot in board.shots if shot.file]
+    unseen = [shot for shot in shots if shot.vector is None and not shot.awaits_frames]
+    can_look = has_extra("neural") and not problem
+    uncut_files = sum(not file.is_cut for file in board.files)
+    uncut = uncut_files + sum(shot.awaits_frames for shot in shots)
+    return Progress(len(shots), unseen if can_look else [], uncut, problem)
 
 
 def _cut(folder: BoardFolder) -> bool:
@@ -123,7 +147,7 @@ def _read_frames(folder: BoardFolder, waiting: SavedShot, file: SavedFile) -> No
 
 def _look(folder: BoardFolder) -> bool:
     """Looks at the next few waiting shots, and saves what was seen. Returns whether it did."""
-    waiting = awaited(folder, folder.read())[:SHOTS_AT_ONCE]
+    waiting = progress(folder, folder.read()).awaited[:SHOTS_AT_ONCE]
     if not waiting:
         return False
     footage = list(map(folder.footage, waiting))

@@ -160,15 +160,15 @@ def _files(opened: Opened) -> None:
             )
         ui.note(f"Boards are saved as you change them, with their uploads, on {place}.")
     ui.warn(*(file.problem for file in board.files))
-    if problem := background.looking_problems.get(folder):
+    if problem := opened.progress.problem:
         ui.warn(problem, "You can type what each shot shows.")
         st.button("Try again", on_click=_retry, args=(folder,))
     if board.files and not has_extra("neural"):
         ui.note(
             f"Type what each shot shows. {how_to_add('neural', 'Reading pictures')}", tone="verdict"
         )
-    if is_busy(opened):
-        _follow(folder, _progress(folder, board))
+    if opened.progress.is_busy:
+        _follow(folder, opened.progress)
 
 
 def _retry(folder: BoardFolder) -> None:
@@ -180,29 +180,16 @@ def _remove(board: SavedBoard, key: str) -> None:
         board.remove(file.label, [shot for shot in board.shots if shot.file == key], [file])
 
 
-def is_busy(opened: Opened) -> bool:
-    """Returns whether some of its files are still being cut or looked at."""
-    _, waiting, uncut = _progress(opened.folder, opened.board)
-    return bool(waiting or uncut)
-
-
-def _progress(folder: BoardFolder, board: SavedBoard) -> tuple[int, int, int]:
-    """Counts the shots from files, those of them that wait, and the cuts still to make."""
-    shots = sum(bool(shot.file) for shot in board.shots)
-    uncut = sum(not f.is_cut for f in board.files) + sum(s.awaits_frames for s in board.shots)
-    return shots, len(background.awaited(folder, board)), uncut
-
-
 @st.fragment(run_every=POLL_SECONDS)
-def _follow(folder: BoardFolder, seen: tuple[int, int, int]) -> None:
+def _follow(folder: BoardFolder, seen: background.Progress) -> None:
     background.keep_going(folder)
     if st.session_state.get("drawn_whole") and (
-        not folder.exists or _progress(folder, folder.read()) != seen
+        not folder.exists or background.progress(folder, folder.read()) != seen
     ):
         st.rerun()
-    shots, waiting, uncut = seen
+    shots, waiting = seen.shots, len(seen.awaited)
     st.progress(1 - waiting / shots if shots else 0)
-    if uncut:
+    if seen.uncut:
         ui.note(f"Cutting into shots: {shots} so far.")
     elif waiting < shots:
         ui.note(f"Looked at {shots - waiting} of {shots} shots.")

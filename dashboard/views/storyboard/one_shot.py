@@ -12,7 +12,6 @@ from core.render.html import render
 from core.storyboard.board import Board, ScoredShot
 from dashboard import controls, ui
 from dashboard.views.score.compare import split_captions
-from dashboard.views.storyboard import background
 from dashboard.views.storyboard.opened import Opened
 
 MAX_CAPTION = 2000
@@ -30,7 +29,7 @@ def show(board: Board, scored: ScoredShot, saved: SavedShot, opened: Opened) -> 
     writing, reading = place.columns(2, gap="medium")
     with writing:
         ui.html(render("storyboard.slate", board, scored, saved.key), f"{saved.key}-slate")
-        is_awaited = not saved.text and saved in background.awaited(opened.folder, opened.board)
+        is_awaited = not saved.text and saved in opened.progress.awaited
         invitation = "Describe what is seen"
         # With the caption in its key, the box follows the machine and other tabs.
         key = f"shot_text {opened.folder.id} {saved.key} {digest(text)}"

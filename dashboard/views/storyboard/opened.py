@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 import streamlit as st
@@ -19,6 +19,7 @@ from core.storyboard.shot import Picture, Shot
 from dashboard import access, state, store, ui
 from dashboard.dataset_choice import SCORER, SHARED_CHOICES
 from dashboard.views.score.compare import split_captions
+from dashboard.views.storyboard import background
 
 NEW = "new"
 EXAMPLE = """\
@@ -46,6 +47,11 @@ class Opened:
     is_draft: bool = False
     is_example: bool = False
     scored_by: dict[str, str] = field(default_factory=dict)
+
+    @cached_property
+    def progress(self) -> background.Progress:
+        """The work on its files. Threads move it on, so the whole page draws from one reading."""
+        return background.progress(self.folder, self.board)
 
     @contextmanager
     def changing(self, replaces_example: bool = False) -> Iterator[SavedBoard]:

@@ -52,7 +52,7 @@ def show() -> None:
 def _overview(boards: list[Board], opened: Opened) -> None:
     """Draws the films with their findings, the report's download and the players."""
     files = opened.board.files
-    is_ready = not inputs.is_busy(opened)
+    is_ready = not opened.progress.is_busy
     in_order = (shot for film in opened.board.films.values() for shot in film)
     pages = {shot.key: place // PAGE + 1 for place, shot in enumerate(in_order)}
     with st.container():

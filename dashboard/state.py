@@ -8,6 +8,7 @@ forms and open questions are not choices.
 """
 
 from collections.abc import Callable, Iterable, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from urllib.parse import parse_qs, urlencode
@@ -44,6 +45,9 @@ class _Tab:
         page: The open page.
         choices: Its choices.
         remembered: The last choices of each page, with those that its last view did not show.
+        before_menu: What `remembered` held before the menu opened this page, until the user makes
+            a choice on it.
+        must_reopen: Whether the menu must open the page again, because the tab now remembers more.
         addressed: The choices that the address names, and that must not be replaced silently.
         gone: Those of them that name something which does not exist.
         changed: The choices that a control has changed since the page was last drawn whole.
@@ -53,6 +57,8 @@ class _Tab:
     page: str = ""
     choices: Choices = field(default_factory=dict)
     remembered: dict[str, Choices] = field(default_factory=dict)
+    before_menu: dict[str, Choices] | None = None
+    must_reopen: bool = False
     addressed: set[str] = field(default_factory=set)
     gone: set[str] = field(default_factory=set)
     changed: set[str] = field(default_factory=set)
@@ -70,12 +76,15 @@ def begin(page: str, from_menu: Callable[[str], Choices]) -> None:
     tab, request = _tab(), get_script_run_ctx()
     assert request
     is_by_address = request.is_history_navigation or not tab.page
-    tab.rerun = _Rerun(is_arrival=is_by_address or page != tab.page)
+    is_by_menu = page != tab.page or tab.must_reopen
+    tab.rerun, tab.must_reopen = _Rerun(is_arrival=is_by_address or is_by_menu), False
     if is_by_address:
         tab.choices = parse_qs(request.query_string, keep_blank_values=True)
-        tab.addressed = set(tab.choices)
-    elif page != tab.page:
+        tab.addressed, tab.before_menu = set(tab.choices), None
+    elif is_by_menu:
         tab.choices, tab.addressed = from_menu(page), set()
+        if tab.before_menu is None:
+            tab.before_menu = deepcopy(tab.remembered)
     if tab.rerun.is_arrival:
         tab.page, tab.gone, tab.changed, tab.pressed = page, set(), set(), set()
 
@@ -157,7 +166,7 @@ def put(key: str, value: str | Sequence[str], of_page: str = "") -> None:
         tab.remembered.setdefault(of_page, {})[key] = values
         return
     reset(*tab.gone)
-    tab.gone = set()
+    tab.gone, tab.before_menu = set(), None
     tab.choices[key] = values
     tab.changed.add(key)
 
@@ -223,12 +232,22 @@ def recall(key: str, *companions: str) -> None:
 def take_remembered(earlier: dict[str, Choices]) -> None:
     """Adds what the tab remembered before a reload. Newer choices stay as they are."""
     tab = _tab()
+    if tab.before_menu is not None:
+        # The menu was quicker, so the page fell back on defaults that the user never chose.
+        tab.remembered, tab.must_reopen = earlier | tab.before_menu, True
+        tab.before_menu = None
+        return
     for name, choices in earlier.items():
         if name == tab.page:
             newer = {*tab.rerun.shown, *tab.choices}
             tab.choices |= {key: values for key, values in choices.items() if key not in newer}
         else:
             tab.remembered.setdefault(name, choices)
+
+
+def must_reopen() -> bool:
+    """Returns whether `take_remembered` needs the whole page to be drawn again."""
+    return _tab().must_reopen
 
 
 def keep_in_links(*pages: str, **choices: str) -> None:

@@ -89,6 +89,8 @@ def persist_across_reloads() -> None:
     data: dict[str, object] = {"remember": state.remembered(), "session": session}
     with controls.hidden_area("remembered"):
         _to_browser("remembered", data, on_recalled_change=_take_recalled)
+    if state.must_reopen():
+        st.rerun()
 
 
 def _take_recalled() -> None:

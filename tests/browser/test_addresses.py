@@ -46,6 +46,20 @@ def test_a_board_opens_with_its_own_model_and_keeps_a_new_one(page, server):
     assert folder.read().scored_by["dataset"] == "demo"
 
 
+def test_the_menu_keeps_a_page_when_clicked_straight_after_a_reload(page, server):
+    visit(page, server.url(dataset="starter", caption="A secret plan"))
+    navigate(page, "Topics")
+    # What the tab remembers is held back, so that it reaches the server only after the click.
+    remembered = page.evaluate("sessionStorage.memlensTab")
+    page.evaluate("sessionStorage.clear()")
+    page.reload()
+    settle(page)
+    page.evaluate("remembered => sessionStorage.memlensTab = remembered", remembered)
+    navigate(page, "Score")
+    expect(page.get_by_role("textbox", name="Describe what is seen")).to_have_value("A secret plan")
+    expect(page).to_have_url(re.compile("dataset=starter"))
+
+
 def test_a_reload_after_a_finished_search_does_not_ask(page, server):
     asked = []
     page.on("dialog", lambda dialog: (asked.append(dialog.type), dialog.accept()))

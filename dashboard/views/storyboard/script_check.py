@@ -112,8 +112,9 @@ def _table(opened: Opened, waiting: ScriptToCheck, script: Script) -> Rows:
         with label:
             ui.say(f"{row[FILM]}, {number}" if has_films else str(number))
         for column, name in ((seen, SEEN), (unscored, UNSCORED)):
-            # With its text in its key, the box follows other edits and other tabs.
-            key = f"cell {waiting.key} {place} {name} {digest(row[name])}"
+            # With its text in its key, the box follows other edits and other tabs. With the
+            # number of rows, an edit that only adds a row replaces the box too.
+            key = f"cell {waiting.key} {place} {name} {digest(row[name], len(rows))}"
             column.text_area(
                 f"{name} in shot {number}",
                 row[name],

@@ -56,7 +56,7 @@ def keep_going(folder: BoardFolder) -> None:
     _LOOKER.keep_going(folder)
 
 
-class Progress(NamedTuple):
+class BoardProgress(NamedTuple):
     """How far the work on a board's files had come at one moment.
 
     Attributes:
@@ -77,7 +77,7 @@ class Progress(NamedTuple):
         return bool(self.awaited or self.uncut)
 
 
-def progress(folder: BoardFolder, board: SavedBoard) -> Progress:
+def progress(folder: BoardFolder, board: SavedBoard) -> BoardProgress:
     """Returns how far the work on the board's files has come."""
     problem = looking_problems.get(folder, "")
     shots = [shot for shot in board.shots if shot.file]
@@ -85,7 +85,7 @@ def progress(folder: BoardFolder, board: SavedBoard) -> Progress:
     can_look = has_extra("neural") and not problem
     uncut_files = sum(not file.is_cut for file in board.files)
     uncut = uncut_files + sum(shot.awaits_frames for shot in shots)
-    return Progress(len(shots), unseen if can_look else [], uncut, problem)
+    return BoardProgress(len(shots), unseen if can_look else [], uncut, problem)
 
 
 def _cut(folder: BoardFolder) -> bool:

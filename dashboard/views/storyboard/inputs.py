@@ -181,7 +181,7 @@ def _remove(board: SavedBoard, key: str) -> None:
 
 
 @st.fragment(run_every=POLL_SECONDS)
-def _follow(folder: BoardFolder, seen: background.Progress) -> None:
+def _follow(folder: BoardFolder, seen: background.BoardProgress) -> None:
     background.keep_going(folder)
     if st.session_state.get("drawn_whole") and (
         not folder.exists or background.progress(folder, folder.read()) != seen

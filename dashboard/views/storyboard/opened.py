@@ -49,7 +49,7 @@ class Opened:
     scored_by: dict[str, str] = field(default_factory=dict)
 
     @cached_property
-    def progress(self) -> background.Progress:
+    def progress(self) -> background.BoardProgress:
         """The work on its files. Threads move it on, so the whole page draws from one reading."""
         return background.progress(self.folder, self.board)
 

@@ -23,11 +23,10 @@ from precompute.stages.perplexity import BATCH_CAPTIONS
 # Memory is set by the largest batch, so a few batches of the longest caption reach its peak.
 _LONGEST = """
 from core.neural.pinning import find_checkpoint
-from core.neural.masked import MaskedModel
-from core.neural.masked import Query
-longest = [Query([100] * 512, at, at + 1) for at in range(1, 7)]
+from core.neural.masked import MaskedInput, MaskedModel
+longest = [MaskedInput([100] * 512, at, at + 1) for at in range(1, 7)]
 model = MaskedModel(find_checkpoint("roberta-large", bulk=False))
-model.answer(longest + [Query([100] * 3, 1, 2)] * 510)
+model.answer(longest + [MaskedInput([100] * 3, 1, 2)] * 510)
 """
 
 

@@ -1,6 +1,7 @@
 """What a release promises: its version, its errors, and names that mean one thing."""
 
 import ast
+import re
 import subprocess
 import sys
 from collections import Counter
@@ -93,3 +94,16 @@ def test_a_folder_is_renamed_once_a_scanner_lets_go(tmp_path, monkeypatch):
     monkeypatch.setattr(Path, "rename", rename_when_free)
     write_entry(tmp_path / "entry", "slot", {}, Content({"a": 1}))
     assert Entry(tmp_path / "entry").facts == {"a": 1}
+
+
+def test_the_programs_that_benchmarks_hold_as_text_import_what_exists():
+    """Neither ruff nor mypy reads them, so a rename would break them unseen."""
+    imports = [
+        line
+        for file in (ROOT / "benchmarks").glob("*.py")
+        for node in ast.walk(ast.parse(file.read_text("utf-8")))
+        if isinstance(node, ast.Constant) and isinstance(node.value, str)
+        for line in re.findall(r"^from [\w.]+ import .+", node.value, re.MULTILINE)
+    ]
+    assert imports
+    exec("\n".join(imports), {})

@@ -16,7 +16,8 @@ def text_of(markup):
     return html.unescape(re.sub(r"<[^>]*>", "", markup))
 
 
-def markup_of(cache, monkeypatch, page, /, **choices):
+def run_page(cache, monkeypatch, page, /, **choices):
+    """The page as an `AppTest` that has run once."""
     monkeypatch.setenv("MEMLENS_CACHE", str(cache.root))
     app = AppTest.from_string(
         f"from dashboard.app import draw\ndraw({page!r})", default_timeout=300
@@ -24,8 +25,12 @@ def markup_of(cache, monkeypatch, page, /, **choices):
     app.query_params.update(choices)
     app.run()
     assert not app.exception, [(error.value, error.stack_trace) for error in app.exception]
+    return app
+
+
+def markup_of(cache, monkeypatch, page, /, **choices):
     markup = []
-    for element in app.main:
+    for element in run_page(cache, monkeypatch, page, **choices).main:
         if element.type == "html" and not element.proto.body.startswith("<style>"):
             markup.append(element.proto.body)
         elif element.type == "bidi_component":

@@ -6,13 +6,13 @@ import pytest
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.runtime.forward_msg_queue import ForwardMsgQueue
 from streamlit.runtime.state import SafeSessionState
-from streamlit.testing.v1 import AppTest
 
 from core.boards.folder import BoardFolder
 from core.boards.saved_board import SavedBoard, new_key
 from core.storyboard.scripts.files import script_in_text
 from dashboard import lost_input
 from dashboard.views.storyboard import script_check
+from tests.pages import run_page
 
 # Taken as the tests are collected, before any page has applied the patches.
 UNPATCHED = {
@@ -68,11 +68,8 @@ def script_to_check(cache, monkeypatch):
     with folder.changing(SavedBoard()) as board:
         text = "1. A dog runs.\nVO: Go!\n2. A baby sits.\n3. It eats."
         script_check.add_script(board, script_in_text(text, "the text", "film"))
-    monkeypatch.setenv("MEMLENS_CACHE", str(cache.root))
-    app = AppTest.from_string("from dashboard.app import draw\ndraw('storyboard')")
-    app.query_params["board"] = folder.id
-    app.default_timeout = 300
-    return app.run(), lambda: [row["Seen"] for row in folder.read().to_check[0].rows]
+    app = run_page(cache, monkeypatch, "storyboard", board=folder.id)
+    return app, lambda: [row["Seen"] for row in folder.read().to_check[0].rows]
 
 
 def labelled(widgets, label):
